@@ -1,0 +1,75 @@
+import * as exact from './exact.ts';
+import { double, type FloatFormat, isNan, movePayload } from './format.ts';
+import { decode, type RoundingMode, round, roundToIntegral } from './round.ts';
+
+type Binary = (format: FloatFormat, a: bigint, b: bigint) => bigint;
+
+export const add: Binary = (format, a, b) => round(format, exact.sum(decode(format, a), decode(format, b)));
+export const subtract: Binary = (format, a, b) => round(format, exact.difference(decode(format, a), decode(format, b)));
+export const multiply: Binary = (format, a, b) => round(format, exact.product(decode(format, a), decode(format, b)));
+export const divide: Binary = (format, a, b) => round(format, exact.quotient(decode(format, a), decode(format, b)));
+export const truncatedRemainder: Binary = (format, a, b) =>
+  round(format, exact.remainder(decode(format, a), decode(format, b), 'towardzero'));
+export const ieeeRemainder: Binary = (format, a, b) =>
+  round(format, exact.remainder(decode(format, a), decode(format, b), 'tonearest'));
+
+export function fusedMultiplyAdd(format: FloatFormat, a: bigint, b: bigint, c: bigint): bigint {
+  return round(format, exact.sum(exact.product(decode(format, a), decode(format, b)), decode(format, c)));
+}
+
+export function squareRoot(format: FloatFormat, a: bigint): bigint {
+  return round(format, exact.squareRoot(decode(format, a)));
+}
+
+export function integral(format: FloatFormat, a: bigint, mode: RoundingMode): bigint {
+  return round(format, roundToIntegral(decode(format, a), mode));
+}
+
+export function convert(from: FloatFormat, to: FloatFormat, a: bigint, mode: RoundingMode = 'tonearest'): bigint {
+  return round(to, decode(from, a), mode);
+}
+
+/** The same value in another format, a NaN's sign and payload included, or undefined if it does not fit. */
+export function convertLosslessly(from: FloatFormat, to: FloatFormat, a: bigint): bigint | undefined {
+  if (!isNan(from, a)) {
+    const converted = convert(from, to, a);
+    return convert(to, from, converted) === a ? converted : undefined;
+  }
+  const payload = movePayload(from, to, a);
+  if (movePayload(to, from, payload) !== (a & from.fractionMask)) return undefined;
+  return (a >= from.signBit ? to.signBit : 0n) | to.infinity | payload;
+}
+
+export function fromInteger(format: FloatFormat, value: bigint): bigint {
+  return round(format, exact.fromInteger(value));
+}
+
+/** The value's place among the format's values, counted from zero. Both zeros have place 0. */
+export function ordinal(format: FloatFormat, a: bigint): bigint {
+  return a >= format.signBit ? format.signBit - a : a;
+}
+
+export type Ordering = 'less' | 'equal' | 'greater' | 'unordered';
+
+export function compare(format: FloatFormat, a: bigint, b: bigint): Ordering {
+  if (isNan(format, a) || isNan(format, b)) return 'unordered';
+  const x = ordinal(format, a);
+  const y = ordinal(format, b);
+  if (x === y) return 'equal';
+  return x < y ? 'less' : 'greater';
+}
+
+const asNumber = new Float64Array(1);
+const asBits = new BigUint64Array(asNumber.buffer);
+
+/** Exact, but for a NaN's sign and payload. */
+export function toNumber(format: FloatFormat, a: bigint): number {
+  asBits[0] = format === double ? a : convert(format, double, a);
+  return asNumber[0];
+}
+
+/** Rounds once, straight from double. */
+export function fromNumber(format: FloatFormat, value: number): bigint {
+  asNumber[0] = value;
+  return convert(double, format, asBits[0]);
+}

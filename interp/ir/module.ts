@@ -1,0 +1,141 @@
+import type { Source } from '../errors.ts';
+import type { Attribute } from './attributes.ts';
+import type { Attachment, Instruction } from './instructions.ts';
+import type { StructType, Type } from './types.ts';
+import type { Value } from './values.ts';
+
+// All of the IR is immutable data. A pass builds a new module, which shares whatever it leaves alone.
+
+export interface Block {
+  readonly label: string;
+  /** The last one is the terminator. */
+  readonly instructions: readonly Instruction[];
+}
+
+export interface Parameter {
+  readonly name: string;
+  readonly type: Type;
+  readonly attributes: readonly Attribute[];
+}
+
+export interface IrFunction {
+  readonly name: string;
+  /** Linkage, visibility and so on, as words: `internal`, `dso_local`. */
+  readonly linkage: readonly string[];
+  /** The calling convention, then the result's attributes. */
+  readonly resultAttributes: readonly Attribute[];
+  readonly resultType: Type;
+  readonly parameters: readonly Parameter[];
+  readonly variadic: boolean;
+  readonly attributes: readonly Attribute[];
+  /** The entry block comes first. A declaration has none. */
+  readonly blocks: readonly Block[];
+  /** In place of the blocks, when they hold an instruction that the IR has no form for, such as `invoke`. */
+  readonly unreadBody?: { readonly text: string; readonly reason: string };
+  /** Text that stands before the attributes (`unnamed_addr`) and after them (`section`, `comdat`, `personality`). */
+  readonly placement?: { readonly before: string; readonly after: string };
+  readonly metadata?: readonly Attachment[];
+  readonly offset?: number;
+}
+
+export interface GlobalVariable {
+  readonly name: string;
+  /** Everything before `global` or `constant` but the address space: `private`, `unnamed_addr`. */
+  readonly linkage: readonly string[];
+  readonly addressSpace: number;
+  readonly constant: boolean;
+  readonly type: Type;
+  /** Undefined for a declaration. */
+  readonly initializer: Value | undefined;
+  readonly align: number | undefined;
+  /** The other clauses after the initialiser, as text with their commas. */
+  readonly placement?: string;
+  readonly offset?: number;
+}
+
+/** An `alias` or `ifunc`. */
+export interface Alias {
+  readonly name: string;
+  /** Everything after the `=`. */
+  readonly text: string;
+  /** The global that it is simply another name for, if it is. */
+  readonly target: string | undefined;
+}
+
+export interface Module {
+  readonly triple: string | undefined;
+  readonly dataLayout: string | undefined;
+  /** Named struct types. */
+  readonly types: ReadonlyMap<string, StructType>;
+  readonly globals: ReadonlyMap<string, GlobalVariable>;
+  readonly aliases: ReadonlyMap<string, Alias>;
+  /** Intrinsics that are operations need no declaration here: the printer adds them. */
+  readonly functions: ReadonlyMap<string, IrFunction>;
+  /** Each node's text by its name: `!3`, `!llvm.module.flags`. */
+  readonly metadata: ReadonlyMap<string, string>;
+  /** Lines that are only printed: comdats and `module asm`. */
+  readonly directives: readonly string[];
+  /** The text that offsets refer to. */
+  readonly source?: Source;
+}
+
+export const emptyModule: Module = {
+  triple: undefined,
+  dataLayout: undefined,
+  types: new Map(),
+  globals: new Map(),
+  aliases: new Map(),
+  functions: new Map(),
+  metadata: new Map(),
+  directives: [],
+};
+
+export function byName<T extends { readonly name: string }>(items: Iterable<T>): Map<string, T> {
+  return new Map(Array.from(items, (item) => [item.name, item]));
+}
+
+/** The module with these functions added, or in place of their namesakes. */
+export function withFunctions(module: Module, functions: Iterable<IrFunction>): Module {
+  return { ...module, functions: byName([...module.functions.values(), ...functions]) };
+}
+
+/** The module with each function that has blocks rewritten. */
+export function mapBodies(module: Module, rewrite: (fn: IrFunction) => IrFunction): Module {
+  return {
+    ...module,
+    functions: byName([...module.functions.values()].map((fn) => (fn.blocks.length > 0 ? rewrite(fn) : fn))),
+  };
+}
+
+export const isDefined = (fn: IrFunction): boolean => fn.blocks.length > 0 || fn.unreadBody !== undefined;
+
+/** Whether other modules can see it. Passes may change or delete the rest at will. */
+export function isVisible({ linkage }: IrFunction | GlobalVariable): boolean {
+  return !linkage.some((word) => word === 'internal' || word === 'private' || word === 'available_externally');
+}
+
+/** The functions that get a verdict. */
+export function judgedFunctions(module: Module): IrFunction[] {
+  return [...module.functions.values()].filter((fn) => isDefined(fn) && isVisible(fn));
+}
+
+export function instructionsOf(fn: IrFunction): Instruction[] {
+  return fn.blocks.length === 1 ? [...fn.blocks[0].instructions] : fn.blocks.flatMap((block) => block.instructions);
+}
+
+/** A function, and a module that holds all that it reaches. */
+export interface Program {
+  readonly module: Module;
+  readonly fn: IrFunction;
+}
+
+export function programOf(module: Module, name: string): Program | undefined {
+  const fn = module.functions.get(name);
+  return fn && isDefined(fn) ? { module, fn } : undefined;
+}
+
+/** The text of the node attached to an instruction under this kind. */
+export function attachedNode(module: Module, instruction: Instruction, kind: string): string | undefined {
+  const node = instruction.metadata?.find((attachment) => attachment.kind === kind)?.node;
+  return node === undefined ? undefined : (module.metadata.get(node) ?? node);
+}
