@@ -5,7 +5,7 @@ import type { NumberType } from './ir/types.ts';
  * - `argument`: lane `index` of a parameter;
  * - `buffer`: what lies `index` bytes into the memory that a pointer parameter points to;
  * - `global`: the same for a mutable global variable;
- * - `placement`: 0 if a pointer parameter has a buffer of its own; else see `Placement`;
+ * - `placement`: where a pointer parameter points: to a buffer of its own, or into another's;
  * - `query`: the answer to a work-item query such as `get_global_id`;
  * - `environment`: what varies the results of undefined functions.
  */
@@ -15,6 +15,10 @@ export interface InputSlot {
   /** The parameter's position, or the global's or the query's name. */
   readonly owner: number | string;
   readonly index: number;
+  /** If given, the only values that it may take. The first is the usual one. */
+  readonly choices?: readonly bigint[];
+  /** Whether a caller may pass poison here. */
+  readonly mayBePoison?: boolean;
 }
 
 /** Many inputs, as one column of bit patterns for each slot. */

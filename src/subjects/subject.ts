@@ -1,0 +1,45 @@
+import type { Module, Program } from '../../interp/ir/module.ts';
+
+/** A tool is missing or cannot be used, so nothing can be checked. The message says what to do. */
+export class SetupError extends Error {}
+
+/** A function as one pass left it. */
+export interface Step {
+  readonly pass: string;
+  readonly program: Program;
+}
+
+/** What a transform did to one function. */
+export interface Transformation {
+  /** One step for each pass that changed the function or what it reaches; the last is the final program. */
+  readonly steps: readonly Step[];
+  /** Set if the subject died, hung or printed invalid IR. The steps before that still count. */
+  readonly crash?: { readonly pass: string | undefined; readonly message: string };
+  /** Set if the subject cannot be given this function, or its output for it cannot be read. */
+  readonly unsupported?: string;
+}
+
+/** With `end-to-end`, a transformation has at most one step, named after the whole pipeline. */
+export type Detail = 'each-pass' | 'end-to-end';
+
+export interface SubjectIdentity {
+  /** For people: `opt-22 default<O2>`. */
+  readonly description: string;
+  /** The tool's own version text, on one line. */
+  readonly version: string | undefined;
+  /** The major version of LLVM whose syntax the subject reads, if that is known. */
+  readonly llvmVersion: number | undefined;
+  /** SHA-256 of the tool's executable. */
+  readonly hash: string | undefined;
+}
+
+/** A subject that turns IR into IR. */
+export interface Transform extends SubjectIdentity {
+  readonly kind: 'transform';
+  /** The text of the module after all passes. */
+  apply(module: Module): Promise<string>;
+  /** One transformation for each name, in order. */
+  transform(module: Module, functionNames: readonly string[], detail: Detail): Promise<Transformation[]>;
+}
+
+export type Subject = Transform;
