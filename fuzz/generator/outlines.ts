@@ -1,0 +1,143 @@
+import type { OperationName } from '../../interp/ir/operations.ts';
+import { doubleType, halfType, i1, type Type, vectorType } from '../../interp/ir/types.ts';
+import { numberConstant, type Value } from '../../interp/ir/values.ts';
+import type { Draft } from './draft.ts';
+import type { Feature } from './features.ts';
+import { bufferLoop, unrolledMap, updateInPlace } from './kernels.ts';
+import { aggregateWith, assemble, fromFields, update } from './pieces/aggregates.ts';
+import { conditional, multiway } from './pieces/branches.ts';
+import { callHelper } from './pieces/calls.ts';
+import { compare, convert, extend } from './pieces/common.ts';
+import { horizontal, laneByLane } from './pieces/lanes.ts';
+import { accumulate } from './pieces/loops.ts';
+import { lookUp, throughStack } from './pieces/memory.ts';
+
+/** A kind of program: what it is sure to hold, and how many instructions its pieces may add. */
+export interface Outline {
+  /** In thousandths. */
+  readonly weight: number;
+  readonly budget: readonly [least: number, most: number];
+  readonly needs?: readonly Feature[];
+  /** Gives the result, if there is one. */
+  readonly write: (draft: Draft) => Value | undefined;
+}
+
+function shaped(draft: Draft, element: Type): Type {
+  return draft.has('vectors') && draft.chance(70) ? vectorType(draft.profile.lanes, element) : element;
+}
+
+function resultType(draft: Draft): Type {
+  const { narrow, floats, integers, long } = draft.profile;
+  // One bit would hide most of what a long program computes.
+  const roll = draft.between(0, long ? 74 : 99);
+  if (roll < 68) return shaped(draft, roll < 46 ? narrow : draft.pick(floats));
+  return shaped(draft, roll < 80 ? draft.pick(integers) : i1);
+}
+
+const expression = (draft: Draft): Value => draft.rest(resultType(draft));
+
+/** The value itself, or one step on from it that hides little of it. */
+function lightlyUsed(draft: Draft, value: Value): Value {
+  const roll = draft.between(0, 9);
+  if (roll < 5) return value;
+  if (roll < 6) return draft.op(draft.pick(['fneg', 'fabs']), [value]);
+  if (roll < 7) return convert(draft, value, draft.floatLike(value.type));
+  return draft.op(draft.pick(['fadd', 'fsub', 'fmul']), draft.eitherOrder(value, draft.input(value.type)));
+}
+
+/** An operation on free inputs, which the input search can steer to the cases that are hard to round. */
+function ofInputs(op: OperationName, operands: readonly Type[]): Outline['write'] {
+  return (draft) => {
+    const type = shaped(draft, halfType);
+    const inputs = operands.map((element) =>
+      draft.input(type.kind === 'vector' ? vectorType(type.length, element) : element),
+    );
+    return lightlyUsed(draft, draft.op(op, inputs, { type }));
+  };
+}
+
+function constantRemainder(draft: Draft): Value {
+  const operand = (): Value =>
+    draft.chance(40)
+      ? draft.constant(halfType)
+      : numberConstant(halfType, (draft.between(1, 2047) * draft.pick([1, -1])) / 2 ** draft.between(0, 10));
+  return lightlyUsed(draft, draft.op('frem', [operand(), operand()], { flags: [] }));
+}
+
+function constantTruncation(draft: Draft): Value {
+  const signed = draft.chance(55);
+  // An odd number of halves, quarters or eighths, below 128 so that it fits every usual integer type.
+  const magnitude = (2 * draft.between(0, draft.pick([3, 127])) + 1) / 2 ** draft.between(1, 3);
+  const negative = (signed || magnitude < 1) && draft.chance(50);
+  const integer = draft.pick(draft.profile.integers.filter(({ widthBits }) => widthBits >= 8));
+  const whole = draft.cast(
+    signed ? 'fptosi' : 'fptoui',
+    numberConstant(halfType, negative ? -magnitude : magnitude),
+    integer,
+  );
+  return draft.chance(60) ? whole : draft.op(draft.pick(['add', 'xor']), [draft.input(integer), whole]);
+}
+
+function constantExpression(draft: Draft): Value {
+  const type = resultType(draft);
+  return draft.folded(draft.pick([1, 1, 1, 2]), () => draft.rest(type));
+}
+
+function tableLookup(draft: Draft): Value {
+  const entry = lookUp(draft, draft.profile.narrow);
+  return draft.chance(35) ? compare(draft, entry, draft.constant(entry.type)) : extend(draft, entry);
+}
+
+function structResult(draft: Draft): Value {
+  return draft.pick([assemble, update])(draft, aggregateWith(draft, shaped(draft, draft.profile.narrow)));
+}
+
+/** Starts from the piece, at the program's 16-bit format. */
+const around =
+  (emit: (draft: Draft, type: Type) => Value): Outline['write'] =>
+  (draft) =>
+    emit(draft, shaped(draft, draft.profile.narrow));
+
+export const outlines: readonly Outline[] = [
+  { weight: 400, budget: [1, 4], write: expression },
+  { weight: 55, budget: [5, 9], write: expression },
+  { weight: 55, budget: [12, 40], write: expression },
+  { weight: 35, budget: [0, 0], write: constantExpression },
+  // Both tend to end undecided, so they are rare.
+  { weight: 16, budget: [2, 5], needs: ['approximate'], write: expression },
+  { weight: 20, budget: [2, 5], needs: ['undef'], write: expression },
+
+  // Where implementations of half most often go wrong. A few hundred programs must be sure to hold each.
+  { weight: 42, budget: [0, 0], write: ofInputs('fma', [halfType, halfType, halfType]) },
+  { weight: 42, budget: [0, 0], needs: ['double'], write: ofInputs('fptrunc', [doubleType]) },
+  { weight: 25, budget: [0, 0], write: ofInputs('frem', [halfType, halfType]) },
+  { weight: 25, budget: [0, 0], write: constantRemainder },
+  { weight: 25, budget: [0, 0], write: constantTruncation },
+
+  { weight: 40, budget: [0, 6], needs: ['branches'], write: (draft) => conditional(draft, resultType(draft)) },
+  { weight: 12, budget: [0, 6], needs: ['branches'], write: around(multiway) },
+  {
+    weight: 45,
+    budget: [0, 5],
+    needs: ['loops'],
+    write: (draft) =>
+      accumulate(draft, shaped(draft, draft.pick([...draft.profile.floats, draft.profile.integers[0]]))),
+  },
+  {
+    weight: 18,
+    budget: [0, 2],
+    needs: ['vectors'],
+    write: (draft) => laneByLane(draft, vectorType(draft.profile.lanes, draft.profile.narrow)),
+  },
+  { weight: 8, budget: [0, 2], needs: ['vectors'], write: (draft) => horizontal(draft, draft.profile.narrow) },
+
+  { weight: 22, budget: [0, 5], needs: ['structs'], write: structResult },
+  { weight: 18, budget: [0, 5], needs: ['structs'], write: around(fromFields) },
+  { weight: 6, budget: [0, 4], needs: ['structs', 'memory'], write: around(throughStack) },
+  { weight: 12, budget: [0, 4], needs: ['memory'], write: around(throughStack) },
+  { weight: 12, budget: [0, 2], needs: ['memory'], write: tableLookup },
+  { weight: 26, budget: [0, 4], needs: ['memory'], write: updateInPlace },
+  { weight: 11, budget: [0, 0], needs: ['memory'], write: unrolledMap },
+  { weight: 10, budget: [0, 0], needs: ['memory', 'loops'], write: bufferLoop },
+  { weight: 20, budget: [0, 4], needs: ['calls'], write: around(callHelper) },
+];

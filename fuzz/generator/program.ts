@@ -1,0 +1,52 @@
+import type { Random } from 'fast-check';
+import type { Attribute } from '../../interp/ir/attributes.ts';
+import { byName, emptyModule, type IrFunction, type Program } from '../../interp/ir/module.ts';
+import { formatOf } from '../../interp/ir/types.ts';
+import type { Value } from '../../interp/ir/values.ts';
+import { pick } from '../random.ts';
+import type { Unit } from './body.ts';
+import { Constants } from './constants.ts';
+import { Draft } from './draft.ts';
+import { type GeneratorOptions, permits } from './features.ts';
+import { type Outline, outlines } from './outlines.ts';
+import { drawProfile } from './profile.ts';
+import { byWeight } from './weights.ts';
+
+export type { GeneratorOptions };
+
+const weightedOutlines = byWeight(outlines);
+const longBudget = 10;
+
+function resultAttributes(draft: Draft, result: Value | undefined): Attribute[] {
+  if (!draft.has('attributes') || result?.kind !== 'local' || !draft.chance(35)) return [];
+  if (formatOf(result.type) && draft.profile.llvmVersion >= 19) return [draft.classAttribute()];
+  return draft.isSafe(result) && !draft.has('poison') && !draft.has('undef') ? [{ name: 'noundef' }] : [];
+}
+
+function writeFunction(draft: Draft, outline: Outline): IrFunction | undefined {
+  return draft.attempt(() => {
+    const result = outline.write(draft);
+    return { ...draft.finish(draft.unit.name, result), resultAttributes: resultAttributes(draft, result) };
+  });
+}
+
+/**
+ * A valid program that always ends and has no dead code. The names of its globals, helpers and types start with
+ * `name` and a dot, so the modules of many programs merge without clashes.
+ */
+export function generateProgram(random: Random, name: string, options: GeneratorOptions = {}): Program {
+  for (;;) {
+    const outline = pick(random, weightedOutlines);
+    const { needs = [] } = outline;
+    if (!needs.every((feature) => permits(options, feature))) continue;
+    const budget = random.nextInt(...outline.budget);
+    const profile = drawProfile(random, options, needs, budget >= longBudget);
+    const constants = new Constants(random, profile);
+    const unit: Unit = { name, random, profile, constants, types: [], globals: [], helpers: [] };
+    const fn = writeFunction(new Draft(unit, budget), outline);
+    if (!fn) continue;
+    const types = new Map(unit.types.map((type) => [type.name ?? '', type]));
+    const functions = byName([...unit.helpers, fn]);
+    return { module: { ...emptyModule, triple: options.triple, types, globals: byName(unit.globals), functions }, fn };
+  }
+}
