@@ -15,7 +15,7 @@ import {
 
 const unmodelledFloats = new Set(['fp128', 'x86_fp80', 'ppc_fp128']);
 
-function holdsFloats(type: Type): boolean {
+export function holdsFloats(type: Type): boolean {
   const element = elementOf(type);
   return element.kind === 'float' || unmodelledFloats.has(element.text);
 }

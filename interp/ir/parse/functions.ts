@@ -1,0 +1,118 @@
+import { Unsupported } from '../../errors.ts';
+import type { Attachment } from '../instructions.ts';
+import type { IrFunction, Parameter } from '../module.ts';
+import { readAlignment, readAttributes, readGroupedAttributes } from './attributes.ts';
+import { Numbering, readBlocks } from './body.ts';
+import { functionClauses, linkageWords, topLevelWords } from './keywords.ts';
+import { bodyText, readAttachment, skipBracketed, textSince } from './raw-text.ts';
+import type { Reader } from './reader.ts';
+import { isTypeWord, readAddressSpace, readType, readValueType } from './types.ts';
+import { readConstant } from './values.ts';
+
+const endsAttributes = (word: string): boolean => functionClauses.has(word) || topLevelWords.has(word);
+
+function readAttachments(reader: Reader): Attachment[] | undefined {
+  const attachments: Attachment[] = [];
+  while (reader.is('metadata')) attachments.push(readAttachment(reader));
+  return attachments.length > 0 ? attachments : undefined;
+}
+
+function readParameters(reader: Reader, numbering: Numbering): Pick<IrFunction, 'parameters' | 'variadic'> {
+  const parameters: Parameter[] = [];
+  let variadic = false;
+  reader.expect('(');
+  reader.list(')', () => {
+    if (variadic) reader.fail("'...' must come last");
+    variadic = reader.accept('...');
+    if (variadic) return;
+    const type = readValueType(reader);
+    const attributes = readAttributes(reader, isTypeWord);
+    const { start } = reader;
+    const name = numbering.name(reader.is('local') ? reader.take('local', 'a name') : undefined, start);
+    parameters.push({ name, type, attributes });
+  });
+  return { parameters, variadic };
+}
+
+function readClause(reader: Reader): string {
+  const { word, start } = reader;
+  reader.next();
+  if (word === 'align' || word === 'prefalign') readAlignment(reader);
+  else if (word === 'section' || word === 'partition' || word === 'gc') reader.take('string', 'a string');
+  else if (word !== 'comdat') readConstant(reader, readValueType(reader));
+  else if (reader.at('(')) skipBracketed(reader, '(');
+  return textSince(reader, start);
+}
+
+/** All that stands between the parameters and the metadata. */
+function readTrailer(reader: Reader): Pick<IrFunction, 'attributes' | 'placement'> {
+  const { start } = reader;
+  if (!reader.accept('unnamed_addr')) reader.accept('local_unnamed_addr');
+  readAddressSpace(reader);
+  const before = reader.start === start ? '' : textSince(reader, start);
+  const clauses = new Map<string, string>();
+  // `align` may also stand among the attributes.
+  const attributes = readGroupedAttributes(reader, (word) => {
+    if (word !== 'align') return endsAttributes(word);
+    const alignStart = reader.start;
+    readClause(reader);
+    const amongAttributes =
+      reader.is('group') || reader.is('string') || (/^[a-z]/.test(reader.word) && !endsAttributes(reader.word));
+    reader.seek(alignStart);
+    return !amongAttributes;
+  });
+  while (functionClauses.has(reader.word)) clauses.set(reader.word, readClause(reader));
+  const after = [...functionClauses].flatMap((word) => clauses.get(word) ?? []).join(' ');
+  return { attributes, placement: before || after ? { before, after } : undefined };
+}
+
+function readBody(reader: Reader, numbering: Numbering): Pick<IrFunction, 'blocks' | 'unreadBody'> {
+  const { start } = reader;
+  try {
+    return { blocks: readBlocks(reader, numbering) };
+  } catch (error) {
+    if (!(error instanceof Unsupported)) throw error;
+    reader.seek(start);
+    skipBracketed(reader, '{');
+    const end = reader.previousEnd - 1;
+    const unreadBody = { text: '', reason: error.message };
+    reader.deferred.push(() => {
+      unreadBody.text = bodyText(reader, start + 1, end);
+    });
+    return { blocks: [], unreadBody };
+  }
+}
+
+/** Reads from `define` or `declare` to the end of the function. */
+export function readFunction(reader: Reader): IrFunction {
+  const { offset } = reader;
+  const defined = reader.at('define');
+  reader.next();
+  const declaredMetadata = defined ? undefined : readAttachments(reader);
+  const linkage: string[] = [];
+  while (linkageWords.has(reader.word)) linkage.push(reader.take('word', 'a linkage'));
+  const resultAttributes = readAttributes(reader, isTypeWord);
+  const typeStart = reader.start;
+  const resultType = readType(reader);
+  if (resultType.kind === 'function') reader.fail("expected the function's name before its parameters", typeStart);
+  const name = reader.globalName(reader.take('global', "the function's name"));
+  const numbering = new Numbering(reader);
+  const { parameters, variadic } = readParameters(reader, numbering);
+  const { attributes, placement } = readTrailer(reader);
+  const metadata = defined ? readAttachments(reader) : declaredMetadata;
+  const { blocks, unreadBody } = defined ? readBody(reader, numbering) : { blocks: [], unreadBody: undefined };
+  return {
+    name,
+    linkage,
+    resultAttributes,
+    resultType,
+    parameters,
+    variadic,
+    attributes,
+    blocks,
+    unreadBody,
+    placement,
+    metadata,
+    offset,
+  };
+}

@@ -1,0 +1,102 @@
+import { convertLosslessly, fromNumber } from '../../float/arithmetic.ts';
+import { parseDecimal } from '../../float/decimal.ts';
+import { finite } from '../../float/exact.ts';
+import { bfloat, double, type FloatFormat, half } from '../../float/format.ts';
+import { round } from '../../float/round.ts';
+import { inputLimits } from '../../limits.ts';
+import type { Type } from '../types.ts';
+import { constant, type Value } from '../values.ts';
+import type { Reader } from './reader.ts';
+
+/** More than any double needs to be written exactly, and few enough to convert at once. */
+const longestLiteral = 4096;
+/** No literal within that length can bring a larger power of two back into range. */
+const largestExponent = 100_000;
+const rememberedLiterals = 65_536;
+
+function integerBits(text: string): bigint | undefined {
+  if (/^-?\d+$/.test(text)) return BigInt(text);
+  if (!/^[us]0x[\da-fA-F]+$/.test(text)) return undefined;
+  const bits = BigInt(text.slice(1));
+  // LLVM takes the highest set bit of an `s0x` literal for its sign.
+  return text.startsWith('s') && bits > 0n ? BigInt.asIntN(bits.toString(2).length, bits) : bits;
+}
+
+function hexFloatBits(format: FloatFormat, whole: string, fraction: string, power: number): bigint | undefined {
+  const exponent = Math.max(-largestExponent, Math.min(largestExponent, power)) - 4 * fraction.length;
+  const value = finite(false, BigInt(`0x${whole}${fraction}`), exponent);
+  const bits = round(format, value, 'downward');
+  return bits === round(format, value, 'upward') ? bits : undefined;
+}
+
+function nanBits(format: FloatFormat, signalling: boolean, payload: bigint): bigint | undefined {
+  if (payload >= format.quietBit || (signalling && payload === 0n)) return undefined;
+  return (signalling ? format.infinity : format.preferredNan) | payload;
+}
+
+/**
+ * Up to LLVM 22 a decimal is read as a double, which must be exact in the type. Later versions print inexact ones, such
+ * as `float 1.000000e-01`, but always with an exponent; so those are rounded, and a plain `half 0.1` is still refused.
+ */
+function decimalBits(format: FloatFormat, text: string): bigint | undefined {
+  const exact = convertLosslessly(double, format, fromNumber(double, Number(text)));
+  const value = exact === undefined && /e/i.test(text) ? parseDecimal(text) : undefined;
+  if (!value) return exact;
+  const rounded = round(format, value);
+  return rounded === 0n || rounded === format.infinity ? undefined : rounded;
+}
+
+/** The spellings that may have a sign, without it. */
+function magnitudeBits(format: FloatFormat, text: string): bigint | undefined {
+  if (/^\d+\./.test(text)) return decimalBits(format, text);
+  if (text === 'inf') return format.infinity;
+  if (text === 'qnan') return format.preferredNan;
+  const nan = /^(s?)nan\((\w+)\)$/.exec(text);
+  if (nan) return nanBits(format, nan[1] === 's', BigInt(nan[2]));
+  const hex = /^0x([\da-f]+)(?:\.([\da-f]*))?p(.+)$/i.exec(text);
+  return hex ? hexFloatBits(format, hex[1], hex[2] ?? '', Number(hex[3])) : undefined;
+}
+
+function floatBits(format: FloatFormat, text: string): bigint | undefined {
+  const raw = /^(f0x|0x[HR]?)([\da-fA-F]+)$/.exec(text);
+  if (!raw) {
+    const magnitude = magnitudeBits(format, text.replace(/^[-+]/, ''));
+    return magnitude !== undefined && text.startsWith('-') ? magnitude | format.signBit : magnitude;
+  }
+  const spelled = { f0x: format, '0xH': half, '0xR': bfloat }[raw[1]] ?? double;
+  const bits = BigInt(`0x${raw[2]}`);
+  if (bits >= 2n * spelled.signBit) return undefined;
+  if (spelled === format) return bits;
+  return spelled === double ? convertLosslessly(double, format, bits) : undefined;
+}
+
+function literalValue(reader: Reader, type: Type, text: string): Value {
+  if (text.length > longestLiteral) {
+    reader.fail(`this number has more digits than fit the limit of ${inputLimits.integerBits} bits`);
+  }
+  if (type.kind === 'other') return { kind: 'verbatim', type, text };
+  if (type.kind === 'float') {
+    const bits = floatBits(type.format, text);
+    if (bits !== undefined) return constant(type, bits);
+    if (/^-?\d+$/.test(text)) reader.fail(`a constant of type ${type.text} needs a decimal point: ${text}.0`);
+    reader.fail(`${text} is not exactly a value of type ${type.text}`);
+  }
+  const bits = type.kind === 'int' ? integerBits(text) : undefined;
+  return bits === undefined ? reader.fail(`${text} is not a value of type ${type.text}`) : constant(type, bits);
+}
+
+/** Reads the current token as a number of this type. */
+export function readLiteral(reader: Reader, type: Type): Value {
+  let known = reader.literals.get(type);
+  if (!known) {
+    known = new Map();
+    reader.literals.set(type, known);
+  }
+  let value = known.get(reader.value);
+  if (!value) {
+    value = literalValue(reader, type, reader.value);
+    if (known.size < rememberedLiterals) known.set(reader.value, value);
+  }
+  reader.next();
+  return value;
+}
