@@ -1,0 +1,64 @@
+import { constants } from 'node:os';
+import type { ToolResult } from './tool.ts';
+
+const longestMessage = 300;
+/** Only the end of a log can tell why the tool died; dumps may stand before it. */
+const tailBytes = 256 * 1024;
+
+export const succeeded = ({ status, overflowed }: ToolResult): boolean => status === 0 && !overflowed;
+
+export const logTail = ({ stderr }: ToolResult): string => stderr.subarray(-tailBytes).toString();
+
+export function firstLine(text: string): string {
+  return (text.match(/\S.*/)?.[0] ?? '')
+    .replace(/\p{Cc}/gu, ' ')
+    .trim()
+    .slice(0, longestMessage);
+}
+
+/** One line, without what differs from run to run. */
+export function stableLine(text: string): string {
+  return firstLine(
+    text
+      .replace(/[^\s'"]*\/halfcheck-\w{6}\//g, '')
+      .replace(/\b0x[0-9a-f]{8,}\b/g, '0x...')
+      .replace(/(\.ll|<stdin>):\d+:\d+/g, '$1'),
+  );
+}
+
+/** A shell reports a signal as a status above 128. */
+function signalOf({ signal, status }: ToolResult): string | undefined {
+  return signal ?? Object.entries(constants.signals).find(([, number]) => status === 128 + number)?.[0];
+}
+
+/** Why a tool failed, in words that are the same for each program that meets the same fault. */
+export function describeFailure(result: ToolResult, timeoutMs: number): string {
+  if (result.timedOut) return `timed out after ${timeoutMs / 1000} s`;
+  if (result.overflowed) return 'printed too much output';
+  const log = logTail(result);
+  const stated =
+    log.match(/\bAssertion (?:[`'].*failed|failed:.*)/)?.[0] ??
+    log.match(/^LLVM ERROR: .*/m)?.[0].replace(/ on \S+ did not reach/, ' did not reach') ??
+    log.match(/^UNREACHABLE executed.*/m)?.[0].replace(/ at \S*\//, ' at ');
+  if (stated) return stableLine(stated);
+  const signal = signalOf(result);
+  if (signal) return `killed by ${signal}`;
+  const complaint = stableLine(log.match(/^.*\berror\b.*/im)?.[0] ?? log);
+  return `exited with status ${result.status}${complaint && `: ${complaint}`}`;
+}
+
+/** The innermost pass in LLVM's stack dump, as it is spelled there. */
+export function passInStackDump(result: ToolResult): string | undefined {
+  return [...logTail(result).matchAll(/^\d+\.\s+Running pass "([^"<(]+)/gm)].at(-1)?.[1];
+}
+
+/** The tool's complaint, if it could not parse or verify the input that it knows by this name. */
+export function refusalIn(result: ToolResult, inputName: string): string | undefined {
+  if (succeeded(result) || result.timedOut) return undefined;
+  const lines = result.stderr.subarray(0, tailBytes).toString().split('\n');
+  const isAboutInput = (line: string): boolean =>
+    /^(?::\d+:\d+: error: |: error: input module is broken)/.test(line.split(inputName)[1] ?? '');
+  const complaint = lines.find(isAboutInput);
+  // The verifier gives its reason first, and its verdict last.
+  return complaint && firstLine(complaint.includes('module is broken') ? lines.join('\n') : complaint);
+}

@@ -1,0 +1,148 @@
+import { InputError } from '../../interp/errors.ts';
+import { fingerprint } from '../../interp/ir/fingerprint.ts';
+import { type IrFunction, type Module, type Program, programOf, withFunctions } from '../../interp/ir/module.ts';
+import { parseFunctionIn } from '../../interp/ir/parser.ts';
+import { definitionOf, referencesOf } from '../../interp/ir/references.ts';
+import { type Batch, missingFunction, readPrinted } from './batches.ts';
+import { type Dump, type DumpedFunction, dumpsIn, functionsIn, moduleTextOf, selfContainedText } from './opt-dumps.ts';
+import type { PassNamer } from './opt-passes.ts';
+import type { Step, Transformation } from './subject.ts';
+
+/** The history of one function through a log of dumps. */
+class History {
+  readonly steps: Step[] = [];
+  /** Passes that ran since the current program, whose own results were not to be seen. */
+  readonly unseen = new Set<string>();
+  /** False once dumps of single functions are known not to tell all that happened. */
+  faithful = true;
+  current: Program;
+  private lastText: string | undefined;
+  /** Whether a step was pieced together from a function's dump and declarations that may have been out of date. */
+  private restsOnContext = false;
+
+  constructor(first: Program) {
+    this.current = first;
+  }
+
+  differs(program: Program): boolean {
+    return fingerprint(program) !== fingerprint(this.current);
+  }
+
+  private advance(program: Program, pass: string | undefined): void {
+    const passes = [...new Set(pass === undefined ? this.unseen : [...this.unseen, pass])];
+    if (passes.length > 0 && this.differs(program)) this.steps.push({ pass: passes.join(), program });
+    this.unseen.clear();
+    this.current = program;
+  }
+
+  seeModule(module: Module, pass: string | undefined): void {
+    const program = programOf(module, this.current.fn.name);
+    if (!program) return;
+    if (this.restsOnContext && this.differs(program)) this.faithful = false;
+    this.restsOnContext = false;
+    this.lastText = undefined;
+    this.advance(program, pass);
+  }
+
+  seeFunction(dumped: DumpedFunction, pass: string | undefined): void {
+    const text = selfContainedText(dumped, this.current.fn);
+    const fn = text === undefined ? undefined : text === this.lastText ? this.current.fn : this.parse(text);
+    this.lastText = text;
+    if (!fn) this.faithful = false;
+    else if (fn === this.current.fn) this.advance(this.current, pass);
+    else this.advance({ module: withFunctions(this.current.module, [fn]), fn }, pass);
+  }
+
+  private parse(text: string): IrFunction | undefined {
+    const { module } = this.current;
+    try {
+      const fn = parseFunctionIn(text, module);
+      const { symbols } = referencesOf(fn);
+      this.restsOnContext ||= symbols.size > 0;
+      return [...symbols.keys()].every((name) => definitionOf(module, name)) ? fn : undefined;
+    } catch (error) {
+      if (error instanceof InputError) return undefined;
+      throw error;
+    }
+  }
+}
+
+/** `module`: each dump is the whole module. `function`: only those after module passes are. */
+export type Scope = 'module' | 'function';
+
+/** Reads the steps of a batch's functions out of opt's log. */
+export class StepReader {
+  /** Whether the tool printed any dump at all. */
+  sawDumps = false;
+  private readonly histories = new Map<string, History>();
+  private readonly scope: Scope;
+  private lastModuleText: string | undefined;
+
+  constructor({ module, names }: Batch, log: string, scope: Scope, namePass: PassNamer) {
+    this.scope = scope;
+    for (const name of names) {
+      const program = programOf({ ...module, source: undefined }, name);
+      if (program) this.histories.set(name, new History(program));
+    }
+    for (const dump of dumpsIn(log)) {
+      this.sawDumps = true;
+      if (dump.kind === 'invalidated') this.noteUnseen(dump, namePass(dump.className));
+      else this.see(dump, dump.kind === 'after' ? namePass(dump.className) : undefined);
+    }
+  }
+
+  private noteUnseen({ functionName = '' }: Dump, pass: string): void {
+    const named = this.scope === 'function' ? this.histories.get(functionName) : undefined;
+    for (const history of named ? [named] : this.histories.values()) history.unseen.add(pass);
+  }
+
+  private see(dump: Dump, pass: string | undefined): void {
+    const all = [...this.histories.values()];
+    const hasNews = (history: History): boolean => dump.kind !== 'before' || history.unseen.size > 0;
+    if (!all.some(hasNews)) return;
+    const text = moduleTextOf(dump);
+    if (text !== undefined) {
+      const module = text === this.lastModuleText ? undefined : readPrinted(text);
+      this.lastModuleText = typeof module === 'string' ? undefined : text;
+      for (const history of all.filter(hasNews)) {
+        if (module === undefined) history.unseen.clear();
+        else if (typeof module === 'object') history.seeModule(module, pass);
+        else if (this.scope === 'function') history.faithful = false;
+        else if (pass !== undefined) history.unseen.add(pass);
+      }
+      return;
+    }
+    this.lastModuleText = undefined;
+    const functions = functionsIn(dump);
+    // This is a loop on its own, with nothing to tell for sure whose it is.
+    if (functions.length === 0 && /^; (?:Preheader|Loop):/m.test(dump.text))
+      for (const each of all) each.faithful = false;
+    for (const dumped of functions) {
+      const history = this.histories.get(dumped.name);
+      if (history?.faithful && hasNews(history)) history.seeFunction(dumped, pass);
+    }
+  }
+
+  /** The steps up to where the log ends. */
+  stepsSoFar(name: string): readonly Step[] {
+    const history = this.histories.get(name);
+    return history?.faithful ? history.steps : [];
+  }
+
+  /** All steps, ending in the real output. Undefined if they take dumps of the whole module to find. */
+  finish(name: string, output: Module, pipeline: string): Transformation | undefined {
+    const history = this.histories.get(name);
+    if (!history) return { steps: [], unsupported: 'it has no body' };
+    const program = programOf(output, name);
+    if (!program) return missingFunction(history.current.fn, pipeline, this.stepsSoFar(name));
+    if (history.unseen.size === 0 && history.differs(program)) {
+      if (this.scope === 'function' && this.sawDumps) return undefined;
+      history.unseen.add(pipeline);
+    }
+    history.seeModule(output, undefined);
+    if (!history.faithful && this.scope === 'function') return undefined;
+    const last = history.steps.at(-1);
+    if (!history.faithful) return { steps: [{ pass: pipeline, program }] };
+    return { steps: last ? history.steps.with(-1, { pass: last.pass, program }) : [] };
+  }
+}

@@ -1,0 +1,149 @@
+import { spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { accessSync, constants, createReadStream, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { onAbandon } from './janitor.ts';
+import { SetupError } from './subject.ts';
+
+export interface ToolOptions {
+  readonly input?: string | Uint8Array;
+  readonly timeoutMs: number;
+  readonly cwd?: string;
+  /** The command is a line for the shell, and the arguments are added to it, quoted. */
+  readonly shell?: boolean;
+  /** For each of the two streams. A tool that prints more is killed. */
+  readonly maxOutputBytes?: number;
+}
+
+export interface ToolResult {
+  readonly stdout: Buffer;
+  readonly stderr: Buffer;
+  /** Undefined if a signal ended it. */
+  readonly status: number | undefined;
+  readonly signal: string | undefined;
+  readonly timedOut: boolean;
+  readonly overflowed: boolean;
+}
+
+const defaultMaxOutputBytes = 256 * 2 ** 20;
+const longestTimerMs = 2 ** 31 - 1;
+/** How long to wait for pipes that a process outside the tool's group still holds open. */
+const drainMs = 2000;
+
+export function shellQuote(word: string): string {
+  return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) && !/^\w+=/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+function startFailure(command: string, error: unknown): SetupError {
+  const { code = String(error) } = error as NodeJS.ErrnoException;
+  if (code === 'ENOENT') return new SetupError(`cannot find ${command}: install it, or give its full path`);
+  return new SetupError(`cannot run ${command}: ${code === 'EACCES' ? 'it is not an executable file' : code}`);
+}
+
+/** Runs a tool in a process group of its own, which never outlives the call or this thread. */
+export function runTool(command: string, args: readonly string[], options: ToolOptions): Promise<ToolResult> {
+  const { input, timeoutMs, cwd, shell, maxOutputBytes = defaultMaxOutputBytes } = options;
+  const [file, ...words] = shell ? ['/bin/sh', '-c', [command, ...args.map(shellQuote)].join(' ')] : [command, ...args];
+  // Looking up the symbols of a stack dump can take LLVM seconds.
+  const env = { LLVM_DISABLE_SYMBOLIZATION: '1', ...process.env };
+  return new Promise<ToolResult>((resolve, reject) => {
+    const child = spawn(file, words, { cwd, env, detached: true });
+    child.on('error', reject);
+    const { pid } = child;
+    if (pid === undefined) return;
+    const release = onAbandon(`kill -s KILL -- -${pid}`);
+    const cause = { timedOut: false, overflowed: false };
+    const killGroup = (): void => {
+      try {
+        process.kill(-pid, 'SIGKILL');
+      } catch {
+        child.kill('SIGKILL');
+      }
+    };
+    const streams = [child.stdout, child.stderr];
+    const [stdout, stderr] = streams.map((stream) => {
+      const chunks: Buffer[] = [];
+      let room = maxOutputBytes;
+      stream.on('data', (chunk: Buffer) => {
+        chunks.push(chunk.subarray(0, room));
+        room -= chunk.length;
+        if (room >= 0) return;
+        cause.overflowed = true;
+        killGroup();
+        stream.destroy();
+      });
+      return chunks;
+    });
+    let timer = setTimeout(
+      () => {
+        cause.timedOut = true;
+        killGroup();
+      },
+      Math.min(timeoutMs, longestTimerMs),
+    );
+    child.on('exit', () => {
+      killGroup();
+      release();
+      clearTimeout(timer);
+      // The turn of the event loop in between reads what is waiting, even if this thread was busy for long.
+      timer = setTimeout(() => setImmediate(() => streams.map((stream) => stream.destroy())), drainMs);
+    });
+    child.on('close', (status, signal) => {
+      clearTimeout(timer);
+      const ending = { status: status ?? undefined, signal: signal ?? undefined };
+      // A tool that had ended by itself when a late timer fired did not time out.
+      const timedOut = cause.timedOut && signal === 'SIGKILL';
+      resolve({ stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr), ...ending, ...cause, timedOut });
+    });
+    // A tool may end without reading its input.
+    child.stdin.on('error', () => {});
+    child.stdin.end(input);
+  }).catch((error) => Promise.reject(startFailure(command, error)));
+}
+
+/** The folder is removed afterwards, even if this thread is killed. */
+export async function withTemporaryFolder<T>(use: (folder: string) => Promise<T> | T): Promise<T> {
+  let folder: string;
+  try {
+    folder = mkdtempSync(join(tmpdir(), 'halfcheck-'));
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new SetupError(`cannot make a folder in ${tmpdir()} (${code}): set TMPDIR to a writable one`);
+  }
+  const release = onAbandon(`rm -rf -- ${shellQuote(folder)}`);
+  try {
+    return await use(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+    release();
+  }
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** The file that running this command would start. */
+export function findExecutable(command: string): string | undefined {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  return (command.includes('/') ? [command] : folders.map((folder) => join(folder, command))).find(isExecutable);
+}
+
+/** SHA-256 of the command's executable, if that can be found and read. */
+export async function hashOfTool(command: string): Promise<string | undefined> {
+  const path = findExecutable(command);
+  if (path === undefined) return undefined;
+  const hash = createHash('sha256');
+  try {
+    for await (const chunk of createReadStream(path)) hash.update(chunk);
+  } catch {
+    return undefined;
+  }
+  return hash.digest('hex');
+}
