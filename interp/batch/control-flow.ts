@@ -1,0 +1,224 @@
+import { Unsupported } from '../errors.ts';
+import { hasAttribute } from '../ir/attributes.ts';
+import { ControlFlow } from '../ir/cfg.ts';
+import { type Call, calleeName, type Instruction, type Labelled } from '../ir/instructions.ts';
+import type { Block, Program } from '../ir/module.ts';
+import { applyRules, applyValueFlags, reportUb, requireDefined, requireTrue } from './guards.ts';
+import { freedomMarks, mark } from './marks.ts';
+import { assign, exported, variable } from './moves.ts';
+import type { Lane, Plan, Step } from './plan.ts';
+import { and, andNot, hasBits, int, or } from './simd.ts';
+import { type Lanes, numberLanes, Values } from './values.ts';
+import type { Column, Words } from './workspace.ts';
+
+export interface PlannedBlock {
+  /** The mask of the inputs that are to run it next. */
+  readonly waiting: Column;
+  readonly steps: readonly Step[];
+  /** Places in the list of blocks. */
+  readonly successors: readonly number[];
+}
+
+export interface PlannedFunction {
+  /** Each comes after those that dominate it. The first has the steps that were planned before the function's. */
+  readonly blocks: readonly PlannedBlock[];
+  /** Bit patterns, as `exported` gives them. */
+  readonly result: Lanes;
+  /** The freedoms that decided which way an input went. */
+  readonly pathMarks: Column;
+}
+
+const isPhi = (instruction: Instruction): instruction is Labelled => instruction.op === 'phi';
+const doesNothing = /^llvm\.(dbg\.\w+|donothing)$/;
+
+/** The names that some block defines and another uses. A phi uses its operand in the block that it comes from. */
+function crossingNames(blocks: readonly Block[]): Set<string> {
+  const homes = new Map(blocks.flatMap(({ label, instructions }) => instructions.map(({ name }) => [name, label])));
+  const crossing = new Set<string>();
+  for (const { label, instructions } of blocks) {
+    for (const instruction of instructions) {
+      for (const [index, operand] of instruction.operands.entries()) {
+        const place = isPhi(instruction) ? instruction.labels[index] : label;
+        if (operand.kind === 'local' && homes.get(operand.name) !== place) crossing.add(operand.name);
+      }
+    }
+  }
+  return crossing;
+}
+
+/**
+ * A block computes its values for all inputs, running or not, and only what outlives it is written under a mask: phis,
+ * the result, and the values of a block that may run again after some inputs have left it.
+ */
+class FunctionPlanner {
+  private readonly plan: Plan;
+  private readonly program: Program;
+  private readonly values: Values;
+  private readonly flow: ControlFlow;
+  private readonly waiting: readonly Column[];
+  private readonly phis = new Map<Instruction, Lanes>();
+  private readonly pathMarks: Column;
+  private readonly parameters: readonly Lanes[];
+  private result: Lanes;
+
+  constructor(plan: Plan, program: Program, parameters: readonly Lanes[]) {
+    const { fn } = program;
+    this.plan = plan;
+    this.program = program;
+    this.values = new Values(plan, program);
+    this.flow = new ControlFlow(fn);
+    this.waiting = this.flow.order.map(() => plan.column());
+    this.pathMarks = plan.column();
+    this.result = numberLanes(fn.resultType).map((type) => variable(plan, type));
+    this.parameters = fn.parameters.map(({ name, attributes }, index) => {
+      const lanes = applyRules(plan, parameters[index], attributes);
+      this.values.locals.set(name, lanes);
+      return lanes;
+    });
+  }
+
+  planAll(): PlannedFunction {
+    const { order, rank, successors, hasLoop } = this.flow;
+    const { blocks } = this.program.fn;
+    const crossing = hasLoop ? crossingNames(blocks) : undefined;
+    const targets = order.map((block) => successors[block].map((target) => rank[target]));
+    const lastJumpTo = order.map(() => -1);
+    for (const [place, all] of targets.entries()) for (const target of all) lastJumpTo[target] = place;
+    let repeatsUntil = -1;
+    const planned = order.map((block, place): PlannedBlock => {
+      repeatsUntil = Math.max(repeatsUntil, lastJumpTo[place]);
+      this.planBlock(blocks[block], place <= repeatsUntil ? crossing : undefined);
+      return { waiting: this.waiting[place], steps: this.plan.takeSteps(), successors: targets[place] };
+    });
+    return { blocks: planned, result: this.result, pathMarks: this.pathMarks };
+  }
+
+  private planBlock({ label, instructions }: Block, kept: ReadonlySet<string> | undefined): void {
+    const { plan, values } = this;
+    const copies = new Map<string, Lanes>();
+    for (const instruction of instructions) {
+      const lanes = this.planInstruction(label, instruction);
+      const { name } = instruction;
+      if (name === undefined) continue;
+      values.locals.set(name, lanes);
+      if (kept?.has(name)) copies.set(name, this.copied(lanes, plan.active));
+    }
+    for (const [name, lanes] of copies) values.locals.set(name, lanes);
+  }
+
+  private planInstruction(label: string, instruction: Instruction): Lanes {
+    const { plan, values } = this;
+    switch (instruction.op) {
+      case 'phi':
+        return this.phiLanes(instruction).map((lane) => applyValueFlags(plan, values.flagsOf(instruction), lane, []));
+      case 'call':
+        return this.planCall(instruction);
+      case 'br':
+      case 'switch':
+        for (const [target, mask] of this.edgeMasks(instruction)) this.planEdge(label, target, mask);
+        return [];
+      case 'ret':
+        this.planReturn(instruction.operands.flatMap((operand) => values.of(operand)));
+        return [];
+      case 'unreachable':
+        reportUb(plan);
+        return [];
+      default:
+        return values.compute(instruction);
+    }
+  }
+
+  private planCall(call: Call): Lanes {
+    const name = calleeName(call) ?? '';
+    if (name === 'llvm.assume' && !call.site.bundles?.length)
+      requireTrue(this.plan, this.values.of(call.operands[0])[0]);
+    else if (!doesNothing.test(name)) throw new Unsupported('a call');
+    return [];
+  }
+
+  private planReturn(returned: Lanes): void {
+    const { plan } = this;
+    const { fn } = this.program;
+    if (hasAttribute(fn.attributes, 'noreturn')) reportUb(plan);
+    const lanes = applyRules(plan, returned, fn.resultAttributes);
+    for (const [index, { attributes }] of fn.parameters.entries()) {
+      this.values.keepPromise(attributes, lanes, this.parameters[index]);
+    }
+    const bits = lanes.map((lane) => exported(plan, lane));
+    if (fn.blocks.length === 1) this.result = bits;
+    else for (const [at, lane] of bits.entries()) assign(plan, this.result[at], lane, plan.active);
+  }
+
+  private copied(lanes: Lanes, mask: Column): Lanes {
+    return lanes.map((lane) => {
+      const copy = variable(this.plan, lane.type);
+      assign(this.plan, copy, lane, mask);
+      return copy;
+    });
+  }
+
+  private phiLanes(phi: Instruction): Lanes {
+    const lanes = this.phis.get(phi) ?? numberLanes(phi.type).map((type) => variable(this.plan, type));
+    this.phis.set(phi, lanes);
+    return lanes;
+  }
+
+  /** Which inputs go to each target. Those that have met UB go nowhere. */
+  private edgeMasks({ op, operands, labels }: Labelled): Map<string, Column> {
+    const { plan, values } = this;
+    const tested: Lane | undefined = operands[0] && values.of(operands[0])[0];
+    if (tested) {
+      requireDefined(plan, tested);
+      const path = [this.pathMarks];
+      const inputs = [path, [plan.active], plan.marksOf(tested)];
+      plan.compute('path', inputs, (old, active, marks) => [or(old, and(active, and(marks, freedomMarks)))], [path]);
+    }
+    let [rest] = plan.compute('alive', [[plan.active], [plan.status]], (active, status) => [
+      andNot(active, hasBits(status, mark.ub)),
+    ]);
+    const masks = new Map<string, Column>();
+    const send = (target: string, mask: Words): void => {
+      const earlier = masks.get(target);
+      masks.set(target, earlier === undefined ? mask[0] : this.either([earlier], mask)[0]);
+    };
+    for (let index = 1; tested && index < labels.length; index++) {
+      const match = op === 'br' ? plan.constant(tested.type, 0n) : values.of(operands[index])[0];
+      const [taken, others] = plan.compute(
+        `case ${match.words.length}`,
+        [rest, tested.words, match.words],
+        (left, a, b) => [and(left, int.eq(a, b)), andNot(left, int.eq(a, b))],
+      );
+      send(labels[index], taken);
+      rest = others;
+    }
+    send(labels[0], rest);
+    return masks;
+  }
+
+  private either(a: Words, b: Words, into?: Words): Words {
+    return this.plan.compute('either', [a, b], (x, y) => [or(x, y)], into && [into])[0];
+  }
+
+  private planEdge(from: string, target: string, mask: Column): void {
+    const block = this.flow.indexOf.get(target);
+    if (block === undefined) throw new Unsupported('a branch to no block');
+    const phis = this.program.fn.blocks[block].instructions.filter(isPhi);
+    const targets = phis.flatMap((phi) => this.phiLanes(phi));
+    const sources = phis.flatMap((phi) => this.values.of(phi.operands[phi.labels.indexOf(from)]));
+    // Phis take their values all at once, so a source that lies in an earlier target is saved first.
+    const written = new Set<Column>();
+    const saved = sources.map((source, at) => {
+      const clobbered = [...source.words, ...source.marks.columns].some((column) => written.has(column));
+      for (const column of [...targets[at].words, ...targets[at].marks.columns]) written.add(column);
+      return clobbered ? this.copied([source], mask)[0] : source;
+    });
+    for (const [at, source] of saved.entries()) assign(this.plan, targets[at], source, mask);
+    const waiting = [this.waiting[this.flow.rank[block]]];
+    this.either(waiting, [mask], waiting);
+  }
+}
+
+/** Throws `Unsupported` for what the engine cannot run. */
+export function planFunction(plan: Plan, program: Program, parameters: readonly Lanes[]): PlannedFunction {
+  return new FunctionPlanner(plan, program, parameters).planAll();
+}

@@ -1,0 +1,143 @@
+import { Unsupported } from '../errors.ts';
+import type { InputBatch, InputSlot } from '../inputs.ts';
+import type { Program } from '../ir/module.ts';
+import type { NumberType } from '../ir/types.ts';
+import { type PlannedFunction, planFunction } from './control-flow.ts';
+import { mark } from './marks.ts';
+import { fromInteger, variable } from './moves.ts';
+import { type Lane, Plan } from './plan.ts';
+import { BatchResult } from './result.ts';
+import { numberLanes } from './values.ts';
+import { type Column, chunkInputs, workspace } from './workspace.ts';
+
+export type { BatchResult } from './result.ts';
+
+/** What the loops of one chunk may cost, in kernels. Each chunk that runs out halves it, down to the least. */
+const loopBudget = { initial: 200_000, least: 5_000 } as const;
+
+/** Where the bits of an input slot go. Poison goes to the marks. */
+interface Load {
+  readonly slot: number;
+  readonly into: Lane;
+}
+
+/** A function as a list of kernel calls. */
+export class BatchProgram {
+  private readonly plan: Plan;
+  private readonly loads: readonly Load[];
+  private readonly planned: PlannedFunction;
+  private readonly resultTypes: readonly NumberType[];
+
+  constructor(program: Program, slots: readonly InputSlot[]) {
+    const plan = new Plan();
+    const loads: Load[] = [];
+    const slotOf = new Map(slots.map(({ role, owner, index }, slot) => [`${role} ${owner} ${index}`, slot]));
+    const parameters = program.fn.parameters.map((parameter, position) =>
+      numberLanes(parameter.type).map((type, index) => {
+        const slot = slotOf.get(`argument ${position} ${index}`);
+        if (slot === undefined || slots[slot].type.widthBits !== type.widthBits) {
+          throw new Unsupported('a parameter that the inputs do not fit');
+        }
+        const into = variable(plan, type);
+        loads.push({ slot, into });
+        return fromInteger(plan, type, into);
+      }),
+    );
+    if (loads.length !== slots.length) throw new Unsupported('an input that is no parameter');
+    this.plan = plan;
+    this.loads = loads;
+    this.resultTypes = numberLanes(program.fn.resultType);
+    this.planned = planFunction(plan, program, parameters);
+  }
+
+  run(inputs: InputBatch): BatchResult {
+    const result = new BatchResult(this.resultTypes, inputs.count);
+    const memory = workspace();
+    let budget: number = loopBudget.initial;
+    for (let first = 0; first < inputs.count; first += chunkInputs) {
+      memory.beginChunk(Math.min(chunkInputs, inputs.count - first));
+      if (first === 0) for (const [word, column] of this.plan.constants) memory.fill(column, word);
+      this.load(inputs, first);
+      if (!this.runChunk(budget)) budget = Math.max(loopBudget.least, budget / 2);
+      this.store(result, first);
+    }
+    return result;
+  }
+
+  private load(inputs: InputBatch, first: number): void {
+    const memory = workspace();
+    const { words, count } = memory;
+    for (const { slot, into } of this.loads) {
+      const source = inputs.columns[slot];
+      const [low, high] = into.words;
+      if (high === undefined) words.set(source.subarray(first, first + count), low >> 2);
+      for (let input = 0; high !== undefined && input < count; input++) {
+        words[(low >> 2) + input] = source[2 * (first + input)];
+        words[(high >> 2) + input] = source[2 * (first + input) + 1];
+      }
+      // A batch marks poison with 1, as `mark` does.
+      const poison = inputs.poison[slot];
+      if (poison) words.set(poison.subarray(first, first + count), into.marks.columns[0] >> 2);
+      else memory.fill(into.marks.columns[0], 0);
+    }
+  }
+
+  /**
+   * Always runs the earliest block that some input waits at, so that inputs which have parted meet again.
+   * False if the budget ran out.
+   */
+  private runChunk(budget: number): boolean {
+    const memory = workspace();
+    const { active, status } = this.plan;
+    const { blocks, pathMarks } = this.planned;
+    memory.fill(status, 0);
+    memory.fill(pathMarks, 0);
+    memory.fill(active, -1);
+    for (let place = 1; place < blocks.length; place++) memory.fill(blocks[place].waiting, 0);
+    const reached = blocks.map(() => false);
+    let spent = 0;
+    for (let place = 0; ; ) {
+      const { steps, successors } = blocks[place];
+      for (const { run, columns, cost } of steps) {
+        run(...columns);
+        spent += cost;
+      }
+      for (const successor of successors) reached[successor] = true;
+      let next = successors.reduce((earliest, successor) => Math.min(earliest, successor), place + 1);
+      while (next < blocks.length && (!reached[next] || memory.isClear(blocks[next].waiting))) reached[next++] = false;
+      if (next === blocks.length) return true;
+      if (next <= place && spent > budget) break;
+      place = next;
+      memory.words.set(memory.view(blocks[place].waiting), active >> 2);
+      memory.fill(blocks[place].waiting, 0);
+      reached[place] = false;
+    }
+    const statuses = memory.view(status);
+    for (const { waiting } of blocks.slice(1)) {
+      for (const [input, waits] of memory.view(waiting).entries()) statuses[input] |= waits & mark.gaveUp;
+    }
+    return false;
+  }
+
+  private store(result: BatchResult, first: number): void {
+    const copy = (column: Column, into: Uint32Array | undefined): void => into?.set(workspace().view(column), first);
+    copy(this.plan.status, result.status);
+    copy(this.planned.pathMarks, result.pathMarks);
+    for (const [at, { words, marks }] of this.planned.result.entries()) {
+      copy(words[0], result.lanes[at].low);
+      copy(words[1], result.lanes[at].high);
+      copy(marks.columns[0], result.lanes[at].marks);
+    }
+  }
+}
+
+/** Undefined if the engine cannot run the function, so that the reference has to. */
+export function compileBatch(program: Program, slots: readonly InputSlot[]): BatchProgram | undefined {
+  if (program.fn.blocks.length === 0) return undefined;
+  try {
+    return new BatchProgram(program, slots);
+  } catch (error) {
+    if (error instanceof Unsupported) return undefined;
+    throw error;
+  }
+}

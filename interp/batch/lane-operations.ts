@@ -1,0 +1,100 @@
+import { Unsupported } from '../errors.ts';
+import { type Flag, rewriteFlags } from '../ir/flags.ts';
+import { isFloatOperation, type LaneOperationName, operations } from '../ir/operations.ts';
+import type { NumberType } from '../ir/types.ts';
+import type { LaneContext } from '../reference/lane-semantics.ts';
+import { laneSemantics } from '../reference/semantics.ts';
+import { floatFormulas } from './float-formulas.ts';
+import { isNan } from './float-lanes.ts';
+import type { Formula } from './formula.ts';
+import { guardDivision, markedWhere, nanQuietnessChoice } from './guards.ts';
+import { integerFormulas } from './integer-formulas.ts';
+import { mark, nanMarks } from './marks.ts';
+import type { Lane, Plan } from './plan.ts';
+import { exactStep, remainderStep } from './scalar-steps.ts';
+import { and, andNot, hasBits, int, or, type Quad, real } from './simd.ts';
+import type { Column, Words } from './workspace.ts';
+
+/** One result of a lane operation, the same for each lane of a vector. */
+export interface LaneTask {
+  readonly op: LaneOperationName;
+  readonly context: LaneContext;
+  readonly type: NumberType;
+  readonly field: number;
+}
+
+const flagsInFormulas: readonly Flag[] = ['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign'];
+
+function kernelKey({ op, context, type, field }: LaneTask, operands: readonly Lane[]): string {
+  let key = `${op} ${field} ${type.text} ${context.predicate} ${context.rounding}`;
+  for (const operand of operands) key += ` ${operand.type.text}`;
+  for (const flag of context.flags) if (flagsInFormulas.includes(flag)) key += ` ${flag}`;
+  return key;
+}
+
+/** The result's bits, and the marks that the operation itself makes: in one column, or none if it makes none. */
+function evaluate(plan: Plan, task: LaneTask, operands: readonly Lane[]): [words: Words, marks: Words] {
+  const { op, context, type, field } = task;
+  const formula: Formula | undefined = isFloatOperation(op) ? floatFormulas[op] : integerFormulas[op];
+  const recipe = (a: Quad, b: Quad, c: Quad): (Quad | undefined)[] => {
+    const outcome = formula?.(context, a, b, c);
+    if (!outcome) return [];
+    const marks = (['poison', 'arbitrary', 'chosen'] as const).flatMap((name) =>
+      outcome[name] ? [and(outcome[name], mark[name])] : [],
+    );
+    return [field === 0 ? outcome.value : outcome.second, marks[0] && marks.reduce(or), outcome.deferred];
+  };
+  const inputs = operands.map((operand) => operand.words);
+  const computed = plan.compute(kernelKey(task, operands), inputs, recipe);
+  if (computed[2]?.length === 0) return [computed[0], computed[1]];
+
+  const [words = plan.columnsFor(type), marks = op === 'frem' ? [] : [plan.column()], deferred] = computed;
+  const wanted = deferred ? plan.compute('both', [deferred, [plan.active]], (a, b) => [and(a, b)])[0][0] : plan.active;
+  const scalarTask = { wanted, operands, result: { type, words } };
+  const semantics = laneSemantics[op];
+  const exact = field === 0 ? semantics.evaluate : semantics.second;
+  if (!exact) throw new Unsupported(`field ${field} of ${op}`);
+  const alternative = field === 0 ? semantics.alternative : undefined;
+  plan.add(op === 'frem' ? remainderStep(scalarTask) : exactStep(scalarTask, context, [exact, alternative], marks[0]));
+  return [words, marks];
+}
+
+/** `minnum` and `maxnum` may order zeros either way, and may or may not pass over a signalling NaN. */
+function tieChoice(plan: Plan, a: Lane, b: Lane): Column {
+  const operands = [a.words, b.words, plan.marksOf(a), plan.marksOf(b)];
+  return markedWhere(plan, `tie ${a.words.length}`, operands, mark.chosen, (x, y, xMarks, yMarks) => {
+    const signals = (nan: Quad, marks: Quad, other: Quad): Quad =>
+      andNot(and(isNan(nan), hasBits(marks, mark.signalling)), isNan(other));
+    return [and(real.eq(x, y), int.ne(x, y)), signals(x, xMarks, y), signals(y, yMarks, x)].reduce(or);
+  });
+}
+
+/** The marks of a value that gives only its sign, which is a choice if it is a computed NaN. */
+function signDonorMarks(plan: Plan, donor: Lane): Words {
+  return plan.compute(`sign donor ${donor.words.length}`, [donor.words, plan.marksOf(donor)], (a, marks) => [
+    or(andNot(marks, nanMarks), and(and(isNan(a), hasBits(marks, mark.computed)), mark.chosen)),
+  ])[0];
+}
+
+/** Computes one lane, with its marks, but for those of `nnan`, `ninf` and `nsz`. */
+export function laneOperation(plan: Plan, task: LaneTask, given: readonly Lane[]): Lane {
+  const { op, type, context } = task;
+  const { family } = operations[op];
+  const operands = family === 'sign' || family === 'bits' ? given.map((lane) => plan.settled(lane)) : given;
+  const [a, b] = operands;
+  if (op === 'udiv' || op === 'urem' || op === 'sdiv' || op === 'srem') guardDivision(plan, a, b, op[0] === 's');
+
+  const [words, made] = evaluate(plan, task, operands);
+  if (op === 'copysign') return { type, words, marks: plan.union([a], 0, signDonorMarks(plan, b)) };
+  const extra = [...made];
+  if (op === 'minnum' || op === 'maxnum') extra.push(tieChoice(plan, a, b));
+  if (op === 'is.fpclass') extra.push(nanQuietnessChoice(plan, a, b.words));
+
+  const computes = family === 'arithmetic' || family === 'library';
+  const rawNans = computes && type.kind === 'float';
+  let always = (rawNans ? mark.computed : 0) | (family === 'library' ? mark.library : 0);
+  if (computes && context.flags.length > 0) {
+    for (const flag of rewriteFlags) if (context.flags.includes(flag)) always |= mark[flag];
+  }
+  return { type, words, marks: plan.union(operands, always, extra), rawNans };
+}

@@ -1,0 +1,131 @@
+import { Unsupported } from '../errors.ts';
+import { half } from '../float/format.ts';
+import type { NumberType } from '../ir/types.ts';
+import { quieted, wordOfHalf } from './float-lanes.ts';
+import { or } from './simd.ts';
+import { type Column, columnAt, maxColumns, type Recipe, type Words, workspace } from './workspace.ts';
+
+/** A value's marks: those that every input has, and those in any of the columns. They are merged only on demand. */
+export interface Marks {
+  readonly always: number;
+  readonly columns: readonly Column[];
+}
+
+/** One scalar of the program. Integers are zero-extended; half and bfloat are held as the f32 of the same value. */
+export interface Lane {
+  readonly type: NumberType;
+  readonly words: Words;
+  readonly marks: Marks;
+  /** Whether its NaNs have whatever bits the hardware made, which differ between machines and compilations. */
+  readonly rawNans?: boolean;
+  /** For an `i16`, the half whose bits it is. */
+  readonly bitsOf?: Lane;
+}
+
+export interface Step {
+  readonly run: (...columns: Column[]) => void;
+  readonly columns: readonly Column[];
+  /** Roughly, in kernels. */
+  readonly cost: number;
+}
+
+const maxUnmergedColumns = 4;
+
+/** Collects the steps of a program, and hands out its columns. */
+export class Plan {
+  readonly constants = new Map<number, Column>();
+  private columnCount = 0;
+  private steps: Step[] = [];
+  private readonly merged = new Map<string, Column>();
+  /** All ones for the inputs that are running the current block. */
+  readonly active = this.column();
+  /** UB or giving up, and the freedoms through which another behaviour might have UB. */
+  readonly status = this.column();
+
+  column(): Column {
+    if (this.columnCount === maxColumns) throw new Unsupported('too many values for the batch engine');
+    return columnAt(this.columnCount++);
+  }
+
+  columnsFor(type: NumberType): Words {
+    return type.widthBits > 32 ? [this.column(), this.column()] : [this.column()];
+  }
+
+  constantWord(word: number): Column {
+    const column = this.constants.get(word) ?? this.column();
+    this.constants.set(word, column);
+    return column;
+  }
+
+  constant(type: NumberType, bits: bigint, always = 0): Lane {
+    const low = Number(BigInt.asUintN(32, bits));
+    const isShortFloat = type.kind === 'float' && type.widthBits === 16;
+    const words = [this.constantWord(isShortFloat ? (type.format === half ? wordOfHalf(low) : low << 16) >>> 0 : low)];
+    if (type.widthBits > 32) words.push(this.constantWord(Number(bits >> 32n)));
+    return { type, words, marks: { always, columns: [] } };
+  }
+
+  add(step: Step): void {
+    this.steps.push(step);
+  }
+
+  /** Runs a kernel, and gives the columns of each output: new ones, unless `into` names them. */
+  compute(key: string, operands: readonly Words[], recipe: Recipe, into?: readonly Words[]): readonly Words[] {
+    const { run, outputWords } = workspace().kernel(key, operands, recipe);
+    if (outputWords.length === 0) return [];
+    const outputs =
+      into ??
+      outputWords.map((count) => (count === 0 ? [] : count === 1 ? [this.column()] : [this.column(), this.column()]));
+    const columns: Column[] = [];
+    for (const words of operands) columns.push(...words);
+    for (const words of outputs) columns.push(...words);
+    this.steps.push({ run, columns, cost: 1 });
+    return outputs;
+  }
+
+  /** The steps since the last call. They may be skipped or repeated, so later ones reuse none of their merges. */
+  takeSteps(): Step[] {
+    const { steps } = this;
+    this.steps = [];
+    this.merged.clear();
+    return steps;
+  }
+
+  /** The marks of all these lanes, and further ones. */
+  union(lanes: readonly Lane[], always = 0, extra: readonly Column[] = []): Marks {
+    let columns = [...extra];
+    let bits = always;
+    for (const { marks } of lanes) {
+      bits |= marks.always;
+      for (const column of marks.columns) if (!columns.includes(column)) columns.push(column);
+      if (columns.length > maxUnmergedColumns) columns = [this.merge(columns)];
+    }
+    return { always: bits, columns };
+  }
+
+  marked(lane: Lane, always: number, extra: readonly Column[] = []): Lane {
+    return { type: lane.type, words: lane.words, marks: this.union([lane], always, extra), rawNans: lane.rawNans };
+  }
+
+  /** The lane's marks in one column. */
+  marksOf({ marks: { always, columns } }: Lane): Words {
+    return [this.merge(always === 0 && columns.length > 0 ? columns : [...columns, this.constantWord(always)])];
+  }
+
+  /** The lane with NaNs whose bits may be looked at: a computed one is the preferred NaN. */
+  settled(lane: Lane): Lane {
+    if (!lane.rawNans) return lane;
+    const [words] = this.compute(`settle ${lane.words.length}`, [lane.words], (a) => [quieted(a)]);
+    return { type: lane.type, words, marks: lane.marks };
+  }
+
+  private merge(columns: readonly Column[]): Column {
+    if (columns.length === 1) return columns[0];
+    const key = columns.join();
+    const operands = columns.map((column) => [column]);
+    const column =
+      this.merged.get(key) ?? this.compute(`merge ${columns.length}`, operands, (...all) => [all.reduce(or)])[0][0];
+    this.merged.set(key, column);
+    return column;
+  }
+}

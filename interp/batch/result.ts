@@ -1,0 +1,48 @@
+import type { NumberType } from '../ir/types.ts';
+import { mark } from './marks.ts';
+
+/** One lane of a function's result, for every input. */
+export interface ResultLane {
+  readonly type: NumberType;
+  /** The bits, and for more than 32 of them the high words. */
+  readonly low: Uint32Array;
+  readonly high: Uint32Array | undefined;
+  /** Here `mark.computed` says that it is a computed NaN; for an `i16`, that it is the bits of a half one. */
+  readonly marks: Uint32Array;
+}
+
+export type BatchOutcome = 'ub' | 'gave-up' | readonly (bigint | 'poison')[];
+
+/** One behaviour of a program for each input of a batch. */
+export class BatchResult {
+  readonly count: number;
+  readonly lanes: readonly ResultLane[];
+  /** `mark.ub`, `mark.gaveUp`, and the freedoms through which another behaviour might have UB. */
+  readonly status: Uint32Array;
+  /** The freedoms that decided which way an input went. They bear on all its lanes. */
+  readonly pathMarks: Uint32Array;
+
+  constructor(types: readonly NumberType[], count: number) {
+    const columnCount = types.reduce((total, type) => total + (type.widthBits > 32 ? 3 : 2), 2);
+    const storage = new Uint32Array(columnCount * count);
+    let used = 0;
+    const column = (): Uint32Array => storage.subarray(used * count, ++used * count);
+    this.count = count;
+    this.status = column();
+    this.pathMarks = column();
+    this.lanes = types.map((type) => ({
+      type,
+      low: column(),
+      high: type.widthBits > 32 ? column() : undefined,
+      marks: column(),
+    }));
+  }
+
+  outcome(input: number): BatchOutcome {
+    if (this.status[input] & mark.ub) return 'ub';
+    if (this.status[input] & mark.gaveUp) return 'gave-up';
+    return this.lanes.map(({ low, high, marks }) =>
+      marks[input] & mark.poison ? 'poison' : (BigInt(high?.[input] ?? 0) << 32n) | BigInt(low[input]),
+    );
+  }
+}

@@ -1,0 +1,93 @@
+import { half, isNan } from '../float/format.ts';
+import type { NumberType } from '../ir/types.ts';
+import { ARBITRARY, type LaneContext, type LaneFunction, POISON } from '../reference/lane-semantics.ts';
+import { halfOfWord, wordOfHalf } from './float-lanes.ts';
+import { mark } from './marks.ts';
+import type { Lane, Step } from './plan.ts';
+import { type Column, type Words, workspace } from './workspace.ts';
+
+// Steps that go one input at a time, for what has no SIMD formula. Each computes only where `wanted` is set.
+
+interface Held {
+  readonly type: NumberType;
+  readonly words: Words;
+}
+
+function read({ type, words: [low, high] }: Held, input: number): bigint {
+  const { words } = workspace();
+  const word = words[(low >> 2) + input];
+  if (type.widthBits > 32) return (BigInt(words[(high >> 2) + input]) << 32n) | BigInt(word);
+  if (type.kind === 'int' || type.widthBits === 32) return BigInt(word);
+  return BigInt(type.format === half ? halfOfWord(word) : word >>> 16);
+}
+
+function write({ type, words: [low, high] }: Held, input: number, bits: bigint): void {
+  const { words } = workspace();
+  const word = Number(BigInt.asUintN(32, bits));
+  if (type.widthBits > 32) words[(high >> 2) + input] = Number(bits >> 32n);
+  if (type.kind === 'int' || type.widthBits >= 32) words[(low >> 2) + input] = word;
+  else words[(low >> 2) + input] = type.format === half ? wordOfHalf(word) : word << 16;
+}
+
+export interface ScalarTask {
+  readonly wanted: Column;
+  readonly operands: readonly Lane[];
+  readonly result: Held;
+}
+
+/** Any operation, by the reference's own definition. UB has been noted already, so its result does not matter. */
+export function exactStep(
+  { wanted, operands, result }: ScalarTask,
+  context: LaneContext,
+  [evaluate, alternative]: readonly [LaneFunction, LaneFunction | undefined],
+  marks: Column | undefined,
+): Step {
+  const { type } = result;
+  const isNanResult = (bits: unknown): boolean =>
+    type.kind === 'float' && typeof bits === 'bigint' && isNan(type.format, bits);
+  const run = (): void => {
+    const { words, count } = workspace();
+    for (let input = 0; input < count; input++) {
+      if (words[(wanted >> 2) + input] === 0) continue;
+      const a = read(operands[0], input);
+      const b = operands.length > 1 ? read(operands[1], input) : 0n;
+      const c = operands.length > 2 ? read(operands[2], input) : 0n;
+      const bits = evaluate(context, a, b, c);
+      write(result, input, typeof bits === 'bigint' ? bits : 0n);
+      if (marks === undefined) continue;
+      const other = alternative ? alternative(context, a, b, c) : bits;
+      const chosen = other === bits || (isNanResult(other) && isNanResult(bits)) ? 0 : mark.chosen;
+      words[(marks >> 2) + input] = bits === POISON ? mark.poison : bits === ARBITRARY ? mark.arbitrary : chosen;
+    }
+  };
+  return { run, columns: [], cost: 500 };
+}
+
+const doubles = new Float64Array(2);
+const doubleWords = new Uint32Array(doubles.buffer);
+
+/** JavaScript's `%` is exact, and is `frem`. */
+export function remainderStep({ wanted, operands: [a, b], result }: ScalarTask): Step {
+  const [aLow, aHigh] = a.words.map((column) => column >> 2);
+  const [bLow, bHigh] = b.words.map((column) => column >> 2);
+  const [low, high] = result.words.map((column) => column >> 2);
+  const isDouble = result.words.length === 2;
+  const run = (): void => {
+    const { words, floats, count } = workspace();
+    for (let input = 0; input < count; input++) {
+      if (words[(wanted >> 2) + input] === 0) continue;
+      if (!isDouble) {
+        floats[low + input] = floats[aLow + input] % floats[bLow + input];
+        continue;
+      }
+      doubleWords[0] = words[aLow + input];
+      doubleWords[1] = words[aHigh + input];
+      doubleWords[2] = words[bLow + input];
+      doubleWords[3] = words[bHigh + input];
+      doubles[0] %= doubles[1];
+      words[low + input] = doubleWords[0];
+      words[high + input] = doubleWords[1];
+    }
+  };
+  return { run, columns: [], cost: 50 };
+}

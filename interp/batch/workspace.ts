@@ -1,0 +1,83 @@
+import { emitKernel } from './emitter.ts';
+import { highWords, isWide, joinWords, lowWords, type Quad } from './simd.ts';
+
+/** The byte address of one 32-bit word for each input of a chunk. */
+export type Column = number;
+
+/** A value's columns: one, or for more than 32 bits the low words and the high words. */
+export type Words = readonly Column[];
+
+export const chunkInputs = 1024;
+export const maxColumns = 16_000;
+
+/** The extra cache line keeps the same input of different columns out of the same cache set. */
+const columnStride = 4 * chunkInputs + 64;
+const pageBytes = 65_536;
+
+export const columnAt = (index: number): Column => 64 + index * columnStride;
+
+/** Says what a kernel computes. An output may be absent. */
+export type Recipe = (...operands: Quad[]) => readonly (Quad | undefined)[];
+
+export interface Kernel {
+  readonly run: (...columns: Column[]) => void;
+  /** How many columns each output takes. */
+  readonly outputWords: readonly number[];
+}
+
+/** The memory that every program runs in, one at a time, and the kernels that they share. */
+class Workspace {
+  // Pages cost nothing until they are touched, and a memory that never grows keeps its views valid.
+  private readonly memory = new WebAssembly.Memory({ initial: Math.ceil(columnAt(maxColumns) / pageBytes) });
+  private readonly kernels = new Map<string, Kernel>();
+  readonly words = new Uint32Array(this.memory.buffer);
+  readonly floats = new Float32Array(this.memory.buffer);
+  /** The number of inputs in the chunk being run. */
+  count = 0;
+
+  beginChunk(count: number): void {
+    this.count = count;
+    this.words[0] = 4 * count;
+  }
+
+  fill(column: Column, word: number): void {
+    this.words.fill(word, column >> 2, (column >> 2) + this.count);
+  }
+
+  view(column: Column): Uint32Array {
+    return this.words.subarray(column >> 2, (column >> 2) + this.count);
+  }
+
+  isClear(column: Column): boolean {
+    const { words, count } = this;
+    for (let at = column >> 2, end = at + count; at < end; at++) if (words[at] !== 0) return false;
+    return true;
+  }
+
+  /** Compiled on first use. The key must determine the recipe and the operands' sizes. */
+  kernel(key: string, operands: readonly Words[], recipe: Recipe): Kernel {
+    let kernel = this.kernels.get(key);
+    if (!kernel) {
+      kernel = this.compile(operands, recipe);
+      this.kernels.set(key, kernel);
+    }
+    return kernel;
+  }
+
+  private compile(operands: readonly Words[], recipe: Recipe): Kernel {
+    let inputCount = 0;
+    const load = (): Quad => [{ kind: 'column', index: inputCount++ }];
+    const outputs = recipe(...operands.map((words) => (words.length === 2 ? joinWords(load(), load()) : load())));
+    const stored = outputs.flatMap((quad = []) => (isWide(quad) ? [...lowWords(quad), ...highWords(quad)] : quad));
+    const module = new WebAssembly.Module(emitKernel(inputCount, stored));
+    const { exports } = new WebAssembly.Instance(module, { batch: { memory: this.memory } });
+    return { run: exports.run as Kernel['run'], outputWords: outputs.map((quad) => quad?.length ?? 0) };
+  }
+}
+
+let shared: Workspace | undefined;
+
+export function workspace(): Workspace {
+  shared ??= new Workspace();
+  return shared;
+}
