@@ -1,0 +1,62 @@
+import type { InputSlot } from '../../interp/inputs.ts';
+import type { Program } from '../../interp/ir/module.ts';
+import type { Dice } from './dice.ts';
+import { doubleRoundingGoal, edgeGoal, type Goal } from './goals.ts';
+import type { Section } from './sections.ts';
+import { Solver } from './solver.ts';
+import { tracePrograms } from './trace.ts';
+
+/** Inputs for one goal, in percent of the section; more would only repeat what those find. */
+const doubleRoundingShare = 35;
+const edgeShare = 12;
+
+/** Tries for one input, when a double rounding is the goal. */
+const tries = 3;
+
+function shuffle<T>(items: T[], dice: Dice): T[] {
+  for (let index = items.length - 1; index > 0; index--) {
+    const other = dice.below(index + 1);
+    [items[index], items[other]] = [items[other], items[index]];
+  }
+  return items;
+}
+
+/** Takes at most as many inputs as `background` has, and steers each to a hard case of one operation. */
+export function aimedInputs(
+  programs: readonly Program[],
+  slots: readonly InputSlot[],
+  background: Section,
+  dice: Dice,
+): Section {
+  const graph = tracePrograms(programs, slots);
+  const roundings: Goal[] = [];
+  const edges: Goal[] = [];
+  for (const node of shuffle(graph.operations, dice)) {
+    const rounding = doubleRoundingGoal(node);
+    if (rounding) roundings.push(rounding);
+    const edge = edgeGoal(node);
+    if (edge) edges.push(edge);
+  }
+  const share = (percent: number): number => Math.ceil((background.count * percent) / 100);
+  const roundingCount = share(Math.min(80, doubleRoundingShare * roundings.length));
+  const count = Math.min(background.count, roundingCount + share(edgeShare * edges.length));
+  const solver = new Solver(dice);
+  const indices = [...graph.assumedZero];
+  return {
+    count,
+    fill: (rows, first) => {
+      background.fill(rows, first);
+      for (let row = rows.from, index = first; row < rows.to; row++, index++) {
+        const isRounding = index < roundingCount;
+        const goal = isRounding ? roundings[index % roundings.length] : edges[index % edges.length];
+        // A length may be among the indices, and zero would then keep a loop from running.
+        const zeroesIndices = indices.length > 0 && dice.chance(50);
+        for (let left = isRounding ? tries : 1; left > 0; left--) {
+          solver.begin(rows.batch, row);
+          if (zeroesIndices) for (const node of indices) solver.steer(node, 0);
+          if (goal(solver)) break;
+        }
+      }
+    },
+  };
+}

@@ -1,0 +1,193 @@
+import { double, type FloatFormat, float } from '../../interp/float/format.ts';
+import type { Dice } from './dice.ts';
+import { againstTie, steerToDoubleRounding } from './fma-goal.ts';
+import type { Node } from './graph.ts';
+import { exponentOf, midpointNear, powerOfTwo, roundTo, ulp } from './numbers.ts';
+import type { Solver } from './solver.ts';
+
+/** Steers an input to something that is hard for one operation. False if another try is worth while. */
+export type Goal = (solver: Solver) => boolean;
+
+const anyWithExponent = (exponent: number, dice: Dice): number =>
+  dice.sign() * (1 + dice.fraction()) * powerOfTwo(exponent);
+
+/** A midpoint of the format: mostly of moderate size, else where it overflows or underflows, or anywhere. */
+function someMidpoint(format: FloatFormat, moderatePercent: number, dice: Dice): number {
+  const { maxExponent, minUlpExponent, precision } = format;
+  if (dice.chance(moderatePercent)) return midpointNear(format, anyWithExponent(dice.between(-4, 6), dice));
+  switch (dice.below(5)) {
+    case 0:
+      return dice.sign() * (2 - powerOfTwo(-Math.min(precision, 52))) * powerOfTwo(maxExponent);
+    case 1:
+      return dice.sign() * (dice.chance(50) ? 0.5 : powerOfTwo(precision - 1) - 0.5) * powerOfTwo(minUlpExponent);
+    case 2:
+      return midpointNear(format, anyWithExponent(minUlpExponent + dice.below(precision), dice));
+    default:
+      return midpointNear(format, anyWithExponent(dice.between(1 - maxExponent, maxExponent), dice));
+  }
+}
+
+/** A float so near a midpoint of the narrower format that any format between the two would round it onto it. */
+function narrowing(source: Node, from: FloatFormat, to: FloatFormat): Goal {
+  const nearest = from === double && to !== float ? float.precision + 1 : to.precision + 2;
+  return (solver) => {
+    const { dice } = solver;
+    const midpoint = someMidpoint(to, 65, dice);
+    const distance = powerOfTwo(exponentOf(midpoint) - dice.between(nearest, from.fractionBits));
+    const side = dice.chance(75) ? againstTie(to, midpoint) : dice.between(-1, 1);
+    const wanted = midpoint + side * Math.max(distance, ulp(from, midpoint));
+    return Math.abs(solver.steer(source, wanted) - midpoint) <= Math.abs(midpoint) * powerOfTwo(-nearest);
+  };
+}
+
+/** The width of an integer before it was extended. */
+function significantWidth(node: Node): number {
+  const isExtension = (node.kind === 'convert' || node.kind === 'unsigned') && node.a?.type.kind === 'int';
+  return Math.min(node.type.widthBits, isExtension && node.a ? significantWidth(node.a) : node.type.widthBits);
+}
+
+/** The largest exponent that both an integer and the format it is converted to can have. */
+function topExponent(node: Node, source: Node, to: FloatFormat): number {
+  return Math.min(to.maxExponent, significantWidth(source) - (node.kind === 'unsigned' ? 1 : 2));
+}
+
+/** An integer one away from a midpoint, and long enough for float or double to lose that one. */
+function integerConversion(node: Node, source: Node, to: FloatFormat): Goal {
+  const top = topExponent(node, source, to);
+  const lowest = [to.precision, float.precision, double.precision].filter((p) => p >= to.precision && p <= top);
+  return (solver) => {
+    const { dice } = solver;
+    const low = lowest[Math.max(dice.below(lowest.length), dice.below(lowest.length))];
+    const magnitude = Math.abs(anyWithExponent(dice.between(low, top), dice));
+    const midpoint = midpointNear(to, node.kind === 'unsigned' ? magnitude : magnitude * dice.sign());
+    const side = dice.chance(75) ? againstTie(to, midpoint) : dice.between(-1, 1);
+    // No midpoint of double is a number, so it is reached from the value below.
+    const rest = to === double ? ulp(to, midpoint) / 2 + side : side;
+    return Math.abs(solver.steer(source, midpoint, rest) - midpoint) <= Math.abs(rest);
+  };
+}
+
+/** A result that ties, overflows, underflows or cancels. */
+function arithmetic(node: Node, a: Node, b: Node, format: FloatFormat): Goal {
+  const isSum = node.kind === 'add' || node.kind === 'sub';
+  return (solver) => {
+    const { dice } = solver;
+    let result = someMidpoint(format, 35, dice);
+    if (dice.chance(15)) result = anyWithExponent(format.maxExponent + 1, dice) * 0.75;
+    const lastIsFirst = !solver.isFree(b, a.fields) || (solver.isFree(a, b.fields) && dice.word() < 0);
+    const given = lastIsFirst ? b : a;
+    const exponent = Math.min(exponentOf(result), format.maxExponent);
+    if (a === b) {
+      solver.steer(node, result);
+    } else if (isSum) {
+      const share = dice.chance(50) ? 0.5 + dice.fraction() / 2 : 1;
+      const value = solver.steer(given, result * share * (node.kind === 'sub' && lastIsFirst ? -1 : 1));
+      if (dice.chance(35)) result = dice.between(-2, 2) * ulp(format, value);
+    } else {
+      const factor = dice.chance(50) ? anyWithExponent(0, dice) : dice.between(3, 15) / 8;
+      const isDivisor = node.kind === 'div' && lastIsFirst;
+      solver.steer(given, factor * powerOfTwo(isDivisor ? -exponent >> 1 : exponent >> 1));
+    }
+    solver.steerOperand(node, lastIsFirst ? a : b, given, lastIsFirst, result);
+    return true;
+  };
+}
+
+/** An addend that cancels the rounded product, or brings an overflowing one back: fusing shows in both. */
+function cancellation(a: Node, b: Node, c: Node, format: FloatFormat): Goal {
+  return (solver) => {
+    const { dice } = solver;
+    const extreme = dice.chance(50) ? format.maxExponent : format.minUlpExponent + dice.below(format.precision);
+    const exponent = dice.chance(50) ? extreme : dice.between(-3, 3);
+    const addend = solver.isFree(c, a.fields | b.fields) ? undefined : solver.read(c);
+    const factor = solver.steer(a, anyWithExponent(exponent >> 1, dice));
+    const partner = addend ? -addend / factor : anyWithExponent(exponent - (exponent >> 1), dice);
+    const product = factor * solver.steer(b, partner);
+    const largest = (2 - powerOfTwo(-format.fractionBits)) * powerOfTwo(format.maxExponent);
+    solver.steer(c, -Math.max(-largest, Math.min(largest, product)));
+    return true;
+  };
+}
+
+/** A quotient too long for the format, or within an ulp of a whole number. */
+function remainder(a: Node, b: Node, format: FloatFormat): Goal {
+  return (solver) => {
+    const { dice } = solver;
+    const span = Math.min(format.maxExponent, dice.chance(70) ? 2 * format.precision : format.maxExponent);
+    const small = solver.isFree(a, b.fields) ? -dice.below(span) : exponentOf(solver.read(a)) - dice.below(2 * span);
+    const divisor = solver.steer(b, anyWithExponent(small, dice));
+    const multiple = divisor * dice.between(1, 64);
+    const nearMultiple = multiple + dice.between(-1, 1) * ulp(format, multiple);
+    solver.steer(a, dice.chance(30) ? nearMultiple : anyWithExponent(dice.below(span + 1), dice));
+    return true;
+  };
+}
+
+/** An operand on or beside the value that `edge` gives. */
+function beside(operand: Node, edge: (solver: Solver) => number): Goal {
+  const { format } = operand;
+  return (solver) => {
+    const value = edge(solver);
+    const side = solver.dice.between(-1, 1);
+    if (format) solver.steer(operand, roundTo(format, value) + side * ulp(format, value * (1 - 2 ** -53)));
+    else solver.steer(operand, value, side);
+    return true;
+  };
+}
+
+const halfInteger = ({ dice }: Solver): number => (dice.sign() * dice.below(1 << dice.below(12))) / 2;
+
+/** The goal that can show a rounding through a wider format, if the operation has one. */
+export function doubleRoundingGoal(node: Node): Goal | undefined {
+  const { kind, format, a, b, c } = node;
+  if (!format || format === double || !a) return undefined;
+  if (kind === 'fma' && b && c) return (solver) => steerToDoubleRounding(solver, format, a, b, c);
+  if (kind !== 'convert' && kind !== 'unsigned') return undefined;
+  if (a.format) return a.format === double && format !== float ? narrowing(a, double, format) : undefined;
+  const wide = format === float ? double : float;
+  return topExponent(node, a, format) >= wide.precision ? integerConversion(node, a, format) : undefined;
+}
+
+/** The goal that finds the operation's other edges, if it has any. */
+export function edgeGoal(node: Node): Goal | undefined {
+  const { kind, format, a, b, c } = node;
+  if (!a) return undefined;
+  if (b && (kind === 'compare' || kind === 'min' || kind === 'max')) {
+    const [moved, fixed] = (a.fields & ~b.fields) !== 0 ? [a, b] : [b, a];
+    return beside(moved, (solver) => solver.read(fixed));
+  }
+  if (!format) {
+    if (kind !== 'convert' || !a.format) return undefined;
+    const limit = ({ dice }: Solver): number => dice.sign() * powerOfTwo(node.type.widthBits - dice.below(2));
+    return beside(a, (solver) => (solver.dice.chance(50) ? limit(solver) : halfInteger(solver)));
+  }
+  switch (kind) {
+    case 'add':
+    case 'sub':
+    case 'mul':
+    case 'div':
+      return b && arithmetic(node, a, b, format);
+    case 'fma':
+      return b && c && cancellation(a, b, c, format);
+    case 'rem':
+      return b && remainder(a, b, format);
+    case 'sqrt':
+      return beside(a, ({ dice }) => someMidpoint(format, 100, dice) ** 2);
+    case 'scale':
+      return (
+        b &&
+        beside(b, (solver) => format.minUlpExponent + solver.dice.below(format.precision) - exponentOf(solver.read(a)))
+      );
+    case 'floor':
+    case 'ceil':
+    case 'trunc':
+    case 'nearest':
+      return beside(a, halfInteger);
+    case 'convert':
+    case 'unsigned':
+      if (a.format) return a.type.widthBits > format.widthBits ? narrowing(a, a.format, format) : undefined;
+      return topExponent(node, a, format) >= format.precision ? integerConversion(node, a, format) : undefined;
+    default:
+      return undefined;
+  }
+}
