@@ -8,21 +8,23 @@ import { branchPieces } from './pieces/branches.ts';
 import { callPieces } from './pieces/calls.ts';
 import { comparePieces } from './pieces/compares.ts';
 import { conversionPieces } from './pieces/conversions.ts';
-import { lanePieces } from './pieces/lanes.ts';
+import { lanePieces, reductionPieces } from './pieces/lanes.ts';
 import { loopPieces } from './pieces/loops.ts';
 import { memoryPieces } from './pieces/memory.ts';
 import { selectPieces } from './pieces/selects.ts';
-import { tablePieces } from './pieces/table.ts';
+import { floatTablePieces, integerTablePieces } from './pieces/table.ts';
 import { weighted } from './weights.ts';
 
 const pieces: readonly Piece[] = [
-  ...tablePieces,
+  ...floatTablePieces,
+  ...integerTablePieces,
   ...algebraPieces,
   ...selectPieces,
   ...comparePieces,
   ...conversionPieces,
   ...bitPieces,
   ...lanePieces,
+  ...reductionPieces,
   ...branchPieces,
   ...loopPieces,
   ...aggregatePieces,
@@ -40,7 +42,7 @@ const indices: Readonly<Record<Kind, readonly number[]>> = {
   aggregate: indicesFor('aggregate'),
 };
 
-function suits({ needs, fits }: Piece, draft: Draft, type: Type): boolean {
+export function suits({ needs, fits }: Piece, draft: Draft, type: Type): boolean {
   return (!needs || draft.has(needs)) && (!fits || fits(type, draft));
 }
 

@@ -1,20 +1,23 @@
 import type { OperationName } from '../../interp/ir/operations.ts';
-import { doubleType, halfType, i1, type Type, vectorType } from '../../interp/ir/types.ts';
+import { doubleType, halfType, i1, i16, i32, i64, type Type, vectorType } from '../../interp/ir/types.ts';
 import { numberConstant, type Value } from '../../interp/ir/values.ts';
+import { suits } from './catalogue.ts';
 import type { Draft } from './draft.ts';
 import type { Feature } from './features.ts';
 import { bufferLoop, unrolledMap, updateInPlace } from './kernels.ts';
+import { kindOf, type Piece } from './piece.ts';
 import { aggregateWith, assemble, fromFields, update } from './pieces/aggregates.ts';
 import { conditional, multiway } from './pieces/branches.ts';
 import { callHelper } from './pieces/calls.ts';
 import { compare, convert, extend } from './pieces/common.ts';
-import { horizontal, laneByLane } from './pieces/lanes.ts';
+import { horizontal, laneByLane, reductionPieces } from './pieces/lanes.ts';
 import { accumulate } from './pieces/loops.ts';
 import { lookUp, throughStack } from './pieces/memory.ts';
+import { floatTablePieces } from './pieces/table.ts';
 
 /** A kind of program: what it is sure to hold, and how many instructions its pieces may add. */
 export interface Outline {
-  /** In thousandths. */
+  /** All of them add up to a thousand. */
   readonly weight: number;
   readonly budget: readonly [least: number, most: number];
   readonly needs?: readonly Feature[];
@@ -78,9 +81,20 @@ function constantTruncation(draft: Draft): Value {
   return draft.chance(60) ? whole : draft.op(draft.pick(['add', 'xor']), [draft.input(integer), whole]);
 }
 
+/** Any of these pieces, whatever its weight, so that the rare operations are tried too. */
+function anyOf(draft: Draft, pieces: readonly Piece[]): Value {
+  const piece = draft.pick(pieces);
+  const { floats, integers } = draft.profile;
+  const types = [...floats, ...integers, i1, i16, i32, i64].map((element) => shaped(draft, element));
+  return piece.emit(
+    draft,
+    draft.pick(types.filter((type) => piece.makes.includes(kindOf(type)) && suits(piece, draft, type))),
+  );
+}
+
 function constantExpression(draft: Draft): Value {
-  const type = resultType(draft);
-  return draft.folded(draft.pick([1, 1, 1, 2]), () => draft.rest(type));
+  if (draft.chance(50)) return draft.folded(0, () => anyOf(draft, floatTablePieces));
+  return draft.folded(draft.between(1, 2), () => expression(draft));
 }
 
 function tableLookup(draft: Draft): Value {
@@ -99,10 +113,12 @@ const around =
     emit(draft, shaped(draft, draft.profile.narrow));
 
 export const outlines: readonly Outline[] = [
-  { weight: 400, budget: [1, 4], write: expression },
-  { weight: 55, budget: [5, 9], write: expression },
+  { weight: 360, budget: [2, 4], write: expression },
+  { weight: 45, budget: [5, 9], write: expression },
   { weight: 55, budget: [12, 40], write: expression },
-  { weight: 35, budget: [0, 0], write: constantExpression },
+  { weight: 35, budget: [0, 2], write: (draft) => anyOf(draft, floatTablePieces) },
+  { weight: 10, budget: [0, 2], needs: ['vectors'], write: (draft) => anyOf(draft, reductionPieces) },
+  { weight: 40, budget: [0, 0], write: constantExpression },
   // Both tend to end undecided, so they are rare.
   { weight: 16, budget: [2, 5], needs: ['approximate'], write: expression },
   { weight: 20, budget: [2, 5], needs: ['undef'], write: expression },

@@ -6,5 +6,8 @@ export function weighted<T>(entries: readonly (readonly [item: T, weight: number
 export const byWeight = <T extends { readonly weight: number }>(items: readonly T[]): T[] =>
   weighted(items.map((item) => [item, item.weight]));
 
-export const times = <T>(count: number, make: (index: number) => T): T[] =>
-  Array.from({ length: count }, (_, index) => make(index));
+export function times<T>(count: number, make: (index: number) => T): T[] {
+  const made: T[] = [];
+  for (let index = 0; index < count; index++) made.push(make(index));
+  return made;
+}

@@ -8,15 +8,16 @@ import { testOf } from './compares.ts';
 
 type Edge = readonly [value: Value, from: string];
 
-/** A question about an input. Branching on poison is UB, so it has no flags that could make any. */
-export function branchCondition(draft: Draft, asked: Value): Value {
-  if (draft.chance(10)) return draft.source(i1);
+/** Branching on poison is UB, so a condition that may be poison gives way to a plain compare of an input. */
+function branchCondition(draft: Draft, asked: Value | undefined): Value {
   const test = draft.attempt(() => {
-    const candidate = draft.chance(75) ? testOf(draft, asked) : draft.value(i1);
+    const candidate = asked ? testOf(draft, asked) : draft.value(i1);
     return draft.isSafe(candidate) && candidate.kind === 'local' ? candidate : draft.decline();
   });
+  if (test) return test;
+  const input = asked ?? draft.source(draft.profile.narrow);
   const predicate = draft.pick(['olt', 'ogt', 'uge', 'ule', 'oeq', 'une'] as const);
-  return test ?? draft.op('fcmp', [asked, draft.constant(asked.type)], { predicate, flags: [] });
+  return draft.op('fcmp', [input, draft.constant(input.type)], { predicate, flags: [] });
 }
 
 function arm(draft: Draft, label: string, join: string, write: () => Value): Edge {
@@ -35,9 +36,9 @@ function merge(draft: Draft, join: string, type: Type, edges: readonly Edge[]): 
 
 /** An `if`, with or without an `else`. An arm often uses the value that was tested, of which LLVM then knows more. */
 export function conditional(draft: Draft, type: Type): Value {
-  const asked = draft.source(type.kind === 'float' ? type : draft.profile.narrow);
+  const asked = draft.chance(70) ? draft.source(type.kind === 'float' ? type : draft.profile.narrow) : undefined;
   const write = (): Value => {
-    if (asked.type !== type || draft.chance(45)) return draft.operand(type);
+    if (asked?.type !== type || draft.chance(45)) return draft.operand(type);
     return draft.chance(25) ? asked : extend(draft, asked);
   };
   const skipped = draft.chance(40) ? write() : undefined;

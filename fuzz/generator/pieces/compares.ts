@@ -15,7 +15,7 @@ import {
   otherFloat,
   roundings,
 } from './common.ts';
-import { boundedInteger } from './conversions.ts';
+import { boundedInteger, truncate } from './conversions.ts';
 import { classTest } from './table.ts';
 
 /** Whether a float is negative, by its sign bit or by its value. */
@@ -92,7 +92,7 @@ function compareConverted(draft: Draft, type: Type): Value {
 
 function compareTruncated(draft: Draft, type: Type): Value {
   const integer = draft.integerLike(type);
-  const whole = draft.op(draft.pick(['fptosi', 'fptoui']), [draft.value(draft.floatLike(type))], { type: integer });
+  const whole = truncate(draft, draft.value(draft.floatLike(type)), integer);
   return compare(draft, whole, draft.constant(integer));
 }
 
@@ -109,4 +109,6 @@ export const comparePieces: readonly Piece[] = [
   { makes: bools, weight: 55, cost: 2, emit: compareConverted },
   { makes: bools, weight: 8, cost: 2, emit: compareTruncated },
   { makes: bools, weight: 6, cost: 2, emit: invert },
+  // Rare, as it is poison for all but the floats between two neighbours of zero.
+  { makes: bools, weight: 6, cost: 1, emit: (draft, type) => truncate(draft, draft.rest(draft.floatLike(type)), type) },
 ];

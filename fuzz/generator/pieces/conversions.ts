@@ -22,7 +22,7 @@ export function boundedInteger(draft: Draft, type: Type): Value {
   return x;
 }
 
-const truncate = (draft: Draft, value: Value, type: Type): Value =>
+export const truncate = (draft: Draft, value: Value, type: Type): Value =>
   draft.cast(draft.pick(['fptosi', 'fptosi', 'fptoui']), value, elementOf(type));
 
 /** Brings operands into a wider format, from any other, operates there, and rounds the result to the type. */

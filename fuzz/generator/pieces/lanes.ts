@@ -161,6 +161,8 @@ function reductionPiece(op: ReductionName): Piece {
   };
 }
 
+export const reductionPieces: readonly Piece[] = (Object.keys(reductions) as ReductionName[]).map(reductionPiece);
+
 export const lanePieces: readonly Piece[] = [
   { makes: lanewise, weight: 35, cost: 1, fits: isVector, emit: shuffleAny },
   { makes: numbers, weight: 35, cost: 3, fits: isVector, emit: blend },
@@ -170,5 +172,4 @@ export const lanePieces: readonly Piece[] = [
   { makes: numbers, weight: 8, cost: 10, fits: isVector, emit: laneByLane },
   { makes: numbers, weight: 12, cost: 5, needs: 'vectors', fits: isScalar, emit: horizontal },
   { makes: numbers, weight: 15, cost: 1, needs: 'vectors', emit: regroup },
-  ...(Object.keys(reductions) as ReductionName[]).map(reductionPiece),
 ];

@@ -22,6 +22,7 @@ import {
   selectEither,
 } from './common.ts';
 import { signTest, testOf } from './compares.ts';
+import { truncate } from './conversions.ts';
 
 const integerOrders = intPredicates.slice(2);
 
@@ -43,7 +44,7 @@ function extreme(draft: Draft, x: Value, bound: Value): Value {
   return selectEither(draft, order(draft, x, bound), x, chosen);
 }
 
-export function clamp(draft: Draft, x: Value): Value {
+function clamp(draft: Draft, x: Value): Value {
   const { type } = x;
   const limit = (value: Value): Value => {
     const bound = draft.constant(type);
@@ -58,22 +59,13 @@ export function clamp(draft: Draft, x: Value): Value {
 
 /** Compares in one type and selects in another. */
 function extremeAcrossCast(draft: Draft, type: Type): Value {
-  const other =
-    draft.chance(40) || !isFloat(type)
-      ? isFloat(type)
-        ? draft.integerLike(type)
-        : draft.floatLike(type)
-      : otherFloat(draft, type);
-  const [compared, selected] = [other, type];
-  const castsCompared = isFloat(type) && isFloat(other) && draft.chance(40);
-  const x = draft.value(castsCompared ? selected : compared);
-  const inType = (wanted: Type): Value =>
-    isFloat(wanted) || wanted === x.type
-      ? convert(draft, x, wanted)
-      : draft.op(draft.pick(['fptosi', 'fptoui']), [x], { type: wanted });
+  let compared = draft.floatLike(type);
+  if (isFloat(type)) compared = draft.chance(40) ? draft.integerLike(type) : otherFloat(draft, type);
+  const x = draft.value(isFloat(type) && isFloat(compared) && draft.chance(40) ? type : compared);
   const bound = draft.pick([0, -0, 1, -1, 2, 127, 255, 2049]);
   const boundIn = (wanted: Type): Value => (draft.chance(60) ? numberConstant(wanted, bound) : draft.constant(wanted));
-  return selectEither(draft, order(draft, inType(compared), boundIn(compared)), inType(selected), boundIn(selected));
+  const test = order(draft, convert(draft, x, compared), boundIn(compared));
+  return selectEither(draft, test, (isFloat(type) ? convert : truncate)(draft, x, type), boundIn(type));
 }
 
 function absolute(draft: Draft, type: Type): Value {

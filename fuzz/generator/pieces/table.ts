@@ -179,7 +179,7 @@ function applyOperation(draft: Draft, op: LaneOperationName, field: number, type
 }
 
 function kindsOf(op: LaneOperationName, slot: Slot): readonly Kind[] {
-  if (logic.includes(op) || op === 'trunc' || op === 'fptosi' || op === 'fptoui') return ['int', 'bool'];
+  if (logic.includes(op) || op === 'trunc') return ['int', 'bool'];
   return slot === 'F' ? floats : slot === 'bool' ? bools : integers;
 }
 
@@ -198,6 +198,9 @@ function piecesOf(op: LaneOperationName): Piece[] {
 }
 
 /** A piece for each result of each lane operation, so a new entry in the table of operations is generated too. */
-export const tablePieces: readonly Piece[] = (
-  Object.keys({ ...floatOperations, ...integerOperations }) as LaneOperationName[]
-).flatMap(piecesOf);
+export const floatTablePieces: readonly Piece[] = (Object.keys(floatOperations) as LaneOperationName[]).flatMap(
+  piecesOf,
+);
+export const integerTablePieces: readonly Piece[] = (Object.keys(integerOperations) as LaneOperationName[]).flatMap(
+  piecesOf,
+);
