@@ -11,7 +11,6 @@ import {
   referencesOf,
   remembering,
 } from './references.ts';
-import { freeName, rename } from './rename.ts';
 import { arrayType, i8, pointerType, type StructType, type Type } from './types.ts';
 import { aggregate, globalAddress, type Value } from './values.ts';
 
@@ -130,7 +129,7 @@ function listOfSharedVariables(module: Module, kept: ReadonlyMap<string, Definit
   return [{ name: usedList, constant: false, type, initializer: aggregate(type, members), ...storage }];
 }
 
-/** A module of only these functions and what they need. Numbered symbols get names, since LLVM would renumber them. */
+/** A module of only these functions and what they need. */
 export function extract(module: Module, functionNames: readonly string[]): Module {
   const roots = new References();
   for (const name of functionNames) roots.symbols.set(name, undefined);
@@ -141,7 +140,7 @@ export function extract(module: Module, functionNames: readonly string[]): Modul
   const inFileOrder = (a: { offset?: number }, b: { offset?: number }): number => (a.offset ?? 0) - (b.offset ?? 0);
   const numberOf = (name: string): number => (isNumbered(name) ? Number(name) : -1);
   const { comdats, others } = directiveIndex(module.directives);
-  const extracted: Module = {
+  return {
     triple: module.triple,
     dataLayout: module.dataLayout,
     types: new Map([...closure.types].sort(([a], [b]) => numberOf(a) - numberOf(b))),
@@ -154,7 +153,4 @@ export function extract(module: Module, functionNames: readonly string[]): Modul
     metadata: closure.metadata,
     directives: [...others, ...[...closure.comdats].flatMap((name) => comdats.get(name) ?? [])],
   };
-  const numbered = [...closure.definitions.keys()].filter((name) => isNumbered(name) && !roots.symbols.has(name));
-  const isTaken = (name: string): boolean => definitionOf(module, name) !== undefined;
-  return rename(extracted, new Map(numbered.map((name) => [name, freeName(`unnamed.${name}`, isTaken)])));
 }

@@ -1,4 +1,4 @@
-import { type Attribute, spellAttribute } from './attributes.ts';
+import { type Attribute, parseClassMask, parseRanges, spellAttribute } from './attributes.ts';
 import { type CallSite, calleeName, type Instruction, plainCallSite, siteOf } from './instructions.ts';
 import { type GlobalVariable, type IrFunction, isDefined, isVisible, type Module, type Program } from './module.ts';
 import { spellFlags } from './print-value.ts';
@@ -36,6 +36,17 @@ const isHint = (name: string): boolean =>
   name.startsWith('"') ? !/fp-math|denormal|fpmad/.test(name) : hints.has(name);
 const isHintForBody = (name: string): boolean => isHint(name) || effects.has(name);
 const isHintForCall = (name: string): boolean => isHint(name) || name === 'nounwind';
+
+function spellCanonically(attribute: Attribute): string {
+  const { name, argument = '' } = attribute;
+  if (name === 'nofpclass') return `nofpclass(${parseClassMask(argument) ?? argument})`;
+  if (name !== 'range') return spellAttribute(attribute);
+  const widthBits = Number(argument.match(/^\s*i(\d+)/)?.[1] ?? 0);
+  const bounds = parseRanges(argument)
+    ?.flat()
+    .map((bound) => BigInt.asUintN(widthBits, bound));
+  return `range(${widthBits > 0 && bounds ? bounds.join() : argument})`;
+}
 
 /** One definition in a canonical spelling. Symbols and nodes stand in it as places in its two lists. */
 class Outline {
@@ -77,7 +88,7 @@ class Outline {
     if (!attributes || attributes.length === 0) return '';
     const kept = attributes.filter(({ name }) => !ignores(name));
     for (const { type } of kept) if (type) this.mentioned.addType(type);
-    return kept.map(spellAttribute).sort().join(' ');
+    return kept.map(spellCanonically).sort().join(' ');
   }
 
   private spellValue(value: Value): string {

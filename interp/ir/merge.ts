@@ -1,6 +1,6 @@
 import { InputError } from '../errors.ts';
 import { byName, isDefined, isVisible, type Module } from './module.ts';
-import { isNumbered, spellName } from './names.ts';
+import { spellName } from './names.ts';
 import { printFunction, printGlobal, printTypeDefinition } from './printer.ts';
 import { type Definition, isAlias, isFunction, isVariable, References } from './references.ts';
 import { freeName, rename } from './rename.ts';
@@ -73,8 +73,8 @@ export function mergeModules(modules: readonly Module[]): Module {
   for (const module of modules) {
     const symbols = new Map<string, string>();
     for (const { name } of definitionsOf(module).filter(isInternal)) {
-      if (!definitions.has(name) && !sharedNames.has(name) && !isNumbered(name)) continue;
-      const free = freeName(isNumbered(name) ? `unnamed.${name}` : name, (wanted) => namesInUse.has(wanted));
+      if (!definitions.has(name) && !sharedNames.has(name)) continue;
+      const free = freeName(name, (wanted) => namesInUse.has(wanted));
       namesInUse.add(free);
       symbols.set(name, free);
     }

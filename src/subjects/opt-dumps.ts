@@ -17,6 +17,7 @@ export interface Dump {
 const header = /^\*\*\* IR (?:Dump (At Start|Before|After)|Pass|Deleted After):?(.*) \*\*\*$/gm;
 const passAndUnit =
   /^ (.*?)(?: on (?:loop .* in function )?(.*?))?( omitted because no change| ignored| filtered out| invalidated)?$/;
+const runsOtherPasses = /PassManager|PassAdaptor|RepeatedPass|WrapperPass|ExtraLoop/;
 
 export function* dumpsIn(log: string): Generator<Dump> {
   const headers = [...log.matchAll(header)];
@@ -25,7 +26,8 @@ export function* dumpsIn(log: string): Generator<Dump> {
     const [whole, when, rest] = match;
     const [, className = '', unit, remark] = rest.match(passAndUnit) ?? [];
     functionName = unit ?? functionName;
-    if (remark === ' invalidated') yield { kind: 'invalidated', className, functionName, text: '' };
+    if (remark === ' invalidated' && !runsOtherPasses.test(className))
+      yield { kind: 'invalidated', className, functionName, text: '' };
     if (remark !== undefined || when === undefined) continue;
     const kind = when === 'After' ? 'after' : when === 'Before' ? 'before' : 'start';
     yield { kind, className, functionName, text: log.slice(match.index + whole.length + 1, headers[index + 1]?.index) };
@@ -63,7 +65,7 @@ export function functionsIn({ text }: Dump): DumpedFunction[] {
 }
 
 /**
- * The function in text that needs no attribute groups or metadata nodes, which its dump lacks.
+ * The function in text that needs no attribute groups, metadata nodes or numbered globals, which its dump lacks.
  * Undefined if that would lose more than hints for loops and branches.
  */
 export function selfContainedText(
@@ -71,7 +73,7 @@ export function selfContainedText(
   previous: IrFunction,
 ): string | undefined {
   const bare = body.replace(/, !(?:llvm\.loop|prof) !\d+/g, '');
-  if (/ [#!]\d/.test(bare) || / !\d/.test(header)) return undefined;
+  if (/ [#!@]\d/.test(bare) || / !\d/.test(header)) return undefined;
   const strings = spellAttributes(previous.attributes.filter(({ name }) => name.startsWith('"')));
   return header.replace(/ #\d+(?=[^)]*$)/, () => ` ${keywords}${strings}`) + bare;
 }

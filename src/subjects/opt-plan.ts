@@ -40,15 +40,14 @@ function mayLoop({ blocks }: IrFunction): boolean {
 const usesPointer = ({ type, operands }: Instruction): boolean =>
   type.kind === 'pointer' || operands.some((operand) => operand.type.kind === 'pointer');
 
-/** In reading a module, LLVM fills in alignments, the data layout and the attributes of intrinsics. */
+/** In reading a module, LLVM fills in alignments and the data layout, and respells attributes, metadata and constants. */
 export function isCompletedOnReading(program: Program): boolean {
   const isIncomplete = (each: Instruction): boolean =>
     ('align' in each && each.align === undefined) ||
     (program.module.dataLayout === undefined && usesPointer(each)) ||
+    each.metadata !== undefined ||
     each.operands.some((operand) => operand.kind === 'expression');
-  return reachedBy(program).functions.some(
-    (fn) => fn.name.startsWith('llvm.') || fn.unreadBody !== undefined || instructionsOf(fn).some(isIncomplete),
-  );
+  return reachedBy(program).functions.some((fn) => fn.blocks.length === 0 || instructionsOf(fn).some(isIncomplete));
 }
 
 function needsModule(program: Program): boolean {
@@ -61,7 +60,7 @@ function needsModule(program: Program): boolean {
     functions.slice(1).some(isDefined) ||
     globals.some((global) => !global.constant) ||
     nodes.size > 0 ||
-    [...symbols.keys(), ...types].some(isNumbered) ||
+    [...types].some(isNumbered) ||
     instructionsOf(fn).some((each) => (siteOf(each)?.attributes.length ?? 0) > 0)
   );
 }

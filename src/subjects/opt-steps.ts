@@ -3,6 +3,7 @@ import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { type IrFunction, type Module, type Program, programOf, withFunctions } from '../../interp/ir/module.ts';
 import { parseFunctionIn } from '../../interp/ir/parser.ts';
 import { definitionOf, referencesOf } from '../../interp/ir/references.ts';
+import { verifyFunction } from '../../interp/ir/verifier.ts';
 import { type Batch, missingFunction, readPrinted } from './batches.ts';
 import { type Dump, type DumpedFunction, dumpsIn, functionsIn, moduleTextOf, selfContainedText } from './opt-dumps.ts';
 import type { PassNamer } from './opt-passes.ts';
@@ -59,7 +60,9 @@ class History {
       const fn = parseFunctionIn(text, module);
       const { symbols } = referencesOf(fn);
       this.restsOnContext ||= symbols.size > 0;
-      return [...symbols.keys()].every((name) => definitionOf(module, name)) ? fn : undefined;
+      if (![...symbols.keys()].every((name) => definitionOf(module, name))) return undefined;
+      verifyFunction(module, fn);
+      return fn;
     } catch (error) {
       if (error instanceof InputError) return undefined;
       throw error;

@@ -137,7 +137,12 @@ class Opt implements Runner {
       explain: async (batch, failed) => {
         // It may have been the printing that was too slow, too long or faulty.
         const [plain] = await transformBatch(this, batch.module, batch.names);
-        if (plain.crash) return { ...plain, steps: readerOf(batch, failed).stepsSoFar(batch.names[0]) };
+        if (plain.crash) {
+          const steps = readerOf(batch, failed).stepsSoFar(batch.names[0]);
+          // Broken IR may print as text that reads well, but as something else.
+          const isBroken = plain.crash.message.includes('Broken') && steps.at(-1)?.pass === plain.crash.pass;
+          return { ...plain, steps: isBroken ? steps.slice(0, -1) : steps };
+        }
         this.warnOfOneStep(`${this.options.tool} fails on some functions only when it prints dumps`);
         return plain;
       },
