@@ -1,4 +1,4 @@
-import { vectorType } from '../../interp/ir/types.ts';
+import { i64, vectorType } from '../../interp/ir/types.ts';
 import type { Value } from '../../interp/ir/values.ts';
 import type { Draft } from './draft.ts';
 import { binaryFor, convert, extend } from './pieces/common.ts';
@@ -41,7 +41,11 @@ export function unrolledMap(draft: Draft): undefined {
 /** A map or a reduction over buffers, for the loop vectoriser. */
 export function bufferLoop(draft: Draft): Value | undefined {
   const { narrow } = draft.profile;
-  const counter = countTo(draft, offset(draft.pick([4, 8, 9, 16, 17, 32])));
+  // A loop of a known length is mostly unrolled before the vectoriser sees it.
+  const length = draft.chance(60)
+    ? draft.op('and', [draft.input(i64), offset(31)])
+    : offset(draft.pick([4, 9, 16, 32]));
+  const counter = countTo(draft, length);
   const compute = elementwise(draft);
   if (draft.chance(50)) {
     const out = buffer(draft, narrow);
