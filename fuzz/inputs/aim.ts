@@ -8,7 +8,7 @@ import { tracePrograms } from './trace.ts';
 
 /** Inputs for one goal, in percent of the section; more would only repeat what those find. */
 const doubleRoundingShare = 35;
-const edgeShare = 12;
+const edgeShare = 25;
 
 /** Tries for one input, when a double rounding is the goal. */
 const tries = 3;

@@ -40,9 +40,9 @@ function partnerOf(format: FloatFormat, wide: FloatFormat, factor: number, onMid
   for (let tries = 0; tries < 16; tries++) {
     partner = dice.between(limit / 2, limit - 1);
     const product = odd * partner;
-    if (ulp(float, midpointNear(format, product) - product) * powerOfTwo(24 - format.precision) < ulp(wide, product)) {
-      return partner;
-    }
+    const gap = Math.abs(midpointNear(format, product) - product);
+    // An addend of this size has a last bit that the wider format cannot see.
+    if (2 * gap < ulp(wide, product) * limit) return partner;
   }
   return exact > 0 ? exact : partner;
 }
@@ -101,10 +101,11 @@ export function steerToDoubleRounding(solver: Solver, format: FloatFormat, a: No
     return roundsTwice(format, wide, product, solver.steer(c, gap + againstTie(format, midpoint) * nudge));
   }
 
-  const moderate = dice.sign() * withExponent(dice.below(powerOfTwo(format.precision)) | 1, dice.between(-2, 4));
-  const addend = solver.steer(c, moderate);
+  const isTiny = c !== a && c !== b && dice.chance(40);
+  const size = isTiny ? Math.max(format.minUlpExponent, -wide.precision) + dice.below(6) : dice.between(-2, 4);
+  const addend = solver.steer(c, dice.sign() * withExponent(dice.below(powerOfTwo(format.precision)) | 1, size));
   const dwarfing = exponentOf(addend) + wide.precision + 1;
-  if (dwarfing <= format.maxExponent && (!hasSpareBits || dice.chance(50))) {
+  if (dwarfing <= format.maxExponent && (!hasSpareBits || isTiny || dice.chance(50))) {
     const exponent = Math.min(format.maxExponent, Math.max(dwarfing, -4) + dice.below(3));
     return roundsTwice(format, wide, steerProduct(solver, format, wide, first, last, exponent, true), addend);
   }

@@ -70,19 +70,23 @@ function integerConversion(node: Node, source: Node, to: FloatFormat): Goal {
 /** A result that ties, overflows, underflows or cancels. */
 function arithmetic(node: Node, a: Node, b: Node, format: FloatFormat): Goal {
   const isSum = node.kind === 'add' || node.kind === 'sub';
+  // The operand that is steered last should be the one nearer to the slots, which can be hit more exactly.
+  const firstPercent = 50 + 30 * Math.sign(b.depth - a.depth);
   return (solver) => {
     const { dice } = solver;
     let result = someMidpoint(format, 35, dice);
     if (dice.chance(15)) result = anyWithExponent(format.maxExponent + 1, dice) * 0.75;
-    const lastIsFirst = !solver.isFree(b, a.fields) || (solver.isFree(a, b.fields) && dice.word() < 0);
+    const lastIsFirst = !solver.isFree(b, a.fields) || (solver.isFree(a, b.fields) && dice.chance(firstPercent));
     const given = lastIsFirst ? b : a;
     const exponent = Math.min(exponentOf(result), format.maxExponent);
     if (a === b) {
       solver.steer(node, result);
+    } else if (isSum && dice.chance(45)) {
+      // Steering would make this operand exact, and it is its rounding error that cancellation lays bare.
+      result = (dice.chance(60) ? 0 : dice.between(-2, 2)) * ulp(format, solver.read(given));
     } else if (isSum) {
       const share = dice.chance(50) ? 0.5 + dice.fraction() / 2 : 1;
-      const value = solver.steer(given, result * share * (node.kind === 'sub' && lastIsFirst ? -1 : 1));
-      if (dice.chance(35)) result = dice.between(-2, 2) * ulp(format, value);
+      solver.steer(given, result * share * (node.kind === 'sub' && lastIsFirst ? -1 : 1));
     } else {
       const factor = dice.chance(50) ? anyWithExponent(0, dice) : dice.between(3, 15) / 8;
       const isDivisor = node.kind === 'div' && lastIsFirst;
@@ -113,12 +117,13 @@ function cancellation(a: Node, b: Node, c: Node, format: FloatFormat): Goal {
 function remainder(a: Node, b: Node, format: FloatFormat): Goal {
   return (solver) => {
     const { dice } = solver;
-    const span = Math.min(format.maxExponent, dice.chance(70) ? 2 * format.precision : format.maxExponent);
-    const small = solver.isFree(a, b.fields) ? -dice.below(span) : exponentOf(solver.read(a)) - dice.below(2 * span);
-    const divisor = solver.steer(b, anyWithExponent(small, dice));
+    const span = dice.chance(50) ? Math.min(format.maxExponent, 2 * format.precision) : format.maxExponent;
+    const large = (): number => span - dice.below(dice.between(1, span));
+    const exponent = solver.isFree(a, b.fields) ? -large() : exponentOf(solver.read(a)) - dice.below(2 * span);
+    const divisor = solver.steer(b, anyWithExponent(exponent, dice));
     const multiple = divisor * dice.between(1, 64);
     const nearMultiple = multiple + dice.between(-1, 1) * ulp(format, multiple);
-    solver.steer(a, dice.chance(30) ? nearMultiple : anyWithExponent(dice.below(span + 1), dice));
+    solver.steer(a, dice.chance(30) ? nearMultiple : anyWithExponent(large(), dice));
     return true;
   };
 }

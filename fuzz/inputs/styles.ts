@@ -40,8 +40,11 @@ function fillFloats(
   const spread = isClose ? 3 : isShort ? 16 : 6;
   const lowestCount = 2 * format.maxExponent - 1;
   let lowest = format.maxExponent - (spread >> 1);
-  for (let row = rows.from; row < rows.to; row++) {
-    const bits = dice.word();
+  let state = dice.word();
+  for (let row = rows.from, end = rows.to; row < end; row++) {
+    // This loop makes most of a large buffer, so it keeps a cheaper generator in a register.
+    state = (Math.imul(state, 0x2c9277b5) + 0x3c6ef35f) | 0;
+    const bits = state ^ (state >>> 16);
     // The salt is the same for every slot, and so is the exponent that it gives an input.
     if (isClose) lowest = ((Math.imul(row + salt, 0x9e3779b1) >>> 16) * lowestCount) >>> 16;
     const exponent = lowest + ((((bits >>> 23) & 255) * spread) >>> 8);
