@@ -1,7 +1,7 @@
-import { type InputSlot, wordsPerValue } from '../../interp/inputs.ts';
+import type { InputSlot } from '../../interp/inputs.ts';
 import { bfloatType, i16 } from '../../interp/ir/types.ts';
 import { topMask } from './numbers.ts';
-import { copyFromPool, everyValue, poolOf } from './pools.ts';
+import { copyFromPool, everyValue, perType, poolOf } from './pools.ts';
 import type { Rows, Section } from './sections.ts';
 
 /** How many values a slot can take; infinite for one too wide to enumerate. */
@@ -9,51 +9,67 @@ function valueCount({ choices, type }: InputSlot): number {
   return choices?.length ?? (type.widthBits <= 32 ? 2 ** type.widthBits : Number.POSITIVE_INFINITY);
 }
 
-/** The value at some place in an order that has the simple ones first. Past 16 bits, a table gives just 16 of them. */
-function orderOf({ type }: InputSlot): (place: number) => number {
-  if (type.widthBits <= 16) {
-    const values = everyValue(type);
-    return (place) => values[place];
-  }
-  const values = everyValue(type.kind === 'float' ? bfloatType : i16);
-  if (type.kind === 'float') return (place) => (values[place & 0xffff] << 16) | (place >>> 16);
+/**
+ * An order of a type's values that has the simple ones first. Past 16 bits, `values` is one block of it, and block
+ * `n` is the same with `n << shift` flipped: a float's low bits, or an integer's high ones.
+ */
+const orderOf = perType((type): { values: Int32Array; shift: number } => {
+  if (type.widthBits <= 16) return { values: Int32Array.from(everyValue(type)), shift: 0 };
+  if (type.kind === 'float') return { values: Int32Array.from(everyValue(bfloatType), (top) => top << 16), shift: 0 };
   const mask = topMask(type.widthBits);
-  return (place) => (((values[place & 0xffff] << 16) >> 16) ^ (place & ~0xffff)) & mask;
+  return { values: Int32Array.from(everyValue(i16), (low) => ((low << 16) >> 16) & mask), shift: 16 };
+});
+
+/** Gives a slot its next value in each row. */
+function fillFastest({ batch, from, to }: Rows, index: number, first: number): void {
+  const { values, shift } = orderOf(batch.slots[index].type);
+  const column = new Int32Array(batch.columns[index].buffer);
+  const radix = valueCount(batch.slots[index]);
+  for (let row = from; row < to; ) {
+    const place = (first + row - from) % radix;
+    const start = place & 0xffff;
+    const end = Math.min(to, row + values.length - start);
+    const flipped = (place >>> 16) << shift;
+    column.set(values.subarray(start, start + end - row), row);
+    if (flipped !== 0) for (let at = row; at < end; at++) column[at] ^= flipped;
+    row = end;
+  }
 }
 
 /** Fills one digit of a counter: the slot moves to its next value every `period` inputs. */
-function fillDigit({ batch, from, to }: Rows, index: number, period: number, first: number): void {
+function fillDigit(rows: Rows, index: number, period: number, first: number): void {
+  const { batch, from, to } = rows;
   const slot = batch.slots[index];
   const column = batch.columns[index];
   const radix = valueCount(slot);
-  let place = Math.floor(first / period) % radix;
-  if (period === 1 && !slot.choices && slot.type.widthBits <= 16) {
-    const values = everyValue(slot.type);
-    for (let row = from; row < to; row += radix - place, place = 0) {
-      column.set(values.subarray(place, place + to - row), row);
+  if (slot.choices) {
+    const choices = poolOf(slot.type, slot.choices);
+    for (let row = from; row < to; row++) {
+      copyFromPool(choices, Math.floor((first + row - from) / period) % radix, column, row);
     }
-    return;
-  }
-  const choices = slot.choices && poolOf(slot.type, slot.choices);
-  const valueAt = choices ? (at: number): number => choices.words[at] : orderOf(slot);
-  const isWide = wordsPerValue(slot.type) > 1;
-  for (let row = from, end = from + period - (first % period); row < to; end += period) {
-    const stop = Math.min(end, to);
-    if (choices && isWide) while (row < stop) copyFromPool(choices, place, column, row++);
-    else if (period === 1) column[row] = valueAt(place);
-    else column.fill(valueAt(place), row, stop);
-    row = stop;
-    place = place + 1 === radix ? 0 : place + 1;
+  } else if (period === 1) {
+    fillFastest(rows, index, first);
+  } else {
+    const { values, shift } = orderOf(slot.type);
+    let place = Math.floor(first / period) % radix;
+    for (let start = from - (first % period); start < to; start += period) {
+      const value = values[place & 0xffff] ^ ((place >>> 16) << shift);
+      column.fill(value, Math.max(start, from), Math.min(start + period, to));
+      place = place + 1 === radix ? 0 : place + 1;
+    }
   }
 }
 
 /** Every combination of the slots in `varied`, once. It leaves the other slots alone. */
 export function everyCombination(slots: readonly InputSlot[], varied: readonly number[]): Section {
+  // Long runs are the quickest to fill, and choices should begin with their usual value.
+  const speed = (index: number): number => (slots[index].choices ? 0 : slots[index].type.widthBits);
+  const digits = varied.toSorted((a, b) => speed(b) - speed(a));
   return {
     count: varied.reduce((total, index) => total * valueCount(slots[index]), 1),
     fill: (rows, first) => {
       let period = 1;
-      for (const index of varied) {
+      for (const index of digits) {
         fillDigit(rows, index, period, first);
         period *= valueCount(slots[index]);
       }
