@@ -1,21 +1,11 @@
 import { noAttributes } from './attributes.ts';
 import { type Flag, noFlags, type Predicate } from './flags.ts';
 import { type Instruction, plainCallSite, resultOf } from './instructions.ts';
+import { elementPointerType } from './member-types.ts';
 import type { Block, IrFunction, Parameter } from './module.ts';
 import type { OperationName } from './operations.ts';
 import { impliedResult } from './signatures.ts';
-import {
-  elementOf,
-  functionType,
-  i32,
-  locateMember,
-  memberOf,
-  pointerType,
-  type Type,
-  vectorType,
-  voidType,
-  withElement,
-} from './types.ts';
+import { functionType, i32, locateMember, pointerType, type Type, vectorType, voidType, withElement } from './types.ts';
 import { aggregate, constant, globalAddress, poison, type Value } from './values.ts';
 
 type Unnamed<T> = T extends Instruction ? Omit<T, 'name' | 'flags'> & { readonly flags?: readonly Flag[] } : never;
@@ -25,26 +15,6 @@ export interface OperationOptions {
   readonly type?: Type;
   readonly flags?: readonly Flag[];
   readonly predicate?: Predicate;
-}
-
-/** The type that `getelementptr` indices after the first lead to, or undefined if they lead nowhere. */
-export function indexedType(indexed: Type, indices: readonly Value[]): Type | undefined {
-  let current: Type | undefined = indexed;
-  for (const index of indices.slice(1)) {
-    const first: Value | undefined = index.kind === 'aggregate' ? index.members[0] : index;
-    const field: number = first?.kind === 'bits' ? Number(first.bits) : first?.kind === 'zero' ? 0 : -1;
-    if (current?.kind === 'struct') current = memberOf(current, field);
-    else current = current?.kind === 'array' || current?.kind === 'vector' ? current.element : undefined;
-  }
-  return current;
-}
-
-/** The result type of a `getelementptr`: a vector if any operand is, and a typed pointer if the base is. */
-export function elementPointerType(indexed: Type, [base, ...indices]: readonly Value[]): Type {
-  const pointer = elementOf(base.type);
-  const typed = pointer.kind === 'pointer' && pointer.pointee;
-  const element = typed ? pointerType(pointer.addressSpace, indexedType(indexed, indices)) : pointer;
-  return withElement([base, ...indices].find((operand) => operand.type.kind === 'vector')?.type ?? element, element);
 }
 
 /** Appends instructions to a list, and names their results. */
@@ -119,7 +89,9 @@ export class Builder {
   }
 
   elementPointer(indexed: Type, operands: readonly Value[], flags?: readonly Flag[]): Value {
-    return this.emit({ op: 'getelementptr', type: elementPointerType(indexed, operands), operands, indexed, flags });
+    const type = elementPointerType(indexed, operands);
+    if (typeof type === 'string') throw new TypeError(type);
+    return this.emit({ op: 'getelementptr', type, operands, indexed, flags });
   }
 
   call(callee: IrFunction, operands: readonly Value[], flags?: readonly Flag[]): Value {

@@ -15,7 +15,7 @@ export class ControlFlow {
   readonly order: readonly number[];
   /** Each block's place in `order`, or -1 if it cannot be reached. */
   readonly rank: readonly number[];
-  private dominators: number[] | undefined;
+  private dominatorTree: { readonly first: number[]; readonly size: number[] } | undefined;
 
   /** Branches to blocks that do not exist are left out; the verifier reports them. */
   constructor({ blocks }: IrFunction) {
@@ -38,10 +38,25 @@ export class ControlFlow {
   /** Whether every path from the entry to `block` passes `dominator`. True if `block` cannot be reached. */
   dominates(dominator: number, block: number): boolean {
     if (this.rank[block] < 0 || dominator === 0) return true;
-    this.dominators ??= this.immediateDominators();
-    let current = block;
-    while (current !== 0 && this.rank[current] > this.rank[dominator]) current = this.dominators[current];
-    return current === dominator;
+    if (this.rank[dominator] < 0) return false;
+    this.dominatorTree ??= this.numberDominatorTree();
+    const { first, size } = this.dominatorTree;
+    return first[block] >= first[dominator] && first[block] < first[dominator] + size[dominator];
+  }
+
+  /** Numbers the tree in preorder: a block dominates the `size` blocks whose numbers start at its own, `first`. */
+  private numberDominatorTree(): { first: number[]; size: number[] } {
+    const parent = this.immediateDominators();
+    const children = this.order.slice(1);
+    const size = parent.map(() => 1);
+    for (const block of children.toReversed()) size[parent[block]] += size[block];
+    const first = parent.map(() => 0);
+    const taken = parent.map(() => 1);
+    for (const block of children) {
+      first[block] = first[parent[block]] + taken[parent[block]];
+      taken[parent[block]] += size[block];
+    }
+    return { first, size };
   }
 
   /** The iterative algorithm of Cooper, Harvey and Kennedy. */
@@ -55,10 +70,12 @@ export class ControlFlow {
       }
       return a;
     };
+    // Starting from the deepest predecessor, a long chain of early exits is climbed once rather than once for each.
+    const deepestFirst = this.predecessors.map((blocks) => blocks.toSorted((a, b) => this.rank[b] - this.rank[a]));
     for (let changed = true; changed; ) {
       changed = false;
       for (const block of this.order.slice(1)) {
-        const found = this.predecessors[block].filter((other) => parent[other] >= 0).reduce(commonAncestor);
+        const found = deepestFirst[block].filter((other) => parent[other] >= 0).reduce(commonAncestor);
         changed ||= found !== parent[block];
         parent[block] = found;
       }

@@ -100,13 +100,19 @@ function missingIntrinsics(module: Module): string[] {
   return [...declarations.values()];
 }
 
+/** In a group, and only there, LLVM wants `align=8` and `alignstack=8`. */
+function spellInGroup(attribute: Attribute): string {
+  const { name, argument } = attribute;
+  const assigned = argument !== undefined && (name === 'align' || name === 'alignstack');
+  return assigned ? `${name}=${argument}` : spellAttribute(attribute);
+}
+
 /** Text that LLVM 13 to 22 read, as far as they have the features that the module uses. */
 export function printModule(module: Module): string {
   const groups = new Map<string, number>();
   const functionAttributes = (attributes: readonly Attribute[]): string => {
     if (attributes.length === 0) return '';
-    // In a group, and only there, LLVM wants `alignstack=8`.
-    const text = spellAttributes(attributes).replace(/ alignstack\((\d+)\)/, ' alignstack=$1');
+    const text = attributes.map((attribute) => ` ${spellInGroup(attribute)}`).join('');
     if (!groups.has(text)) groups.set(text, groups.size);
     return ` #${groups.get(text)}`;
   };

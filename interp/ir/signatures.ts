@@ -2,6 +2,7 @@ import { isOperationName, llvmName, type OperationName, operations, type Slot } 
 import {
   elementBits,
   elementOf,
+  type FunctionType,
   i1,
   i16,
   isNumber,
@@ -114,6 +115,11 @@ export function impliedResult(op: OperationName, operands: readonly Type[]): Typ
   });
   if (!results.every((type) => type !== undefined)) return undefined;
   return results.length === 1 ? results[0] : structType(results);
+}
+
+export function argumentsFit({ parameters, variadic }: FunctionType, given: readonly { type: Type }[]): boolean {
+  const countFits = variadic ? given.length >= parameters.length : given.length === parameters.length;
+  return countFits && parameters.every((parameter, index) => sameType(parameter, given[index].type));
 }
 
 const mangledFloats: Readonly<Record<string, string>> = {

@@ -31,7 +31,7 @@ export function readAlignment(reader: Reader): number {
   const { start } = reader;
   const parenthesised = reader.accept('(');
   const align = reader.takeCount('an alignment');
-  if (align !== 2 ** (Math.round(Math.log2(align)) & 63) || align > 2 ** 32) {
+  if (!(align >= 1 && align <= 2 ** 32) || (align & (align - 1)) !== 0) {
     reader.fail('an alignment must be a power of two, up to 2^32', start);
   }
   if (parenthesised) reader.expect(')');
@@ -63,7 +63,7 @@ function readAttribute(reader: Reader): Attribute {
   return argument === undefined ? { name } : { name, argument };
 }
 
-function atAttribute(reader: Reader, endsList: EndsList): boolean {
+export function atAttribute(reader: Reader, endsList: EndsList): boolean {
   const { word } = reader;
   return word === '' ? reader.is('string') : word[0] >= 'a' && word[0] <= 'z' && !endsList(word);
 }

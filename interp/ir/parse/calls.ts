@@ -2,8 +2,8 @@ import { Unsupported } from '../../errors.ts';
 import { type Attribute, noAttributes } from '../attributes.ts';
 import type { CallSite, Instruction } from '../instructions.ts';
 import type { OperationName } from '../operations.ts';
-import { intrinsicOperation, signatureProblem } from '../signatures.ts';
-import { type FunctionType, i1, sameType, type Type } from '../types.ts';
+import { argumentsFit, intrinsicOperation, signatureProblem } from '../signatures.ts';
+import { i1, type Type } from '../types.ts';
 import { constant, globalAddress, type Value } from '../values.ts';
 import { readAttributes, readGroupedAttributes } from './attributes.ts';
 import { statementWords } from './keywords.ts';
@@ -35,11 +35,6 @@ function readBundles(reader: Reader): CallSite['bundles'] {
     reader.expect('(');
     return { tag, operands: reader.list(')', () => readTypedValue(reader)) };
   });
-}
-
-function fits({ parameters, variadic }: FunctionType, operands: readonly Value[]): boolean {
-  const countFits = variadic ? operands.length >= parameters.length : operands.length === parameters.length;
-  return countFits && parameters.every((parameter, index) => sameType(parameter, operands[index].type));
 }
 
 /** Reads what follows the word `call`. Undefined for a call that only carries debug information. */
@@ -76,7 +71,7 @@ export function readCall(
     argumentAttributes.push(argumentType.text === 'metadata' ? noAttributes : readAttributes(reader, isValueWord));
     return readValue(reader, argumentType);
   });
-  if (written.kind === 'function' && !fits(written, operands)) {
+  if (written.kind === 'function' && !argumentsFit(written, operands)) {
     reader.fail(`the arguments do not fit the type ${written.text}`, typeStart);
   }
   const attributes = readGroupedAttributes(reader, startsStatement);

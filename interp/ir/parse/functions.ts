@@ -1,7 +1,7 @@
 import { Unsupported } from '../../errors.ts';
 import type { Attachment } from '../instructions.ts';
 import type { IrFunction, Parameter } from '../module.ts';
-import { readAlignment, readAttributes, readGroupedAttributes } from './attributes.ts';
+import { atAttribute, readAlignment, readAttributes, readGroupedAttributes } from './attributes.ts';
 import { Numbering, readBlocks } from './body.ts';
 import { functionClauses, linkageWords, topLevelWords } from './keywords.ts';
 import { bodyText, readAttachment, skipBracketed, textSince } from './raw-text.ts';
@@ -44,6 +44,16 @@ function readClause(reader: Reader): string {
   return textSince(reader, start);
 }
 
+/** Whether this is an `align` with more attributes after it, rather than the clause. */
+function atAlignAttribute(reader: Reader): boolean {
+  if (!reader.at('align')) return false;
+  const { start } = reader;
+  readClause(reader);
+  const more = reader.is('group') || atAttribute(reader, endsAttributes);
+  reader.seek(start);
+  return more;
+}
+
 /** All that stands between the parameters and the metadata. */
 function readTrailer(reader: Reader): Pick<IrFunction, 'attributes' | 'placement'> {
   const { start } = reader;
@@ -51,16 +61,7 @@ function readTrailer(reader: Reader): Pick<IrFunction, 'attributes' | 'placement
   readAddressSpace(reader);
   const before = reader.start === start ? '' : textSince(reader, start);
   const clauses = new Map<string, string>();
-  // `align` may also stand among the attributes.
-  const attributes = readGroupedAttributes(reader, (word) => {
-    if (word !== 'align') return endsAttributes(word);
-    const alignStart = reader.start;
-    readClause(reader);
-    const amongAttributes =
-      reader.is('group') || reader.is('string') || (/^[a-z]/.test(reader.word) && !endsAttributes(reader.word));
-    reader.seek(alignStart);
-    return !amongAttributes;
-  });
+  const attributes = readGroupedAttributes(reader, (word) => endsAttributes(word) && !atAlignAttribute(reader));
   while (functionClauses.has(reader.word)) clauses.set(reader.word, readClause(reader));
   const after = [...functionClauses].flatMap((word) => clauses.get(word) ?? []).join(' ');
   return { attributes, placement: before || after ? { before, after } : undefined };

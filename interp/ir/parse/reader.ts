@@ -24,6 +24,8 @@ export class Reader extends Lexer {
   readonly literals = new Map<Type, Map<string, Value>>();
   dataLayout: string | undefined;
   depth = 0;
+  /** The greatest `depth` since this was last reset. */
+  deepest = 0;
   private readonly context: Module | undefined;
   private expandedSize = 0;
   private takenNames: ReadonlySet<string> | undefined;
@@ -43,9 +45,11 @@ export class Reader extends Lexer {
     return this.context ? undefined : this.start;
   }
 
-  /** Goes one level into a type or constant. The caller restores `depth`. */
-  descend(): void {
-    if (++this.depth > inputLimits.nesting) {
+  /** Goes into a type or constant. The caller restores `depth`. */
+  descend(levels = 1): void {
+    this.depth += levels;
+    this.deepest = Math.max(this.deepest, this.depth);
+    if (this.depth > inputLimits.nesting) {
       this.fail(`types and constants may be nested no deeper than the limit of ${inputLimits.nesting}`);
     }
   }

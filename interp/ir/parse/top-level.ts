@@ -97,10 +97,12 @@ class ModuleReader {
     const name = reader.take('local', 'the name of a type');
     reader.expect('=');
     reader.expect('type');
-    reader.types.define(name, reader.accept('opaque') ? undefined : readType(reader), start);
+    reader.deepest = 0;
+    const body = reader.accept('opaque') ? undefined : readType(reader);
+    reader.types.define(name, body, reader.deepest, start);
     // Text that is kept unread may still use the alias.
     const aliased = reader.types.aliases.get(name);
-    if (aliased) this.directives.push(`%${spellName(name)} = type ${aliased.text}`);
+    if (aliased) this.directives.push(`%${spellName(name)} = type ${aliased.type.text}`);
   }
 
   private readComdat(): void {

@@ -8,13 +8,13 @@ export class TypeTable {
   /** In the order of their definitions. */
   readonly structs = new Map<string, StructType>();
   /** Names for types other than structs. */
-  readonly aliases = new Map<string, Type>();
+  readonly aliases = new Map<string, { readonly type: Type; readonly nesting: number }>();
   private readonly lexer: Lexer;
   private readonly inherited: ReadonlyMap<string, StructType> | undefined;
   private readonly awaited = new Map<string, StructType>();
   /** A struct's definition, or its first use until there is one. */
   private readonly offsets = new Map<Type, number>();
-  private readonly vectors = new Map<Type, Type[]>();
+  private readonly vectors = new Map<string, Map<number, Type>>();
 
   constructor(lexer: Lexer, inherited: ReadonlyMap<string, StructType> | undefined) {
     this.lexer = lexer;
@@ -23,13 +23,17 @@ export class TypeTable {
 
   /** One object for all uses of a vector type, to save memory. */
   vector(length: number, element: Type): Type {
-    let byLength = this.vectors.get(element);
+    let byLength = this.vectors.get(element.text);
     if (!byLength) {
-      byLength = [];
-      this.vectors.set(element, byLength);
+      byLength = new Map();
+      this.vectors.set(element.text, byLength);
     }
-    byLength[length] ??= vectorType(length, element);
-    return byLength[length];
+    let type = byLength.get(length);
+    if (!type) {
+      type = vectorType(length, element);
+      byLength.set(length, type);
+    }
+    return type;
   }
 
   struct(name: string, offset: number): StructType {
@@ -42,13 +46,13 @@ export class TypeTable {
   }
 
   /** `body` is undefined for an opaque struct. */
-  define(name: string, body: Type | undefined, offset: number): void {
+  define(name: string, body: Type | undefined, nesting: number, offset: number): void {
     if (this.structs.has(name) || this.aliases.has(name) || this.inherited?.has(name)) {
       this.lexer.fail(`the type %${spellName(name)} is defined twice`, offset);
     }
     if (body && (body.kind !== 'struct' || body.name !== undefined)) {
       if (this.awaited.has(name)) this.lexer.fail('only a struct type may be used before its definition', offset);
-      this.aliases.set(name, body);
+      this.aliases.set(name, { type: body, nesting });
       return;
     }
     const type = this.struct(name, offset);

@@ -111,8 +111,10 @@ function readBase(reader: Reader): Type {
   const name = reader.take('local', 'a type');
   const aliased = reader.types.aliases.get(name);
   if (!aliased) return reader.types.struct(name, start);
-  reader.expand(aliased.text.length);
-  return aliased;
+  reader.expand(aliased.type.text.length);
+  reader.descend(aliased.nesting);
+  reader.depth -= aliased.nesting;
+  return aliased.type;
 }
 
 function readFunctionType(reader: Reader, result: Type): Type {

@@ -2,7 +2,7 @@ import { type Flag, fastMathFlags, noFlags } from '../flags.ts';
 import { type Call, type Instruction, isOperation, type Labelled, type Operation } from '../instructions.ts';
 import { elementPointerType, selectedMember } from '../member-types.ts';
 import { llvmName, operations } from '../operations.ts';
-import { holdsFloats, impliedResult, signatureProblem } from '../signatures.ts';
+import { argumentsFit, holdsFloats, impliedResult, signatureProblem } from '../signatures.ts';
 import { findType, i1, memberCount, sameType, type Type } from '../types.ts';
 import { constantLanes, type Value } from '../values.ts';
 
@@ -85,11 +85,7 @@ function phiProblem({ type, operands, labels }: Labelled): string | undefined {
 function callProblem({ callee, signature, type, operands }: Call): string | undefined {
   if (callee.type.kind !== 'pointer') return `a value of type ${callee.type.text} cannot be called`;
   if (!signature) return undefined;
-  const { result, parameters, variadic } = signature;
-  const fits =
-    sameType(result, type) &&
-    (variadic ? operands.length >= parameters.length : operands.length === parameters.length) &&
-    parameters.every((parameter, index) => sameType(parameter, operands[index].type));
+  const fits = sameType(signature.result, type) && argumentsFit(signature, operands);
   return fits ? undefined : `the call does not fit the type ${signature.text}`;
 }
 
@@ -99,6 +95,7 @@ const isSizeless = (type: Type): boolean =>
 const sizedTypes = new WeakSet<Type>();
 
 function sizeProblem(op: string, type: Type): string | undefined {
+  if (type.kind === 'array') return sizeProblem(op, type.element);
   if (sizedTypes.has(type)) return undefined;
   if (findType(type, isSizeless)) return `${op} needs a type that has a size, not ${type.text}`;
   if (type.kind === 'struct') sizedTypes.add(type);
