@@ -1,0 +1,70 @@
+import { isSignalling } from '../float/format.ts';
+import { noAttributes } from '../ir/attributes.ts';
+import { noFlags } from '../ir/flags.ts';
+import type { Operation } from '../ir/instructions.ts';
+import { attachedNode } from '../ir/module.ts';
+import { isFloatOperation, type LaneOperationName, operations } from '../ir/operations.ts';
+import { elementOf, formatOf } from '../ir/types.ts';
+import { poison } from '../ir/values.ts';
+import { laneOperation } from './lane-operation.ts';
+import { type Lane, openOptions, Pending, sampleOf } from './lanes.ts';
+import { type Action, gather, type Scope, sequence } from './scope.ts';
+import { valueCheck } from './value-checks.ts';
+
+/** The instruction with every flag that applies to it. */
+function withImpliedFlags(scope: Scope, instruction: Operation, onFloats: boolean): Operation {
+  if (!onFloats) return instruction;
+  const inexact = attachedNode(scope.linkage.module, instruction, 'fpmath') !== undefined;
+  // `!fpmath` bounds the error, but the result is no more predictable than under `afn`.
+  const flags = inexact ? [...scope.floatFlags(instruction), 'afn' as const] : scope.floatFlags(instruction);
+  return flags === instruction.flags ? instruction : { ...instruction, flags };
+}
+
+/** An operation whose result lanes each depend on the same lane of the operands. */
+export function lanewiseAction(scope: Scope, given: Operation): Action {
+  const takesFlags = isFloatOperation(given.op) && operations[given.op].flags.includes('nnan');
+  const instruction = withImpliedFlags(scope, given, takesFlags);
+  const operands = instruction.operands.map((operand) => scope.read(operand));
+  const results = scope.result(instruction);
+  const fields = operations[instruction.op].result.length;
+  const perField = results.length / fields;
+  const compute = Array.from({ length: fields }, (_, field) => laneOperation(scope.fn, instruction, field));
+  return sequence(
+    results.map((result, index): Action => {
+      const operation = compute[Math.floor(index / perField)];
+      // A scalar operand of a vector operation, such as the mask of `is.fpclass`, serves every lane.
+      const [a, b = 0, c = 0] = operands.map((places) => places[index % perField] ?? places[0] ?? 0);
+      return (frame, machine) => {
+        frame[result] = operation(machine, frame[a], frame[b], frame[c]);
+      };
+    }),
+  );
+}
+
+export function reductionAction(scope: Scope, given: Operation): Action {
+  const format = formatOf(given.type);
+  const { flags, operands } = withImpliedFlags(scope, given, format !== undefined);
+  const op = operations[given.op].step as LaneOperationName;
+  const element = poison(elementOf(given.type));
+  const step = laneOperation(scope.fn, { ...given, op, flags, operands: [element, element] });
+  const places = operands.flatMap((operand) => scope.read(operand));
+  const [result] = scope.result(given);
+  const alone = valueCheck(given.type, noAttributes, places.length === 1 ? flags : noFlags, '');
+  const maySignal = (lane: Lane): boolean => {
+    const sample = sampleOf(lane);
+    const options = sample instanceof Pending ? openOptions(sample) : [sample];
+    return options.some((option) => typeof option === 'bigint' && format && isSignalling(format, option));
+  };
+  return (frame, machine) => {
+    const lanes = gather(frame, places);
+    const total = (alone?.(machine, lanes) ?? lanes).reduce((sum, lane) => step(machine, sum, lane, 0n));
+    // No order is promised for these two, and a signalling NaN makes the order matter.
+    const unordered = (op === 'minnum' || op === 'maxnum') && machine.settings.side === 'old' && lanes.some(maySignal);
+    frame[result] = unordered ? anyOf(lanes, total) : total;
+
+    function anyOf(candidates: readonly Lane[], usual: Lane): Lane {
+      const pick = machine.settings.chooser.choose(candidates.length + 1, given);
+      return pick === 0 ? usual : step(machine, candidates[pick - 1], candidates[pick - 1], 0n);
+    }
+  };
+}

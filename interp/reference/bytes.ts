@@ -1,0 +1,137 @@
+import type { ScalarType } from '../ir/types.ts';
+import type { Piece } from './bit-pieces.ts';
+import { POISON } from './lane-semantics.ts';
+import { type Lane, Undef } from './lanes.ts';
+
+/** What a byte holds. A `fragment` is part of a lane that is more than bits, such as a pointer or a computed NaN. */
+const content = { plain: 0, undef: 1, poison: 2, fragment: 3 } as const;
+
+interface Fragment {
+  readonly lane: Lane;
+  readonly sizeBytes: number;
+  /** Counted from the lane's least significant byte. */
+  readonly byte: number;
+}
+
+const undefByte = new Undef(0n, 0xffn);
+
+/** The contents of one object. */
+export class Bytes {
+  readonly data: Uint8Array;
+  readonly bigEndian: boolean;
+  /** The type of the latest store that began at each offset; undefined where that is not known. */
+  readonly stores = new Map<number, ScalarType | undefined>();
+  /** 1 for each byte that the run has written. */
+  readonly written: Uint8Array;
+  private readonly contents: Uint8Array;
+  private readonly fragments = new Map<number, Fragment>();
+
+  constructor(data: Uint8Array, bigEndian: boolean) {
+    this.data = data;
+    this.bigEndian = bigEndian;
+    this.contents = new Uint8Array(data.length);
+    this.written = new Uint8Array(data.length);
+  }
+
+  /** A copy of some of the bytes, none of which counts as written. */
+  slice(from = 0, to = this.data.length): Bytes {
+    const copy = new Bytes(this.data.slice(from, to), this.bigEndian);
+    copy.contents.set(this.contents.subarray(from, to));
+    for (const [at, fragment] of this.fragments) if (at >= from && at < to) copy.fragments.set(at - from, fragment);
+    for (const [at, type] of this.stores) if (at >= from && at < to) copy.stores.set(at - from, type);
+    return copy;
+  }
+
+  paste(offset: number, source: Bytes): void {
+    this.data.set(source.data, offset);
+    this.contents.set(source.contents, offset);
+    this.written.fill(1, offset, offset + source.data.length);
+    for (const [at, fragment] of source.fragments) this.fragments.set(offset + at, fragment);
+    for (const [at, type] of source.stores) this.stores.set(offset + at, type);
+  }
+
+  fillUndef(from = 0, to = this.data.length): void {
+    this.contents.fill(content.undef, from, to);
+  }
+
+  fill(offset: number, sizeBytes: number, byte: Lane): void {
+    if (typeof byte !== 'bigint') {
+      for (let at = offset; at < offset + sizeBytes; at++) this.write(at, 1, byte);
+      return;
+    }
+    this.data.fill(Number(byte), offset, offset + sizeBytes);
+    this.contents.fill(content.plain, offset, offset + sizeBytes);
+    this.written.fill(1, offset, offset + sizeBytes);
+  }
+
+  write(offset: number, sizeBytes: number, lane: Lane, type?: ScalarType): void {
+    this.stores.set(offset, type);
+    const plain = typeof lane === 'bigint';
+    let rest = plain ? lane : 0n;
+    for (let byte = 0; byte < sizeBytes; byte++) {
+      const at = this.position(offset, sizeBytes, byte);
+      this.written[at] = 1;
+      this.contents[at] = plain ? content.plain : lane === POISON ? content.poison : content.fragment;
+      if (plain) {
+        this.data[at] = Number(rest & 0xffn);
+        rest >>= 8n;
+      } else if (lane !== POISON) this.fragments.set(at, { lane, sizeBytes, byte });
+    }
+  }
+
+  /** The bits, or undefined if some byte is more than bits. */
+  readPlain(offset: number, sizeBytes: number): bigint | undefined {
+    let bits = 0n;
+    for (let byte = sizeBytes - 1; byte >= 0; byte--) {
+      const at = this.position(offset, sizeBytes, byte);
+      if (this.contents[at] !== content.plain) return undefined;
+      bits = (bits << 8n) | BigInt(this.data[at]);
+    }
+    return bits;
+  }
+
+  /** What the bytes hold, the least significant first. Neighbouring bytes of one lane are one piece. */
+  pieces(offset: number, sizeBytes: number): Piece[] {
+    const pieces: Piece[] = [];
+    for (let byte = 0; byte < sizeBytes; byte++) {
+      const piece = this.pieceAt(this.position(offset, sizeBytes, byte));
+      const last = pieces.at(-1);
+      const continues =
+        last && piece.shift > 0 && last.lane === piece.lane && last.shift + last.widthBits === piece.shift;
+      if (continues) pieces[pieces.length - 1] = { ...last, widthBits: last.widthBits + 8 };
+      else pieces.push(piece);
+    }
+    return pieces;
+  }
+
+  /** The size of the whole lane that lies at this offset, or 1 if there is none. */
+  laneSizeAt(offset: number): number {
+    const fragment = this.contents[offset] === content.fragment ? this.fragments.get(offset) : undefined;
+    const whole = fragment && offset + fragment.sizeBytes <= this.data.length;
+    return whole && this.pieces(offset, fragment.sizeBytes).length === 1 ? fragment.sizeBytes : 1;
+  }
+
+  /** The lanes in it that are more than bits. */
+  *richLanes(): Iterable<Lane> {
+    for (const [at, { lane }] of this.fragments) if (this.contents[at] === content.fragment) yield lane;
+  }
+
+  /** Whether both hold the same plain byte here. */
+  plainlyEqual(other: Bytes, offset: number): boolean {
+    const plain = this.contents[offset] === content.plain && other.contents[offset] === content.plain;
+    return plain && this.data[offset] === other.data[offset];
+  }
+
+  private position(offset: number, sizeBytes: number, byte: number): number {
+    return offset + (this.bigEndian ? sizeBytes - 1 - byte : byte);
+  }
+
+  private pieceAt(at: number): Piece {
+    const held = this.contents[at];
+    const fragment = held === content.fragment ? this.fragments.get(at) : undefined;
+    if (fragment)
+      return { lane: fragment.lane, laneBits: 8 * fragment.sizeBytes, shift: 8 * fragment.byte, widthBits: 8 };
+    const lane = held === content.plain ? BigInt(this.data[at]) : held === content.undef ? undefByte : POISON;
+    return { lane, laneBits: 8, shift: 0, widthBits: 8 };
+  }
+}

@@ -1,0 +1,158 @@
+import { Unsupported } from '../errors.ts';
+import { type Attribute, findAttribute } from '../ir/attributes.ts';
+import { noFlags } from '../ir/flags.ts';
+import { type Call, calleeName, type Instruction, siteOf } from '../ir/instructions.ts';
+import type { IrFunction, Module } from '../ir/module.ts';
+import { sameType } from '../ir/types.ts';
+import { type Machine, undefinedBehaviour } from './machine.ts';
+import { type Builtin, builtinIntrinsic } from './memory-actions.ts';
+import { type Action, gather, type Scope, scatter, sequence } from './scope.ts';
+import { undefinedCall } from './undefined-calls.ts';
+import { checking, metadataAttributes, valueCheck } from './value-checks.ts';
+
+function convention(attributes: readonly Attribute[]): string {
+  const found = attributes.find(({ name }) => /cc$|^(?:spir|ptx|amdgpu)_/.test(name));
+  return found ? found.name + (found.argument ?? '') : 'ccc';
+}
+
+export function resolveAlias(module: Module, name: string): string {
+  let current = name;
+  for (let hops = 0; hops < module.aliases.size; hops++) current = module.aliases.get(current)?.target ?? current;
+  return current;
+}
+
+function definedCall(scope: Scope, call: Call, callee: IrFunction): Builtin {
+  const { parameters } = callee;
+  const fits =
+    sameType(call.type, callee.resultType) &&
+    call.operands.length === parameters.length &&
+    parameters.every(({ type }, index) => sameType(type, call.operands[index].type));
+  if (!fits)
+    throw new Unsupported(`a call of @${callee.name} that is variadic or has another type than its definition`);
+  const run = scope.linkage.callable(callee);
+  const copied = parameters.map(({ attributes }) => findAttribute(attributes, 'byval')?.type);
+  const mismatched = convention(call.site.resultAttributes) !== convention(callee.resultAttributes);
+  return (machine, operands) => {
+    if (mismatched) undefinedBehaviour(`@${callee.name} is called with another calling convention than it has`);
+    const height = machine.memory.stackHeight;
+    const lanes = operands.flatMap((operand, index) => {
+      const type = copied[index];
+      if (!type) return operand;
+      const sizeBytes = scope.linkage.layout.allocSize(type);
+      const { bytes, offset } = machine.memory.locate(
+        machine.decidePointer(operand[0], 'a byval argument'),
+        sizeBytes,
+        1,
+      );
+      const copy = machine.memory.allocate(`%${parameters[index].name}`, sizeBytes, 1);
+      machine.memory.locate(copy, sizeBytes, 1).bytes.paste(0, bytes.slice(offset, offset + sizeBytes));
+      return copy;
+    });
+    const result = run(machine, lanes);
+    machine.memory.unwindTo(height);
+    return result;
+  };
+}
+
+function namedCall(scope: Scope, call: Call, name: string): Builtin {
+  const callee = scope.linkage.module.functions.get(name);
+  if (callee?.blocks.length) return definedCall(scope, call, callee);
+  return builtinIntrinsic(scope, call, name) ?? undefinedCall(scope, call, name, callee);
+}
+
+function indirectCall(scope: Scope, call: Call): (machine: Machine, frame: Parameters<Action>[0]) => Builtin {
+  const [address] = scope.read(call.callee);
+  const targets = new Map<string, Builtin>();
+  return (machine, frame) => {
+    const region = machine.memory.regionOf(machine.decidePointer(frame[address], 'a callee'));
+    if (!region) return undefinedBehaviour('a call through a pointer to no function');
+    if (region.kind !== 'function') throw new Unsupported('a call through a pointer that the caller gives');
+    const target = targets.get(region.name) ?? namedCall(scope, call, region.name.slice(1));
+    targets.set(region.name, target);
+    return target;
+  };
+}
+
+/** The checks that a call's attributes and flags, and those of a declaration, make on its arguments and result. */
+function callChecks(scope: Scope, instruction: Instruction, declaration: IrFunction | undefined): Checks {
+  const site = siteOf(instruction);
+  // An operation applies its own flags.
+  const flags = instruction.op === 'call' ? instruction.flags : noFlags;
+  const argumentChecks = instruction.operands.map(({ type }, index) => {
+    const attributes = [
+      ...(site?.argumentAttributes[index] ?? []),
+      ...(declaration?.parameters[index]?.attributes ?? []),
+    ];
+    return valueCheck(type, attributes, flags, `argument ${index + 1} of a call`);
+  });
+  const attributes = [
+    ...(site?.resultAttributes ?? []),
+    ...(declaration?.resultAttributes ?? []),
+    ...metadataAttributes(scope.linkage.module, instruction),
+  ];
+  return { argumentChecks, resultCheck: valueCheck(instruction.type, attributes, flags, "a call's result") };
+}
+
+interface Checks {
+  readonly argumentChecks: readonly ReturnType<typeof valueCheck>[];
+  readonly resultCheck: ReturnType<typeof valueCheck>;
+}
+
+export function callAction(scope: Scope, call: Call): Action {
+  const { module } = scope.linkage;
+  const written = calleeName(call);
+  const name = written === undefined ? undefined : resolveAlias(module, written);
+  if (name !== undefined && module.aliases.has(name)) throw new Unsupported(`a call of the ifunc or alias @${name}`);
+  if (name === 'llvm.assume' && call.site.bundles?.some(({ tag }) => tag !== 'ignore'))
+    return assumeBundles(scope, call);
+  const callee = name === undefined ? undefined : module.functions.get(name);
+  const direct = name === undefined ? undefined : namedCall(scope, call, name);
+  const target = direct ? (): Builtin => direct : indirectCall(scope, call);
+  const { argumentChecks, resultCheck } = callChecks(scope, call, callee?.blocks.length ? undefined : callee);
+  const places = call.operands.map((operand) => scope.read(operand));
+  const results = scope.result(call);
+  return (frame, machine) => {
+    const operands = places.map(
+      (lanes, index) => argumentChecks[index]?.(machine, gather(frame, lanes)) ?? gather(frame, lanes),
+    );
+    const lanes = target(machine, frame)(machine, operands);
+    scatter(frame, results, resultCheck?.(machine, lanes) ?? lanes);
+  };
+}
+
+/** An `assume` whose operand bundles promise what attributes would. */
+function assumeBundles(scope: Scope, call: Call): Action {
+  const promises = (call.site.bundles ?? []).flatMap(({ tag, operands }) => {
+    const [value, amount] = operands;
+    if (tag === 'ignore' || tag === 'cold') return [];
+    const known = /^(?:nonnull|noundef|align|dereferenceable)$/.test(tag) && operands.length <= 2;
+    if (!known || (amount && amount.kind !== 'bits')) throw new Unsupported(`an assume with the bundle "${tag}"`);
+    const attributes = [{ name: 'noundef' }, { name: tag, argument: amount?.bits.toString() }];
+    return [{ places: scope.read(value), check: valueCheck(value.type, attributes, noFlags, 'an assumed value') }];
+  });
+  return (frame, machine) => {
+    for (const { places, check } of promises) check?.(machine, gather(frame, places));
+  };
+}
+
+/** Wraps the attributes of an intrinsic's call site around the action that `compile` makes for it. */
+export function withSiteAttributes<T extends Instruction>(
+  scope: Scope,
+  instruction: T,
+  compile: (scope: Scope, instruction: T) => Action,
+): Action {
+  if (!siteOf(instruction)) return compile(scope, instruction);
+  const { argumentChecks, resultCheck } = callChecks(scope, instruction, undefined);
+  const copies: Action[] = [];
+  const operands = instruction.operands.map((operand, index) => {
+    const check = argumentChecks[index];
+    if (!check) return operand;
+    // The check may make poison, which the operand's other users must not see.
+    const copy = { kind: 'local', type: operand.type, name: `\0${instruction.name} ${index}` } as const;
+    const [from, to] = [scope.read(operand), scope.read(copy)];
+    copies.push((frame, machine) => scatter(frame, to, check(machine, gather(frame, from))));
+    return copy;
+  });
+  const compute = compile(scope, { ...instruction, operands });
+  return sequence([...copies, compute, checking(scope.result(instruction), resultCheck)]);
+}

@@ -1,0 +1,160 @@
+import { hasAttribute, noAttributes } from '../ir/attributes.ts';
+import { ControlFlow } from '../ir/cfg.ts';
+import { noFlags } from '../ir/flags.ts';
+import { type Instruction, isTerminator, type Labelled, type Operation } from '../ir/instructions.ts';
+import type { Block, IrFunction } from '../ir/module.ts';
+import { isReduction, type MoveName, operations } from '../ir/operations.ts';
+import { elementOf, laneCount } from '../ir/types.ts';
+import { runLimits } from '../limits.ts';
+import { lanewiseAction, reductionAction } from './arithmetic-actions.ts';
+import { callAction, withSiteAttributes } from './call-actions.ts';
+import { type Lane, Pointer, peek, Vague } from './lanes.ts';
+import { type Machine, Stop, undefinedBehaviour } from './machine.ts';
+import { accessAction, allocaAction } from './memory-actions.ts';
+import { memberAction, moveActions } from './move-actions.ts';
+import { elementPointerAction, pointerCompareAction } from './pointer-actions.ts';
+import { type Action, type Callable, type Frame, gather, type Linkage, Scope, scatter } from './scope.ts';
+import { checking, valueCheck } from './value-checks.ts';
+
+function operationAction(scope: Scope, instruction: Operation): Action {
+  const { op, operands } = instruction;
+  if (operations[op].family === 'move') return moveActions[op as MoveName](scope, instruction);
+  if (isReduction(op)) return reductionAction(scope, instruction);
+  const onPointers = op === 'icmp' && elementOf(operands[0].type).kind === 'pointer';
+  return onPointers ? pointerCompareAction(scope, instruction) : lanewiseAction(scope, instruction);
+}
+
+/** Undefined for what the edges between blocks do. */
+export function actionFor(scope: Scope, instruction: Instruction): Action | undefined {
+  switch (instruction.op) {
+    case 'phi':
+      return checking(scope.result(instruction), valueCheck(instruction.type, noAttributes, instruction.flags, ''));
+    case 'br':
+    case 'switch':
+    case 'ret':
+    case 'unreachable':
+      return undefined;
+    case 'extractvalue':
+    case 'insertvalue':
+      return memberAction(scope, instruction);
+    case 'alloca':
+      return allocaAction(scope, instruction);
+    case 'load':
+    case 'store':
+      return accessAction(scope, instruction);
+    case 'getelementptr':
+      return elementPointerAction(scope, instruction);
+    case 'call':
+      return callAction(scope, instruction);
+    default:
+      return withSiteAttributes(scope, instruction, operationAction);
+  }
+}
+
+/** Runs the terminator. Gives the index of the next block, or the lanes that are returned. */
+type Exit = (frame: Frame, machine: Machine) => number | Lane[];
+
+interface CompiledBlock {
+  readonly actions: readonly Action[];
+  readonly exit: Exit;
+  readonly steps: number;
+}
+
+/** Going to a block sets all its phis at once. */
+function edge(scope: Scope, flow: ControlFlow, from: string, label: string): (frame: Frame) => number {
+  const target = flow.indexOf.get(label) ?? 0;
+  const phis = scope.fn.blocks[target].instructions.filter(
+    (instruction): instruction is Labelled => instruction.op === 'phi',
+  );
+  const sources = phis.flatMap((phi) => scope.read(phi.operands[phi.labels.indexOf(from)]));
+  const results = phis.flatMap((phi) => scope.result(phi));
+  return (frame) => {
+    if (results.length > 0) scatter(frame, results, gather(frame, sources));
+    return target;
+  };
+}
+
+function exitFor(scope: Scope, flow: ControlFlow, { label, instructions }: Block): Exit {
+  const last = instructions[instructions.length - 1];
+  const places = last.operands.length > 0 ? scope.read(last.operands[0]) : [];
+  if (last.op === 'ret') return (frame) => gather(frame, places);
+  if (last.op !== 'br' && last.op !== 'switch') return () => undefinedBehaviour('unreachable is reached');
+  const edges = last.labels.map((target) => edge(scope, flow, label, target));
+  const [tested] = places;
+  if (tested === undefined) return edges[0];
+  if (last.op === 'br') {
+    return (frame, machine) => edges[machine.decide(frame[tested], 'a branch condition') === 0n ? 1 : 0](frame);
+  }
+  const cases = new Map(
+    last.operands.flatMap((value, index) => (index > 0 && value.kind === 'bits' ? [[value.bits, edges[index]]] : [])),
+  );
+  return (frame, machine) => (cases.get(machine.decide(frame[tested], 'a switch value')) ?? edges[0])(frame);
+}
+
+const nothing: Action = () => {};
+
+function compileBlock(scope: Scope, flow: ControlFlow, block: Block, traced: boolean): CompiledBlock {
+  const body = block.instructions.filter((instruction) => !isTerminator(instruction));
+  const actions = body.flatMap((instruction): Action[] => {
+    const action = actionFor(scope, instruction);
+    if (!traced) return action ? [action] : [];
+    const results = scope.result(instruction);
+    return [
+      action ?? nothing,
+      (frame, machine) => machine.settings.tracer?.(scope.fn, instruction, gather(frame, results)),
+    ];
+  });
+  // A wide vector costs as much as its lanes, so the step limit would mean little if it counted as one.
+  const steps = block.instructions.reduce((total, { type }) => total + Math.max(1, laneCount(type) >> 3), 0);
+  return { actions, exit: exitFor(scope, flow, block), steps };
+}
+
+/** `returned` promises that the result is this argument. */
+function keepsPromise(result: readonly Lane[], argument: readonly Lane[]): boolean {
+  return result.every((lane, index) => {
+    if (lane === argument[index] || lane instanceof Vague || argument[index] instanceof Vague) return true;
+    const [a, b] = [peek(lane), peek(argument[index])].map((value) =>
+      value instanceof Pointer ? value.address : value,
+    );
+    return a === b || typeof a !== 'bigint' || typeof b !== 'bigint';
+  });
+}
+
+export function compileFunction(linkage: Linkage, fn: IrFunction, traced: boolean): Callable {
+  const scope = new Scope(linkage, fn);
+  const flow = new ControlFlow(fn);
+  const parameters = fn.parameters.map(({ name, type }) => scope.local(name, type));
+  const parameterPlaces = parameters.flat();
+  const entryChecks = fn.parameters.flatMap(
+    ({ name, type, attributes }, index) =>
+      checking(parameters[index], valueCheck(type, attributes, noFlags, `%${name}`)) ?? [],
+  );
+  const resultCheck = valueCheck(fn.resultType, fn.resultAttributes, noFlags, 'the result');
+  const returned = parameters[fn.parameters.findIndex(({ attributes }) => hasAttribute(attributes, 'returned'))];
+  const neverReturns = hasAttribute(fn.attributes, 'noreturn');
+  const blocks = new Array<CompiledBlock>(fn.blocks.length);
+  for (const index of flow.order) blocks[index] = compileBlock(scope, flow, fn.blocks[index], traced);
+
+  return (machine, lanes) => {
+    if (++machine.depth > runLimits.callDepth)
+      throw new Stop('gave-up', `more than ${runLimits.callDepth} nested calls`);
+    const frame = scope.template.slice();
+    scatter(frame, parameterPlaces, lanes);
+    for (const check of entryChecks) check(frame, machine);
+    let next: number | Lane[] = 0;
+    while (typeof next === 'number') {
+      const { actions, exit, steps }: CompiledBlock = blocks[next];
+      machine.stepsLeft -= steps;
+      if (machine.stepsLeft < 0) throw new Stop('gave-up', stepLimitReason);
+      for (let index = 0; index < actions.length; index++) actions[index](frame, machine);
+      next = exit(frame, machine);
+    }
+    machine.depth--;
+    if (neverReturns) undefinedBehaviour(`@${fn.name} is noreturn, but returns`);
+    if (returned && !keepsPromise(next, gather(frame, returned)))
+      undefinedBehaviour('the result is not the `returned` argument');
+    return resultCheck?.(machine, next) ?? next;
+  };
+}
+
+export const stepLimitReason = 'the step limit was reached';

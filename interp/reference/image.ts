@@ -1,0 +1,150 @@
+import { Unsupported } from '../errors.ts';
+import { plainFunction } from '../ir/builder.ts';
+import { type DataLayout, layoutOf } from '../ir/layout.ts';
+import { type GlobalVariable, type IrFunction, isVisible, type Module, type Program } from '../ir/module.ts';
+import { reachedBy } from '../ir/reach.ts';
+import { laneTypes, memberCount, voidType } from '../ir/types.ts';
+import { membersOf, type Value } from '../ir/values.ts';
+import type { InputShape } from '../shape.ts';
+import { typeProblem } from '../support.ts';
+import { Bytes } from './bytes.ts';
+import { resolveAlias } from './call-actions.ts';
+import { Chooser } from './chooser.ts';
+import { actionFor, compileFunction } from './function-body.ts';
+import { POISON } from './lane-semantics.ts';
+import { type Lane, nullPointer, Pending, Pointer, peek, wholeUndef } from './lanes.ts';
+import { Machine, Stop } from './machine.ts';
+import { addressMap, Memory, nextAddress } from './memory.ts';
+import type { Region } from './region.ts';
+import { type Callable, gather, type Linkage, Scope } from './scope.ts';
+import { TypedAccess } from './typed-access.ts';
+
+/** A program laid out in memory: its functions compiled, its globals given addresses and initial contents. */
+export class Image implements Linkage {
+  readonly module: Module;
+  readonly layout: DataLayout;
+  readonly fixedGroups: boolean;
+  /** The globals and functions, by name. */
+  readonly regions = new Map<string, Region>();
+  private readonly compiled = new Map<IrFunction, Callable>();
+  private readonly contents = new Map<Region, Bytes>();
+  private readonly traced: boolean;
+
+  constructor(program: Program, shape: InputShape, traced: boolean) {
+    this.module = program.module;
+    this.layout = layoutOf(program.module);
+    this.fixedGroups = shape.fixedGroups;
+    this.traced = traced;
+    const { functions, globals } = reachedBy(program);
+    let end: number = addressMap.globals;
+    const place = (name: string, alignBytes: number | undefined, region: Omit<Region, 'name' | 'base'>): void => {
+      const base = nextAddress(end, alignBytes);
+      end = base + region.sizeBytes;
+      this.regions.set(name, { ...region, name: `@${name}`, base: BigInt(base) });
+    };
+    const given = new Map(
+      shape.objects.flatMap((object) => (object.role === 'global' ? [[object.owner, object]] : [])),
+    );
+    for (const global of globals) {
+      const problem = given.has(global.name) ? undefined : typeProblem(global.type);
+      if (problem) throw new Unsupported(`${problem}, in @${global.name}`);
+      const sizeBytes = given.get(global.name)?.sizeBytes ?? this.layout.allocSize(global.type);
+      place(global.name, global.align, {
+        kind: 'global',
+        sizeBytes,
+        constant: global.constant,
+        visible: isVisible(global),
+      });
+    }
+    // A pass may remove the last use of a variable, whose contents the caller still sees.
+    for (const [name, { sizeBytes }] of given) {
+      if (!this.regions.has(String(name)))
+        place(String(name), 1, { kind: 'global', sizeBytes, constant: false, visible: true });
+    }
+    for (const fn of functions)
+      place(fn.name, 1, { kind: 'function', sizeBytes: 0, constant: true, visible: isVisible(fn) });
+    for (const fn of functions) if (fn.blocks.length > 0) this.compiled.set(fn, compileFunction(this, fn, traced));
+  }
+
+  callable(fn: IrFunction): Callable {
+    let run: Callable | undefined;
+    // A function that calls itself asks for this before it is compiled.
+    return (machine, lanes) => {
+      run ??= this.compiled.get(fn) ?? compileFunction(this, fn, this.traced);
+      return run(machine, lanes);
+    };
+  }
+
+  constantLanes(value: Value): Lane[] {
+    switch (value.kind) {
+      case 'bits':
+        return [value.bits];
+      case 'poison':
+        return laneTypes(value.type).map(() => POISON);
+      case 'undef':
+        return laneTypes(value.type).map((type) => wholeUndef(this.layout.laneBits(type)));
+      case 'zero':
+        return laneTypes(value.type).map((type) => (type.kind === 'pointer' ? nullPointer : 0n));
+      case 'aggregate':
+      case 'string':
+        return (membersOf(value) ?? []).flatMap((member) => this.constantLanes(member));
+      case 'global': {
+        const region = this.regions.get(resolveAlias(this.module, value.name));
+        if (!region) throw new Unsupported(`the ifunc or alias @${value.name}`);
+        return [new Pointer(region.base, region)];
+      }
+      case 'expression': {
+        const scope = new Scope(this, plainFunction('', voidType, []));
+        const instruction = { ...value.instruction, name: 'constant' };
+        const action = actionFor(scope, instruction);
+        const places = scope.result(instruction);
+        try {
+          action?.(scope.template, this.scratchMachine());
+        } catch (stop) {
+          throw stop instanceof Stop ? new Unsupported('a constant expression that has UB') : stop;
+        }
+        // Runs share constants, so these must not hold a choice.
+        return gather(scope.template, places).map((lane) => (lane instanceof Pending ? peek(lane) : lane));
+      }
+      default:
+        throw new Unsupported(`the constant ${value.kind === 'verbatim' ? value.text : value.name}`);
+    }
+  }
+
+  /** The contents that a global's initialiser gives it. All runs share them. */
+  initialContents(region: Region): Bytes {
+    const known = this.contents.get(region);
+    if (known) return known;
+    const global: GlobalVariable | undefined = this.module.globals.get(region.name.slice(1));
+    const bytes = new Bytes(new Uint8Array(region.sizeBytes), this.layout.bigEndian);
+    if (global?.initializer) this.initialise(bytes, 0, global.initializer, this.scratchMachine());
+    bytes.written.fill(0);
+    this.contents.set(region, bytes);
+    return bytes;
+  }
+
+  private initialise(bytes: Bytes, offset: number, value: Value, machine: Machine): void {
+    const { type } = value;
+    if (value.kind === 'zero') return;
+    if (value.kind === 'string') bytes.data.set(value.bytes, offset);
+    else if (value.kind === 'undef' || value.kind === 'poison')
+      bytes.fillUndef(offset, offset + this.layout.storeSize(type));
+    else if (value.kind === 'aggregate' && type.kind !== 'vector') {
+      const stride = this.layout.storeSize(type) / memberCount(type);
+      for (const [index, member] of value.members.entries()) {
+        const within = type.kind === 'struct' ? this.layout.fieldOffset(type, index) : index * stride;
+        this.initialise(bytes, offset + within, member, machine);
+      }
+    } else new TypedAccess(this.layout, type).store(machine, bytes, offset, this.constantLanes(value));
+  }
+
+  private scratchMachine(): Machine {
+    const regions = [...this.regions.values()];
+    const memory = new Memory({
+      regions,
+      bigEndian: this.layout.bigEndian,
+      contentsOf: (region) => this.initialContents(region),
+    });
+    return new Machine({ side: 'new', chooser: new Chooser(), maxSteps: 0 }, memory, new Map());
+  }
+}

@@ -1,0 +1,87 @@
+import { elementBytes } from '../buffer-plan.ts';
+import type { Input } from '../inputs.ts';
+import { type InputObject, type InputShape, placement } from '../shape.ts';
+import { Bytes } from './bytes.ts';
+import { POISON } from './lane-semantics.ts';
+import { type Lane, nullPointer, Pointer } from './lanes.ts';
+import { addressMap, nextAddress } from './memory.ts';
+import type { Region } from './region.ts';
+
+/** Fills what no slot covers. It is no common result, so that a missing store shows. */
+const fillerByte = 0xa5;
+const bufferAlignment = 4096;
+
+interface Placed {
+  readonly object: InputObject;
+  readonly region: Region;
+  /** The indices of the slots that fill it. */
+  readonly slots: readonly number[];
+}
+
+/** Turns an input into buffers and pointers. Both programs get the same addresses. */
+export class InputMemory {
+  readonly buffers: Region[] = [];
+  private readonly shape: InputShape;
+  private readonly bigEndian: boolean;
+  private readonly byName = new Map<string, Placed>();
+  private readonly byOwner = new Map<number | string, Placed>();
+  private readonly placementSlots = new Map<number | string, number>();
+
+  constructor(shape: InputShape, bigEndian: boolean, globals: ReadonlyMap<string, Region> = new Map()) {
+    this.shape = shape;
+    this.bigEndian = bigEndian;
+    let end: number = addressMap.buffers;
+    for (const object of shape.objects) {
+      const { role, owner, name, originBytes, sizeBytes, visible } = object;
+      const base = nextAddress(end + originBytes, bufferAlignment) - originBytes;
+      const own: Region = { kind: 'buffer', name, base: BigInt(base), sizeBytes, constant: false, visible };
+      const region = (role === 'global' && globals.get(String(owner))) || own;
+      if (role === 'buffer') end = base + sizeBytes;
+      if (role === 'buffer') this.buffers.push(region);
+      const slots = [...shape.slots.keys()].filter(
+        (slot) => shape.slots[slot].role === role && shape.slots[slot].owner === owner,
+      );
+      this.byName.set(name, { object, region, slots });
+      if (role === 'buffer') this.byOwner.set(owner, { object, region, slots });
+    }
+    for (const [index, { role, owner }] of shape.slots.entries())
+      if (role === 'placement') this.placementSlots.set(owner, index);
+  }
+
+  /** The value of the pointer parameter at this position. */
+  pointerFor(position: number, input: Input): Lane {
+    const placed = (owner: number): bigint | 'poison' => input[this.placementSlots.get(owner) ?? -1] ?? placement.own;
+    const value = placed(position);
+    if (value === 'poison') return POISON;
+    if (value === placement.null) return nullPointer;
+    const shares = value !== placement.own && placed(placement.hostOf(value)) === placement.own;
+    return shares ? this.origin(placement.hostOf(value), placement.offsetOf(value)) : this.origin(position, 0);
+  }
+
+  /** Undefined if the input does not fill this object. */
+  contentsOf(name: string, input: Input): Bytes | undefined {
+    const placed = this.byName.get(name);
+    if (!placed) return undefined;
+    const { originBytes, sizeBytes, periodBytes, pointers } = placed.object;
+    const bytes = new Bytes(new Uint8Array(sizeBytes).fill(fillerByte), this.bigEndian);
+    const put = (slot: number): void => {
+      const { index, type } = this.shape.slots[slot];
+      const value = input[slot];
+      bytes.write(originBytes + index, elementBytes(type), value === 'poison' ? POISON : value, type);
+    };
+    placed.slots.forEach(put);
+    for (let filled = periodBytes ?? sizeBytes; originBytes + filled < sizeBytes; filled *= 2) {
+      bytes.data.copyWithin(originBytes + filled, originBytes, originBytes + filled);
+    }
+    if (periodBytes) placed.slots.filter((slot) => this.shape.slots[slot].index >= periodBytes).forEach(put);
+    for (const { offsetBytes, sizeBytes, owner } of pointers)
+      bytes.write(originBytes + offsetBytes, sizeBytes, this.origin(owner, 0));
+    bytes.written.fill(0);
+    return bytes;
+  }
+
+  private origin(owner: number | string, offsetBytes: number): Pointer {
+    const { object, region } = this.byOwner.get(owner) as Placed;
+    return new Pointer(region.base + BigInt(object.originBytes + offsetBytes), region);
+  }
+}

@@ -1,0 +1,101 @@
+import { Unsupported } from '../errors.ts';
+import type { Input, InputValue } from '../inputs.ts';
+import type { Program } from '../ir/module.ts';
+import { laneTypes, type Type } from '../ir/types.ts';
+import type { InputShape } from '../shape.ts';
+import { unsupportedReason } from '../support.ts';
+import { regroup } from './bit-pieces.ts';
+import { Image } from './image.ts';
+import { InputMemory } from './input-memory.ts';
+import { POISON } from './lane-semantics.ts';
+import type { Lane } from './lanes.ts';
+import { Machine, type RunSettings, Stop } from './machine.ts';
+import { Memory } from './memory.ts';
+import type { Outcome } from './outcome.ts';
+import type { Region } from './region.ts';
+import type { Callable } from './scope.ts';
+
+type Adapter = (machine: Machine, lanes: Lane[]) => Lane[];
+
+/** Runs a program on inputs of a shape, which may come from an earlier form of it. Throws `Unsupported`. */
+export class Interpreter {
+  readonly program: Program;
+  readonly shape: InputShape;
+  readonly inputMemory: InputMemory;
+  private readonly image: Image;
+  private readonly regions: readonly Region[];
+  private readonly entry: Callable;
+  private readonly argumentSlots: readonly (readonly number[])[];
+  private readonly surroundingSlots: readonly number[];
+  private readonly adaptArguments: readonly Adapter[];
+  private readonly adaptResult: Adapter;
+
+  constructor(program: Program, shape: InputShape, traced = false) {
+    const reason = unsupportedReason(program);
+    if (reason) throw new Unsupported(reason);
+    const { parameters, resultType } = program.fn;
+    if (parameters.length !== shape.parameterTypes.length)
+      throw new Unsupported('the two functions have different parameters');
+    this.program = program;
+    this.shape = shape;
+    this.image = new Image(program, shape, traced);
+    this.entry = this.image.callable(program.fn);
+    this.inputMemory = new InputMemory(shape, this.image.layout.bigEndian, this.image.regions);
+    this.regions = [...this.inputMemory.buffers, ...this.image.regions.values()];
+    const slotsWhere = (test: (slot: InputShape['slots'][number]) => boolean): number[] =>
+      [...shape.slots.keys()].filter((slot) => test(shape.slots[slot]));
+    this.argumentSlots = parameters.map((_, position) =>
+      slotsWhere(({ role, owner }) => role === 'argument' && owner === position),
+    );
+    this.surroundingSlots = slotsWhere(({ role }) => role === 'query' || role === 'environment');
+    this.adaptArguments = parameters.map(({ type }, position) => this.adapter(shape.parameterTypes[position], type));
+    this.adaptResult = this.adapter(resultType, shape.resultType);
+  }
+
+  /** The memory at the start of a run. */
+  memoryFor(input: Input): Memory {
+    const contentsOf = (region: Region): ReturnType<Memory['bytesOf']> => {
+      const given = this.inputMemory.contentsOf(region.name, input);
+      if (given) return given;
+      return region.constant ? this.image.initialContents(region) : this.image.initialContents(region).slice();
+    };
+    return new Memory({ regions: this.regions, bigEndian: this.image.layout.bigEndian, contentsOf });
+  }
+
+  run(input: Input, settings: RunSettings): Outcome {
+    const surroundings = new Map<string, InputValue>();
+    for (const slot of this.surroundingSlots) surroundings.set(String(this.shape.slots[slot].owner), input[slot]);
+    const machine = new Machine(settings, this.memoryFor(input), surroundings);
+    let lanes: Lane[] = [];
+    let stop: Stop | undefined;
+    try {
+      const given = this.shape.parameterTypes.flatMap((type, position) => {
+        if (type.kind === 'pointer') return this.inputMemory.pointerFor(position, input);
+        const values = this.argumentSlots[position].map(
+          (slot): Lane => (input[slot] === 'poison' ? POISON : input[slot]),
+        );
+        return this.adaptArguments[position](machine, values);
+      });
+      lanes = this.adaptResult(machine, this.entry(machine, given));
+    } catch (thrown) {
+      if (!(thrown instanceof Stop)) throw thrown;
+      stop = thrown;
+    }
+    const { memory, calls, doubt, guessed, stepsLeft } = machine;
+    const steps = settings.maxSteps - stepsLeft;
+    return { kind: stop?.kind ?? 'returned', reason: stop?.reason, lanes, memory, calls, steps, doubt, guessed };
+  }
+
+  /** Values are matched bit for bit, so that a pass may turn `half` into `i16`, or `<2 x half>` into `i32`. */
+  private adapter(from: Type, to: Type): Adapter {
+    const { layout } = this.image;
+    const [fromBits, toBits] = [from, to].map((type) => laneTypes(type).map((lane) => layout.laneBits(lane)));
+    const total = (widths: readonly number[]): number => widths.reduce((sum, width) => sum + width, 0);
+    if (from.kind === 'pointer' && to.kind === 'pointer') return (_, lanes) => lanes;
+    if (from.kind === 'pointer' || to.kind === 'pointer' || total(fromBits) !== total(toBits)) {
+      throw new Unsupported(`one function has ${from.text} where the other has ${to.text}`);
+    }
+    if (fromBits.join() === toBits.join()) return (_, lanes) => lanes;
+    return (machine, lanes) => regroup(machine, lanes, fromBits, toBits, layout.bigEndian);
+  }
+}

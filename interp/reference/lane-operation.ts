@@ -1,0 +1,186 @@
+import { isInfinite, isNan, isSignalling, isSubnormal, isZero } from '../float/format.ts';
+import type { Flag } from '../ir/flags.ts';
+import { denormalModes } from '../ir/float-environment.ts';
+import type { Operation } from '../ir/instructions.ts';
+import type { IrFunction } from '../ir/module.ts';
+import { type LaneOperationName, operations } from '../ir/operations.ts';
+import { elementOf, formatOf, intType, memberOf, type ScalarType } from '../ir/types.ts';
+import { allNans, combine } from './combine.ts';
+import { type FloatRules, permittedResults } from './float-rules.ts';
+import { ARBITRARY, POISON, UB } from './lane-semantics.ts';
+import {
+  type Lane,
+  mergeVagueness,
+  type Origin,
+  openOptions,
+  Pending,
+  rounded,
+  type Settled,
+  sampleOf,
+  Undef,
+  type Vagueness,
+  vaguenessOf,
+  wholeUndef,
+} from './lanes.ts';
+import { type Machine, undefinedBehaviour } from './machine.ts';
+import { laneContext, laneSemantics } from './semantics.ts';
+import { bitwiseUndef, guess } from './undef.ts';
+
+/** An instruction on one lane. Operands that it does not have are `0n`. */
+export type LaneOperation = (machine: Machine, a: Lane, b: Lane, c: Lane) => Lane;
+
+const divisions: ReadonlySet<string> = new Set(['udiv', 'sdiv', 'urem', 'srem']);
+const harmlessFlags: ReadonlySet<Flag> = new Set<Flag>(['nsz', 'reassoc', 'arcp', 'contract', 'afn']);
+
+export const isApproximating = (flags: readonly Flag[]): boolean =>
+  flags.some((flag) => flag === 'reassoc' || flag === 'arcp' || flag === 'afn');
+
+function describe(fn: IrFunction, instruction: Operation, field: number): FloatRules {
+  const { flags, operands } = instruction;
+  const op = instruction.op as LaneOperationName;
+  const { family } = operations[op];
+  const { evaluate, second, alternative } = laneSemantics[op];
+  const context = laneContext(instruction, field);
+  const resultType = instruction.type.kind === 'struct' ? memberOf(instruction.type, field) : instruction.type;
+  const floatResult = op === 'convert.to.fp16' || formatOf(resultType ?? instruction.type) !== undefined;
+  const computes = floatResult && (family === 'arithmetic' || family === 'library');
+  return {
+    op,
+    context,
+    formulas: field === 1 && second ? [second] : alternative ? [evaluate, alternative] : [evaluate],
+    floatOperands: op === 'convert.from.fp16' ? 1 : operands.filter((operand) => formatOf(operand.type)).length,
+    floatResult,
+    computes,
+    nnan: flags.includes('nnan'),
+    ninf: flags.includes('ninf'),
+    nsz: flags.includes('nsz'),
+    contract: flags.includes('contract'),
+    arcp: flags.includes('arcp'),
+    operandModes: computes || family === 'inspect' ? denormalModes(fn, context.from) : undefined,
+    resultModes: computes ? denormalModes(fn, context.to) : undefined,
+  };
+}
+
+/** The whole meaning of a lane operation: poison, undef, flags, NaNs and choices around its formula. */
+class GeneralOperation {
+  private readonly instruction: Operation;
+  private readonly rules: FloatRules;
+  private readonly origin: Origin | undefined;
+  private readonly makesPoison: boolean;
+  private readonly readsValues: boolean;
+
+  constructor(instruction: Operation, rules: FloatRules) {
+    const { family, partial = false } = operations[instruction.op];
+    this.instruction = instruction;
+    this.rules = rules;
+    this.origin = family === 'library' ? 'library' : isApproximating(instruction.flags) ? 'rewrite' : undefined;
+    this.makesPoison = partial || instruction.flags.some((flag) => !harmlessFlags.has(flag));
+    this.readsValues = rules.computes || family === 'inspect';
+  }
+
+  apply(machine: Machine, given: Lane[]): Lane {
+    const { instruction, rules } = this;
+    if (divisions.has(rules.op)) this.prepareDivision(machine, given);
+    if (given.includes(POISON)) return POISON;
+    const hasUndef = given.some((lane) => sampleOf(lane) instanceof Undef);
+    const bitwise = hasUndef ? bitwiseUndef(rules.op, rules.context, given) : undefined;
+    if (bitwise !== undefined) return bitwise;
+    const lanes = hasUndef ? given.map((lane, index) => this.withoutUndef(machine, lane, index)) : given;
+    const nans: bigint[] = [];
+    const operands = lanes.map((lane, index) => this.collapseNans(sampleOf(lane) as Settled | Pending, index, nans));
+    let own: Vagueness | undefined = this.origin && { origin: this.origin, mayBePoison: false };
+    let arbitrary = false;
+    const permitted = (values: readonly Settled[]): Settled[] => {
+      const results = permittedResults(rules, machine.settings, values, nans);
+      if (this.meetsSubnormal(values, results)) own = mergeVagueness(own, { origin: 'denormal', mayBePoison: false });
+      if (results.includes(UB)) undefinedBehaviour(`${rules.op} divides by zero or overflows`);
+      arbitrary ||= results.includes(ARBITRARY);
+      return results.map((result) => (result === ARBITRARY ? 0n : result)) as Settled[];
+    };
+    let result = combine(machine, instruction, operands, permitted, this.nanFormat(operands[0]));
+    const { resultBits } = rules.context;
+    if (arbitrary) result = guess(machine, wholeUndef(resultBits), intType(resultBits), 'freeze');
+    else if (hasUndef && resultBits === 1 && isEitherBit(result)) return wholeUndef(1);
+    const vagueness = mergeVagueness(vaguenessOf(lanes), own);
+    const mayBePoison = vagueness?.mayBePoison || this.makesPoison;
+    return machine.blur(result, vagueness && { origin: vagueness.origin, mayBePoison });
+  }
+
+  /** Division can be UB, so its operands cannot be left open. */
+  private prepareDivision(machine: Machine, operands: Lane[]): void {
+    const divisor = sampleOf(operands[1]);
+    const neverZero = divisor instanceof Undef && divisor.bits !== 0n;
+    operands[1] = machine.decide(neverZero ? this.withoutUndefBits(machine, divisor) : operands[1], 'a divisor');
+    const { op, context } = this.rules;
+    if (operands[1] === 0n) undefinedBehaviour(`${op} divides by zero`);
+    if (op[0] !== 's' || BigInt.asIntN(context.widthBits, operands[1]) !== -1n) return;
+    operands[0] = machine.decide(operands[0], 'the dividend of a division by -1');
+  }
+
+  private withoutUndefBits(machine: Machine, { bits }: Undef): bigint {
+    machine.dependOn({ origin: 'undef', mayBePoison: false });
+    return bits;
+  }
+
+  private withoutUndef(machine: Machine, lane: Lane, index: number): Lane {
+    const sample = sampleOf(lane);
+    if (!(sample instanceof Undef)) return lane;
+    const type = elementOf(this.instruction.operands[index].type) as ScalarType;
+    return machine.blur(guess(machine, sample, type, 'undef'), vaguenessOf([lane]));
+  }
+
+  /** An operation that reads only values sees all NaNs as one, so their payloads are set aside in `nans`. */
+  private collapseNans(lane: Settled | Pending, index: number, nans: bigint[]): Settled | Pending {
+    const { context, floatOperands, op } = this.rules;
+    if (!(lane instanceof Pending) || !this.readsValues || index >= floatOperands) return lane;
+    const options = openOptions(lane);
+    if (!allNans(context.from, options)) return lane;
+    if ((op === 'minnum' || op === 'maxnum') && options.some((nan) => isSignalling(context.from, nan))) return lane;
+    nans.push(...options);
+    return options[0];
+  }
+
+  private nanFormat(first: Settled | Pending): FloatRules['context']['to'] | undefined {
+    const { computes, context, op } = this.rules;
+    if (computes) return context.to;
+    return operations[op].family === 'sign' && first instanceof Pending ? first.computedNan : undefined;
+  }
+
+  private meetsSubnormal(operands: readonly Settled[], results: readonly unknown[]): boolean {
+    const { operandModes, resultModes, context, floatOperands } = this.rules;
+    const floats = operandModes ? operands.slice(0, floatOperands) : [];
+    if (floats.some((operand) => isSubnormal(context.from, rounded(operand) as bigint))) return true;
+    return !!resultModes && results.some((result) => typeof result === 'bigint' && isSubnormal(context.to, result));
+  }
+}
+
+function isEitherBit(lane: Lane): boolean {
+  return lane instanceof Pending && !lane.options.includes(POISON) && lane.choice.taken < 0;
+}
+
+/** `instruction` has the flags that its function implies. `field` picks one of two results. */
+export function laneOperation(fn: IrFunction, instruction: Operation, field = 0): LaneOperation {
+  const rules = describe(fn, instruction, field);
+  const general = new GeneralOperation(instruction, rules);
+  const count = instruction.operands.filter((operand) => operand.kind !== 'verbatim').length;
+  const inFull: LaneOperation = (machine, a, b, c) => general.apply(machine, ([a, b, c] as Lane[]).slice(0, count));
+  const { context, formulas, computes, floatOperands, nnan, ninf, nsz } = rules;
+  const approximate = operations[instruction.op].family === 'library' || isApproximating(instruction.flags);
+  if (approximate || rules.contract || rules.operandModes || rules.resultModes) return inFull;
+
+  // The common case: plain operands, and one plain result.
+  const [evaluate, alternative] = formulas;
+  const { from, to } = context;
+  const flagged = nnan || ninf || nsz;
+  const isOrdinary = (format: typeof from, bits: bigint): boolean =>
+    !isNan(format, bits) && !isInfinite(format, bits) && !isZero(format, bits);
+  return (machine, a, b, c) => {
+    if (typeof a !== 'bigint' || typeof b !== 'bigint' || typeof c !== 'bigint') return inFull(machine, a, b, c);
+    const result = evaluate(context, a, b, c);
+    if (typeof result !== 'bigint' || (computes && isNan(to, result))) return inFull(machine, a, b, c);
+    if (alternative && alternative(context, a, b, c) !== result) return inFull(machine, a, b, c);
+    if (!flagged) return result;
+    const ordinary = [a, b, c].every((operand, index) => index >= floatOperands || isOrdinary(from, operand));
+    return ordinary && (!rules.floatResult || isOrdinary(to, result)) ? result : inFull(machine, a, b, c);
+  };
+}

@@ -1,0 +1,139 @@
+import type { InputValue } from '../inputs.ts';
+import type { Instruction } from '../ir/instructions.ts';
+import type { IrFunction } from '../ir/module.ts';
+import type { Chooser } from './chooser.ts';
+import { POISON } from './lane-semantics.ts';
+import {
+  type Lane,
+  mergeVagueness,
+  origins,
+  Pending,
+  Pointer,
+  rounded,
+  sampleOf,
+  Undef,
+  Unrounded,
+  Vague,
+  type Vagueness,
+} from './lanes.ts';
+import type { Memory } from './memory.ts';
+import type { CallRecord } from './outcome.ts';
+
+/** Ends a run early. It is not an `Error`, because taking a stack trace would cost more than the run. */
+export class Stop {
+  readonly kind: 'ub' | 'gave-up' | 'exited';
+  readonly reason: string;
+
+  constructor(kind: Stop['kind'], reason: string) {
+    this.kind = kind;
+    this.reason = reason;
+  }
+}
+
+export function undefinedBehaviour(reason: string): never {
+  throw new Stop('ub', reason);
+}
+
+/**
+ * For a mismatch to be real, the `old` program must be given every freedom that it might have, and the `new` one only
+ * those that it certainly has.
+ */
+export type Side = 'old' | 'new';
+
+export type Tracer = (fn: IrFunction, instruction: Instruction, result: readonly Lane[]) => void;
+
+export interface RunSettings {
+  readonly side: Side;
+  readonly chooser: Chooser;
+  readonly maxSteps: number;
+  /** Values worth trying for an undef or a frozen poison. */
+  readonly hints?: readonly bigint[];
+  /** Whether the new program may fuse under `contract`. The old one always may. */
+  readonly fuses?: boolean;
+  /** Whether the target has NaN payloads of its own, as WebAssembly and PTX do. */
+  readonly ownNans?: boolean;
+  readonly tracer?: Tracer;
+}
+
+/** The state of one run. */
+export class Machine {
+  readonly settings: RunSettings;
+  readonly memory: Memory;
+  /** The answers to work-item queries, and what varies undefined functions, by the slot's owner. */
+  readonly surroundings: ReadonlyMap<string, InputValue>;
+  readonly calls: CallRecord[] = [];
+  stepsLeft: number;
+  depth = 0;
+  /** Why this run cannot show a mismatch, if it cannot. */
+  doubt: string | undefined;
+  /** Whether it made up a value, so that hints could lead it elsewhere. */
+  guessed = false;
+
+  constructor(settings: RunSettings, memory: Memory, surroundings: ReadonlyMap<string, InputValue>) {
+    this.settings = settings;
+    this.memory = memory;
+    this.surroundings = surroundings;
+    this.stepsLeft = settings.maxSteps;
+  }
+
+  /** Makes the choice that a lane waits for. */
+  take({ choice, options }: Pending): void {
+    if (choice.taken < 0) choice.taken = this.settings.chooser.choose(options.length, choice.site);
+  }
+
+  /** The lane with its choice made. Vagueness is the caller's concern. */
+  settle(lane: Lane): bigint | typeof POISON | Undef | Pointer {
+    const sample = sampleOf(lane);
+    if (!(sample instanceof Pending)) return sample instanceof Unrounded ? sample.bits : sample;
+    this.take(sample);
+    return rounded(sample.options[sample.choice.taken]);
+  }
+
+  /** Notes that the course of the run depends on a value whose behaviours are not all listed. */
+  dependOn({ origin }: Vagueness): void {
+    // Any other sample is a behaviour that the new program really has.
+    if (this.settings.side === 'old' || origin === 'library')
+      this.doubt ??= `the outcome depends on ${origins[origin]}`;
+  }
+
+  /** A result that was computed from vague values. */
+  blur(lane: Lane, vagueness: Vagueness | undefined): Lane {
+    if (!vagueness) return lane;
+    if (lane === POISON) {
+      if (this.settings.side === 'new') this.dependOn(vagueness);
+      return lane;
+    }
+    if (!(lane instanceof Vague)) return new Vague(lane, vagueness);
+    return new Vague(lane.sample, mergeVagueness(lane, vagueness) ?? vagueness);
+  }
+
+  /** It is UB if the lane is poison or undef. */
+  requireDefined(lane: Lane, what: string): void {
+    if (typeof lane === 'bigint') return;
+    if (lane instanceof Vague && (lane.mayBePoison || lane.origin === 'undef')) this.dependOn(lane);
+    const sample = sampleOf(lane);
+    const mayBePoison = sample === POISON || (sample instanceof Pending && sample.options.includes(POISON));
+    if (mayBePoison && this.settle(sample) === POISON) undefinedBehaviour(`${what} is poison`);
+    const varies = lane instanceof Vague && lane.origin === 'undef' && sample instanceof Pending && !sample.computedNan;
+    if (sample instanceof Undef || varies) undefinedBehaviour(`${what} is undef`);
+  }
+
+  /** The value of a lane that steers the run: a condition, a divisor, a length. */
+  decide(lane: Lane, what: string): bigint {
+    if (typeof lane === 'bigint') return lane;
+    const value = this.decideAny(lane, what);
+    return typeof value === 'bigint' ? value : value.address;
+  }
+
+  decidePointer(lane: Lane, what: string): Pointer {
+    if (lane instanceof Pointer) return lane;
+    const value = this.decideAny(lane, what);
+    return typeof value === 'bigint' ? new Pointer(value, undefined) : value;
+  }
+
+  private decideAny(lane: Lane, what: string): bigint | Pointer {
+    if (lane instanceof Vague) this.dependOn(lane);
+    this.requireDefined(lane, what);
+    return this.settle(lane) as bigint | Pointer;
+  }
+}

@@ -1,0 +1,154 @@
+import { findAttribute } from '../ir/attributes.ts';
+import { noFlags } from '../ir/flags.ts';
+import { type Alloca, type Call, calleeName, type MemoryAccess } from '../ir/instructions.ts';
+import { instructionsOf } from '../ir/module.ts';
+import { elementOf, i8, type Type } from '../ir/types.ts';
+import type { Value } from '../ir/values.ts';
+import { POISON } from './lane-semantics.ts';
+import { type Lane, Pointer, peek } from './lanes.ts';
+import { type Machine, undefinedBehaviour } from './machine.ts';
+import { type Action, gather, type Scope, scatter, sequence } from './scope.ts';
+import { TypedAccess } from './typed-access.ts';
+import { checking, metadataAttributes, valueCheck } from './value-checks.ts';
+
+export function allocaAction(scope: Scope, instruction: Alloca): Action {
+  const { layout } = scope.linkage;
+  const { allocated, align = 1, operands, name } = instruction;
+  const elementBytes = layout.allocSize(allocated);
+  const count = operands.length > 0 ? scope.read(operands[0])[0] : undefined;
+  const [result] = scope.result(instruction);
+  const startsDead = instructionsOf(scope.fn).some(
+    (other) =>
+      other.op === 'call' &&
+      calleeName(other)?.startsWith('llvm.lifetime.start') &&
+      other.operands.some((operand) => operand.kind === 'local' && operand.name === name),
+  );
+  return (frame, machine) => {
+    const elements = count === undefined ? 1 : Number(machine.decide(frame[count], "an alloca's size"));
+    const pointer = machine.memory.allocate(`%${name}`, elements * elementBytes, align);
+    if (startsDead && pointer.region) machine.memory.setLive(pointer.region, false);
+    frame[result] = pointer;
+  };
+}
+
+export function accessAction(scope: Scope, instruction: MemoryAccess): Action {
+  const { layout, module } = scope.linkage;
+  const { op, operands } = instruction;
+  const type = op === 'load' ? instruction.type : operands[0].type;
+  const access = new TypedAccess(layout, type);
+  const align = instruction.align ?? layout.alignment(type);
+  const [address] = scope.read(operands[operands.length - 1]);
+  const places = op === 'load' ? scope.result(instruction) : scope.read(operands[0]);
+  const move: Action = (frame, machine) => {
+    const pointer = machine.decidePointer(frame[address], 'an address');
+    const { bytes, offset } = machine.memory.locate(pointer, access.sizeBytes, align, op === 'store');
+    if (op === 'load') scatter(frame, places, access.load(machine, bytes, offset));
+    else access.store(machine, bytes, offset, gather(frame, places));
+  };
+  if (op === 'store') return move;
+  return sequence([
+    move,
+    checking(places, valueCheck(type, metadataAttributes(module, instruction), noFlags, 'a loaded value')),
+  ]);
+}
+
+/** Takes each argument's lanes. */
+export type Builtin = (machine: Machine, operands: readonly (readonly Lane[])[]) => readonly Lane[];
+
+function locate(
+  machine: Machine,
+  [address]: readonly Lane[],
+  sizeBytes: number,
+  writing: boolean,
+): ReturnType<Machine['memory']['locate']> {
+  return machine.memory.locate(machine.decidePointer(address, 'an address'), sizeBytes, 1, writing);
+}
+
+function lengthOf(machine: Machine, [length]: readonly Lane[]): number {
+  const sizeBytes = Number(machine.decide(length, 'a length'));
+  machine.stepsLeft -= Math.min(sizeBytes, 2 ** 26) >> 4;
+  return sizeBytes;
+}
+
+const copy =
+  (mayOverlap: boolean): Builtin =>
+  (machine, [destination, source, length]) => {
+    const sizeBytes = lengthOf(machine, length);
+    if (sizeBytes === 0) return [];
+    const from = locate(machine, source, sizeBytes, false);
+    const to = locate(machine, destination, sizeBytes, true);
+    const distance = Math.abs(from.offset - to.offset);
+    if (!mayOverlap && from.bytes === to.bytes && distance > 0 && distance < sizeBytes) {
+      undefinedBehaviour('memcpy between ranges that overlap');
+    }
+    to.bytes.paste(to.offset, from.bytes.slice(from.offset, from.offset + sizeBytes));
+    return [];
+  };
+
+const fill: Builtin = (machine, [destination, [byte], length]) => {
+  const sizeBytes = lengthOf(machine, length);
+  if (sizeBytes === 0) return [];
+  const { bytes, offset } = locate(machine, destination, sizeBytes, true);
+  bytes.fill(offset, sizeBytes, byte);
+  return [];
+};
+
+const lifetime =
+  (live: boolean): Builtin =>
+  (machine, operands) => {
+    const pointer = peek(operands[operands.length - 1][0]);
+    const region = pointer instanceof Pointer ? pointer.region : undefined;
+    if (region?.kind === 'stack') machine.memory.setLive(region, live);
+    else if (region && !region.constant) machine.memory.bytesOf(region).fillUndef();
+    return [];
+  };
+
+/** `llvm.masked.load`, `store`, `gather` and `scatter`. Up to LLVM 21 the alignment is an operand. */
+function masked(scope: Scope, call: Call, kind: string): Builtin {
+  const stores = kind === 'store' || kind === 'scatter';
+  const vector: Type = stores ? call.operands[0].type : call.type;
+  const access = new TypedAccess(scope.linkage.layout, elementOf(vector));
+  const addressAt = stores ? 1 : 0;
+  const maskAt = call.operands.length - (stores ? 1 : 2);
+  const alignOperand: Value = call.operands[addressAt + 1];
+  const alignAttribute = findAttribute(call.site.argumentAttributes[addressAt] ?? [], 'align')?.argument ?? 1;
+  const align = Math.max(1, Number(alignOperand.kind === 'bits' ? alignOperand.bits : alignAttribute));
+  return (machine, operands) =>
+    operands[maskAt].map((enabled, lane) => {
+      if (machine.decide(enabled, 'a mask') === 0n) return stores ? POISON : operands[maskAt + 1][lane];
+      const spread = operands[addressAt].length > 1;
+      const base = machine.decidePointer(operands[addressAt][spread ? lane : 0], 'an address');
+      const pointer = spread ? base : new Pointer(base.address + BigInt(lane * access.sizeBytes), base.region);
+      const { bytes, offset } = machine.memory.locate(pointer, access.sizeBytes, spread ? align : 1, stores);
+      if (!stores) return access.load(machine, bytes, offset)[0];
+      access.store(machine, bytes, offset, [operands[0][lane]]);
+      return POISON;
+    });
+}
+
+const assume: Builtin = (machine, [[condition]]) =>
+  machine.decide(condition, 'an assumption') === 0n ? undefinedBehaviour('an assumption is false') : [];
+
+/** The meaning of an intrinsic that touches memory or only informs the optimiser; undefined for any other. */
+export function builtinIntrinsic(scope: Scope, call: Call, callee: string): Builtin | undefined {
+  const name = callee.replace(/^llvm\./, '');
+  if (name === callee || name.includes('.atomic')) return undefined;
+  if (/^memcpy(?:\.|$)/.test(name)) return copy(false);
+  if (/^memmove(?:\.|$)/.test(name)) return copy(true);
+  if (/^memset(?:\.|$)/.test(name) && call.operands[1]?.type === i8) return fill;
+  if (name.startsWith('lifetime.')) return lifetime(name.startsWith('lifetime.start'));
+  if (name === 'assume') return assume;
+  const maskedKind = /^masked\.(load|store|gather|scatter)\./.exec(name)?.[1];
+  if (maskedKind) return masked(scope, call, maskedKind);
+  if (
+    /^(?:(?:launder|strip)\.invariant\.group|threadlocal\.address|ssa\.copy|expect\.with|(?:ptr\.)?annotation)/.test(
+      name,
+    )
+  ) {
+    return (_, [value]) => value;
+  }
+  if (/^(?:invariant\.start|stacksave)/.test(name)) return () => [0n];
+  const ignored =
+    /^(?:experimental\.noalias|invariant\.end|stackrestore|prefetch|donothing|sideeffect|fake\.use|var\.annotation|pseudoprobe)/;
+  return ignored.test(name) ? () => [] : undefined;
+}

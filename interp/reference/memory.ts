@@ -1,0 +1,127 @@
+import { alignUp } from '../ir/layout.ts';
+import { runLimits } from '../limits.ts';
+import { Bytes } from './bytes.ts';
+import { Pointer } from './lanes.ts';
+import { Stop, undefinedBehaviour } from './machine.ts';
+import type { Region } from './region.ts';
+
+/** All addresses fit in 31 bits, so that they are valid in 32-bit address spaces too. */
+export const addressMap = { buffers: 0x1000_0000, globals: 0x3000_0000, stack: 0x5000_0000 } as const;
+
+/** Passes raise the alignment of the objects that they own, so each gets more than it asks for. */
+const generousAlignment = 256;
+
+/** The first address after `end` for an object. The gap keeps one object's end from being another's start. */
+export const nextAddress = (end: number, alignBytes = 1): number =>
+  alignUp(end + 1, Math.max(generousAlignment, alignBytes));
+
+/** The objects that exist before a run starts. */
+export interface InitialMemory {
+  readonly regions: readonly Region[];
+  readonly bigEndian: boolean;
+  /** Fresh contents, which the run may change unless the region is constant. */
+  contentsOf(region: Region): Bytes;
+}
+
+export interface Location {
+  readonly bytes: Bytes;
+  readonly offset: number;
+}
+
+/** The memory of one run. */
+export class Memory {
+  private readonly initial: InitialMemory;
+  private readonly contents = new Map<Region, Bytes>();
+  private readonly dead = new Set<Region>();
+  private readonly stack: Region[] = [];
+  private stackEnd: number = addressMap.stack;
+  private usedBytes = 0;
+
+  constructor(initial: InitialMemory) {
+    this.initial = initial;
+  }
+
+  bytesOf(region: Region): Bytes {
+    let bytes = this.contents.get(region);
+    if (!bytes) {
+      this.reserve(region.sizeBytes);
+      bytes = this.initial.contentsOf(region);
+      this.contents.set(region, bytes);
+    }
+    return bytes;
+  }
+
+  regionNamed(name: string): Region | undefined {
+    return this.initial.regions.find((region) => region.name === name);
+  }
+
+  /** The objects that the caller can see and the run has written to. */
+  changedRegions(): Region[] {
+    return [...this.contents].flatMap(([region, bytes]) =>
+      region.visible && bytes.written.includes(1) ? [region] : [],
+    );
+  }
+
+  /** The object that a pointer may access. */
+  regionOf({ address, region }: Pointer): Region | undefined {
+    const holds = ({ base, sizeBytes }: Region): boolean => address >= base && address <= base + BigInt(sizeBytes);
+    return region ?? this.initial.regions.find(holds) ?? this.stack.find(holds);
+  }
+
+  isLive(region: Region): boolean {
+    return region.kind !== 'stack' || (this.contents.has(region) && !this.dead.has(region));
+  }
+
+  /** Where an access falls. It is UB if the pointer may not make it. */
+  locate(pointer: Pointer, sizeBytes: number, alignBytes: number, writing = false): Location {
+    const region = this.regionOf(pointer);
+    if (!region) return undefinedBehaviour('an access through a pointer to no object');
+    const offset = Number(pointer.address - region.base);
+    if (offset < 0 || offset + sizeBytes > region.sizeBytes) undefinedBehaviour(`an access outside ${region.name}`);
+    if (Number(pointer.address) % alignBytes !== 0) undefinedBehaviour(`a misaligned access to ${region.name}`);
+    if (!this.isLive(region)) undefinedBehaviour(`an access to ${region.name} outside its lifetime`);
+    if (writing && region.constant) undefinedBehaviour(`a store to the constant ${region.name}`);
+    return { bytes: this.bytesOf(region), offset };
+  }
+
+  allocate(name: string, sizeBytes: number, alignBytes: number): Pointer {
+    // Even an empty object takes up addresses.
+    this.reserve(sizeBytes + generousAlignment);
+    const base = nextAddress(this.stackEnd, alignBytes);
+    this.stackEnd = base + sizeBytes;
+    const region: Region = { kind: 'stack', name, base: BigInt(base), sizeBytes, constant: false, visible: false };
+    const bytes = new Bytes(new Uint8Array(sizeBytes), this.initial.bigEndian);
+    bytes.fillUndef();
+    this.contents.set(region, bytes);
+    this.stack.push(region);
+    return new Pointer(region.base, region);
+  }
+
+  /** Starts or ends the lifetime of a stack object. Either way its contents are lost. */
+  setLive(region: Region, live: boolean): void {
+    this.contents.get(region)?.fillUndef();
+    if (live) this.dead.delete(region);
+    else this.dead.add(region);
+  }
+
+  get stackHeight(): number {
+    return this.stack.length;
+  }
+
+  /** Frees the stack objects made since the stack had this height. */
+  unwindTo(height: number): void {
+    while (this.stack.length > height) {
+      const region = this.stack.pop() as Region;
+      this.contents.delete(region);
+      this.dead.delete(region);
+      this.usedBytes -= region.sizeBytes + generousAlignment;
+      this.stackEnd = Number(region.base) - 1;
+    }
+  }
+
+  private reserve(sizeBytes: number): void {
+    this.usedBytes += sizeBytes;
+    if (this.usedBytes <= runLimits.memoryBytes) return;
+    throw new Stop('gave-up', `a run needs more than ${runLimits.memoryBytes / 2 ** 20} MiB of memory`);
+  }
+}

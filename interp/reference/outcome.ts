@@ -1,0 +1,34 @@
+import type { ScalarType } from '../ir/types.ts';
+import type { Bytes } from './bytes.ts';
+import type { Lane } from './lanes.ts';
+import type { Memory } from './memory.ts';
+
+/** A call of a function that has no body. */
+export interface CallRecord {
+  readonly callee: string;
+  readonly types: readonly ScalarType[];
+  readonly lanes: readonly Lane[];
+  /** For each lane that is a pointer: what the callee could read through it. */
+  readonly pointees: readonly (Bytes | undefined)[];
+}
+
+/** What one run did. Its lanes may still wait for choices. */
+export interface Outcome {
+  /** A run has `exited` if it called a function that does not return. */
+  readonly kind: 'returned' | 'exited' | 'ub' | 'gave-up';
+  /** The cause of `ub` or `gave-up`. */
+  readonly reason?: string;
+  readonly lanes: readonly Lane[];
+  readonly memory: Memory;
+  readonly calls: readonly CallRecord[];
+  readonly steps: number;
+  /** Why this run cannot show a mismatch, if it cannot. */
+  readonly doubt?: string;
+  readonly guessed?: boolean;
+}
+
+/** Every lane that the caller can see and that may be more than bits. */
+export function visibleLanes({ lanes, memory, calls }: Outcome): Lane[] {
+  const stored = memory.changedRegions().flatMap((region) => [...memory.bytesOf(region).richLanes()]);
+  return [...lanes, ...stored, ...calls.flatMap((call) => call.lanes)];
+}

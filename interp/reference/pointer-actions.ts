@@ -1,0 +1,142 @@
+import type { Flag } from '../ir/flags.ts';
+import type { ElementPointer, Operation } from '../ir/instructions.ts';
+import { indexSteps } from '../ir/layout.ts';
+import { elementOf, intType, type PointerType, withElement } from '../ir/types.ts';
+import { constantLanes, poison } from '../ir/values.ts';
+import { addressVagueness, joinPieces } from './bit-pieces.ts';
+import { laneOperation } from './lane-operation.ts';
+import { POISON } from './lane-semantics.ts';
+import { type Lane, mergeVagueness, Pointer, sampleOf, Undef, Vague, vaguenessOf } from './lanes.ts';
+import type { Machine } from './machine.ts';
+import { type Action, gather, type Scope, sequence } from './scope.ts';
+
+// A lane of pointer type is a `Pointer`, or else bits that `inttoptr` or a load put there.
+
+function addressOf(machine: Machine, lane: Lane): Lane {
+  const sample = sampleOf(lane);
+  return sample instanceof Pointer ? machine.blur(sample.address, vaguenessOf([lane])) : lane;
+}
+
+/** The lane as an integer, whose value may be the compiler's choice. */
+export const exposeAddress = (machine: Machine, lane: Lane): Lane =>
+  machine.blur(addressOf(machine, lane), addressVagueness(lane));
+
+export function pointerCastAction(scope: Scope, instruction: Operation): Action {
+  const { layout } = scope.linkage;
+  const from = scope.read(instruction.operands[0]);
+  const laneBits = layout.laneBits(instruction.operands[0].type);
+  const widthBits = Math.min(laneBits, layout.laneBits(instruction.type));
+  return sequence(
+    scope.result(instruction).map(
+      (result, index): Action =>
+        (frame, machine) => {
+          const lane = exposeAddress(machine, frame[from[index]]);
+          frame[result] = joinPieces(machine, [{ lane, laneBits, shift: 0, widthBits }]);
+        },
+    ),
+  );
+}
+
+export function pointerCompareAction(scope: Scope, instruction: Operation): Action {
+  const { type } = instruction.operands[0];
+  const asInteger = poison(withElement(type, intType(scope.linkage.layout.laneBits(type))));
+  const compare = laneOperation(scope.fn, { ...instruction, operands: [asInteger, asInteger] });
+  const [left, right] = instruction.operands.map((operand) => scope.read(operand));
+  const equality = instruction.predicate === 'eq' || instruction.predicate === 'ne';
+  const isSettled = (a: Lane, b: Lane): boolean => {
+    if (!(a instanceof Pointer && b instanceof Pointer)) return false;
+    if (a.region === b.region) return true;
+    // Distinct objects differ, except that the end of one may be the start of another, and constants may be merged.
+    const inside = ({ address, region }: Pointer): boolean =>
+      region ? address >= region.base && address < region.base + BigInt(Math.max(1, region.sizeBytes)) : address === 0n;
+    return equality && inside(a) && inside(b) && !(a.region?.constant && b.region?.constant);
+  };
+  return sequence(
+    scope.result(instruction).map(
+      (result, index): Action =>
+        (frame, machine) => {
+          const [a, b]: Lane[] = [frame[left[index]], frame[right[index]]];
+          const read = isSettled(a, b) ? addressOf : exposeAddress;
+          frame[result] = compare(machine, read(machine, a), read(machine, b), 0n);
+        },
+    ),
+  );
+}
+
+interface Offset {
+  /** The index as it is given. */
+  readonly index: bigint;
+  readonly scale: bigint;
+}
+
+function advance(
+  machine: Machine,
+  base: Pointer,
+  offsets: readonly Offset[],
+  flags: readonly Flag[],
+  indexBits: number,
+): Lane {
+  const inbounds = flags.includes('inbounds');
+  const signedExact = inbounds || flags.includes('nusw');
+  const unsignedExact = flags.includes('nuw');
+  const region = machine.memory.regionOf(base);
+  const inside = (address: bigint): boolean =>
+    region !== undefined && address >= region.base && address <= region.base + BigInt(region.sizeBytes);
+  let { address } = base;
+  for (const { index, scale } of offsets) {
+    const offset = index * scale;
+    if (offset === 0n) continue;
+    const next = address + offset;
+    const wraps = BigInt.asUintN(indexBits, next) !== next;
+    if (signedExact && (wraps || BigInt.asIntN(indexBits, offset) !== offset)) return POISON;
+    if (unsignedExact && (wraps || index < 0n)) return POISON;
+    if (inbounds && !(inside(address) && inside(next))) return POISON;
+    address = BigInt.asUintN(indexBits, next);
+  }
+  return new Pointer(address, region);
+}
+
+export function elementPointerAction(scope: Scope, instruction: ElementPointer): Action {
+  const { layout } = scope.linkage;
+  const { flags, operands, type } = instruction;
+  const indices = operands.slice(1);
+  const fields = indices
+    .map((index) => constantLanes(index)[0])
+    .map((lane) => (lane.kind === 'bits' ? Number(lane.bits) : 0));
+  const steps = indexSteps(layout, instruction.indexed, fields);
+  const { indexBits } = layout.pointer((elementOf(type) as PointerType).addressSpace);
+  const widths = indices.map((index) => layout.laneBits(index.type));
+  const operandPlaces = operands.map((operand) => scope.read(operand));
+  return sequence(
+    scope.result(instruction).map((result, lane): Action => {
+      const places = operandPlaces.map((lanes) => lanes[lane] ?? lanes[0]);
+      return (frame, machine) => {
+        const lanes = gather(frame, places);
+        const values = lanes.map((operand) => (typeof operand === 'bigint' ? operand : machine.settle(operand)));
+        if (values.includes(POISON)) {
+          frame[result] = POISON;
+          return;
+        }
+        const [base, ...numbers] = values.map((value) => (value instanceof Undef ? value.bits : value));
+        let truncates = false;
+        const offsets = steps.map((step, position): Offset => {
+          if ('fixedBytes' in step) return { index: 1n, scale: BigInt(step.fixedBytes) };
+          const number = numbers[position];
+          const whole = BigInt.asIntN(
+            widths[position],
+            number instanceof Pointer ? number.address : (number as bigint),
+          );
+          const index = BigInt.asIntN(indexBits, whole);
+          truncates ||= index !== whole;
+          return { index, scale: BigInt(step.scaleBytes) };
+        });
+        const pointer = base instanceof Pointer ? base : new Pointer(base as bigint, undefined);
+        const moved = truncates && flags.length > 0 ? POISON : advance(machine, pointer, offsets, flags, indexBits);
+        const undef = values.some((value) => value instanceof Undef);
+        const open = undef || lanes.some((operand) => operand instanceof Vague);
+        const own = { origin: undef ? 'undef' : 'freeze', mayBePoison: flags.length > 0 } as const;
+        frame[result] = open ? machine.blur(moved, mergeVagueness(vaguenessOf(lanes), own)) : moved;
+      };
+    }),
+  );
+}

@@ -1,0 +1,137 @@
+import {
+  gridChoices,
+  gridSlotName,
+  hasKnownMeaning,
+  memoryWritten,
+  type WorkItemQuery,
+  workItemQuery,
+} from '../callees.ts';
+import { Unsupported } from '../errors.ts';
+import { fromNumber } from '../float/arithmetic.ts';
+import { isNan } from '../float/format.ts';
+import { type Attribute, hasAttribute } from '../ir/attributes.ts';
+import type { Call } from '../ir/instructions.ts';
+import type { IrFunction } from '../ir/module.ts';
+import { elementBits, laneTypes, type ScalarType } from '../ir/types.ts';
+import type { Bytes } from './bytes.ts';
+import { allNans } from './combine.ts';
+import type { POISON } from './lane-semantics.ts';
+import {
+  type Lane,
+  mergeVagueness,
+  openOptions,
+  Pending,
+  Pointer,
+  peek,
+  sampleOf,
+  type Undef,
+  type Vagueness,
+  vaguenessOf,
+} from './lanes.ts';
+import { type Machine, Stop } from './machine.ts';
+import type { Builtin } from './memory-actions.ts';
+import type { Scope } from './scope.ts';
+
+/** Of the memory behind a pointer argument, this much is compared. */
+const pointeeLimitBytes = 1024;
+const inexact: Vagueness = { origin: 'library', mayBePoison: true };
+
+function mix(hash: bigint, value: bigint): bigint {
+  const mixed = BigInt.asUintN(64, (hash ^ value ^ (value >> 64n)) * 0x9e37_79b9_7f4a_7c15n + 1n);
+  return mixed ^ (mixed >> 29n);
+}
+
+const hashText = (text: string): bigint =>
+  [...text].reduce((hash, letter) => mix(hash, BigInt(letter.charCodeAt(0))), 0n);
+
+/** Mostly ordinary values, since a wild one tends to make everything after it NaN or out of bounds. */
+function madeUp(hash: bigint, type: ScalarType): bigint {
+  if (type.kind === 'pointer') return 0n;
+  const bits = hash >> 8n;
+  if (hash % 4n === 0n) return BigInt.asUintN(type.widthBits, mix(bits, 1n));
+  if (type.kind === 'int') return BigInt.asUintN(type.widthBits, bits % 16n);
+  return fromNumber(type.format, Number(BigInt.asIntN(20, bits)) / 2 ** 17);
+}
+
+function answering(query: WorkItemQuery, widthBits: number, fixedGroups: boolean): Builtin {
+  return (machine, [[argument] = [0n]]) => {
+    const dimension = query.dimension ?? Number(machine.decide(argument, 'a dimension'));
+    const values = query.needs.map((quantity) => {
+      if (dimension > 2) return quantity.endsWith('_id') ? 0n : 1n;
+      const given = machine.surroundings.get(gridSlotName(quantity, dimension));
+      return typeof given === 'bigint' ? given : gridChoices[quantity][0];
+    });
+    const assumed = fixedGroups && query.needs.some((quantity) => !quantity.endsWith('_id'));
+    if (assumed) machine.doubt ??= 'the kernel promises a work-group size, which is not modelled';
+    return [BigInt.asUintN(widthBits, query.answer(...values))];
+  };
+}
+
+/** What tells one argument from another. All NaNs count as one, since a pass may change a computed NaN's bits. */
+function identity(machine: Machine, lane: Lane, type: ScalarType): bigint | typeof POISON | Undef {
+  const sample = sampleOf(lane);
+  if (type.kind === 'float' && sample instanceof Pending && allNans(type.format, openOptions(sample))) return -1n;
+  const value = machine.settle(sample);
+  if (value instanceof Pointer) return value.region && value.region.kind !== 'buffer' ? 0n : value.address;
+  return type.kind === 'float' && typeof value === 'bigint' && isNan(type.format, value) ? -1n : value;
+}
+
+function pointee(machine: Machine, lane: Lane): Bytes | undefined {
+  const pointer = peek(lane);
+  if (!(pointer instanceof Pointer) || !pointer.region || !machine.memory.isLive(pointer.region)) return undefined;
+  const offset = Number(pointer.address - pointer.region.base);
+  if (pointer.region.kind === 'function' || offset < 0 || offset >= pointer.region.sizeBytes) return undefined;
+  return machine.memory
+    .bytesOf(pointer.region)
+    .slice(offset, Math.min(pointer.region.sizeBytes, offset + pointeeLimitBytes));
+}
+
+/** A call of a function without a body. Its result depends only on its name, its arguments and the input. */
+export function undefinedCall(scope: Scope, call: Call, name: string, declaration: IrFunction | undefined): Builtin {
+  const query = workItemQuery(name);
+  if (query) return answering(query, elementBits(call.type), scope.linkage.fixedGroups);
+  const attributes = [...call.site.attributes, ...(declaration?.attributes ?? [])];
+  const attributesOf = (index: number): Attribute[] => [
+    ...(call.site.argumentAttributes[index] ?? []),
+    ...(declaration?.parameters[index]?.attributes ?? []),
+  ];
+  const types = call.operands.flatMap((operand) => laneTypes(operand.type));
+  const resultTypes = laneTypes(call.type);
+  const exits = hasAttribute(attributes, 'noreturn') || /^llvm\.(?:ubsan)?trap$/.test(name);
+  const touchesMemory = [...types, ...resultTypes].some((type) => type.kind === 'pointer');
+  if (name.startsWith('llvm.') && touchesMemory) throw new Unsupported(`the intrinsic ${name}`);
+  const known = hasKnownMeaning(name, attributes);
+  const pure = memoryWritten(attributes) === 'nothing' && !exits;
+  const readsArguments = !attributes.some(
+    ({ name, argument = '' }) =>
+      /^(?:writeonly|inaccessiblememonly)$/.test(name) || (name === 'memory' && !/^read|argmem: read/.test(argument)),
+  );
+  const readable = call.operands.flatMap((operand, index) => {
+    const unread = attributesOf(index).some(({ name }) =>
+      /^(?:writeonly|readnone|sret|initializes|dead_on_)/.test(name),
+    );
+    return laneTypes(operand.type).map((type) => type.kind === 'pointer' && readsArguments && !unread);
+  });
+  const returned = call.operands.findIndex((_, index) => hasAttribute(attributesOf(index), 'returned'));
+  const nameHash = hashText(name);
+  return (machine, operands) => {
+    const lanes = operands.flat();
+    if (known && !pure && !exits) machine.doubt ??= `LLVM knows what @${name} does, which is not modelled`;
+    const pointees = lanes.map((lane, index) => (readable[index] && !pure ? pointee(machine, lane) : undefined));
+    machine.calls.push({ callee: name, types, lanes, pointees });
+    if (exits) throw new Stop('exited', `@${name} does not return`);
+    if (returned >= 0) return operands[returned];
+    if (resultTypes.length === 0) return [];
+    const identities = lanes.map((lane, index) => identity(machine, lane, types[index]));
+    const environment = machine.surroundings.get('environment');
+    const hash = identities.reduce(
+      (sum: bigint, value) => mix(sum, typeof value === 'bigint' ? value : 0n),
+      mix(nameHash, typeof environment === 'bigint' ? environment : 0n),
+    );
+    // The new program may pass any value for a poison or undef, and so get any result.
+    const open = identities.some((value) => typeof value !== 'bigint');
+    const own = known || (open && machine.settings.side === 'old') ? inexact : undefined;
+    const vagueness = mergeVagueness(vaguenessOf(lanes), own);
+    return resultTypes.map((type, index) => machine.blur(madeUp(mix(hash, BigInt(index)), type), vagueness));
+  };
+}
