@@ -84,7 +84,7 @@ export class BatchProgram {
 
   /**
    * Always runs the earliest block that some input waits at, so that inputs which have parted meet again.
-   * False if the budget ran out.
+   * Once the budget is spent, inputs that jump back are given up, and the answer is false.
    */
   private runChunk(budget: number): boolean {
     const memory = workspace();
@@ -96,6 +96,7 @@ export class BatchProgram {
     for (let place = 1; place < blocks.length; place++) memory.fill(blocks[place].waiting, 0);
     const reached = blocks.map(() => false);
     let spent = 0;
+    let finished = true;
     for (let place = 0; ; ) {
       const { steps, successors } = blocks[place];
       for (const { run, columns, cost } of steps) {
@@ -104,19 +105,25 @@ export class BatchProgram {
       }
       for (const successor of successors) reached[successor] = true;
       let next = successors.reduce((earliest, successor) => Math.min(earliest, successor), place + 1);
-      while (next < blocks.length && (!reached[next] || memory.isClear(blocks[next].waiting))) reached[next++] = false;
-      if (next === blocks.length) return true;
-      if (next <= place && spent > budget) break;
+      for (; next < blocks.length; reached[next++] = false) {
+        if (!reached[next] || memory.isClear(blocks[next].waiting)) continue;
+        if (next > place || spent <= budget) break;
+        this.giveUp(blocks[next].waiting);
+        finished = false;
+      }
+      if (next === blocks.length) return finished;
       place = next;
       memory.words.set(memory.view(blocks[place].waiting), active >> 2);
       memory.fill(blocks[place].waiting, 0);
       reached[place] = false;
     }
-    const statuses = memory.view(status);
-    for (const { waiting } of blocks.slice(1)) {
-      for (const [input, waits] of memory.view(waiting).entries()) statuses[input] |= waits & mark.gaveUp;
-    }
-    return false;
+  }
+
+  private giveUp(waiting: Column): void {
+    const memory = workspace();
+    const status = memory.view(this.plan.status);
+    for (const [input, waits] of memory.view(waiting).entries()) status[input] |= waits & mark.gaveUp;
+    memory.fill(waiting, 0);
   }
 
   private store(result: BatchResult, first: number): void {

@@ -1,4 +1,4 @@
-import { bfloat, double, type FloatFormat, half } from '../float/format.ts';
+import { double, type FloatFormat, half } from '../float/format.ts';
 import { floatPredicateHolds } from '../ir/flags.ts';
 import type { FloatOperationName } from '../ir/operations.ts';
 import {
@@ -9,8 +9,10 @@ import {
   isInfinite,
   isNan,
   magnitude,
+  narrowTo,
   negated,
   quieted,
+  roundSumTo,
   roundTo,
   signOf,
   sumToOdd,
@@ -49,8 +51,8 @@ type Binary = (a: Quad, b: Quad) => Quad;
 
 /** An f32 has over twice the precision of half and bfloat, so for `+ - * /` and `sqrt` rounding twice is harmless. */
 const rounded =
-  (compute: Binary): Formula =>
-  ({ to }, a, b) => ({ value: roundTo(to, compute(a, b)) });
+  (compute: Binary, round = roundTo): Formula =>
+  ({ to }, a, b) => ({ value: round(to, compute(a, b)) });
 
 const exactly =
   (compute: Binary): Formula =>
@@ -126,10 +128,9 @@ const scale: Formula = ({ to, secondBits }, a, n) => {
   return { value: real.mul(value, powerOfTwo(within(exponent, -1022, 1023))) };
 };
 
-const conversion: Formula = ({ from, to, rounding }, a) => {
+const conversion: Formula = ({ to, rounding }, a) => {
   if (rounding !== 'tonearest') return undefined;
-  if (to === double) return { value: toF64(a) };
-  return { value: roundTo(to, to === bfloat && from !== double ? quieted(a) : a) };
+  return { value: to === double ? toF64(a) : narrowTo(to, a) };
 };
 
 const fromInteger =
@@ -165,8 +166,8 @@ const compare: Formula = ({ predicate }, a, b) => {
 
 /** The operations that are left out run one input at a time. */
 export const floatFormulas: Readonly<Partial<Record<FloatOperationName, Formula>>> = {
-  fadd: rounded(real.add),
-  fsub: rounded(real.sub),
+  fadd: rounded(real.add, roundSumTo),
+  fsub: rounded(real.sub, roundSumTo),
   fmul: rounded(real.mul),
   fdiv: rounded(real.div),
   frem: remainder,

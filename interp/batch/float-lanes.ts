@@ -54,17 +54,20 @@ const halfRebias = (float.maxExponent - half.maxExponent) << float.fractionBits;
 /** Scaling up to the end of f32's range and back turns what is too large for half into infinity. */
 const overflowHalf = (a: Quad): Quad => real.mul(real.mul(a, 2 ** 112), 2 ** -112);
 
-/** Adding and subtracting a number whose last place is that of the half leaves the rounding to the hardware. */
+/**
+ * Adding and subtracting a number whose last place is that of the half leaves the rounding to the hardware.
+ * A finite `a` must be below 2^115, as any result of arithmetic on halves is.
+ */
 function f32ToHalf(a: Quad): Quad {
-  const binade = int.min(int.max(and(a, float.infinity), f32Bits(-14)), f32Bits(16));
-  // One and a half times a power of two stays in its binade whichever sign `a` has.
+  const binade = int.max(and(a, float.infinity), f32Bits(-14));
+  // One and a half times a power of two stays in its binade whichever sign `a` has. For infinity it wraps to be tiny.
   const shifter = int.add(binade, (droppedByHalf << float.fractionBits) | Number(float.quietBit));
   return or(overflowHalf(real.sub(real.add(a, shifter), shifter)), signOf(a));
 }
 
-/** A NaN must have no payload in its low 16 bits. */
-function f32ToBfloat(a: Quad): Quad {
-  return and(int.add(int.add(a, 0x7fff), and(int.lshr(a, 16), 1)), 0xffff0000);
+/** Rounds an f32's low bits away. A NaN must have no payload there. */
+function dropBits(count: number, a: Quad): Quad {
+  return and(int.add(int.add(a, 2 ** (count - 1) - 1), and(int.lshr(a, count), 1)), -(2 ** count));
 }
 
 function f64ToShort(format: FloatFormat, a: Quad): Quad {
@@ -72,14 +75,26 @@ function f64ToShort(format: FloatFormat, a: Quad): Quad {
   const binade = real.atMost(real.atLeast(and(a, double.infinity), 2 ** (1 - maxExponent)), 2 ** (maxExponent + 1));
   const shifter = real.mul(binade, 1.5 * 2 ** (double.fractionBits - fractionBits));
   const rounded = f64ToF32(or(real.sub(real.add(a, shifter), shifter), signOf(a)));
-  return format === half ? overflowHalf(rounded) : quieted(rounded);
+  return quieted(format === half ? overflowHalf(rounded) : rounded);
 }
 
-/** Rounds f32 or f64 lanes once, to a format that is no wider. */
+/** Rounds once, to a format that is no wider: any f64, or the f32 result of arithmetic on values of that format. */
 export function roundTo(format: FloatFormat, a: Quad): Quad {
   if (format === carrierOf(a)) return a;
   if (isWide(a)) return format === float ? f64ToF32(a) : f64ToShort(format, a);
-  return format === half ? f32ToHalf(a) : f32ToBfloat(a);
+  return format === half ? f32ToHalf(a) : dropBits(float.fractionBits - bfloat.fractionBits, a);
+}
+
+/** Quicker than `roundTo`, since a sum that is subnormal is exact. */
+export function roundSumTo(format: FloatFormat, a: Quad): Quad {
+  return format === half ? overflowHalf(dropBits(droppedByHalf, a)) : roundTo(format, a);
+}
+
+/** Rounds any f32 or f64. */
+export function narrowTo(format: FloatFormat, a: Quad): Quad {
+  if (isWide(a) || format === float) return roundTo(format, a);
+  // With `a` as their first operand, these two let a NaN through.
+  return roundTo(format, quieted(format === half ? real.atLeast(real.atMost(a, 2 ** 16), -(2 ** 16)) : a));
 }
 
 /** Knuth's two-sum: the rounded sum and its exact error. */

@@ -136,7 +136,11 @@ export class Values {
       const task = taskOf(reductions[op].step, types[0]);
       const all = operands.flat();
       const [first, ...rest] = all;
-      const folded = rest.reduce((sum, lane) => laneOperation(plan, task, [sum, lane]), first);
+      // The sign of a zero on the way shows only in a result that is zero too.
+      const banning = flags.filter((flag) => flag !== 'nsz');
+      const step = (sum: Lane, lane: Lane): Lane =>
+        applyValueFlags(plan, banning, laneOperation(plan, task, [sum, lane]), []);
+      const folded = rest.reduce(step, first);
       return [applyValueFlags(plan, flags, plan.marked(folded, mark.computed), all)];
     }
     if (op === 'convert.to.fp16') {
