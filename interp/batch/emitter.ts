@@ -26,51 +26,90 @@ const sectionOfOne = (id: number, entry: readonly number[]): number[] => [id, ..
 const get = (local: number): number[] => [opcode.localGet, ...unsigned(local)];
 const set = (local: number): number[] => [opcode.localSet, ...unsigned(local)];
 
+/** Ends a loop that goes on while a local, advanced by `step` (below 128), is less than another. */
+function repeat(local: number, step: number, limit: number): number[] {
+  // The step is a signed LEB128 number, in which 64 takes two bytes.
+  const advance = [...get(local), opcode.i32Const, step | 128, 0, opcode.i32Add, opcode.localTee, ...unsigned(local)];
+  return [...advance, ...get(limit), opcode.i32LtU, opcode.brIf, 0, opcode.end];
+}
+
+/** A short loop is unrolled, and so may run up to 15 inputs past the end. */
+const unrolling = { copies: 4, belowBytes: 400 } as const;
+
 function loopBody(inputCount: number, outputs: readonly Vector[]): number[] {
   const offset = inputCount + outputs.length;
   const limit = offset + 1;
   let vectorCount = 0;
-  const locals = new Map<Vector | string, number>();
+  const constants = new Map<string, number>();
   const prologue = [opcode.i32Const, 0, opcode.i32Load, 2, 0, ...set(limit)];
-  const loop: number[] = [];
   const address = (parameter: number): number[] => [...get(parameter), ...get(offset), opcode.i32Add];
 
-  function localOf(vector: Vector): number {
-    const key = vector.kind === 'constant' ? vector.bytes.join() : vector;
-    const known = locals.get(key);
+  function constantLocal(bytes: readonly number[]): number {
+    const known = constants.get(bytes.join());
     if (known !== undefined) return known;
     const local = limit + ++vectorCount;
-    locals.set(key, local);
-    if (vector.kind === 'constant') prologue.push(...simdCode(0x0c), ...vector.bytes, ...set(local));
-    else if (vector.kind === 'column') loop.push(...address(vector.index), ...simdCode(0x00), 4, 0, ...set(local));
-    else loop.push(...vector.operands.map(localOf).flatMap(get), ...vector.code, ...set(local));
+    constants.set(bytes.join(), local);
+    prologue.push(...simdCode(0x0c), ...bytes, ...set(local));
     return local;
   }
 
-  // Everything is read before anything is written, so an output may be one of the inputs.
-  for (const [index, local] of outputs.map(localOf).entries()) {
-    loop.push(...address(inputCount + index), ...get(local), ...simdCode(0x0b), 4, 0);
+  function iteration(copy: number): number[] {
+    const code: number[] = [];
+    const locals = new Map<Vector, number>();
+    const access = (simdOpcode: number): number[] => [...simdCode(simdOpcode), 4, copy * vectorBytes];
+    const localOf = (vector: Vector): number => {
+      if (vector.kind === 'constant') return constantLocal(vector.bytes);
+      const known = locals.get(vector);
+      if (known !== undefined) return known;
+      const local = limit + ++vectorCount;
+      locals.set(vector, local);
+      if (vector.kind === 'column') code.push(...address(vector.index), ...access(0x00), ...set(local));
+      else code.push(...vector.operands.map(localOf).flatMap(get), ...vector.code, ...set(local));
+      return local;
+    };
+    // Everything is read before anything is written, so an output may be one of the inputs.
+    for (const [index, local] of outputs.map(localOf).entries()) {
+      code.push(...address(inputCount + index), ...get(local), ...access(0x0b));
+    }
+    return code;
   }
-  loop.push(...get(offset), opcode.i32Const, vectorBytes, opcode.i32Add, opcode.localTee, ...unsigned(offset));
-  loop.push(...get(limit), opcode.i32LtU, opcode.brIf, 0);
+
+  const loop = iteration(0);
+  const copies = loop.length < unrolling.belowBytes ? unrolling.copies : 1;
+  for (let copy = 1; copy < copies; copy++) loop.push(...iteration(copy));
+  loop.push(...repeat(offset, copies * vectorBytes, limit));
   const declarations = [2, 2, valueType.i32, ...unsigned(vectorCount), valueType.v128];
-  return [...declarations, ...prologue, opcode.loop, valueType.none, ...loop, opcode.end, opcode.end];
+  return [...declarations, ...prologue, opcode.loop, valueType.none, ...loop, opcode.end];
 }
 
-/**
- * A WebAssembly module that imports `batch.memory` and exports `run`, a loop that computes the outputs for whole
- * columns. Its parameters are the addresses of the input columns, then of the output columns. The word at address 0
- * holds the columns' length in bytes.
- */
-export function emitKernel(inputCount: number, outputs: readonly Vector[]): Uint8Array<ArrayBuffer> {
-  const parameters = new Array<number>(inputCount + outputs.length).fill(valueType.i32);
+/** A module that imports `batch.memory` and exports one function, `run`, whose parameters and results are i32. */
+function moduleOf(parameterCount: number, resultCount: number, body: readonly number[]): Uint8Array<ArrayBuffer> {
+  const i32s = (count: number): number[] => sized(new Array<number>(count).fill(valueType.i32));
   const header = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
   return Uint8Array.from([
     ...header,
-    ...sectionOfOne(sectionId.type, [0x60, ...sized(parameters), 0]),
+    ...sectionOfOne(sectionId.type, [0x60, ...i32s(parameterCount), ...i32s(resultCount)]),
     ...sectionOfOne(sectionId.import, [...name('batch'), ...name('memory'), 2, 0, 1]),
     ...sectionOfOne(sectionId.function, [0]),
     ...sectionOfOne(sectionId.export, [...name('run'), 0, 0]),
-    ...sectionOfOne(sectionId.code, sized(loopBody(inputCount, outputs))),
+    ...sectionOfOne(sectionId.code, sized(body)),
   ]);
+}
+
+/**
+ * A loop that computes the outputs for whole columns. Its parameters are the addresses of the input columns, then of
+ * the output columns. The word at address 0 holds the columns' length in bytes.
+ */
+export function emitKernel(inputCount: number, outputs: readonly Vector[]): Uint8Array<ArrayBuffer> {
+  return moduleOf(inputCount + outputs.length, 0, loopBody(inputCount, outputs));
+}
+
+/** Tells whether any bit is set between two addresses, which are a positive multiple of 64 bytes apart. */
+export function emitAnyBitTest(): Uint8Array<ArrayBuffer> {
+  const [at, end, seen] = [0, 1, 2];
+  const [or, anyTrue] = [simdCode(0x50), simdCode(0x53)];
+  const load = (vector: number): number[] => [...get(at), ...simdCode(0x00), 4, vector * vectorBytes];
+  const gather = [...load(0), ...load(1), ...or, ...load(2), ...load(3), ...or, ...or, ...get(seen), ...or];
+  const loop = [opcode.loop, valueType.none, ...gather, ...set(seen), ...repeat(at, 4 * vectorBytes, end)];
+  return moduleOf(2, 1, [1, 1, valueType.v128, ...loop, ...get(seen), ...anyTrue, opcode.end]);
 }

@@ -2,6 +2,7 @@ import { Unsupported } from '../errors.ts';
 import type { InputBatch, InputSlot } from '../inputs.ts';
 import type { Program } from '../ir/module.ts';
 import type { NumberType } from '../ir/types.ts';
+import { Collector } from './collector.ts';
 import { type PlannedFunction, planFunction } from './control-flow.ts';
 import { mark } from './marks.ts';
 import { fromInteger, variable } from './moves.ts';
@@ -27,6 +28,7 @@ export class BatchProgram {
   private readonly loads: readonly Load[];
   private readonly planned: PlannedFunction;
   private readonly resultTypes: readonly NumberType[];
+  private readonly outputs: readonly Column[];
 
   constructor(program: Program, slots: readonly InputSlot[]) {
     const plan = new Plan();
@@ -48,10 +50,13 @@ export class BatchProgram {
     this.loads = loads;
     this.resultTypes = numberLanes(program.fn.resultType);
     this.planned = planFunction(plan, program, parameters);
+    const { result, pathMarks } = this.planned;
+    this.outputs = [plan.status, pathMarks, ...result.flatMap(({ words, marks }) => [...words, ...marks.columns])];
   }
 
   run(inputs: InputBatch): BatchResult {
-    const result = new BatchResult(this.resultTypes, inputs.count);
+    const { result, pathMarks } = this.planned;
+    const collector = new Collector(inputs.count);
     const memory = workspace();
     let budget: number = loopBudget.initial;
     for (let first = 0; first < inputs.count; first += chunkInputs) {
@@ -59,9 +64,15 @@ export class BatchProgram {
       if (first === 0) for (const [word, column] of this.plan.constants) memory.fill(column, word);
       this.load(inputs, first);
       if (!this.runChunk(budget)) budget = Math.max(loopBudget.least, budget / 2);
-      this.store(result, first);
+      for (const column of this.outputs) collector.take(column, first);
     }
-    return result;
+    const lanes = result.map(({ words: [low, high], marks }, at) => ({
+      type: this.resultTypes[at],
+      low: collector.get(low),
+      high: high === undefined ? undefined : collector.get(high),
+      marks: collector.get(marks.columns[0]),
+    }));
+    return new BatchResult(collector.get(this.plan.status), collector.get(pathMarks), lanes);
   }
 
   private load(inputs: InputBatch, first: number): void {
@@ -124,17 +135,6 @@ export class BatchProgram {
     const status = memory.view(this.plan.status);
     for (const [input, waits] of memory.view(waiting).entries()) status[input] |= waits & mark.gaveUp;
     memory.fill(waiting, 0);
-  }
-
-  private store(result: BatchResult, first: number): void {
-    const copy = (column: Column, into: Uint32Array | undefined): void => into?.set(workspace().view(column), first);
-    copy(this.plan.status, result.status);
-    copy(this.planned.pathMarks, result.pathMarks);
-    for (const [at, { words, marks }] of this.planned.result.entries()) {
-      copy(words[0], result.lanes[at].low);
-      copy(words[1], result.lanes[at].high);
-      copy(marks.columns[0], result.lanes[at].marks);
-    }
   }
 }
 

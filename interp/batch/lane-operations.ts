@@ -13,7 +13,7 @@ import { mark, nanMarks } from './marks.ts';
 import type { Lane, Plan } from './plan.ts';
 import { exactStep, remainderStep } from './scalar-steps.ts';
 import { and, andNot, hasBits, int, or, type Quad, real } from './simd.ts';
-import type { Column, Words } from './workspace.ts';
+import type { Column, KernelKey, Words } from './workspace.ts';
 
 /** One result of a lane operation, the same for each lane of a vector. */
 export interface LaneTask {
@@ -25,18 +25,25 @@ export interface LaneTask {
 
 const flagsInFormulas: readonly Flag[] = ['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign'];
 
-function kernelKey({ op, context, type, field }: LaneTask, operands: readonly Lane[]): string {
-  let key = `${op} ${field} ${type.text} ${context.predicate} ${context.rounding}`;
-  for (const operand of operands) key += ` ${operand.type.text}`;
-  for (const flag of context.flags) if (flagsInFormulas.includes(flag)) key += ` ${flag}`;
-  return key;
+const operationNumbers = new Map(Object.keys(operations).map((name, index) => [name, index]));
+
+/** Below 128. */
+const typeNumber = (type: NumberType): number => (type.kind === 'int' ? type.widthBits : 64 + type.format.precision);
+
+/** A number where it can be, since making and hashing a string would be much of the cost of compiling a program. */
+function kernelKey({ op, context, type, field }: LaneTask, [a, b = a]: readonly Lane[]): KernelKey {
+  const types = (typeNumber(type) << 14) | (typeNumber(a.type) << 7) | typeNumber(b.type);
+  const key = ((operationNumbers.get(op) ?? 0) << 22) | (field << 21) | types;
+  const { flags, predicate, rounding } = context;
+  if (flags.length === 0 && predicate === 'false' && rounding === 'tonearest') return key;
+  return `${key} ${predicate} ${rounding} ${flags.filter((flag) => flagsInFormulas.includes(flag))}`;
 }
 
 /** The result's bits, and the marks that the operation itself makes: in one column, or none if it makes none. */
 function evaluate(plan: Plan, task: LaneTask, operands: readonly Lane[]): [words: Words, marks: Words] {
   const { op, context, type, field } = task;
-  const formula: Formula | undefined = isFloatOperation(op) ? floatFormulas[op] : integerFormulas[op];
   const recipe = (a: Quad, b: Quad, c: Quad): (Quad | undefined)[] => {
+    const formula: Formula | undefined = isFloatOperation(op) ? floatFormulas[op] : integerFormulas[op];
     const outcome = formula?.(context, a, b, c);
     if (!outcome) return [];
     const marks = (['poison', 'arbitrary', 'chosen'] as const).flatMap((name) =>

@@ -3,7 +3,7 @@ import { half } from '../float/format.ts';
 import type { NumberType } from '../ir/types.ts';
 import { quieted, wordOfHalf } from './float-lanes.ts';
 import { or } from './simd.ts';
-import { type Column, columnAt, maxColumns, type Recipe, type Words, workspace } from './workspace.ts';
+import { type Column, columnAt, type KernelKey, maxColumns, type Recipe, type Words, workspace } from './workspace.ts';
 
 /** A value's marks: those that every input has, and those in any of the columns. They are merged only on demand. */
 export interface Marks {
@@ -70,15 +70,15 @@ export class Plan {
   }
 
   /** Runs a kernel, and gives the columns of each output: new ones, unless `into` names them. */
-  compute(key: string, operands: readonly Words[], recipe: Recipe, into?: readonly Words[]): readonly Words[] {
+  compute(key: KernelKey, operands: readonly Words[], recipe: Recipe, into?: readonly Words[]): readonly Words[] {
     const { run, outputWords } = workspace().kernel(key, operands, recipe);
     if (outputWords.length === 0) return [];
     const outputs =
       into ??
       outputWords.map((count) => (count === 0 ? [] : count === 1 ? [this.column()] : [this.column(), this.column()]));
     const columns: Column[] = [];
-    for (const words of operands) columns.push(...words);
-    for (const words of outputs) columns.push(...words);
+    for (const words of operands) for (const column of words) columns.push(column);
+    for (const words of outputs) for (const column of words) columns.push(column);
     this.steps.push({ run, columns, cost: 1 });
     return outputs;
   }

@@ -13,7 +13,7 @@ export interface ResultLane {
 
 export type BatchOutcome = 'ub' | 'gave-up' | readonly (bigint | 'poison')[];
 
-/** One behaviour of a program for each input of a batch. */
+/** One behaviour of a program for each input of a batch. Columns of zeros are shared, so none may be written. */
 export class BatchResult {
   readonly count: number;
   readonly lanes: readonly ResultLane[];
@@ -22,20 +22,11 @@ export class BatchResult {
   /** The freedoms that decided which way an input went. They bear on all its lanes. */
   readonly pathMarks: Uint32Array;
 
-  constructor(types: readonly NumberType[], count: number) {
-    const columnCount = types.reduce((total, type) => total + (type.widthBits > 32 ? 3 : 2), 2);
-    const storage = new Uint32Array(columnCount * count);
-    let used = 0;
-    const column = (): Uint32Array => storage.subarray(used * count, ++used * count);
-    this.count = count;
-    this.status = column();
-    this.pathMarks = column();
-    this.lanes = types.map((type) => ({
-      type,
-      low: column(),
-      high: type.widthBits > 32 ? column() : undefined,
-      marks: column(),
-    }));
+  constructor(status: Uint32Array, pathMarks: Uint32Array, lanes: readonly ResultLane[]) {
+    this.count = status.length;
+    this.status = status;
+    this.pathMarks = pathMarks;
+    this.lanes = lanes;
   }
 
   outcome(input: number): BatchOutcome {

@@ -1,4 +1,4 @@
-import { emitKernel } from './emitter.ts';
+import { emitAnyBitTest, emitKernel } from './emitter.ts';
 import { highWords, isWide, joinWords, lowWords, type Quad } from './simd.ts';
 
 /** The byte address of one 32-bit word for each input of a chunk. */
@@ -19,7 +19,9 @@ export const columnAt = (index: number): Column => 64 + index * columnStride;
 /** Says what a kernel computes. An output may be absent. */
 export type Recipe = (...operands: Quad[]) => readonly (Quad | undefined)[];
 
-export interface Kernel {
+export type KernelKey = string | number;
+
+interface Kernel {
   readonly run: (...columns: Column[]) => void;
   /** How many columns each output takes. */
   readonly outputWords: readonly number[];
@@ -29,7 +31,8 @@ export interface Kernel {
 class Workspace {
   // Pages cost nothing until they are touched, and a memory that never grows keeps its views valid.
   private readonly memory = new WebAssembly.Memory({ initial: Math.ceil(columnAt(maxColumns) / pageBytes) });
-  private readonly kernels = new Map<string, Kernel>();
+  private readonly kernels = new Map<KernelKey, Kernel>();
+  private readonly hasAnyBit = this.instantiate(emitAnyBitTest());
   readonly words = new Uint32Array(this.memory.buffer);
   readonly floats = new Float32Array(this.memory.buffer);
   /** The number of inputs in the chunk being run. */
@@ -50,12 +53,14 @@ class Workspace {
 
   isClear(column: Column): boolean {
     const { words, count } = this;
-    for (let at = column >> 2, end = at + count; at < end; at++) if (words[at] !== 0) return false;
+    const inBulk = count & ~15;
+    if (inBulk > 0 && this.hasAnyBit(column, column + 4 * inBulk)) return false;
+    for (let input = inBulk; input < count; input++) if (words[(column >> 2) + input] !== 0) return false;
     return true;
   }
 
   /** Compiled on first use. The key must determine the recipe and the operands' sizes. */
-  kernel(key: string, operands: readonly Words[], recipe: Recipe): Kernel {
+  kernel(key: KernelKey, operands: readonly Words[], recipe: Recipe): Kernel {
     let kernel = this.kernels.get(key);
     if (!kernel) {
       kernel = this.compile(operands, recipe);
@@ -69,9 +74,13 @@ class Workspace {
     const load = (): Quad => [{ kind: 'column', index: inputCount++ }];
     const outputs = recipe(...operands.map((words) => (words.length === 2 ? joinWords(load(), load()) : load())));
     const stored = outputs.flatMap((quad = []) => (isWide(quad) ? [...lowWords(quad), ...highWords(quad)] : quad));
-    const module = new WebAssembly.Module(emitKernel(inputCount, stored));
-    const { exports } = new WebAssembly.Instance(module, { batch: { memory: this.memory } });
-    return { run: exports.run as Kernel['run'], outputWords: outputs.map((quad) => quad?.length ?? 0) };
+    const run = this.instantiate(emitKernel(inputCount, stored));
+    return { run, outputWords: outputs.map((quad) => quad?.length ?? 0) };
+  }
+
+  private instantiate(bytes: Uint8Array<ArrayBuffer>): (...addresses: number[]) => unknown {
+    const { exports } = new WebAssembly.Instance(new WebAssembly.Module(bytes), { batch: { memory: this.memory } });
+    return exports.run as (...addresses: number[]) => unknown;
   }
 }
 

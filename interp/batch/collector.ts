@@ -1,0 +1,37 @@
+import { type Column, workspace } from './workspace.ts';
+
+const slabWords = 16_384;
+let slab = new Uint32Array(0);
+let used = 0;
+
+/** Zeros. A buffer of its own for each short column would cost more than several kernels. */
+function allocate(count: number): Uint32Array {
+  if (count > slabWords / 4) return new Uint32Array(count);
+  if (used + count > slab.length) [slab, used] = [new Uint32Array(slabWords), 0];
+  used += count;
+  return slab.subarray(used - count, used);
+}
+
+/** Copies columns out of the workspace, but for those that are all zero, as most marks are. */
+export class Collector {
+  private static zeros = new Uint32Array(0);
+  private readonly count: number;
+  private readonly copies = new Map<Column, Uint32Array>();
+
+  constructor(count: number) {
+    this.count = count;
+    if (Collector.zeros.length !== count) Collector.zeros = new Uint32Array(count);
+  }
+
+  take(column: Column, first: number): void {
+    const memory = workspace();
+    if (memory.isClear(column)) return;
+    const copy = this.copies.get(column) ?? allocate(this.count);
+    copy.set(memory.view(column), first);
+    this.copies.set(column, copy);
+  }
+
+  get(column: Column): Uint32Array {
+    return this.copies.get(column) ?? Collector.zeros;
+  }
+}
