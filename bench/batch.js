@@ -11,7 +11,7 @@ import { parseModule } from '../dist/interp/ir/parser.js';
 import { halfType } from '../dist/interp/ir/types.js';
 
 const [operationCount, inputCount, parameterCount] = [40, 1024, 3];
-const [rounds, secondsPerRound] = [5, 0.2];
+const [rounds, secondsPerRound] = [20, 0.05];
 const opcodes = ['fadd', 'fsub', 'fmul', 'fdiv'];
 
 /** A chain in which each operation takes the value before it and a parameter, so nothing is dead and little is NaN. */

@@ -1,11 +1,9 @@
 import { bfloat, double, type FloatFormat, float, floatClasses, half } from '../float/format.ts';
 import {
   and,
-  andNot,
   f64ToF32,
   floatConstant,
   hasBits,
-  i32ToF32,
   int,
   intConstant,
   isWide,
@@ -28,7 +26,7 @@ export const copySign = (a: Quad, sign: Quad): Quad => or(magnitude(a), signOf(s
 export const isNan = (a: Quad): Mask => real.ne(a, a);
 export const isInfinite = (a: Quad): Mask => real.eq(magnitude(a), Number.POSITIVE_INFINITY);
 export const isFiniteLane = (a: Quad): Mask => real.lt(magnitude(a), Number.POSITIVE_INFINITY);
-export const isSignalling = (a: Quad): Mask => andNot(isNan(a), hasBits(a, carrierOf(a).quietBit));
+export const isSignalling = (a: Quad): Mask => and(isNan(a), int.eq(and(a, carrierOf(a).quietBit), 0));
 
 /** With every NaN replaced by the preferred one. */
 export const quieted = (a: Quad): Quad => select(real.eq(a, a), a, carrierOf(a).preferredNan);
@@ -114,10 +112,12 @@ export function sumToOdd(a: Quad, b: Quad): Quad {
 export function fromBits(format: FloatFormat, bits: Quad): Quad {
   if (format !== half) return format === bfloat ? int.shl(bits, 16) : bits;
   const size = and(bits, half.magnitudeMask);
-  const shifted = int.shl(size, droppedByHalf);
-  const large = select(int.lt(size, half.infinity), int.add(shifted, halfRebias), or(shifted, float.infinity));
-  const subnormal = real.mul(i32ToF32(size), 2 ** half.minUlpExponent);
-  return or(select(int.gt(size, half.fractionMask), large, subnormal), int.shl(xor(bits, size), 16));
+  // Rebiasing twice takes the largest exponent of half to that of f32.
+  const rebias = int.add(and(int.gt(size, half.infinity - 1n), halfRebias), halfRebias);
+  const normal = int.add(int.shl(size, droppedByHalf), rebias);
+  // Taking back a subnormal's implicit bit gives less than `normal`; for any other value it does not.
+  const value = real.atMost(normal, real.sub(real.add(normal, normal), 2 ** -14));
+  return or(value, int.shl(xor(bits, size), 16));
 }
 
 export function toBits(format: FloatFormat, a: Quad): Quad {

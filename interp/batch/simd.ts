@@ -134,7 +134,6 @@ const widening =
   (opcode: number) =>
   ([a]: Quad): Quad => [instruction(opcode, a), instruction(opcode, shuffle(a, a, [2, 3, 2, 3]))];
 
-export const i32ToF32 = unary(0xfa, 0xfa);
 export const i32ToF64 = widening(0xfe);
 export const u32ToF64 = widening(0xff);
 export const toF64 = (a: Quad): Quad => (isWide(a) ? a : widening(0x5f)(a));
