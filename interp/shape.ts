@@ -234,6 +234,7 @@ export function inputShape(program: Program, { givenBuffers }: ShapeOptions = {}
       const count = givenBuffers?.get(owner);
       const object = { role: 'buffer', owner, name: `%${fn.parameters[owner].name}`, visible: true } as const;
       builder.addObject(object, footprint, count === undefined ? planObject(footprint) : givenPlan(footprint, count));
+      builder.slots.push({ role: 'placement', type: i32, owner, index: 0 });
     }
     for (const global of unknown) builder.addGlobal(global, analysis.globals.get(global.name) ?? new Footprint(0));
   }

@@ -1,4 +1,5 @@
 import { isCooperative } from './callees.ts';
+import { Unsupported } from './errors.ts';
 import { hasAttribute } from './ir/attributes.ts';
 import { calleeName, type Instruction, usesOf } from './ir/instructions.ts';
 import type { IrFunction, Program } from './ir/module.ts';
@@ -59,4 +60,9 @@ export function unsupportedReason(program: Program): string | undefined {
     if (problem) return fn === program.fn ? problem : `${problem}, in @${fn.name}`;
   }
   return undefined;
+}
+
+export function requireSupport(program: Program): void {
+  const reason = unsupportedReason(program);
+  if (reason) throw new Unsupported(reason);
 }

@@ -1,5 +1,5 @@
 import { type FloatFormat, float } from '../float/format.ts';
-import { findAttribute } from './attributes.ts';
+import { type Attribute, findAttribute } from './attributes.ts';
 import type { FastMathFlag } from './flags.ts';
 import type { IrFunction } from './module.ts';
 
@@ -14,6 +14,16 @@ const flagsByAttribute: ReadonlyMap<string, readonly FastMathFlag[]> = new Map([
 /** The flags that a function's attributes put on each of its instructions that can have them. */
 export function impliedFlags(fn: IrFunction): FastMathFlag[] {
   return fn.attributes.flatMap(({ name, argument }) => (argument === 'true' && flagsByAttribute.get(name)) || []);
+}
+
+/**
+ * These attributes free the compiler to assume things of the old program. They say nothing about the instructions that
+ * it then makes, so a new function is judged without those that the old one has too.
+ */
+export function withoutSharedAssumptions(fn: IrFunction, old: IrFunction): IrFunction {
+  const isAssumption = ({ name, argument }: Attribute): boolean => argument === 'true' && flagsByAttribute.has(name);
+  const shared = old.attributes.filter(isAssumption).map(({ name }) => name);
+  return shared.length === 0 ? fn : { ...fn, attributes: fn.attributes.filter(({ name }) => !shared.includes(name)) };
 }
 
 export type DenormalMode = 'ieee' | 'preservesign' | 'positivezero' | 'dynamic';

@@ -28,7 +28,10 @@ function operationAction(scope: Scope, instruction: Operation): Action {
 export function actionFor(scope: Scope, instruction: Instruction): Action | undefined {
   switch (instruction.op) {
     case 'phi':
-      return checking(scope.result(instruction), valueCheck(instruction.type, noAttributes, instruction.flags, ''));
+      return checking(
+        scope.result(instruction),
+        valueCheck(instruction.type, noAttributes, scope.floatFlags(instruction), ''),
+      );
     case 'br':
     case 'switch':
     case 'ret':

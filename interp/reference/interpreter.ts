@@ -3,7 +3,7 @@ import type { Input, InputValue } from '../inputs.ts';
 import type { Program } from '../ir/module.ts';
 import { laneTypes, type Type } from '../ir/types.ts';
 import type { InputShape } from '../shape.ts';
-import { unsupportedReason } from '../support.ts';
+import { requireSupport } from '../support.ts';
 import { regroup } from './bit-pieces.ts';
 import { Image } from './image.ts';
 import { InputMemory } from './input-memory.ts';
@@ -31,8 +31,7 @@ export class Interpreter {
   private readonly adaptResult: Adapter;
 
   constructor(program: Program, shape: InputShape, traced = false) {
-    const reason = unsupportedReason(program);
-    if (reason) throw new Unsupported(reason);
+    requireSupport(program);
     const { parameters, resultType } = program.fn;
     if (parameters.length !== shape.parameterTypes.length)
       throw new Unsupported('the two functions have different parameters');

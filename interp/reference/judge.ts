@@ -11,7 +11,7 @@ import { Interpreter } from './interpreter.ts';
 import { POISON } from './lane-semantics.ts';
 import { origins, Pending, peek, sampleOf, Vague } from './lanes.ts';
 import type { RunSettings } from './machine.ts';
-import { type CallWeight, type Difference, matchOutcomes } from './match.ts';
+import { type CallWeight, type Difference, type Match, matchOutcomes } from './match.ts';
 import { type Outcome, visibleLanes } from './outcome.ts';
 
 export interface Mismatch {
@@ -154,6 +154,26 @@ export class Judge {
     return { kind: 'agree', complete: complete && usual.complete };
   }
 
+  /** Whether the old program gives just this behaviour, and not merely poison or UB that would allow any. */
+  reproduces(input: Input, { before, after }: Mismatch, maxSteps: number): boolean {
+    const poisoned = (outcome: Outcome): number => visibleLanes(outcome).filter((lane) => peek(lane) === POISON).length;
+    const outcomes = new Exploration(
+      (chooser) => this.runOld(input, maxSteps, { chooser }),
+      (first) => runsFor(runsAllowed.hopeless, first),
+    );
+    for (const old of outcomes) {
+      if (old.kind !== after.kind || poisoned(old) > poisoned(before)) continue;
+      const { differences, doubt } = this.match(old, after);
+      if (differences.length === 0 && !doubt) return true;
+    }
+    return false;
+  }
+
+  private match(old: Outcome, actual: Outcome): Match {
+    if (actual.kind === 'ub') return { differences: [{ kind: 'ub', reason: actual.reason ?? '' }], doubt: undefined };
+    return matchOutcomes(old, actual, this.resultTypes, (callee) => this.calls.weights.get(callee) ?? 'doubtful');
+  }
+
   private judgeBehaviour(allowed: Exploration<Outcome>, actual: Outcome): Judgement {
     let doubt = actual.doubt;
     let mismatch: Mismatch | undefined;
@@ -161,10 +181,7 @@ export class Judge {
       if (old.kind === 'ub') return { kind: 'agree', complete: true };
       doubt ??= old.kind === 'gave-up' ? old.reason : old.doubt;
       if (old.kind === 'gave-up') continue;
-      const match =
-        actual.kind === 'ub'
-          ? { differences: [{ kind: 'ub', reason: actual.reason ?? '' } as const], doubt: undefined }
-          : matchOutcomes(old, actual, this.resultTypes, (callee) => this.calls.weights.get(callee) ?? 'doubtful');
+      const match = this.match(old, actual);
       if (match.differences.length > 0)
         mismatch ??= { kind: 'mismatch', differences: match.differences, before: old, after: actual };
       else if (match.doubt) doubt ??= match.doubt;

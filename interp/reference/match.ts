@@ -59,7 +59,7 @@ const differencesKept = 256;
 const wholePiece = (lane: Lane, widthBits: number): Piece => ({ lane, laneBits: widthBits, shift: 0, widthBits });
 
 /** The value of the pieces in the behaviour that the new outcome stands for. */
-function seenIn(pieces: readonly Piece[]): Seen {
+export function seenIn(pieces: readonly Piece[]): Seen {
   if (pieces.length === 1 && pieces[0].widthBits === pieces[0].laneBits) return peek(pieces[0].lane);
   let bits = 0n;
   let mask = 0n;

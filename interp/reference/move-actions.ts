@@ -48,7 +48,10 @@ function select(scope: Scope, instruction: Operation): Action {
       scatter(frame, out, picked ?? out.map(() => POISON));
     };
   });
-  return sequence([...selects, checking(results, valueCheck(instruction.type, noAttributes, instruction.flags, ''))]);
+  return sequence([
+    ...selects,
+    checking(results, valueCheck(instruction.type, noAttributes, scope.floatFlags(instruction), '')),
+  ]);
 }
 
 function freezeLane(machine: Machine, lane: Lane, type: ScalarType, widthBits: number): Lane {

@@ -89,6 +89,8 @@ export async function openCommand(options: CommandOptions): Promise<Transform> {
   };
   return {
     kind: 'transform',
+    pipeline: options.command,
+    sharesRuns: true,
     description: command,
     version: undefined,
     llvmVersion: undefined,

@@ -187,6 +187,8 @@ export async function openOpt(options: OptOptions): Promise<Transform> {
   const opt = new Opt(options, pipeline);
   return {
     kind: 'transform',
+    pipeline: options.passes,
+    sharesRuns: true,
     description: opt.description,
     version,
     llvmVersion,

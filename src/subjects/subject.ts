@@ -36,6 +36,10 @@ export interface SubjectIdentity {
 /** A subject that turns IR into IR. */
 export interface Transform extends SubjectIdentity {
   readonly kind: 'transform';
+  /** What a finding names in place of a pass if it lies in no single one. */
+  readonly pipeline: string;
+  /** Whether the subject sees many functions at once, so that one could affect another. */
+  readonly sharesRuns: boolean;
   /** The text of the module after all passes. */
   apply(module: Module): Promise<string>;
   /** One transformation for each name, in order. */

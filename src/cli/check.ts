@@ -1,0 +1,43 @@
+import { checkFunctions } from '../harness/check.ts';
+import { chunks } from '../subjects/batches.ts';
+import { openSubject } from '../subjects/open.ts';
+import { type Command, command } from './command.ts';
+import { endToEndOption, judgeOptions, judgeOptionsFrom } from './judge-options.ts';
+import { warn } from './output.ts';
+import { Results } from './results.ts';
+import { subjectOptions, subjectSpec } from './subject-options.ts';
+import { readUserFiles } from './user-files.ts';
+
+/** The programs of this many functions are held in memory at once. */
+const functionsAtOnce = 500;
+
+export const check: Command = command(
+  'check <files..>',
+  'Run every function before and after every pass',
+  (parser) =>
+    parser
+      .positional('files', {
+        type: 'string',
+        array: true,
+        demandOption: true,
+        describe: 'IR files or folders; - is standard input',
+      })
+      .options({ ...subjectOptions, ...endToEndOption, ...judgeOptions })
+      .example("$0 check kernel.ll --opt opt-22 --passes 'default<O2>'", 'Check each pass of -O2')
+      .example("$0 check tests/ --cmd 'my-opt {in} -o {out}'", 'Check your own tool'),
+  async (args) => {
+    const spec = subjectSpec(args);
+    const files = await readUserFiles(args.files, args.function);
+    const endToEnd = args['end-to-end'] ?? false;
+    const options = { ...(await judgeOptionsFrom(args)), detail: endToEnd ? 'end-to-end' : 'each-pass' } as const;
+    const subject = await openSubject(spec, warn);
+    const results = new Results(args);
+    for (const { file, module, names } of files) {
+      for (const some of chunks(names, functionsAtOnce)) {
+        const rulings = await checkFunctions(subject, module, some, options);
+        for (const [index, name] of some.entries()) results.add(file, name, rulings[index]);
+      }
+    }
+    return results.finish({ endToEnd });
+  },
+);

@@ -1,0 +1,66 @@
+import type { InferredOptionTypes } from 'yargs';
+import { InputError } from '../../interp/errors.ts';
+import { runLimits } from '../../interp/limits.ts';
+import { type Row, readRows, rowOfArgs } from '../files/input-rows.ts';
+import { thorough } from '../harness/effort.ts';
+import { givenInputs } from '../harness/given-inputs.ts';
+import type { JudgeOptions } from '../harness/pipeline.ts';
+import { classes } from '../triage/cause.ts';
+import { choices, flag, text, texts, wholeNumber } from './option-values.ts';
+
+export const jsonOption = { json: flag('Print one JSON object') } as const;
+
+export const inputOptions = {
+  args: text("One input: '0x3c00, -1.5, [1, 2]'. 0x… is bits, and a list is a vector or a buffer"),
+  inputs: text('A CSV file with one input a row'),
+  'max-steps': wholeNumber('max-steps', 1, `The instructions that one run may take [default: ${runLimits.steps}]`),
+} as const;
+
+export const findingOptions = {
+  ignore: choices('ignore', classes, 'Classes of mismatch to drop'),
+  'exit-zero': flag('Exit with 0 even if something is found'),
+} as const;
+
+export const endToEndOption = {
+  'end-to-end': flag('Compare only the first and last program: faster, but a later pass can hide a fault'),
+} as const;
+
+export const judgeOptions = {
+  function: texts('Only this function; may be given several times'),
+  exhaustive: flag('Try every input of functions with up to 32 input bits, and not only up to 16'),
+  ...inputOptions,
+  ...findingOptions,
+  ...jsonOption,
+} as const;
+
+export type JudgeArgs = InferredOptionTypes<typeof judgeOptions>;
+
+export async function rowsFrom({ args, inputs }: InferredOptionTypes<typeof inputOptions>): Promise<Row[] | undefined> {
+  if (args !== undefined && inputs !== undefined) throw new InputError('give --args or --inputs, not both');
+  if (inputs !== undefined) return readRows(inputs);
+  return args === undefined ? undefined : [rowOfArgs(args)];
+}
+
+export async function judgeOptionsFrom(args: JudgeArgs): Promise<JudgeOptions> {
+  const rows = await rowsFrom(args);
+  const maxSteps = args['max-steps'] ?? thorough.maxSteps;
+  const budgetSteps = rows || args.exhaustive ? Math.max(10 * thorough.budgetSteps, maxSteps) : thorough.budgetSteps;
+  return {
+    effort: { ...thorough, maxSteps, budgetSteps, exhaustiveBits: args.exhaustive ? 32 : thorough.exhaustiveBits },
+    givenInputs: rows && ((program) => givenInputs(rows, program)),
+  };
+}
+
+/** The test that `--function` makes of a name. */
+export function functionFilter(
+  wanted: readonly string[] | undefined,
+  available: readonly string[],
+): (name: string) => boolean {
+  const names = wanted?.map((name) => (available.includes(name) ? name : name.replace(/^@/, '')));
+  const missing = names?.find((name) => !available.includes(name));
+  if (missing === undefined) return (name) => names?.includes(name) ?? true;
+  const shown = available.slice(0, 8).map((name) => `@${name}`);
+  throw new InputError(
+    `there is no function @${missing} to check; there ${shown.length === 1 ? 'is' : 'are'} ${shown.join(', ')}${available.length > 8 ? ' and more' : ''}`,
+  );
+}

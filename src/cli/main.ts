@@ -1,0 +1,83 @@
+#!/usr/bin/env node
+import yargs from 'yargs';
+import { InputError, SourceError } from '../../interp/errors.ts';
+import { describeSystemError } from '../files/text.ts';
+import { SubjectCrash } from '../subjects/batches.ts';
+import { SetupError } from '../subjects/subject.ts';
+import { version } from '../version.ts';
+import { apply } from './apply.ts';
+import { check } from './check.ts';
+import { exitCodes } from './command.ts';
+import { compare } from './compare.ts';
+import { fuzz } from './fuzz.ts';
+import { gen } from './gen.ts';
+import { note } from './output.ts';
+import { run } from './run.ts';
+
+const commands = [run, apply, compare, check, gen, fuzz];
+
+/** yargs drops a lone `-` where it expects a positional argument, so it crosses under this name. */
+const standardInput = '\0stdin';
+
+function restoreDashes(value: unknown): unknown {
+  return Array.isArray(value) ? value.map(restoreDashes) : value === standardInput ? '-' : value;
+}
+
+async function main(words: readonly string[]): Promise<number> {
+  let code: number = exitCodes.ok;
+  const parser = yargs(words.map((word) => (word === '-' ? standardInput : word)))
+    .scriptName('halfcheck')
+    .usage('$0 <command> [options]\n\nFinds half-precision miscompiles by running LLVM IR bit for bit.')
+    .epilogue('Exit codes: 0 nothing found, 1 a mismatch or crash, 2 bad input or usage, 3 nothing was checked.')
+    .parserConfiguration({
+      'nargs-eats-options': true,
+      'camel-case-expansion': false,
+      'dot-notation': false,
+      'boolean-negation': false,
+      'parse-positional-numbers': false,
+    })
+    .locale('en')
+    .version(version)
+    .alias('help', 'h')
+    .wrap(Math.min(120, process.stdout.columns || 120))
+    .demandCommand(1, 'give a command, such as check or fuzz')
+    .recommendCommands()
+    .strict()
+    .exitProcess(false)
+    .fail((message, error) => {
+      throw message === null
+        ? error
+        : new InputError(`${message.replace(/\s*\n\s*/g, ' ')}${error ? '' : ' (see --help)'}`);
+    });
+  for (const command of commands) {
+    parser.command(command.usage, command.summary, command.declare, async (args) => {
+      code = await command.run(
+        Object.fromEntries(Object.entries(args).map(([key, value]) => [key, restoreDashes(value)])),
+      );
+    });
+  }
+  await parser.parseAsync();
+  return code;
+}
+
+function report(error: unknown): number {
+  if (error instanceof InputError || error instanceof SetupError) {
+    note(`halfcheck: ${error.message}${error instanceof SourceError ? `\n${error.excerpt}` : ''}`);
+    if (error instanceof InputError) return exitCodes.badInput;
+    return error instanceof SubjectCrash ? exitCodes.found : exitCodes.nothingChecked;
+  }
+  const { path } = error as NodeJS.ErrnoException;
+  const cause = describeSystemError(error);
+  if (cause) note(`halfcheck: ${path === undefined ? '' : `${path}: `}${cause}`);
+  else
+    note(
+      `halfcheck: internal error: ${process.env.HALFCHECK_DEBUG ? (error as Error).stack : `${error} (HALFCHECK_DEBUG=1 shows where)`}`,
+    );
+  return cause && path !== undefined ? exitCodes.badInput : exitCodes.nothingChecked;
+}
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') process.exit(report(error));
+});
+process.exitCode = await main(process.argv.slice(2)).catch(report);

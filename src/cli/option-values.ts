@@ -1,0 +1,75 @@
+import { InputError } from '../../interp/errors.ts';
+
+/** An option given twice takes its last value. */
+const last = (value: string | string[]): string => (Array.isArray(value) ? value[value.length - 1] : value);
+
+interface Valued<T> {
+  readonly type: 'string';
+  readonly requiresArg: true;
+  readonly describe: string;
+  readonly coerce: (value: string | string[]) => T;
+}
+
+function valued<T>(describe: string, coerce: (value: string | string[]) => T): Valued<T> {
+  return { type: 'string', requiresArg: true, describe, coerce };
+}
+
+export const text = (describe: string): Valued<string> => valued(describe, last);
+
+/** An option that may be given several times. */
+export const texts = (describe: string): Valued<string[]> => valued(describe, (value) => [value].flat());
+
+export const flag = (describe: string): { readonly type: 'boolean'; readonly describe: string } => ({
+  type: 'boolean',
+  describe,
+});
+
+export function wholeNumber(name: string, least: number, describe: string): Valued<number> {
+  return valued(describe, (value) => {
+    const digits = last(value).replaceAll('_', '');
+    const number = /^\d+(?:e\d+)?$/.test(digits) ? Number(digits) : Number.NaN;
+    if (Number.isSafeInteger(number) && number >= least) return number;
+    throw new InputError(`--${name} needs a whole number of at least ${least}, not '${last(value)}'`);
+  });
+}
+
+const unitMs: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** In milliseconds. A bare number is seconds. */
+export function duration(name: string, describe: string): Valued<number> {
+  return valued(describe, (value) => {
+    const written = /^[\d.]+$/.test(last(value)) ? `${last(value)}s` : last(value);
+    const parts = [...written.matchAll(/(\d+(?:\.\d+)?)(ms|s|m|h|d)/gy)];
+    const total = parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * unitMs[unit], 0);
+    if (total > 0 && parts.map(([part]) => part).join('') === written) return total;
+    throw new InputError(`--${name} needs a time such as 90s, 10m or 1h30m, not '${last(value)}'`);
+  });
+}
+
+function oneOf<T extends string>(name: string, allowed: readonly T[], word: string): T {
+  const found = allowed.find((candidate) => candidate === word);
+  if (found === undefined) throw new InputError(`--${name} has no value '${word}'; it takes ${allowed.join(', ')}`);
+  return found;
+}
+
+export function choice<T extends string>(name: string, allowed: readonly T[], describe: string): Valued<T> {
+  return valued(describe, (value) => oneOf(name, allowed, last(value)));
+}
+
+/** Given several times, or with commas. */
+export function choices<T extends string>(name: string, allowed: readonly T[], describe: string): Valued<T[]> {
+  return valued(`${describe}: ${allowed.join(', ')}`, (value) => {
+    const words = [value].flat().flatMap((list) => list.split(','));
+    return [...new Set(words.map((word) => oneOf(name, allowed, word.trim())))].sort();
+  });
+}
+
+/** Splits flags into words as a shell would, quotes included, but expands nothing. */
+export function flagWords(name: string, describe: string): Valued<string[]> {
+  return valued(describe, (value) => {
+    const line = [value].flat().join(' ');
+    const word = /(?:[^\s'"]|'[^']*'|"[^"]*")+/g;
+    if (line.replace(word, '').trim() !== '') throw new InputError(`--${name} has a quote that is not closed`);
+    return (line.match(word) ?? []).map((found) => found.replace(/'([^']*)'|"([^"]*)"/g, '$1$2'));
+  });
+}

@@ -1,0 +1,49 @@
+import type { InferredOptionTypes } from 'yargs';
+import { InputError } from '../../interp/errors.ts';
+import type { SubjectSpec } from '../subjects/open.ts';
+import { tripleFor } from '../subjects/triples.ts';
+import { choice, duration, flagWords, text } from './option-values.ts';
+
+const group = 'What is under test:';
+
+export const targetOption = text('A target triple, or its first word, such as aarch64');
+
+export const subjectOptions = {
+  mode: {
+    ...choice(
+      'mode',
+      ['promoted', 'excess'],
+      'promoted (the default): each operation in f32, rounded back; excess: f32 kept between operations',
+    ),
+    group,
+  },
+  passes: { ...text("Built-in passes, or with --opt an LLVM pipeline such as 'default<O2>'"), group },
+  opt: { ...text("LLVM's opt, such as opt-22"), group },
+  'opt-flags': { ...flagWords('opt-flags', 'More flags for opt'), group },
+  cmd: { ...text("Any IR-to-IR command: 'my-opt {in} -o {out}'"), group },
+  target: { ...targetOption, group },
+  timeout: {
+    ...duration('timeout', 'How long one run of a tool may take before it counts as hung [default: 30s]'),
+    group,
+  },
+} as const;
+
+export type SubjectArgs = InferredOptionTypes<typeof subjectOptions>;
+
+export const tripleOf = ({ target }: Pick<SubjectArgs, 'target'>): string | undefined =>
+  target === undefined ? undefined : tripleFor(target);
+
+/** `retargets` is set where the modules are the user's, so that `--target` has to reach `opt` as a flag. */
+export function subjectSpec(args: SubjectArgs, retargets = true): SubjectSpec {
+  const { mode, passes, opt, cmd, timeout: timeoutMs = 30_000 } = args;
+  const given = Object.entries({ mode, passes: opt === undefined ? passes : undefined, opt, cmd }).filter(
+    ([, value]) => value !== undefined,
+  );
+  if (given.length > 1) throw new InputError(`--${given[0][0]} and --${given[1][0]} each name a subject; give one`);
+  if (args['opt-flags'] && opt === undefined) throw new InputError('--opt-flags needs --opt');
+  if (cmd !== undefined) return { kind: 'command', command: cmd, timeoutMs };
+  if (opt === undefined) return { kind: 'passes', passes: passes ?? mode ?? 'promoted', timeoutMs };
+  if (passes === undefined) throw new InputError("--opt needs --passes, such as --passes 'default<O2>'");
+  const triple = retargets && args.target !== undefined ? [`-mtriple=${tripleOf(args)}`] : [];
+  return { kind: 'opt', tool: opt, passes, flags: [...triple, ...(args['opt-flags'] ?? [])], timeoutMs };
+}

@@ -1,0 +1,38 @@
+import { InputError } from '../../interp/errors.ts';
+import { isDefined, judgedFunctions, type Module } from '../../interp/ir/module.ts';
+import { expandFolders, readIrFile } from '../files/ir-files.ts';
+import { displayName } from '../files/text.ts';
+import { functionFilter } from './judge-options.ts';
+import { warn } from './output.ts';
+
+export interface UserFile {
+  readonly file: string;
+  readonly module: Module;
+  /** The functions to check. */
+  readonly names: readonly string[];
+}
+
+export function noFunctionIn(file: string, { functions }: Module): string {
+  const hasInternal = [...functions.values()].some(isDefined);
+  return `${file} defines no ${hasInternal ? 'externally visible function; internal ones are checked only through their callers' : 'function'}`;
+}
+
+/** Reads all files before any is checked, so that a bad one is refused at once. */
+export async function readUserFiles(
+  paths: readonly string[],
+  wanted: readonly string[] | undefined,
+): Promise<UserFile[]> {
+  const files: UserFile[] = [];
+  for (const path of new Set(expandFolders(paths))) {
+    const module = await readIrFile(path);
+    files.push({ file: displayName(path), module, names: judgedFunctions(module).map(({ name }) => name) });
+  }
+  const empty = files.filter(({ names }) => names.length === 0).map(({ file, module }) => noFunctionIn(file, module));
+  if (empty.length > 0 && empty.length === files.length) throw new InputError(empty[0]);
+  empty.forEach(warn);
+  const isWanted = functionFilter(
+    wanted,
+    files.flatMap(({ names }) => names),
+  );
+  return files.map((file) => ({ ...file, names: file.names.filter(isWanted) })).filter(({ names }) => names.length > 0);
+}

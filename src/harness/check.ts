@@ -1,0 +1,59 @@
+import { type Module, type Program, programOf } from '../../interp/ir/module.ts';
+import type { Detail, Subject, Transform, Transformation } from '../subjects/subject.ts';
+import { type JudgeOptions, judgeStages } from './pipeline.ts';
+import type { Ruling } from './verdict.ts';
+
+export interface CheckOptions extends JudgeOptions {
+  readonly detail: Detail;
+}
+
+function judgeTransformation(
+  first: Program,
+  { steps, crash, unsupported }: Transformation,
+  subject: Transform,
+  options: CheckOptions,
+): Ruling {
+  const judged: Ruling =
+    steps.length > 0 ? judgeStages(first, steps, subject.pipeline, options) : { verdict: 'unchanged', inputs: 0 };
+  if (judged.verdict === 'mismatch') return judged;
+  if (crash)
+    return {
+      verdict: 'crash',
+      inputs: judged.inputs,
+      pass: crash.pass,
+      reason: crash.message,
+      changes: judged.changes,
+    };
+  return unsupported === undefined ? judged : { verdict: 'unsupported', inputs: 0, reason: unsupported };
+}
+
+async function checkOnce(
+  subject: Transform,
+  module: Module,
+  names: readonly string[],
+  options: CheckOptions,
+): Promise<Ruling[]> {
+  const transformations = await subject.transform(module, names, options.detail);
+  return names.map((name, index) =>
+    judgeTransformation(programOf(module, name) as Program, transformations[index], subject, options),
+  );
+}
+
+/** One ruling for each of these functions of the module, in order. */
+export async function checkFunctions(
+  subject: Subject,
+  module: Module,
+  names: readonly string[],
+  options: CheckOptions,
+): Promise<Ruling[]> {
+  const rulings = await checkOnce(subject, module, names, options);
+  for (const [index, ruling] of rulings.entries()) {
+    const needsSecondLook = options.detail === 'end-to-end' || (subject.sharesRuns && names.length > 1);
+    if (ruling.verdict !== 'mismatch' || !needsSecondLook) continue;
+    // Alone and pass by pass: that names the pass, and shows that the finding does not come from our batching.
+    const [alone] = await checkOnce(subject, module, [names[index]], { ...options, detail: 'each-pass' });
+    const reason = 'they differ only when the subject is given other functions as well';
+    rulings[index] = alone.verdict === 'mismatch' ? alone : { verdict: 'undecided', inputs: ruling.inputs, reason };
+  }
+  return rulings;
+}

@@ -1,0 +1,38 @@
+import { runLimits } from '../../interp/limits.ts';
+
+/** How hard one function is tested. */
+export interface Effort {
+  /** How many inputs are sampled if the batch engine can run the function, and if only the reference can. */
+  readonly inputs: number;
+  readonly referenceInputs: number;
+  /** How many times all values of one 16-bit input are tried with the others fixed. */
+  readonly sweeps: number;
+  readonly exhaustiveBits: number;
+  /** How many agreeing inputs on which both programs have choices are searched for a wrong behaviour. */
+  readonly chosenInputs: number;
+  /** The limit of one run, and the reference's budget over all of a function's inputs. */
+  readonly maxSteps: number;
+  readonly budgetSteps: number;
+}
+
+/** For a user's own functions, of which there are few. */
+export const thorough: Effort = {
+  inputs: 16_384,
+  referenceInputs: 2048,
+  sweeps: 2,
+  exhaustiveBits: 16,
+  chosenInputs: 256,
+  maxSteps: runLimits.steps,
+  budgetSteps: 4_000_000,
+};
+
+/** For generated programs, where another program finds more than another thousand inputs would. */
+export const quick: Effort = {
+  inputs: 1024,
+  referenceInputs: 128,
+  sweeps: 0,
+  exhaustiveBits: 16,
+  chosenInputs: 8,
+  maxSteps: 200_000,
+  budgetSteps: 60_000,
+};

@@ -1,0 +1,39 @@
+import { searchInputs } from '../../fuzz/inputs/search.ts';
+import { randomFor } from '../../fuzz/random.ts';
+import type { InputBatch } from '../../interp/inputs.ts';
+import { fingerprint } from '../../interp/ir/fingerprint.ts';
+import type { Program } from '../../interp/ir/module.ts';
+import type { InputShape } from '../../interp/shape.ts';
+import type { Effort } from './effort.ts';
+
+/** Inputs of one shape. */
+export interface Inputs {
+  readonly shape: InputShape;
+  readonly batches: Iterable<InputBatch>;
+  /** Whether they are all the inputs there are. */
+  readonly exhaustive: boolean;
+}
+
+function hashOf(text: string): number {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  return hash >>> 0;
+}
+
+/** The search is seeded by what the function does, so it gives the same inputs wherever the function stands. */
+export function searchedInputs(
+  programs: readonly Program[],
+  shape: InputShape,
+  effort: Effort,
+  { filtered, poison }: { readonly filtered: boolean; readonly poison: boolean },
+): Inputs {
+  const affordableBits = Math.floor(Math.log2(effort.referenceInputs * (effort.sweeps > 0 ? 32 : 2)));
+  const search = searchInputs(programs, shape.slots, {
+    random: randomFor(hashOf(fingerprint(programs[0]))),
+    count: filtered ? effort.inputs : effort.referenceInputs,
+    sweeps: filtered ? effort.sweeps : 0,
+    exhaustiveBits: filtered ? effort.exhaustiveBits : Math.min(effort.exhaustiveBits, affordableBits),
+    poison,
+  });
+  return { shape, ...search };
+}

@@ -1,0 +1,151 @@
+import { type BatchProgram, type BatchResult, compileBatch } from '../../interp/batch/engine.ts';
+import { screen } from '../../interp/batch/screen.ts';
+import { screening } from '../../interp/batch/screening.ts';
+import { Unsupported } from '../../interp/errors.ts';
+import { withoutSharedAssumptions } from '../../interp/ir/float-environment.ts';
+import { type Program, withFunctions } from '../../interp/ir/module.ts';
+import { Interpreter } from '../../interp/reference/interpreter.ts';
+import { Judge } from '../../interp/reference/judge.ts';
+import { type InputShape, inputShape } from '../../interp/shape.ts';
+import { requireSupport } from '../../interp/support.ts';
+import type { Effort } from './effort.ts';
+import type { Finding } from './finding.ts';
+import { type Inputs, searchedInputs } from './input-source.ts';
+import { type Court, Trial } from './trial.ts';
+import { doubtOf, type Ruling } from './verdict.ts';
+
+export interface Stage {
+  readonly pass: string | undefined;
+  readonly program: Program;
+}
+
+export interface JudgeOptions {
+  readonly effort: Effort;
+  /** The user's own inputs, in place of the search. */
+  readonly givenInputs?: (program: Program) => Inputs[];
+  /** Gives bodies to functions that have none. */
+  readonly link?: (program: Program) => Program;
+}
+
+interface Pair {
+  readonly pass: string | undefined;
+  readonly before: Program;
+  readonly after: Program;
+}
+
+function pairOf(pass: string | undefined, before: Program, after: Program): Pair {
+  const fn = withoutSharedAssumptions(after.fn, before.fn);
+  return { pass, before, after: fn === after.fn ? after : { fn, module: withFunctions(after.module, [fn]) } };
+}
+
+function courtFor({ before, after }: Pair, shape: InputShape): Court {
+  const judge = new Judge(before, shape);
+  const interpreter = new Interpreter(after, shape);
+  return { judge, decide: (input, maxSteps) => judge.judge(input, interpreter, maxSteps) };
+}
+
+/** Each program of the pairs, as the batch engine runs it. */
+function compileAll(pairs: readonly Pair[], { slots }: InputShape): Map<Program, BatchProgram | undefined> {
+  const programs = new Set(pairs.flatMap(({ before, after }) => [before, after]));
+  return new Map([...programs].map((program) => [program, compileBatch(program, slots)]));
+}
+
+function runTrials(
+  pairs: readonly Pair[],
+  inputs: Inputs,
+  compiled: ReturnType<typeof compileAll>,
+  effort: Effort,
+): Trial[] {
+  const budgetSteps = effort.budgetSteps / Math.sqrt(pairs.length);
+  const trials = pairs.map(
+    (pair) => new Trial(() => courtFor(pair, inputs.shape), effort, budgetSteps, inputs.exhaustive),
+  );
+  for (const batch of inputs.batches) {
+    const results = new Map<Program, BatchResult | undefined>();
+    const resultOf = (program: Program): BatchResult | undefined => {
+      if (!results.has(program)) results.set(program, compiled.get(program)?.run(batch));
+      return results.get(program);
+    };
+    for (const [index, { before, after }] of pairs.entries()) {
+      if (trials[index].isOver) continue;
+      const filterable = compiled.get(before) && compiled.get(after);
+      const [old, actual] = filterable ? [resultOf(before), resultOf(after)] : [];
+      const codes = old && actual && screen(old, actual);
+      trials[index].examine(batch, codes?.some((code) => code !== screening.unknown) ? codes : undefined);
+    }
+    if (trials.every((trial) => trial.isOver)) break;
+  }
+  const allowance = { steps: effort.maxSteps };
+  for (const trial of trials) trial.retryLongInputs(allowance);
+  return trials;
+}
+
+function rule(pairs: readonly Pair[], trials: readonly Trial[], { shape, exhaustive }: Inputs, stages: number): Ruling {
+  const inputs = Math.max(...trials.map((trial) => trial.inputs));
+  const changes = pairs.slice(0, stages).flatMap(({ pass }, index) => {
+    const decided = trials[index].worst !== undefined || doubtOf(trials[index]) === undefined;
+    return pass === undefined ? [] : [{ pass, decided }];
+  });
+  const found = pairs.map((pair, index): Finding[] =>
+    trials[index].worst ? [{ ...pair, shape, ...trials[index].worst }] : [],
+  );
+  // The comparison of the ends adds nothing once a single pass is known to be wrong.
+  const single = found.slice(0, stages).flat();
+  const findings = single.length > 0 ? single : found.flat();
+  if (findings.length > 0) return { verdict: 'mismatch', inputs, findings, changes };
+  const skipped = Math.max(...trials.map((trial) => trial.skipped)) || undefined;
+  const doubted = trials.slice(0, stages).findIndex((trial) => doubtOf(trial) !== undefined);
+  if (doubted >= 0)
+    return {
+      verdict: 'undecided',
+      inputs,
+      skipped,
+      changes,
+      pass: pairs[doubted].pass,
+      reason: doubtOf(trials[doubted]),
+    };
+  const closed = shape.slots.every(({ role }) => role === 'argument') && shape.objects.length === 0;
+  const proved = exhaustive && closed && trials.slice(0, stages).every((trial) => trial.complete);
+  return { verdict: proved ? 'proved' : 'passed', inputs, skipped, changes };
+}
+
+/** One ruling from those on several sets of the user's inputs. */
+export function mergeRulings(rulings: readonly Ruling[]): Ruling {
+  const deciding =
+    rulings.find(({ verdict }) => verdict === 'mismatch') ?? rulings.find(({ verdict }) => verdict === 'undecided');
+  return { ...(deciding ?? rulings[0]), inputs: rulings.reduce((total, { inputs }) => total + inputs, 0) };
+}
+
+/** Turns what an engine does not model into a verdict. */
+export function unlessUnsupported(judge: () => Ruling): Ruling {
+  try {
+    return judge();
+  } catch (error) {
+    if (error instanceof Unsupported) return { verdict: 'unsupported', inputs: 0, reason: error.message };
+    throw error;
+  }
+}
+
+/** Judges each stage against the one before it, and the last against the first, which `pipeline` names. */
+export function judgeStages(
+  original: Program,
+  stages: readonly Stage[],
+  pipeline: string | undefined,
+  options: JudgeOptions,
+): Ruling {
+  const { effort, givenInputs, link = (program): Program => program } = options;
+  return unlessUnsupported(() => {
+    const programs = [original, ...stages.map(({ program }) => program)].map(link);
+    const [first] = programs;
+    programs.forEach(requireSupport);
+    const pairs = stages.map(({ pass }, index) => pairOf(pass, programs[index], programs[index + 1]));
+    if (stages.length > 1) pairs.push(pairOf(pipeline, first, programs[stages.length]));
+    const judgeOn = (inputs: Inputs, compiled = compileAll(pairs, inputs.shape)): Ruling =>
+      rule(pairs, runTrials(pairs, inputs, compiled, effort), inputs, stages.length);
+    if (givenInputs) return mergeRulings(givenInputs(first).map((inputs) => judgeOn(inputs)));
+    const shape = inputShape(first);
+    const compiled = compileAll(pairs, shape);
+    const filtered = [...compiled.values()].every(Boolean);
+    return judgeOn(searchedInputs(programs, shape, effort, { filtered, poison: true }), compiled);
+  });
+}

@@ -1,0 +1,60 @@
+import { elementBytes } from '../../interp/buffer-plan.ts';
+import type { Input } from '../../interp/inputs.ts';
+import type { Program } from '../../interp/ir/module.ts';
+import { Chooser } from '../../interp/reference/chooser.ts';
+import { Interpreter } from '../../interp/reference/interpreter.ts';
+import { seenIn } from '../../interp/reference/match.ts';
+import type { Outcome } from '../../interp/reference/outcome.ts';
+import type { InputShape } from '../../interp/shape.ts';
+import { requireSupport } from '../../interp/support.ts';
+import { type Shown, type Style, showArguments, showLane, showResult } from '../report/values.ts';
+import type { Inputs } from './input-source.ts';
+
+export interface Execution {
+  readonly shape: InputShape;
+  readonly input: Input;
+  readonly outcome: Outcome;
+}
+
+/** One run as JSON has it. */
+export interface RunResult {
+  readonly args: readonly Shown[];
+  /** `undecided` if a limit was reached. */
+  readonly value: Shown;
+  /** The final contents of the buffers that the run wrote to. */
+  readonly memory?: Readonly<Record<string, Shown>>;
+  readonly reason?: string;
+}
+
+/** Runs the reference on each input, taking the first option wherever LLVM leaves a choice. */
+export function execute(program: Program, inputsOf: () => readonly Inputs[], maxSteps: number): Execution[] {
+  requireSupport(program);
+  return inputsOf().flatMap(({ shape, batches }) => {
+    const interpreter = new Interpreter(program, shape);
+    const inputs = [...batches].flatMap((batch) => Array.from({ length: batch.count }, (_, index) => batch.row(index)));
+    return inputs.map((input) => ({
+      shape,
+      input,
+      outcome: interpreter.run(input, { side: 'new', chooser: new Chooser(), maxSteps }),
+    }));
+  });
+}
+
+export function showExecution({ shape, input, outcome }: Execution, style: Style): RunResult {
+  const changed = outcome.kind === 'returned' ? outcome.memory.changedRegions() : [];
+  const buffers = changed.flatMap((region) => {
+    const object = shape.objects.find(({ name }) => name === region.name);
+    const bytes = outcome.memory.bytesOf(region);
+    const slots = shape.slots.filter(({ role, owner }) => role === object?.role && owner === object.owner);
+    const contents = slots.map(({ type, index }) =>
+      showLane(type, seenIn(bytes.pieces(index, elementBytes(type))), style),
+    );
+    return object ? [[region.name, contents] as const] : [];
+  });
+  return {
+    args: showArguments(shape, input, style),
+    value: outcome.kind === 'gave-up' ? 'undecided' : showResult(shape.resultType, outcome, style),
+    memory: buffers.length > 0 ? Object.fromEntries(buffers) : undefined,
+    reason: outcome.reason,
+  };
+}

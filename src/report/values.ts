@@ -1,0 +1,101 @@
+import { toNumber } from '../../interp/float/arithmetic.ts';
+import { shortestDecimal } from '../../interp/float/decimal.ts';
+import type { Input } from '../../interp/inputs.ts';
+import { laneCount, memberCount, memberOf, type ScalarType, type Type } from '../../interp/ir/types.ts';
+import { POISON } from '../../interp/reference/lane-semantics.ts';
+import { type Lane, Pointer, peek, Undef } from '../../interp/reference/lanes.ts';
+import type { Outcome } from '../../interp/reference/outcome.ts';
+import { type InputShape, placement } from '../../interp/shape.ts';
+
+/** A value as JSON has it: bits in hex, `poison`, `undef` or `ub`; an array for a vector, an aggregate or a buffer. */
+export type Shown = string | readonly Shown[];
+
+/** Spells one lane. */
+export type Style = (type: ScalarType, bits: bigint) => string;
+
+export const asHex: Style = (type, bits) => {
+  const digits = type.kind === 'pointer' ? 16 : Math.ceil(type.widthBits / 4);
+  return `0x${bits.toString(16).padStart(digits, '0')}`;
+};
+
+export const asDecimal: Style = (type, bits) => {
+  if (type.kind === 'float') {
+    // The shortest decimal of the largest half is 65500, which nobody would recognise.
+    const value = type.widthBits === 16 ? toNumber(type.format, bits) : 0;
+    return Number.isFinite(value) && value !== 0 ? String(Number(value.toPrecision(7))) : shortestDecimal(type.format, bits);
+  }
+  return type.kind === 'int' && type.widthBits > 1 ? String(BigInt.asIntN(type.widthBits, bits)) : String(bits);
+};
+
+export const asBoth: Style = (type, bits) =>
+  type.kind === 'pointer' ? asHex(type, bits) : `${asHex(type, bits)} (${asDecimal(type, bits)})`;
+
+export function showLane(type: ScalarType, lane: Lane | 'poison', style: Style): string {
+  const value = lane === 'poison' ? POISON : peek(lane);
+  if (value === POISON) return 'poison';
+  if (value instanceof Undef) return 'undef';
+  if (!(value instanceof Pointer)) return style(type, value);
+  const { address, region } = value;
+  return style === asHex || !region ? asHex(type, address) : `${region.name} + ${address - region.base}`;
+}
+
+export function showValue(type: Type, lanes: readonly (Lane | 'poison')[], style: Style): Shown {
+  if (type.kind === 'int' || type.kind === 'float' || type.kind === 'pointer') return showLane(type, lanes[0], style);
+  let first = 0;
+  return Array.from({ length: memberCount(type) }, (_, index) => {
+    const member = memberOf(type, index) ?? type;
+    first += laneCount(member);
+    return showValue(member, lanes.slice(first - laneCount(member), first), style);
+  });
+}
+
+export function showResult(type: Type, { kind, lanes }: Outcome, style: Style): Shown {
+  if (kind === 'returned') return type.kind === 'void' ? 'void' : showValue(type, lanes, style);
+  return kind === 'ub' ? 'ub' : 'no return';
+}
+
+function ownedBy({ slots }: InputShape, role: string, owner: number | string): number[] {
+  return [...slots.keys()].filter((slot) => slots[slot].role === role && slots[slot].owner === owner);
+}
+
+function showSlots(shape: InputShape, input: Input, role: string, owner: number | string, style: Style): Shown[] {
+  return ownedBy(shape, role, owner).map((slot) => showLane(shape.slots[slot].type, input[slot], style));
+}
+
+/** One for each parameter. A pointer is its buffer's contents, `null`, or a place in another buffer: `%p + 2`. */
+export function showArguments(shape: InputShape, input: Input, style: Style): Shown[] {
+  const placed = (position: number): bigint | 'poison' =>
+    input[ownedBy(shape, 'placement', position)[0]] ?? placement.own;
+  return shape.parameterTypes.map((type, position) => {
+    if (type.kind !== 'pointer')
+      return showValue(
+        type,
+        ownedBy(shape, 'argument', position).map((slot) => input[slot]),
+        style,
+      );
+    const value = placed(position);
+    if (value === 'poison' || value === placement.null) return value === 'poison' ? value : 'null';
+    const host = value === placement.own ? undefined : placement.hostOf(value);
+    if (host === undefined || placed(host) !== placement.own) return showSlots(shape, input, 'buffer', position, style);
+    return `${shape.objects.find(({ owner }) => owner === host)?.name} + ${placement.offsetOf(value)}`;
+  });
+}
+
+/** The rest of an input: globals, buffers behind other buffers, and work-item ids. Undefined if there is none. */
+export function showSurroundings(shape: InputShape, input: Input, style: Style): Record<string, Shown> | undefined {
+  const objects = shape.objects.filter(({ owner }) => typeof owner === 'string');
+  const entries = [
+    ...objects.map(({ role, owner, name }) => [name, showSlots(shape, input, role, owner, style)]),
+    ...shape.slots.flatMap(({ role, owner, type }, slot) =>
+      role === 'query' || role === 'environment' ? [[owner, showLane(type, input[slot], style)]] : [],
+    ),
+  ];
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** On one line. A list longer than `limit` is cut short. */
+export function spell(value: Shown, limit = Number.POSITIVE_INFINITY): string {
+  if (typeof value === 'string') return value;
+  const rest = value.length > limit ? [`and ${value.length - limit} more`] : [];
+  return `[${[...value.slice(0, limit).map((member) => spell(member, limit)), ...rest].join(', ')}]`;
+}

@@ -1,0 +1,23 @@
+import { builtInPasses } from '../passes/catalogue.ts';
+import { openPasses } from './built-in.ts';
+import { openCommand } from './command.ts';
+import { openOpt } from './opt.ts';
+import type { Subject } from './subject.ts';
+
+/** Names a subject in plain data, so that workers and run folders can hold it. */
+export type SubjectSpec = { readonly timeoutMs: number } & (
+  | { readonly kind: 'passes'; readonly passes: string }
+  | { readonly kind: 'opt'; readonly tool: string; readonly passes: string; readonly flags: readonly string[] }
+  | { readonly kind: 'command'; readonly command: string }
+);
+
+export async function openSubject(spec: SubjectSpec, onWarning?: (message: string) => void): Promise<Subject> {
+  switch (spec.kind) {
+    case 'passes':
+      return openPasses(spec.passes, builtInPasses);
+    case 'opt':
+      return openOpt({ ...spec, flags: [...spec.flags], onWarning });
+    case 'command':
+      return openCommand(spec);
+  }
+}
