@@ -101,7 +101,9 @@ export function permittedResults(
   const candidates: (LaneResult | Unrounded)[] = contracted(rules, settings, operands);
   const known = candidates.map((candidate) => (candidate instanceof Unrounded ? candidate.bits : candidate));
   for (const [a, b = 0n, c = 0n] of operandReadings(rules, bits)) {
-    for (const formula of rules.formulas) {
+    // Only some versions of LLVM let minnum turn a signalling NaN into a NaN, so that is not held against a new program.
+    const unsure = settings.side === 'new' && rules.op.endsWith('num') && (isNan(from, a) || isNan(from, b));
+    for (const formula of unsure ? rules.formulas.slice(0, 1) : rules.formulas) {
       const result = formula(context, a, b, c);
       if (!known.includes(result)) candidates.push(result);
     }
