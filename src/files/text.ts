@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
 import { InputError } from '../../interp/errors.ts';
 import { inputLimits } from '../../interp/limits.ts';
@@ -11,10 +11,11 @@ export function describeSystemError(error: unknown): string | undefined {
 
 export const displayName = (path: string): string => (path === '-' ? '<stdin>' : path);
 
-async function readStandardInput(): Promise<Buffer> {
+/** Stops just past the limit, since a pipe or a device may never end. */
+async function readStream(stream: AsyncIterable<Buffer>): Promise<Buffer> {
   const pieces: Buffer[] = [];
   let size = 0;
-  for await (const piece of process.stdin) {
+  for await (const piece of stream) {
     pieces.push(piece);
     size += piece.length;
     if (size > inputLimits.fileBytes) break;
@@ -22,15 +23,28 @@ async function readStandardInput(): Promise<Buffer> {
   return Buffer.concat(pieces);
 }
 
+let standardInputTaken = false;
+
+/** Undefined for a file that is too large to be worth reading. */
+async function readSource(path: string): Promise<Buffer | undefined> {
+  if (path === '-') {
+    if (standardInputTaken) throw new InputError('standard input can be read only once, but - is given twice');
+    standardInputTaken = true;
+    return readStream(process.stdin);
+  }
+  const status = statSync(path);
+  if (status.isDirectory()) throw new InputError(`${path} is a folder, and one file is needed here`);
+  if (!status.isFile()) return readStream(createReadStream(path));
+  return status.size > inputLimits.fileBytes ? undefined : readFileSync(path);
+}
+
 /** `-` is standard input. */
 export async function readBytes(path: string): Promise<Buffer> {
-  try {
-    const tooLarge = path !== '-' && statSync(path).size > inputLimits.fileBytes;
-    const bytes = tooLarge ? undefined : path === '-' ? await readStandardInput() : readFileSync(path);
-    if (bytes && bytes.length <= inputLimits.fileBytes) return bytes;
-  } catch (error) {
+  const bytes = await readSource(path).catch((error) => {
+    if (error instanceof InputError) throw error;
     throw new InputError(`cannot read ${displayName(path)}: ${describeSystemError(error) ?? error}`);
-  }
+  });
+  if (bytes && bytes.length <= inputLimits.fileBytes) return bytes;
   throw new InputError(`${displayName(path)} is larger than the limit of ${inputLimits.fileBytes / 2 ** 20} MiB`);
 }
 
