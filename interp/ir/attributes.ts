@@ -20,6 +20,14 @@ export function findAttribute(attributes: readonly Attribute[], name: string): A
 export const hasAttribute = (attributes: readonly Attribute[], name: string): boolean =>
   findAttribute(attributes, name) !== undefined;
 
+export const isConvention = ({ name }: Attribute): boolean => /cc$|^(?:spir|ptx|amdgpu)_/.test(name);
+
+/** The calling convention among the attributes of a result. */
+export function conventionOf(attributes: readonly Attribute[]): string {
+  const found = attributes.find(isConvention);
+  return found ? found.name + (found.argument ?? '') : 'ccc';
+}
+
 export function spellAttribute({ name, argument, type }: Attribute): string {
   if (type) return `${name}(${type.text})`;
   if (argument === undefined) return name;

@@ -1,5 +1,5 @@
 import { Unsupported } from '../errors.ts';
-import { type Attribute, findAttribute } from '../ir/attributes.ts';
+import { conventionOf, findAttribute } from '../ir/attributes.ts';
 import { noFlags } from '../ir/flags.ts';
 import { type Call, calleeName, type Instruction, siteOf } from '../ir/instructions.ts';
 import type { IrFunction, Module } from '../ir/module.ts';
@@ -9,11 +9,6 @@ import { type Builtin, builtinIntrinsic } from './memory-actions.ts';
 import { type Action, gather, type Scope, scatter, sequence } from './scope.ts';
 import { undefinedCall } from './undefined-calls.ts';
 import { checking, metadataAttributes, valueCheck } from './value-checks.ts';
-
-function convention(attributes: readonly Attribute[]): string {
-  const found = attributes.find(({ name }) => /cc$|^(?:spir|ptx|amdgpu)_/.test(name));
-  return found ? found.name + (found.argument ?? '') : 'ccc';
-}
 
 export function resolveAlias(module: Module, name: string): string {
   let current = name;
@@ -31,7 +26,7 @@ function definedCall(scope: Scope, call: Call, callee: IrFunction): Builtin {
     throw new Unsupported(`a call of @${callee.name} that is variadic or has another type than its definition`);
   const run = scope.linkage.callable(callee);
   const copied = parameters.map(({ attributes }) => findAttribute(attributes, 'byval')?.type);
-  const mismatched = convention(call.site.resultAttributes) !== convention(callee.resultAttributes);
+  const mismatched = conventionOf(call.site.resultAttributes) !== conventionOf(callee.resultAttributes);
   return (machine, operands) => {
     if (mismatched) undefinedBehaviour(`@${callee.name} is called with another calling convention than it has`);
     const height = machine.memory.stackHeight;
@@ -44,6 +39,7 @@ function definedCall(scope: Scope, call: Call, callee: IrFunction): Builtin {
         sizeBytes,
         1,
       );
+      machine.chargeBytes(sizeBytes);
       const copy = machine.memory.allocate(`%${parameters[index].name}`, sizeBytes, 1);
       machine.memory.locate(copy, sizeBytes, 1).bytes.paste(0, bytes.slice(offset, offset + sizeBytes));
       return copy;

@@ -2,6 +2,7 @@ import { mergeModules } from '../../interp/ir/reach.ts';
 import { checkFunctions } from '../harness/check.ts';
 import { quick } from '../harness/effort.ts';
 import { count } from '../harness/verdict.ts';
+import { linker } from '../libraries/linker.ts';
 import type { Subject } from '../subjects/subject.ts';
 import { addGroup, crashGroup, mismatchGroup } from '../triage/group.ts';
 import type { CampaignOptions } from './options.ts';
@@ -19,7 +20,7 @@ export async function runChunk(subject: Subject, options: CampaignOptions, indic
     subject,
     module,
     programs.map(({ fn }) => fn.name),
-    { effort: quick, detail },
+    { effort: quick, detail, link: linker([]) },
   );
   const tally = emptyTally();
   for (const [at, { verdict, inputs, findings = [], pass, reason }] of rulings.entries()) {

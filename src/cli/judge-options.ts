@@ -1,10 +1,14 @@
 import type { InferredOptionTypes } from 'yargs';
 import { InputError } from '../../interp/errors.ts';
+import { judgedFunctions, type Module } from '../../interp/ir/module.ts';
 import { runLimits } from '../../interp/limits.ts';
 import { type Row, readRows, rowOfArgs } from '../files/input-rows.ts';
+import { readIrFile } from '../files/ir-files.ts';
+import { displayName } from '../files/text.ts';
 import { thorough } from '../harness/effort.ts';
 import { givenInputs } from '../harness/given-inputs.ts';
 import type { JudgeOptions } from '../harness/pipeline.ts';
+import { linker } from '../libraries/linker.ts';
 import { classes } from '../triage/cause.ts';
 import { choices, flag, text, texts, wholeNumber } from './option-values.ts';
 
@@ -14,6 +18,10 @@ export const inputOptions = {
   args: text("One input: '0x3c00, -1.5, [1, 2]'. 0x… is bits, and a list is a vector or a buffer"),
   inputs: text('A CSV file with one input a row'),
   'max-steps': wholeNumber('max-steps', 1, `The instructions that one run may take [default: ${runLimits.steps}]`),
+} as const;
+
+export const libraryOption = {
+  lib: texts('An IR file that gives bodies to declared functions, for interpretation only; may be given several times'),
 } as const;
 
 export const findingOptions = {
@@ -29,6 +37,7 @@ export const judgeOptions = {
   function: texts('Only this function; may be given several times'),
   exhaustive: flag('Try every input of functions with up to 32 input bits, and not only up to 16'),
   ...inputOptions,
+  ...libraryOption,
   ...findingOptions,
   ...jsonOption,
 } as const;
@@ -41,12 +50,26 @@ export async function rowsFrom({ args, inputs }: InferredOptionTypes<typeof inpu
   return args === undefined ? undefined : [rowOfArgs(args)];
 }
 
+export async function linkerFrom({
+  lib = [],
+}: InferredOptionTypes<typeof libraryOption>): Promise<ReturnType<typeof linker>> {
+  const libraries: Module[] = [];
+  for (const path of lib) {
+    const library = await readIrFile(path);
+    if (judgedFunctions(library).length === 0)
+      throw new InputError(`the library ${displayName(path)} defines no externally visible function`);
+    libraries.push(library);
+  }
+  return linker(libraries);
+}
+
 export async function judgeOptionsFrom(args: JudgeArgs): Promise<JudgeOptions> {
   const rows = await rowsFrom(args);
   const maxSteps = args['max-steps'] ?? thorough.maxSteps;
   const budgetSteps = rows || args.exhaustive ? Math.max(10 * thorough.budgetSteps, maxSteps) : thorough.budgetSteps;
   return {
     effort: { ...thorough, maxSteps, budgetSteps, exhaustiveBits: args.exhaustive ? 32 : thorough.exhaustiveBits },
+    link: await linkerFrom(args),
     givenInputs: rows && ((program) => givenInputs(rows, program)),
   };
 }

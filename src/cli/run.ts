@@ -9,7 +9,7 @@ import { type Execution, execute, showExecution } from '../harness/run.ts';
 import { excess, promoted } from '../passes/modes.ts';
 import { asBoth, asHex, spell } from '../report/values.ts';
 import { type Command, command, exitCodes } from './command.ts';
-import { functionFilter, inputOptions, jsonOption, rowsFrom } from './judge-options.ts';
+import { functionFilter, inputOptions, jsonOption, libraryOption, linkerFrom, rowsFrom } from './judge-options.ts';
 import { choice, text } from './option-values.ts';
 import { note, print, printJson } from './output.ts';
 import { noFunctionIn } from './user-files.ts';
@@ -47,6 +47,7 @@ export const run: Command = command(
           'native (the default); promoted: each operation in f32; excess: f32 kept between them',
         ),
         ...inputOptions,
+        ...libraryOption,
         ...jsonOption,
       })
       .example("$0 run fma.ll --args '0x3c4f, 0x3c6d, 0x05d1' --mode promoted", 'One input, computed through float')
@@ -54,7 +55,8 @@ export const run: Command = command(
   async (args) => {
     const module = await readIrFile(args.file);
     const name = chosenFunction(displayName(args.file), module, args.function);
-    const program = programOf(modes[args.mode ?? 'native'](module), name) as Program;
+    const link = await linkerFrom(args);
+    const program = link(programOf(modes[args.mode ?? 'native'](module), name) as Program);
     const rows = (await rowsFrom(args)) ?? (program.fn.parameters.length === 0 ? [rowOfArgs('')] : undefined);
     if (!rows) throw new InputError(`@${name} has parameters; give --args or --inputs`);
     let executions: Execution[];

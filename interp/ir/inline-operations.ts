@@ -1,0 +1,66 @@
+import { conventionOf, isConvention } from './attributes.ts';
+import { type Call, calleeName, type Instruction, isOperation, type Operation } from './instructions.ts';
+import { type IrFunction, instructionsOf, type Module, mapBodies } from './module.ts';
+import { operations } from './operations.ts';
+import { sameType } from './types.ts';
+
+/** A declaration, and the library function that gives it a meaning. */
+export interface Binding {
+  readonly declaration: IrFunction;
+  readonly body: IrFunction;
+}
+
+/** The operation that the function applies to its parameters, in their order, if that is all that it says. */
+function soleOperation(fn: IrFunction): Operation | undefined {
+  const [first, last] = instructionsOf(fn);
+  if (last?.op !== 'ret' || !isOperation(first) || first.metadata?.length) return undefined;
+  const { parameters } = fn;
+  const promises = [fn.attributes, fn.resultAttributes, ...parameters.map(({ attributes }) => attributes)];
+  const site = first.site ? [first.site.resultAttributes, ...first.site.argumentAttributes] : [];
+  const names = [...parameters.map(({ name }) => name), first.name];
+  const used = [...first.operands, ...last.operands];
+  const direct = used.length === names.length && used.every((v, at) => v.kind === 'local' && v.name === names[at]);
+  return direct && [...promises, ...site].flat().length === 0 ? first : undefined;
+}
+
+function inlined(call: Call, { declaration, body }: Binding): Instruction {
+  const operation = soleOperation(body);
+  const { site, operands } = call;
+  const fits =
+    operation !== undefined &&
+    sameType(call.type, operation.type) &&
+    operands.length === operation.operands.length &&
+    operands.every(({ type }, index) => sameType(type, operation.operands[index].type)) &&
+    conventionOf(site.resultAttributes) === conventionOf(declaration.resultAttributes);
+  if (!fits || call.flags.some((flag) => !operations[operation.op].flags.includes(flag))) return call;
+  const resultAttributes = [...site.resultAttributes, ...declaration.resultAttributes].filter((a) => !isConvention(a));
+  const argumentAttributes = declaration.parameters.map(({ attributes }, index) => [
+    ...(site.argumentAttributes[index] ?? []),
+    ...attributes,
+  ]);
+  return {
+    ...operation,
+    name: call.name,
+    operands,
+    flags: [...new Set([...operation.flags, ...call.flags])],
+    metadata: call.metadata,
+    offset: call.offset,
+    site: { resultAttributes, argumentAttributes, attributes: [] },
+  };
+}
+
+/**
+ * Puts a library function that is one operation in the place of its calls. There the call's fast-math flags and the
+ * caller's denormal mode apply to it, as when LLVM turns `sqrtf` into `llvm.sqrt`; and the batch engine can run it.
+ */
+export function inlineOperations(module: Module, bindings: ReadonlyMap<string, Binding>): Module {
+  const rewrite = (instruction: Instruction): Instruction => {
+    if (instruction.op !== 'call') return instruction;
+    const binding = bindings.get(calleeName(instruction) ?? '');
+    return binding ? inlined(instruction, binding) : instruction;
+  };
+  return mapBodies(module, (fn) => ({
+    ...fn,
+    blocks: fn.blocks.map(({ label, instructions }) => ({ label, instructions: instructions.map(rewrite) })),
+  }));
+}

@@ -1,0 +1,32 @@
+import { link, signatureFits } from '../../interp/ir/link.ts';
+import { type IrFunction, isVisible, type Module, type Program, programOf } from '../../interp/ir/module.ts';
+import { parseModule } from '../../interp/ir/parser.ts';
+import { libm } from './libm.ts';
+import { opencl } from './opencl.ts';
+import { spirv } from './spirv.ts';
+import { definitionText } from './template.ts';
+
+const parsed = new Map<string, Program | undefined>();
+
+function shipped(declaration: IrFunction): Program | undefined {
+  const template = libm(declaration) ?? opencl(declaration) ?? spirv(declaration);
+  if (!template) return undefined;
+  const text = definitionText(declaration.name, template);
+  const found = parsed.get(text) ?? programOf(parseModule(text), declaration.name);
+  parsed.set(text, found);
+  // With other types it is the program's own function of that name, or its arguments are packed for some ABI.
+  return found && signatureFits(declaration, found.fn) ? found : undefined;
+}
+
+function exported(library: Module, name: string): Program | undefined {
+  const alias = library.aliases.get(name)?.target;
+  const found = programOf(library, alias ?? name);
+  return found && (alias !== undefined || isVisible(found.fn)) ? found : undefined;
+}
+
+/** Gives declared functions their bodies: from the first of the user's libraries that has one, else a shipped one. */
+export function linker(userLibraries: readonly Module[]): (program: Program) => Program {
+  const resolve = (declaration: IrFunction): Program | undefined =>
+    userLibraries.map((library) => exported(library, declaration.name)).find(Boolean) ?? shipped(declaration);
+  return (program) => link(program, resolve);
+}
