@@ -58,9 +58,23 @@ class Outline {
   usesByteOrder = false;
   private readonly locals = new Map<string, number>();
 
-  constructor(definition: Definition) {
-    if (isFunction(definition)) this.text = this.spellFunction(definition);
-    else this.text = isVariable(definition) ? this.spellVariable(definition) : this.spellText(definition.text);
+  static of(definition: Definition): Outline {
+    const outline = new Outline();
+    if (isFunction(definition)) outline.text = outline.spellFunction(definition);
+    else outline.text = isVariable(definition) ? outline.spellVariable(definition) : outline.spellText(definition.text);
+    return outline;
+  }
+
+  /** Many passes change only a function's attributes, and leave it the same blocks. */
+  private static ofBody(fn: IrFunction): Outline {
+    const byParameters = bodyOutlines(fn.blocks);
+    const key = JSON.stringify(fn.parameters.map(({ name }) => name));
+    const known = byParameters.get(key);
+    if (known) return known;
+    const outline = new Outline();
+    outline.text = outline.spellBlocks(fn);
+    byParameters.set(key, outline);
+    return outline;
   }
 
   private spellSymbol(name: string): string {
@@ -173,8 +187,28 @@ class Outline {
     return text + kept.map(({ kind, node }) => ` !${kind} !${this.nodes.push(node)}`).join('');
   }
 
-  private spellFunction(fn: IrFunction): string {
+  private spellBlocks(fn: IrFunction): string {
     for (const name of localNames(fn)) this.locals.set(name, this.locals.size);
+    const lines: string[] = [];
+    for (const { instructions } of fn.blocks) {
+      for (const each of instructions) {
+        if (each.op !== 'call' || !calleeName(each)?.startsWith('llvm.dbg.')) lines.push(this.spellInstruction(each));
+      }
+    }
+    return lines.join('\n');
+  }
+
+  /** A header mentions no symbols or nodes, so those of the body keep their places. */
+  private adopt(body: Outline): string {
+    for (const [name, place] of body.symbols) this.symbols.set(name, place);
+    for (const node of body.nodes) this.nodes.push(node);
+    for (const name of body.mentioned.types) this.mentioned.types.add(name);
+    this.usesLayout = body.usesLayout;
+    this.usesByteOrder = body.usesByteOrder;
+    return body.text;
+  }
+
+  private spellFunction(fn: IrFunction): string {
     const ignores = isDefined(fn) ? isHintForBody : isHint;
     const typed = (type: Type, attributes: readonly Attribute[]): string =>
       `${this.spellType(type)} ${this.spellAttributes(attributes, ignores)}`;
@@ -183,11 +217,7 @@ class Outline {
       `${typed(fn.resultType, fn.resultAttributes)}(${parameters.join()}${fn.variadic ? '...' : ''})`,
       this.spellAttributes(fn.attributes, ignores),
     ];
-    for (const { instructions } of fn.blocks) {
-      for (const each of instructions) {
-        if (each.op !== 'call' || !calleeName(each)?.startsWith('llvm.dbg.')) lines.push(this.spellInstruction(each));
-      }
-    }
+    if (fn.blocks.length > 0) lines.push(this.adopt(Outline.ofBody(fn)));
     if (fn.unreadBody) lines.push(this.spellText(fn.unreadBody.text));
     return lines.join('\n');
   }
@@ -198,7 +228,8 @@ class Outline {
   }
 }
 
-const outlineOf = remembering((definition: Definition) => new Outline(definition));
+const bodyOutlines = remembering((_: IrFunction['blocks']) => new Map<string, Outline>());
+const outlineOf = remembering(Outline.of);
 
 function typeDefinitions(module: Module, outlines: readonly Outline[]): string[] {
   const all = new References();

@@ -1,15 +1,31 @@
-import { type IrFunction, isDefined, type Module } from './module.ts';
+import { byName, type IrFunction, isDefined, type Module } from './module.ts';
+import type { KnownBodies } from './parse/known-bodies.ts';
 import { Reader } from './parse/reader.ts';
 import { readEntities } from './parse/top-level.ts';
 import { verifyModule } from './verifier.ts';
 
-/** Reads textual LLVM IR without verifying it. Throws `SourceError`. */
-export function parseModule(text: string, file = '<input>'): Module {
-  const reader = new Reader({ file, text });
+function readWhole(reader: Reader): Module {
   const module = readEntities(reader);
   for (const [node, offset] of reader.attachedNodes) {
     if (!module.metadata.has(node)) reader.fail(`the metadata ${node} is not defined`, offset);
   }
+  return module;
+}
+
+/** Reads textual LLVM IR without verifying it. Throws `SourceError`. */
+export function parseModule(text: string, file = '<input>'): Module {
+  return readWhole(new Reader({ file, text }));
+}
+
+/** Parses and verifies one of many printings of a module, at the cost of only the bodies that are new. */
+export function rereadModule(text: string, known: KnownBodies): Module {
+  const reader = new Reader({ file: 'output', text }, undefined, known);
+  const module = { ...readWhole(reader), source: undefined };
+  const inQuestion = [...module.functions.values()].filter(
+    (fn) => !known.isVerified(fn) || reader.usedGlobals.has(fn.name),
+  );
+  verifyModule({ ...module, functions: byName(inQuestion) });
+  known.noteVerified(inQuestion);
   return module;
 }
 
@@ -24,8 +40,8 @@ export function readModule(text: string, file?: string): Module {
  * Reads one function that was printed without its module, as `opt -print-changed` does. Named types come from
  * `context`; attribute groups are empty; globals and metadata need not be defined. The result has no offsets.
  */
-export function parseFunctionIn(text: string, context: Module): IrFunction {
-  const reader = new Reader({ file: '<function>', text }, context);
+export function parseFunctionIn(text: string, context: Module, known?: KnownBodies): IrFunction {
+  const reader = new Reader({ file: '<function>', text }, context, known);
   const defined = [...readEntities(reader).functions.values()].filter(isDefined);
   return defined.length === 1 ? defined[0] : reader.fail(`expected one function, found ${defined.length}`, 0);
 }

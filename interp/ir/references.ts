@@ -39,7 +39,8 @@ export class References {
   readonly comdats = new Set<string>();
 
   addText(text: string | undefined): this {
-    replaceNames(text ?? '', (sigil, name) => {
+    if (!text) return this;
+    replaceNames(text, (sigil, name) => {
       if (sigil === '@') this.symbols.set(name, this.symbols.get(name));
       else (sigil === '%' ? this.types : sigil === '!' ? this.nodes : this.comdats).add(name);
       return undefined;
@@ -104,7 +105,9 @@ export class References {
 export function remembering<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
   const known = new WeakMap<Key, Result>();
   return (key) => {
-    const result = known.get(key) ?? compute(key);
+    const remembered = known.get(key);
+    if (remembered !== undefined) return remembered;
+    const result = compute(key);
     known.set(key, result);
     return result;
   };

@@ -1,5 +1,6 @@
+import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { type Module, type Program, programOf } from '../../interp/ir/module.ts';
-import type { Detail, Subject, Transform, Transformation } from '../subjects/subject.ts';
+import type { Detail, Step, Subject, Transform, Transformation } from '../subjects/subject.ts';
 import { type JudgeOptions, judgeStages } from './pipeline.ts';
 import type { Ruling } from './verdict.ts';
 
@@ -27,16 +28,10 @@ function judgeTransformation(
   return unsupported === undefined ? judged : { verdict: 'unsupported', inputs: 0, reason: unsupported };
 }
 
-async function checkOnce(
-  subject: Transform,
-  module: Module,
-  names: readonly string[],
-  options: CheckOptions,
-): Promise<Ruling[]> {
-  const transformations = await subject.transform(module, names, options.detail);
-  return names.map((name, index) =>
-    judgeTransformation(programOf(module, name) as Program, transformations[index], subject, options),
-  );
+function areAlike(a: Transformation, b: Transformation): boolean {
+  const isRepeated = ({ pass, program }: Step, index: number): boolean =>
+    pass === b.steps[index].pass && fingerprint(program) === fingerprint(b.steps[index].program);
+  return a.steps.length === b.steps.length && a.steps.every(isRepeated);
 }
 
 /** One ruling for each of these functions of the module, in order. */
@@ -46,12 +41,17 @@ export async function checkFunctions(
   names: readonly string[],
   options: CheckOptions,
 ): Promise<Ruling[]> {
-  const rulings = await checkOnce(subject, module, names, options);
+  const judge = (name: string, transformation: Transformation): Ruling =>
+    judgeTransformation(programOf(module, name) as Program, transformation, subject, options);
+  const transformations = await subject.transform(module, names, options.detail);
+  const rulings = names.map((name, index) => judge(name, transformations[index]));
   for (const [index, ruling] of rulings.entries()) {
     const needsSecondLook = options.detail === 'end-to-end' || (subject.sharesRuns && names.length > 1);
     if (ruling.verdict !== 'mismatch' || !needsSecondLook) continue;
     // Alone and pass by pass: that names the pass, and shows that the finding does not come from our batching.
-    const [alone] = await checkOnce(subject, module, [names[index]], { ...options, detail: 'each-pass' });
+    const [again] = await subject.transform(module, [names[index]], 'each-pass');
+    if (areAlike(again, transformations[index])) continue;
+    const alone = judge(names[index], again);
     const reason = 'they differ only when the subject is given other functions as well';
     rulings[index] = alone.verdict === 'mismatch' ? alone : { verdict: 'undecided', inputs: ruling.inputs, reason };
   }

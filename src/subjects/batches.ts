@@ -1,7 +1,8 @@
 import { InputError, SourceError } from '../../interp/errors.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { type IrFunction, isDefined, judgedFunctions, type Module, programOf } from '../../interp/ir/module.ts';
-import { readModule } from '../../interp/ir/parser.ts';
+import { KnownBodies } from '../../interp/ir/parse/known-bodies.ts';
+import { rereadModule } from '../../interp/ir/parser.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { extract } from '../../interp/ir/reach.ts';
 import { describeFailure, succeeded } from './failure.ts';
@@ -16,6 +17,8 @@ export interface Batch {
   readonly names: readonly string[];
   readonly module: Module;
   readonly text: string;
+  /** Shared by all that is read of the tool's answers. */
+  readonly known: KnownBodies;
 }
 
 /** One way to run a tool that turns IR into IR. */
@@ -52,13 +55,13 @@ function batchOf(module: Module, names: readonly string[]): Batch {
     countBodies(extracted) === countBodies(module) &&
     judgedFunctions(module).length === names.length;
   const given = isWhole ? module : extracted;
-  return { names, module: given, text: textOf(given) };
+  return { names, module: given, text: textOf(given), known: new KnownBodies() };
 }
 
 /** A module that a tool printed, or why we cannot read it. */
-export function readPrinted(text: string): Module | string {
+export function readPrinted(text: string, known = new KnownBodies()): Module | string {
   try {
-    return { ...readModule(text, 'output'), source: undefined };
+    return rereadModule(text, known);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return error instanceof SourceError ? error.problem : error.message;
@@ -104,7 +107,7 @@ export async function transformBatch(
   const batch = batchOf(module, names);
   const result = await runner.run(batch.text);
   const printed = succeeded(result) ? result.stdout.toString() : undefined;
-  const output = printed === undefined ? undefined : readPrinted(printed);
+  const output = printed === undefined ? undefined : readPrinted(printed, batch.known);
   if (typeof output === 'object') return runner.read(batch, output, result);
   const complaint = printed === undefined ? await runner.refusalOf(batch.text, result) : undefined;
   if (complaint) await insistFileIsRead(runner, module);

@@ -31,6 +31,14 @@ function signalOf({ signal, status }: ToolResult): string | undefined {
   return signal ?? Object.entries(constants.signals).find(([, number]) => status === 128 + number)?.[0];
 }
 
+/** The verifier prints its reasons, each with indented IR after it, and then a verdict that is the same for all. */
+function brokenIrIn(log: string): string | undefined {
+  const verdict = /^LLVM ERROR: Broken (?:module|function) found/m.exec(log);
+  if (!verdict) return undefined;
+  const reason = log.slice(0, verdict.index).match(/^(?!.*\b(?:warning|WARNING|remark|note):)[A-Za-z'].*/m)?.[0];
+  return reason && `${verdict[0]}: ${reason.replace(/ in function '.*?'/, '')}`;
+}
+
 /** Why a tool failed, in words that are the same for each program that meets the same fault. */
 export function describeFailure(result: ToolResult, timeoutMs: number): string {
   if (result.timedOut) return `timed out after ${timeoutMs / 1000} s`;
@@ -38,6 +46,7 @@ export function describeFailure(result: ToolResult, timeoutMs: number): string {
   const log = logTail(result);
   const stated =
     log.match(/\bAssertion (?:[`'].*failed|failed:.*)/)?.[0] ??
+    brokenIrIn(log) ??
     log.match(/^LLVM ERROR: .*/m)?.[0].replace(/ on \S+ did not reach/, ' did not reach') ??
     log.match(/^UNREACHABLE executed.*/m)?.[0].replace(/ at \S*\//, ' at ');
   if (stated) return stableLine(stated);

@@ -14,11 +14,11 @@ import { referencesOf } from '../../interp/ir/references.ts';
 export const views = ['quiet', 'verbose', 'module', 'none'] as const;
 export type View = (typeof views)[number];
 
-/** With `module`, opt prints every instruction for every pass on every function: about 0.1 ms for each such pair. */
+/** With `module`, opt prints every instruction for every pass on every function: about 0.05 ms for each such pair. */
 const mostPairsAlone = 50_000;
-const mostPairsInBatch = 400;
+const mostPairsInBatch = 600;
 /** Even a dump of one function takes time in proportion to the number of functions in the module. */
-const functionsInBatch = 30;
+const functionsInBatch = 50;
 const instructionsInBatch = 4000;
 
 function sizeOf(program: Program): { bodies: number; instructions: number } {

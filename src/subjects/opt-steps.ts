@@ -1,7 +1,9 @@
 import { InputError } from '../../interp/errors.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
-import { type IrFunction, type Module, type Program, programOf, withFunctions } from '../../interp/ir/module.ts';
+import { byName, type IrFunction, type Module, type Program, programOf } from '../../interp/ir/module.ts';
+import type { KnownBodies } from '../../interp/ir/parse/known-bodies.ts';
 import { parseFunctionIn } from '../../interp/ir/parser.ts';
+import { reachedBy } from '../../interp/ir/reach.ts';
 import { definitionOf, referencesOf } from '../../interp/ir/references.ts';
 import { verifyFunction } from '../../interp/ir/verifier.ts';
 import { type Batch, missingFunction, readPrinted } from './batches.ts';
@@ -17,12 +19,18 @@ class History {
   /** False once dumps of single functions are known not to tell all that happened. */
   faithful = true;
   current: Program;
+  /** The last whole module seen, for the declarations that a function's dump lacks. */
+  private context: Module;
   private lastText: string | undefined;
   /** Whether a step was pieced together from a function's dump and declarations that may have been out of date. */
   private restsOnContext = false;
 
-  constructor(first: Program) {
+  private readonly known: KnownBodies;
+
+  constructor(first: Program, known: KnownBodies) {
+    this.known = known;
     this.current = first;
+    this.context = first.module;
   }
 
   differs(program: Program): boolean {
@@ -42,6 +50,7 @@ class History {
     if (this.restsOnContext && this.differs(program)) this.faithful = false;
     this.restsOnContext = false;
     this.lastText = undefined;
+    this.context = module;
     this.advance(program, pass);
   }
 
@@ -51,17 +60,24 @@ class History {
     this.lastText = text;
     if (!fn) this.faithful = false;
     else if (fn === this.current.fn) this.advance(this.current, pass);
-    else this.advance({ module: withFunctions(this.current.module, [fn]), fn }, pass);
+    else this.advance(this.programWith(fn), pass);
+  }
+
+  /** Leaves out the rest of the batch, which would make each step cost as much as the batch is long. */
+  private programWith(fn: IrFunction): Program {
+    const module = this.context;
+    return { module: { ...module, functions: byName(reachedBy({ module, fn }).functions) }, fn };
   }
 
   private parse(text: string): IrFunction | undefined {
-    const { module } = this.current;
+    const module = this.context;
     try {
-      const fn = parseFunctionIn(text, module);
+      const fn = parseFunctionIn(text, module, this.known);
       const { symbols } = referencesOf(fn);
       this.restsOnContext ||= symbols.size > 0;
       if (![...symbols.keys()].every((name) => definitionOf(module, name))) return undefined;
-      verifyFunction(module, fn);
+      if (!this.known.isVerified(fn)) verifyFunction(module, fn);
+      this.known.noteVerified([fn]);
       return fn;
     } catch (error) {
       if (error instanceof InputError) return undefined;
@@ -78,15 +94,20 @@ export class StepReader {
   /** Whether the tool printed any dump at all. */
   sawDumps = false;
   private readonly histories = new Map<string, History>();
+  private readonly all: readonly History[];
   private readonly scope: Scope;
+  private readonly known: KnownBodies;
   private lastModuleText: string | undefined;
 
-  constructor({ module, names }: Batch, log: string, scope: Scope, namePass: PassNamer) {
+  constructor({ module, names, known }: Batch, log: string, scope: Scope, namePass: PassNamer) {
     this.scope = scope;
+    this.known = known;
+    const input = { ...module, source: undefined };
     for (const name of names) {
-      const program = programOf({ ...module, source: undefined }, name);
-      if (program) this.histories.set(name, new History(program));
+      const program = programOf(input, name);
+      if (program) this.histories.set(name, new History(program, known));
     }
+    this.all = [...this.histories.values()];
     for (const dump of dumpsIn(log)) {
       this.sawDumps = true;
       if (dump.kind === 'invalidated') this.noteUnseen(dump, namePass(dump.className));
@@ -96,16 +117,16 @@ export class StepReader {
 
   private noteUnseen({ functionName = '' }: Dump, pass: string): void {
     const named = this.scope === 'function' ? this.histories.get(functionName) : undefined;
-    for (const history of named ? [named] : this.histories.values()) history.unseen.add(pass);
+    for (const history of named ? [named] : this.all) history.unseen.add(pass);
   }
 
   private see(dump: Dump, pass: string | undefined): void {
-    const all = [...this.histories.values()];
+    const { all } = this;
     const hasNews = (history: History): boolean => dump.kind !== 'before' || history.unseen.size > 0;
     if (!all.some(hasNews)) return;
     const text = moduleTextOf(dump);
     if (text !== undefined) {
-      const module = text === this.lastModuleText ? undefined : readPrinted(text);
+      const module = text === this.lastModuleText ? undefined : readPrinted(text, this.known);
       this.lastModuleText = typeof module === 'string' ? undefined : text;
       for (const history of all.filter(hasNews)) {
         if (module === undefined) history.unseen.clear();

@@ -48,7 +48,8 @@ class Opt implements Runner {
 
   run(text: string, extraFlags: readonly string[] = [], pipeline = this.pipeline): Promise<ToolResult> {
     const { tool, flags, timeoutMs } = this.options;
-    return runTool(tool, [...flags, ...extraFlags, `-passes=${pipeline}`, '-S'], { input: text, timeoutMs });
+    const args = [...flags, ...extraFlags, `-passes=${pipeline}`, '-S'];
+    return runTool(tool, args, { input: text, timeoutMs, logsMuch: extraFlags.length > 0 });
   }
 
   async refusalOf(text: string, failed?: ToolResult): Promise<string | undefined> {

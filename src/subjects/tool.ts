@@ -4,6 +4,7 @@ import { accessSync, constants, createReadStream, mkdtempSync, rmSync, statSync 
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { onAbandon } from './janitor.ts';
+import { LogFile } from './log-file.ts';
 import { SetupError } from './subject.ts';
 
 export interface ToolOptions {
@@ -14,6 +15,8 @@ export interface ToolOptions {
   readonly shell?: boolean;
   /** For each of the two streams. A tool that prints more is killed. */
   readonly maxOutputBytes?: number;
+  /** LLVM writes its log a few bytes at a time, and through a pipe each piece would wake this thread. */
+  readonly logsMuch?: boolean;
 }
 
 export interface ToolResult {
@@ -30,6 +33,7 @@ const defaultMaxOutputBytes = 256 * 2 ** 20;
 const longestTimerMs = 2 ** 31 - 1;
 /** How long to wait for pipes that a process outside the tool's group still holds open. */
 const drainMs = 2000;
+const logWatchMs = 100;
 
 export function shellQuote(word: string): string {
   return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) && !/^\w+=/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
@@ -43,12 +47,13 @@ function startFailure(command: string, error: unknown): SetupError {
 
 /** Runs a tool in a process group of its own, which never outlives the call or this thread. */
 export function runTool(command: string, args: readonly string[], options: ToolOptions): Promise<ToolResult> {
-  const { input, timeoutMs, cwd, shell, maxOutputBytes = defaultMaxOutputBytes } = options;
+  const { input, timeoutMs, cwd, shell, logsMuch, maxOutputBytes = defaultMaxOutputBytes } = options;
   const [file, ...words] = shell ? ['/bin/sh', '-c', [command, ...args.map(shellQuote)].join(' ')] : [command, ...args];
   // Looking up the symbols of a stack dump can take LLVM seconds.
   const env = { LLVM_DISABLE_SYMBOLIZATION: '1', ...process.env };
+  const log = logsMuch ? LogFile.open() : undefined;
   return new Promise<ToolResult>((resolve, reject) => {
-    const child = spawn(file, words, { cwd, env, detached: true });
+    const child = spawn(file, words, { cwd, env, detached: true, stdio: ['pipe', 'pipe', log?.descriptor ?? 'pipe'] });
     child.on('error', reject);
     const { pid } = child;
     if (pid === undefined) return;
@@ -65,7 +70,7 @@ export function runTool(command: string, args: readonly string[], options: ToolO
     const [stdout, stderr] = streams.map((stream) => {
       const chunks: Buffer[] = [];
       let room = maxOutputBytes;
-      stream.on('data', (chunk: Buffer) => {
+      stream?.on('data', (chunk: Buffer) => {
         chunks.push(chunk.subarray(0, room));
         room -= chunk.length;
         if (room >= 0) return;
@@ -75,6 +80,7 @@ export function runTool(command: string, args: readonly string[], options: ToolO
       });
       return chunks;
     });
+    const watch = log && setInterval(() => log.size > maxOutputBytes && killGroup(), logWatchMs);
     let timer = setTimeout(
       () => {
         cause.timedOut = true;
@@ -84,22 +90,27 @@ export function runTool(command: string, args: readonly string[], options: ToolO
     );
     child.on('exit', () => {
       killGroup();
+      clearInterval(watch);
       release();
       clearTimeout(timer);
       // The turn of the event loop in between reads what is waiting, even if this thread was busy for long.
-      timer = setTimeout(() => setImmediate(() => streams.map((stream) => stream.destroy())), drainMs);
+      timer = setTimeout(() => setImmediate(() => streams.map((stream) => stream?.destroy())), drainMs);
     });
     child.on('close', (status, signal) => {
       clearTimeout(timer);
       const ending = { status: status ?? undefined, signal: signal ?? undefined };
       // A tool that had ended by itself when a late timer fired did not time out.
       const timedOut = cause.timedOut && signal === 'SIGKILL';
+      if (log) stderr.push(log.read(maxOutputBytes));
+      cause.overflowed ||= log !== undefined && log.size > maxOutputBytes;
       resolve({ stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr), ...ending, ...cause, timedOut });
     });
     // A tool may end without reading its input.
-    child.stdin.on('error', () => {});
-    child.stdin.end(input);
-  }).catch((error) => Promise.reject(startFailure(command, error)));
+    child.stdin?.on('error', () => {});
+    child.stdin?.end(input);
+  })
+    .catch((error) => Promise.reject(startFailure(command, error)))
+    .finally(() => log?.close());
 }
 
 /** The folder is removed afterwards, even if this thread is killed. */

@@ -179,7 +179,12 @@ test('end to end, there is one step, named after the pipeline', async (context) 
 
 test.for([
   ['opt-22', 'instsimplify,trigger-crash-function', 'trigger-crash-function', /^killed by SIG/],
-  ['opt-22', 'instsimplify,trigger-verifier-error', 'trigger-verifier-error', /^LLVM ERROR: Broken/],
+  [
+    'opt-22',
+    'instsimplify,trigger-verifier-error',
+    'trigger-verifier-error',
+    /^LLVM ERROR: Broken \w+ found: Terminator found in the middle of a basic block!$/,
+  ],
   ['opt-16', 'function(instsimplify),trigger-crash', 'trigger-crash', /^killed by SIG/],
 ])('%s %s: the crashing pass is named, and earlier steps stay', async ([tool, passes, pass, message], context) => {
   needTools(context, tool);

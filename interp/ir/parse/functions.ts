@@ -1,6 +1,8 @@
 import { Unsupported } from '../../errors.ts';
 import type { Attachment } from '../instructions.ts';
-import type { IrFunction, Parameter } from '../module.ts';
+import type { Block, IrFunction, Parameter } from '../module.ts';
+import { spellName } from '../names.ts';
+import type { Type } from '../types.ts';
 import { atAttribute, readAlignment, readAttributes, readGroupedAttributes } from './attributes.ts';
 import { Numbering, readBlocks } from './body.ts';
 import { functionClauses, linkageWords, topLevelWords } from './keywords.ts';
@@ -67,10 +69,20 @@ function readTrailer(reader: Reader): Pick<IrFunction, 'attributes' | 'placement
   return { attributes, placement: before || after ? { before, after } : undefined };
 }
 
-function readBody(reader: Reader, numbering: Numbering): Pick<IrFunction, 'blocks' | 'unreadBody'> {
+function spellSignature(resultType: Type, parameters: readonly Parameter[]): string {
+  return `${resultType.text}(${parameters.map(({ type, name }) => `${type.text} %${spellName(name)}`).join()})`;
+}
+
+function readBody(
+  reader: Reader,
+  numbering: Numbering,
+  resultType: Type,
+  parameters: readonly Parameter[],
+): Pick<IrFunction, 'blocks' | 'unreadBody'> {
   const { start } = reader;
   try {
-    return { blocks: readBlocks(reader, numbering) };
+    const read = (): Block[] => readBlocks(reader, numbering);
+    return { blocks: reader.knownBodies?.read(reader, spellSignature(resultType, parameters), read) ?? read() };
   } catch (error) {
     if (!(error instanceof Unsupported)) throw error;
     reader.seek(start);
@@ -101,7 +113,9 @@ export function readFunction(reader: Reader): IrFunction {
   const { parameters, variadic } = readParameters(reader, numbering);
   const { attributes, placement } = readTrailer(reader);
   const metadata = defined ? readAttachments(reader) : declaredMetadata;
-  const { blocks, unreadBody } = defined ? readBody(reader, numbering) : { blocks: [], unreadBody: undefined };
+  const { blocks, unreadBody } = defined
+    ? readBody(reader, numbering, resultType, parameters)
+    : { blocks: [], unreadBody: undefined };
   return {
     name,
     linkage,

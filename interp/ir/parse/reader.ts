@@ -5,6 +5,7 @@ import { isNumbered } from '../names.ts';
 import type { Type } from '../types.ts';
 import type { Value } from '../values.ts';
 import { AttributeGroups } from './attribute-groups.ts';
+import type { KnownBodies } from './known-bodies.ts';
 import { Lexer } from './lexer.ts';
 import { TypeTable } from './type-table.ts';
 
@@ -17,11 +18,12 @@ export class Reader extends Lexer {
   /** Work that needs the attribute groups, which stand at the end of a file. */
   readonly deferred: (() => void)[] = [];
   /** The globals that the text refers to, but for callees that became operations or were dropped. */
-  readonly usedGlobals = new Set<string>();
+  usedGlobals = new Set<string>();
   /** Where each numbered metadata node was first attached. */
   readonly attachedNodes = new Map<string, number>();
   /** Number constants by type and spelling. */
   readonly literals = new Map<Type, Map<string, Value>>();
+  readonly knownBodies: KnownBodies | undefined;
   dataLayout: string | undefined;
   depth = 0;
   /** The greatest `depth` since this was last reset. */
@@ -32,10 +34,11 @@ export class Reader extends Lexer {
   private typedPointers: boolean | undefined;
 
   /** `context` is the module that the text is a part of, if it is not a whole one. */
-  constructor(source: Source, context?: Module) {
+  constructor(source: Source, context?: Module, knownBodies?: KnownBodies) {
     super(source);
     if (source.text.length > inputLimits.fileBytes) this.fail(`the file is larger than ${fileLimit}`, 0);
     this.context = context;
+    this.knownBodies = knownBodies;
     this.dataLayout = context?.dataLayout;
     this.types = new TypeTable(this, context?.types);
   }

@@ -21,6 +21,11 @@ export class TypeTable {
     this.inherited = inherited;
   }
 
+  /** Whether no type has a name so far. */
+  get isEmpty(): boolean {
+    return this.structs.size + this.aliases.size + this.awaited.size + (this.inherited?.size ?? 0) === 0;
+  }
+
   /** One object for all uses of a vector type, to save memory. */
   vector(length: number, element: Type): Type {
     let byLength = this.vectors.get(element.text);
