@@ -1,4 +1,4 @@
-import { mkdirSync } from 'node:fs';
+import { accessSync, constants, mkdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { runCampaign } from '../campaign/campaign.ts';
@@ -67,6 +67,7 @@ export const fuzz: Command = command(
     const folder =
       args.out ?? join('reports', 'runs', `${new Date().toISOString().slice(0, 19).replaceAll(':', '')}-${seed}`);
     mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
     note(`fuzzing ${subject.description} with seed ${seed}`);
     const tally = await runCampaign(options, {
       programs: args.programs ?? (time === undefined ? defaultPrograms : Number.POSITIVE_INFINITY),

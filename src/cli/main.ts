@@ -23,6 +23,12 @@ function restoreDashes(value: unknown): unknown {
   return Array.isArray(value) ? value.map(restoreDashes) : value === standardInput ? '-' : value;
 }
 
+/** An empty value is most often a shell variable that was not set. */
+function refuseEmptyValues(args: object): void {
+  const [name] = Object.entries(args).find(([key, value]) => value === '' && key !== 'args') ?? [];
+  if (name !== undefined) throw new InputError(`the value of '${name}' is empty`);
+}
+
 async function main(words: readonly string[]): Promise<number> {
   let code: number = exitCodes.ok;
   const parser = yargs(words.map((word) => (word === '-' ? standardInput : word)))
@@ -51,6 +57,7 @@ async function main(words: readonly string[]): Promise<number> {
     });
   for (const command of commands) {
     parser.command(command.usage, command.summary, command.declare, async (args) => {
+      refuseEmptyValues(args);
       code = await command.run(
         Object.fromEntries(Object.entries(args).map(([key, value]) => [key, restoreDashes(value)])),
       );

@@ -27,7 +27,7 @@ export function cellValue({ cells }: Row, column: number): Typed {
   const cell = cells[column] ?? '';
   if (typeof cell !== 'string') return cell;
   if (cell === '') throw new InputError(`column ${column + 1} is empty`);
-  if (/^[-+\u2212]?[\d.]*\d,\d+(?:e[-+]?\d+)?$/i.test(cell)) throw ambiguousComma(cell);
+  if (/^[-+\u2212]?[\d.]*\d(?:,\d+|(?:,\d{3})+(?:\.\d+)?)(?:e[-+]?\d+)?$/i.test(cell)) throw ambiguousComma(cell);
   const values = splitValues(cell);
   return values.length === 1 ? values[0] : values;
 }

@@ -8,9 +8,9 @@ const file = scratchFiles();
 const fuzz = (folder, ...more) => halfcheckJson(['fuzz', '--seed', '1', '--out', file(folder), ...more]);
 const read = (...parts) => readFileSync(file(join(...parts)), 'utf8');
 
-let run;
+const run = {};
 beforeAll(async () => {
-  run = await fuzz('run', '--programs', '500', '--jobs', '2');
+  Object.assign(run, await fuzz('run', '--programs', '500', '--jobs', '2'));
 });
 
 test('500 programs show double rounding in fma and in fptrunc, and in no basic operation', () => {

@@ -101,6 +101,7 @@ describe('--inputs', () => {
     ['f', '', 'holds no inputs'],
     ['f', 'a,b\n', 'only a header row'],
     ['f', 'a;b\n1;2\n1,5;2\n', /rows.csv:3: '1,5' is ambiguous/],
+    ['vector', '"1,000.5",1\n', 'ambiguous'],
     ['f', '1,5;\n', 'ambiguous'],
     ['f', 'a,b\n1,\n', /:2: column 2 is empty/],
     ['f', 'a,b\n1,5,2\n', 'takes 2 values, not 3'],
