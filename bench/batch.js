@@ -34,7 +34,7 @@ function makeJob() {
     ${steps.map(({ op, left, right }) => `%v${left + 1} = ${opcodes[op]} half %v${left}, %v${right}`).join('\n')}
     ret half %v${parameterCount + operationCount - 1}
   }`;
-  return { steps, inputs, program: programOf(parseModule(text), 'f') };
+  return { steps, inputs, shape: { slots, objects: [] }, program: programOf(parseModule(text), 'f') };
 }
 
 /** Repeats the action for one round, and gives the CPU microseconds that each took. */
@@ -68,7 +68,7 @@ function runYardstick(binary, { steps, inputs }) {
 
 export async function run() {
   const job = makeJob();
-  const compiled = compileBatch(job.program, job.inputs.slots);
+  const compiled = compileBatch(job.program, job.shape);
   const checksum = compiled
     .run(job.inputs)
     .lanes[0].low.reduce((sum, bits) => sum + ((bits & 0x7fff) > 0x7c00 ? 0 : bits), 0);
@@ -84,7 +84,7 @@ export async function run() {
       );
       compileTime = Math.min(
         compileTime,
-        microsecondsEach(() => compileBatch(job.program, job.inputs.slots)),
+        microsecondsEach(() => compileBatch(job.program, job.shape)),
       );
       const native = binary && runYardstick(binary, job);
       if (native && native.checksum !== checksum) throw new Error('the batch engine and the C loop disagree');

@@ -2,30 +2,31 @@ import { Unsupported } from '../errors.ts';
 import { hasAttribute } from '../ir/attributes.ts';
 import { ControlFlow } from '../ir/cfg.ts';
 import { type Call, calleeName, type Instruction, type Labelled } from '../ir/instructions.ts';
-import type { Block, Program } from '../ir/module.ts';
-import { applyRules, applyValueFlags, reportUb, requireDefined, requireTrue } from './guards.ts';
-import { freedomMarks, mark } from './marks.ts';
+import { type Block, instructionsOf, type Program } from '../ir/module.ts';
+import { metadataAttributes } from '../reference/value-checks.ts';
+import { enter, Inliner, passed } from './calls.ts';
+import { applyRules, applyValueFlags, notePath, reportUb, requireDefined, requireTrue } from './guards.ts';
+import { mark } from './marks.ts';
+import type { Memory } from './memory.ts';
 import { assign, exported, variable } from './moves.ts';
-import type { Lane, Plan, Step } from './plan.ts';
+import type { Lane, Plan } from './plan.ts';
+import type { PlannedBlock } from './schedule.ts';
 import { and, andNot, hasBits, int, or } from './simd.ts';
 import { type Lanes, numberLanes, Values } from './values.ts';
 import type { Column, Words } from './workspace.ts';
 
-export interface PlannedBlock {
-  /** The mask of the inputs that are to run it next. */
-  readonly waiting: Column;
-  readonly steps: readonly Step[];
-  /** Places in the list of blocks. */
-  readonly successors: readonly number[];
+/** What all the functions of one program are planned with. */
+interface Context {
+  readonly plan: Plan;
+  readonly memory: Memory;
+  readonly inliner: Inliner;
 }
 
 export interface PlannedFunction {
   /** Each comes after those that dominate it. The first has the steps that were planned before the function's. */
   readonly blocks: readonly PlannedBlock[];
-  /** Bit patterns, as `exported` gives them. */
+  /** For the outermost function, bit patterns as `exported` gives them. */
   readonly result: Lanes;
-  /** The freedoms that decided which way an input went. */
-  readonly pathMarks: Column;
 }
 
 const isPhi = (instruction: Instruction): instruction is Labelled => instruction.op === 'phi';
@@ -57,21 +58,24 @@ class FunctionPlanner {
   private readonly flow: ControlFlow;
   private readonly waiting: readonly Column[];
   private readonly phis = new Map<Instruction, Lanes>();
-  private readonly pathMarks: Column;
+  private readonly context: Context;
+  private readonly isCallee: boolean;
   private readonly parameters: readonly Lanes[];
   private result: Lanes;
 
-  constructor(plan: Plan, program: Program, parameters: readonly Lanes[]) {
+  constructor(context: Context, program: Program, parameters: readonly Lanes[], isCallee: boolean) {
+    const { plan } = context;
     const { fn } = program;
     this.plan = plan;
     this.program = program;
     this.values = new Values(plan, program);
     this.flow = new ControlFlow(fn);
     this.waiting = this.flow.order.map(() => plan.column());
-    this.pathMarks = plan.column();
+    this.context = context;
+    this.isCallee = isCallee;
     this.result = numberLanes(fn.resultType).map((type) => variable(plan, type));
     this.parameters = fn.parameters.map(({ name, attributes }, index) => {
-      const lanes = applyRules(plan, parameters[index], attributes);
+      const lanes = passed(plan, parameters[index], attributes);
       this.values.locals.set(name, lanes);
       return lanes;
     });
@@ -90,7 +94,7 @@ class FunctionPlanner {
       this.planBlock(blocks[block], place <= repeatsUntil ? crossing : undefined);
       return { waiting: this.waiting[place], steps: this.plan.takeSteps(), successors: targets[place] };
     });
-    return { blocks: planned, result: this.result, pathMarks: this.pathMarks };
+    return { blocks: planned, result: this.result };
   }
 
   private planBlock({ label, instructions }: Block, kept: ReadonlySet<string> | undefined): void {
@@ -108,7 +112,16 @@ class FunctionPlanner {
 
   private planInstruction(label: string, instruction: Instruction): Lanes {
     const { plan, values } = this;
+    const { memory } = this.context;
     switch (instruction.op) {
+      case 'alloca':
+        if (label !== this.program.fn.blocks[0].label) throw new Unsupported('an alloca outside the entry block');
+        return [memory.allocate(instruction, this.startsDead(instruction))];
+      case 'load':
+        return applyRules(plan, memory.load(values, instruction), metadataAttributes(this.program.module, instruction));
+      case 'store':
+        memory.store(values, instruction);
+        return [];
       case 'phi':
         return this.phiLanes(instruction).map((lane) => applyValueFlags(plan, values.flagsOf(instruction), lane, []));
       case 'call':
@@ -124,16 +137,48 @@ class FunctionPlanner {
         reportUb(plan);
         return [];
       default:
-        return values.compute(instruction);
+        return instruction.type.kind === 'pointer' ? [memory.derive(values, instruction)] : values.compute(instruction);
     }
   }
 
+  private startsDead({ name }: Instruction): boolean {
+    return instructionsOf(this.program.fn).some(
+      (other) =>
+        other.op === 'call' &&
+        calleeName(other)?.startsWith('llvm.lifetime.start') &&
+        other.operands.some((operand) => operand.kind === 'local' && operand.name === name),
+    );
+  }
+
   private planCall(call: Call): Lanes {
+    const { plan, values, context } = this;
+    const { module } = this.program;
     const name = calleeName(call) ?? '';
-    if (name === 'llvm.assume' && !call.site.bundles?.length)
-      requireTrue(this.plan, this.values.of(call.operands[0])[0]);
-    else if (!doesNothing.test(name)) throw new Unsupported('a call');
-    return [];
+    if (doesNothing.test(name)) return [];
+    if (call.site.bundles?.length) throw new Unsupported('an operand bundle');
+    if (name === 'llvm.assume') {
+      requireTrue(plan, values.of(call.operands[0])[0]);
+      return [];
+    }
+    const flagged = (lanes: Lanes): Lanes => lanes.map((lane) => applyValueFlags(plan, call.flags, lane, []));
+    const declaration = module.functions.get(name);
+    const declared = declaration?.blocks.length === 0 ? declaration.parameters : [];
+    const argumentsOf = (): Lanes[] =>
+      call.operands.map((operand, at) => {
+        const lanes = operand.type.kind === 'pointer' ? [context.memory.pointer(values, operand)] : values.of(operand);
+        return passed(plan, flagged(lanes), [
+          ...(call.site.argumentAttributes[at] ?? []),
+          ...(declared[at]?.attributes ?? []),
+        ]);
+      });
+    if (context.memory.intrinsic(name, call, argumentsOf)) return [];
+    const result = context.inliner.inline(module, call, (fn) => {
+      const given = argumentsOf();
+      const [planned] = plan.aside(() => new FunctionPlanner(context, { module, fn }, given, true).planAll());
+      enter(plan, planned.blocks);
+      return planned.result;
+    });
+    return applyRules(plan, flagged(result), [...call.site.resultAttributes, ...metadataAttributes(module, call)]);
   }
 
   private planReturn(returned: Lanes): void {
@@ -144,7 +189,7 @@ class FunctionPlanner {
     for (const [index, { attributes }] of fn.parameters.entries()) {
       this.values.keepPromise(attributes, lanes, this.parameters[index]);
     }
-    const bits = lanes.map((lane) => exported(plan, lane));
+    const bits = this.isCallee ? lanes : lanes.map((lane) => exported(plan, lane));
     if (fn.blocks.length === 1) this.result = bits;
     else for (const [at, lane] of bits.entries()) assign(plan, this.result[at], lane, plan.active);
   }
@@ -153,7 +198,7 @@ class FunctionPlanner {
     return lanes.map((lane) => {
       const copy = variable(this.plan, lane.type);
       assign(this.plan, copy, lane, mask);
-      return copy;
+      return lane.target ? { ...copy, target: lane.target } : copy;
     });
   }
 
@@ -169,9 +214,7 @@ class FunctionPlanner {
     const tested: Lane | undefined = operands[0] && values.of(operands[0])[0];
     if (tested) {
       requireDefined(plan, tested);
-      const path = [this.pathMarks];
-      const inputs = [path, [plan.active], plan.marksOf(tested)];
-      plan.compute('path', inputs, (old, active, marks) => [or(old, and(active, and(marks, freedomMarks)))], [path]);
+      notePath(plan, tested);
     }
     let [rest] = plan.compute('alive', [[plan.active], [plan.status]], (active, status) => [
       andNot(active, hasBits(status, mark.ub)),
@@ -219,6 +262,11 @@ class FunctionPlanner {
 }
 
 /** Throws `Unsupported` for what the engine cannot run. */
-export function planFunction(plan: Plan, program: Program, parameters: readonly Lanes[]): PlannedFunction {
-  return new FunctionPlanner(plan, program, parameters).planAll();
+export function planFunction(
+  plan: Plan,
+  memory: Memory,
+  program: Program,
+  parameters: readonly Lanes[],
+): PlannedFunction {
+  return new FunctionPlanner({ plan, memory, inliner: new Inliner() }, program, parameters, false).planAll();
 }

@@ -1,14 +1,18 @@
 import { Unsupported } from '../errors.ts';
-import type { InputBatch, InputSlot } from '../inputs.ts';
+import type { InputBatch } from '../inputs.ts';
 import type { Program } from '../ir/module.ts';
 import type { NumberType } from '../ir/types.ts';
+import type { Load } from './cells.ts';
 import { Collector } from './collector.ts';
-import { type PlannedFunction, planFunction } from './control-flow.ts';
+import { planFunction } from './control-flow.ts';
 import { mark } from './marks.ts';
-import { fromInteger, variable } from './moves.ts';
-import { type Lane, Plan } from './plan.ts';
-import { BatchResult } from './result.ts';
-import { numberLanes } from './values.ts';
+import { type BatchShape, Memory } from './memory.ts';
+import { exported } from './moves.ts';
+import type { Initial } from './objects.ts';
+import { type Lane, Plan, type Step } from './plan.ts';
+import { BatchResult, type ResultLane, type StoredLane } from './result.ts';
+import { type PlannedBlock, runBlocks, runSteps } from './schedule.ts';
+import { type Lanes, numberLanes } from './values.ts';
 import { type Column, chunkInputs, workspace } from './workspace.ts';
 
 export type { BatchResult } from './result.ts';
@@ -16,133 +20,156 @@ export type { BatchResult } from './result.ts';
 /** What the loops of one chunk may cost, in kernels. Each chunk that runs out halves it, down to the least. */
 const loopBudget = { initial: 200_000, least: 5_000 } as const;
 
-/** Where the bits of an input slot go. Poison goes to the marks. */
-interface Load {
-  readonly slot: number;
-  readonly into: Lane;
+/** A lane of the result or of visible memory, as `exported` gives it. */
+interface Output {
+  readonly type: NumberType;
+  readonly bits: Lane;
+}
+
+function planParameters({ fn }: Program, { slots }: BatchShape, memory: Memory): Lanes[] {
+  let fitted = 0;
+  const parameters = fn.parameters.map(({ type }, position): Lanes => {
+    if (type.kind === 'pointer') {
+      fitted++;
+      return [memory.parameter(position)];
+    }
+    const first = slots.findIndex(({ role, owner }) => role === 'argument' && owner === position);
+    return numberLanes(type).map((lane, index) => {
+      const slot = first < 0 ? undefined : slots[first + index];
+      if (slot?.role !== 'argument' || slot.owner !== position || slot.type.widthBits !== lane.widthBits) {
+        throw new Unsupported('a parameter that the inputs do not fit');
+      }
+      fitted++;
+      return memory.cells.input(first + index, lane);
+    });
+  });
+  if (fitted !== slots.filter(({ role }) => role === 'argument' || role === 'placement').length) {
+    throw new Unsupported('an input that is no parameter');
+  }
+  return parameters;
+}
+
+function initialLane({ type, slot, bits }: Initial, { columns, count }: InputBatch): ResultLane {
+  const marks = new Uint32Array(count);
+  const words = slot === undefined ? marks.map(() => Number(bits)) : columns[slot];
+  if (type.widthBits <= 32) return { type, low: words, high: undefined, marks };
+  return { type, low: marks.map((_, at) => words[2 * at]), high: marks.map((_, at) => words[2 * at + 1]), marks };
 }
 
 /** A function as a list of kernel calls. */
 export class BatchProgram {
-  private readonly plan: Plan;
+  private readonly plan = new Plan();
   private readonly loads: readonly Load[];
-  private readonly planned: PlannedFunction;
-  private readonly resultTypes: readonly NumberType[];
+  private readonly prologue: readonly Step[];
+  private readonly blocks: readonly PlannedBlock[];
+  private readonly epilogue: readonly Step[];
+  private readonly result: readonly Output[];
+  private readonly stored: (Output & { readonly place: string; readonly initial: Initial })[] = [];
   private readonly outputs: readonly Column[];
 
-  constructor(program: Program, slots: readonly InputSlot[]) {
-    const plan = new Plan();
-    const loads: Load[] = [];
-    const slotOf = new Map(slots.map(({ role, owner, index }, slot) => [`${role} ${owner} ${index}`, slot]));
-    const parameters = program.fn.parameters.map((parameter, position) =>
-      numberLanes(parameter.type).map((type, index) => {
-        const slot = slotOf.get(`argument ${position} ${index}`);
-        if (slot === undefined || slots[slot].type.widthBits !== type.widthBits) {
-          throw new Unsupported('a parameter that the inputs do not fit');
-        }
-        const into = variable(plan, type);
-        loads.push({ slot, into });
-        return fromInteger(plan, type, into);
-      }),
-    );
-    if (loads.length !== slots.length) throw new Unsupported('an input that is no parameter');
-    this.plan = plan;
-    this.loads = loads;
-    this.resultTypes = numberLanes(program.fn.resultType);
-    this.planned = planFunction(plan, program, parameters);
-    const { result, pathMarks } = this.planned;
-    this.outputs = [plan.status, pathMarks, ...result.flatMap(({ words, marks }) => [...words, ...marks.columns])];
+  constructor(program: Program, shape: BatchShape) {
+    const { plan } = this;
+    const memory = new Memory(plan, program.module, shape);
+    const { blocks, result } = planFunction(plan, memory, program, planParameters(program, shape, memory));
+    this.blocks = blocks;
+    this.result = numberLanes(program.fn.resultType).map((type, at) => ({ type, bits: result[at] }));
+    for (const { visibleAs, cells } of memory.objects.values()) {
+      for (const { written, offsetBytes, lane, initial } of visibleAs ? new Set(cells.values()) : []) {
+        if (!written || !initial) continue;
+        this.stored.push({
+          place: `${visibleAs} ${offsetBytes}`,
+          initial,
+          type: lane.type,
+          bits: exported(plan, lane),
+        });
+      }
+    }
+    this.epilogue = plan.takeSteps();
+    this.loads = memory.cells.loads;
+    this.prologue = memory.cells.prologue;
+    const columns = [...this.result, ...this.stored].flatMap(({ bits }) => [...bits.words, ...bits.marks.columns]);
+    this.outputs = [plan.status, plan.pathMarks, ...columns];
   }
 
   run(inputs: InputBatch): BatchResult {
-    const { result, pathMarks } = this.planned;
+    const { plan } = this;
     const collector = new Collector(inputs.count);
     const memory = workspace();
     let budget: number = loopBudget.initial;
     for (let first = 0; first < inputs.count; first += chunkInputs) {
       memory.beginChunk(Math.min(chunkInputs, inputs.count - first));
-      if (first === 0) for (const [word, column] of this.plan.constants) memory.fill(column, word);
+      if (first === 0) for (const [word, column] of plan.constants) memory.fill(column, word);
       this.load(inputs, first);
-      if (!this.runChunk(budget)) budget = Math.max(loopBudget.least, budget / 2);
+      plan.budget.left = budget;
+      plan.budget.ranOut = false;
+      runSteps(plan, this.prologue);
+      runBlocks(plan, this.blocks);
+      runSteps(plan, this.epilogue);
+      if (plan.budget.ranOut) budget = Math.max(loopBudget.least, budget / 2);
       for (const column of this.outputs) collector.take(column, first);
     }
-    const lanes = result.map(({ words: [low, high], marks }, at) => ({
-      type: this.resultTypes[at],
-      low: collector.get(low),
-      high: high === undefined ? undefined : collector.get(high),
+    const collected = ({ type, bits: { words, marks } }: Output): ResultLane => ({
+      type,
+      low: collector.get(words[0]),
+      high: words.length > 1 ? collector.get(words[1]) : undefined,
       marks: collector.get(marks.columns[0]),
-    }));
-    return new BatchResult(collector.get(this.plan.status), collector.get(pathMarks), lanes);
+    });
+    const stored = new Map<string, StoredLane>();
+    for (const output of this.stored) {
+      stored.set(output.place, { final: collected(output), initial: () => initialLane(output.initial, inputs) });
+    }
+    return new BatchResult(
+      collector.get(plan.status),
+      collector.get(plan.pathMarks),
+      this.result.map(collected),
+      stored,
+    );
   }
 
   private load(inputs: InputBatch, first: number): void {
     const memory = workspace();
     const { words, count } = memory;
+    const { status, pathMarks, active } = this.plan;
+    memory.fill(status, 0);
+    memory.fill(pathMarks, 0);
+    memory.fill(active, -1);
     for (const { slot, into } of this.loads) {
       const source = inputs.columns[slot];
       const [low, high] = into.words;
-      if (high === undefined) words.set(source.subarray(first, first + count), low >> 2);
+      if (high === undefined) memory.put(low, source, first);
       for (let input = 0; high !== undefined && input < count; input++) {
         words[(low >> 2) + input] = source[2 * (first + input)];
         words[(high >> 2) + input] = source[2 * (first + input) + 1];
       }
       // A batch marks poison with 1, as `mark` does.
       const poison = inputs.poison[slot];
-      if (poison) words.set(poison.subarray(first, first + count), into.marks.columns[0] >> 2);
+      if (poison) memory.put(into.marks.columns[0], poison, first);
       else memory.fill(into.marks.columns[0], 0);
     }
-  }
-
-  /**
-   * Always runs the earliest block that some input waits at, so that inputs which have parted meet again.
-   * Once the budget is spent, inputs that jump back are given up, and the answer is false.
-   */
-  private runChunk(budget: number): boolean {
-    const memory = workspace();
-    const { active, status } = this.plan;
-    const { blocks, pathMarks } = this.planned;
-    memory.fill(status, 0);
-    memory.fill(pathMarks, 0);
-    memory.fill(active, -1);
-    for (let place = 1; place < blocks.length; place++) memory.fill(blocks[place].waiting, 0);
-    const reached = blocks.map(() => false);
-    let spent = 0;
-    let finished = true;
-    for (let place = 0; ; ) {
-      const { steps, successors } = blocks[place];
-      for (const { run, columns, cost } of steps) {
-        run(...columns);
-        spent += cost;
-      }
-      for (const successor of successors) reached[successor] = true;
-      let next = successors.reduce((earliest, successor) => Math.min(earliest, successor), place + 1);
-      for (; next < blocks.length; reached[next++] = false) {
-        if (!reached[next] || memory.isClear(blocks[next].waiting)) continue;
-        if (next > place || spent <= budget) break;
-        this.giveUp(blocks[next].waiting);
-        finished = false;
-      }
-      if (next === blocks.length) return finished;
-      place = next;
-      memory.words.set(memory.view(blocks[place].waiting), active >> 2);
-      memory.fill(blocks[place].waiting, 0);
-      reached[place] = false;
+    // Only the reference knows pointers that overlap or are null, and poison in what is no argument.
+    for (let slot = 0; slot < inputs.slots.length; slot++) {
+      const { role } = inputs.slots[slot];
+      if (role === 'placement') this.leaveOut(inputs.columns[slot], first);
+      const poison = inputs.poison[slot];
+      if (poison && role !== 'argument') this.leaveOut(poison, first);
     }
   }
 
-  private giveUp(waiting: Column): void {
-    const memory = workspace();
-    const status = memory.view(this.plan.status);
-    for (const [input, waits] of memory.view(waiting).entries()) status[input] |= waits & mark.gaveUp;
-    memory.fill(waiting, 0);
+  private leaveOut(where: Uint8Array | Uint32Array, first: number): void {
+    const { words, count } = workspace();
+    for (let input = 0; input < count; input++) {
+      if (where[first + input] === 0) continue;
+      words[(this.plan.status >> 2) + input] = mark.gaveUp;
+      words[(this.plan.active >> 2) + input] = 0;
+    }
   }
 }
 
 /** Undefined if the engine cannot run the function, so that the reference has to. */
-export function compileBatch(program: Program, slots: readonly InputSlot[]): BatchProgram | undefined {
+export function compileBatch(program: Program, shape: BatchShape): BatchProgram | undefined {
   if (program.fn.blocks.length === 0) return undefined;
   try {
-    return new BatchProgram(program, slots);
+    return new BatchProgram(program, shape);
   } catch (error) {
     if (error instanceof Unsupported) return undefined;
     throw error;

@@ -30,13 +30,20 @@ export function report(plan: Plan, key: string, operands: readonly Words[], mark
 }
 
 /** UB where the value is poison or `violated` is set; wherever it could be another value, there could be UB. */
-function demand(marks: Quad, violated: Mask = intConstant(0)): Quad {
+export function demand(marks: Quad, violated: Mask = intConstant(0)): Quad {
   return or(and(or(hasBits(marks, mark.poison), violated), mark.ub), and(marks, freedomMarks));
 }
 
 export function requireDefined(plan: Plan, lane: Lane): void {
   if (lane.marks.columns.length === 0 && (lane.marks.always & (mark.poison | freedomMarks)) === 0) return;
   report(plan, 'defined', [plan.marksOf(lane)], demand);
+}
+
+/** Notes that the lane decides where the running inputs go, or where they store. */
+export function notePath(plan: Plan, lane: Lane): void {
+  const path = [plan.pathMarks];
+  const operands = [path, [plan.active], plan.marksOf(lane)];
+  plan.compute('path', operands, (old, active, marks) => [or(old, and(active, and(marks, freedomMarks)))], [path]);
 }
 
 export function requireTrue(plan: Plan, lane: Lane): void {

@@ -30,6 +30,12 @@ export function assign(plan: Plan, target: Lane, source: Lane, mask: Column): vo
   plan.compute(`assign ${target.words.length}`, operands, recipe, into);
 }
 
+/** A variable's present value, which later assignments leave alone. */
+export function snapshot(plan: Plan, lane: Lane): Lane {
+  const [words, marks] = plan.compute(`copy ${lane.words.length}`, [lane.words, plan.marksOf(lane)], (...both) => both);
+  return withMarks(lane.type, words, marks);
+}
+
 export function choose(plan: Plan, condition: Lane, whenTrue: Lane, whenFalse: Lane): Lane {
   const lanes = [condition, plan.settled(whenTrue), plan.settled(whenFalse)];
   const operands = [...lanes.map((lane) => lane.words), ...lanes.map((lane) => plan.marksOf(lane))];
@@ -70,7 +76,7 @@ export function indexMarks(plan: Plan, index: Lane, length: number): Words {
 }
 
 /** The integer with the same bits. Those of a computed NaN are a choice. */
-function toInteger(plan: Plan, lane: Lane): Lane {
+export function toInteger(plan: Plan, lane: Lane): Lane {
   const { type } = lane;
   if (type.kind === 'int') return lane;
   const settled = plan.settled(lane);
@@ -91,7 +97,7 @@ export function fromInteger(plan: Plan, type: NumberType, lane: Lane): Lane {
 }
 
 /** `widthBits` bits from `start` on, of lanes that lie end to end from the least significant. */
-function bitField(plan: Plan, lanes: readonly Lane[], start: number, widthBits: number): Lane {
+export function bitField(plan: Plan, lanes: readonly Lane[], start: number, widthBits: number): Lane {
   const sourceBits = lanes[0].type.widthBits;
   const first = Math.floor(start / sourceBits);
   const parts = lanes.slice(first, Math.ceil((start + widthBits) / sourceBits));
@@ -107,6 +113,17 @@ function bitField(plan: Plan, lanes: readonly Lane[], start: number, widthBits: 
     return [wrap(widthBits, placed.reduce(or, literal(widthBits, 0)))];
   });
   return { type: intType(widthBits), words, marks: plan.union(parts) };
+}
+
+/** Integers laid end to end from the least significant. */
+export function joinBits(plan: Plan, parts: readonly Lane[]): Lane {
+  return parts.reduce((low, high) => {
+    const type = intType(low.type.widthBits + high.type.widthBits);
+    const [words] = plan.compute(`join ${low.type.text} ${high.type.text}`, [low.words, high.words], (a, b) => [
+      or(resize(type.widthBits, a), int.shl(resize(type.widthBits, b), low.type.widthBits)),
+    ]);
+    return { type, words, marks: plan.union([low, high]) };
+  });
 }
 
 /** Little-endian. */

@@ -1,7 +1,9 @@
 import { Unsupported } from '../errors.ts';
-import { half } from '../float/format.ts';
+import { half, isSignalling } from '../float/format.ts';
 import type { NumberType } from '../ir/types.ts';
 import { quieted, wordOfHalf } from './float-lanes.ts';
+import { mark } from './marks.ts';
+import type { Target } from './objects.ts';
 import { or } from './simd.ts';
 import { type Column, columnAt, type KernelKey, maxColumns, type Recipe, type Words, workspace } from './workspace.ts';
 
@@ -20,6 +22,8 @@ export interface Lane {
   readonly rawNans?: boolean;
   /** For an `i16`, the half whose bits it is. */
   readonly bitsOf?: Lane;
+  /** For a pointer, whose lane holds its offset. */
+  readonly target?: Target;
 }
 
 export interface Step {
@@ -41,6 +45,10 @@ export class Plan {
   readonly active = this.column();
   /** UB or giving up, and the freedoms through which another behaviour might have UB. */
   readonly status = this.column();
+  /** The freedoms that decided which way an input went, or where it stored. */
+  readonly pathMarks = this.column();
+  /** What the chunk that is running may still spend, in kernels, and whether it has given up an input. */
+  readonly budget = { left: 0, ranOut: false };
 
   column(): Column {
     if (this.columnCount === maxColumns) throw new Unsupported('too many values for the batch engine');
@@ -63,6 +71,11 @@ export class Plan {
     const words = [this.constantWord(isShortFloat ? (type.format === half ? wordOfHalf(low) : low << 16) >>> 0 : low)];
     if (type.widthBits > 32) words.push(this.constantWord(Number(bits >> 32n)));
     return { type, words, marks: { always, columns: [] } };
+  }
+
+  /** A constant that the program spells out. */
+  literal(type: NumberType, bits: bigint): Lane {
+    return this.constant(type, bits, type.kind === 'float' && isSignalling(type.format, bits) ? mark.signalling : 0);
   }
 
   add(step: Step): void {
@@ -89,6 +102,14 @@ export class Plan {
     this.steps = [];
     this.merged.clear();
     return steps;
+  }
+
+  /** Plans steps that are to run elsewhere than in the current list. */
+  aside<T>(planSteps: () => T): [T, Step[]] {
+    const current = this.takeSteps();
+    const planned: [T, Step[]] = [planSteps(), this.takeSteps()];
+    this.steps = current;
+    return planned;
   }
 
   /** The marks of all these lanes, and further ones. */

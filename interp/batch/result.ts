@@ -11,6 +11,12 @@ export interface ResultLane {
   readonly marks: Uint32Array;
 }
 
+/** A number in memory that the program may write and the caller can read. */
+export interface StoredLane {
+  readonly final: ResultLane;
+  readonly initial: () => ResultLane;
+}
+
 export type BatchOutcome = 'ub' | 'gave-up' | readonly (bigint | 'poison')[];
 
 /** One behaviour of a program for each input of a batch. Columns of zeros are shared, so none may be written. */
@@ -21,8 +27,16 @@ export class BatchResult {
   readonly status: Uint32Array;
   /** The freedoms that decided which way an input went. They bear on all its lanes. */
   readonly pathMarks: Uint32Array;
+  /** By the object's name and the offset from its start, as in `%p 8`. All other memory is as it was. */
+  readonly stored: ReadonlyMap<string, StoredLane>;
 
-  constructor(status: Uint32Array, pathMarks: Uint32Array, lanes: readonly ResultLane[]) {
+  constructor(
+    status: Uint32Array,
+    pathMarks: Uint32Array,
+    lanes: readonly ResultLane[],
+    stored: ReadonlyMap<string, StoredLane> = new Map(),
+  ) {
+    this.stored = stored;
     this.count = status.length;
     this.status = status;
     this.pathMarks = pathMarks;

@@ -91,3 +91,15 @@ export function remainderStep({ wanted, operands: [a, b], result }: ScalarTask):
   };
   return { run, columns: [], cost: 50 };
 }
+
+/** Looks up one word for each input. An offset outside the table has been noted as UB already. */
+export function gatherStep(table: Uint32Array, offsets: Column, result: Column): Step {
+  const run = (): void => {
+    const { words, count } = workspace();
+    for (let input = 0; input < count; input++) {
+      const offset = words[(offsets >> 2) + input];
+      words[(result >> 2) + input] = offset < table.length ? table[offset] : 0;
+    }
+  };
+  return { run, columns: [], cost: 5 };
+}

@@ -1,78 +1,80 @@
-import { type FloatFormat, half } from '../float/format.ts';
+import { half } from '../float/format.ts';
+import type { NumberType } from '../ir/types.ts';
 import { freedomMarks, inexactMarks, mark, rewriteMarks } from './marks.ts';
 import type { BatchResult, ResultLane } from './result.ts';
 import { screening } from './screening.ts';
+import { and, andNot, hasBits, int, intConstant, type Mask, not, or, type Quad, select } from './simd.ts';
+import { chunkInputs, columnAt, type Recipe, workspace } from './workspace.ts';
+
+// The codes are computed by kernels too. `agree` is 0, and of two codes the higher one holds.
 
 const unknowable = inexactMarks | mark.undef | mark.arbitrary;
 
-/** What the new program's freedoms make of an input on which the two behaviours agree. */
-function judgeFreedoms(before: number, after: number): number {
-  if ((after & freedomMarks) === 0) return screening.agree;
-  let excused = before & (rewriteMarks | mark.undef);
-  if (before & freedomMarks) excused |= mark.chosen;
-  if (before & inexactMarks) excused |= mark.library;
-  if (before & (mark.undef | mark.arbitrary)) excused |= mark.arbitrary;
-  return after & freedomMarks & ~excused ? screening.suspect : screening.chosen;
-}
+const codeIf = (where: Mask, code: number, otherwise: Quad | number): Quad =>
+  select(where, intConstant(code), otherwise);
 
-function isNanAt(format: FloatFormat, { low, high }: ResultLane, input: number): boolean {
-  if (!high) return (low[input] & Number(format.magnitudeMask)) > Number(format.infinity);
-  return (high[input] & 0x7fffffff) + (low[input] === 0 ? 0 : 1) > 0x7ff00000;
+/** What the new program's freedoms make of an input on which the two behaviours agree. */
+function judgeFreedoms(before: Quad, after: Quad): Quad {
+  const excused = [
+    and(before, rewriteMarks | mark.undef),
+    and(hasBits(before, freedomMarks), mark.chosen),
+    and(hasBits(before, inexactMarks), mark.library),
+    and(hasBits(before, mark.undef | mark.arbitrary), mark.arbitrary),
+  ].reduce(or);
+  const chosen = and(hasBits(after, freedomMarks), screening.chosen);
+  return codeIf(hasBits(andNot(after, excused), freedomMarks), screening.suspect, chosen);
 }
 
 /** Judges a lane that is not poison in the old program. The marks include those of the paths. */
-function judgeLane(before: ResultLane, after: ResultLane, input: number, oldMarks: number, newMarks: number): number {
-  if (newMarks & mark.poison) return screening.suspect;
+function judgeLane(before: NumberType, after: NumberType, [a, b]: Quad[], oldMarks: Quad, newMarks: Quad): Quad {
+  const [wasComputed, isComputed] = [hasBits(oldMarks, mark.computed), hasBits(newMarks, mark.computed)];
   let [had, has] = [oldMarks, newMarks];
-  let same = before.low[input] === after.low[input] && before.high?.[input] === after.high?.[input];
-  if (!(had & mark.computed)) same &&= !(has & mark.computed);
-  else if (before.type.kind === 'float') {
-    const { format } = before.type;
-    const madeAs = after.type.kind === 'float' ? after.type.format : half;
-    same = isNanAt(format, after, input) && (!(has & mark.computed) || madeAs === format);
+  let matchesNan = int.eq(a, b);
+  if (before.kind === 'float') {
+    const isNan = int.gt(and(b, before.format.magnitudeMask), before.format.infinity);
+    const madeAs = after.kind === 'float' ? after.format : half;
+    matchesNan = madeAs === before.format ? isNan : andNot(isNan, isComputed);
   } else {
     // As an integer, a computed NaN is one of a few patterns, not any NaN.
-    had |= mark.chosen;
-    if (has & mark.computed) has |= mark.chosen;
+    had = or(had, and(wasComputed, mark.chosen));
+    has = or(has, and(and(wasComputed, isComputed), mark.chosen));
   }
-  const difference = same ? screening.agree : had & unknowable ? screening.approximate : screening.suspect;
-  return Math.max(difference, judgeFreedoms(had, has));
+  const same = select(wasComputed, matchesNan, andNot(int.eq(a, b), isComputed));
+  const difference = andNot(codeIf(hasBits(had, unknowable), screening.approximate, screening.suspect), same);
+  return codeIf(hasBits(newMarks, mark.poison), screening.suspect, int.max(difference, judgeFreedoms(had, has)));
 }
 
-function judgeInput(before: BatchResult, after: BatchResult, input: number): number {
-  const [oldStatus, newStatus] = [before.status[input], after.status[input]];
-  if (oldStatus & mark.ub) return screening.vacuous;
-  if ((oldStatus | newStatus) & mark.gaveUp) return screening.unknown;
-  if (newStatus & mark.ub) return screening.suspect;
-  let code: number = screening.agree;
-  let oldFreedoms = oldStatus;
-  let onlyPoison = before.lanes.length > 0;
-  for (let at = 0; at < before.lanes.length; at++) {
-    const oldMarks = before.lanes[at].marks[input] | before.pathMarks[input];
-    oldFreedoms |= oldMarks;
-    if (oldMarks & mark.poison) continue;
-    onlyPoison = false;
-    const newMarks = after.lanes[at].marks[input] | after.pathMarks[input];
-    code = Math.max(code, judgeLane(before.lanes[at], after.lanes[at], input, oldMarks, newMarks));
-  }
+/** Adds one lane to what is known so far: the code, the old program's marks, and whether it gave more than poison. */
+const addLane =
+  (before: NumberType, after: NumberType): Recipe =>
+  (code, freedoms, defined, oldPath, newPath, oldMarks, newMarks, ...bits) => {
+    const had = or(oldMarks, oldPath);
+    const counts = not(hasBits(had, mark.poison));
+    const judged = judgeLane(before, after, bits, had, or(newMarks, newPath));
+    return [int.max(code, and(judged, counts)), or(freedoms, had), or(defined, counts)];
+  };
+
+const conclude: Recipe = (lanesCode, freedoms, defined, oldStatus, newStatus) => {
   // Not even poison permits UB, which another behaviour of the new program might have.
-  code = Math.max(code, judgeFreedoms(oldFreedoms, newStatus));
-  return onlyPoison && code === screening.agree ? screening.vacuous : code;
+  let code = int.max(lanesCode, judgeFreedoms(or(freedoms, oldStatus), newStatus));
+  code = int.max(code, andNot(intConstant(screening.vacuous), defined));
+  code = codeIf(hasBits(newStatus, mark.ub), screening.suspect, code);
+  code = codeIf(hasBits(or(oldStatus, newStatus), mark.gaveUp), screening.unknown, code);
+  return [codeIf(hasBits(oldStatus, mark.ub), screening.vacuous, code)];
+};
+
+/** The lanes of the results, and of the memory that either program may have written. */
+function pairLanes(before: BatchResult, after: BatchResult): [ResultLane, ResultLane][] {
+  const pairs = before.lanes.map((lane, at): [ResultLane, ResultLane] => [lane, after.lanes[at]]);
+  for (const [place, { final, initial }] of before.stored)
+    pairs.push([final, after.stored.get(place)?.final ?? initial()]);
+  for (const [place, { final, initial }] of after.stored) if (!before.stored.has(place)) pairs.push([initial(), final]);
+  return pairs;
 }
 
-/** Sets `doubts` for the inputs on which the lanes are not plainly the same. */
-function findDoubts(before: ResultLane, after: ResultLane, doubts: Uint8Array): void {
-  const { low, high, marks } = before;
-  const { low: newLow, high: newHigh, marks: newMarks } = after;
-  const anyNanMatches = before.type.kind === 'float' && before.type.text === after.type.text;
-  const harmless = anyNanMatches ? mark.computed : 0;
-  for (let input = 0; input < doubts.length; input++) {
-    const had = marks[input];
-    if ((low[input] ^ newLow[input]) | (had & mark.poison) | (newMarks[input] & ~(had & harmless))) doubts[input] = 1;
-  }
-  if (!high || !newHigh) return;
-  for (let input = 0; input < doubts.length; input++) if (high[input] !== newHigh[input]) doubts[input] = 1;
-}
+const columns = Array.from({ length: 11 }, (_, index) => columnAt(index));
+const known = columns.slice(0, 3);
+const single = (count: number): number[][] => columns.slice(0, count).map((column) => [column]);
 
 /** One of the codes of `screening` for each input of the batch that both programs ran. */
 export function screen(before: BatchResult, after: BatchResult): Uint8Array {
@@ -82,10 +84,31 @@ export function screen(before: BatchResult, after: BatchResult): Uint8Array {
     before.lanes.length === after.lanes.length &&
     before.lanes.every(({ type }, at) => type.widthBits === after.lanes[at].type.widthBits);
   if (!comparable) return codes.fill(screening.unknown);
-  for (const [at, lane] of before.lanes.entries()) findDoubts(lane, after.lanes[at], codes);
-  const [oldStatus, newStatus] = [before.status, after.status];
-  for (let input = 0; input < codes.length; input++) {
-    if (codes[input] | oldStatus[input] | newStatus[input]) codes[input] = judgeInput(before, after, input);
+  const memory = workspace();
+  const lanes = pairLanes(before, after).map(([a, b]) => {
+    const bits = a.high && b.high ? [a.low, a.high, b.low, b.high] : [a.low, b.low];
+    const value = columns.slice(0, bits.length / 2);
+    const key = `screen ${a.type.text} ${b.type.text}`;
+    const { run } = memory.kernel(key, [...single(7), value, value], addLane(a.type, b.type));
+    return { run, sources: [a.marks, b.marks, ...bits], addresses: [...columns.slice(0, 7 + bits.length), ...known] };
+  });
+  const finish = memory.kernel('screen', single(5), conclude).run;
+  const [code, freedoms, defined, oldColumn, newColumn] = columns;
+  for (let first = 0; first < codes.length; first += chunkInputs) {
+    memory.beginChunk(Math.min(chunkInputs, codes.length - first));
+    memory.fill(code, screening.agree);
+    memory.fill(freedoms, 0);
+    memory.fill(defined, lanes.length === 0 ? -1 : 0);
+    memory.put(oldColumn, before.pathMarks, first);
+    memory.put(newColumn, after.pathMarks, first);
+    for (const { run, sources, addresses } of lanes) {
+      for (let at = 0; at < sources.length; at++) memory.put(columns[5 + at], sources[at], first);
+      run(...addresses);
+    }
+    memory.put(oldColumn, before.status, first);
+    memory.put(newColumn, after.status, first);
+    finish(code, freedoms, defined, oldColumn, newColumn, code);
+    if (!memory.isClear(code)) codes.set(memory.view(code), first);
   }
   return codes;
 }

@@ -7,6 +7,6 @@
  * - `approximate`: they differ only in values that the old program computes approximately or from undef or a
  *   frozen poison. The reference can rarely decide these.
  * - `suspect`: they differ, or the new program has a freedom that the old one lacks.
- * - `unknown`: the engine gave up on the input, for instance at its step limit.
+ * - `unknown`: the engine gave up on the input, at its step limit or because its pointers overlap or are null.
  */
 export const screening = { agree: 0, vacuous: 1, chosen: 2, approximate: 3, suspect: 4, unknown: 5 } as const;

@@ -1,5 +1,4 @@
 import { Unsupported } from '../errors.ts';
-import { isSignalling } from '../float/format.ts';
 import type { Attribute } from '../ir/attributes.ts';
 import type { Flag } from '../ir/flags.ts';
 import { denormalModes, impliedFlags } from '../ir/float-environment.ts';
@@ -55,6 +54,7 @@ export class Values {
   }
 
   of(value: Value): Lanes {
+    if (value.type.kind === 'pointer') throw new Unsupported('a pointer as a value');
     const local = value.kind === 'local' && this.locals.get(value.name);
     if (local) return local;
     if (value.kind === 'expression') return this.compute(value.instruction);
@@ -65,8 +65,7 @@ export class Values {
     }
     if (value.kind === 'poison' || value.kind === 'undef') return [this.plan.constant(type, 0n, mark[value.kind])];
     if (value.kind !== 'bits') throw new Unsupported(`a ${value.kind} value`);
-    const signals = type.kind === 'float' && isSignalling(type.format, value.bits);
-    return [this.plan.constant(type, value.bits, signals ? mark.signalling : 0)];
+    return [this.plan.literal(type, value.bits)];
   }
 
   /** Its own flags, and those that the function's attributes give it. */

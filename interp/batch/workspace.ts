@@ -47,6 +47,15 @@ class Workspace {
     this.words.fill(word, column >> 2, (column >> 2) + this.count);
   }
 
+  copy(from: Column, to: Column): void {
+    this.words.copyWithin(to >> 2, from >> 2, (from >> 2) + this.count);
+  }
+
+  /** Copies in the part of a longer column that belongs to the chunk. */
+  put(column: Column, source: Uint32Array | Uint8Array, first: number): void {
+    this.words.set(source.length === this.count ? source : source.subarray(first, first + this.count), column >> 2);
+  }
+
   view(column: Column): Uint32Array {
     return this.words.subarray(column >> 2, (column >> 2) + this.count);
   }

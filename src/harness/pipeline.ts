@@ -45,9 +45,9 @@ function courtFor({ before, after }: Pair, shape: InputShape): Court {
 }
 
 /** Each program of the pairs, as the batch engine runs it. */
-function compileAll(pairs: readonly Pair[], { slots }: InputShape): Map<Program, BatchProgram | undefined> {
+function compileAll(pairs: readonly Pair[], shape: InputShape): Map<Program, BatchProgram | undefined> {
   const programs = new Set(pairs.flatMap(({ before, after }) => [before, after]));
-  return new Map([...programs].map((program) => [program, compileBatch(program, slots)]));
+  return new Map([...programs].map((program) => [program, compileBatch(program, shape)]));
 }
 
 function runTrials(

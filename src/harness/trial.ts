@@ -2,6 +2,7 @@ import { screening } from '../../interp/batch/screening.ts';
 import type { Input, InputBatch } from '../../interp/inputs.ts';
 import { stepLimitReason } from '../../interp/reference/function-body.ts';
 import type { Judge, Judgement, Mismatch } from '../../interp/reference/judge.ts';
+import { placement } from '../../interp/shape.ts';
 import type { Effort } from './effort.ts';
 import { severityOf, wrongNumberSeverity } from './finding.ts';
 
@@ -31,6 +32,26 @@ function* spread(count: number): Generator<number> {
   }
 }
 
+/** Counts the vacuous inputs, and lists those that may need the reference. */
+function sortByCode(codes: Uint8Array): { vacuous: number; byCode: number[][] } {
+  const byCode = Object.values(screening).map((): number[] => []);
+  const { agree, vacuous: testsNothing } = screening;
+  let vacuous = 0;
+  for (let index = 0; index < codes.length; index++) {
+    const code = codes[index];
+    if (code === testsNothing) vacuous++;
+    else if (code !== agree) byCode[code].push(index);
+  }
+  return { vacuous, byCode };
+}
+
+/** Tells whether each pointer of an input has a buffer of its own. */
+function ownBuffersTest({ slots, columns }: InputBatch): (index: number) => boolean {
+  const placements = columns.filter((_, slot) => slots[slot].role === 'placement');
+  const own = Number(placement.own);
+  return (index) => placements.every((column) => column[index] === own);
+}
+
 /** The comparison of two programs over many inputs: it takes the filter's codes, and asks the reference about the rest. */
 export class Trial {
   /** The inputs that agree, those that test nothing, and those that a limit or the budget left unjudged. */
@@ -48,12 +69,14 @@ export class Trial {
   private runs = 0;
   private judged = 0;
   private chosenLeft: number;
+  private unknownLeft: number;
   private readonly long: { readonly input: Input; readonly side: 'old' | 'new'; readonly reason: string }[] = [];
 
   constructor(openCourt: () => Court, effort: Effort, budgetSteps: number, exhaustive: boolean) {
     this.openCourt = openCourt;
     this.effort = effort;
     this.budgetSteps = budgetSteps;
+    this.unknownLeft = effort.referenceInputs;
     // A proof needs every input with a choice in it, if there are not too many.
     this.chosenLeft = effort.chosenInputs * (exhaustive && effort.sweeps > 0 ? 32 : 1);
   }
@@ -76,15 +99,10 @@ export class Trial {
     codes: Uint8Array | undefined,
     decide?: (index: number, maxSteps: number) => Judgement,
   ): void {
-    const byCode = Object.values(screening).map((): number[] => []);
-    for (let index = 0; index < batch.count; index++) {
-      const code = codes ? codes[index] : screening.suspect;
-      if (code === screening.agree) this.agreed++;
-      else if (code === screening.vacuous) this.vacuous++;
-      else byCode[code].push(index);
-    }
-    const ask = (code: number, wanted: () => boolean): number => {
-      const indices = byCode[code];
+    const { vacuous, byCode } = sortByCode(codes ?? new Uint8Array(batch.count).fill(screening.suspect));
+    this.vacuous += vacuous;
+    this.agreed += byCode.reduce((rest, { length }) => rest - length, batch.count - vacuous);
+    const ask = (indices: readonly number[], wanted: () => boolean): number => {
       let left = indices.length;
       let sinceMismatch = 0;
       for (const position of spread(indices.length)) {
@@ -102,12 +120,20 @@ export class Trial {
       if (left > 0) this.complete = false;
       return left;
     };
+    const takesUnknown = (): boolean => this.long.length < longInputsTried && this.unknownLeft-- > 0;
+    const hasOwnBuffers = ownBuffersTest(batch);
+    const unknown = byCode[screening.unknown];
     const unasked =
-      ask(screening.suspect, () => true) +
-      ask(screening.approximate, () => this.undecided === undefined) +
-      ask(screening.unknown, () => this.long.length < longInputsTried);
+      ask(byCode[screening.suspect], () => true) +
+      ask(byCode[screening.approximate], () => this.undecided === undefined) +
+      ask(unknown.filter(hasOwnBuffers), takesUnknown);
     this.skipped += unasked;
-    const agreeing = ask(screening.chosen, () => this.chosenLeft-- > 0);
+    // The filter never runs overlapping pointers, so these are sampled, and the rest were never meant to be run.
+    ask(
+      unknown.filter((index) => !hasOwnBuffers(index)),
+      takesUnknown,
+    );
+    const agreeing = ask(byCode[screening.chosen], () => this.chosenLeft-- > 0);
     this.agreed += agreeing;
   }
 

@@ -146,7 +146,7 @@ describe('each one-operand half and bfloat operation agrees with the reference o
       const slots = argumentSlots(program);
       const inputs = new InputBatch(slots, 65_536);
       for (let bits = 0; bits < inputs.count; bits++) inputs.columns[0][bits] = bits;
-      const result = compileBatch(program, slots)?.run(inputs) as BatchResult;
+      const result = compileBatch(program, { slots, objects: [] })?.run(inputs) as BatchResult;
       expect(firstDisagreement(instruction, result, (input) => [BigInt(input)])).toBeUndefined();
     }
   });

@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { compileBatch } from '../../../interp/batch/engine.ts';
 import { screen } from '../../../interp/batch/screen.ts';
 import { screening } from '../../../interp/batch/screening.ts';
+import { inputShape } from '../../../interp/shape.ts';
 import { argumentSlots, programFrom, runBatch } from './support.ts';
 
 const [zero, minusZero, one, two, infinity, qnan, snan] = [0n, 0x8000n, 0x3c00n, 0x4000n, 0x7c00n, 0x7e01n, 0x7d00n];
@@ -169,11 +170,12 @@ test('results of different shapes are unknown', () => {
 
 test.each([
   'define i128 @f(i128 %a) { ret i128 %a }',
-  'define half @f(ptr %p) { %r = load half, ptr %p\n ret half %r }',
+  'define half @f(ptr %p) { %q = load ptr, ptr %p\n %r = load half, ptr %q\n ret half %r }',
+  'define half @f(half %a) { %r = call half @f(half %a)\n ret half %r }',
   'declare half @g()\n define half @f() { %r = call half @g()\n ret half %r }',
   'define half @f(half %a) "denormal-fp-math"="preserve-sign" { %r = fadd half %a, %a\n ret half %r }',
   'target datalayout = "E"\n define i32 @f(<2 x half> %a) { %r = bitcast <2 x half> %a to i32\n ret i32 %r }',
 ])('the engine refuses %s', (text) => {
   const program = programFrom(text);
-  expect(compileBatch(program, argumentSlots(program))).toBeUndefined();
+  expect(compileBatch(program, inputShape(program))).toBeUndefined();
 });

@@ -18,7 +18,7 @@ export function argumentSlots({ fn }: Program): InputSlot[] {
 }
 
 export function runBatch(program: Program, rows: (bigint | 'poison')[][], slots = argumentSlots(program)) {
-  const compiled = compileBatch(program, slots);
+  const compiled = compileBatch(program, { slots, objects: [] });
   if (!compiled) throw new Error(`the batch engine refused ${program.fn.name}`);
   return compiled.run(InputBatch.of(slots, rows));
 }

@@ -1,0 +1,111 @@
+import { elementBytes } from '../buffer-plan.ts';
+import { Unsupported } from '../errors.ts';
+import type { InputSlot } from '../inputs.ts';
+import type { DataLayout } from '../ir/layout.ts';
+import type { GlobalVariable } from '../ir/module.ts';
+import { i8, isNumber, laneCount, type NumberType } from '../ir/types.ts';
+import { constantLanes } from '../ir/values.ts';
+import type { InputObject } from '../shape.ts';
+import type { Lane, Step } from './plan.ts';
+import type { Column } from './workspace.ts';
+
+/** What the reference puts where no slot lies. */
+const fillerByte = 0xa5n;
+const maxInitialLanes = 4096;
+
+/** One number of an object's initial contents: an input slot, or else fixed bits. */
+export interface Initial {
+  readonly offsetBytes: number;
+  readonly type: NumberType;
+  readonly slot?: number;
+  readonly bits: bigint;
+}
+
+/** Bytes that are always written together, held in one variable. */
+export interface Cell {
+  readonly offsetBytes: number;
+  readonly sizeBytes: number;
+  readonly lane: Lane;
+  readonly initial: Initial | undefined;
+  written: boolean;
+}
+
+/** An alloca, a global or a buffer. Its cells are made as the program is found to touch them. */
+export interface MemoryObject {
+  readonly sizeBytes: number;
+  /** Where the aligned address lies, if not at its start. */
+  readonly originBytes?: number;
+  readonly constant: boolean;
+  /** The cell that holds each byte. */
+  readonly cells: Map<number, Cell>;
+  /** Its name, if the caller can read it afterwards. */
+  readonly visibleAs?: string;
+  /** The number that holds a byte at the start. An alloca has none, and is divided as it is accessed. */
+  readonly initialAt?: (offsetBytes: number) => Initial;
+  /** For an alloca: the mask of the inputs for which it is dead, and the steps that make its cells undef. */
+  readonly stack?: { readonly dead: Column; readonly resets: Step[] };
+}
+
+/** Where a pointer may point: `offsetBytes` plus any multiple of `strideBytes`, which is 0 for a fixed place. */
+export interface Target {
+  readonly object: MemoryObject;
+  readonly offsetBytes: number;
+  readonly strideBytes: number;
+}
+
+function byByte(numbers: readonly Initial[]): Map<number, Initial> {
+  const covering = new Map<number, Initial>();
+  for (const number of numbers) {
+    for (let byte = 0; byte < elementBytes(number.type); byte++) covering.set(number.offsetBytes + byte, number);
+  }
+  return covering;
+}
+
+/** The division depends only on the shape, so the cells of two programs can be compared. */
+export function inputObject(object: InputObject, slots: readonly InputSlot[], constant: boolean): MemoryObject {
+  const { role, owner, name, originBytes, sizeBytes, periodBytes = Number.POSITIVE_INFINITY, pointers } = object;
+  if (pointers.length > 0 || (role === 'global' && originBytes > 0)) throw new Unsupported(`the layout of ${name}`);
+  const numbers: Initial[] = [];
+  for (const [slot, { role: its, owner: whose, index, type }] of slots.entries()) {
+    if (its === role && whose === owner) numbers.push({ offsetBytes: originBytes + index, type, slot, bits: 0n });
+  }
+  const covering = byByte(numbers);
+  const periodEnd = originBytes + periodBytes;
+  const repeatsWhole = numbers.every(({ offsetBytes, type }) => offsetBytes + elementBytes(type) <= periodEnd);
+  const initialAt = (offsetBytes: number): Initial => {
+    const shift = offsetBytes < periodEnd ? 0 : Math.floor((offsetBytes - originBytes) / periodBytes) * periodBytes;
+    const number = covering.get(offsetBytes - shift);
+    if (shift > 0 && (!repeatsWhole || (number && number.offsetBytes < originBytes))) {
+      throw new Unsupported(`the repeated part of ${name}`);
+    }
+    return number
+      ? { ...number, offsetBytes: number.offsetBytes + shift }
+      : { offsetBytes, type: i8, bits: fillerByte };
+  };
+  return {
+    sizeBytes,
+    originBytes,
+    constant,
+    cells: new Map(),
+    visibleAs: object.visible ? name : undefined,
+    initialAt,
+  };
+}
+
+/** A global that starts as its initialiser says. */
+export function initialisedObject(
+  { name, type, initializer, constant }: GlobalVariable,
+  layout: DataLayout,
+): MemoryObject {
+  if (!initializer || laneCount(type) > maxInitialLanes) throw new Unsupported(`the contents of @${name}`);
+  const values = constantLanes(initializer);
+  const covering = byByte(
+    layout.lanePlaces(type).map(({ offsetBytes, type }, at) => {
+      const value = values[at];
+      if (value?.kind !== 'bits' || !isNumber(type)) throw new Unsupported(`the contents of @${name}`);
+      return { offsetBytes, type, bits: value.bits };
+    }),
+  );
+  const initialAt = (offsetBytes: number): Initial => covering.get(offsetBytes) ?? { offsetBytes, type: i8, bits: 0n };
+  return { sizeBytes: layout.allocSize(type), constant, cells: new Map(), initialAt };
+}

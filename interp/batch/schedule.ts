@@ -1,0 +1,55 @@
+import { mark } from './marks.ts';
+import type { Plan, Step } from './plan.ts';
+import { type Column, workspace } from './workspace.ts';
+
+export interface PlannedBlock {
+  /** The mask of the inputs that are to run it next. */
+  readonly waiting: Column;
+  readonly steps: readonly Step[];
+  /** Places in the list of blocks. */
+  readonly successors: readonly number[];
+}
+
+export function runSteps(plan: Plan, steps: readonly Step[]): void {
+  for (const { run, columns, cost } of steps) {
+    run(...columns);
+    plan.budget.left -= cost;
+  }
+}
+
+function giveUp(plan: Plan, waiting: Column): void {
+  const memory = workspace();
+  const { words, count } = memory;
+  for (let at = 0; at < count; at++) words[(plan.status >> 2) + at] |= words[(waiting >> 2) + at] & mark.gaveUp;
+  memory.fill(waiting, 0);
+  plan.budget.ranOut = true;
+}
+
+/**
+ * Runs a function for the active inputs. It always takes the earliest block that some input waits at, so that inputs
+ * which have parted meet again. Once the budget is spent, inputs that jump back are given up.
+ */
+export function runBlocks(plan: Plan, blocks: readonly PlannedBlock[]): void {
+  const memory = workspace();
+  for (let place = 1; place < blocks.length; place++) memory.fill(blocks[place].waiting, 0);
+  const reached = blocks.map(() => false);
+  for (let place = 0; ; ) {
+    const { steps, successors } = blocks[place];
+    runSteps(plan, steps);
+    let next = place + 1;
+    for (const successor of successors) {
+      reached[successor] = true;
+      next = Math.min(next, successor);
+    }
+    for (; next < blocks.length; reached[next++] = false) {
+      if (!reached[next] || memory.isClear(blocks[next].waiting)) continue;
+      if (next > place || plan.budget.left >= 0) break;
+      giveUp(plan, blocks[next].waiting);
+    }
+    if (next === blocks.length) return;
+    place = next;
+    memory.copy(blocks[place].waiting, plan.active);
+    memory.fill(blocks[place].waiting, 0);
+    reached[place] = false;
+  }
+}
