@@ -69,6 +69,6 @@ export function planObject(footprint: Footprint, givenCount?: number): Plan {
   const startBytes = spans.reduce((low, span) => (span.strideBytes === 0 ? Math.min(low, span.offsetBytes) : low), 0);
   const fixedEnd = spans.reduce((high, span) => Math.max(high, span.offsetBytes + span.sizeBytes), 0);
   const arrayBytes = Math.min(stride * arrayLength, Math.max(2 ** 16, periodBytes));
-  const endBytes = spans.length === 0 ? unusedBytes : Math.max(fixedEnd, arrayBytes);
+  const endBytes = Math.max(footprint.promisedBytes, spans.length === 0 ? unusedBytes : Math.max(fixedEnd, arrayBytes));
   return { startBytes, endBytes, elements, periodBytes: stride > 0 ? periodBytes : undefined };
 }

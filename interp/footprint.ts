@@ -1,6 +1,7 @@
+import type { Attribute } from './ir/attributes.ts';
 import { calleeName, type Instruction } from './ir/instructions.ts';
 import { type DataLayout, indexSteps, layoutOf } from './ir/layout.ts';
-import type { IrFunction, Program } from './ir/module.ts';
+import { attachedNode, type IrFunction, type Program } from './ir/module.ts';
 import { findType, i8, i16, type NumberType, type Type } from './ir/types.ts';
 import { constantLanes, type Value } from './ir/values.ts';
 
@@ -25,6 +26,8 @@ export class Footprint {
   readonly children = new Map<string, Offsets & { readonly footprint: Footprint; readonly sizeBytes: number }>();
   /** Where the pointers that the program stores in it point. */
   readonly held: Targets = new Map();
+  /** How many bytes a pass may read, whether or not the program does. */
+  promisedBytes = 0;
   /** How many pointers lead here from a parameter or global; undefined for a stack object. */
   readonly depth: number | undefined;
 
@@ -49,6 +52,15 @@ function constantIndex(value: Value): number | undefined {
   return Math.abs(index) < offsetLimit ? index : undefined;
 }
 
+function promise(targets: Targets, attributes: readonly Attribute[]): void {
+  for (const { name, argument } of attributes) {
+    if (!name.startsWith('dereferenceable')) continue;
+    for (const [footprint, { offsetBytes }] of targets) {
+      footprint.promisedBytes = Math.max(footprint.promisedBytes, offsetBytes + (Number(argument) || 0));
+    }
+  }
+}
+
 /** A points-to analysis that ignores the order of instructions. A wrong answer only makes the inputs poorer. */
 export class FootprintAnalysis {
   readonly parameters = new Map<number, Footprint>();
@@ -62,11 +74,11 @@ export class FootprintAnalysis {
   constructor(program: Program, functions: readonly IrFunction[]) {
     this.program = program;
     this.layout = layoutOf(program.module);
-    for (const [position, { name, type }] of program.fn.parameters.entries()) {
+    for (const [position, { name, type, attributes }] of program.fn.parameters.entries()) {
       if (type.kind !== 'pointer') continue;
       const footprint = new Footprint(0);
       this.parameters.set(position, footprint);
-      this.local(program.fn, name).set(footprint, start);
+      promise(this.local(program.fn, name).set(footprint, start), attributes);
     }
     while (this.changed) {
       this.changed = false;
@@ -141,13 +153,14 @@ export class FootprintAnalysis {
     } else if (op === 'call') {
       const calleeText = calleeName(instruction) ?? '';
       const callee = this.program.module.functions.get(calleeText);
-      if (/^llvm\.mem(?:cpy|move|set)\./.test(calleeText)) this.copy(at(0), at(1), constantIndex(operands[2]));
-      else if (calleeText.startsWith('llvm.masked.load.')) this.access(instruction, at(0), type, undefined);
-      else if (calleeText.startsWith('llvm.masked.store.'))
-        this.access(instruction, at(1), operands[0].type, undefined);
+      if (/^llvm\.mem(?:cpy|move|set)\b/.test(calleeText)) this.copy(at(0), at(1), constantIndex(operands[2]));
+      else if (calleeText.startsWith('llvm.masked.load')) this.access(instruction, at(0), type, undefined);
+      else if (calleeText.startsWith('llvm.masked.store')) this.access(instruction, at(1), operands[0].type, undefined);
+      for (const [index, attributes] of instruction.site.argumentAttributes.entries()) promise(at(index), attributes);
       if (!callee?.blocks.length) return;
       for (const [index, parameter] of callee.parameters.slice(0, operands.length).entries()) {
         if (holdsPointer(parameter.type)) this.merge(this.local(callee, parameter.name), at(index));
+        promise(at(index), parameter.attributes);
       }
       if (holdsPointer(type)) this.merge(this.local(fn, name), this.local(callee, ''));
     } else if (holdsPointer(op === 'ret' && operands.length > 0 ? operands[0].type : type)) {
@@ -178,6 +191,11 @@ export class FootprintAnalysis {
         }
       }
     }
+    const promises = (instruction.metadata ?? []).map(({ kind }) => ({
+      name: kind,
+      argument: /i64 (\d+)/.exec(attachedNode(this.program.module, instruction, kind) ?? '')?.[1],
+    }));
+    if (loaded) promise(loaded, promises);
   }
 
   private copy(to: Targets, from: Targets, lengthBytes: number | undefined): void {

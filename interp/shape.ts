@@ -1,3 +1,4 @@
+import { bufferAlignment } from './buffer-alignment.ts';
 import { elementBytes, offsetsBelow, type Plan, planObject } from './buffer-plan.ts';
 import { gridChoices, gridSlotName, workItemQuery } from './callees.ts';
 import { Unsupported } from './errors.ts';
@@ -9,7 +10,6 @@ import { layoutOf } from './ir/layout.ts';
 import { type GlobalVariable, type IrFunction, instructionsOf, isVisible, type Program } from './ir/module.ts';
 import { reachedBy } from './ir/reach.ts';
 import { halfType, i32, isNumber, laneTypes, type Type } from './ir/types.ts';
-import { valueRules } from './ir/value-rules.ts';
 
 /** An object whose initial contents are inputs. Its slots have its `owner`. */
 export interface InputObject {
@@ -35,6 +35,8 @@ export interface InputShape {
   readonly parameterTypes: readonly Type[];
   readonly resultType: Type;
   readonly objects: readonly InputObject[];
+  /** The pointers to buffers are aligned to this, and no better. */
+  readonly alignBytes: number;
   /** Whether the function promises a work-group size, which passes may then assume. */
   readonly fixedGroups: boolean;
 }
@@ -154,10 +156,15 @@ function addBuffers(
   builder: ShapeBuilder,
   program: Program,
   analysis: FootprintAnalysis,
-  overlap: boolean,
-  nulls: boolean,
+  functions: readonly IrFunction[],
 ): void {
   const { parameters } = program.fn;
+  const instructions = functions.flatMap(instructionsOf);
+  const overlap = toleratesOverlap(program, functions, instructions);
+  const inspected = instructions.flatMap(({ op, operands }) =>
+    op === 'icmp' || op === 'ptrtoint' ? operands.filter(({ type }) => type.kind === 'pointer') : [],
+  );
+  const nulls = inspected.some(({ kind }) => kind === 'zero');
   const has = (position: number, ...names: string[]): boolean =>
     names.some((name) => hasAttribute(parameters[position].attributes, name));
   const plans = new Map([...analysis.parameters].map(([position, footprint]) => [position, planObject(footprint)]));
@@ -168,7 +175,7 @@ function addBuffers(
   const shareable = [...analysis.parameters].filter(
     ([position, { children, accesses }]) =>
       overlap &&
-      accesses.size > 0 &&
+      (accesses.size > 0 || inspected.length > 0) &&
       children.size === 0 &&
       !has(position, 'noalias', 'byval', 'sret', 'dead_on_return'),
   );
@@ -181,7 +188,7 @@ function addBuffers(
     });
     const plan = plans.get(position) as Plan;
     const pointee = attributes.find((attribute) => attribute.type)?.type;
-    const promised = Math.max(valueRules(attributes)?.dereferenceable ?? 0, pointee ? sizeOf(program, pointee) : 0);
+    const promised = pointee ? sizeOf(program, pointee) : 0;
     const guestEnds = partners.map(
       (other) => (plans.get(other)?.endBytes ?? 0) + Math.max(...overlapDistances) * unit(other),
     );
@@ -225,11 +232,7 @@ export function inputShape(program: Program, { givenBuffers }: ShapeOptions = {}
   const instructions = functions.flatMap(instructionsOf);
   if (needsMemory) {
     const analysis = new FootprintAnalysis(program, functions);
-    const nulls = instructions.some(
-      ({ op, operands }) => op === 'icmp' && operands.some((o) => o.kind === 'zero' && o.type.kind === 'pointer'),
-    );
-    if (!givenBuffers)
-      addBuffers(builder, program, analysis, toleratesOverlap(program, functions, instructions), nulls);
+    if (!givenBuffers) addBuffers(builder, program, analysis, functions);
     for (const [owner, footprint] of givenBuffers ? analysis.parameters : []) {
       const count = givenBuffers?.get(owner);
       const object = { role: 'buffer', owner, name: `%${fn.parameters[owner].name}`, visible: true } as const;
@@ -251,6 +254,7 @@ export function inputShape(program: Program, { givenBuffers }: ShapeOptions = {}
     objects,
     parameterTypes: fn.parameters.map(({ type }) => type),
     resultType: fn.resultType,
+    alignBytes: needsMemory ? bufferAlignment(program, functions) : 1,
     fixedGroups,
   };
 }

@@ -1,3 +1,4 @@
+import { pageBytes } from '../buffer-alignment.ts';
 import { elementBytes } from '../buffer-plan.ts';
 import type { Input } from '../inputs.ts';
 import { type InputObject, type InputShape, placement } from '../shape.ts';
@@ -9,7 +10,6 @@ import type { Region } from './region.ts';
 
 /** Fills what no slot covers. It is no common result, so that a missing store shows. */
 const fillerByte = 0xa5;
-const bufferAlignment = 4096;
 
 interface Placed {
   readonly object: InputObject;
@@ -33,7 +33,7 @@ export class InputMemory {
     let end: number = addressMap.buffers;
     for (const object of shape.objects) {
       const { role, owner, name, originBytes, sizeBytes, visible } = object;
-      const base = nextAddress(end + originBytes, bufferAlignment) - originBytes;
+      const base = nextAddress(end + originBytes, pageBytes) + (shape.alignBytes % pageBytes) - originBytes;
       const own: Region = { kind: 'buffer', name, base: BigInt(base), sizeBytes, constant: false, visible };
       const region = (role === 'global' && globals.get(String(owner))) || own;
       if (role === 'buffer') end = base + sizeBytes;

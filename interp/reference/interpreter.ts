@@ -81,7 +81,7 @@ export class Interpreter {
       stop = thrown;
     }
     const { memory, calls, doubt, guessed, stepsLeft } = machine;
-    const steps = settings.maxSteps - stepsLeft;
+    const steps = settings.maxSteps - stepsLeft + (memory.givenBytes >> 10);
     return { kind: stop?.kind ?? 'returned', reason: stop?.reason, lanes, memory, calls, steps, doubt, guessed };
   }
 

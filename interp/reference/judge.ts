@@ -2,7 +2,7 @@ import { hasKnownMeaning, memoryWritten, workItemQuery } from '../callees.ts';
 import type { Input } from '../inputs.ts';
 import { hasAttribute } from '../ir/attributes.ts';
 import { calleeName } from '../ir/instructions.ts';
-import { instructionsOf, type Program } from '../ir/module.ts';
+import { instructionsOf, isVisible, type Program } from '../ir/module.ts';
 import { reachedBy } from '../ir/reach.ts';
 import { laneTypes, type ScalarType } from '../ir/types.ts';
 import type { InputShape } from '../shape.ts';
@@ -171,7 +171,13 @@ export class Judge {
 
   private match(old: Outcome, actual: Outcome): Match {
     if (actual.kind === 'ub') return { differences: [{ kind: 'ub', reason: actual.reason ?? '' }], doubt: undefined };
-    return matchOutcomes(old, actual, this.resultTypes, (callee) => this.calls.weights.get(callee) ?? 'doubtful');
+    const { globals } = this.before.program.module;
+    const declares = (object: string): boolean => {
+      const global = globals.get(object.slice(1));
+      return global !== undefined && isVisible(global);
+    };
+    const weigh = (callee: string): CallWeight => this.calls.weights.get(callee) ?? 'doubtful';
+    return matchOutcomes(old, actual, this.resultTypes, weigh, declares);
   }
 
   private judgeBehaviour(allowed: Exploration<Outcome>, actual: Outcome): Judgement {

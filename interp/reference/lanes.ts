@@ -23,9 +23,12 @@ export class Choice {
   taken = -1;
   /** The instruction that it arose at. */
   readonly site: object;
+  /** Whether it picks the value of an undef. */
+  readonly ofUndef: boolean;
 
-  constructor(site: object) {
+  constructor(site: object, ofUndef = false) {
     this.site = site;
+    this.ofUndef = ofUndef;
   }
 }
 
@@ -116,7 +119,9 @@ const originOrder = Object.keys(origins);
 export function mergeVagueness(a: Vagueness | undefined, b: Vagueness | undefined): Vagueness | undefined {
   if (!a || !b) return a ?? b;
   const origin = originOrder.indexOf(a.origin) > originOrder.indexOf(b.origin) ? a.origin : b.origin;
-  return { origin, mayBePoison: a.mayBePoison || b.mayBePoison };
+  // Undef is UB in the same places as poison, which must not be forgotten along with its origin.
+  const hidesUndef = origin !== 'undef' && (a.origin === 'undef' || b.origin === 'undef');
+  return { origin, mayBePoison: a.mayBePoison || b.mayBePoison || hidesUndef };
 }
 
 export function vaguenessOf(lanes: readonly Lane[]): Vagueness | undefined {

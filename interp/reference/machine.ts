@@ -1,6 +1,7 @@
 import type { InputValue } from '../inputs.ts';
 import type { Instruction } from '../ir/instructions.ts';
 import type { IrFunction } from '../ir/module.ts';
+import { runLimits } from '../limits.ts';
 import type { Chooser } from './chooser.ts';
 import { POISON } from './lane-semantics.ts';
 import {
@@ -76,6 +77,11 @@ export class Machine {
     this.stepsLeft = settings.maxSteps;
   }
 
+  /** Counts work on many bytes as steps, or a short loop over a large object would escape the step limit. */
+  chargeBytes(sizeBytes: number): void {
+    this.stepsLeft -= Math.min(sizeBytes, runLimits.memoryBytes) >> 4;
+  }
+
   /** Makes the choice that a lane waits for. */
   take({ choice, options }: Pending): void {
     if (choice.taken < 0) choice.taken = this.settings.chooser.choose(options.length, choice.site);
@@ -114,7 +120,12 @@ export class Machine {
     const sample = sampleOf(lane);
     const mayBePoison = sample === POISON || (sample instanceof Pending && sample.options.includes(POISON));
     if (mayBePoison && this.settle(sample) === POISON) undefinedBehaviour(`${what} is poison`);
-    const varies = lane instanceof Vague && lane.origin === 'undef' && sample instanceof Pending && !sample.computedNan;
+    const varies =
+      lane instanceof Vague &&
+      lane.origin === 'undef' &&
+      sample instanceof Pending &&
+      sample.choice.ofUndef &&
+      !sample.computedNan;
     if (sample instanceof Undef || varies) undefinedBehaviour(`${what} is undef`);
   }
 

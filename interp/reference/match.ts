@@ -233,6 +233,7 @@ export function matchOutcomes(
   actual: Outcome,
   resultTypes: readonly ScalarType[],
   weigh: (callee: string) => CallWeight,
+  oldDeclares: (object: string) => boolean,
 ): Match {
   const matcher = new Matcher();
   if (old.kind === 'returned' && actual.kind === 'returned') {
@@ -240,10 +241,11 @@ export function matchOutcomes(
       matcher.lanes(old.lanes[lane], actual.lanes[lane], type, { kind: 'result', lane });
     const changed = [...old.memory.changedRegions(), ...actual.memory.changedRegions()];
     for (const object of new Set(changed.map((region) => region.name))) {
-      const [before, after] = [old, actual].map(({ memory }) => {
-        const region = memory.regionNamed(object);
-        return region && memory.bytesOf(region);
-      });
+      const [was, is] = [old, actual].map(({ memory }) => memory.regionNamed(object));
+      // A variable that the old program never uses stays as it was.
+      const unused = !was && is && oldDeclares(object);
+      const before = unused ? actual.memory.initialBytesOf(is) : was && old.memory.bytesOf(was);
+      const after = is && actual.memory.bytesOf(is);
       if (!before || !after) matcher.doubt ??= `only one of the programs has ${object}`;
       else matcher.bytes(before, after, (offsetBytes, storedBy) => ({ kind: 'memory', object, offsetBytes, storedBy }));
     }

@@ -11,6 +11,9 @@ import { type Action, gather, type Scope, scatter, sequence } from './scope.ts';
 import { TypedAccess } from './typed-access.ts';
 import { checking, metadataAttributes, valueCheck } from './value-checks.ts';
 
+/** Marking this many bytes as undef costs about as much as copying one. */
+const bytesPerFill = 32;
+
 export function allocaAction(scope: Scope, instruction: Alloca): Action {
   const { layout } = scope.linkage;
   const { allocated, align = 1, operands, name } = instruction;
@@ -26,6 +29,7 @@ export function allocaAction(scope: Scope, instruction: Alloca): Action {
   return (frame, machine) => {
     const elements = count === undefined ? 1 : Number(machine.decide(frame[count], "an alloca's size"));
     const pointer = machine.memory.allocate(`%${name}`, elements * elementBytes, align);
+    machine.chargeBytes((elements * elementBytes) / bytesPerFill);
     if (startsDead && pointer.region) machine.memory.setLive(pointer.region, false);
     frame[result] = pointer;
   };
@@ -66,7 +70,7 @@ function locate(
 
 function lengthOf(machine: Machine, [length]: readonly Lane[]): number {
   const sizeBytes = Number(machine.decide(length, 'a length'));
-  machine.stepsLeft -= Math.min(sizeBytes, 2 ** 26) >> 4;
+  machine.chargeBytes(sizeBytes);
   return sizeBytes;
 }
 
@@ -98,6 +102,7 @@ const lifetime =
   (machine, operands) => {
     const pointer = peek(operands[operands.length - 1][0]);
     const region = pointer instanceof Pointer ? pointer.region : undefined;
+    machine.chargeBytes((region?.sizeBytes ?? 0) / bytesPerFill);
     if (region?.kind === 'stack') machine.memory.setLive(region, live);
     else if (region && !region.constant) machine.memory.bytesOf(region).fillUndef();
     return [];
@@ -138,7 +143,7 @@ export function builtinIntrinsic(scope: Scope, call: Call, callee: string): Buil
   if (/^memset(?:\.|$)/.test(name) && call.operands[1]?.type === i8) return fill;
   if (name.startsWith('lifetime.')) return lifetime(name.startsWith('lifetime.start'));
   if (name === 'assume') return assume;
-  const maskedKind = /^masked\.(load|store|gather|scatter)\./.exec(name)?.[1];
+  const maskedKind = /^masked\.(load|store|gather|scatter)\b/.exec(name)?.[1];
   if (maskedKind) return masked(scope, call, maskedKind);
   if (
     /^(?:(?:launder|strip)\.invariant\.group|threadlocal\.address|ssa\.copy|expect\.with|(?:ptr\.)?annotation)/.test(

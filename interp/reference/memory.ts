@@ -51,6 +51,19 @@ export class Memory {
     return bytes;
   }
 
+  /** What an object held before the run. */
+  initialBytesOf(region: Region): Bytes {
+    return this.initial.contentsOf(region);
+  }
+
+  /** The size of all that the run has had to fill with initial contents. */
+  get givenBytes(): number {
+    return [...this.contents.keys()].reduce(
+      (sum, { constant, kind, sizeBytes }) => sum + (constant || kind === 'stack' ? 0 : sizeBytes),
+      0,
+    );
+  }
+
   regionNamed(name: string): Region | undefined {
     return this.initial.regions.find((region) => region.name === name);
   }

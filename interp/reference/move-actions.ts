@@ -43,7 +43,7 @@ function select(scope: Scope, instruction: Operation): Action {
         for (let at = 0; at < width; at++) frame[out[at]] = frame[from[at]];
         return;
       }
-      const risky = gather(frame, [...yes, ...no]).some(canBePoison);
+      const risky = gather(frame, [...yes, ...no]).some((arm) => canBePoison(arm) || sampleOf(arm) instanceof Undef);
       const picked = picking(machine, lane, type, risky, (value) => gather(frame, value === 0n ? no : yes));
       scatter(frame, out, picked ?? out.map(() => POISON));
     };

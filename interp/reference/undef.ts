@@ -22,7 +22,7 @@ export function guess(machine: Machine, { bits, mask }: Undef, type: ScalarType,
     : [...likelyValues(type, mask), ...(machine.settings.hints ?? [])];
   if (!complete) machine.guessed = true;
   const options = [...new Set(tried.map((value) => bits | (value & mask)))];
-  const lane = new Pending(new Choice(type), options, undefined);
+  const lane = new Pending(new Choice(type, origin === 'undef'), options, undefined);
   // A value computed from undef may differ at each use, so even a full list of options does not cover it.
   return complete && origin === 'freeze' ? lane : new Vague(lane, { origin, mayBePoison: false });
 }

@@ -8,11 +8,11 @@ import {
 } from '../callees.ts';
 import { Unsupported } from '../errors.ts';
 import { fromNumber } from '../float/arithmetic.ts';
-import { isNan } from '../float/format.ts';
+import { type FloatFormat, half, isNan } from '../float/format.ts';
 import { type Attribute, hasAttribute } from '../ir/attributes.ts';
 import type { Call } from '../ir/instructions.ts';
 import type { IrFunction } from '../ir/module.ts';
-import { elementBits, laneTypes, type ScalarType } from '../ir/types.ts';
+import { elementBits, formatOf, laneTypes, type ScalarType } from '../ir/types.ts';
 import type { Bytes } from './bytes.ts';
 import { allNans } from './combine.ts';
 import type { POISON } from './lane-semantics.ts';
@@ -44,13 +44,21 @@ function mix(hash: bigint, value: bigint): bigint {
 const hashText = (text: string): bigint =>
   [...text].reduce((hash, letter) => mix(hash, BigInt(letter.charCodeAt(0))), 0n);
 
+/** All 16-bit lanes are taken as halves, so that a function stays the same one when a pass turns `half` into `i16`. */
+function formatSeenIn(type: ScalarType): FloatFormat | undefined {
+  if (type.kind === 'pointer') return undefined;
+  return type.widthBits === 16 ? half : formatOf(type);
+}
+
 /** Mostly ordinary values, since a wild one tends to make everything after it NaN or out of bounds. */
 function madeUp(hash: bigint, type: ScalarType): bigint {
   if (type.kind === 'pointer') return 0n;
   const bits = hash >> 8n;
   if (hash % 4n === 0n) return BigInt.asUintN(type.widthBits, mix(bits, 1n));
-  if (type.kind === 'int') return BigInt.asUintN(type.widthBits, bits % 16n);
-  return fromNumber(type.format, Number(BigInt.asIntN(20, bits)) / 2 ** 17);
+  const format = formatSeenIn(type);
+  return format
+    ? fromNumber(format, Number(BigInt.asIntN(20, bits)) / 2 ** 17)
+    : BigInt.asUintN(type.widthBits, bits % 16n);
 }
 
 function answering(query: WorkItemQuery, widthBits: number, fixedGroups: boolean): Builtin {
@@ -70,10 +78,11 @@ function answering(query: WorkItemQuery, widthBits: number, fixedGroups: boolean
 /** What tells one argument from another. All NaNs count as one, since a pass may change a computed NaN's bits. */
 function identity(machine: Machine, lane: Lane, type: ScalarType): bigint | typeof POISON | Undef {
   const sample = sampleOf(lane);
-  if (type.kind === 'float' && sample instanceof Pending && allNans(type.format, openOptions(sample))) return -1n;
+  const format = formatSeenIn(type);
+  if (format && sample instanceof Pending && allNans(format, openOptions(sample))) return -1n;
   const value = machine.settle(sample);
   if (value instanceof Pointer) return value.region && value.region.kind !== 'buffer' ? 0n : value.address;
-  return type.kind === 'float' && typeof value === 'bigint' && isNan(type.format, value) ? -1n : value;
+  return format && typeof value === 'bigint' && isNan(format, value) ? -1n : value;
 }
 
 function pointee(machine: Machine, lane: Lane): Bytes | undefined {
