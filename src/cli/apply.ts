@@ -3,21 +3,40 @@ import { isDefined } from '../../interp/ir/module.ts';
 import { readIrFile } from '../files/ir-files.ts';
 import { displayName } from '../files/text.ts';
 import { openSubject } from '../subjects/open.ts';
+import { loadPasses } from '../subjects/plugins.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { jsonOption } from './judge-options.ts';
-import { printJson, warn } from './output.ts';
+import { flag } from './option-values.ts';
+import { print, printJson, warn } from './output.ts';
 import { subjectOptions, subjectSpec } from './subject-options.ts';
 import { noFunctionIn } from './user-files.ts';
 
+async function listPasses(plugins: readonly string[], json: boolean | undefined): Promise<number> {
+  const passes = [...(await loadPasses(plugins, 1))].map(([name, { description, options = {} }]) => ({
+    name,
+    description,
+    options,
+  }));
+  const lines = passes.flatMap(({ name, description, options }) => [
+    `${name.padEnd(32)}${description}`,
+    ...Object.entries(options).map(([option, meaning]) => `  ${`${name}:${option}`.padEnd(32)}${meaning}`),
+  ]);
+  if (json) printJson({ passes });
+  else print(lines.join('\n'));
+  return exitCodes.ok;
+}
+
 export const apply: Command = command(
-  'apply <file>',
+  'apply [file]',
   'Print the IR after the passes',
   (parser) =>
     parser
-      .positional('file', { type: 'string', demandOption: true, describe: 'An IR file; - is standard input' })
-      .options({ ...subjectOptions, ...jsonOption })
+      .positional('file', { type: 'string', describe: 'An IR file; - is standard input' })
+      .options({ ...subjectOptions, list: flag('Describe the built-in passes, and those of --plugin'), ...jsonOption })
       .example('$0 apply kernel.ll --mode promoted', 'Show the program with its half operations done in float'),
   async (args) => {
+    if (args.list) return listPasses(args.plugin ?? [], args.json);
+    if (args.file === undefined) throw new InputError('apply needs a file, or --list');
     const spec = subjectSpec(args);
     const module = await readIrFile(args.file);
     if (![...module.functions.values()].some(isDefined))

@@ -1,8 +1,9 @@
+import { resolve } from 'node:path';
 import type { InferredOptionTypes } from 'yargs';
 import { InputError } from '../../interp/errors.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import { tripleFor } from '../subjects/triples.ts';
-import { choice, duration, flagWords, text } from './option-values.ts';
+import { choice, duration, flagWords, text, texts } from './option-values.ts';
 
 const group = 'What is under test:';
 
@@ -18,6 +19,7 @@ export const subjectOptions = {
     group,
   },
   passes: { ...text("Built-in passes, or with --opt an LLVM pipeline such as 'default<O2>'"), group },
+  plugin: { ...texts('A JavaScript module with passes of your own, for --passes'), group },
   opt: { ...text("LLVM's opt, such as opt-22"), group },
   'opt-flags': { ...flagWords('opt-flags', 'More flags for opt'), group },
   cmd: { ...text("Any IR-to-IR command: 'my-opt {in} -o {out}'"), group },
@@ -41,8 +43,19 @@ export function subjectSpec(args: SubjectArgs, retargets = true): SubjectSpec {
   );
   if (given.length > 1) throw new InputError(`--${given[0][0]} and --${given[1][0]} each name a subject; give one`);
   if (args['opt-flags'] && opt === undefined) throw new InputError('--opt-flags needs --opt');
+  if (args.plugin && (passes === undefined || opt !== undefined)) {
+    throw new InputError(
+      "--plugin needs --passes and no --opt; opt loads its plugins with --opt-flags='-load-pass-plugin=FILE'",
+    );
+  }
   if (cmd !== undefined) return { kind: 'command', command: cmd, timeoutMs };
-  if (opt === undefined) return { kind: 'passes', passes: passes ?? mode ?? 'promoted', timeoutMs };
+  if (opt === undefined)
+    return {
+      kind: 'passes',
+      passes: passes ?? mode ?? 'promoted',
+      plugins: args.plugin?.map((file) => resolve(file)),
+      timeoutMs,
+    };
   if (passes === undefined) throw new InputError("--opt needs --passes, such as --passes 'default<O2>'");
   const triple = retargets && args.target !== undefined ? [`-mtriple=${tripleOf(args)}`] : [];
   return { kind: 'opt', tool: opt, passes, flags: [...triple, ...(args['opt-flags'] ?? [])], timeoutMs };

@@ -7,12 +7,14 @@ import { verifyModule } from '../../interp/ir/verifier.ts';
 import { unsupportedReason } from '../../interp/support.ts';
 import type { Pass } from '../passes/pass.ts';
 import { SubjectCrash } from './batches.ts';
+import { PassFailure } from './plugins.ts';
 import type { Detail, Step, Transform, Transformation } from './subject.ts';
 
 interface Stage {
   /** As the user wrote it: `legalize-f16:sm_52`. */
   readonly name: string;
   readonly run: (module: Module) => Module;
+  readonly declines: Pass['declines'];
 }
 
 function stageFor(name: string, passes: ReadonlyMap<string, Pass>): Stage {
@@ -26,7 +28,7 @@ function stageFor(name: string, passes: ReadonlyMap<string, Pass>): Stage {
   if (option !== undefined && !options.includes(option)) {
     throw new InputError(`${passName} has no option '${option}'; it has ${options.join(', ') || 'none'}`);
   }
-  return { name, run: (module) => pass.run(module, option) };
+  return { name, run: (module) => pass.run(module, option), declines: pass.declines };
 }
 
 /** The module after one stage, or why the stage failed. */
@@ -35,18 +37,19 @@ function runStage({ run }: Stage, module: Module): Module | string {
   try {
     output = { ...run(module), source: undefined };
   } catch (error) {
-    return `threw ${String(error).split('\n')[0]}`;
+    return error instanceof PassFailure ? error.message : `threw ${String(error).split('\n')[0]}`;
   }
   try {
     verifyModule(output);
   } catch (error) {
-    return `made invalid IR: ${error instanceof InputError ? error.message : 'its result is not a module'}`;
+    if (!(error instanceof InputError)) throw error;
+    return `made invalid IR: ${error.message}`;
   }
   return output;
 }
 
 function transformOne(stages: readonly Stage[], first: Program): Transformation {
-  const unsupported = unsupportedReason(first);
+  const unsupported = unsupportedReason(first) ?? stages.map((stage) => stage.declines?.(first)).find(Boolean);
   if (unsupported) return { steps: [], unsupported };
   const { name } = first.fn;
   const steps: Step[] = [];

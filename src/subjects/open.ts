@@ -1,12 +1,12 @@
-import { builtInPasses } from '../passes/catalogue.ts';
 import { openPasses } from './built-in.ts';
 import { openCommand } from './command.ts';
 import { openOpt } from './opt.ts';
+import { loadPasses } from './plugins.ts';
 import type { Subject } from './subject.ts';
 
 /** Names a subject in plain data, so that workers and run folders can hold it. */
 export type SubjectSpec = { readonly timeoutMs: number } & (
-  | { readonly kind: 'passes'; readonly passes: string }
+  | { readonly kind: 'passes'; readonly passes: string; readonly plugins?: readonly string[] }
   | { readonly kind: 'opt'; readonly tool: string; readonly passes: string; readonly flags: readonly string[] }
   | { readonly kind: 'command'; readonly command: string }
 );
@@ -14,7 +14,7 @@ export type SubjectSpec = { readonly timeoutMs: number } & (
 export async function openSubject(spec: SubjectSpec, onWarning?: (message: string) => void): Promise<Subject> {
   switch (spec.kind) {
     case 'passes':
-      return openPasses(spec.passes, builtInPasses);
+      return openPasses(spec.passes, await loadPasses(spec.plugins ?? [], spec.timeoutMs));
     case 'opt':
       return openOpt({ ...spec, flags: [...spec.flags], onWarning });
     case 'command':

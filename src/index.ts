@@ -1,0 +1,1 @@
+export * from './passes/toolkit.ts';

@@ -1,0 +1,16 @@
+import type { Operation } from '../../interp/ir/instructions.ts';
+import { operations } from '../../interp/ir/operations.ts';
+import { doubleType, type FloatType, floatType } from '../../interp/ir/types.ts';
+
+export const isFused = ({ op }: Operation): boolean => op === 'fma' || op === 'fmuladd';
+export const isNarrowing = ({ op }: Operation): boolean => op === 'fptrunc' || op === 'convert.to.fp16';
+
+/**
+ * A format in which a half operation can be done and rounded back with no change in its result. Float's 24 bits are
+ * enough for the basic operations, since 24 ≥ 2 × 11 + 2, but not for a fused one or for narrowing a double.
+ */
+export function exactWidth(instruction: Operation): FloatType {
+  const needsDouble =
+    isFused(instruction) || isNarrowing(instruction) || operations[instruction.op].family === 'library';
+  return needsDouble ? doubleType : floatType;
+}
