@@ -3,6 +3,7 @@ import { type Column, workspace } from './workspace.ts';
 const slabWords = 16_384;
 let slab = new Uint32Array(0);
 let used = 0;
+let sharedZeros = new Uint32Array(0);
 
 /** Zeros. A buffer of its own for each short column would cost more than several kernels. */
 function allocate(count: number): Uint32Array {
@@ -14,13 +15,14 @@ function allocate(count: number): Uint32Array {
 
 /** Copies columns out of the workspace, but for those that are all zero, as most marks are. */
 export class Collector {
-  private static zeros = new Uint32Array(0);
+  private readonly zeros: Uint32Array;
   private readonly count: number;
   private readonly copies = new Map<Column, Uint32Array>();
 
   constructor(count: number) {
     this.count = count;
-    if (Collector.zeros.length !== count) Collector.zeros = new Uint32Array(count);
+    if (sharedZeros.length < count) sharedZeros = new Uint32Array(count);
+    this.zeros = sharedZeros.length === count ? sharedZeros : sharedZeros.subarray(0, count);
   }
 
   take(column: Column, first: number): void {
@@ -32,6 +34,6 @@ export class Collector {
   }
 
   get(column: Column): Uint32Array {
-    return this.copies.get(column) ?? Collector.zeros;
+    return this.copies.get(column) ?? this.zeros;
   }
 }

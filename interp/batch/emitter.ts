@@ -20,9 +20,9 @@ function unsigned(value: number): number[] {
   return value < 128 ? [value] : [(value & 127) | 128, ...unsigned(value >>> 7)];
 }
 
-const sized = (bytes: readonly number[]): number[] => [...unsigned(bytes.length), ...bytes];
+const sized = (bytes: readonly number[]): number[] => unsigned(bytes.length).concat(bytes);
 const name = (text: string): number[] => sized([...text].map((letter) => letter.charCodeAt(0)));
-const sectionOfOne = (id: number, entry: readonly number[]): number[] => [id, ...sized([1, ...entry])];
+const sectionOfOne = (id: number, entry: readonly number[]): number[] => [id].concat(sized([1].concat(entry)));
 const get = (local: number): number[] => [opcode.localGet, ...unsigned(local)];
 const set = (local: number): number[] => [opcode.localSet, ...unsigned(local)];
 
@@ -42,13 +42,13 @@ function loopBody(inputCount: number, outputs: readonly Vector[]): number[] {
   let vectorCount = 0;
   const constants = new Map<string, number>();
   const prologue = [opcode.i32Const, 0, opcode.i32Load, 2, 0, ...set(limit)];
-  const address = (parameter: number): number[] => [...get(parameter), ...get(offset), opcode.i32Add];
 
   function constantLocal(bytes: readonly number[]): number {
-    const known = constants.get(bytes.join());
+    const key = String.fromCharCode(...bytes);
+    const known = constants.get(key);
     if (known !== undefined) return known;
     const local = limit + ++vectorCount;
-    constants.set(bytes.join(), local);
+    constants.set(key, local);
     prologue.push(...simdCode(0x0c), ...bytes, ...set(local));
     return local;
   }
@@ -56,20 +56,38 @@ function loopBody(inputCount: number, outputs: readonly Vector[]): number[] {
   function iteration(copy: number): number[] {
     const code: number[] = [];
     const locals = new Map<Vector, number>();
-    const access = (simdOpcode: number): number[] => [...simdCode(simdOpcode), 4, copy * vectorBytes];
+    // Bytes are appended in place: a campaign compiles hundreds of kernels in each process.
+    const append = (bytes: readonly number[]): void => {
+      for (const byte of bytes) code.push(byte);
+    };
+    const withLocal = (operation: number, local: number): void => {
+      code.push(operation);
+      if (local < 128) code.push(local);
+      else append(unsigned(local));
+    };
+    const address = (parameter: number): void => {
+      withLocal(opcode.localGet, parameter);
+      withLocal(opcode.localGet, offset);
+      code.push(opcode.i32Add);
+    };
+    const [load, store] = [0x00, 0x0b].map((access) => [...simdCode(access), 4, copy * vectorBytes]);
     const localOf = (vector: Vector): number => {
-      if (vector.kind === 'constant') return constantLocal(vector.bytes);
       const known = locals.get(vector);
       if (known !== undefined) return known;
-      const local = limit + ++vectorCount;
+      const local = vector.kind === 'constant' ? constantLocal(vector.bytes) : limit + ++vectorCount;
       locals.set(vector, local);
-      if (vector.kind === 'column') code.push(...address(vector.index), ...access(0x00), ...set(local));
-      else code.push(...vector.operands.map(localOf).flatMap(get), ...vector.code, ...set(local));
+      if (vector.kind === 'constant') return local;
+      if (vector.kind === 'column') address(vector.index);
+      else for (const operand of vector.operands.map(localOf)) withLocal(opcode.localGet, operand);
+      append(vector.kind === 'column' ? load : vector.code);
+      withLocal(opcode.localSet, local);
       return local;
     };
     // Everything is read before anything is written, so an output may be one of the inputs.
     for (const [index, local] of outputs.map(localOf).entries()) {
-      code.push(...address(inputCount + index), ...get(local), ...access(0x0b));
+      address(inputCount + index);
+      withLocal(opcode.localGet, local);
+      append(store);
     }
     return code;
   }
@@ -79,21 +97,25 @@ function loopBody(inputCount: number, outputs: readonly Vector[]): number[] {
   for (let copy = 1; copy < copies; copy++) loop.push(...iteration(copy));
   loop.push(...repeat(offset, copies * vectorBytes, limit));
   const declarations = [2, 2, valueType.i32, ...unsigned(vectorCount), valueType.v128];
-  return [...declarations, ...prologue, opcode.loop, valueType.none, ...loop, opcode.end];
+  return declarations.concat(prologue, opcode.loop, valueType.none, loop, opcode.end);
 }
+
+const importSection = sectionOfOne(sectionId.import, [...name('batch'), ...name('memory'), 2, 0, 1]);
+const exportSection = sectionOfOne(sectionId.export, [...name('run'), 0, 0]);
 
 /** A module that imports `batch.memory` and exports one function, `run`, whose parameters and results are i32. */
 function moduleOf(parameterCount: number, resultCount: number, body: readonly number[]): Uint8Array<ArrayBuffer> {
   const i32s = (count: number): number[] => sized(new Array<number>(count).fill(valueType.i32));
   const header = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
-  return Uint8Array.from([
-    ...header,
-    ...sectionOfOne(sectionId.type, [0x60, ...i32s(parameterCount), ...i32s(resultCount)]),
-    ...sectionOfOne(sectionId.import, [...name('batch'), ...name('memory'), 2, 0, 1]),
-    ...sectionOfOne(sectionId.function, [0]),
-    ...sectionOfOne(sectionId.export, [...name('run'), 0, 0]),
-    ...sectionOfOne(sectionId.code, sized(body)),
-  ]);
+  return new Uint8Array(
+    header.concat(
+      sectionOfOne(sectionId.type, [0x60, ...i32s(parameterCount), ...i32s(resultCount)]),
+      importSection,
+      sectionOfOne(sectionId.function, [0]),
+      exportSection,
+      sectionOfOne(sectionId.code, sized(body)),
+    ),
+  );
 }
 
 /**

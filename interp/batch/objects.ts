@@ -35,6 +35,8 @@ export interface MemoryObject {
   readonly sizeBytes: number;
   /** Where the aligned address lies, if not at its start. */
   readonly originBytes?: number;
+  /** For a buffer: how well that address is aligned. */
+  readonly alignBytes?: number;
   readonly constant: boolean;
   /** The cell that holds each byte. */
   readonly cells: Map<number, Cell>;
@@ -85,6 +87,7 @@ export function inputObject(object: InputObject, slots: readonly InputSlot[], co
   return {
     sizeBytes,
     originBytes,
+    alignBytes: object.alignBytes,
     constant,
     cells: new Map(),
     visibleAs: object.visible ? name : undefined,

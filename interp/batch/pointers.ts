@@ -13,7 +13,7 @@ import { and, andNot, hasBits, int, intConstant, lowWords, not, or, type Quad } 
 /** The object is known when the program is planned. The lane holds the offset into it. */
 export type Pointer = Lane & { readonly target: Target };
 
-/** Every object of the reference, and the origin of every buffer, is aligned to this. */
+/** Every object of the reference, other than a buffer, is aligned to this. */
 const baseAlignment = 256;
 const maxScaleBytes = 2 ** 24;
 
@@ -74,7 +74,7 @@ export function guardAccess(plan: Plan, pointer: Pointer, sizeBytes: number, ali
   const { object, offsetBytes, strideBytes } = pointer.target;
   const { originBytes = 0, stack } = object;
   const isAligned = (offset: number): boolean => (offset - originBytes) % alignBytes === 0;
-  if (alignBytes > baseAlignment) throw new Unsupported('a large alignment');
+  if (alignBytes > (object.alignBytes ?? baseAlignment)) throw new Unsupported('a large alignment');
   if (stack) report(plan, 'dead', [[stack.dead]], (dead) => and(dead, mark.ub));
   if (strideBytes === 0) {
     if (!isInside(pointer.target, sizeBytes) || !isAligned(offsetBytes)) throw new Unsupported('an access that is UB');
@@ -100,7 +100,9 @@ export function checkPointerRules(plan: Plan, pointer: Pointer, attributes: read
   const rules = valueRules(attributes);
   if (!rules) return;
   const { object, offsetBytes, strideBytes } = pointer.target;
-  const aligned = rules.align <= baseAlignment && (offsetBytes - (object.originBytes ?? 0)) % rules.align === 0;
+  const aligned =
+    rules.align <= (object.alignBytes ?? baseAlignment) &&
+    (offsetBytes - (object.originBytes ?? 0)) % rules.align === 0;
   if (strideBytes === 0 ? !aligned : rules.nonnull || rules.align > 1)
     throw new Unsupported('a promise about a pointer');
   if (rules.noundef) requireDefined(plan, pointer);

@@ -10,3 +10,25 @@
  * - `unknown`: the engine gave up on the input, at its step limit or because its pointers overlap or are null.
  */
 export const screening = { agree: 0, vacuous: 1, chosen: 2, approximate: 3, suspect: 4, unknown: 5 } as const;
+
+/** How many inputs have each code. */
+export function countCodes(codes: Uint8Array): Uint32Array {
+  const counts = new Uint32Array(screening.unknown + 1);
+  const view = new DataView(codes.buffer, codes.byteOffset, codes.length);
+  let at = 0;
+  // Most inputs agree, so eight at a time are passed over, and those that agree are what is left.
+  for (; at + 8 <= codes.length; at += 8) {
+    if ((view.getInt32(at, true) | view.getInt32(at + 4, true)) === 0) continue;
+    for (let input = at; input < at + 8; input++) counts[codes[input]]++;
+  }
+  for (; at < codes.length; at++) counts[codes[at]]++;
+  counts[screening.agree] += counts.reduce((rest, count) => rest - count, codes.length);
+  return counts;
+}
+
+/** The indices of the `count` inputs that have this code. */
+export function indicesWith(codes: Uint8Array, code: number, count: number): Uint32Array {
+  const indices = new Uint32Array(count);
+  for (let at = 0, found = 0; found < count; at++) if (codes[at] === code) indices[found++] = at;
+  return indices;
+}

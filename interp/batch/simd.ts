@@ -35,8 +35,9 @@ export function floatConstant(value: number, wide: boolean): Quad {
 
 /** Picks four of the eight 32-bit lanes of two vectors. */
 function shuffle(a: Vector, b: Vector, lanes: readonly number[]): Vector {
-  const bytes = lanes.flatMap((lane) => [0, 1, 2, 3].map((byte) => 4 * lane + byte));
-  return { kind: 'instruction', code: [...simdCode(0x0d), ...bytes], operands: [a, b] };
+  const code = simdCode(0x0d);
+  for (const lane of lanes) code.push(4 * lane, 4 * lane + 1, 4 * lane + 2, 4 * lane + 3);
+  return { kind: 'instruction', code, operands: [a, b] };
 }
 
 export const joinWords = ([low]: Quad, [high]: Quad): Quad => [

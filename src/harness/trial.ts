@@ -1,4 +1,4 @@
-import { screening } from '../../interp/batch/screening.ts';
+import { countCodes, indicesWith, screening } from '../../interp/batch/screening.ts';
 import type { Input, InputBatch } from '../../interp/inputs.ts';
 import { stepLimitReason } from '../../interp/reference/function-body.ts';
 import type { Judge, Judgement, Mismatch } from '../../interp/reference/judge.ts';
@@ -30,19 +30,6 @@ function* spread(count: number): Generator<number> {
   for (let gap = 2 ** Math.ceil(Math.log2(Math.max(1, rest))); gap > 1; gap /= 2) {
     for (let index = gap / 2; index < rest; index += gap) yield head + index;
   }
-}
-
-/** Counts the vacuous inputs, and lists those that may need the reference. */
-function sortByCode(codes: Uint8Array): { vacuous: number; byCode: number[][] } {
-  const byCode = Object.values(screening).map((): number[] => []);
-  const { agree, vacuous: testsNothing } = screening;
-  let vacuous = 0;
-  for (let index = 0; index < codes.length; index++) {
-    const code = codes[index];
-    if (code === testsNothing) vacuous++;
-    else if (code !== agree) byCode[code].push(index);
-  }
-  return { vacuous, byCode };
 }
 
 /** Tells whether each pointer of an input has a buffer of its own. */
@@ -99,15 +86,19 @@ export class Trial {
     codes: Uint8Array | undefined,
     decide?: (index: number, maxSteps: number) => Judgement,
   ): void {
-    const { vacuous, byCode } = sortByCode(codes ?? new Uint8Array(batch.count).fill(screening.suspect));
-    this.vacuous += vacuous;
-    this.agreed += byCode.reduce((rest, { length }) => rest - length, batch.count - vacuous);
-    const ask = (indices: readonly number[], wanted: () => boolean): number => {
-      let left = indices.length;
+    const given = codes ?? new Uint8Array(batch.count).fill(screening.suspect);
+    const counts = countCodes(given);
+    this.agreed += counts[screening.agree];
+    this.vacuous += counts[screening.vacuous];
+    // Most batches ask nothing, so a list of indices is made only when one is wanted.
+    const ask = (count: number, list: () => ArrayLike<number>, wanted: () => boolean): number => {
+      let indices: ArrayLike<number> | undefined;
+      let left = count;
       let sinceMismatch = 0;
-      for (const position of spread(indices.length)) {
+      for (const position of spread(count)) {
         if (this.isOver || this.isSpent || !wanted() || (this.worst && codes && sinceMismatch++ >= triesForWorse))
           break;
+        indices ??= list();
         const index = indices[position];
         const maxSteps = Math.min(
           this.effort.maxSteps,
@@ -120,20 +111,24 @@ export class Trial {
       if (left > 0) this.complete = false;
       return left;
     };
-    const takesUnknown = (): boolean => this.long.length < longInputsTried && this.unknownLeft-- > 0;
+    const askAbout = (code: number, wanted: () => boolean): number =>
+      ask(counts[code], () => indicesWith(given, code, counts[code]), wanted);
+    const askUnknown = (indices: Uint32Array): number =>
+      ask(
+        indices.length,
+        () => indices,
+        () => this.long.length < longInputsTried && this.unknownLeft-- > 0,
+      );
     const hasOwnBuffers = ownBuffersTest(batch);
-    const unknown = byCode[screening.unknown];
+    const unknown = indicesWith(given, screening.unknown, counts[screening.unknown]);
     const unasked =
-      ask(byCode[screening.suspect], () => true) +
-      ask(byCode[screening.approximate], () => this.undecided === undefined) +
-      ask(unknown.filter(hasOwnBuffers), takesUnknown);
+      askAbout(screening.suspect, () => true) +
+      askAbout(screening.approximate, () => this.undecided === undefined) +
+      askUnknown(unknown.filter(hasOwnBuffers));
     this.skipped += unasked;
-    // The filter never runs overlapping pointers, so these are sampled, and the rest were never meant to be run.
-    ask(
-      unknown.filter((index) => !hasOwnBuffers(index)),
-      takesUnknown,
-    );
-    const agreeing = ask(byCode[screening.chosen], () => this.chosenLeft-- > 0);
+    // The filter runs no input whose pointers overlap. The reference takes a sample, and the rest do not count.
+    askUnknown(unknown.filter((index) => !hasOwnBuffers(index)));
+    const agreeing = askAbout(screening.chosen, () => this.chosenLeft-- > 0);
     this.agreed += agreeing;
   }
 
