@@ -1,7 +1,8 @@
 import { type Attribute, findAttribute } from './ir/attributes.ts';
 import { calleeName, type Instruction, siteOf } from './ir/instructions.ts';
 import { layoutOf } from './ir/layout.ts';
-import { type IrFunction, instructionsOf, type Program } from './ir/module.ts';
+import { instructionsOf, type Program } from './ir/module.ts';
+import { reachedBy } from './ir/reach.ts';
 
 export const pageBytes = 4096;
 
@@ -16,9 +17,9 @@ function promisesIndirectly(instruction: Instruction): boolean {
 }
 
 /** The best alignment that a program may count on in its buffers. They get no better, so that a pass that does shows. */
-export function bufferAlignment({ module }: Program, functions: readonly IrFunction[]): number {
-  const layout = layoutOf(module);
-  const alignments = functions.flatMap((fn) => {
+export function bufferAlignment(program: Program): number {
+  const layout = layoutOf(program.module);
+  const alignments = reachedBy(program).functions.flatMap((fn) => {
     const instructions = instructionsOf(fn);
     const allocas = new Set(instructions.flatMap(({ op, name }) => (op === 'alloca' ? [name] : [])));
     const neededBy = (instruction: Instruction): number[] => {

@@ -21,6 +21,8 @@ export interface InputObject {
   /** How far into the object its pointer points. */
   readonly originBytes: number;
   readonly sizeBytes: number;
+  /** For a buffer: its origin is aligned to this, and no better. */
+  readonly alignBytes?: number;
   /** Past this offset from the origin, the contents repeat. */
   readonly periodBytes: number | undefined;
   /** The pointers that it holds, by their offsets from the origin, and the owners of what they point to. */
@@ -35,8 +37,6 @@ export interface InputShape {
   readonly parameterTypes: readonly Type[];
   readonly resultType: Type;
   readonly objects: readonly InputObject[];
-  /** The pointers to buffers are aligned to this, and no better. */
-  readonly alignBytes: number;
   /** Whether the function promises a work-group size, which passes may then assume. */
   readonly fixedGroups: boolean;
 }
@@ -62,6 +62,7 @@ class ShapeBuilder {
   readonly slots: InputSlot[] = [];
   readonly objects: InputObject[] = [];
   private readonly program: Program;
+  private alignBytes: number | undefined;
 
   constructor(program: Program) {
     this.program = program;
@@ -95,7 +96,16 @@ class ShapeBuilder {
       const offsets = offsetsBelow(child, endBytes).filter((offset) => fits(offset, child.sizeBytes));
       return offsets.map((offsetBytes) => ({ offsetBytes, sizeBytes: child.sizeBytes, owner: inner }));
     });
-    this.objects.push({ ...object, originBytes: -startBytes, sizeBytes: endBytes - startBytes, periodBytes, pointers });
+    this.alignBytes ??= bufferAlignment(this.program);
+    const alignBytes = role === 'buffer' ? this.alignBytes : undefined;
+    this.objects.push({
+      ...object,
+      alignBytes,
+      originBytes: -startBytes,
+      sizeBytes: endBytes - startBytes,
+      periodBytes,
+      pointers,
+    });
   }
 
   addGlobal(global: GlobalVariable, footprint: Footprint): void {
@@ -254,7 +264,6 @@ export function inputShape(program: Program, { givenBuffers }: ShapeOptions = {}
     objects,
     parameterTypes: fn.parameters.map(({ type }) => type),
     resultType: fn.resultType,
-    alignBytes: needsMemory ? bufferAlignment(program, functions) : 1,
     fixedGroups,
   };
 }

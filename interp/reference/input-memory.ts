@@ -32,8 +32,8 @@ export class InputMemory {
     this.bigEndian = bigEndian;
     let end: number = addressMap.buffers;
     for (const object of shape.objects) {
-      const { role, owner, name, originBytes, sizeBytes, visible } = object;
-      const base = nextAddress(end + originBytes, pageBytes) + (shape.alignBytes % pageBytes) - originBytes;
+      const { role, owner, name, originBytes, sizeBytes, visible, alignBytes = pageBytes } = object;
+      const base = nextAddress(end + originBytes, pageBytes) + (alignBytes % pageBytes) - originBytes;
       const own: Region = { kind: 'buffer', name, base: BigInt(base), sizeBytes, constant: false, visible };
       const region = (role === 'global' && globals.get(String(owner))) || own;
       if (role === 'buffer') end = base + sizeBytes;
