@@ -13,6 +13,9 @@ function allocate(count: number): Uint32Array {
   return slab.subarray(used - count, used);
 }
 
+/** Whether a collector found the column to be all zero. */
+export const isKnownZero = (column: Uint32Array): boolean => column.buffer === sharedZeros.buffer;
+
 /** Copies columns out of the workspace, but for those that are all zero, as most marks are. */
 export class Collector {
   private readonly zeros: Uint32Array;

@@ -1,5 +1,6 @@
 import { half } from '../float/format.ts';
 import type { NumberType } from '../ir/types.ts';
+import { isKnownZero } from './collector.ts';
 import { freedomMarks, inexactMarks, mark, rewriteMarks } from './marks.ts';
 import type { BatchResult, ResultLane } from './result.ts';
 import { screening } from './screening.ts';
@@ -54,6 +55,13 @@ const addLane =
     return [int.max(code, and(judged, counts)), or(freedoms, had), or(defined, counts)];
   };
 
+/** Not zero where the lanes are not plainly the same. */
+const findDoubts =
+  (anyNanMatches: boolean): Recipe =>
+  (had, has, a, b) => [
+    [int.ne(a, b), and(had, mark.poison), anyNanMatches ? andNot(has, and(had, mark.computed)) : has].reduce(or),
+  ];
+
 const conclude: Recipe = (lanesCode, freedoms, defined, oldStatus, newStatus) => {
   // Not even poison permits UB, which another behaviour of the new program might have.
   let code = int.max(lanesCode, judgeFreedoms(or(freedoms, oldStatus), newStatus));
@@ -90,25 +98,52 @@ export function screen(before: BatchResult, after: BatchResult): Uint8Array {
     const value = columns.slice(0, bits.length / 2);
     const key = `screen ${a.type.text} ${b.type.text}`;
     const { run } = memory.kernel(key, [...single(7), value, value], addLane(a.type, b.type));
-    return { run, sources: [a.marks, b.marks, ...bits], addresses: [...columns.slice(0, 7 + bits.length), ...known] };
+    const anyNanMatches = a.type.kind === 'float' && a.type.text === b.type.text;
+    const doubt = memory.kernel(
+      `doubt ${bits.length} ${anyNanMatches}`,
+      [...single(2), value, value],
+      findDoubts(anyNanMatches),
+    ).run;
+    const doubtAddresses = [...columns.slice(5, 7 + bits.length), columns[0]];
+    return {
+      run,
+      doubt,
+      doubtAddresses,
+      sources: [a.marks, b.marks, ...bits],
+      addresses: [...columns.slice(0, 7 + bits.length), ...known],
+    };
   });
   const finish = memory.kernel('screen', single(5), conclude).run;
   const [code, freedoms, defined, oldColumn, newColumn] = columns;
+  const put = (sources: readonly Uint32Array[], first: number): void => {
+    for (let at = 0; at < sources.length; at++) memory.put(columns[5 + at], sources[at], first);
+  };
+  const plainlyAgrees = (first: number): boolean =>
+    lanes.every(({ doubt, doubtAddresses, sources }) => {
+      put(sources, first);
+      doubt(...doubtAddresses);
+      return memory.isClear(code);
+    });
+  const uneventful = [before.status, after.status, before.pathMarks, after.pathMarks].every(isKnownZero);
+  // A chunk is mostly like the one before it, so the quick test is tried only after one that agreed.
+  let agreed = true;
   for (let first = 0; first < codes.length; first += chunkInputs) {
     memory.beginChunk(Math.min(chunkInputs, codes.length - first));
+    if (uneventful && agreed && plainlyAgrees(first)) continue;
     memory.fill(code, screening.agree);
     memory.fill(freedoms, 0);
     memory.fill(defined, lanes.length === 0 ? -1 : 0);
     memory.put(oldColumn, before.pathMarks, first);
     memory.put(newColumn, after.pathMarks, first);
     for (const { run, sources, addresses } of lanes) {
-      for (let at = 0; at < sources.length; at++) memory.put(columns[5 + at], sources[at], first);
+      put(sources, first);
       run(...addresses);
     }
     memory.put(oldColumn, before.status, first);
     memory.put(newColumn, after.status, first);
     finish(code, freedoms, defined, oldColumn, newColumn, code);
-    if (!memory.isClear(code)) codes.set(memory.view(code), first);
+    agreed = memory.isClear(code);
+    if (!agreed) codes.set(memory.view(code), first);
   }
   return codes;
 }
