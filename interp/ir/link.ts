@@ -98,7 +98,9 @@ function bind(program: Program, resolve: Resolver): Map<Module, Binding[]> {
         `@${spellName(declaration.name)} is declared as ${typeOf(declaration).text}, but ${module.source?.file ?? 'the library'} defines it as ${typeOf(body).text}`,
       );
     }
-    bindings.set(module, [...(bindings.get(module) ?? []), { declaration, body }]);
+    const bound = bindings.get(module) ?? [];
+    bound.push({ declaration, body });
+    bindings.set(module, bound);
     for (const next of declarationsOf(found)) {
       const own = program.module.functions.get(next.name);
       if (!wanted.has(next.name) && !(own && isDefined(own))) wanted.set(next.name, next);
@@ -124,7 +126,6 @@ function partOf(library: Module, bindings: readonly Binding[], host: Module): Mo
     ...rest,
     triple: undefined,
     dataLayout: undefined,
-    types: new Map([...needed.types].filter(([name]) => !host.types.has(name))),
     globals: byName(variables.map((variable) => (variable.initializer ? hidden(variable) : variable))),
     functions: byName([
       ...[...functions.values()].map((fn) => (isDefined(fn) ? hidden(fn) : fn)),
@@ -142,10 +143,10 @@ export function link(program: Program, resolve: Resolver): Program {
   // Merging may rename what is internal, and the function must keep its name.
   const own = withFunctions(extract(program.module, [name]), [{ ...program.fn, linkage: [] }]);
   const host = inlineOperations(own, new Map(all.map((binding) => [binding.declaration.name, binding])));
-  const merged = [...bindings].reduce(
-    (linked, [library, bound]) => mergeModules([linked, partOf(library, bound, linked)]),
-    host,
-  );
+  const parts = [host, ...[...bindings].map(([library, bound]) => partOf(library, bound, host))];
+  // Each value holds its own type, so two structs of one name matter only in print; the program's stands.
+  const types = new Map([...parts, host].flatMap((part) => [...part.types]));
+  const merged = { ...mergeModules(parts.map((part) => ({ ...part, types: new Map() }))), types };
   const named = (wanted: string): IrFunction => merged.functions.get(wanted) as IrFunction;
   const fn = { ...named(name), linkage };
   return { fn, module: withFunctions(merged, [fn, ...all.map(({ declaration }) => hidden(named(declaration.name)))]) };

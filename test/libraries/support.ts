@@ -1,0 +1,31 @@
+import { programOf } from '../../interp/ir/module.ts';
+import { readModule } from '../../interp/ir/parser.ts';
+import { rowOfArgs } from '../../src/files/input-rows.ts';
+import { comparePrograms, pairFunctions } from '../../src/harness/compare.ts';
+import { quick } from '../../src/harness/effort.ts';
+import { givenInputs } from '../../src/harness/given-inputs.ts';
+import { execute, showExecution } from '../../src/harness/run.ts';
+import { linker } from '../../src/libraries/linker.ts';
+import { asHex } from '../../src/report/values.ts';
+
+const linkerOf = (libraries) => linker(libraries.map((text) => readModule(text, 'lib.ll')));
+
+/** What `@f` gives for each row of arguments. */
+export function runLinked(text, rows, libraries = []) {
+  const program = linkerOf(libraries)(programOf(readModule(text), 'f'));
+  const executions = execute(program, () => givenInputs(rows.map(rowOfArgs), program), 10_000);
+  return executions.map((execution) => showExecution(execution, asHex));
+}
+
+export function verdictOf(text) {
+  const [pair] = pairFunctions(readModule(text), undefined);
+  return comparePrograms(pair, { effort: quick, link: linker([]) }).verdict;
+}
+
+/** A module whose `@f` only calls the function. */
+export function calling(name, result, types) {
+  const list = types.map((type, index) => `${type} %a${index}`).join(', ');
+  const call = `call ${result} @${name}(${list})`;
+  return `declare ${result} @${name}(${types.join(', ')})
+    define ${result} @f(${list}) { ${result === 'void' ? `${call}\n ret void` : `%r = ${call}\n ret ${result} %r`} }`;
+}
