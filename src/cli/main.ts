@@ -13,8 +13,9 @@ import { fuzz } from './fuzz.ts';
 import { gen } from './gen.ts';
 import { note } from './output.ts';
 import { run } from './run.ts';
+import { sweep } from './sweep.ts';
 
-const commands = [run, apply, compare, check, gen, fuzz];
+const commands = [run, apply, compare, check, gen, fuzz, sweep];
 
 /** yargs drops a lone `-` where it expects a positional argument, so it crosses under this name. */
 const standardInput = '\0stdin';
