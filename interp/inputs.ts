@@ -21,6 +21,8 @@ export interface InputSlot {
   readonly mayBePoison?: boolean;
 }
 
+const rowsKept = 256;
+
 /** Many inputs, as one column of bit patterns for each slot. */
 export class InputBatch {
   readonly slots: readonly InputSlot[];
@@ -29,6 +31,8 @@ export class InputBatch {
   readonly columns: readonly Uint32Array[];
   /** For each slot that is poison in some input: 1 for those inputs. */
   readonly poison: (Uint8Array | undefined)[];
+
+  private readonly rows = new Map<number, Input>();
 
   constructor(slots: readonly InputSlot[], count: number) {
     this.slots = slots;
@@ -67,8 +71,11 @@ export class InputBatch {
     }
   }
 
+  /** The same array each time, so the batch must not be changed once a row is taken. */
   row(input: number): Input {
-    return this.slots.map((_, slot) => this.get(slot, input));
+    const row = this.rows.get(input) ?? this.slots.map((_, slot) => this.get(slot, input));
+    if (this.rows.size < rowsKept) this.rows.set(input, row);
+    return row;
   }
 }
 

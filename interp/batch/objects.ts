@@ -5,12 +5,11 @@ import type { DataLayout } from '../ir/layout.ts';
 import type { GlobalVariable } from '../ir/module.ts';
 import { i8, isNumber, laneCount, type NumberType } from '../ir/types.ts';
 import { constantLanes } from '../ir/values.ts';
+import { fillerByte } from '../reference/input-memory.ts';
 import type { InputObject } from '../shape.ts';
 import type { Lane, Step } from './plan.ts';
 import type { Column } from './workspace.ts';
 
-/** What the reference puts where no slot lies. */
-const fillerByte = 0xa5n;
 const maxInitialLanes = 4096;
 
 /** One number of an object's initial contents: an input slot, or else fixed bits. */
@@ -82,7 +81,7 @@ export function inputObject(object: InputObject, slots: readonly InputSlot[], co
     }
     return number
       ? { ...number, offsetBytes: number.offsetBytes + shift }
-      : { offsetBytes, type: i8, bits: fillerByte };
+      : { offsetBytes, type: i8, bits: BigInt(fillerByte) };
   };
   return {
     sizeBytes,

@@ -1,5 +1,5 @@
 import { big, bitLength, type Exact, finite, infinite, notANumber } from './exact.ts';
-import { bfloat, type FloatFormat, half } from './format.ts';
+import { bfloat, type FloatFormat, float, half } from './format.ts';
 
 /** Named as in the metadata of `llvm.fptrunc.round`. */
 export const roundingModes = ['tonearest', 'tonearestaway', 'towardzero', 'upward', 'downward'] as const;
@@ -17,7 +17,16 @@ function decodeFields(format: FloatFormat, bits: bigint): Exact {
 const decodedHalves: (Exact | undefined)[] = new Array(65536).fill(undefined);
 const decodedBfloats: (Exact | undefined)[] = new Array(65536).fill(undefined);
 
+/** `decodeFields` for a normal float, whose fields a `number` can take apart. */
+function decodeFloat(bits: bigint): Exact {
+  const word = Number(bits);
+  const biased = (word >>> 23) & 0xff;
+  if (biased === 0 || biased === 0xff) return decodeFields(float, bits);
+  return finite(word >= 2 ** 31, BigInt((word & 0x7f_ffff) | 0x80_0000), float.minUlpExponent + biased - 1);
+}
+
 export function decode(format: FloatFormat, bits: bigint): Exact {
+  if (format === float) return decodeFloat(bits);
   if (format !== half && format !== bfloat) return decodeFields(format, bits);
   const decoded = format === half ? decodedHalves : decodedBfloats;
   const index = Number(bits);
@@ -56,9 +65,34 @@ function roundMagnitude(format: FloatFormat, value: Exact, mode: RoundingMode): 
   return overflows ? format.infinity : format.infinity - 1n;
 }
 
+const powersOfTwo = Float64Array.from({ length: 64 }, (_, power) => 2 ** power);
+const largestSafeInteger = BigInt(Number.MAX_SAFE_INTEGER);
+
+/**
+ * `round` to nearest for a format of at most 32 bits and a significand of at most 53. All the integers involved fit in
+ * a `number`, which is several times faster than a `bigint` and just as exact.
+ */
+function roundShort(format: FloatFormat, { negative, significand, exponent }: Exact): bigint {
+  const whole = Number(significand);
+  const length = whole < 2 ** 32 ? 32 - Math.clz32(whole) : 64 - Math.clz32(whole / 2 ** 32);
+  const ulpExponent = Math.max(exponent + length - format.precision, format.minUlpExponent);
+  const dropped = Math.min(ulpExponent - exponent, powersOfTwo.length - 1);
+  const scaled = dropped <= 0 ? whole * powersOfTwo[-dropped] : whole / powersOfTwo[dropped];
+  const kept = Math.floor(scaled);
+  const units = scaled - kept > 0.5 || (scaled - kept === 0.5 && kept % 2 === 1) ? kept + 1 : kept;
+  const binade = powersOfTwo[format.fractionBits];
+  const magnitude = Math.min(
+    (ulpExponent - format.minUlpExponent) * binade + units,
+    (2 * format.maxExponent + 1) * binade,
+  );
+  return BigInt(negative ? magnitude + powersOfTwo[format.widthBits - 1] : magnitude);
+}
+
 /** The one rounding of an operation. Every NaN becomes the preferred NaN: payloads are the interpreter's concern. */
 export function round(format: FloatFormat, value: Exact, mode: RoundingMode = 'tonearest'): bigint {
   if (value.kind === 'nan') return format.preferredNan;
+  const isShort = format.widthBits <= 32 && value.significand !== 0n && value.significand <= largestSafeInteger;
+  if (isShort && mode === 'tonearest' && value.kind === 'finite') return roundShort(format, value);
   const magnitude = roundMagnitude(format, value, mode);
   return value.negative ? magnitude + format.signBit : magnitude;
 }

@@ -1,3 +1,4 @@
+import { big } from '../float/exact.ts';
 import type { ScalarType } from '../ir/types.ts';
 import type { Piece } from './bit-pieces.ts';
 import { POISON } from './lane-semantics.ts';
@@ -19,26 +20,34 @@ const undefByte = new Undef(0n, 0xffn);
 export class Bytes {
   readonly data: Uint8Array;
   readonly bigEndian: boolean;
-  /** The type of the latest store that began at each offset; undefined where that is not known. */
-  readonly stores = new Map<number, ScalarType | undefined>();
   /** 1 for each byte that the run has written. */
   readonly written: Uint8Array;
   private readonly contents: Uint8Array;
+  /** The type of the latest store that began at each offset, where that is known. */
+  private stores: (ScalarType | undefined)[] = [];
   private readonly fragments = new Map<number, Fragment>();
 
-  constructor(data: Uint8Array, bigEndian: boolean) {
-    this.data = data;
+  /** All zero. */
+  constructor(sizeBytes: number, bigEndian: boolean) {
+    // One allocation for the three, since making an array costs more than most runs do.
+    const all = new Uint8Array(3 * sizeBytes);
+    this.data = all.subarray(0, sizeBytes);
+    this.contents = all.subarray(sizeBytes, 2 * sizeBytes);
+    this.written = all.subarray(2 * sizeBytes);
     this.bigEndian = bigEndian;
-    this.contents = new Uint8Array(data.length);
-    this.written = new Uint8Array(data.length);
+  }
+
+  typeStoredAt(offset: number): ScalarType | undefined {
+    return this.stores[offset];
   }
 
   /** A copy of some of the bytes, none of which counts as written. */
   slice(from = 0, to = this.data.length): Bytes {
-    const copy = new Bytes(this.data.slice(from, to), this.bigEndian);
+    const copy = new Bytes(to - from, this.bigEndian);
+    copy.data.set(this.data.subarray(from, to));
     copy.contents.set(this.contents.subarray(from, to));
     for (const [at, fragment] of this.fragments) if (at >= from && at < to) copy.fragments.set(at - from, fragment);
-    for (const [at, type] of this.stores) if (at >= from && at < to) copy.stores.set(at - from, type);
+    copy.stores = this.stores.slice(from, to);
     return copy;
   }
 
@@ -47,7 +56,9 @@ export class Bytes {
     this.contents.set(source.contents, offset);
     this.written.fill(1, offset, offset + source.data.length);
     for (const [at, fragment] of source.fragments) this.fragments.set(offset + at, fragment);
-    for (const [at, type] of source.stores) this.stores.set(offset + at, type);
+    source.stores.forEach((type, at) => {
+      this.stores[offset + at] = type;
+    });
   }
 
   fillUndef(from = 0, to = this.data.length): void {
@@ -65,29 +76,44 @@ export class Bytes {
   }
 
   write(offset: number, sizeBytes: number, lane: Lane, type?: ScalarType): void {
-    this.stores.set(offset, type);
+    this.stores[offset] = type;
     const plain = typeof lane === 'bigint';
-    let rest = plain ? lane : 0n;
+    const small = plain && sizeBytes <= 4 ? Number(lane) : undefined;
     for (let byte = 0; byte < sizeBytes; byte++) {
       const at = this.position(offset, sizeBytes, byte);
       this.written[at] = 1;
       this.contents[at] = plain ? content.plain : lane === POISON ? content.poison : content.fragment;
-      if (plain) {
-        this.data[at] = Number(rest & 0xffn);
-        rest >>= 8n;
-      } else if (lane !== POISON) this.fragments.set(at, { lane, sizeBytes, byte });
+      if (plain)
+        this.data[at] = small === undefined ? Number(BigInt.asUintN(8, lane >> big(8 * byte))) : small >>> (8 * byte);
+      else if (lane !== POISON) this.fragments.set(at, { lane, sizeBytes, byte });
     }
   }
 
   /** The bits, or undefined if some byte is more than bits. */
   readPlain(offset: number, sizeBytes: number): bigint | undefined {
     let bits = 0n;
+    let word = 0;
     for (let byte = sizeBytes - 1; byte >= 0; byte--) {
       const at = this.position(offset, sizeBytes, byte);
       if (this.contents[at] !== content.plain) return undefined;
-      bits = (bits << 8n) | BigInt(this.data[at]);
+      word = word * 256 + this.data[at];
+      if (byte % 4 !== 0) continue;
+      bits = sizeBytes <= 4 ? BigInt(word) : (bits << 32n) | BigInt(word);
+      word = 0;
     }
     return bits;
+  }
+
+  /** The lane that was stored in just these bytes, if it is more than bits and is still whole. */
+  readRich(offset: number, sizeBytes: number): Lane | undefined {
+    const lane = this.fragments.get(offset)?.lane;
+    for (let byte = 0; byte < sizeBytes; byte++) {
+      const at = this.position(offset, sizeBytes, byte);
+      const fragment = this.contents[at] === content.fragment ? this.fragments.get(at) : undefined;
+      if (!fragment || fragment.lane !== lane || fragment.byte !== byte || fragment.sizeBytes !== sizeBytes)
+        return undefined;
+    }
+    return lane;
   }
 
   /** What the bytes hold, the least significant first. Neighbouring bytes of one lane are one piece. */
@@ -107,8 +133,7 @@ export class Bytes {
   /** The size of the whole lane that lies at this offset, or 1 if there is none. */
   laneSizeAt(offset: number): number {
     const fragment = this.contents[offset] === content.fragment ? this.fragments.get(offset) : undefined;
-    const whole = fragment && offset + fragment.sizeBytes <= this.data.length;
-    return whole && this.pieces(offset, fragment.sizeBytes).length === 1 ? fragment.sizeBytes : 1;
+    return fragment && this.readRich(offset, fragment.sizeBytes) !== undefined ? fragment.sizeBytes : 1;
   }
 
   /** The lanes in it that are more than bits. */

@@ -116,7 +116,7 @@ export class Image implements Linkage {
     const known = this.contents.get(region);
     if (known) return known;
     const global: GlobalVariable | undefined = this.module.globals.get(region.name.slice(1));
-    const bytes = new Bytes(new Uint8Array(region.sizeBytes), this.layout.bigEndian);
+    const bytes = new Bytes(region.sizeBytes, this.layout.bigEndian);
     if (global?.initializer) this.initialise(bytes, 0, global.initializer, this.scratchMachine());
     bytes.written.fill(0);
     this.contents.set(region, bytes);

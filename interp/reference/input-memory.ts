@@ -9,7 +9,10 @@ import { addressMap, nextAddress } from './memory.ts';
 import type { Region } from './region.ts';
 
 /** Fills what no slot covers. It is no common result, so that a missing store shows. */
-const fillerByte = 0xa5;
+export const fillerByte = 0xa5;
+
+/** Every program of a pipeline runs on the same input, some many times. */
+const filled = new WeakMap<Input, Map<InputObject, Bytes>>();
 
 interface Placed {
   readonly object: InputObject;
@@ -62,16 +65,26 @@ export class InputMemory {
   contentsOf(name: string, input: Input): Bytes | undefined {
     const placed = this.byName.get(name);
     if (!placed) return undefined;
+    const known = filled.get(input) ?? new Map<InputObject, Bytes>();
+    const bytes = known.get(placed.object);
+    // Pointers in it name this program's regions.
+    if (bytes?.bigEndian === this.bigEndian && placed.object.pointers.length === 0) return bytes;
+    filled.set(input, known.set(placed.object, this.fill(placed, input)));
+    return known.get(placed.object);
+  }
+
+  private fill(placed: Placed, input: Input): Bytes {
     const { originBytes, sizeBytes, periodBytes, pointers } = placed.object;
-    const bytes = new Bytes(new Uint8Array(sizeBytes).fill(fillerByte), this.bigEndian);
+    const bytes = new Bytes(sizeBytes, this.bigEndian);
+    bytes.data.fill(fillerByte);
     const put = (slot: number): void => {
       const { index, type } = this.shape.slots[slot];
       const value = input[slot];
       bytes.write(originBytes + index, elementBytes(type), value === 'poison' ? POISON : value, type);
     };
     placed.slots.forEach(put);
-    for (let filled = periodBytes ?? sizeBytes; originBytes + filled < sizeBytes; filled *= 2) {
-      bytes.data.copyWithin(originBytes + filled, originBytes, originBytes + filled);
+    for (let done = periodBytes ?? sizeBytes; originBytes + done < sizeBytes; done *= 2) {
+      bytes.data.copyWithin(originBytes + done, originBytes, originBytes + done);
     }
     if (periodBytes) placed.slots.filter((slot) => this.shape.slots[slot].index >= periodBytes).forEach(put);
     for (const { offsetBytes, sizeBytes, owner } of pointers)

@@ -5,6 +5,7 @@ import { laneTypes, type Type } from '../ir/types.ts';
 import type { InputShape } from '../shape.ts';
 import { requireSupport } from '../support.ts';
 import { regroup } from './bit-pieces.ts';
+import type { Bytes } from './bytes.ts';
 import { Image } from './image.ts';
 import { InputMemory } from './input-memory.ts';
 import { POISON } from './lane-semantics.ts';
@@ -53,11 +54,8 @@ export class Interpreter {
 
   /** The memory at the start of a run. */
   memoryFor(input: Input): Memory {
-    const contentsOf = (region: Region): ReturnType<Memory['bytesOf']> => {
-      const given = this.inputMemory.contentsOf(region.name, input);
-      if (given) return given;
-      return region.constant ? this.image.initialContents(region) : this.image.initialContents(region).slice();
-    };
+    const contentsOf = (region: Region): Bytes =>
+      this.inputMemory.contentsOf(region.name, input) ?? this.image.initialContents(region);
     return new Memory({ regions: this.regions, bigEndian: this.image.layout.bigEndian, contentsOf });
   }
 

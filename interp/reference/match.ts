@@ -107,12 +107,12 @@ class Matcher {
   }
 
   bytes(old: Bytes, actual: Bytes, placeAt: (offsetBytes: number, storedBy: 'both' | 'old' | 'new') => Place): void {
-    const end = Math.min(old.data.length, actual.data.length);
+    const end = old === actual ? 0 : Math.min(old.data.length, actual.data.length);
     for (let offset = 0; offset < end; offset++) {
       if (old.plainlyEqual(actual, offset)) continue;
       const at = offset;
       const size = Math.min(old.laneSizeAt(at), end - at);
-      const stored = old.stores.get(at);
+      const stored = old.typeStoredAt(at);
       const type = stored && (stored.kind === 'pointer' || stored.widthBits === 8 * size) ? stored : i8;
       this.pieces(old.pieces(at, size)[0], actual.pieces(at, size), type, () =>
         describeBytes(old, actual, at, placeAt),
@@ -196,7 +196,7 @@ function describeBytes(
     type.kind === 'pointer' ? old.laneSizeAt(at) : Math.ceil(type.widthBits / 8);
   let [start, type]: [number, ScalarType] = [at, i8];
   for (let from = at; from >= 0 && from > at - 16; from--) {
-    const found = old.stores.get(from) ?? actual.stores.get(from);
+    const found = old.typeStoredAt(from) ?? actual.typeStoredAt(from);
     if (!found) continue;
     if (from + sizeOf(found) > at && from + sizeOf(found) <= Math.min(old.data.length, actual.data.length))
       [start, type] = [from, found];

@@ -79,8 +79,8 @@ const copy =
   (machine, [destination, source, length]) => {
     const sizeBytes = lengthOf(machine, length);
     if (sizeBytes === 0) return [];
-    const from = locate(machine, source, sizeBytes, false);
     const to = locate(machine, destination, sizeBytes, true);
+    const from = locate(machine, source, sizeBytes, false);
     const distance = Math.abs(from.offset - to.offset);
     if (!mayOverlap && from.bytes === to.bytes && distance > 0 && distance < sizeBytes) {
       undefinedBehaviour('memcpy between ranges that overlap');
@@ -104,7 +104,7 @@ const lifetime =
     const region = pointer instanceof Pointer ? pointer.region : undefined;
     machine.chargeBytes((region?.sizeBytes ?? 0) / bytesPerFill);
     if (region?.kind === 'stack') machine.memory.setLive(region, live);
-    else if (region && !region.constant) machine.memory.bytesOf(region).fillUndef();
+    else if (region && !region.constant) machine.memory.writable(region).fillUndef();
     return [];
   };
 

@@ -19,7 +19,7 @@ export const nextAddress = (end: number, alignBytes = 1): number =>
 export interface InitialMemory {
   readonly regions: readonly Region[];
   readonly bigEndian: boolean;
-  /** Fresh contents, which the run may change unless the region is constant. */
+  /** Runs share these contents, and copy them before they write. */
   contentsOf(region: Region): Bytes;
 }
 
@@ -32,6 +32,7 @@ export interface Location {
 export class Memory {
   private readonly initial: InitialMemory;
   private readonly contents = new Map<Region, Bytes>();
+  private readonly copied = new Set<Region>();
   private readonly dead = new Set<Region>();
   private readonly stack: Region[] = [];
   private stackEnd: number = addressMap.stack;
@@ -51,6 +52,15 @@ export class Memory {
     return bytes;
   }
 
+  /** The contents, to be changed. */
+  writable(region: Region): Bytes {
+    if (region.kind !== 'stack' && !this.copied.has(region)) {
+      this.contents.set(region, this.bytesOf(region).slice());
+      this.copied.add(region);
+    }
+    return this.bytesOf(region);
+  }
+
   /** What an object held before the run. */
   initialBytesOf(region: Region): Bytes {
     return this.initial.contentsOf(region);
@@ -58,10 +68,10 @@ export class Memory {
 
   /** The size of all that the run has had to fill with initial contents. */
   get givenBytes(): number {
-    return [...this.contents.keys()].reduce(
-      (sum, { constant, kind, sizeBytes }) => sum + (constant || kind === 'stack' ? 0 : sizeBytes),
-      0,
-    );
+    let total = 0;
+    for (const { constant, kind, sizeBytes } of this.contents.keys())
+      if (!constant && kind !== 'stack') total += sizeBytes;
+    return total;
   }
 
   regionNamed(name: string): Region | undefined {
@@ -70,9 +80,7 @@ export class Memory {
 
   /** The objects that the caller can see and the run has written to. */
   changedRegions(): Region[] {
-    return [...this.contents].flatMap(([region, bytes]) =>
-      region.visible && bytes.written.includes(1) ? [region] : [],
-    );
+    return this.copied.size === 0 ? [] : [...this.copied].filter((region) => region.visible);
   }
 
   /** The object that a pointer may access. */
@@ -94,7 +102,7 @@ export class Memory {
     if (Number(pointer.address) % alignBytes !== 0) undefinedBehaviour(`a misaligned access to ${region.name}`);
     if (!this.isLive(region)) undefinedBehaviour(`an access to ${region.name} outside its lifetime`);
     if (writing && region.constant) undefinedBehaviour(`a store to the constant ${region.name}`);
-    return { bytes: this.bytesOf(region), offset };
+    return { bytes: writing ? this.writable(region) : this.bytesOf(region), offset };
   }
 
   allocate(name: string, sizeBytes: number, alignBytes: number): Pointer {
@@ -103,7 +111,7 @@ export class Memory {
     const base = nextAddress(this.stackEnd, alignBytes);
     this.stackEnd = base + sizeBytes;
     const region: Region = { kind: 'stack', name, base: BigInt(base), sizeBytes, constant: false, visible: false };
-    const bytes = new Bytes(new Uint8Array(sizeBytes), this.initial.bigEndian);
+    const bytes = new Bytes(sizeBytes, this.initial.bigEndian);
     bytes.fillUndef();
     this.contents.set(region, bytes);
     this.stack.push(region);

@@ -8,7 +8,7 @@ import { laneOperation } from './lane-operation.ts';
 import { POISON } from './lane-semantics.ts';
 import { type Lane, mergeVagueness, Pointer, sampleOf, Undef, Vague, vaguenessOf } from './lanes.ts';
 import type { Machine } from './machine.ts';
-import { type Action, gather, type Scope, sequence } from './scope.ts';
+import { type Action, type Frame, gather, type Scope, sequence } from './scope.ts';
 
 // A lane of pointer type is a `Pointer`, or else bits that `inttoptr` or a load put there.
 
@@ -106,11 +106,30 @@ export function elementPointerAction(scope: Scope, instruction: ElementPointer):
   const steps = indexSteps(layout, instruction.indexed, fields);
   const { indexBits } = layout.pointer((elementOf(type) as PointerType).addressSpace);
   const widths = indices.map((index) => layout.laneBits(index.type));
+  /** The common case, which no flag can make poison: small forward steps that stay inside the object. */
+  const shortStep = (frame: Frame, places: readonly number[]): Pointer | undefined => {
+    const base = frame[places[0]];
+    if (!(base instanceof Pointer) || !base.region || base.address < base.region.base) return undefined;
+    let distance = 0;
+    for (let position = 0; position < steps.length; position++) {
+      const step = steps[position];
+      const index = frame[places[position + 1]];
+      if (typeof index !== 'bigint' || widths[position] < 32 || index > 0xff_ffffn) return undefined;
+      distance += 'fixedBytes' in step ? step.fixedBytes : Number(index) * step.scaleBytes;
+    }
+    const address = base.address + BigInt(distance);
+    return Number(address - base.region.base) <= base.region.sizeBytes ? new Pointer(address, base.region) : undefined;
+  };
   const operandPlaces = operands.map((operand) => scope.read(operand));
   return sequence(
     scope.result(instruction).map((result, lane): Action => {
       const places = operandPlaces.map((lanes) => lanes[lane] ?? lanes[0]);
       return (frame, machine) => {
+        const usual = shortStep(frame, places);
+        if (usual) {
+          frame[result] = usual;
+          return;
+        }
         const lanes = gather(frame, places);
         const values = lanes.map((operand) => (typeof operand === 'bigint' ? operand : machine.settle(operand)));
         if (values.includes(POISON)) {

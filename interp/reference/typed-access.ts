@@ -9,7 +9,10 @@ import { exposeAddress } from './pointer-actions.ts';
 
 function readBits(machine: Machine, bytes: Bytes, offset: number, widthBits: number, isPointer: boolean): Lane {
   const sizeBytes = Math.ceil(widthBits / 8);
-  const whole = bytes.readPlain(offset, sizeBytes) ?? joinPieces(machine, bytes.pieces(offset, sizeBytes));
+  const whole =
+    bytes.readPlain(offset, sizeBytes) ??
+    bytes.readRich(offset, sizeBytes) ??
+    joinPieces(machine, bytes.pieces(offset, sizeBytes));
   if (isPointer) return whole;
   const lane = sampleOf(whole) instanceof Pointer ? exposeAddress(machine, whole) : whole;
   if (widthBits % 8 === 0) return lane;

@@ -15,7 +15,7 @@ import type { IrFunction } from '../ir/module.ts';
 import { elementBits, formatOf, laneTypes, type ScalarType } from '../ir/types.ts';
 import type { Bytes } from './bytes.ts';
 import { allNans } from './combine.ts';
-import type { POISON } from './lane-semantics.ts';
+import { POISON } from './lane-semantics.ts';
 import {
   type Lane,
   mergeVagueness,
@@ -122,6 +122,8 @@ export function undefinedCall(scope: Scope, call: Call, name: string, declaratio
     return laneTypes(operand.type).map((type) => type.kind === 'pointer' && readsArguments && !unread);
   });
   const returned = call.operands.findIndex((_, index) => hasAttribute(attributesOf(index), 'returned'));
+  const passesPoisonOn =
+    !known && !hasAttribute([...call.site.resultAttributes, ...(declaration?.resultAttributes ?? [])], 'noundef');
   const nameHash = hashText(name);
   return (machine, operands) => {
     const lanes = operands.flat();
@@ -132,6 +134,7 @@ export function undefinedCall(scope: Scope, call: Call, name: string, declaratio
     if (returned >= 0) return operands[returned];
     if (resultTypes.length === 0) return [];
     const identities = lanes.map((lane, index) => identity(machine, lane, types[index]));
+    if (passesPoisonOn && identities.includes(POISON)) return resultTypes.map(() => POISON);
     const environment = machine.surroundings.get('environment');
     const hash = identities.reduce(
       (sum: bigint, value) => mix(sum, typeof value === 'bigint' ? value : 0n),

@@ -3,7 +3,7 @@ import { InputError } from '../../interp/errors.ts';
 /** An option given twice takes its last value. */
 const last = (value: string | string[]): string => (Array.isArray(value) ? value[value.length - 1] : value);
 
-interface Valued<T> {
+export interface Valued<T> {
   readonly type: 'string';
   readonly requiresArg: true;
   readonly describe: string;

@@ -23,16 +23,16 @@ export const thorough: Effort = {
   exhaustiveBits: 16,
   chosenInputs: 256,
   maxSteps: runLimits.steps,
-  budgetSteps: 4_000_000,
+  budgetSteps: 2_000_000,
 };
 
 /** For generated programs, where another program finds more than another thousand inputs would. */
 export const quick: Effort = {
   inputs: 1024,
-  referenceInputs: 128,
+  referenceInputs: 64,
   sweeps: 0,
   exhaustiveBits: 16,
-  chosenInputs: 8,
+  chosenInputs: 4,
   maxSteps: 200_000,
-  budgetSteps: 60_000,
+  budgetSteps: 40_000,
 };

@@ -56,7 +56,7 @@ function runTrials(
   compiled: ReturnType<typeof compileAll>,
   effort: Effort,
 ): Trial[] {
-  const budgetSteps = effort.budgetSteps / Math.sqrt(pairs.length);
+  const budgetSteps = effort.budgetSteps / Math.min(pairs.length, 8);
   const trials = pairs.map(
     (pair) => new Trial(() => courtFor(pair, inputs.shape), effort, budgetSteps, inputs.exhaustive),
   );

@@ -10,6 +10,8 @@ import { severityOf, wrongNumberSeverity } from './finding.ts';
 const runOverheadSteps = 20;
 /** Most inputs that need more steps than this need far more, so they wait until the others are done. */
 const shortRunSteps = [20_000, 20_000, 20_000, 2_500];
+/** Each batch gets this many runs whatever the budget, since the last one holds the only poison inputs. */
+const runsPerBatch = 12;
 /** After a mismatch of a mild kind, this many inputs of each batch are tried in search of a wrong number. */
 const triesForWorse = 32;
 /** Inputs on which the batch engine gave up get no more runs once this many have been too long here too. */
@@ -90,14 +92,15 @@ export class Trial {
     const counts = countCodes(given);
     this.agreed += counts[screening.agree];
     this.vacuous += counts[screening.vacuous];
+    const runsBefore = this.runs;
     // Most batches ask nothing, so a list of indices is made only when one is wanted.
     const ask = (count: number, list: () => ArrayLike<number>, wanted: () => boolean): number => {
       let indices: ArrayLike<number> | undefined;
       let left = count;
       let sinceMismatch = 0;
       for (const position of spread(count)) {
-        if (this.isOver || this.isSpent || !wanted() || (this.worst && codes && sinceMismatch++ >= triesForWorse))
-          break;
+        const isSpent = this.isSpent && this.runs >= runsBefore + runsPerBatch;
+        if (this.isOver || isSpent || !wanted() || (this.worst && codes && sinceMismatch++ >= triesForWorse)) break;
         indices ??= list();
         const index = indices[position];
         const maxSteps = Math.min(
