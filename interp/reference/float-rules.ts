@@ -117,8 +117,7 @@ export function permittedResults(
     const value = candidate instanceof Unrounded ? candidate.bits : candidate;
     if (typeof value !== 'bigint' || !rules.floatResult) add(candidate);
     else if (isBanned(rules, to, value)) add(POISON);
-    else if (rules.computes && isNan(to, value))
-      nanPatterns(from, to, [...floats, ...nans], settings.side).forEach(add);
+    else if (rules.computes && isNan(to, value)) nanPatterns(from, to, [...floats, ...nans], settings).forEach(add);
     else {
       add(candidate);
       flushed(to, value, rules.resultModes?.output).forEach(add);

@@ -51,7 +51,7 @@ export interface RunSettings {
   readonly hints?: readonly bigint[];
   /** Whether the new program may fuse under `contract`. The old one always may. */
   readonly fuses?: boolean;
-  /** Whether the target has NaN payloads of its own, as WebAssembly and PTX do. */
+  /** Whether the target may also give a NaN with every payload bit set, as GPUs do. */
   readonly ownNans?: boolean;
   readonly tracer?: Tracer;
 }

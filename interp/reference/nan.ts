@@ -1,9 +1,14 @@
 import { type FloatFormat, isNan, movePayload } from '../float/format.ts';
-import type { Side } from './machine.ts';
+import type { RunSettings } from './machine.ts';
 
 /** The patterns that an operation may give for a NaN result, the preferred one first. */
-export function nanPatterns(from: FloatFormat, to: FloatFormat, operands: readonly bigint[], side: Side): bigint[] {
-  const payloads = new Set([to.quietBit]);
+export function nanPatterns(
+  from: FloatFormat,
+  to: FloatFormat,
+  operands: readonly bigint[],
+  { side, ownNans }: RunSettings,
+): bigint[] {
+  const payloads = new Set(ownNans ? [to.quietBit, to.fractionMask] : [to.quietBit]);
   for (const operand of operands) {
     if (!isNan(from, operand)) continue;
     const payload = movePayload(from, to, operand);

@@ -6,15 +6,13 @@ import { linker } from '../libraries/linker.ts';
 import type { Subject } from '../subjects/subject.ts';
 import { addGroup, crashGroup, mismatchGroup } from '../triage/group.ts';
 import type { CampaignOptions } from './options.ts';
-import { programAt } from './programs.ts';
+import { generatorOptions, programAt } from './programs.ts';
 import { addCount, emptyTally, type Tally } from './tally.ts';
 
 /** Generates and checks these programs of a campaign. */
 export async function runChunk(subject: Subject, options: CampaignOptions, indices: readonly number[]): Promise<Tally> {
-  const { seed, triple, without, detail, ignore } = options;
-  const programs = indices.map((index) =>
-    programAt(seed, index, { triple, without, llvmVersion: subject.llvmVersion }),
-  );
+  const { seed, detail, ignore } = options;
+  const programs = indices.map((index) => programAt(seed, index, generatorOptions(subject, options)));
   const module = mergeModules(programs.map((program) => program.module));
   const rulings = await checkFunctions(
     subject,

@@ -1,8 +1,19 @@
 import { type GeneratorOptions, generateProgram } from '../../fuzz/generator/program.ts';
 import { randomFor } from '../../fuzz/random.ts';
 import type { Program } from '../../interp/ir/module.ts';
+import type { Subject } from '../subjects/subject.ts';
+import type { CampaignOptions } from './options.ts';
 
 /** Program `index` of the campaign with this seed. */
 export function programAt(seed: number, index: number, options: GeneratorOptions): Program {
   return generateProgram(randomFor(seed, index), `f${index}`, options);
+}
+
+/** The user's wishes, within what the subject can compile. */
+export function generatorOptions(
+  subject: Subject,
+  { triple, without }: Pick<CampaignOptions, 'triple' | 'without'>,
+): GeneratorOptions {
+  const own = subject.kind === 'backend' ? subject.generation : {};
+  return { llvmVersion: subject.llvmVersion, triple, ...own, without: [...without, ...(own.without ?? [])] };
 }

@@ -41,6 +41,7 @@ export async function checkFunctions(
   names: readonly string[],
   options: CheckOptions,
 ): Promise<Ruling[]> {
+  if (subject.kind === 'backend') return subject.check(module, names, options);
   const judge = (name: string, transformation: Transformation): Ruling =>
     judgeTransformation(programOf(module, name) as Program, transformation, subject, options);
   const transformations = await subject.transform(module, names, options.detail);

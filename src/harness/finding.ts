@@ -12,7 +12,8 @@ export interface Finding {
   /** Undefined where two programs are compared without a subject. */
   readonly pass: string | undefined;
   readonly before: Program;
-  readonly after: Program;
+  /** Undefined if it is machine code. */
+  readonly after: Program | undefined;
   readonly shape: InputShape;
   readonly input: Input;
   readonly mismatch: Mismatch;

@@ -1,4 +1,7 @@
+import type { GeneratorOptions } from '../../fuzz/generator/features.ts';
 import type { Module, Program } from '../../interp/ir/module.ts';
+import type { JudgeOptions } from '../harness/pipeline.ts';
+import type { Ruling } from '../harness/verdict.ts';
 
 /** A tool is missing or cannot be used, so nothing can be checked. The message says what to do. */
 export class SetupError extends Error {}
@@ -46,4 +49,23 @@ export interface Transform extends SubjectIdentity {
   transform(module: Module, functionNames: readonly string[], detail: Detail): Promise<Transformation[]>;
 }
 
-export type Subject = Transform;
+/** A subject that compiles IR and runs the result, for real or in a model. */
+export interface Backend extends SubjectIdentity {
+  readonly kind: 'backend';
+  /** What a finding names in place of a pass: `llc x86_64`. */
+  readonly pipeline: string;
+  /** What generated programs must be like for it to compile them. */
+  readonly generation: GeneratorOptions;
+  /** The name of the compiled code in a finding's folder, if it can be shown. */
+  readonly outputName: 'after.s' | 'after.ptx' | undefined;
+  /** What a reader of its findings must know, such as that they come from a model. */
+  readonly caveat?: string;
+  /** The command line that compiles this file, for a bug report. */
+  commandFor(file: string): string;
+  /** The compiled code as text. */
+  apply(module: Module): Promise<string>;
+  /** One ruling for each name, in order. */
+  check(module: Module, functionNames: readonly string[], options: JudgeOptions): Promise<Ruling[]>;
+}
+
+export type Subject = Transform | Backend;

@@ -41,7 +41,7 @@ function describeOperation({ op, type, operands }: Instruction): string {
 /** The last operation that the pass removed or changed the flags of, since a rewrite starts from its root. */
 function changedOperation({ before, after }: Finding): Instruction | undefined {
   const key = (instruction: Instruction): string => `${describeOperation(instruction)} ${instruction.flags}`;
-  const kept = allInstructions(after).map(key);
+  const kept = after ? allInstructions(after).map(key) : [];
   return allInstructions(before).findLast((instruction) => {
     const index = kept.indexOf(key(instruction));
     if (index >= 0) kept.splice(index, 1);
@@ -71,7 +71,7 @@ export function mismatchGroup(finding: Finding, original: Program, index: number
     rank: rankOf(finding.before, index),
     files: {
       'before.ll': programText(finding.before),
-      'after.ll': programText(finding.after),
+      ...(finding.after && { 'after.ll': programText(finding.after) }),
       'original.ll': programText(original),
     },
   });
