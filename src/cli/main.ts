@@ -9,13 +9,14 @@ import { apply } from './apply.ts';
 import { check } from './check.ts';
 import { exitCodes } from './command.ts';
 import { compare } from './compare.ts';
+import { doctor } from './doctor.ts';
 import { fuzz } from './fuzz.ts';
 import { gen } from './gen.ts';
 import { note } from './output.ts';
 import { run } from './run.ts';
 import { sweep } from './sweep.ts';
 
-const commands = [run, apply, compare, check, gen, fuzz, sweep];
+const commands = [run, apply, compare, check, gen, fuzz, sweep, doctor];
 
 /** yargs drops a lone `-` where it expects a positional argument, so it crosses under this name. */
 const standardInput = '\0stdin';

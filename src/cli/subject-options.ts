@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { InferredOptionTypes } from 'yargs';
 import { InputError } from '../../interp/errors.ts';
+import { hostTarget } from '../backends/targets.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import { tripleFor } from '../subjects/triples.ts';
 import { choice, duration, flagWords, text, texts } from './option-values.ts';
@@ -23,6 +24,9 @@ export const subjectOptions = {
   opt: { ...text("LLVM's opt, such as opt-22"), group },
   'opt-flags': { ...flagWords('opt-flags', 'More flags for opt'), group },
   cmd: { ...text("Any IR-to-IR command: 'my-opt {in} -o {out}'"), group },
+  llc: { ...text("LLVM's llc, such as llc-22, whose code for --target is run [default target: this machine]"), group },
+  'llc-flags': { ...flagWords('llc-flags', 'More flags for llc'), group },
+  'run-cmd': { ...text("Any other back end, or real hardware: 'my-runner {in} {inputs} {out}'"), group },
   target: { ...targetOption, group },
   timeout: {
     ...duration('timeout', 'How long one run of a tool may take before it counts as hung [default: 30s]'),
@@ -37,17 +41,22 @@ export const tripleOf = ({ target }: Pick<SubjectArgs, 'target'>): string | unde
 
 /** `retargets` is set where the modules are the user's, so that `--target` has to reach `opt` as a flag. */
 export function subjectSpec(args: SubjectArgs, retargets = true): SubjectSpec {
-  const { mode, passes, opt, cmd, timeout: timeoutMs = 30_000 } = args;
-  const given = Object.entries({ mode, passes: opt === undefined ? passes : undefined, opt, cmd }).filter(
-    ([, value]) => value !== undefined,
-  );
+  const { mode, passes, opt, cmd, llc, 'run-cmd': runner, timeout: timeoutMs = 30_000 } = args;
+  const named = { mode, passes: opt === undefined ? passes : undefined, opt, cmd, llc, 'run-cmd': runner };
+  const given = Object.entries(named).filter(([, value]) => value !== undefined);
   if (given.length > 1) throw new InputError(`--${given[0][0]} and --${given[1][0]} each name a subject; give one`);
   if (args['opt-flags'] && opt === undefined) throw new InputError('--opt-flags needs --opt');
+  if (args['llc-flags'] && llc === undefined) throw new InputError('--llc-flags needs --llc');
   if (args.plugin && (passes === undefined || opt !== undefined)) {
     throw new InputError(
       "--plugin needs --passes and no --opt; opt loads its plugins with --opt-flags='-load-pass-plugin=FILE'",
     );
   }
+  if (llc !== undefined) {
+    const triple = tripleOf(args) ?? tripleFor(hostTarget().name);
+    return { kind: 'llc', tool: llc, triple, flags: args['llc-flags'] ?? [], timeoutMs };
+  }
+  if (runner !== undefined) return { kind: 'run-command', command: runner, triple: tripleOf(args), timeoutMs };
   if (cmd !== undefined) return { kind: 'command', command: cmd, timeoutMs };
   if (opt === undefined)
     return {

@@ -1,3 +1,5 @@
+import { openBackend } from '../backends/open.ts';
+import { openRunCommand } from '../backends/run-command.ts';
 import { openPasses } from './built-in.ts';
 import { openCommand } from './command.ts';
 import { openOpt } from './opt.ts';
@@ -9,6 +11,8 @@ export type SubjectSpec = { readonly timeoutMs: number } & (
   | { readonly kind: 'passes'; readonly passes: string; readonly plugins?: readonly string[] }
   | { readonly kind: 'opt'; readonly tool: string; readonly passes: string; readonly flags: readonly string[] }
   | { readonly kind: 'command'; readonly command: string }
+  | { readonly kind: 'llc'; readonly tool: string; readonly triple: string; readonly flags: readonly string[] }
+  | { readonly kind: 'run-command'; readonly command: string; readonly triple: string | undefined }
 );
 
 export async function openSubject(spec: SubjectSpec, onWarning?: (message: string) => void): Promise<Subject> {
@@ -19,5 +23,9 @@ export async function openSubject(spec: SubjectSpec, onWarning?: (message: strin
       return openOpt({ ...spec, flags: [...spec.flags], onWarning });
     case 'command':
       return openCommand(spec);
+    case 'llc':
+      return openBackend({ ...spec, onWarning });
+    case 'run-command':
+      return openRunCommand({ ...spec, onWarning });
   }
 }

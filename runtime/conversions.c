@@ -1,0 +1,82 @@
+/* The conversions that llc calls for half and bfloat. They round to nearest even and quiet a NaN, as hardware does.
+   HALF_IN_FLOAT_REGISTER and BFLOAT_IN_FLOAT_REGISTER say how llc passes these types; else it is as integers. */
+typedef __UINT32_TYPE__ u32;
+typedef __UINT64_TYPE__ u64;
+
+enum { HALF_FRACTION = 10, BFLOAT_FRACTION = 7 };
+
+static u32 bits_of(float value) { return (union { float value; u32 bits; }){value}.bits; }
+static float float_of(u32 bits) { return (union { u32 bits; float value; }){bits}.value; }
+
+/* The 16-bit number with `fraction` bits of fraction that is nearest to a wider one. */
+static u32 narrow(u64 bits, int wide_fraction, int wide_exponent, int fraction) {
+  const int wide_bias = (1 << (wide_exponent - 1)) - 1, bias = (1 << (14 - fraction)) - 1;
+  const u32 infinity = 0x7fff >> fraction << fraction, sign = (u32)(bits >> (wide_fraction + wide_exponent)) << 15;
+  const int field = (bits >> wide_fraction) & (2 * wide_bias + 1);
+  u64 significand = bits & (((u64)1 << wide_fraction) - 1);
+  int dropped = wide_fraction - fraction;
+  if (field > 2 * wide_bias) return sign | infinity | (significand ? 1 << (fraction - 1) | significand >> dropped : 0);
+  if (field > 0) significand += (u64)1 << wide_fraction;
+  int above_least = (field > 0 ? field : 1) - wide_bias + bias - 1;
+  if (above_least < 0) {
+    dropped -= above_least;
+    above_least = 0;
+  }
+  if (dropped > wide_fraction + 1) return sign;
+  const u64 rounded = (significand + ((u64)1 << (dropped - 1)) - 1 + (significand >> dropped & 1)) >> dropped;
+  /* The leading bit, and any carry out of it, add to the exponent. */
+  const u64 magnitude = ((u64)above_least << fraction) + rounded;
+  return sign | (magnitude < infinity ? magnitude : infinity);
+}
+
+static u32 from_float(float value, int fraction) { return narrow(bits_of(value), 23, 8, fraction); }
+static u32 from_double(double value, int fraction) {
+  return narrow((union { double value; u64 bits; }){value}.bits, 52, 11, fraction);
+}
+
+static float widen(u32 half) {
+  const u32 sign = (half & 0x8000) << 16, magnitude = half & 0x7fff;
+  if (magnitude < 0x0400) return float_of(sign | bits_of((float)magnitude * 0x1p-24f));
+  if (magnitude < 0x7c00) return float_of(sign | ((magnitude << 13) + ((127 - 15) << 23)));
+  return float_of(sign | 0x7f800000 | magnitude << 13 | (magnitude > 0x7c00 ? 0x00400000 : 0));
+}
+
+/* In a float register the 16 bits are the low ones, and RISC-V wants ones above them. */
+#define IN_FLOAT_REGISTER(bits) float_of(0xffff0000 | (bits))
+
+#ifdef HALF_IN_FLOAT_REGISTER
+typedef float half;
+#define HALF(bits) IN_FLOAT_REGISTER(bits)
+#define HALF_BITS(value) bits_of(value)
+#else
+typedef u32 half;
+#define HALF(bits) (bits)
+#define HALF_BITS(value) (value)
+#endif
+
+#ifdef BFLOAT_IN_FLOAT_REGISTER
+typedef float bfloat;
+#define BFLOAT(bits) IN_FLOAT_REGISTER(bits)
+#else
+typedef u32 bfloat;
+#define BFLOAT(bits) (bits)
+#endif
+
+float __extendhfsf2(half value) { return widen(HALF_BITS(value)); }
+double __extendhfdf2(half value) { return widen(HALF_BITS(value)); }
+half __truncsfhf2(float value) { return HALF(from_float(value, HALF_FRACTION)); }
+half __truncdfhf2(double value) { return HALF(from_double(value, HALF_FRACTION)); }
+bfloat __truncsfbf2(float value) { return BFLOAT(from_float(value, BFLOAT_FRACTION)); }
+bfloat __truncdfbf2(double value) { return BFLOAT(from_double(value, BFLOAT_FRACTION)); }
+
+/* On Arm these take floats in integer registers even where all other functions do not. */
+#ifdef __arm__
+#define BASE_CONVENTION __attribute__((pcs("aapcs")))
+BASE_CONVENTION float __aeabi_h2f(u32 bits) { return widen(bits); }
+BASE_CONVENTION u32 __aeabi_f2h(float value) { return from_float(value, HALF_FRACTION); }
+BASE_CONVENTION u32 __aeabi_d2h(double value) { return from_double(value, HALF_FRACTION); }
+#else
+#define BASE_CONVENTION
+#endif
+BASE_CONVENTION float __gnu_h2f_ieee(u32 bits) { return widen(bits); }
+BASE_CONVENTION u32 __gnu_f2h_ieee(float value) { return from_float(value, HALF_FRACTION); }

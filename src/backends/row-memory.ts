@@ -1,0 +1,170 @@
+import { pageBytes } from '../../interp/buffer-alignment.ts';
+import { elementBytes } from '../../interp/buffer-plan.ts';
+import { Unsupported } from '../../interp/errors.ts';
+import type { InputSlot } from '../../interp/inputs.ts';
+import { type Input, type InputBatch, wordsPerValue } from '../../interp/inputs.ts';
+import { alignUp, layoutOf } from '../../interp/ir/layout.ts';
+import type { NumberType } from '../../interp/ir/types.ts';
+import { fillerByte } from '../../interp/reference/input-memory.ts';
+import type { Interpreter } from '../../interp/reference/interpreter.ts';
+import type { Pointer } from '../../interp/reference/lanes.ts';
+import type { Memory } from '../../interp/reference/memory.ts';
+import type { Region } from '../../interp/reference/region.ts';
+import type { Field, RowLayout, Rows } from './row-layout.ts';
+
+/** On each side of a buffer, so that a store that is too wide shows. */
+const guardBytes = 32;
+export const nullOffset = 0xffff_ffff;
+/** No slot is wider than this. */
+const slotBytes = 128;
+
+/** A buffer or a variable, which crosses whole in every row. */
+export interface Copied {
+  readonly region: Region;
+  /** Where a buffer lies in the dispatcher's arena; undefined for a variable. */
+  readonly arenaOffset: number | undefined;
+  readonly inputOffset: number;
+  readonly outputOffset: number;
+  /** With the guards. */
+  readonly sizeBytes: number;
+  readonly guardBytes: number;
+  /** What it holds if every input is zero. */
+  readonly template: Uint8Array;
+  /** For each byte that is an input: its offset in the row, its slot, and which byte of the slot it is. */
+  readonly sources: readonly (readonly [number, number, number])[];
+}
+
+/** Asks the reference which input each byte comes from, with inputs whose bytes spell out their own positions. */
+function sourcesOf(slots: readonly InputSlot[], contents: (input: Input) => Uint8Array): [number, number, number][] {
+  const spelled = (shift: number): Input =>
+    slots.map(({ type }, slot) => {
+      let bits = 0n;
+      for (let byte = elementBytes(type) - 1; byte >= 0; byte--)
+        bits = (bits << 8n) | BigInt(((1 + slot * slotBytes + byte) >> shift) & 0xff);
+      return bits;
+    });
+  const [fixed, low, middle, high] = [31, 0, 8, 16].map((shift) => contents(spelled(shift)));
+  return [...fixed.keys()].flatMap((at): [number, number, number][] => {
+    const position = ((low[at] ^ fixed[at]) | ((middle[at] ^ fixed[at]) << 8) | ((high[at] ^ fixed[at]) << 16)) - 1;
+    return position < 0 ? [] : [[at, Math.floor(position / slotBytes), position % slotBytes]];
+  });
+}
+
+/** The memory of a function in its rows: the same bytes, alignment and overlaps that the reference gives it. */
+export class RowMemory {
+  readonly objects: Copied[] = [];
+  arenaBytes = 0;
+  private readonly interpreter: Interpreter;
+
+  constructor(interpreter: Interpreter, input: RowLayout, output: RowLayout) {
+    this.interpreter = interpreter;
+    const { shape, program } = interpreter;
+    const nested = shape.objects.find(({ pointers }) => pointers.length > 0);
+    if (nested) throw new Unsupported(`a pointer that is loaded from ${nested.name}`);
+    const zeros = interpreter.memoryFor(shape.slots.map(() => 0n));
+    const variables = [...program.module.globals.values()].filter(({ constant }) => !constant);
+    for (const name of new Set([
+      ...shape.objects.map(({ name }) => name),
+      ...variables.map(({ name }) => `@${name}`),
+    ])) {
+      const region = zeros.regionNamed(name) as Region;
+      const global = region.kind === 'global' ? program.module.globals.get(name.slice(1)) : undefined;
+      const isOpaque = global?.type.kind === 'struct' && global.type.opaque;
+      if (global && (isOpaque || layoutOf(program.module).allocSize(global.type) !== region.sizeBytes))
+        throw new Unsupported(`${name}, whose size is not known`);
+      const guard = global ? 0 : guardBytes;
+      const sizeBytes = region.sizeBytes + 2 * guard;
+      const arenaOffset = alignUp(this.arenaBytes + guard, pageBytes) + (Number(region.base) % pageBytes) - guard;
+      if (!global) this.arenaBytes = arenaOffset + sizeBytes;
+      const template = new Uint8Array(sizeBytes).fill(fillerByte);
+      template.set(zeros.bytesOf(region).data, guard);
+      const inputOffset = input.reserve(sizeBytes, 8);
+      const sources = sourcesOf(shape.slots, (given) => interpreter.memoryFor(given).bytesOf(region).data);
+      this.objects.push({
+        region,
+        arenaOffset: global ? undefined : arenaOffset,
+        inputOffset,
+        outputOffset: output.reserve(sizeBytes, 8),
+        sizeBytes,
+        guardBytes: guard,
+        template,
+        sources: sources.map(([at, slot, byte]) => [inputOffset + guard + at, slot, byte]),
+      });
+    }
+  }
+
+  putContents({ bytes, rowBytes }: Rows, { columns, slots }: InputBatch, chosen: Uint32Array): void {
+    for (const { template, inputOffset, sources } of this.objects) {
+      for (let row = 0; row < chosen.length; row++) bytes.set(template, row * rowBytes + inputOffset);
+      for (const [offsetBytes, slot, byte] of sources) {
+        const [column, words, word, shift] = [
+          columns[slot],
+          wordsPerValue(slots[slot].type),
+          byte >> 2,
+          8 * (byte & 3),
+        ];
+        for (let row = 0; row < chosen.length; row++)
+          bytes[row * rowBytes + offsetBytes] = column[chosen[row] * words + word] >>> shift;
+      }
+    }
+  }
+
+  /** For each input, where the pointer parameter at this position points in the arena. */
+  pointerColumn(position: number, { slots, columns, count }: InputBatch): Uint32Array {
+    const placements = [...slots.keys()].filter((slot) => slots[slot].role === 'placement');
+    const given = slots.map(() => 0n);
+    const offsetFor = (): number => {
+      const { address, region } = this.interpreter.inputMemory.pointerFor(position, given) as Pointer;
+      const host = this.objects.find((object) => object.region === region);
+      return host ? (host.arenaOffset ?? 0) + host.guardBytes + Number(address - host.region.base) : nullOffset;
+    };
+    const column = new Uint32Array(count).fill(offsetFor());
+    for (let input = 0; input < count; input++) {
+      if (placements.every((slot) => columns[slot][input] === 0)) continue;
+      for (const slot of placements) given[slot] = BigInt(columns[slot][input]);
+      column[input] = offsetFor();
+    }
+    return column;
+  }
+
+  /** The field of the results for a place that the batch engine names, such as `%p 8`. */
+  fieldAt(place: string, type: NumberType): Field {
+    const split = place.lastIndexOf(' ');
+    const object = this.objects.find(({ region }) => region.name === place.slice(0, split)) as Copied;
+    return { type, offsetBytes: object.outputOffset + object.guardBytes + Number(place.slice(split + 1)) };
+  }
+
+  /** A test of whether a row changed any visible byte outside these fields. */
+  strayStoreTest(fields: readonly Field[], inputs: Rows, results: Rows): (row: number) => boolean {
+    const expected = new Uint8Array(results.rowBytes);
+    for (const { type, offsetBytes } of fields) expected.fill(1, offsetBytes, offsetBytes + elementBytes(type));
+    const watched = this.objects.filter(({ region }) => region.visible);
+    return (row) =>
+      watched.some(({ inputOffset, outputOffset, sizeBytes }) => {
+        const [was, is] = [row * inputs.rowBytes + inputOffset, row * results.rowBytes + outputOffset];
+        for (let at = 0; at < sizeBytes; at++)
+          if (inputs.bytes[was + at] !== results.bytes[is + at] && expected[outputOffset + at] === 0) return true;
+        return false;
+      });
+  }
+
+  /** Makes the row's changes in the reference's memory. Gives the name of a buffer if it wrote outside that. */
+  replay(memory: Memory, inputs: Rows, results: Rows, row: number): string | undefined {
+    for (const { region, inputOffset, outputOffset, sizeBytes, guardBytes, sources } of this.objects) {
+      if (!region.visible) continue;
+      const [was, is] = [inputs.slice(row, inputOffset, sizeBytes), results.slice(row, outputOffset, sizeBytes)];
+      // A store may leave some of its bytes as they were, and they count as stored too.
+      const unitBytes = sources.reduce((widest, [, , byte]) => Math.max(widest, byte + 1), 2);
+      for (let at = 0; at < sizeBytes; at++) {
+        if (was[at] === is[at]) continue;
+        const offset = at - guardBytes;
+        if (offset < 0 || offset >= region.sizeBytes) return region.name;
+        const bytes = memory.writable(region);
+        bytes.fill(offset, 1, BigInt(is[at]));
+        const start = offset - (offset % unitBytes);
+        bytes.written.fill(1, start, start + unitBytes);
+      }
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,39 @@
+import { type Diagnosis, surveyTools } from '../backends/survey.ts';
+import { type Command, command, exitCodes } from './command.ts';
+import { jsonOption } from './judge-options.ts';
+import { print, printJson, showProgress } from './output.ts';
+
+function describeTool(tool: string, diagnoses: readonly Diagnosis[]): string[] {
+  const working = diagnoses.filter(({ works }) => works);
+  const version = working[0]?.version?.replace(/^.*version /, 'LLVM ') ?? '';
+  const names = working.flatMap(({ target }) => target ?? []).join(', ');
+  const status = working.length === 0 ? 'does not work' : names ? `works for ${names}` : 'works';
+  const problems = diagnoses.flatMap(({ target, problem }) =>
+    problem ? `  ${target ? `${target}: ` : ''}${problem}` : [],
+  );
+  return [`${tool.padEnd(8)}${version.padEnd(14)}${status}`, ...problems];
+}
+
+export const doctor: Command = command(
+  'doctor',
+  'List the LLVM tools and targets that work here, and what to install',
+  (parser) => parser.options(jsonOption),
+  async (args) => {
+    const tools: Diagnosis[] = [];
+    for await (const diagnosis of surveyTools()) {
+      tools.push(diagnosis);
+      showProgress(`tried ${diagnosis.tool}`);
+    }
+    showProgress('');
+    const names = [...new Set(tools.map(({ tool }) => tool))];
+    const lines = names.flatMap((name) =>
+      describeTool(
+        name,
+        tools.filter(({ tool }) => tool === name),
+      ),
+    );
+    if (args.json) printJson({ tools });
+    else print([...lines, 'The built-in passes, run, compare and sweep need no other tool.'].join('\n'));
+    return exitCodes.ok;
+  },
+);
