@@ -45,7 +45,7 @@ function launcherFor(target: Target): Launcher {
 }
 
 /** The machine whose helpers take half and bfloat as this llc passes them, which is found by trying. */
-export async function smokeTestedMachine(llc: Llc, target: Target, hasBfloat: boolean): Promise<Machine> {
+export async function smokeTestedMachine(llc: Llc, target: Target, triesBfloat: boolean): Promise<Machine> {
   const launch = launcherFor(target);
   const toolchain = await Toolchain.open(target);
   const machineWith = (compiler: Llc, abi: HelperAbi): Machine => ({
@@ -61,7 +61,7 @@ export async function smokeTestedMachine(llc: Llc, target: Target, hasBfloat: bo
       return program instanceof Failure ? program : launch(program, folder);
     },
   });
-  const names: SmokeTest[] = ['integers', 'floats', 'half', ...(hasBfloat ? (['bfloat'] as const) : [])];
+  const names: SmokeTest[] = ['integers', 'floats', 'half', ...(triesBfloat ? (['bfloat'] as const) : [])];
   const found = new Map<SmokeTest, boolean>();
   const problems = new Map<SmokeTest, string>();
   // The code may not call the helper that is tried but call others, so the likelier convention comes first.
@@ -71,7 +71,8 @@ export async function smokeTestedMachine(llc: Llc, target: Target, hasBfloat: bo
     if (open.length === 0) break;
     const abi = { half: inFloatRegister, bfloat: inFloatRegister };
     for (const [name, ruling] of await smoke(machineWith(llc.patient, abi), open)) {
-      if (ruling.verdict === 'passed') found.set(name, inFloatRegister);
+      const lacksType = name === 'bfloat' && ruling.verdict !== 'mismatch';
+      if (ruling.verdict === 'passed' || lacksType) found.set(name, inFloatRegister);
       else if (!problems.has(name)) problems.set(name, describeSmoke(name, ruling));
     }
   }

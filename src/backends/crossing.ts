@@ -1,3 +1,4 @@
+import { Collector } from '../../interp/batch/collector.ts';
 import { BatchResult, type ResultLane, type StoredLane } from '../../interp/batch/result.ts';
 import { screen } from '../../interp/batch/screen.ts';
 import { screening } from '../../interp/batch/screening.ts';
@@ -59,7 +60,8 @@ export class Crossing {
   screen(expected: BatchResult, { chosen, rows }: Sent, results: Rows): Uint8Array {
     const { memory } = this;
     const { count } = expected;
-    const zeros = new Uint32Array(count);
+    // The filter is quickest with the zeros that collectors share.
+    const zeros = new Collector(count).get(0);
     const observed = (field: Field): ResultLane => ({
       type: field.type,
       low: results.column(field, 0, chosen, count),

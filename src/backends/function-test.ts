@@ -1,9 +1,7 @@
 import { type BatchProgram, type BatchResult, compileBatch } from '../../interp/batch/engine.ts';
-import { mark } from '../../interp/batch/marks.ts';
 import { screening } from '../../interp/batch/screening.ts';
 import type { Input, InputBatch } from '../../interp/inputs.ts';
 import type { Program } from '../../interp/ir/module.ts';
-import { Chooser } from '../../interp/reference/chooser.ts';
 import { Judge, type Judgement } from '../../interp/reference/judge.ts';
 import { Pointer } from '../../interp/reference/lanes.ts';
 import type { Outcome } from '../../interp/reference/outcome.ts';
@@ -12,25 +10,21 @@ import type { Effort } from '../harness/effort.ts';
 import { type Inputs, searchedInputs } from '../harness/input-source.ts';
 import { type Court, Trial } from '../harness/trial.ts';
 import { doubtOf, type Ruling } from '../harness/verdict.ts';
+import { Admission } from './admission.ts';
 import { Crossing, type Sent, stopped } from './crossing.ts';
 import type { Machine, Stop } from './machine.ts';
 import { Rows } from './row-layout.ts';
 
-/** Inputs that need more steps than this are run only if there are no others. */
-const shortRunSteps = 20_000;
-const runOverheadSteps = 40;
-/** Larger than any batch, so that steps of this size visit every input, and the first few are spread out. */
-const scatteringPrime = 1_299_709;
 /** The rows of one batch take no more than this. */
 const batchBytes = 32 * 2 ** 20;
-
-/** What is known of an input before it is run. */
-const admission = { leftOut: 0, undefinedBehaviour: 1, filtered: 2, referred: 3 } as const;
 
 /** A batch on its way through the machine. */
 export interface Round extends Sent {
   readonly expected: BatchResult | undefined;
-  readonly admissions: Uint8Array;
+  /** The rows from this one on are of inputs that the filter gave up on. */
+  readonly firstReferred: number;
+  /** How many inputs are not run as they have UB. */
+  readonly vacuous: number;
 }
 
 /** One function's compiled code against the reference, on one set of inputs. */
@@ -46,9 +40,7 @@ export class FunctionTest {
   private readonly batches: Iterator<InputBatch>;
   /** Made when first needed: the filter settles most functions. */
   private readonly judge: () => Judge;
-  private stepsLeft: number;
-  private referralsLeft: number;
-  private longInputReason: string | undefined;
+  private readonly admission: Admission;
 
   constructor(program: Program, machine: Machine, effort: Effort, given?: Inputs) {
     const shape = given?.shape ?? inputShape(program);
@@ -58,14 +50,13 @@ export class FunctionTest {
     const inputs = given ?? searchedInputs([program], shape, effort, { filtered: !!this.filter, poison: false });
     this.exhaustive = inputs.exhaustive;
     this.batches = inputs.batches[Symbol.iterator]();
-    this.stepsLeft = effort.budgetSteps;
-    this.referralsLeft = this.filter && !given ? effort.referenceInputs : Number.POSITIVE_INFINITY;
     let judge: Judge | undefined;
     this.judge = (): Judge => {
       judge ??= new Judge(program, shape, machine.ownNans);
       return judge;
     };
     this.crossing = new Crossing(program, shape, () => this.judge().before);
+    this.admission = new Admission(() => this.judge().before, effort, !!this.filter && !given);
     // Only `receive` knows what the code did, so the court cannot be asked again about an input.
     const court = (): Court => ({ judge: this.judge(), decide: () => ({ kind: 'vacuous' }) });
     this.trial = new Trial(court, effort, effort.budgetSteps, inputs.exhaustive);
@@ -77,30 +68,22 @@ export class FunctionTest {
     if (!next || next.done) return undefined;
     const batch = next.value;
     const expected = this.filter?.run(batch);
-    const admissions = this.admit(batch, expected);
-    const chosen = new Uint32Array(batch.count);
-    const room = Math.max(1, batchBytes / Math.max(this.crossing.inputBytes, this.crossing.outputBytes));
-    let rows = 0;
-    for (let input = 0; input < batch.count && rows < room; input++)
-      if (admissions[input] >= admission.filtered) chosen[rows++] = input;
-    return { ...this.crossing.send(batch, chosen.subarray(0, rows)), expected, admissions };
+    const { chosen, referred, vacuous } = this.admission.admit(batch, expected);
+    const room = Math.ceil(batchBytes / Math.max(this.crossing.inputBytes, this.crossing.outputBytes));
+    const sent = this.crossing.send(batch, chosen.subarray(0, room));
+    return { ...sent, expected, firstReferred: chosen.length - referred, vacuous };
   }
 
   /** Judges the results of a round. With a `stop`, the row after the last one did not finish. */
   receive(round: Round, output: Uint8Array, stop?: Stop): void {
-    const { batch, chosen, expected, admissions } = round;
+    const { batch, chosen } = round;
     const { trial, crossing } = this;
     const results = new Rows(output, crossing.outputBytes);
-    const screened = expected && crossing.screen(expected, round, results);
-    const codes = new Uint8Array(batch.count).fill(screening.vacuous);
-    for (let row = 0; row < results.count; row++) {
-      const input = chosen[row];
-      codes[input] = screened && admissions[input] === admission.filtered ? screened[input] : screening.suspect;
-    }
+    const codes = this.codesFor(round, results);
     if (stop?.blamesCode) codes[chosen[results.count]] = screening.suspect;
     else if (stop) trial.undecided ??= stop.reason;
     trial.examine(batch, codes, (index) => {
-      const [input, row] = [batch.row(index), chosen.indexOf(index)];
+      const [input, row] = [batch.row(index), chosen[index] === index ? index : chosen.indexOf(index)];
       const memory = this.judge().before.memoryFor(input);
       const finished = row < results.count;
       return this.decide(
@@ -108,8 +91,7 @@ export class FunctionTest {
         finished ? crossing.outcome(memory, round, results, row) : stopped(memory, `${stop?.reason}`),
       );
     });
-    let unrun = batch.count - results.count - (stop?.blamesCode ? 1 : 0);
-    for (let input = 0; input < batch.count; input++) if (admissions[input] === admission.undefinedBehaviour) unrun--;
+    const unrun = batch.count - round.vacuous - results.count - (stop?.blamesCode ? 1 : 0);
     trial.vacuous -= unrun;
     trial.skipped += unrun;
     if (unrun > 0) trial.complete = false;
@@ -124,7 +106,7 @@ export class FunctionTest {
     if (worst)
       return { verdict: 'mismatch', inputs, findings: [{ pass, before: program, after: undefined, shape, ...worst }] };
     const skipped = trial.skipped || undefined;
-    const reason = (trial.agreed === 0 && !trial.undecided && this.longInputReason) || doubtOf(trial);
+    const reason = (trial.agreed === 0 && !trial.undecided && this.admission.longInputReason) || doubtOf(trial);
     if (reason !== undefined) return { verdict: 'undecided', inputs, skipped, pass, reason };
     const closed = shape.slots.every(({ role }) => role === 'argument') && !this.crossing.memory;
     return { verdict: this.exhaustive && closed && trial.complete ? 'proved' : 'passed', inputs, skipped };
@@ -140,32 +122,15 @@ export class FunctionTest {
     return { kind: 'undecided', reason: "it stores a pointer, and real addresses differ from the reference's" };
   }
 
-  /** An input is run only if it holds no poison and an engine has seen the program end on it without UB. */
-  private admit(batch: InputBatch, expected: BatchResult | undefined): Uint8Array {
-    const admissions = new Uint8Array(batch.count);
-    const poison = batch.poison.filter((column) => column !== undefined);
-    const unknown: number[] = [];
-    for (let input = 0; input < batch.count; input++) {
-      if (poison.length > 0 && poison.some((column) => column[input])) continue;
-      const status = expected ? expected.status[input] : mark.gaveUp;
-      if (status & mark.ub) admissions[input] = admission.undefinedBehaviour;
-      else if (status & mark.gaveUp) unknown.push(input);
-      else admissions[input] = admission.filtered;
-    }
-    let long: number | undefined;
-    const refer = (input: number, maxSteps: number): void => {
-      const settings = { side: 'old', chooser: new Chooser(), maxSteps, ownNans: this.machine.ownNans } as const;
-      const { kind, steps, reason } = this.judge().before.run(batch.row(input), settings);
-      this.stepsLeft -= steps + runOverheadSteps;
-      if (kind === 'gave-up') [long, this.longInputReason] = [long ?? input, reason];
-      else admissions[input] = kind === 'returned' ? admission.referred : admission.undefinedBehaviour;
-    };
-    const hadBudget = this.stepsLeft > 0;
-    for (let turn = 0; turn < unknown.length && this.stepsLeft > 0 && this.referralsLeft-- > 0; turn++) {
-      refer(unknown[(turn * scatteringPrime) % unknown.length], Math.min(shortRunSteps, this.effort.maxSteps));
-    }
-    const hasOthers = this.trial.agreed > 0 || admissions.some((each) => each >= admission.filtered);
-    if (long !== undefined && hadBudget && !hasOthers) refer(long, this.effort.maxSteps);
-    return admissions;
+  /** Inputs without a result are given as vacuous, so that the trial asks nothing about them. */
+  private codesFor(round: Round, results: Rows): Uint8Array {
+    const { batch, chosen, expected } = round;
+    const filtered = Math.min(round.firstReferred, results.count);
+    const screened = expected && filtered > 0 ? this.crossing.screen(expected, round, results) : undefined;
+    if (screened && filtered === batch.count) return screened;
+    const codes = new Uint8Array(batch.count).fill(screening.vacuous);
+    for (let row = 0; row < results.count; row++)
+      codes[chosen[row]] = screened && row < filtered ? screened[chosen[row]] : screening.suspect;
+    return codes;
   }
 }

@@ -7,6 +7,7 @@ import {
   i1,
   i16,
   i32,
+  i64,
   metadataType,
   structType,
   type Type,
@@ -41,7 +42,7 @@ function intrinsicProbe(operation: OperationName, lanes: number): Probe {
   const types: Partial<Record<Slot, Type>> = {
     F: shaped(operation.startsWith('convert.') ? floatType : halfType),
     G: shaped(floatType),
-    I: shaped(family === 'integer' ? i16 : i32),
+    I: shaped(family === 'integer' ? i16 : operation.startsWith('ll') ? i64 : i32),
     J: shaped(i32),
     bool: shaped(i1),
     V: shaped(element),
@@ -97,13 +98,15 @@ export interface ProbedGeneration {
 /** Finds the types and intrinsics whose plainest use this llc cannot compile, so that programs do without them. */
 export async function probeGeneration(llc: Llc): Promise<ProbedGeneration> {
   const { llvmVersion, description } = llc.identity;
+  const base = { llvmVersion, triple: llc.options.triple };
+  if (llc.options.onlyUserModules) return { generation: base, notice: undefined };
   const probes = [...featureProbes, ...intrinsicProbes(llvmVersion ?? Number.POSITIVE_INFINITY)];
   const find = async (): Promise<Buffer> => Buffer.from(JSON.stringify(await findGaps(llc.patient, probes)));
   const gaps: Gaps = JSON.parse((await cached([llc.identity, probes], find)).toString());
   const missing = [...gaps.without, ...gaps.withoutOperations.map((operation) => `llvm.${llvmName(operation)}`)];
   const notice = `${description} cannot compile ${missing.join(', ')}; generated programs do without`;
   return {
-    generation: { llvmVersion, triple: llc.options.triple, ...gaps },
+    generation: { ...base, ...gaps },
     notice: missing.length > 0 ? notice : undefined,
   };
 }

@@ -18,15 +18,17 @@ export const fieldAlignment = (type: NumberType): number => Math.min(8, fieldByt
 /** Hands out the places in a row, in order. */
 export class RowLayout {
   private endBytes = 0;
+  private alignBytes = 1;
 
   /** Rows are never empty, so that the length of the output tells how many were finished. */
   get sizeBytes(): number {
-    return Math.max(8, alignUp(this.endBytes, 8));
+    return Math.max(1, alignUp(this.endBytes, this.alignBytes));
   }
 
   reserve(sizeBytes: number, alignBytes: number): number {
     const offsetBytes = alignUp(this.endBytes, alignBytes);
     this.endBytes = offsetBytes + sizeBytes;
+    this.alignBytes = Math.max(this.alignBytes, alignBytes);
     return offsetBytes;
   }
 
@@ -60,14 +62,15 @@ export class Rows {
 
   /** Fills the field of row `k` from input `chosen[k]` of a batch's column. */
   put({ type, offsetBytes }: Field, column: Uint32Array, chosen: Uint32Array): void {
-    const { view, rowBytes } = this;
+    const { view, rowBytes, count } = this;
     const [size, words] = [fieldBytes(type), wordsPerValue(type)];
-    for (let row = 0, at = offsetBytes; row < chosen.length; row++, at += rowBytes) {
-      if (size === 2) view.setUint16(at, column[chosen[row]], true);
-      else if (size === 1) view.setUint8(at, column[chosen[row]]);
-      else
-        for (let word = 0; word < words; word++)
-          view.setUint32(at + 4 * word, column[chosen[row] * words + word], true);
+    if (size === 1)
+      for (let row = 0; row < count; row++) view.setUint8(offsetBytes + row * rowBytes, column[chosen[row]]);
+    if (size === 2)
+      for (let row = 0; row < count; row++) view.setUint16(offsetBytes + row * rowBytes, column[chosen[row]], true);
+    for (let word = 0; size > 2 && word < words; word++) {
+      for (let row = 0, at = offsetBytes + 4 * word; row < count; row++, at += rowBytes)
+        view.setUint32(at, column[chosen[row] * words + word], true);
     }
   }
 
@@ -76,9 +79,9 @@ export class Rows {
     const { view, rowBytes, count } = this;
     const column = new Uint32Array(length);
     const bits = Math.min(32, type.widthBits - 32 * word);
-    const mask = 2 ** bits - 1;
+    const mask = (-1 >>> (32 - bits)) | 0;
     for (let row = 0, at = offsetBytes + 4 * word; row < count; row++, at += rowBytes) {
-      const read = bits > 16 ? view.getUint32(at, true) : bits > 8 ? view.getUint16(at, true) : view.getUint8(at);
+      const read = bits > 16 ? view.getInt32(at, true) : bits > 8 ? view.getUint16(at, true) : view.getUint8(at);
       column[chosen[row]] = read & mask;
     }
     return column;

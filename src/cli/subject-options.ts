@@ -54,7 +54,7 @@ export function subjectSpec(args: SubjectArgs, retargets = true): SubjectSpec {
   }
   if (llc !== undefined) {
     const triple = tripleOf(args) ?? tripleFor(hostTarget().name);
-    return { kind: 'llc', tool: llc, triple, flags: args['llc-flags'] ?? [], timeoutMs };
+    return { kind: 'llc', tool: llc, triple, flags: args['llc-flags'] ?? [], onlyUserModules: retargets, timeoutMs };
   }
   if (runner !== undefined) return { kind: 'run-command', command: runner, triple: tripleOf(args), timeoutMs };
   if (cmd !== undefined) return { kind: 'command', command: cmd, timeoutMs };

@@ -1,3 +1,4 @@
+import type { LlcOptions } from '../backends/llc.ts';
 import { openBackend } from '../backends/open.ts';
 import { openRunCommand } from '../backends/run-command.ts';
 import { openPasses } from './built-in.ts';
@@ -11,7 +12,7 @@ export type SubjectSpec = { readonly timeoutMs: number } & (
   | { readonly kind: 'passes'; readonly passes: string; readonly plugins?: readonly string[] }
   | { readonly kind: 'opt'; readonly tool: string; readonly passes: string; readonly flags: readonly string[] }
   | { readonly kind: 'command'; readonly command: string }
-  | { readonly kind: 'llc'; readonly tool: string; readonly triple: string; readonly flags: readonly string[] }
+  | ({ readonly kind: 'llc' } & Omit<LlcOptions, 'onWarning'>)
   | { readonly kind: 'run-command'; readonly command: string; readonly triple: string | undefined }
 );
 

@@ -1,0 +1,50 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll } from 'vitest';
+import { judgedFunctions } from '../../interp/ir/module.ts';
+import { parseModule } from '../../interp/ir/parser.ts';
+import { openBackend } from '../../src/backends/open.ts';
+import { quick } from '../../src/harness/effort.ts';
+import { linker } from '../../src/libraries/linker.ts';
+import { tripleFor } from '../../src/subjects/triples.ts';
+import { hasTool, needTools } from '../support/environment.ts';
+
+export const scratch = mkdtempSync(join(tmpdir(), 'halfcheck-test-'));
+process.env.XDG_CACHE_HOME = scratch;
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+const emulators = { aarch64: 'qemu-aarch64', riscv64: 'qemu-riscv64', armv7: 'qemu-arm', powerpc64le: 'qemu-ppc64le' };
+const opened = new Map();
+
+/** CI has LLVM 16 and 22 and the libraries of three targets, so it skips what needs more. */
+export function needTarget(context, version, target) {
+  const tools = [`llc-${version}`, 'clang-22', 'ld.lld-22', ...(emulators[target] ? [emulators[target]] : [])];
+  const inCi = [16, 22].includes(version) && ['x86_64', 'aarch64', 'wasm32'].includes(target);
+  if (!inCi && (process.env.CI === 'true' || !tools.every(hasTool))) context.skip(`needs llc-${version} for ${target}`);
+  needTools(context, ...tools);
+}
+
+export function backend(tool, target = 'x86_64', flags = [], timeoutMs = 30_000) {
+  const options = { tool, triple: tripleFor(target), flags, timeoutMs, onlyUserModules: true };
+  const key = JSON.stringify(options);
+  if (!opened.has(key)) opened.set(key, openBackend(options));
+  return opened.get(key);
+}
+
+/** The rulings on all functions of the text, by name. */
+export async function checkText(subject, text, effort = quick) {
+  const module = parseModule(text);
+  const names = judgedFunctions(module).map(({ name }) => name);
+  const rulings = await (await subject).check(module, names, { effort, link: linker([]) });
+  return Object.fromEntries(names.map((name, index) => [name, rulings[index]]));
+}
+
+export const verdictsOf = (rulings) =>
+  Object.fromEntries(Object.entries(rulings).map(([name, { verdict }]) => [name, verdict]));
+
+export function script(name, body) {
+  const path = join(scratch, name);
+  writeFileSync(path, `#!/bin/sh\n${body}\n`, { mode: 0o755 });
+  return path;
+}
