@@ -1,13 +1,12 @@
 import type { Backend } from '../subjects/subject.ts';
-import { architectureOf, architectureOf } from '../subjects/triples.ts';
+import { architectureOf } from '../subjects/triples.ts';
 import { openCpu } from './cpu.ts';
 import { type LlcOptions, openLlc } from './llc.ts';
-import { openNvptx, openNvptx } from './nvptx.ts';
+import { openNvptx } from './nvptx.ts';
 import { flagsFor, targetFor } from './targets.ts';
 
 /** `llc` as a subject, for whichever target the triple names. */
 export async function openBackend(options: LlcOptions): Promise<Backend> {
-  if (architectureOf(options.triple) === 'nvptx64') return openNvptx(await openLlc(options));
   if (architectureOf(options.triple) === 'nvptx64') return openNvptx(await openLlc(options));
   const target = targetFor(options.triple);
   return openCpu(await openLlc({ ...options, flags: flagsFor(target, options.flags) }), target);
