@@ -8,8 +8,9 @@ import { laneTypes, type ScalarType } from '../ir/types.ts';
 import type { InputShape } from '../shape.ts';
 import { Chooser, Exploration } from './chooser.ts';
 import { Interpreter } from './interpreter.ts';
+import { KindestBehaviour, openChoices } from './kindest.ts';
 import { POISON } from './lane-semantics.ts';
-import { origins, Pending, peek, sampleOf, Vague } from './lanes.ts';
+import { origins, peek, Vague } from './lanes.ts';
 import type { RunSettings } from './machine.ts';
 import { type CallWeight, type Difference, type Match, matchOutcomes } from './match.ts';
 import { type Outcome, visibleLanes } from './outcome.ts';
@@ -32,7 +33,7 @@ export type Judgement =
   | Mismatch;
 
 /** How many runs one input may take to list a program's behaviours, and how many steps they may take together. */
-const runsAllowed = { old: 600, hopeless: 24, new: 12 } as const;
+const runsAllowed = { old: 600, hopeless: 24, new: 12, model: 48 } as const;
 const explorationSteps = 100_000;
 /** How many other options of the choices in one outcome of the new program are tried. */
 const variationsTried = 64;
@@ -73,13 +74,7 @@ function hintsFrom(input: Input, actual: Outcome): bigint[] {
 /** Sets the outcome to each of its behaviours in turn: the first, then with one choice changed. */
 function* variations(outcome: Outcome): Generator<boolean> {
   yield true;
-  const open = new Map(
-    visibleLanes(outcome)
-      .map(sampleOf)
-      .flatMap((lane) =>
-        lane instanceof Pending && lane.choice.taken < 0 ? [[lane.choice, lane.options.length]] : [],
-      ),
-  );
+  const open = openChoices(outcome);
   let tried = 0;
   for (const [choice, count] of open) {
     for (choice.taken = 1; choice.taken < count; choice.taken++) yield tried++ < variationsTried;
@@ -124,8 +119,7 @@ export class Judge {
 
   /** Judges outcomes that the new program certainly has. Only the first can make the input `undecided`. */
   judgeOutcomes(input: Input, outcomes: Iterable<Outcome>, maxSteps: number): Judgement {
-    const firstChooser = new Chooser();
-    const first = this.runOld(input, maxSteps, { chooser: firstChooser });
+    const { first, allowing } = this.oldBehaviours(input, maxSteps);
     if (first.kind === 'ub') return { kind: 'vacuous' };
     if (first.kind === 'gave-up') return { kind: 'gave-up', side: 'old', reason: first.reason ?? '' };
     let allowed: Exploration<Outcome> | undefined;
@@ -133,12 +127,7 @@ export class Judge {
     let complete = true;
     for (const actual of outcomes) {
       if (actual.kind === 'gave-up' && !usual) return { kind: 'gave-up', side: 'new', reason: actual.reason ?? '' };
-      const hints = !allowed && first.guessed ? hintsFrom(input, actual) : undefined;
-      const settled = !first.guessed && firstChooser.trail.length === 0;
-      allowed ??= new Exploration(
-        (chooser) => (settled ? first : this.runOld(input, maxSteps, { chooser, hints })),
-        () => runsFor(first.doubt ? runsAllowed.hopeless : runsAllowed.old, first),
-      );
+      allowed ??= allowing(actual);
       for (const withinBudget of variations(actual)) {
         const judgement = withinBudget && actual.kind !== 'gave-up' ? this.judgeBehaviour(allowed, actual) : undefined;
         if (judgement?.kind === 'mismatch') return judgement;
@@ -148,10 +137,42 @@ export class Judge {
       }
     }
     if (usual?.kind !== 'agree') return usual ?? { kind: 'vacuous' };
-    const onlyPoison = first.lanes.length > 0 && first.lanes.every((lane) => lane === POISON);
-    if (onlyPoison && first.calls.length === 0 && first.memory.changedRegions().length === 0)
-      return { kind: 'vacuous' };
-    return { kind: 'agree', complete: complete && usual.complete };
+    return givesOnlyPoison(first) ? { kind: 'vacuous' } : { kind: 'agree', complete: complete && usual.complete };
+  }
+
+  /** Judges a model of a target's code. The target may make any of its choices, so all must be wrong for a mismatch. */
+  judgeModel(input: Input, after: Interpreter, maxSteps: number): Judgement {
+    if (input.includes('poison')) return { kind: 'vacuous' };
+    const { first, allowing } = this.oldBehaviours(input, maxSteps);
+    if (first.kind === 'ub' || givesOnlyPoison(first)) return { kind: 'vacuous' };
+    if (first.kind === 'gave-up') return { kind: 'gave-up', side: 'old', reason: first.reason ?? '' };
+    const settings = { side: 'new', maxSteps, fuses: true, ownNans: true, modelled: true } as const;
+    let choices = 0;
+    const outcomes = new Exploration(
+      (chooser) => {
+        const outcome = this.counted(after.run(input, { ...settings, chooser }));
+        choices += chooser.trail.length;
+        return outcome;
+      },
+      (usual) => runsFor(runsAllowed.model, usual),
+    );
+    let allowed: Exploration<Outcome> | undefined;
+    let verdict: Judgement | undefined;
+    for (const actual of outcomes) {
+      if (actual.kind === 'gave-up') return { kind: 'gave-up', side: 'new', reason: actual.reason ?? '' };
+      // The values that the old program is given for an undef come from the outcome that it must explain.
+      if (!allowed || first.guessed) allowed = allowing(actual);
+      const kindest = new KindestBehaviour(actual);
+      const seek = (old: Outcome): Match => kindest.seek(() => this.match(old, actual));
+      const judgement = this.judgeBehaviour(allowed, actual, seek);
+      if (judgement.kind === 'agree')
+        return { kind: 'agree', complete: judgement.complete && choices === 0 && kindest.isOnly };
+      if (judgement.kind === 'mismatch') seek(judgement.before);
+      if (!verdict || (verdict.kind === 'mismatch' && judgement.kind !== 'mismatch')) verdict = judgement;
+      if (verdict.kind !== 'mismatch' && first.doubt) break;
+    }
+    if (verdict && (verdict.kind !== 'mismatch' || outcomes.complete)) return verdict;
+    return { kind: 'undecided', reason: 'the model has too many behaviours to list' };
   }
 
   /** Whether the old program gives just this behaviour, and not merely poison or UB that would allow any. */
@@ -169,6 +190,24 @@ export class Judge {
     return false;
   }
 
+  /** The old program's usual outcome, and a way to list all that could allow an outcome of the new one. */
+  private oldBehaviours(
+    input: Input,
+    maxSteps: number,
+  ): { first: Outcome; allowing: (actual: Outcome) => Exploration<Outcome> } {
+    const firstChooser = new Chooser();
+    const first = this.runOld(input, maxSteps, { chooser: firstChooser });
+    const settled = !first.guessed && firstChooser.trail.length === 0;
+    const allowing = (actual: Outcome): Exploration<Outcome> => {
+      const hints = first.guessed ? hintsFrom(input, actual) : undefined;
+      return new Exploration(
+        (chooser) => (settled ? first : this.runOld(input, maxSteps, { chooser, hints })),
+        () => runsFor(first.doubt ? runsAllowed.hopeless : runsAllowed.old, first),
+      );
+    };
+    return { first, allowing };
+  }
+
   private match(old: Outcome, actual: Outcome): Match {
     if (actual.kind === 'ub') return { differences: [{ kind: 'ub', reason: actual.reason ?? '' }], doubt: undefined };
     const { globals } = this.before.program.module;
@@ -180,14 +219,18 @@ export class Judge {
     return matchOutcomes(old, actual, this.resultTypes, weigh, declares);
   }
 
-  private judgeBehaviour(allowed: Exploration<Outcome>, actual: Outcome): Judgement {
+  private judgeBehaviour(
+    allowed: Exploration<Outcome>,
+    actual: Outcome,
+    matchWith = (old: Outcome): Match => this.match(old, actual),
+  ): Judgement {
     let doubt = actual.doubt;
     let mismatch: Mismatch | undefined;
     for (const old of allowed) {
       if (old.kind === 'ub') return { kind: 'agree', complete: true };
       doubt ??= old.kind === 'gave-up' ? old.reason : old.doubt;
       if (old.kind === 'gave-up') continue;
-      const match = this.match(old, actual);
+      const match = matchWith(old);
       if (match.differences.length > 0)
         mismatch ??= { kind: 'mismatch', differences: match.differences, before: old, after: actual };
       else if (match.doubt) doubt ??= match.doubt;
@@ -203,6 +246,11 @@ export class Judge {
     this.steps += outcome.steps;
     return outcome;
   }
+}
+
+function givesOnlyPoison({ lanes, calls, memory }: Outcome): boolean {
+  const onlyPoison = lanes.length > 0 && lanes.every((lane) => lane === POISON);
+  return onlyPoison && calls.length === 0 && memory.changedRegions().length === 0;
 }
 
 /** The behaviours agree, but the new program may have approximate ones that the old does not. */

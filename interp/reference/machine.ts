@@ -53,6 +53,8 @@ export interface RunSettings {
   readonly fuses?: boolean;
   /** Whether the target may also give a NaN with every payload bit set, as GPUs do. */
   readonly ownNans?: boolean;
+  /** Whether the program is our model of a target's code. It then gets every freedom that the target might have. */
+  readonly modelled?: boolean;
   readonly tracer?: Tracer;
 }
 
@@ -98,7 +100,7 @@ export class Machine {
   /** Notes that the course of the run depends on a value whose behaviours are not all listed. */
   dependOn({ origin }: Vagueness): void {
     // Any other sample is a behaviour that the new program really has.
-    if (this.settings.side === 'old' || origin === 'library')
+    if (this.settings.side === 'old' || this.settings.modelled || origin === 'library')
       this.doubt ??= `the outcome depends on ${origins[origin]}`;
   }
 

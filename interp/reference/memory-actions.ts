@@ -45,7 +45,10 @@ export function accessAction(scope: Scope, instruction: MemoryAccess): Action {
   const places = op === 'load' ? scope.result(instruction) : scope.read(operands[0]);
   const move: Action = (frame, machine) => {
     const pointer = machine.decidePointer(frame[address], 'an address');
-    const { bytes, offset } = machine.memory.locate(pointer, access.sizeBytes, align, op === 'store');
+    const { bytes, offset } =
+      op === 'load' && machine.settings.modelled
+        ? machine.memory.locateWidened(pointer, access.sizeBytes, align)
+        : machine.memory.locate(pointer, access.sizeBytes, align, op === 'store');
     if (op === 'load') scatter(frame, places, access.load(machine, bytes, offset));
     else access.store(machine, bytes, offset, gather(frame, places));
   };

@@ -105,6 +105,15 @@ export class Memory {
     return { bytes: writing ? this.writable(region) : this.bytesOf(region), offset };
   }
 
+  /** For a load in machine code, which may run past its object's end as long as it is aligned to its size. */
+  locateWidened(pointer: Pointer, sizeBytes: number, alignBytes: number): Location {
+    const found = this.locate(pointer, alignBytes >= sizeBytes ? 1 : sizeBytes, alignBytes);
+    if (found.offset + sizeBytes <= found.bytes.data.length) return found;
+    const bytes = new Bytes(sizeBytes, this.initial.bigEndian);
+    bytes.paste(0, found.bytes.slice(found.offset));
+    return { bytes, offset: 0 };
+  }
+
   allocate(name: string, sizeBytes: number, alignBytes: number): Pointer {
     // Even an empty object takes up addresses.
     this.reserve(sizeBytes + generousAlignment);

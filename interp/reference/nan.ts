@@ -6,7 +6,7 @@ export function nanPatterns(
   from: FloatFormat,
   to: FloatFormat,
   operands: readonly bigint[],
-  { side, ownNans }: RunSettings,
+  { side, ownNans, modelled }: RunSettings,
 ): bigint[] {
   const payloads = new Set(ownNans ? [to.quietBit, to.fractionMask] : [to.quietBit]);
   for (const operand of operands) {
@@ -14,7 +14,7 @@ export function nanPatterns(
     const payload = movePayload(from, to, operand);
     payloads.add(payload | to.quietBit);
     // LLVM permits a signalling NaN to pass through, yet its analyses assume that none does. Neither is held against it.
-    if (side === 'old' && payload !== 0n) payloads.add(payload);
+    if ((side === 'old' || modelled) && payload !== 0n) payloads.add(payload);
   }
   const patterns: bigint[] = [];
   for (const payload of payloads) patterns.push(to.infinity | payload, to.signBit | to.infinity | payload);

@@ -25,23 +25,26 @@ export interface JudgeOptions {
   readonly givenInputs?: (program: Program) => Inputs[];
   /** Gives bodies to functions that have none. */
   readonly link?: (program: Program) => Program;
+  /** Whether the new program is a model of a target's code: it gets no poison, and is wrong only if all its choices are. */
+  readonly modelled?: boolean;
 }
 
 interface Pair {
   readonly pass: string | undefined;
   readonly before: Program;
   readonly after: Program;
+  readonly unlinked: Finding['unlinked'];
 }
 
-function pairOf(pass: string | undefined, before: Program, after: Program): Pair {
+function pairOf(pass: string | undefined, before: Program, after: Program, unlinked: Pair['unlinked']): Pair {
   const fn = withoutSharedAssumptions(after.fn, before.fn);
-  return { pass, before, after: fn === after.fn ? after : { fn, module: withFunctions(after.module, [fn]) } };
+  return { pass, before, unlinked, after: fn === after.fn ? after : { fn, module: withFunctions(after.module, [fn]) } };
 }
 
-function courtFor({ before, after }: Pair, shape: InputShape): Court {
-  const judge = new Judge(before, shape);
+function courtFor({ before, after }: Pair, shape: InputShape, modelled: boolean): Court {
+  const judge = new Judge(before, shape, modelled);
   const interpreter = new Interpreter(after, shape);
-  return { judge, decide: (input, maxSteps) => judge.judge(input, interpreter, maxSteps) };
+  return { judge, decide: (input, maxSteps) => judge[modelled ? 'judgeModel' : 'judge'](input, interpreter, maxSteps) };
 }
 
 /** Each program of the pairs, as the batch engine runs it. */
@@ -54,11 +57,11 @@ function runTrials(
   pairs: readonly Pair[],
   inputs: Inputs,
   compiled: ReturnType<typeof compileAll>,
-  effort: Effort,
+  { effort, modelled = false }: JudgeOptions,
 ): Trial[] {
   const budgetSteps = effort.budgetSteps / Math.min(pairs.length, 8);
   const trials = pairs.map(
-    (pair) => new Trial(() => courtFor(pair, inputs.shape), effort, budgetSteps, inputs.exhaustive),
+    (pair) => new Trial(() => courtFor(pair, inputs.shape, modelled), effort, budgetSteps, inputs.exhaustive),
   );
   for (const batch of inputs.batches) {
     const results = new Map<Program, BatchResult | undefined>();
@@ -135,17 +138,20 @@ export function judgeStages(
 ): Ruling {
   const { effort, givenInputs, link = (program): Program => program } = options;
   return unlessUnsupported(() => {
-    const programs = [original, ...stages.map(({ program }) => program)].map(link);
+    const given = [original, ...stages.map(({ program }) => program)];
+    const programs = given.map(link);
+    const between = (pass: string | undefined, from: number, to: number): Pair =>
+      pairOf(pass, programs[from], programs[to], { before: given[from], after: given[to] });
     const [first] = programs;
     programs.forEach(requireSupport);
-    const pairs = stages.map(({ pass }, index) => pairOf(pass, programs[index], programs[index + 1]));
-    if (stages.length > 1) pairs.push(pairOf(pipeline, first, programs[stages.length]));
+    const pairs = stages.map(({ pass }, index) => between(pass, index, index + 1));
+    if (stages.length > 1) pairs.push(between(pipeline, 0, stages.length));
     const judgeOn = (inputs: Inputs, compiled = compileAll(pairs, inputs.shape)): Ruling =>
-      rule(pairs, runTrials(pairs, inputs, compiled, effort), inputs, stages.length);
+      rule(pairs, runTrials(pairs, inputs, compiled, options), inputs, stages.length);
     if (givenInputs) return mergeRulings(givenInputs(first).map((inputs) => judgeOn(inputs)));
     const shape = inputShape(first);
     const compiled = compileAll(pairs, shape);
     const filtered = [...compiled.values()].every(Boolean);
-    return judgeOn(searchedInputs(programs, shape, effort, { filtered, poison: true }), compiled);
+    return judgeOn(searchedInputs(programs, shape, effort, { filtered, poison: !options.modelled }), compiled);
   });
 }

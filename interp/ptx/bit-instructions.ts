@@ -1,0 +1,164 @@
+import { i1, i8, i16, i32, i64, intType, type Type } from '../ir/types.ts';
+import { constant, type Value } from '../ir/values.ts';
+import type { Emitter } from './emitter.ts';
+import type { Handlers, Step } from './step.ts';
+import type { PtxType } from './syntax.ts';
+import { concat, knownBits, literalWord, slice, type Word, wordOf } from './words.ts';
+
+/** Shift amounts, positions and lengths have this type, whatever the instruction's. */
+const u32: PtxType = { element: i32, count: 1, widthBits: 32, signed: false };
+
+/** The low `length` bits set, for any length. */
+function lowMask(emitter: Emitter, type: Type, length: Value): Value {
+  return emitter.not(emitter.shift('shl', constant(type, -1n), length));
+}
+
+const lowByte = (step: Step, index: number): Value => step.emitter.op('and', step.value(index, u32), 0xff);
+
+/** A pair of halves is taken apart, so that the bits of a NaN in one do not touch the other. */
+const logic =
+  (op: 'and' | 'or' | 'xor') =>
+  (step: Step): void => {
+    const { emitter } = step;
+    const type = step.type();
+    const words = [step.word(1, type), step.word(2, type)];
+    const isPair =
+      type.widthBits === 32 && words.some(([low, high]) => low.widthBits === 16 && high.value.type.kind === 'float');
+    const [a, b] = words.map((word) => emitter.split(word, isPair ? [i16, i16] : [type.element]));
+    step.give(...a.map((part, index) => emitter.op(op, part, b[index])));
+  };
+
+function shift(step: Step): void {
+  const type = step.type();
+  const { widthBits } = type;
+  const op = step.mnemonic === 'shl' ? 'shl' : type.signed ? 'ashr' : 'lshr';
+  const known = knownBits(step.word(2, u32));
+  if (known === undefined || op === 'ashr') {
+    step.give(step.emitter.shift(op, step.value(1, type), step.value(2, u32)));
+    return;
+  }
+  const amount = Math.min(Number(known), widthBits);
+  const zeros = literalWord(amount, 0n);
+  const kept = slice(step.word(1, type), op === 'shl' ? 0 : amount, widthBits - amount);
+  step.assign(step.operand(0), concat(op === 'shl' ? [zeros, kept] : [kept, zeros]));
+}
+
+function funnelShift(step: Step): void {
+  const { emitter } = step;
+  const direction = step.take('l', 'r') ?? step.unsupported();
+  const mode = step.take('wrap', 'clamp') ?? step.unsupported();
+  step.lanewise(step.type(), 3, (low, high, amount) => {
+    const wrapped = emitter.op(`fsh${direction}`, high, low, amount);
+    return mode === 'wrap'
+      ? wrapped
+      : emitter.select(emitter.test('ult', amount, 32), wrapped, direction === 'l' ? low : high);
+  });
+}
+
+function extractField(step: Step): void {
+  const { emitter } = step;
+  const type = step.type();
+  const [value, position, length] = [step.value(1, type), lowByte(step, 2), lowByte(step, 3)];
+  const mask = lowMask(emitter, type.element, length);
+  const field = emitter.op('and', emitter.shift(type.signed ? 'ashr' : 'lshr', value, position), mask);
+  const top = emitter.shift('ashr', value, emitter.op('sub', emitter.op('add', position, length), 1));
+  const negative = emitter.op('and', emitter.resize(top, 1), emitter.test('ne', length, 0));
+  step.give(type.signed ? emitter.op('or', field, emitter.select(negative, emitter.not(mask), 0)) : field);
+}
+
+function insertField(step: Step): void {
+  const { emitter } = step;
+  const type = step.type();
+  const position = lowByte(step, 3);
+  const mask = emitter.shift('shl', lowMask(emitter, type.element, lowByte(step, 4)), position);
+  const field = emitter.op('and', emitter.shift('shl', step.value(1, type), position), mask);
+  step.give(emitter.op('or', field, emitter.op('and', step.value(2, type), emitter.not(mask))));
+}
+
+function permute(step: Step): void {
+  const { emitter } = step;
+  const type = step.type();
+  const bytes = concat([step.word(1, type), step.word(2, type)]);
+  const picked = [0, 1, 2, 3].map((index): Word => {
+    const selector = slice(step.word(3, type), 4 * index, 4);
+    const known = knownBits(selector);
+    if (known !== undefined && known < 8n) return slice(bytes, 8 * Number(known), 8);
+    const place = emitter.op('mul', emitter.read(emitter.fit(slice(selector, 0, 3), 64), i64), 8);
+    const byte = emitter.resize(emitter.op('lshr', emitter.read(bytes, i64), place), 8);
+    return wordOf(emitter.select(emitter.read(slice(selector, 3, 1), i1), emitter.op('ashr', byte, 7), byte));
+  });
+  step.assign(step.operand(0), concat(picked));
+}
+
+/** Bit `4a + 2b + c` of the table is the result for those three bits. */
+function lookUpLogic(step: Step): void {
+  const { emitter } = step;
+  const table =
+    knownBits(step.word(4, { ...u32, element: i8, widthBits: 8 })) ?? step.malformed('needs a constant table');
+  step.lanewise(step.type(), 3, (...operands) => {
+    const rows = [0, 1, 2, 3, 4, 5, 6, 7].filter((row) => (table >> BigInt(row)) & 1n);
+    const terms = rows.map((row) =>
+      operands
+        .map((value, index) => (row & (4 >> index) ? value : emitter.not(value)))
+        .reduce((a, b) => emitter.op('and', a, b)),
+    );
+    return terms.reduce((a, b) => emitter.op('or', a, b), constant(operands[0].type, 0n));
+  });
+}
+
+const leadingZeros = (emitter: Emitter, value: Value): Value =>
+  emitter.resize(emitter.op('ctlz', value, constant(i1, 0n)), 32);
+
+function findBit(step: Step): void {
+  const { emitter } = step;
+  const [asShift, type] = [step.take('shiftamt'), step.type()];
+  step.lanewise(type, 1, (a) => {
+    const size = type.signed ? emitter.op('xor', a, emitter.op('ashr', a, type.widthBits - 1)) : a;
+    const zeros = leadingZeros(emitter, size);
+    const found = asShift ? zeros : emitter.op('sub', constant(i32, BigInt(type.widthBits - 1)), zeros);
+    return emitter.select(emitter.test('ne', size, 0), found, -1);
+  });
+}
+
+/** The operand of `szext` or `bmsk`, which `.wrap` takes modulo 32. */
+function takeWrap(step: Step): (value: Value) => Value {
+  const mode = step.take('wrap', 'clamp') ?? step.unsupported();
+  return (value) => (mode === 'wrap' ? step.emitter.op('and', value, 31) : value);
+}
+
+function extendField(step: Step): void {
+  const { emitter } = step;
+  const [wrap, type] = [takeWrap(step), step.type()];
+  step.lanewise(type, 2, (a, length) => {
+    const unused = emitter.op('usub.sat', constant(intType(type.widthBits), 32n), wrap(length));
+    return emitter.shift(type.signed ? 'ashr' : 'lshr', emitter.shift('shl', a, unused), unused);
+  });
+}
+
+export const bitInstructions: Handlers = {
+  and: logic('and'),
+  or: logic('or'),
+  xor: logic('xor'),
+  not: (step) => step.lanewise(step.type(), 1, (a) => step.emitter.not(a)),
+  cnot: (step) =>
+    step.lanewise(step.type(), 1, (a) => step.emitter.select(step.emitter.test('eq', a, 0), constant(a.type, 1n), 0)),
+  lop3: lookUpLogic,
+  shl: shift,
+  shr: shift,
+  shf: funnelShift,
+  bfe: extractField,
+  bfi: insertField,
+  prmt: permute,
+  popc: (step) => step.lanewise(step.type(), 1, (a) => step.emitter.resize(step.emitter.op('ctpop', a), 32)),
+  clz: (step) => step.lanewise(step.type(), 1, (a) => leadingZeros(step.emitter, a)),
+  brev: (step) => step.lanewise(step.type(), 1, (a) => step.emitter.op('bitreverse', a)),
+  bfind: findBit,
+  szext: extendField,
+  bmsk: (step) => {
+    const { emitter } = step;
+    const wrap = takeWrap(step);
+    step.lanewise(step.type(), 2, (position, length) =>
+      emitter.shift('shl', lowMask(emitter, position.type, wrap(length)), wrap(position)),
+    );
+  },
+};

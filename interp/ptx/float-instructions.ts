@@ -1,0 +1,137 @@
+import type { RoundingMode } from '../float/round.ts';
+import type { Flag } from '../ir/flags.ts';
+import type { OperationName } from '../ir/operations.ts';
+import { doubleType, floatType, i64, intType } from '../ir/types.ts';
+import { numberConstant, roundingMetadata, type Value } from '../ir/values.ts';
+import type { Emitter } from './emitter.ts';
+import { flushed, isTiny, roundings, takeClamp } from './float-modifiers.ts';
+import type { Handlers, Step } from './step.ts';
+import { scalarBits, wordOf } from './words.ts';
+
+/** Applies the formula lane by lane, with `.ftz` and the clamps around it. */
+function compute(step: Step, count: number, formula: (...operands: Value[]) => Value): void {
+  const flush = step.take('ftz')
+    ? (value: Value): Value => flushed(step.emitter, value)
+    : (value: Value): Value => value;
+  const clamp = takeClamp(step);
+  step.lanewise(step.type(), count, (...operands) => clamp(flush(formula(...operands.map(flush)))));
+}
+
+/** The sum of two doubles, rounded to odd, so that a second rounding to float in any direction is right. */
+function sumToOdd(emitter: Emitter, a: Value, b: Value): Value {
+  const sum = emitter.op('fadd', a, b);
+  const fromB = emitter.op('fsub', sum, a);
+  const error = emitter.op('fadd', emitter.op('fsub', a, emitter.op('fsub', sum, fromB)), emitter.op('fsub', b, fromB));
+  const [bits, errorBits] = [sum, error].map((value) => emitter.read(wordOf(value), i64));
+  const towardZero = emitter.op('sub', bits, emitter.op('lshr', emitter.op('xor', bits, errorBits), 63));
+  return emitter.select(
+    emitter.test('one', error, 0),
+    emitter.read(wordOf(emitter.op('or', towardZero, 1)), doubleType),
+    sum,
+  );
+}
+
+/** In double a product of floats is exact, and an inexact quotient or root never lands on a float. */
+function directed(emitter: Emitter, op: OperationName, operands: readonly Value[], mode: RoundingMode): Value {
+  const [a, ...rest] = operands.map((operand) => emitter.cast('fpext', operand, doubleType));
+  const negated = (value: Value): Value => emitter.op('fneg', value);
+  // Rounded down, a sum that cancels is -0.
+  const sum = (x: Value, y: Value): Value =>
+    mode === 'downward' ? negated(sumToOdd(emitter, negated(x), negated(y))) : sumToOdd(emitter, x, y);
+  let wide: Value;
+  if (op === 'fma') wide = sum(emitter.op('fmul', a, rest[0]), rest[1]);
+  else if (op === 'fadd' || op === 'fsub') wide = sum(a, op === 'fadd' ? rest[0] : negated(rest[0]));
+  else wide = emitter.op(op, a, ...rest);
+  return emitter.operation('fptrunc.round', [wide, roundingMetadata(mode)], { type: floatType });
+}
+
+/** Takes the rounding modifier, and gives the operation as that makes it. */
+function takeRounding(step: Step): (op: OperationName, ...operands: Value[]) => Value {
+  const mode = step.lookUp(roundings);
+  const mayFuse = !mode && /^(?:add|sub|mul)$/.test(step.mnemonic);
+  const isApproximate = !mode && !mayFuse && step.take('approx', 'full') !== undefined;
+  if (!mode && !mayFuse && !isApproximate) step.unsupported();
+  const flags: Flag[] = mayFuse ? ['contract'] : isApproximate ? ['afn'] : [];
+  return (op, ...operands) => {
+    if (!mode || mode === 'tonearest') return step.emitter.operation(op, operands, { flags });
+    return operands[0].type === floatType ? directed(step.emitter, op, operands, mode) : step.unsupported();
+  };
+}
+
+const rounded =
+  (op: OperationName, count: number) =>
+  (step: Step): void => {
+    const apply = takeRounding(step);
+    compute(step, count, (...operands) => apply(op, ...operands));
+  };
+
+/** PTX leaves the bits of a NaN result open. Keeping them is the choice that agrees with the IR wherever any does. */
+const onSign =
+  (op: 'fneg' | 'fabs') =>
+  (step: Step): void =>
+    compute(step, 1, (a) => step.emitter.op(op, a));
+
+const transcendental =
+  (op: OperationName) =>
+  (step: Step): void => {
+    if (!step.take('approx')) step.unsupported();
+    compute(step, 1, (a) => step.emitter.op(op, a));
+  };
+
+const extreme =
+  (which: 'min' | 'max') =>
+  (step: Step): void => {
+    const { emitter } = step;
+    const op = step.take('NaN') ? (`${which}imum` as const) : (`${which}imumnum` as const);
+    const [xorsign, abs] = [step.take('xorsign'), step.take('abs')];
+    compute(step, step.operandCount === 4 ? 3 : 2, (...operands) => {
+      const compared = abs ? operands.map((operand) => emitter.op('fabs', operand)) : operands;
+      const result = compared.reduce((a, b) => emitter.op(op, a, b));
+      if (!xorsign) return result;
+      const [a, b] = operands.map((operand) => emitter.read(wordOf(operand), intType(scalarBits(operand.type))));
+      return emitter.op('copysign', result, emitter.read(wordOf(emitter.op('xor', a, b)), result.type));
+    });
+  };
+
+const classTests: Readonly<Record<string, (emitter: Emitter, a: Value) => Value>> = {
+  finite: (emitter, a) => emitter.test('olt', emitter.op('fabs', a), Number.POSITIVE_INFINITY),
+  infinite: (emitter, a) => emitter.test('oeq', emitter.op('fabs', a), Number.POSITIVE_INFINITY),
+  number: (emitter, a) => emitter.test('ord', a, 0),
+  notanumber: (emitter, a) => emitter.test('uno', a, 0),
+  subnormal: (emitter, a) => emitter.op('and', isTiny(emitter, a), emitter.test('one', a, 0)),
+  // Unlike IEEE 754, PTX counts the zeros as normal.
+  normal: (emitter, a) => emitter.op('xor', classTests.finite(emitter, a), classTests.subnormal(emitter, a)),
+};
+
+export const floatInstructions: Handlers = {
+  add: rounded('fadd', 2),
+  sub: rounded('fsub', 2),
+  mul: rounded('fmul', 2),
+  div: rounded('fdiv', 2),
+  fma: rounded('fma', 3),
+  mad: rounded('fma', 3),
+  sqrt: rounded('sqrt', 1),
+  rcp: (step) => {
+    const apply = takeRounding(step);
+    compute(step, 1, (a) => apply('fdiv', numberConstant(a.type, 1), a));
+  },
+  rsqrt: (step) => {
+    if (step.lookUp(roundings)) step.unsupported();
+    const apply = takeRounding(step);
+    compute(step, 1, (a) => apply('fdiv', numberConstant(a.type, 1), apply('sqrt', a)));
+  },
+  neg: onSign('fneg'),
+  abs: onSign('fabs'),
+  copysign: (step) => step.lanewise(step.type(), 2, (sign, size) => step.emitter.op('copysign', size, sign)),
+  min: extreme('min'),
+  max: extreme('max'),
+  sin: transcendental('sin'),
+  cos: transcendental('cos'),
+  tanh: transcendental('tanh'),
+  ex2: transcendental('exp2'),
+  lg2: transcendental('log2'),
+  testp: (step) => {
+    const test = step.lookUp(classTests) ?? step.unsupported();
+    step.give(test(step.emitter, step.value(1, step.type())));
+  },
+};

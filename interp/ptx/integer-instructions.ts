@@ -1,0 +1,114 @@
+import { i1, i64, pointerType } from '../ir/types.ts';
+import { constant, type Value } from '../ir/values.ts';
+import type { Emitter } from './emitter.ts';
+import { carryFlag } from './frame.ts';
+import type { Handlers, Step } from './step.ts';
+import { type PtxType, ptxType } from './syntax.ts';
+import { isPointer, knownBits, scalarBits, type Word, wordOf } from './words.ts';
+
+/** The value, clamped to the range of another integer type. */
+export function saturated(emitter: Emitter, value: Value, signed: boolean, to: PtxType): Value {
+  const wide = emitter.resize(value, 2 * Math.max(scalarBits(value.type), to.widthBits), signed);
+  const limit = 1n << BigInt(to.widthBits - Number(to.signed));
+  const atLeast = emitter.op('smax', wide, constant(wide.type, to.signed ? -limit : 0n));
+  return emitter.resize(emitter.op('smin', atLeast, constant(wide.type, limit - 1n)), to.widthBits);
+}
+
+/** A sum or difference. `addc`, `subc` and `madc` take the carry in, and `.cc` gives it out. */
+function withCarry(step: Step, op: 'add' | 'sub'): (a: Value, b: Value) => Value {
+  const { emitter, frame } = step;
+  const carriesOut = step.take('cc');
+  return (a, b) => {
+    const terms = [b];
+    if (step.mnemonic.endsWith('c'))
+      terms.push(emitter.resize(emitter.read(frame.get(carryFlag), i1), scalarBits(a.type)));
+    let carry = constant(i1, 0n);
+    const result = terms.reduce((total, term) => {
+      const next = emitter.op(op, total, term);
+      if (carriesOut) carry = emitter.op('or', carry, emitter.test(op === 'add' ? 'ult' : 'ugt', next, total));
+      return next;
+    }, a);
+    if (carriesOut) frame.contents.set(carryFlag, wordOf(carry));
+    return result;
+  };
+}
+
+/** Moves an address by an offset, so that it keeps its object. False if the operands are not of that kind. */
+function movedAddress(step: Step, op: 'add' | 'sub', words: readonly Word[]): boolean {
+  const { emitter } = step;
+  const [base, offset] = op === 'add' && isPointer(words[1]) ? words.toReversed() : words;
+  if (!isPointer(base) || isPointer(offset) || (emitter.hasExposedAddress && knownBits(offset) === undefined))
+    return false;
+  const distance = emitter.read(offset, i64);
+  const signed = op === 'add' ? distance : emitter.op('sub', constant(i64, 0n), distance);
+  step.give(emitter.advance(emitter.read(base, pointerType()), signed));
+  return true;
+}
+
+const sum =
+  (op: 'add' | 'sub') =>
+  (step: Step): void => {
+    const type = step.type();
+    if (step.take('sat')) step.lanewise(type, 2, (a, b) => step.emitter.op(`s${op}.sat`, a, b));
+    else if (step.usesCarry || !movedAddress(step, op, [step.word(1, type), step.word(2, type)]))
+      step.lanewise(type, 2, withCarry(step, op));
+  };
+
+function product(step: Step, type: PtxType): Value {
+  const { emitter } = step;
+  const part = step.take('lo', 'hi', 'wide') ?? step.unsupported();
+  const factors = [step.value(1, type), step.value(2, type)];
+  const [a, b] =
+    part === 'lo' ? factors : factors.map((factor) => emitter.resize(factor, 2 * type.widthBits, type.signed));
+  const whole = emitter.op('mul', a, b);
+  return part === 'hi' ? emitter.resize(emitter.op('lshr', whole, type.widthBits), type.widthBits) : whole;
+}
+
+function multiplyAdd(step: Step): void {
+  const multiplied = product(step, step.type());
+  const type = ptxType(`b${scalarBits(multiplied.type)}`) ?? step.unsupported();
+  if (step.usesCarry || !movedAddress(step, 'add', [wordOf(multiplied), step.word(3, type)]))
+    step.give(withCarry(step, 'add')(multiplied, step.value(3, type)));
+}
+
+/** Division by zero gives an unspecified value, and so must not be the UB that it is in the IR. */
+const division =
+  (op: 'div' | 'rem') =>
+  (step: Step): void => {
+    const { emitter } = step;
+    const type = step.type();
+    step.lanewise(type, 2, (a, b) => {
+      const divisor = emitter.select(emitter.test('ne', b, 0), b, 1);
+      if (!type.signed) return emitter.op(`u${op}`, a, divisor);
+      const cannotOverflow = emitter.test('ne', b, -1);
+      const result = emitter.op(`s${op}`, a, emitter.select(cannotOverflow, divisor, 1));
+      return emitter.select(cannotOverflow, result, emitter.op('mul', result, -1));
+    });
+  };
+
+const extreme =
+  (which: 'min' | 'max') =>
+  (step: Step): void => {
+    const { emitter } = step;
+    const [type, relu] = [step.type(), step.take('relu')];
+    step.lanewise(type, 2, (a, b) => {
+      const result = emitter.op(`${type.signed ? 's' : 'u'}${which}`, a, b);
+      return relu ? emitter.op('smax', result, 0) : result;
+    });
+  };
+
+export const integerInstructions: Handlers = {
+  add: sum('add'),
+  addc: sum('add'),
+  sub: sum('sub'),
+  subc: sum('sub'),
+  mul: (step) => step.give(product(step, step.type())),
+  mad: multiplyAdd,
+  madc: multiplyAdd,
+  div: division('div'),
+  rem: division('rem'),
+  min: extreme('min'),
+  max: extreme('max'),
+  neg: (step) => step.lanewise(step.type(), 1, (a) => step.emitter.op('sub', constant(a.type, 0n), a)),
+  abs: (step) => step.lanewise(step.type(), 1, (a) => step.emitter.op('abs', a, constant(i1, 0n))),
+};

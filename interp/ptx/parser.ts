@@ -1,0 +1,97 @@
+import type { Source } from '../errors.ts';
+import { inputLimits } from '../limits.ts';
+import { Reader, Scope } from './reader.ts';
+import type { Body, Operand, PtxFunction, PtxModule, Statement, Variable } from './syntax.ts';
+
+const linkages = new Set(['.visible', '.extern', '.weak', '.common']);
+
+/** Whether a text begins as PTX must: with `.version`, after any comments. */
+export const looksLikePtx = (text: string): boolean => new Reader({ file: '', text }).next === '.version';
+
+function readBody(reader: Reader, parameters: Scope): Body {
+  const statements: Statement[] = [];
+  const labels = new Map<string, number>();
+  const jumpTables = new Map<string, string[]>();
+  let scope = parameters;
+  let depth = 0;
+
+  const readLabelled = (label: string, offset: number): void => {
+    if (reader.accept('.branchtargets'))
+      jumpTables.set(
+        label,
+        reader.list(';', () => reader.name()),
+      );
+    else if (reader.accept('.callprototype') || reader.accept('.calltargets')) reader.skipPast(';');
+    else if (labels.has(label)) reader.fail(`the label ${label} is defined twice`, offset);
+    else labels.set(label, statements.length);
+  };
+  const readStatement = (): void => {
+    const { offset } = reader;
+    const operand = (): Operand => reader.operand(scope);
+    const guard = reader.accept('@') ? operand() : undefined;
+    const opcode = reader.name();
+    if (!guard && reader.accept(':')) readLabelled(opcode, offset);
+    else statements.push({ opcode, guard, operands: reader.list(';', operand), offset });
+  };
+
+  do {
+    if (reader.accept('{')) {
+      if (++depth > inputLimits.nesting) reader.fail(`braces are nested past the limit of ${inputLimits.nesting}`);
+      scope = new Scope(scope);
+    } else if (reader.accept('}')) {
+      depth--;
+      scope = scope.outer ?? scope;
+    } else if (reader.isAtDeclaration) reader.declaration(scope);
+    else if (reader.next === '.loc') reader.skipLine();
+    else if (reader.accept('.pragma')) reader.skipPast(';');
+    else if (!reader.accept(';')) readStatement();
+  } while (depth > 0);
+  return { statements, labels, jumpTables };
+}
+
+function readFunction(reader: Reader, source: Source, globals: Scope): PtxFunction {
+  const isKernel = reader.take() === '.entry';
+  const scope = new Scope(globals);
+  const readParameters = (): Variable[] => (reader.accept('(') ? reader.list(')', () => reader.parameter(scope)) : []);
+  const results = readParameters();
+  const name = reader.name();
+  const parameters = readParameters();
+  // Directives such as `.maxntid 256, 1, 1` do not change what one thread computes.
+  while (/^[.\d,]/.test(reader.next)) if (reader.take() === '.pragma') reader.skipPast(';');
+  if (reader.accept(';')) return { name, isKernel, parameters, results, body: undefined };
+  const { offset } = reader;
+  reader.skipBraces();
+  let body: Body | undefined;
+  return { name, isKernel, parameters, results, body: () => (body ??= readBody(new Reader(source, offset), scope)) };
+}
+
+/** Throws a `SourceError` for malformed text. The faults inside a function's body show when that is read. */
+export function parsePtx(text: string, file = '<input>'): PtxModule {
+  const source = { file, text };
+  const reader = new Reader(source);
+  const globals = new Scope();
+  const functions = new Map<string, PtxFunction>();
+  let addressBits = 32;
+  if (reader.next !== '.version') reader.expected('.version');
+  while (reader.next !== '') {
+    const external = linkages.has(reader.next) && reader.take() === '.extern';
+    if (reader.next === '.func' || reader.next === '.entry') {
+      const { offset } = reader;
+      const fn = readFunction(reader, source, globals);
+      if (!functions.get(fn.name)?.body) functions.set(fn.name, fn);
+      else if (fn.body) reader.fail(`${fn.name} is defined twice`, offset);
+    } else if (reader.isAtDeclaration) reader.declaration(globals, external);
+    else if (reader.accept('.address_size')) addressBits = reader.count();
+    else if (reader.accept('.version')) reader.take();
+    else if (reader.accept('.target')) {
+      do reader.name();
+      while (reader.accept(','));
+    } else if (reader.next === '.file') reader.skipLine();
+    else if (reader.accept('.pragma') || reader.accept('.alias')) reader.skipPast(';');
+    else if (reader.accept('.section')) {
+      reader.take();
+      reader.skipBraces();
+    } else reader.expected('a directive');
+  }
+  return { source, addressBits, functions };
+}
