@@ -21,8 +21,10 @@ export interface TypeChange {
   scalar(type: Type): Type;
   /** Picks a struct's new fields, given the old ones and what they would become. */
   fields?(old: readonly Type[], changed: readonly Type[]): readonly Type[];
-  /** The new name of a named struct. */
-  structName?(name: string): string;
+  /** The new name of a named struct, or undefined to make it a literal one. */
+  structName?(name: string): string | undefined;
+  /** The lanes to keep of a vector of this length. */
+  lanes?(length: number): { readonly first: number; readonly count: number } | undefined;
   /** The bits of a constant in its new type, if they do not stay the same. */
   bits?(from: Type, to: Type, bits: bigint): bigint;
 }
@@ -44,7 +46,11 @@ export class Retyper {
       case 'pointer':
         return type.pointee ? pointerType(type.addressSpace, this.type(type.pointee)) : type;
       case 'vector':
-        return vectorType(type.length, this.type(type.element), type.scalable);
+        return vectorType(
+          this.change.lanes?.(type.length)?.count ?? type.length,
+          this.type(type.element),
+          type.scalable,
+        );
       case 'array':
         return arrayType(type.length, this.type(type.element));
       case 'function':
@@ -65,7 +71,7 @@ export class Retyper {
     if (known || type.opaque) return known ?? type;
     // A named struct can point to itself, so it must exist before its fields do.
     const fields: Type[] = [];
-    const name = type.name === undefined ? undefined : (this.change.structName?.(type.name) ?? type.name);
+    const name = type.name !== undefined && this.change.structName ? this.change.structName(type.name) : type.name;
     if (name !== undefined) this.structs.set(type.text, structType(fields, type.packed, name));
     const changed = type.fields.map((field) => this.type(field));
     for (const field of this.change.fields?.(type.fields, changed) ?? changed) fields.push(field);
@@ -74,8 +80,11 @@ export class Retyper {
 
   value(value: Value): Value {
     const type = this.type(value.type);
-    if (value.kind === 'aggregate')
-      return { ...value, type, members: value.members.map((member) => this.value(member)) };
+    if (value.kind === 'aggregate') {
+      const { first = 0, count = value.members.length } =
+        (type.kind === 'vector' && this.change.lanes?.(value.members.length)) || {};
+      return { ...value, type, members: value.members.slice(first, first + count).map((member) => this.value(member)) };
+    }
     if (value.kind === 'expression') return { ...value, type, instruction: this.instruction(value.instruction) };
     if (value.kind === 'zero') return zero(type);
     return (

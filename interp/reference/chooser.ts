@@ -2,6 +2,8 @@
 export class Chooser {
   /** The number of options at each choice so far, and where it arose. */
   readonly trail: { readonly count: number; readonly site: object }[] = [];
+  /** As a script, these repeat the run. */
+  readonly answers: number[] = [];
   private readonly script: readonly number[];
   private readonly takesSecond: ((site: object) => boolean) | undefined;
 
@@ -12,7 +14,8 @@ export class Chooser {
 
   choose(count: number, site: object): number {
     const position = this.trail.push({ count, site }) - 1;
-    return this.script[position] ?? (this.takesSecond?.(site) ? 1 : 0);
+    this.answers.push(this.script[position] ?? (this.takesSecond?.(site) ? 1 : 0));
+    return this.answers[position];
   }
 }
 

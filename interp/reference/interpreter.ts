@@ -80,7 +80,17 @@ export class Interpreter {
     }
     const { memory, calls, doubt, guessed, stepsLeft } = machine;
     const steps = settings.maxSteps - stepsLeft + (memory.givenBytes >> 10);
-    return { kind: stop?.kind ?? 'returned', reason: stop?.reason, lanes, memory, calls, steps, doubt, guessed };
+    return {
+      kind: stop?.kind ?? 'returned',
+      reason: stop?.reason,
+      lanes,
+      memory,
+      calls,
+      steps,
+      doubt,
+      guessed,
+      settings,
+    };
   }
 
   /** Values are matched bit for bit, so that a pass may turn `half` into `i16`, or `<2 x half>` into `i32`. */

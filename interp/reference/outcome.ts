@@ -1,6 +1,7 @@
 import type { ScalarType } from '../ir/types.ts';
 import type { Bytes } from './bytes.ts';
 import type { Lane } from './lanes.ts';
+import type { RunSettings } from './machine.ts';
 import type { Memory } from './memory.ts';
 
 /** A call of a function that has no body. */
@@ -25,6 +26,8 @@ export interface Outcome {
   /** Why this run cannot show a mismatch, if it cannot. */
   readonly doubt?: string;
   readonly guessed?: boolean;
+  /** Undefined if the outcome was observed on a real back end. */
+  readonly settings?: RunSettings;
 }
 
 /** Every lane that the caller can see and that may be more than bits. */

@@ -10,10 +10,16 @@ export function programAt(seed: number, index: number, options: GeneratorOptions
 }
 
 /** The user's wishes, within what the subject can compile. */
-export function generatorOptions(
+function generatorOptions(
   subject: Subject,
   { triple, without }: Pick<CampaignOptions, 'triple' | 'without'>,
 ): GeneratorOptions {
   const own = subject.kind === 'backend' ? subject.generation : {};
   return { llvmVersion: subject.llvmVersion, triple, ...own, without: [...without, ...(own.without ?? [])] };
+}
+
+/** Gives the campaign's program of each index. */
+export function programSource(subject: Subject, options: CampaignOptions): (index: number) => Program {
+  const generation = generatorOptions(subject, options);
+  return (index) => programAt(options.seed, index, generation);
 }

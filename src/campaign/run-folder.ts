@@ -1,80 +1,119 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Totals } from '../harness/verdict.ts';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { InputError } from '../../interp/errors.ts';
+import { readStored, toJson, writeAtomically } from '../files/stored.ts';
+import { bugReport } from '../report/bug-report.ts';
 import { toCsv } from '../report/csv.ts';
+import { replayCommand } from '../report/replay.ts';
 import { spell } from '../report/values.ts';
-import type { SubjectIdentity } from '../subjects/subject.ts';
-import type { Example, Group } from '../triage/group.ts';
-import type { CampaignOptions } from './options.ts';
-import type { Tally } from './tally.ts';
+import { coverageKinds } from './coverage.ts';
+import type { Run } from './run.ts';
+import { runSchema, summarySchema } from './schemas.ts';
+import { folderOf, type Summary, summaryOf } from './summary.ts';
+import { type Group, groupsOf } from './tally.ts';
 
-export interface FindingSummary extends Omit<Example, 'files' | 'rank'> {
-  readonly id: string;
-  readonly count: number;
-  /** Relative to the run folder. */
-  readonly dir: string;
+/** The whole run. Every other file of the folder is made from it. */
+const runFile = 'run.json';
+
+export const holdsRun = (folder: string): boolean =>
+  [runFile, 'summary.json', 'findings'].some((name) => existsSync(join(folder, name)));
+
+export function readRun(folder: string): Run {
+  if (!existsSync(join(folder, runFile))) {
+    const stats = existsSync(folder) ? statSync(folder) : undefined;
+    throw new InputError(
+      `${folder} is not a run folder: ${stats?.isDirectory() ? `it has no ${runFile}` : stats ? 'it is a file' : 'it does not exist'}`,
+    );
+  }
+  const { tally, ...rest } = readStored(join(folder, runFile), 'run', runSchema);
+  // What is wrong with a folder should not be papered over by writing it anew.
+  if (existsSync(join(folder, 'summary.json'))) readStored(join(folder, 'summary.json'), 'summary', summarySchema);
+  const coverage = Object.fromEntries(coverageKinds.map((kind) => [kind, new Map(tally.coverage[kind])]));
+  return {
+    ...rest,
+    tally: {
+      ...tally,
+      coverage,
+      unchecked: new Map(tally.unchecked),
+      keys: new Map(tally.keys),
+      groups: new Map(tally.groups),
+    },
+  } as unknown as Run;
 }
 
-/** The contents of `summary.json`. */
-export interface Summary {
-  readonly format: 1;
-  readonly options: CampaignOptions;
-  readonly subject: SubjectIdentity;
-  readonly totals: Totals;
-  readonly unchecked: Readonly<Record<string, number>>;
-  readonly findings: readonly FindingSummary[];
-}
-
-export const toJson = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`;
-
-function summarise({ id, count, example: { files, rank, ...rest } }: Group): FindingSummary {
-  return { id, count, dir: `findings/${rest.class ?? rest.verdict}-${id}`, ...rest };
-}
-
-export function writeRunFolder(
-  folder: string,
-  options: CampaignOptions,
-  subject: SubjectIdentity,
-  tally: Tally,
-): Summary {
-  const groups = [...tally.groups.values()].sort((a, b) => b.count - a.count || a.id.localeCompare(b.id));
-  const findings = groups.map((group) => {
-    const finding = summarise(group);
-    mkdirSync(join(folder, finding.dir), { recursive: true });
-    const files = { ...group.example.files, 'finding.json': toJson({ format: 1, ...finding }) };
-    for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, finding.dir, name), text);
-    return finding;
-  });
-  const { description, version, llvmVersion, hash } = subject;
-  const unchecked = Object.fromEntries([...tally.unchecked].sort(([a, m], [b, n]) => n - m || a.localeCompare(b)));
-  const summary: Summary = {
-    format: 1,
-    options,
-    subject: { description, version, llvmVersion, hash },
-    totals: tally.totals,
-    unchecked,
-    findings,
-  };
+function findingsCsv({ findings }: Summary): string {
   const rows = findings.map(({ args, expected, actual, ...rest }) => ({
     ...rest,
     args: args?.map((value) => spell(value)).join(', '),
     expected: expected && spell(expected),
     actual: actual && spell(actual),
   }));
-  const columns = [
+  return toCsv(rows, [
     'id',
     'count',
     'verdict',
     'pass',
     'class',
     'operation',
+    'instructions',
     'args',
     'expected',
     'actual',
     'reason',
     'dir',
-  ];
-  writeFileSync(join(folder, 'findings.csv'), toCsv(rows, columns));
-  writeFileSync(join(folder, 'summary.json'), toJson(summary));
-  return summary;
+  ]);
+}
+
+/** Writes a run as it grows. */
+export class RunFolder {
+  readonly path: string;
+  private readonly run: Run;
+  /** What each finding's folder was last written from. */
+  private readonly written = new Map<string, Pick<Group, 'files' | 'count'>>();
+
+  constructor(path: string, run: Run) {
+    this.path = path;
+    this.run = run;
+  }
+
+  /** With `final`, the counts in the findings' own files are brought up to date too. */
+  save(final: boolean): Summary {
+    const { run, path } = this;
+    mkdirSync(path, { recursive: true });
+    const mapsAsLists = (_: string, value: unknown): unknown => (value instanceof Map ? [...value] : value);
+    writeAtomically(join(path, runFile), `${JSON.stringify({ format: 1, ...run }, mapsAsLists)}\n`);
+    const groups = groupsOf(run.tally, run.options.ignore);
+    for (const group of groups) {
+      const last = this.written.get(group.id);
+      if (last?.files !== group.files || (final && last.count !== group.count)) this.saveFinding(group);
+    }
+    for (const { program, text, reason } of run.tally.lost) {
+      mkdirSync(join(path, 'lost'), { recursive: true });
+      writeAtomically(join(path, 'lost', `program-${program}.ll`), `${reason.replace(/^/gm, '; ')}\n${text}`);
+    }
+    const summary = summaryOf(run);
+    writeAtomically(join(path, 'findings.csv'), findingsCsv(summary));
+    writeAtomically(join(path, 'summary.json'), toJson(summary));
+    return summary;
+  }
+
+  private saveFinding(group: Group): void {
+    const { files, size, seconds, ...finding } = group;
+    const dir = folderOf(group);
+    const folder = resolve(this.path, dir);
+    mkdirSync(folder, { recursive: true });
+    // A smaller example of the group may have another class, and so another folder.
+    const namesakes = readdirSync(join(this.path, 'findings')).filter(
+      (name) => name.endsWith(`-${group.id}`) && `findings/${name}` !== dir,
+    );
+    for (const name of namesakes) rmSync(join(this.path, 'findings', name), { recursive: true });
+    const replay = replayCommand(group, join(folder, 'before.ll'), this.run.directory);
+    const all = {
+      ...files,
+      'report.md': bugReport(group, this.run.subject, replay),
+      'finding.json': toJson({ format: 1, ...finding, dir, replay }),
+    };
+    for (const [name, text] of Object.entries(all)) writeAtomically(join(folder, name), text);
+    this.written.set(group.id, group);
+  }
 }

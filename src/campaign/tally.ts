@@ -1,22 +1,140 @@
-import { emptyTotals, type Totals } from '../harness/verdict.ts';
-import { addGroup, type Group } from '../triage/group.ts';
+import { compareSizes } from '../../fuzz/reduce/size.ts';
+import { count, emptyTotals, type Totals, type Verdict } from '../harness/verdict.ts';
+import type { MismatchClass } from '../triage/cause.ts';
+import { type Example, worstFirst } from '../triage/group.ts';
+import type { Sighting } from '../triage/sightings.ts';
+import { addCount, type Counts, type Coverage, coverageKinds, emptyCoverage } from './coverage.ts';
 
-/** What some of a campaign's programs came to. Tallies add up in any order. */
+/** The failures with one key. They all belong to the group that the earliest was reduced to. */
+export interface KeyEntry {
+  readonly id: string;
+  readonly program: number;
+  readonly count: number;
+}
+
+export interface GroupEntry {
+  readonly example: Example;
+  /** How far into the run the group was first seen. */
+  readonly seconds: number;
+}
+
+/** A program whose check ended in a fault of halfcheck's own. */
+export interface LostProgram {
+  readonly program: number;
+  readonly reason: string;
+  readonly text: string;
+}
+
+/** What some of a campaign's programs came to. */
 export interface Tally {
   readonly totals: Totals;
-  readonly groups: Map<string, Group>;
   /** How often each reason left a program `undecided` or `unsupported`. */
-  readonly unchecked: Map<string, number>;
+  readonly unchecked: Counts;
+  readonly coverage: Coverage;
+  readonly keys: Map<string, KeyEntry>;
+  readonly groups: Map<string, GroupEntry>;
+  readonly lost: LostProgram[];
+  /** The workers' time, and how much of it went to reducing and grouping. */
+  readonly workMs: { all: number; reducing: number };
 }
 
-export const emptyTally = (): Tally => ({ totals: emptyTotals(), groups: new Map(), unchecked: new Map() });
-
-export function addCount(counts: Map<string, number>, key: string, amount = 1): void {
-  counts.set(key, (counts.get(key) ?? 0) + amount);
+export interface FailedProgram {
+  readonly program: number;
+  readonly verdict: Verdict;
+  readonly inputs: number;
+  readonly sightings: readonly Sighting[];
 }
 
-export function addTally(into: Tally, { totals, groups, unchecked }: Tally): void {
-  for (const key of Object.keys(totals) as (keyof Totals)[]) into.totals[key] += totals[key];
-  for (const group of groups.values()) addGroup(into.groups, group);
-  for (const [reason, amount] of unchecked) addCount(into.unchecked, reason, amount);
+/** What a worker says of some programs. Those that failed are not yet in the tally, since only their groups decide. */
+export interface ChunkResult {
+  readonly tally: Tally;
+  readonly failed: readonly FailedProgram[];
+}
+
+/** Past these, a long run only counts. */
+const kept = { reasons: 200, lost: 20 } as const;
+
+export function emptyTally(): Tally {
+  return {
+    totals: emptyTotals(),
+    unchecked: new Map(),
+    coverage: emptyCoverage(),
+    keys: new Map(),
+    groups: new Map(),
+    lost: [],
+    workMs: { all: 0, reducing: 0 },
+  };
+}
+
+function addExample({ groups }: Tally, { example, seconds }: GroupEntry): void {
+  const known = groups.get(example.id);
+  const isSmaller = !known || compareSizes(example.size, known.example.size) < 0;
+  groups.set(example.id, {
+    example: isSmaller ? example : known.example,
+    seconds: Math.min(seconds, known?.seconds ?? seconds),
+  });
+}
+
+/** The totals, ids and counts come out the same however the programs were shared out. */
+export function addTally(into: Tally, from: Tally): void {
+  for (const key of Object.keys(into.totals) as (keyof Totals)[]) into.totals[key] += from.totals[key];
+  for (const [reason, amount] of from.unchecked) {
+    const fits = into.unchecked.has(reason) || into.unchecked.size < kept.reasons;
+    addCount(into.unchecked, fits ? reason : `${reason.split(':')[0]}: other reasons`, amount);
+  }
+  for (const kind of coverageKinds)
+    for (const [key, amount] of from.coverage[kind]) addCount(into.coverage[kind], key, amount);
+  for (const [key, entry] of from.keys) {
+    const known = into.keys.get(key);
+    into.keys.set(key, {
+      ...(known && known.program < entry.program ? known : entry),
+      count: entry.count + (known?.count ?? 0),
+    });
+  }
+  for (const group of from.groups.values()) addExample(into, group);
+  into.lost.push(...from.lost.slice(0, kept.lost - into.lost.length));
+  into.workMs.all += from.workMs.all;
+  into.workMs.reducing += from.workMs.reducing;
+}
+
+const isIgnored = ({ class: kind }: Example, ignore: readonly MismatchClass[]): boolean =>
+  kind !== undefined && ignore.includes(kind);
+
+/** Chunks must be added in the order of their programs, so that each key's first failure brings its example. */
+export function addChunk(tally: Tally, chunk: ChunkResult, ignore: readonly MismatchClass[], seconds: number): void {
+  addTally(tally, chunk.tally);
+  for (const { program, verdict, inputs, sightings } of chunk.failed) {
+    const counted = sightings.filter(({ key, example }) => {
+      const known = tally.keys.get(key);
+      if (!known && example) addExample(tally, { example, seconds });
+      const entry = known ?? { id: example?.id ?? '', program, count: 0 };
+      tally.keys.set(key, { ...entry, count: entry.count + 1 });
+      return !isIgnored((tally.groups.get(entry.id) as GroupEntry).example, ignore);
+    });
+    count(tally.totals, { verdict: counted.length > 0 ? verdict : 'passed', inputs });
+  }
+}
+
+export interface Group extends Example {
+  readonly count: number;
+  /** The first of the campaign's programs that showed it. */
+  readonly program: number;
+  readonly seconds: number;
+}
+
+/** Worst first. */
+export function groupsOf({ keys, groups }: Tally, ignore: readonly MismatchClass[]): Group[] {
+  const found = new Map<string, Group>();
+  for (const { id, program, count } of keys.values()) {
+    const { example, seconds } = groups.get(id) as GroupEntry;
+    const known = found.get(id);
+    if (isIgnored(example, ignore)) continue;
+    found.set(id, {
+      ...example,
+      seconds,
+      count: count + (known?.count ?? 0),
+      program: Math.min(program, known?.program ?? program),
+    });
+  }
+  return [...found.values()].sort(worstFirst);
 }

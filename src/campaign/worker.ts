@@ -1,12 +1,34 @@
 import { parentPort, workerData } from 'node:worker_threads';
+import { InputError } from '../../interp/errors.ts';
 import { openSubject } from '../subjects/open.ts';
-import { runChunk } from './chunk.ts';
+import { SetupError } from '../subjects/subject.ts';
+import { ChunkRunner } from './chunk.ts';
 import type { CampaignOptions } from './options.ts';
-import type { Tally } from './tally.ts';
+import type { ChunkResult } from './tally.ts';
 
-export type WorkerMessage = { readonly tally: Tally } | { readonly warning: string };
+export interface Order {
+  readonly indices: readonly number[];
+  /** The keys that were found since this worker's last order, each with its program. */
+  readonly keys: readonly (readonly [key: string, program: number])[];
+}
 
-const send = (message: WorkerMessage): void => parentPort?.postMessage(message);
+/** `refusal` is for what no other worker would do better: a tool is gone, or the disk is full. */
+export type Reply = { readonly result: ChunkResult } | { readonly warning: string } | { readonly refusal: string };
+
+const send = (reply: Reply): void => parentPort?.postMessage(reply);
+const warn = (warning: string): void => send({ warning });
 const options: CampaignOptions = workerData;
-const subject = await openSubject(options.subject, (warning) => send({ warning }));
-parentPort?.on('message', async (indices: number[]) => send({ tally: await runChunk(subject, options, indices) }));
+let runner: ChunkRunner | undefined;
+
+parentPort?.on('message', async ({ indices, keys }: Order) => {
+  try {
+    runner ??= new ChunkRunner(await openSubject(options.subject, warn), options, warn);
+    for (const [key, program] of keys) runner.learn(key, program);
+    send({ result: await runner.run(indices) });
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (!(error instanceof SetupError || error instanceof InputError || code === 'ENOSPC' || code === 'EDQUOT'))
+      throw error;
+    send({ refusal: message });
+  }
+});

@@ -1,34 +1,95 @@
-import { accessSync, constants, mkdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { runCampaign } from '../campaign/campaign.ts';
+import type { InferredOptionTypes } from 'yargs';
+import { InputError } from '../../interp/errors.ts';
+import { lockFolder } from '../campaign/lock.ts';
 import type { CampaignOptions } from '../campaign/options.ts';
-import { type Summary, writeRunFolder } from '../campaign/run-folder.ts';
-import { describeTotals, headline, plural } from '../report/terminal.ts';
+import { runIntoFolder } from '../campaign/recording.ts';
+import { conflictBetween, newRun, programsIn, type Run } from '../campaign/run.ts';
+import { holdsRun, readRun } from '../campaign/run-folder.ts';
+import { describeRun } from '../report/run.ts';
+import { describeTotals, plural } from '../report/terminal.ts';
 import { openSubject } from '../subjects/open.ts';
+import type { Subject } from '../subjects/subject.ts';
 import { type Command, command } from './command.ts';
 import { generatorOptions, randomSeed } from './generator-options.ts';
 import { endToEndOption, findingOptions, jsonOption } from './judge-options.ts';
-import { duration, text, wholeNumber } from './option-values.ts';
+import { duration, flag, shard, text, wholeNumber } from './option-values.ts';
 import { exitCodeFor, note, print, printJson, showProgress, warn } from './output.ts';
 import { subjectOptions, subjectSpec, tripleOf } from './subject-options.ts';
 
 const defaultPrograms = 2000;
 
-function describeRun(folder: string, { findings, totals, unchecked, options }: Summary): string {
-  const groups = findings.map((finding) =>
-    [
-      `${headline(finding)}: ${finding.operation ?? finding.reason} (${plural(finding.count, 'program')})`,
-      ...[...(finding.lines ?? []), `files     ${join(folder, finding.dir)}`].map((line) => `  ${line}`),
-      '',
-    ].join('\n'),
-  );
-  return [
-    ...groups,
-    describeTotals(totals, 'program') + (options.detail === 'end-to-end' ? ' (end to end, not pass by pass)' : ''),
-    ...Object.entries(unchecked).map(([reason, count]) => `  ${count} ${reason}`),
-    `${plural(findings.length, 'group')} of findings; the run folder is ${folder}`,
-  ].join('\n');
+const fuzzOptions = {
+  ...subjectOptions,
+  ...generatorOptions,
+  programs: wholeNumber(
+    'programs',
+    1,
+    `How many programs, in all shards together [default: ${defaultPrograms}, or with --time no limit]`,
+  ),
+  time: duration('time', 'How long to run: 90s, 10m, 8h'),
+  jobs: wholeNumber('jobs', 1, 'How many workers [default: one a core]'),
+  shard: shard('Run only part I of N, counted from 0: 2/8. Needs --seed'),
+  out: text('The run folder [default: a new one under reports/runs]'),
+  resume: flag('Go on with the run in --out, or start it if there is none'),
+  ...endToEndOption,
+  ...findingOptions,
+  ...jsonOption,
+} as const;
+
+type FuzzArgs = InferredOptionTypes<typeof fuzzOptions>;
+
+/** What is not given is as in the run that is resumed. */
+function campaignOptions(args: FuzzArgs, stored: CampaignOptions | undefined): CampaignOptions {
+  const namesSubject = Object.keys(subjectOptions).some((name) => name !== 'timeout' && name in args);
+  return {
+    seed: args.seed ?? stored?.seed ?? randomSeed(),
+    subject: stored && !namesSubject ? stored.subject : subjectSpec(args, false),
+    detail: args['end-to-end'] ? 'end-to-end' : (stored?.detail ?? 'each-pass'),
+    triple: tripleOf(args) ?? stored?.triple,
+    without: args.without ?? stored?.without ?? [],
+    ignore: args.ignore ?? stored?.ignore ?? [],
+  };
+}
+
+function storedRun({ out, resume }: FuzzArgs): Run | undefined {
+  if (resume && out === undefined) throw new InputError('--resume needs --out, the folder of the run');
+  if (out === undefined || !holdsRun(out)) return undefined;
+  if (!resume) throw new InputError(`${out} already holds a run; give --resume to go on with it, or another --out`);
+  const run = readRun(out);
+  if (run.shards.length > 1) throw new InputError(`${out} was merged from shards; resume those, and merge them again`);
+  return run;
+}
+
+function runFor(args: FuzzArgs, options: CampaignOptions, subject: Subject, stored: Run | undefined): Run {
+  const wanted = newRun(options, subject, args.shard ?? stored?.shards[0]);
+  const sameShard = !stored || stored.shards[0].index === wanted.shards[0].index;
+  const conflict = stored && (conflictBetween(stored, wanted) ?? (sameShard ? undefined : 'it is another shard'));
+  if (conflict)
+    throw new InputError(`${args.out} holds another run, which cannot be resumed with these options: ${conflict}`);
+  const run = stored ?? wanted;
+  if (!stored || args.programs !== undefined || args.time !== undefined) {
+    run.programs = args.programs ?? (args.time === undefined ? defaultPrograms : undefined);
+    run.timeMs = args.time === undefined ? undefined : run.elapsedMs + args.time;
+  }
+  return run;
+}
+
+/** The first Ctrl-C or SIGTERM ends the campaign in good order. A second one ends the process. */
+async function untilInterrupted<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+  const stop = (): void => {
+    note('stopping; --resume goes on from here');
+    controller.abort();
+  };
+  for (const signal of signals) process.once(signal, stop);
+  try {
+    return await work(controller.signal);
+  } finally {
+    for (const signal of signals) process.off(signal, stop);
+  }
 }
 
 export const fuzz: Command = command(
@@ -36,51 +97,44 @@ export const fuzz: Command = command(
   'Generate programs, and run each before and after every pass',
   (parser) =>
     parser
-      .options({
-        ...subjectOptions,
-        ...generatorOptions,
-        programs: wholeNumber(
-          'programs',
-          1,
-          `How many programs [default: ${defaultPrograms}, or with --time no limit]`,
-        ),
-        time: duration('time', 'How long to run: 90s, 10m, 8h'),
-        jobs: wholeNumber('jobs', 1, 'How many workers [default: one a core]'),
-        out: text('The run folder [default: a new one under reports/runs]'),
-        ...endToEndOption,
-        ...findingOptions,
-        ...jsonOption,
-      })
+      .options(fuzzOptions)
       .example('$0 fuzz', 'Native f16 against f32 that is rounded back')
-      .example("$0 fuzz --opt opt-22 --passes 'default<O2>' --time 8h", 'Every pass of -O2, for a night'),
+      .example("$0 fuzz --opt opt-22 --passes 'default<O2>' --time 8h", 'Every pass of -O2, for a night')
+      .example('$0 fuzz --llc llc-22 --target aarch64 --seed 7 --shard 0/4 --out run0', 'A quarter of a campaign'),
   async (args) => {
-    const { seed = randomSeed(), time, jobs = availableParallelism() } = args;
-    const options: CampaignOptions = {
-      seed,
-      subject: subjectSpec(args, false),
-      detail: args['end-to-end'] ? 'end-to-end' : 'each-pass',
-      triple: tripleOf(args),
-      without: args.without ?? [],
-      ignore: args.ignore ?? [],
-    };
+    const stored = storedRun(args);
+    if (args.shard && args.seed === undefined && !stored)
+      throw new InputError('--shard needs --seed, so that all shards share one campaign');
+    const options = campaignOptions(args, stored?.options);
     const subject = await openSubject(options.subject, warn);
+    const run = runFor(args, options, subject, stored);
+    if (programsIn(run, run.shards[0]) === 0)
+      throw new InputError(`with --programs ${run.programs}, this shard has no programs`);
     const folder =
-      args.out ?? join('reports', 'runs', `${new Date().toISOString().slice(0, 19).replaceAll(':', '')}-${seed}`);
-    mkdirSync(folder, { recursive: true });
-    accessSync(folder, constants.W_OK);
-    note(`fuzzing ${subject.description} with seed ${seed}`);
-    const tally = await runCampaign(options, {
-      programs: args.programs ?? (time === undefined ? defaultPrograms : Number.POSITIVE_INFINITY),
-      timeMs: time ?? Number.POSITIVE_INFINITY,
-      jobs,
-      onProgress: ({ totals, groups }) =>
-        showProgress(`${plural(groups.size, 'group')}; ${describeTotals(totals, 'program')}`),
-      onWarning: warn,
-    });
+      args.out ??
+      join(
+        'reports',
+        'runs',
+        `${new Date().toISOString().slice(0, 19).replaceAll(':', '')}-${options.seed}${args.shard ? `-${args.shard.index}` : ''}`,
+      );
+    const unlock = lockFolder(folder);
+    const { tally } = run;
+    const summary = await untilInterrupted((signal) => {
+      note(
+        `fuzzing ${subject.description} with seed ${options.seed}${stored ? `, after ${plural(tally.totals.programs, 'program')}` : ''}`,
+      );
+      return runIntoFolder(folder, run, subject, {
+        timeMs: (run.timeMs ?? Number.POSITIVE_INFINITY) - run.elapsedMs,
+        jobs: args.jobs ?? availableParallelism(),
+        signal,
+        onProgress: () =>
+          showProgress(`${plural(tally.groups.size, 'group')}; ${describeTotals(tally.totals, 'program')}`),
+        onWarning: warn,
+      });
+    }).finally(unlock);
     showProgress('');
-    const summary = writeRunFolder(folder, options, subject, tally);
     if (args.json) printJson(summary);
-    else print(describeRun(folder, summary));
+    else print(describeRun(folder, run));
     if (args.json) note(`the run folder is ${folder}`);
     return exitCodeFor(summary.totals, args['exit-zero'] ?? false);
   },

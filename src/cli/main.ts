@@ -9,14 +9,20 @@ import { apply } from './apply.ts';
 import { check } from './check.ts';
 import { exitCodes } from './command.ts';
 import { compare } from './compare.ts';
+import { withConfig } from './config.ts';
 import { doctor } from './doctor.ts';
+import { explain } from './explain.ts';
 import { fuzz } from './fuzz.ts';
 import { gen } from './gen.ts';
+import { merge } from './merge.ts';
+import { text } from './option-values.ts';
 import { note } from './output.ts';
+import { reduce } from './reduce.ts';
 import { run } from './run.ts';
 import { sweep } from './sweep.ts';
+import { triage } from './triage.ts';
 
-const commands = [run, apply, compare, check, gen, fuzz, sweep, doctor];
+const commands = [run, apply, compare, check, gen, fuzz, reduce, explain, triage, merge, sweep, doctor];
 
 /** yargs drops a lone `-` where it expects a positional argument, so it crosses under this name. */
 const standardInput = '\0stdin';
@@ -31,7 +37,11 @@ function refuseEmptyValues(args: object): void {
   if (name !== undefined) throw new InputError(`the value of '${name}' is empty`);
 }
 
-async function main(words: readonly string[]): Promise<number> {
+async function main(given: readonly string[]): Promise<number> {
+  const words = await withConfig(
+    given,
+    commands.map(({ usage }) => usage.split(' ')[0]),
+  );
   let code: number = exitCodes.ok;
   const parser = yargs(words.map((word) => (word === '-' ? standardInput : word)))
     .scriptName('halfcheck')
@@ -44,6 +54,7 @@ async function main(words: readonly string[]): Promise<number> {
       'boolean-negation': false,
       'parse-positional-numbers': false,
     })
+    .option('config', text('A JSON file of options, which the command line overrides'))
     .locale('en')
     .version(version)
     .alias('help', 'h')

@@ -73,3 +73,12 @@ export function flagWords(name: string, describe: string): Valued<string[]> {
     return (line.match(word) ?? []).map((found) => found.replace(/'([^']*)'|"([^"]*)"/g, '$1$2'));
   });
 }
+
+/** `2/8`. */
+export function shard(describe: string): Valued<{ readonly index: number; readonly of: number }> {
+  return valued(describe, (value) => {
+    const [index, of] = /^(\d{1,6})\/(\d{1,6})$/.exec(last(value))?.slice(1).map(Number) ?? [];
+    if (index < of) return { index, of };
+    throw new InputError(`--shard needs I/N with I from 0 to N - 1, such as 0/4, not '${last(value)}'`);
+  });
+}

@@ -1,4 +1,4 @@
-import { toJson } from '../campaign/run-folder.ts';
+import { toJson } from '../files/stored.ts';
 import type { Totals } from '../harness/verdict.ts';
 import { printable } from '../report/terminal.ts';
 import { exitCodes } from './command.ts';

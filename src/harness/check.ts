@@ -8,7 +8,7 @@ export interface CheckOptions extends JudgeOptions {
   readonly detail: Detail;
 }
 
-function judgeTransformation(
+export function judgeTransformation(
   first: Program,
   { steps, crash, unsupported }: Transformation,
   subject: Transform,

@@ -1,4 +1,7 @@
+import type { Input } from '../../interp/inputs.ts';
+import type { Program } from '../../interp/ir/module.ts';
 import { runLimits } from '../../interp/limits.ts';
+import type { InputShape } from '../../interp/shape.ts';
 
 /** How hard one function is tested. */
 export interface Effort {
@@ -13,6 +16,8 @@ export interface Effort {
   /** The limit of one run, and the reference's budget over all of a function's inputs. */
   readonly maxSteps: number;
   readonly budgetSteps: number;
+  /** One more input to try after the search, such as one on which a like program failed. */
+  readonly suggest?: (program: Program, shape: InputShape) => Input;
 }
 
 /** For a user's own functions, of which there are few. */

@@ -14,6 +14,8 @@ export interface Finding {
   readonly before: Program;
   /** Undefined if it is machine code. */
   readonly after: Program | undefined;
+  /** The two as the subject saw and made them, if library functions were given bodies for the run. */
+  readonly unlinked?: { readonly before: Program; readonly after: Program | undefined };
   readonly shape: InputShape;
   readonly input: Input;
   readonly mismatch: Mismatch;

@@ -1,6 +1,6 @@
 import { searchInputs } from '../../fuzz/inputs/search.ts';
 import { randomFor } from '../../fuzz/random.ts';
-import type { InputBatch } from '../../interp/inputs.ts';
+import { InputBatch } from '../../interp/inputs.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import type { InputShape } from '../../interp/shape.ts';
@@ -35,5 +35,10 @@ export function searchedInputs(
     exhaustiveBits: filtered ? effort.exhaustiveBits : Math.min(effort.exhaustiveBits, affordableBits),
     poison,
   });
-  return { shape, ...search };
+  function* batches(): Generator<InputBatch> {
+    yield* search.batches;
+    const suggested = effort.suggest?.(programs[0], shape);
+    if (suggested && (poison || !suggested.includes('poison'))) yield InputBatch.of(shape.slots, [suggested]);
+  }
+  return { shape, exhaustive: search.exhaustive, batches: { [Symbol.iterator]: batches } };
 }

@@ -22,7 +22,9 @@ export const asDecimal: Style = (type, bits) => {
   if (type.kind === 'float') {
     // The shortest decimal of the largest half is 65500, which nobody would recognise.
     const value = type.widthBits === 16 ? toNumber(type.format, bits) : 0;
-    return Number.isFinite(value) && value !== 0 ? String(Number(value.toPrecision(7))) : shortestDecimal(type.format, bits);
+    return Number.isFinite(value) && value !== 0
+      ? String(Number(value.toPrecision(7)))
+      : shortestDecimal(type.format, bits);
   }
   return type.kind === 'int' && type.widthBits > 1 ? String(BigInt.asIntN(type.widthBits, bits)) : String(bits);
 };

@@ -89,6 +89,7 @@ export async function openCommand(options: CommandOptions): Promise<Transform> {
   };
   return {
     kind: 'transform',
+    commandFor: (file) => options.command.replaceAll('{in}', shellQuote(file)).replaceAll('{out}', 'after.ll'),
     pipeline: options.command,
     sharesRuns: true,
     description: command,

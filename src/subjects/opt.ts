@@ -14,7 +14,7 @@ import { batchesFor, isCompletedOnReading, type View, viewFor, views } from './o
 import { type DumpSupport, type OptOptions, probeDumps, probeOpt } from './opt-probe.ts';
 import { StepReader } from './opt-steps.ts';
 import type { Detail, Transform, Transformation } from './subject.ts';
-import { hashOfTool, runTool, type ToolResult } from './tool.ts';
+import { hashOfTool, runTool, shellQuote, type ToolResult } from './tool.ts';
 
 export type { OptOptions } from './opt-probe.ts';
 
@@ -194,6 +194,7 @@ export async function openOpt(options: OptOptions): Promise<Transform> {
     version,
     llvmVersion,
     hash: await hashOfTool(options.tool),
+    commandFor: (file) => [options.tool, ...options.flags, `-passes=${pipeline}`, '-S', file].map(shellQuote).join(' '),
     apply: (module) => applyToModule(opt, module),
     transform: (module, names, detail) => opt.transform(module, names, detail),
   };

@@ -43,6 +43,8 @@ export interface Transform extends SubjectIdentity {
   readonly pipeline: string;
   /** Whether the subject sees many functions at once, so that one could affect another. */
   readonly sharesRuns: boolean;
+  /** The command line that transforms this file, for a bug report. */
+  commandFor?(file: string): string;
   /** The text of the module after all passes. */
   apply(module: Module): Promise<string>;
   /** One transformation for each name, in order. */

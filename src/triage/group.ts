@@ -1,106 +1,129 @@
-import { createHash } from 'node:crypto';
-import type { Instruction } from '../../interp/ir/instructions.ts';
-import { instructionsOf, type Program } from '../../interp/ir/module.ts';
+import { withSymbols } from '../../fuzz/reduce/canonical.ts';
+import { sizeOf } from '../../fuzz/reduce/size.ts';
+import { InputError } from '../../interp/errors.ts';
+import type { Program } from '../../interp/ir/module.ts';
 import { printModule } from '../../interp/ir/printer.ts';
-import { extract, reachedBy } from '../../interp/ir/reach.ts';
-import { elementOf } from '../../interp/ir/types.ts';
+import { extract, mergeModules } from '../../interp/ir/reach.ts';
 import type { Finding } from '../harness/finding.ts';
 import { type Evidence, evidenceOf } from '../report/result.ts';
-import { causeOf } from './cause.ts';
+import type { SubjectSpec } from '../subjects/open.ts';
+import { SetupError, type Subject } from '../subjects/subject.ts';
+import { type Cause, causeOf } from './cause.ts';
+import { type Explanation, explain } from './explanation.ts';
+import type { Failure } from './failure.ts';
+import type { Reduction } from './reduction.ts';
+import { crashSignature, describeOperation, rewriteOf, rewriteSignature, shortHash, sightingKey } from './signature.ts';
 
-/** One program that shows a fault. */
+/** A reduced program that shows a fault. All of it is plain data, so that it can cross threads and be stored. */
 export interface Example extends Partial<Evidence> {
-  readonly verdict: 'mismatch' | 'crash';
-  /** The suspected operation and its element types. */
+  /** The same for every example of one fault. */
+  readonly id: string;
+  readonly verdict: Failure['verdict'];
+  /** The operations that the fault is in. */
   readonly operation?: string;
-  /** The campaign's program that it comes from. */
-  readonly program: number;
-  /** Examples are compared by these numbers, in order. The smallest is kept. */
-  readonly rank: readonly number[];
+  readonly instructions: number;
+  /** The subject, cut down to the passes that are needed. */
+  readonly subject: SubjectSpec;
+  /** The tool's own command line for `before.ll`. */
+  readonly command?: string;
+  readonly caveat?: string;
+  readonly explanation?: Explanation;
+  /** Of two examples, the one that is smaller by these measures is kept. */
+  readonly size: readonly number[];
   /** The text of each file in the finding's folder. */
   readonly files: Readonly<Record<string, string>>;
 }
 
-/** Findings with one cause. */
-export interface Group {
-  readonly id: string;
-  readonly count: number;
-  readonly example: Example;
-}
-
 export const programText = ({ module, fn }: Program): string => printModule(extract(module, [fn.name]));
 
-const allInstructions = (program: Program): Instruction[] => reachedBy(program).functions.flatMap(instructionsOf);
-
-/** `fma half`, `fptrunc double to half`. */
-function describeOperation({ op, type, operands }: Instruction): string {
-  const [from, to] = [operands.at(op === 'select' ? 1 : 0)?.type ?? type, type].map((part) => elementOf(part).text);
-  return from === to || to === 'void' || to === 'i1' ? `${op} ${from}` : `${op} ${from} to ${to}`;
+/** Failures with the same key have the same cause, so only the first needs reducing. */
+export function keyOf(failure: Failure, subject: Subject, cause?: Cause): string {
+  return failure.verdict === 'crash'
+    ? shortHash([failure.pass, crashSignature(failure.reason)])
+    : sightingKey(withoutModel(failure.finding, subject), cause ?? causeOf(failure.finding));
 }
 
-/** The last operation that the pass removed or changed the flags of, since a rewrite starts from its root. */
-function changedOperation({ before, after }: Finding): Instruction | undefined {
-  const key = (instruction: Instruction): string => `${describeOperation(instruction)} ${instruction.flags}`;
-  const kept = after ? allInstructions(after).map(key) : [];
-  return allInstructions(before).findLast((instruction) => {
-    const index = kept.indexOf(key(instruction));
-    if (index >= 0) kept.splice(index, 1);
-    return index < 0;
-  });
+/** The two programs as `@src` and `@tgt`, for Alive2. Undefined if one module cannot hold both. */
+function pairText(before: Program, after: Program): string | undefined {
+  const renamed = (program: Program, name: string): Program =>
+    withSymbols(program, (kind, index, old) => (kind === 'global' ? old : index === 0 ? name : `${old}.of.${name}`));
+  try {
+    const [source, target] = [renamed(before, 'src'), renamed(after, 'tgt')].map(({ module, fn }) =>
+      extract(module, [fn.name]),
+    );
+    // Both must name the same globals, which a linker would rename if they are internal.
+    const merged = mergeModules([
+      source,
+      { ...target, globals: new Map([...target.globals].filter(([name]) => !source.globals.has(name))) },
+    ]);
+    return printModule(merged);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
 }
 
-function rankOf(program: Program, index: number): number[] {
-  const instructions = allInstructions(program);
-  return [Number(instructions.some(({ type }) => type.kind === 'vector')), instructions.length, index];
+async function outputFiles({ subject, failure }: Reduction): Promise<Record<string, string>> {
+  if (failure.verdict === 'crash') return {};
+  if (subject.kind === 'backend') {
+    try {
+      return subject.outputName ? { [subject.outputName]: await subject.apply(failure.program.module) } : {};
+    } catch (error) {
+      if (error instanceof SetupError) return {};
+      throw error;
+    }
+  }
+  const { before, after } = failure.finding.unlinked ?? failure.finding;
+  const pair = after && pairText(before, after);
+  return { ...(after && { 'after.ll': programText(after) }), ...(pair && { 'alive2.ll': pair }) };
 }
 
-function groupOf(example: Example): Group {
-  const { verdict, pass, class: kind, operation, reason } = example;
-  const key = JSON.stringify([pass, kind ?? verdict, verdict === 'crash' ? reason : operation]);
-  return { id: createHash('sha256').update(key).digest('hex').slice(0, 10), count: 1, example };
+/** A back end's model of its code is no rewrite of the program, and means nothing to a reader. */
+function withoutModel(finding: Finding, { kind }: Subject): Finding {
+  return kind === 'backend'
+    ? { ...finding, after: undefined, unlinked: finding.unlinked && { ...finding.unlinked, after: undefined } }
+    : finding;
 }
 
-export function mismatchGroup(finding: Finding, original: Program, index: number): Group {
-  const cause = causeOf(finding);
-  const suspect = cause.sites[0] ?? changedOperation(finding);
-  return groupOf({
-    verdict: 'mismatch',
-    ...evidenceOf(finding, cause),
-    operation: suspect && describeOperation(suspect),
-    program: index,
-    rank: rankOf(finding.before, index),
+export async function exampleOf(reduction: Reduction, original: Program): Promise<Example> {
+  const { spec, subject, failure } = reduction;
+  const { verdict, pass, program } = failure;
+  const size = sizeOf(program);
+  const common = {
+    verdict,
+    pass,
+    // The return is not counted.
+    instructions: size[0] - 1,
+    subject: spec,
+    command: subject.commandFor?.('before.ll'),
+    caveat: subject.kind === 'backend' ? subject.caveat : undefined,
+    size,
     files: {
-      'before.ll': programText(finding.before),
-      ...(finding.after && { 'after.ll': programText(finding.after) }),
+      'before.ll': programText(program),
+      ...(await outputFiles(reduction)),
       'original.ll': programText(original),
     },
-  });
+  };
+  if (failure.verdict === 'crash') return { id: keyOf(failure, subject), ...common, reason: failure.reason };
+  const finding = withoutModel(failure.finding, subject);
+  const cause = causeOf(finding);
+  const suspects = cause.sites.length > 0 ? cause.sites : rewriteOf(finding).removed;
+  return {
+    id: shortHash([pass, ...rewriteSignature(finding, cause)]),
+    ...evidenceOf(finding, cause),
+    operation: [...new Set(suspects.map(describeOperation))].slice(0, 4).join(', ') || undefined,
+    ...common,
+    explanation: explain(finding, cause),
+  };
 }
 
-export function crashGroup(
-  pass: string | undefined,
-  reason: string | undefined,
-  original: Program,
-  index: number,
-): Group {
-  const text = programText(original);
-  return groupOf({
-    verdict: 'crash',
-    pass,
-    reason,
-    program: index,
-    rank: rankOf(original, index),
-    files: { 'before.ll': text, 'original.ll': text },
-  });
-}
+/** A wrong number comes before a crash, a poison flag, a zero's sign and NaN bits. */
+const mildClasses = ['crash', 'poison', 'signed-zero', 'nan-bits'];
 
-/** The order in which groups are added does not matter. */
-export function addGroup(groups: Map<string, Group>, group: Group): void {
-  const known = groups.get(group.id);
-  const gap = known?.example.rank.map((value, index) => value - group.example.rank[index]).find(Boolean) ?? 1;
-  groups.set(group.id, {
-    id: group.id,
-    count: group.count + (known?.count ?? 0),
-    example: known && gap < 0 ? known.example : group.example,
-  });
+export function worstFirst(
+  a: Pick<Example, 'id' | 'class' | 'verdict'> & { readonly count: number },
+  b: typeof a,
+): number {
+  const mildness = (group: typeof a): number => mildClasses.indexOf(group.class ?? group.verdict);
+  return mildness(a) - mildness(b) || b.count - a.count || a.id.localeCompare(b.id);
 }

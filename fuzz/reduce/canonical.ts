@@ -1,0 +1,57 @@
+import { type Instruction, mapUses } from '../../interp/ir/instructions.ts';
+import { type IrFunction, instructionsOf, mapBodies, type Program, programOf } from '../../interp/ir/module.ts';
+import { reachedBy } from '../../interp/ir/reach.ts';
+import { freeName, rename } from '../../interp/ir/rename.ts';
+
+const letters = 'abcdefghijklmnopqrstu';
+
+function withCanonicalLocals(fn: IrFunction): IrFunction {
+  const results = instructionsOf(fn).flatMap(({ name }) => name ?? []);
+  const names = new Map([
+    ...fn.parameters.map(({ name }, index) => [name, letters[index] ?? `a${index}`] as const),
+    ...fn.blocks.map(({ label }, index) => [label, index === 0 ? 'entry' : `bb${index}`] as const),
+    ...results.map((name, index) => [name, `v${index + 1}`] as const),
+  ]);
+  const named = (name: string): string => names.get(name) ?? name;
+  const renamed = (old: Instruction): Instruction => {
+    const instruction = {
+      ...mapUses(old, (value) => (value.kind === 'local' ? { ...value, name: named(value.name) } : value)),
+      name: old.name && named(old.name),
+    };
+    return 'labels' in instruction ? { ...instruction, labels: instruction.labels.map(named) } : instruction;
+  };
+  return {
+    ...fn,
+    parameters: fn.parameters.map((parameter) => ({ ...parameter, name: named(parameter.name) })),
+    blocks: fn.blocks.map(({ label, instructions }) => ({
+      label: named(label),
+      instructions: instructions.map(renamed),
+    })),
+  };
+}
+
+/** The program with its function, and all else that it defines, named by `nameOf`. */
+export function withSymbols(
+  program: Program,
+  nameOf: (kind: 'function' | 'global', index: number, old: string) => string,
+): Program {
+  const { module } = program;
+  const { functions, globals } = reachedBy(program);
+  const wanted = [
+    ...functions.filter((fn) => fn.blocks.length > 0).map(({ name }, index) => [name, nameOf('function', index, name)]),
+    ...globals.filter((global) => global.initializer).map(({ name }, index) => [name, nameOf('global', index, name)]),
+  ];
+  const given = new Set(wanted.map(([name]) => name));
+  const isKept = (name: string): boolean =>
+    !given.has(name) && (module.functions.has(name) || module.globals.has(name));
+  const symbols = new Map(wanted.map(([name, want]) => [name, isKept(want) ? freeName(want, isKept) : want]));
+  return programOf(rename(module, symbols), symbols.get(program.fn.name) ?? '') as Program;
+}
+
+/** Names that depend only on the program's structure: `@f(%a, %b)`, `%v1`, `%bb1`. */
+export function canonical(program: Program): Program {
+  const { module, fn } = withSymbols(program, (kind, index) =>
+    kind === 'global' ? `g${index + 1}` : index === 0 ? 'f' : `f${index}`,
+  );
+  return programOf(mapBodies({ ...module, source: undefined }, withCanonicalLocals), fn.name) as Program;
+}

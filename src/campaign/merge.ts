@@ -1,0 +1,43 @@
+import { InputError } from '../../interp/errors.ts';
+import { conflictBetween, programsIn, type Run } from './run.ts';
+import { addTally, emptyTally } from './tally.ts';
+
+export interface Merged {
+  readonly run: Run;
+  /** The shards that none of the runs holds, and those that stopped short of their programs, as `1/3`. */
+  readonly missing: readonly string[];
+  readonly unfinished: readonly string[];
+}
+
+/** Joins the shards of one campaign. Each run comes with its folder's name. */
+export function mergeRuns(runs: readonly (readonly [folder: string, run: Run])[]): Merged {
+  const [[firstFolder, first]] = runs;
+  const holders = new Map<number, string>();
+  for (const [folder, run] of runs) {
+    const conflict =
+      conflictBetween(first, run) ??
+      (first.programs === run.programs
+        ? undefined
+        : `--programs differs: ${first.programs ?? 'none'} and ${run.programs ?? 'none'}`);
+    if (conflict) throw new InputError(`${firstFolder} and ${folder} were run with different options: ${conflict}`);
+    for (const { index, of } of run.shards) {
+      if (holders.has(index))
+        throw new InputError(`shard ${index}/${of} is repeated: it is in ${holders.get(index)} and in ${folder}`);
+      holders.set(index, folder);
+    }
+  }
+  const ordered = runs.map(([, run]) => run).sort((a, b) => a.shards[0].index - b.shards[0].index);
+  const tally = emptyTally();
+  for (const run of ordered) addTally(tally, run.tally);
+  const shards = ordered.flatMap((run) => run.shards).sort((a, b) => a.index - b.index);
+  const { of } = shards[0];
+  const isShort = (shard: (typeof shards)[number]): boolean =>
+    first.timeMs === undefined && shard.done < programsIn(first, shard);
+  return {
+    run: { ...ordered[0], shards, tally, elapsedMs: Math.max(...ordered.map(({ elapsedMs }) => elapsedMs)) },
+    missing: Array.from({ length: of }, (_, index) => index)
+      .filter((index) => !holders.has(index))
+      .map((index) => `${index}/${of}`),
+    unfinished: shards.filter(isShort).map(({ index }) => `${index}/${of}`),
+  };
+}

@@ -1,0 +1,73 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { SubjectIdentity } from '../subjects/subject.ts';
+import { version } from '../version.ts';
+import type { CampaignOptions } from './options.ts';
+import { emptyTally, type Tally } from './tally.ts';
+
+/** Shard `index` of `of` has the programs `index`, `index + of` and so on. The first `done` of them are in the tally. */
+export interface Shard {
+  readonly index: number;
+  readonly of: number;
+  done: number;
+}
+
+/** A campaign, and all that it has found so far. */
+export interface Run {
+  /** The version of halfcheck, on which the programs depend. */
+  readonly halfcheck: string;
+  readonly options: CampaignOptions;
+  readonly subject: SubjectIdentity;
+  /** The folder that it was started in, which the user's own commands may depend on. */
+  readonly directory: string;
+  /** The limits that it was given: on the programs of all shards together, and on its time. */
+  programs: number | undefined;
+  timeMs: number | undefined;
+  /** One, unless it was merged from several. */
+  readonly shards: readonly Shard[];
+  elapsedMs: number;
+  readonly tally: Tally;
+}
+
+export function newRun(
+  options: CampaignOptions,
+  subject: SubjectIdentity,
+  shard: Omit<Shard, 'done'> = { index: 0, of: 1 },
+): Run {
+  const { description, llvmVersion, hash } = subject;
+  return {
+    halfcheck: version,
+    options,
+    subject: { description, version: subject.version, llvmVersion, hash },
+    directory: process.cwd(),
+    programs: undefined,
+    timeMs: undefined,
+    shards: [{ ...shard, done: 0 }],
+    elapsedMs: 0,
+    tally: emptyTally(),
+  };
+}
+
+export function programsIn({ programs = Number.POSITIVE_INFINITY }: Run, { index, of }: Shard): number {
+  return Math.max(0, Math.ceil((programs - index) / of));
+}
+
+/** What keeps two runs from being parts of one campaign; undefined if nothing does. */
+export function conflictBetween(a: Run, b: Run): string | undefined {
+  const traits = ({ halfcheck, options, subject, shards }: Run): Record<string, unknown> =>
+    JSON.parse(
+      JSON.stringify({
+        'version of halfcheck': halfcheck,
+        ...options,
+        // A slower machine may be given more time.
+        subject: { ...options.subject, timeoutMs: undefined },
+        "tool's version": subject.version,
+        "tool's hash": subject.hash,
+        'number of shards': shards[0].of,
+      }),
+    );
+  const [first, second] = [traits(a), traits(b)];
+  const name = Object.keys({ ...first, ...second }).find((key) => !isDeepStrictEqual(first[key], second[key]));
+  return (
+    name && `the ${name} differs: ${[first, second].map((run) => JSON.stringify(run[name]) ?? 'none').join(' and ')}`
+  );
+}

@@ -1,0 +1,101 @@
+import * as v from 'valibot';
+import { features } from '../../fuzz/generator/features.ts';
+import { verdicts } from '../harness/verdict.ts';
+import type { Shown } from '../report/values.ts';
+import { classes } from '../triage/cause.ts';
+
+// Format 1 of a run folder's files. Keys may be added, so unknown ones are kept.
+
+const words = v.array(v.string());
+const maybeText = v.optional(v.string());
+const whole = v.pipe(v.number(), v.integer(), v.minValue(0));
+const counts = v.array(v.tuple([v.string(), whole]));
+/** Ids and file names become paths, so they must not lead out of the folder. */
+export const plainName = v.pipe(v.string(), v.regex(/^\w[\w.-]*$/));
+const shown: v.GenericSchema<Shown> = v.union([v.string(), v.array(v.lazy(() => shown))]);
+
+const timeoutMs = v.number();
+const subjectSpec = v.variant('kind', [
+  v.looseObject({ kind: v.literal('passes'), timeoutMs, passes: v.string(), plugins: v.optional(words) }),
+  v.looseObject({ kind: v.literal('opt'), timeoutMs, tool: v.string(), passes: v.string(), flags: words }),
+  v.looseObject({ kind: v.literal('llc'), timeoutMs, tool: v.string(), triple: v.string(), flags: words }),
+  v.looseObject({ kind: v.picklist(['command', 'run-command']), timeoutMs, command: v.string() }),
+]);
+
+const traceLines = v.array(v.looseObject({ code: v.string(), value: maybeText }));
+
+export const findingSchema = v.looseObject({
+  id: plainName,
+  verdict: v.picklist(['mismatch', 'crash']),
+  pass: maybeText,
+  class: v.optional(v.picklist(classes)),
+  args: v.optional(v.array(shown)),
+  expected: v.optional(shown),
+  actual: v.optional(shown),
+  reason: maybeText,
+  operation: maybeText,
+  lines: v.optional(words),
+  instructions: whole,
+  subject: subjectSpec,
+  explanation: v.optional(
+    v.looseObject({
+      cause: v.string(),
+      parting: maybeText,
+      ulps: v.optional(v.number()),
+      before: traceLines,
+      after: traceLines,
+    }),
+  ),
+});
+
+const example = v.looseObject({
+  ...findingSchema.entries,
+  size: v.array(v.number()),
+  files: v.record(plainName, v.string()),
+});
+
+const tally = v.looseObject({
+  totals: v.object(Object.fromEntries(['programs', 'inputs', ...verdicts].map((name) => [name, whole]))),
+  unchecked: counts,
+  coverage: v.object({ operations: counts, types: counts, changed: counts, decided: counts }),
+  keys: v.array(v.tuple([v.string(), v.object({ id: plainName, program: whole, count: whole })])),
+  groups: v.array(v.tuple([plainName, v.object({ example, seconds: v.number() })])),
+  lost: v.array(v.object({ program: whole, reason: v.string(), text: v.string() })),
+  workMs: v.object({ all: v.number(), reducing: v.number() }),
+});
+
+export const runSchema = v.pipe(
+  v.looseObject({
+    halfcheck: v.string(),
+    options: v.looseObject({
+      seed: whole,
+      subject: subjectSpec,
+      detail: v.picklist(['each-pass', 'end-to-end']),
+      triple: maybeText,
+      without: v.array(v.picklist(features)),
+      ignore: v.array(v.picklist(classes)),
+    }),
+    subject: v.looseObject({ description: v.string(), version: maybeText, hash: maybeText }),
+    directory: v.string(),
+    programs: v.optional(whole),
+    timeMs: v.optional(v.number()),
+    shards: v.pipe(v.array(v.object({ index: whole, of: v.pipe(whole, v.minValue(1)), done: whole })), v.nonEmpty()),
+    elapsedMs: v.number(),
+    tally,
+  }),
+  v.forward(
+    v.check(({ tally, shards }) => {
+      const ids = new Set(tally.groups.map(([id]) => id));
+      return (
+        tally.keys.every(([, { id }]) => ids.has(id)) &&
+        tally.totals.programs === shards.reduce((sum, { done }) => sum + done, 0)
+      );
+    }, 'its counts do not add up'),
+    ['tally'],
+  ),
+);
+
+export const summarySchema = v.looseObject({
+  totals: tally.entries.totals,
+  findings: v.array(v.looseObject({ id: plainName })),
+});

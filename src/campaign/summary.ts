@@ -1,0 +1,66 @@
+import type { Totals } from '../harness/verdict.ts';
+import type { SubjectIdentity } from '../subjects/subject.ts';
+import type { Counts } from './coverage.ts';
+import type { CampaignOptions } from './options.ts';
+import type { Run, Shard } from './run.ts';
+import { type Group, groupsOf } from './tally.ts';
+
+export interface FindingSummary extends Omit<Group, 'files' | 'size' | 'explanation' | 'seconds' | 'subject'> {
+  /** Relative to the run folder. */
+  readonly dir: string;
+}
+
+/** The contents of `summary.json`. */
+export interface Summary {
+  readonly format: 1;
+  readonly halfcheck: string;
+  readonly options: CampaignOptions;
+  readonly subject: SubjectIdentity;
+  readonly shards: readonly Shard[];
+  readonly totals: Totals;
+  readonly unchecked: Readonly<Record<string, number>>;
+  /** How many programs each pass changed, and how many of those changes were decided. */
+  readonly passes: readonly { readonly pass: string; readonly changed: number; readonly decided: number }[];
+  readonly findings: readonly FindingSummary[];
+  /** All that differs between two runs of one campaign. */
+  readonly timing: {
+    readonly seconds: number;
+    readonly workerSeconds: number;
+    readonly reducingSeconds: number;
+    /** When each group was first seen, by its id. */
+    readonly firstSeen: Readonly<Record<string, number>>;
+  };
+}
+
+export const folderOf = ({ id, class: kind, verdict }: Pick<Group, 'id' | 'class' | 'verdict'>): string =>
+  `findings/${kind ?? verdict}-${id}`;
+
+export const commonestFirst = (counts: Counts): [string, number][] =>
+  [...counts].sort(([a, m], [b, n]) => n - m || a.localeCompare(b));
+
+export function summaryOf({ halfcheck, options, subject, shards, tally, elapsedMs }: Run): Summary {
+  const groups = groupsOf(tally, options.ignore);
+  const { changed, decided } = tally.coverage;
+  return {
+    format: 1,
+    halfcheck,
+    options,
+    subject,
+    shards,
+    totals: tally.totals,
+    unchecked: Object.fromEntries(commonestFirst(tally.unchecked)),
+    passes: commonestFirst(changed).map(([pass, count]) => ({ pass, changed: count, decided: decided.get(pass) ?? 0 })),
+    findings: groups.map(({ id, count, files, size, explanation, seconds, subject, ...rest }) => ({
+      id,
+      count,
+      dir: folderOf({ id, ...rest }),
+      ...rest,
+    })),
+    timing: {
+      seconds: elapsedMs / 1000,
+      workerSeconds: Math.round(tally.workMs.all) / 1000,
+      reducingSeconds: Math.round(tally.workMs.reducing) / 1000,
+      firstSeen: Object.fromEntries(groups.map(({ id, seconds }) => [id, seconds])),
+    },
+  };
+}

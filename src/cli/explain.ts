@@ -1,0 +1,72 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { InputError } from '../../interp/errors.ts';
+import { holdsRun } from '../campaign/run-folder.ts';
+import { findingSchema } from '../campaign/schemas.ts';
+import { readStored } from '../files/stored.ts';
+import { describeExplanation } from '../report/explanation.ts';
+import { evidenceOf, type FunctionResult, resultOf } from '../report/result.ts';
+import { describeResult, headline } from '../report/terminal.ts';
+import { causeOf } from '../triage/cause.ts';
+import { type Explanation, explain as explainFinding } from '../triage/explanation.ts';
+import type { Example } from '../triage/group.ts';
+import { type Command, command, exitCodes } from './command.ts';
+import { comparisons } from './compare.ts';
+import { type JudgeArgs, judgeOptions } from './judge-options.ts';
+import { print, printJson } from './output.ts';
+
+type Explained = Pick<FunctionResult, 'verdict' | 'pass' | 'class' | 'lines' | 'reason'> & {
+  readonly explanation?: Explanation;
+};
+
+function describe(place: string, explained: Explained): string {
+  const { lines = [], explanation, reason } = explained;
+  return `${place}: ${headline(explained)}\n${explanation ? describeExplanation(lines, explanation) : reason}`;
+}
+
+function explainStored(file: string, json: boolean | undefined): void {
+  const finding = readStored(file, 'finding', findingSchema) as unknown as Example;
+  if (json) printJson({ ...finding, results: [finding] });
+  else print([describe(file, finding), finding.caveat].filter(Boolean).join('\n'));
+}
+
+async function explainFiles(before: string, after: string | undefined, args: JudgeArgs): Promise<void> {
+  const results: (FunctionResult & Explained)[] = [];
+  for await (const { file, name, ruling, isModel } of comparisons(before, after, args)) {
+    const [finding] = ruling.findings ?? [];
+    const cause = finding && causeOf(finding);
+    const result = resultOf(file, name, ruling, args.ignore ?? []);
+    const shown =
+      cause && result.verdict === 'mismatch' ? { ...finding, after: isModel ? undefined : finding.after } : undefined;
+    results.push(
+      shown ? { ...result, ...evidenceOf(finding, cause), explanation: explainFinding(shown, cause) } : result,
+    );
+  }
+  const explained = results.filter(({ explanation }) => explanation);
+  if (args.json) printJson({ ...explained[0], results });
+  else if (explained.length > 0)
+    print(explained.map((result) => describe(`${result.file}: @${result.function}`, result)).join('\n\n'));
+  else print([...results.map(describeResult), 'No mismatch was found, so there is nothing to explain.'].join('\n'));
+}
+
+export const explain: Command = command(
+  'explain <before> [after]',
+  'Show two programs side by side on a failing input, and say why they differ',
+  (parser) =>
+    parser
+      .positional('before', { type: 'string', demandOption: true, describe: "A finding's folder, or the old IR" })
+      .positional('after', { type: 'string', describe: 'The new IR' })
+      .options(judgeOptions)
+      .example('$0 explain night/findings/poison-0123456789', 'A finding of a campaign')
+      .example('$0 explain before.ll after.ll', 'Any two programs, as compare takes them'),
+  async (args) => {
+    const stored = basename(args.before) === 'finding.json' ? args.before : join(args.before, 'finding.json');
+    if (holdsRun(args.before))
+      throw new InputError(
+        `${args.before} is a whole run; give one of the folders in its findings/, which triage lists`,
+      );
+    if (args.after === undefined && existsSync(stored)) explainStored(stored, args.json);
+    else await explainFiles(args.before, args.after, args);
+    return exitCodes.ok;
+  },
+);

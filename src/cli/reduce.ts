@@ -1,0 +1,75 @@
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { InputError } from '../../interp/errors.ts';
+import { writeAtomically } from '../files/stored.ts';
+import { titleOf } from '../report/bug-report.ts';
+import { replayCommand, subjectWords } from '../report/replay.ts';
+import { plural } from '../report/terminal.ts';
+import { openSubject } from '../subjects/open.ts';
+import { shellQuote } from '../subjects/tool.ts';
+import { reduceModule } from '../triage/reduce-program.ts';
+import { allInstructions } from '../triage/signature.ts';
+import { type Command, command, exitCodes } from './command.ts';
+import { judgeOptions, judgeOptionsFrom } from './judge-options.ts';
+import { text } from './option-values.ts';
+import { note, print, printJson, showProgress, warn } from './output.ts';
+import { subjectOptions, subjectSpec } from './subject-options.ts';
+import { readUserFiles } from './user-files.ts';
+
+function refuseToOverwrite(file: string, out: string): void {
+  accessSync(dirname(resolve(out)), constants.W_OK);
+  if (!existsSync(out)) return;
+  const target = statSync(out);
+  if (target.isDirectory()) throw new InputError(`--out ${out} is a folder; give a file`);
+  const source = file !== '-' && existsSync(file) ? statSync(file) : undefined;
+  if (source?.ino === target.ino && source.dev === target.dev)
+    throw new InputError('--out is the input file, which reduce never overwrites');
+}
+
+export const reduce: Command = command(
+  'reduce <file>',
+  'Cut a failing program, its pipeline and its input down to the smallest that fail in the same way',
+  (parser) =>
+    parser
+      .positional('file', { type: 'string', demandOption: true, describe: 'An IR file; - is standard input' })
+      .options({
+        ...subjectOptions,
+        out: text('Where to write the reduced IR [default: standard output]'),
+        ...judgeOptions,
+      })
+      .example("$0 reduce kernel.ll --opt opt-22 --passes 'default<O2>' --out small.ll", 'No script to write'),
+  async (args) => {
+    const { file, out } = args;
+    const spec = subjectSpec(args);
+    if (out !== undefined) refuseToOverwrite(file, out);
+    const files = await readUserFiles([file], args.function);
+    if (files.length > 1) throw new InputError(`${file} holds several files; reduce takes one`);
+    const [{ module, names }] = files;
+    const opened = { spec, subject: await openSubject(spec, warn) };
+    const example = await reduceModule(opened, module, names, {
+      ...(await judgeOptionsFrom(args)),
+      ignore: args.ignore,
+      onStep: ({ program }) => showProgress(`down to ${plural(allInstructions(program).length, 'instruction')}`),
+    });
+    const { files: texts, size, ...finding } = example;
+    const ir = texts['before.ll'];
+    if (out !== undefined) writeAtomically(out, ir);
+    const replay = out === undefined ? undefined : replayCommand(example, out, process.cwd());
+    const summary = [
+      `${titleOf(example)} (${plural(example.instructions, 'instruction')})`,
+      ...(example.lines ?? []),
+      ...(example.explanation ? [`cause     ${example.explanation.cause}`] : []),
+      replay
+        ? `replay    ${replay}`
+        : `subject   ${subjectWords(example.subject, process.cwd()).map(shellQuote).join(' ')}`,
+    ].join('\n  ');
+    showProgress('');
+    if (args.json) printJson({ ...finding, ir, replay });
+    else if (out !== undefined) print(summary);
+    else {
+      process.stdout.write(ir);
+      note(summary);
+    }
+    return exitCodes.ok;
+  },
+);

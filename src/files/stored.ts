@@ -1,0 +1,51 @@
+import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import * as v from 'valibot';
+import { InputError } from '../../interp/errors.ts';
+import { decodeText, describeSystemError } from './text.ts';
+
+export const toJson = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`;
+
+/** Whatever happens, the file holds either all of its old text or all of the new. */
+export function writeAtomically(path: string, text: string): void {
+  const draft = `${path}.draft`;
+  try {
+    const descriptor = openSync(draft, 'w');
+    try {
+      writeFileSync(descriptor, text);
+      fsyncSync(descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw Object.assign(error as Error, { path });
+  }
+}
+
+/** Reads a JSON file that halfcheck wrote, and checks all of it. `what` says what kind of file it should be. */
+export function readStored<Schema extends v.GenericSchema>(
+  path: string,
+  what: string,
+  schema: Schema,
+): v.InferOutput<Schema> {
+  let data: unknown;
+  try {
+    data = JSON.parse(decodeText(readFileSync(path)));
+  } catch (error) {
+    const cause = describeSystemError(error);
+    throw new InputError(
+      cause ? `cannot read ${path}: ${cause}` : `${path} is damaged: ${(error as Error).message.replace(/\s+/g, ' ')}`,
+    );
+  }
+  const format = (data as { format?: unknown } | null)?.format;
+  if (typeof format === 'number' && format > 1) {
+    throw new InputError(`${path} has format ${format}, and this halfcheck reads only format 1: use a newer halfcheck`);
+  }
+  if (format !== 1) throw new InputError(`${path} is not a ${what}: it lacks "format": 1`);
+  const result = v.safeParse(schema, data, { abortEarly: true });
+  if (result.success) return result.output;
+  throw new InputError(
+    `${path} is damaged, or is not a ${what}: at ${v.getDotPath(result.issues[0])}: ${result.issues[0].message.slice(0, 200)}`,
+  );
+}

@@ -1,0 +1,27 @@
+import type { SubjectIdentity } from '../subjects/subject.ts';
+import type { Example } from '../triage/group.ts';
+import { asProse, asText, fenced } from './markdown.ts';
+import { headline } from './terminal.ts';
+
+export const titleOf = (example: Pick<Example, 'verdict' | 'class' | 'pass' | 'operation' | 'reason'>): string =>
+  [headline(example), example.operation ?? example.reason].filter(Boolean).join(': ');
+
+/** A report that can be filed as it is. */
+export function bugReport(example: Example, { description, version }: SubjectIdentity, replay: string): string {
+  const { files, command, lines, explanation, reason, caveat } = example;
+  const output = Object.keys(files).find((name) => name.startsWith('after.'));
+  return `${[
+    `# ${asText(titleOf(example))}`,
+    `Found in ${asText(description)}${version ? ` (${asText(version)})` : ''}. \`before.ll\`:`,
+    fenced(files['before.ll'], 'llvm'),
+    command && fenced(command, 'sh'),
+    output && `gives\n\n${fenced(files[output], output === 'after.ll' ? 'llvm' : '')}`,
+    lines ? fenced(lines.join('\n')) : `fails with\n\n${fenced(reason ?? '')}`,
+    explanation && `**Cause.** ${asProse(explanation.cause)}`,
+    caveat && asText(caveat),
+    files['alive2.ll'] && '`alive2.ll` holds the two programs as `@src` and `@tgt`, for `alive-tv alive2.ll`.',
+    `To check it again:\n\n${fenced(replay, 'sh')}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n')}\n`;
+}

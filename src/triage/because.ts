@@ -1,0 +1,179 @@
+import { withoutOneTrimming } from '../../fuzz/reduce/details.ts';
+import { Unsupported } from '../../interp/errors.ts';
+import { convert } from '../../interp/float/arithmetic.ts';
+import * as exact from '../../interp/float/exact.ts';
+import { formats } from '../../interp/float/format.ts';
+import { decode, round } from '../../interp/float/round.ts';
+import type { Instruction, Operation } from '../../interp/ir/instructions.ts';
+import { withFunctions } from '../../interp/ir/module.ts';
+import { printInstruction } from '../../interp/ir/print-instruction.ts';
+import { floatTypes } from '../../interp/ir/types.ts';
+import { Interpreter } from '../../interp/reference/interpreter.ts';
+import { Judge } from '../../interp/reference/judge.ts';
+import { POISON } from '../../interp/reference/lane-semantics.ts';
+import { peek } from '../../interp/reference/lanes.ts';
+import { laneContext } from '../../interp/reference/semantics.ts';
+import { type Finding, leadingDifference, symptomOf } from '../harness/finding.ts';
+import { asBoth } from '../report/values.ts';
+import type { Cause } from './cause.ts';
+import type { Traces } from './parting.ts';
+
+export const quote = (instruction: Instruction): string =>
+  `\`${printInstruction({ ...instruction, metadata: undefined })}\``;
+
+/** Every digit, as a binary fraction has finitely many. */
+function exactDecimal({ negative, significand, exponent }: exact.Exact): string {
+  const places = Math.max(0, -exponent);
+  const digits = String(exponent >= 0 ? significand << BigInt(exponent) : significand * 5n ** BigInt(places)).padStart(
+    places + 1,
+    '0',
+  );
+  const fraction = digits.slice(digits.length - places).replace(/0+$/, '');
+  return `${negative ? '-' : ''}${digits.slice(0, digits.length - places)}${fraction && `.${fraction}`}`;
+}
+
+/** The unrounded result of an operation that can round twice. */
+function exactResult(instruction: Operation, [a, b, c]: readonly bigint[]): exact.Exact | undefined {
+  const { from, widthBits, secondBits } = laneContext(instruction);
+  const { op } = instruction;
+  if (op === 'sitofp' || op === 'uitofp') return exact.fromInteger(op === 'sitofp' ? BigInt.asIntN(widthBits, a) : a);
+  if (op === 'fma' || op === 'fmuladd')
+    return exact.sum(exact.product(decode(from, a), decode(from, b)), decode(from, c));
+  if (op === 'ldexp')
+    return exact.scale(decode(from, a), Math.max(-2200, Math.min(2200, Number(BigInt.asIntN(secondBits, b)))));
+  return op === 'fptrunc' || op === 'convert.to.fp16' ? decode(from, a) : undefined;
+}
+
+/** The numbers of a double rounding. */
+export interface TwoRoundings {
+  readonly exact: string;
+  readonly wideFormat: string;
+  /** The wide value, which is the midpoint of `lower` and `upper`. */
+  readonly midpoint: string;
+  readonly midpointBits: string;
+  readonly lower: string;
+  readonly upper: string;
+  /** The neighbour that one rounding gives. Two give the other. */
+  readonly right: 'lower' | 'upper';
+}
+
+export function twoRoundings({ before }: Traces, { sites, variant }: Cause): TwoRoundings | undefined {
+  const wide = variant === 'double' ? formats.double : formats.float;
+  for (const { instruction, result, operands } of before.events.filter((event) => sites.includes(event.instruction))) {
+    const { to } = laneContext(instruction as Operation);
+    for (const lane of result.keys()) {
+      const bits = operands.map((lanes) => (lanes.length > 0 ? peek(lanes[lane] ?? lanes[0]) : undefined));
+      const value = bits.every((one) => typeof one === 'bigint')
+        ? exactResult(instruction as Operation, bits)
+        : undefined;
+      if (value?.kind !== 'finite') continue;
+      const [once, halfway] = [round(to, value), round(wide, value)];
+      const twice = convert(wide, to, halfway);
+      if (once === twice) continue;
+      const isLower = once < twice !== value.negative;
+      const [lower, upper] = (isLower ? [once, twice] : [twice, once]).map((one) => asBoth(floatTypes[to.name], one));
+      const midpointBits = `0x${halfway.toString(16).padStart(wide.widthBits / 4, '0')}`;
+      return {
+        exact: exactDecimal(value),
+        wideFormat: wide.name,
+        midpoint: exactDecimal(decode(wide, halfway)),
+        midpointBits,
+        lower,
+        upper,
+        right: isLower ? 'lower' : 'upper',
+      };
+    }
+  }
+  return undefined;
+}
+
+function aboutDoubleRounding(site: Instruction, roundings: TwoRoundings | undefined, wide: string | undefined): string {
+  const what = `${quote(site)} is rounded twice, first to ${wide}`;
+  if (!roundings) return `${what}.`;
+  const { exact, midpoint, midpointBits, lower, upper, right } = roundings;
+  const [once, twice] = right === 'lower' ? [lower, upper] : [upper, lower];
+  return (
+    `${what}. Its exact value is ${exact}. The nearest ${wide} is ${midpointBits} (${midpoint}), the midpoint of ${lower} and ${upper}, ` +
+    `and that tie goes to the even one, ${twice}. Rounding once gives ${once}.`
+  );
+}
+
+/** The one flag or attribute of the new program without which this input no longer shows the symptom. */
+function guiltyTrimming({ before, after, shape, input, mismatch }: Finding): string | undefined {
+  if (!after) return undefined;
+  const judge = new Judge(before, shape);
+  for (const { fn, dropped, from } of [...withoutOneTrimming(after.fn)].slice(0, 200)) {
+    try {
+      const interpreter = new Interpreter({ module: withFunctions(after.module, [fn]), fn }, shape);
+      const judgement = judge.judge(input, interpreter, 1000 + 4 * (mismatch.before.steps + mismatch.after.steps));
+      const remains =
+        judgement.kind === 'mismatch' &&
+        symptomOf(judgement) === symptomOf(mismatch) &&
+        judgement.after.kind === mismatch.after.kind;
+      if (!remains && judgement.kind !== 'gave-up') return from ? `${dropped} on ${quote(from)}` : dropped;
+    } catch (error) {
+      if (!(error instanceof Unsupported)) throw error;
+    }
+  }
+  return undefined;
+}
+
+function aboutPoison(finding: Finding, { after }: Traces): string {
+  const { after: outcome } = finding.mismatch;
+  const what =
+    outcome.kind === 'ub' ? `The new program has UB (${outcome.reason})` : 'The new program gives poison or undef';
+  const trimming = guiltyTrimming(finding);
+  if (trimming) return `${what}, and the old one does not. It comes from ${trimming}.`;
+  const isPoison = (lanes: readonly Parameters<typeof peek>[0][]): boolean =>
+    lanes.some((lane) => peek(lane) === POISON);
+  const source = after?.events.find(({ result, operands }) => isPoison(result) && !operands.some(isPoison));
+  if (source) return `${what}, and the old one does not. It starts at ${quote(source.instruction)}.`;
+  return finding.input.includes('poison')
+    ? `${what}: it passes on a poison argument that the old one keeps from the result.`
+    : `${what}, and the old one does not.`;
+}
+
+const remainderKinds: Readonly<Record<string, string>> = {
+  'ieee-remainder': 'the IEEE remainder, whose quotient is rounded to nearest and not toward zero',
+  floored: "the floored remainder, which has the divisor's sign",
+  "divisor's sign": "the right magnitude with the divisor's sign",
+};
+
+/** The cause in a sentence or three. */
+export function because(finding: Finding, cause: Cause, traces: Traces): string {
+  const sites = cause.sites.map(quote).join(' and ');
+  const through = (): string => {
+    const trimming = guiltyTrimming(finding);
+    return trimming ? ` It comes from ${trimming}.` : '';
+  };
+  const difference = leadingDifference(finding.mismatch);
+  switch (cause.class) {
+    case 'poison':
+      return aboutPoison(finding, traces);
+    case 'memory': {
+      const lacks =
+        difference.kind === 'value' && difference.place.kind === 'memory' && difference.place.storedBy === 'old';
+      return lacks
+        ? 'The new program lacks a store that the old one makes.'
+        : 'The new program makes a store that the old one does not.';
+    }
+    case 'nan-bits':
+      return 'The old program only moves this NaN or changes its sign, so its bits must stay. The new one computes with it, or changes it.';
+    case 'signed-zero':
+      return `The new program can give a zero of the other sign, which no flag of the old one permits.${through()}`;
+    case 'contraction':
+      return `A multiplication is fused into ${sites}, so the product is never rounded.`;
+    case 'double-rounding':
+      return aboutDoubleRounding(cause.sites[0], twoRoundings(traces, cause), cause.variant);
+    case 'excess-precision':
+      return `The result of ${sites} is used without being rounded to its own type, as if it were kept in ${cause.variant}.`;
+    case 'remainder':
+      return `${sites} is computed as ${remainderKinds[cause.variant ?? ''] ?? `x - n * y with n from a rounded quotient (${cause.variant}), which is not exact`}.`;
+    case 'subnormal':
+      return 'A subnormal operand or result is flushed to zero.';
+    case 'fast-math':
+      return `The new program has a rewrite flag that the old one lacks, and the rewrite changes the result.${through()}`;
+    case 'value':
+      return 'None of the usual changes to the old program gives this result.';
+  }
+}

@@ -1,0 +1,92 @@
+import { ordinal } from '../../interp/float/arithmetic.ts';
+import { isNan } from '../../interp/float/format.ts';
+import { type Instruction, isTerminator } from '../../interp/ir/instructions.ts';
+import { printInstruction } from '../../interp/ir/print-instruction.ts';
+import { spellValue } from '../../interp/ir/print-value.ts';
+import type { Value } from '../../interp/ir/values.ts';
+import { type Finding, leadingDifference } from '../harness/finding.ts';
+import { asBoth, showValue, spell } from '../report/values.ts';
+import { because, type TwoRoundings, twoRoundings } from './because.ts';
+import type { Cause } from './cause.ts';
+import { findParting, tracesOf } from './parting.ts';
+import type { Trace } from './trace.ts';
+
+export interface TraceLine {
+  readonly code: string;
+  /** In hex and decimal. In a loop, the last one. */
+  readonly value?: string;
+  /** Whether the programs first part here. */
+  readonly parts?: boolean;
+}
+
+/** Why two programs differ on one input. */
+export interface Explanation {
+  readonly cause: string;
+  /** The first place where they part. */
+  readonly parting?: string;
+  /** The distance between the two results, in units of the last place. */
+  readonly ulps?: number;
+  readonly roundings?: TwoRoundings;
+  readonly before: readonly TraceLine[];
+  /** Empty for machine code. */
+  readonly after: readonly TraceLine[];
+}
+
+const lanesShown = 16;
+/** Of a longer function, only this many lines around the parting are kept. */
+const linesShown = 120;
+
+function linesOf(trace: Trace, parting: Value | undefined): TraceLine[] {
+  const { blocks } = trace.program.fn;
+  const line = (instruction: Instruction): TraceLine => {
+    const lanes = instruction.name === undefined ? undefined : trace.named(instruction.name);
+    const parts =
+      parting?.kind === 'local'
+        ? parting.name === instruction.name
+        : parting !== undefined && isTerminator(instruction) && instruction.operands[0] === parting;
+    const code = printInstruction({ ...instruction, metadata: undefined }).replace(/\s*\n\s*/g, ' ');
+    return {
+      code,
+      value: lanes && spell(showValue(instruction.type, lanes, asBoth), lanesShown),
+      parts: parts || undefined,
+    };
+  };
+  const lines = blocks.flatMap(
+    ({ label, instructions }) =>
+      [...(blocks.length > 1 ? [{ code: `${label}:` }] : []), ...instructions.map(line)] as TraceLine[],
+  );
+  const centre = lines.findIndex(({ parts }) => parts);
+  const first = Math.max(0, (centre < 0 ? lines.length : centre + linesShown / 4) - linesShown);
+  const gap = (count: number): TraceLine[] => (count > 0 ? [{ code: `; ${count} more lines` }] : []);
+  return [...gap(first), ...lines.slice(first, first + linesShown), ...gap(lines.length - first - linesShown)];
+}
+
+function ulpsApart({ mismatch }: Finding): number | undefined {
+  const difference = leadingDifference(mismatch);
+  if (difference.kind !== 'value' || difference.type.kind !== 'float') return undefined;
+  const { expected, actual, type } = difference;
+  if (
+    typeof expected !== 'bigint' ||
+    typeof actual !== 'bigint' ||
+    isNan(type.format, expected) ||
+    isNan(type.format, actual)
+  )
+    return undefined;
+  return Math.abs(Number(ordinal(type.format, expected) - ordinal(type.format, actual)));
+}
+
+export function explain(finding: Finding, cause: Cause): Explanation {
+  const traces = tracesOf(finding);
+  const parting = findParting(traces);
+  const shown = (value: Value, lanes: Parameters<typeof showValue>[1]): string =>
+    `${value.kind === 'local' ? `${spellValue(value)} = ` : ''}${spell(showValue(value.type, lanes, asBoth), lanesShown)}`;
+  return {
+    cause: because(finding, cause, traces),
+    parting:
+      parting && `${shown(parting.before, parting.expected)} before, ${shown(parting.after, parting.actual)} after`,
+    ulps: ulpsApart(finding),
+    roundings: cause.class === 'double-rounding' ? twoRoundings(traces, cause) : undefined,
+    before: linesOf(traces.before, parting?.before),
+    after: traces.after ? linesOf(traces.after, parting?.after) : [],
+  };
+}

@@ -1,0 +1,21 @@
+import type { Program } from '../../interp/ir/module.ts';
+import { type CheckOptions, checkFunctions } from '../harness/check.ts';
+import type { Finding } from '../harness/finding.ts';
+import type { Ruling } from '../harness/verdict.ts';
+import type { Subject } from '../subjects/subject.ts';
+
+/** One way in which a subject fails on a program. */
+export type Failure = { readonly program: Program; readonly pass: string | undefined } & (
+  | { readonly verdict: 'mismatch'; readonly finding: Finding }
+  | { readonly verdict: 'crash'; readonly reason: string }
+);
+
+export function failuresIn(program: Program, { verdict, findings = [], pass, reason = '' }: Ruling): Failure[] {
+  if (verdict === 'crash') return [{ verdict, program, pass, reason }];
+  return findings.map((finding) => ({ verdict: 'mismatch', program, pass: finding.pass, finding }));
+}
+
+export async function failuresOf(subject: Subject, program: Program, options: CheckOptions): Promise<Failure[]> {
+  const [ruling] = await checkFunctions(subject, program.module, [program.fn.name], options);
+  return failuresIn(program, ruling);
+}

@@ -1,0 +1,54 @@
+import { InputError } from '../../interp/errors.ts';
+import { type Module, type Program, programOf } from '../../interp/ir/module.ts';
+import { checkFunctions } from '../harness/check.ts';
+import { severityOf } from '../harness/finding.ts';
+import type { JudgeOptions } from '../harness/pipeline.ts';
+import { causeOf, type MismatchClass } from './cause.ts';
+import { type Failure, failuresIn } from './failure.ts';
+import { type Example, exampleOf } from './group.ts';
+import { type Opened, reduceFailure } from './reduction.ts';
+import { withSimplestInput } from './simplest-input.ts';
+
+export interface ReduceOptions extends JudgeOptions {
+  readonly ignore?: readonly MismatchClass[];
+  readonly onStep?: (failure: Failure) => void;
+}
+
+const gravity = (failure: Failure): number =>
+  failure.verdict === 'crash' ? Number.POSITIVE_INFINITY : severityOf(failure.finding.mismatch);
+
+/** Reduces the worst failure among these functions of a module. It is an `InputError` if none fails. */
+export async function reduceModule(
+  opened: Opened,
+  module: Module,
+  names: readonly string[],
+  options: ReduceOptions,
+): Promise<Example> {
+  const { link, onStep, ignore = [] } = options;
+  const rulings = await checkFunctions(opened.subject, module, names, { ...options, detail: 'each-pass' });
+  const isWanted = (failure: Failure): boolean =>
+    failure.verdict === 'crash' || ignore.length === 0 || !ignore.includes(causeOf(failure.finding).class);
+  // In each function it is the failure that `check` shows: the first.
+  const failures = rulings.flatMap(
+    (ruling, index) => failuresIn(programOf(module, names[index]) as Program, ruling).find(isWanted) ?? [],
+  );
+  if (failures.length === 0) {
+    const verdicts = [
+      ...new Set(
+        rulings.map(({ verdict, reason }) =>
+          verdict === 'mismatch' ? 'ignored' : reason ? `${verdict}: ${reason}` : verdict,
+        ),
+      ),
+    ];
+    const file = module.source?.file ?? 'the module';
+    throw new InputError(
+      `${file} does not fail with ${opened.subject.description}, so there is nothing to reduce (${verdicts.slice(0, 3).join('; ')})`,
+    );
+  }
+  const failure = failures.reduce((worst, other) => (gravity(other) > gravity(worst) ? other : worst));
+  const reduced = await reduceFailure({ ...opened, failure }, { link, keep: 'class', onStep });
+  return exampleOf(
+    { ...reduced, failure: await withSimplestInput(reduced.subject, reduced.failure, link) },
+    failure.program,
+  );
+}

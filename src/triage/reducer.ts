@@ -1,0 +1,107 @@
+import { type Candidate, candidates } from '../../fuzz/reduce/candidates.ts';
+import { withSymbols } from '../../fuzz/reduce/canonical.ts';
+import { InputError } from '../../interp/errors.ts';
+import { fingerprint } from '../../interp/ir/fingerprint.ts';
+import { instructionsOf, type Program, programOf } from '../../interp/ir/module.ts';
+import { mergeModules } from '../../interp/ir/reach.ts';
+import { type CheckOptions, judgeTransformation } from '../harness/check.ts';
+import type { Ruling } from '../harness/verdict.ts';
+import type { Subject } from '../subjects/subject.ts';
+import { carriedFrom } from './carried-input.ts';
+import { type Failure, failuresIn } from './failure.ts';
+
+/** Whether a candidate's failure is the one being reduced. */
+export type SameFailure = (failure: Failure, isPart: boolean) => boolean;
+
+/** How many candidates go to one start of a tool. A crash or hang ends the start, so then there are fewer. */
+const batchSizes = { first: 16, most: 64, crash: 4, inProcess: 1 } as const;
+/** A batch is cut short at this many instructions, since the first candidate that fails makes the rest needless. */
+const batchInstructions = 2000;
+
+/** Gives each candidate's ruling when asked. Most are never judged, because an earlier one fails. */
+async function rulingsFor(
+  subject: Subject,
+  programs: readonly Program[],
+  options: CheckOptions,
+): Promise<(index: number) => Ruling> {
+  const names = programs.map(({ fn }) => fn.name);
+  try {
+    const module = mergeModules(programs.map((program) => program.module));
+    if (subject.kind === 'backend') {
+      const rulings = await subject.check(module, names, options);
+      return (index) => rulings[index];
+    }
+    const transformations = await subject.transform(module, names, options.detail);
+    return (index) =>
+      judgeTransformation(programOf(module, names[index]) as Program, transformations[index], subject, options);
+  } catch (error) {
+    // The tool may refuse a candidate that our verifier accepts.
+    if (error instanceof InputError) return () => ({ verdict: 'unsupported', inputs: 0 });
+    throw error;
+  }
+}
+
+class Reducer {
+  private readonly subject: Subject;
+  private readonly options: CheckOptions;
+  private readonly isSame: SameFailure;
+  private readonly tried = new Set<string>();
+
+  constructor(subject: Subject, options: CheckOptions, isSame: SameFailure) {
+    this.subject = subject;
+    this.options = options;
+    this.isSame = isSame;
+  }
+
+  /** The first candidate that still fails, or undefined if none does. */
+  async step(current: Failure): Promise<Failure | undefined> {
+    const carried = current.verdict === 'mismatch' ? carriedFrom(current.finding) : undefined;
+    const options = { ...this.options, effort: { ...this.options.effort, suggest: carried?.suggest } };
+    const remaining = candidates(current.program, carried?.observed);
+    const inProcess = this.subject.kind === 'transform' && !this.subject.sharesRuns;
+    const fixedSize = inProcess ? batchSizes.inProcess : current.verdict === 'crash' ? batchSizes.crash : undefined;
+    for (let size: number = batchSizes.first; ; size = Math.min(2 * size, batchSizes.most)) {
+      const batch = this.take(remaining, fixedSize ?? size);
+      if (batch.length === 0) return undefined;
+      const programs = batch.map(({ program }, at) =>
+        withSymbols(program, (kind, index) => `${kind[0]}${at}.${index}`),
+      );
+      const rulingAt = await rulingsFor(this.subject, programs, options);
+      for (const [at, { program, isPart }] of batch.entries()) {
+        this.tried.add(fingerprint(program));
+        const failure = failuresIn(programs[at], rulingAt(at)).find((found) => this.isSame(found, isPart));
+        if (failure) return failure;
+      }
+    }
+  }
+
+  private take(remaining: Iterator<Candidate>, size: number): Candidate[] {
+    const batch = new Map<string, Candidate>();
+    for (let instructions = 0; batch.size < size && instructions < batchInstructions; ) {
+      const { done, value } = remaining.next();
+      if (done) break;
+      const key = fingerprint(value.program);
+      if (this.tried.has(key) || batch.has(key)) continue;
+      batch.set(key, value);
+      instructions += instructionsOf(value.program.fn).length;
+    }
+    return [...batch.values()];
+  }
+}
+
+/** Takes smaller and smaller programs that fail in the same way. It ends because each is smaller than the last. */
+export async function shrink(
+  subject: Subject,
+  start: Failure,
+  options: CheckOptions,
+  isSame: SameFailure,
+  onStep?: (failure: Failure) => void,
+): Promise<Failure> {
+  const reducer = new Reducer(subject, options, isSame);
+  let current = start;
+  for (let next = await reducer.step(current); next; next = await reducer.step(current)) {
+    current = next;
+    onStep?.(current);
+  }
+  return current;
+}

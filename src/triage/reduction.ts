@@ -1,0 +1,112 @@
+import { alone } from '../../fuzz/reduce/candidates.ts';
+import { canonical } from '../../fuzz/reduce/canonical.ts';
+import { InputError } from '../../interp/errors.ts';
+import type { Program } from '../../interp/ir/module.ts';
+import type { CheckOptions } from '../harness/check.ts';
+import { quick } from '../harness/effort.ts';
+import { symptomOf } from '../harness/finding.ts';
+import { openSubject, type SubjectSpec } from '../subjects/open.ts';
+import { shorterPipelines } from '../subjects/pipelines.ts';
+import type { Subject } from '../subjects/subject.ts';
+import { carriedFrom } from './carried-input.ts';
+import { causeOf } from './cause.ts';
+import { type Failure, failuresOf } from './failure.ts';
+import { type SameFailure, shrink } from './reducer.ts';
+import { crashSignature } from './signature.ts';
+
+/** A subject, and what names it. */
+export interface Opened {
+  readonly spec: SubjectSpec;
+  readonly subject: Subject;
+}
+
+export interface Reduction extends Opened {
+  readonly failure: Failure;
+}
+
+export interface ReductionOptions {
+  readonly link: CheckOptions['link'];
+  /**
+   * `class` keeps the failure's class. `root` keeps only its symptom, and lets that change where a part of the program
+   * already fails: one wrong value may show later as poison, and findings are grouped by where they start.
+   */
+  readonly keep: 'class' | 'root';
+  readonly onStep?: (failure: Failure) => void;
+}
+
+function sameAs(start: Failure, keep: ReductionOptions['keep']): SameFailure {
+  if (start.verdict === 'crash') {
+    const signature = crashSignature(start.reason);
+    return (failure) =>
+      failure.verdict === 'crash' && failure.pass === start.pass && crashSignature(failure.reason) === signature;
+  }
+  let symptom = symptomOf(start.finding.mismatch);
+  const kind = keep === 'class' ? causeOf(start.finding).class : undefined;
+  return (failure, isPart) => {
+    if (failure.verdict !== 'mismatch' || failure.pass !== start.pass) return false;
+    const found = symptomOf(failure.finding.mismatch);
+    if (keep === 'root' && isPart) symptom = found;
+    return found === symptom && (kind === undefined || causeOf(failure.finding).class === kind);
+  };
+}
+
+const subjects = new Map<string, Promise<Subject | undefined>>();
+
+/** Undefined if the tool refuses this pipeline. */
+function opened(spec: SubjectSpec): Promise<Subject | undefined> {
+  const refused = (error: unknown): undefined => {
+    if (!(error instanceof InputError)) throw error;
+  };
+  const key = JSON.stringify(spec);
+  const subject = subjects.get(key) ?? openSubject(spec).catch(refused);
+  subjects.set(key, subject);
+  return subject;
+}
+
+/** Makes a failure as small as it can be: the pipeline, the program and its names. */
+export async function reduceFailure(start: Reduction, { link, keep, onStep }: ReductionOptions): Promise<Reduction> {
+  const isSame = sameAs(start.failure, keep);
+  const options: CheckOptions = { effort: quick, detail: 'each-pass', link };
+  const again = async (
+    subject: Subject,
+    program: Program,
+    { failure }: Reduction,
+    suggest = suggestionOf(failure),
+  ): Promise<Failure | undefined> =>
+    (await failuresOf(subject, program, { ...options, effort: { ...quick, suggest } })).find((found) =>
+      isSame(found, false),
+    );
+
+  async function withShorterPipeline(current: Reduction): Promise<Reduction> {
+    const { failure } = current;
+    const seen = failure.verdict === 'mismatch' ? (failure.finding.unlinked ?? failure.finding).before : undefined;
+    for await (const { spec, isLonePass } of shorterPipelines(current.spec, failure.pass)) {
+      const subject = await opened(spec);
+      // A pass alone is given what the passes before it had made.
+      const found = subject && (await again(subject, alone((isLonePass && seen) || failure.program), current));
+      if (subject && found)
+        return isLonePass ? { spec, subject, failure: found } : withShorterPipeline({ spec, subject, failure: found });
+    }
+    return current;
+  }
+
+  let current = await withShorterPipeline(start);
+  const failure = await shrink(
+    current.subject,
+    { ...current.failure, program: alone(current.failure.program) },
+    options,
+    isSame,
+    onStep,
+  );
+  current =
+    current.spec === start.spec && current.failure.program !== failure.program
+      ? await withShorterPipeline({ ...current, failure })
+      : { ...current, failure };
+  const last = current.failure;
+  const sameInput = last.verdict === 'mismatch' ? () => last.finding.input : undefined;
+  return { ...current, failure: (await again(current.subject, canonical(last.program), current, sameInput)) ?? last };
+}
+
+function suggestionOf(failure: Failure): CheckOptions['effort']['suggest'] {
+  return failure.verdict === 'mismatch' ? carriedFrom(failure.finding).suggest : undefined;
+}

@@ -1,0 +1,132 @@
+import { createHash } from 'node:crypto';
+import { type Instruction, isOperation } from '../../interp/ir/instructions.ts';
+import { instructionsOf, type Program } from '../../interp/ir/module.ts';
+import { operations } from '../../interp/ir/operations.ts';
+import { reachedBy } from '../../interp/ir/reach.ts';
+import { bfloatType, elementOf, formatOf, halfType, type Type } from '../../interp/ir/types.ts';
+import { type Finding, symptomOf } from '../harness/finding.ts';
+import type { Cause } from './cause.ts';
+import { findParting, rewrittenBehind, tracesOf } from './parting.ts';
+
+export const shortHash = (parts: readonly unknown[]): string =>
+  createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 10);
+
+export const allInstructions = (program: Program): Instruction[] =>
+  reachedBy(program).functions.flatMap(instructionsOf);
+
+/** Instructions that only carry a value to where it can be seen. */
+const carriers = /^(?:ret|br|unreachable|phi|(?:insert|extract)(?:element|value)|shufflevector|getelementptr|alloca)$/;
+const isCast = (instruction: Instruction): boolean =>
+  isOperation(instruction) && operations[instruction.op].syntax === 'cast';
+const distinct = (words: readonly string[]): string[] => [...new Set(words)].sort();
+const withFlags = ({ op, flags }: Instruction): string => [op, ...flags.toSorted()].join(' ');
+
+/** `fma half`, `fptrunc double to half`. The width of an integer is left out. */
+export function describeOperation({ op, type, operands }: Instruction): string {
+  const name = (part: Type): string => (elementOf(part).kind === 'int' ? 'integer' : elementOf(part).text);
+  const [from, to] = [operands.at(op === 'select' ? 1 : 0)?.type ?? type, type].map(name);
+  return from === to || /^(?:store|.cmp|frexp|modf)$/.test(op) ? `${op} ${from}` : `${op} ${from} to ${to}`;
+}
+
+/** Those of `instructions` that have no like among `others`. */
+function without(instructions: readonly Instruction[], others: readonly Instruction[]): Instruction[] {
+  const key = (instruction: Instruction): string =>
+    `${withFlags(instruction)} ${describeOperation(instruction)} ${isOperation(instruction) && instruction.predicate}`;
+  const left = others.map(key);
+  return instructions.filter((instruction) => {
+    const index = left.indexOf(key(instruction));
+    if (index >= 0) left.splice(index, 1);
+    return index < 0 && !carriers.test(instruction.op);
+  });
+}
+
+/** The instructions that the subject took away and those that it put in. For machine code, it took all away. */
+export function rewriteOf({ before, after, unlinked }: Finding): {
+  readonly removed: Instruction[];
+  readonly added: Instruction[];
+} {
+  const [old, made] = [unlinked?.before ?? before, unlinked?.after ?? after].map((program) =>
+    program ? allInstructions(program) : [],
+  );
+  return { removed: without(old, made), added: without(made, old) };
+}
+
+const sixteenBitFormats = (instructions: readonly Instruction[]): string[] =>
+  [halfType, bfloatType]
+    .filter((format) =>
+      instructions.some(({ type, operands }) =>
+        [type, ...operands.map((operand) => operand.type)].some((part) => elementOf(part) === format),
+      ),
+    )
+    .map(({ text }) => text);
+
+const attributeNames = ({ fn }: Program): string[] =>
+  [...fn.resultAttributes, ...fn.parameters.flatMap(({ attributes }) => attributes)]
+    .map(({ name }) => name)
+    .filter((name) => name !== 'returned');
+
+/**
+ * What a reduced finding has in common with others of the same bug: the operations that were rewritten, with their
+ * flags, and what they became. Constants, predicates, names and whatever only makes the fault visible are left out.
+ */
+export function rewriteSignature(finding: Finding, cause: Cause): unknown[] {
+  const { removed, added } = rewriteOf(finding);
+  const formats = sixteenBitFormats(removed);
+  // A wrong fold of conversions that confuses the two 16-bit formats shows in every pair of them, as every class.
+  if (finding.after && formats.length === 2 && removed.some(isCast))
+    return ['half and bfloat', removed.some(({ op }) => op === 'bitcast')];
+  if (cause.sites.length > 0) return [cause.class, distinct(cause.sites.map(describeOperation))];
+  if (removed.length + added.length === 0) {
+    const had = attributeNames(finding.before);
+    return [
+      cause.class,
+      distinct((finding.after ? attributeNames(finding.after) : []).filter((name) => !had.includes(name))),
+    ];
+  }
+  const counterToInteger =
+    removed.some(({ type }) => formatOf(type)) && instructionsOf(finding.before.fn).some(({ op }) => op === 'phi');
+  const vectors = removed.some(({ type }) => type.kind === 'vector');
+  if (!finding.after) return [cause.class, distinct(removed.map(describeOperation)), vectors];
+  const made = distinct(added.filter((instruction) => !isCast(instruction)).map(({ op }) => op));
+  const taken = distinct(removed.filter((instruction) => !counterToInteger || !isCast(instruction)).map(withFlags));
+  return [cause.class, taken, made];
+}
+
+/**
+ * Tells, without running the subject, that two findings have one cause: the same rewrite where the programs first
+ * part. It errs toward telling findings apart, since each new key costs only one reduction.
+ */
+export function sightingKey(finding: Finding, cause: Cause): string {
+  const { pass, mismatch, after } = finding;
+  if (cause.sites.length > 0 && (!after || cause.class !== 'excess-precision'))
+    return shortHash([pass, cause.class, distinct(cause.sites.map(describeOperation))]);
+  const traces = tracesOf(finding);
+  const parting = findParting(traces);
+  const { removed, added } =
+    parting && traces.after
+      ? {
+          removed: rewrittenBehind(traces.before, traces.after, parting.before),
+          added: rewrittenBehind(traces.after, traces.before, parting.after),
+        }
+      : rewriteOf(finding);
+  const words = (instructions: readonly Instruction[]): string[] =>
+    distinct(instructions.filter(({ op }) => !carriers.test(op)).map(after ? withFlags : describeOperation));
+  const onlyAttributes = removed.length + added.length === 0 && after ? attributeNames(after) : [];
+  return shortHash([
+    pass,
+    symptomOf(mismatch),
+    words(removed),
+    words(added),
+    sixteenBitFormats(removed).length > 1,
+    distinct(onlyAttributes),
+  ]);
+}
+
+/** A crash's message without the names and numbers of one program. */
+export function crashSignature(message: string): string {
+  const problem = message
+    .replace(/^(made invalid IR): (?:in @\S+?[,:] )?/, '$1: ')
+    .replace(/(?:, in| in) [`'"@%].*| \(in .*|: *%\S+ = .*/, '');
+  const general = problem.replace(/[%@](?:"[^"]*"|[-\w$.]+)/g, '_').replace(/0x[0-9a-f]+|(?<![a-z\d])\d+/gi, 'N');
+  return message.startsWith('made invalid IR') ? general.replace(/[{<[].*[}>\]]/, '_') : general;
+}

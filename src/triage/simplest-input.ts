@@ -1,0 +1,86 @@
+import { fromNumber } from '../../interp/float/arithmetic.ts';
+import { type Input, InputBatch, type InputSlot, type InputValue } from '../../interp/inputs.ts';
+import type { CheckOptions } from '../harness/check.ts';
+import { thorough } from '../harness/effort.ts';
+import type { Subject } from '../subjects/subject.ts';
+import { causeOf } from './cause.ts';
+import { type Failure, failuresOf } from './failure.ts';
+
+/** Each round is one start of the tool. */
+const rounds = 12;
+
+/** Values that are plainer than this one, the plainest first. */
+function plainerValues({ type, choices }: InputSlot, value: InputValue): InputValue[] {
+  const numbers = [0, 1, -1, 2, 0.5, 3, Number.POSITIVE_INFINITY, Number.NaN].slice(
+    0,
+    type.kind === 'float' ? undefined : 4,
+  );
+  const plain =
+    choices ??
+    numbers.map((number) =>
+      type.kind === 'float' ? fromNumber(type.format, number) : BigInt.asUintN(type.widthBits, BigInt(number)),
+    );
+  if (value === 'poison' || plain.includes(value))
+    return plain.slice(0, value === 'poison' ? undefined : plain.indexOf(value));
+  const lowBits = Array.from({ length: type.kind === 'float' ? type.format.fractionBits : type.widthBits }, (_, bit) =>
+    BigInt(bit),
+  );
+  const cleared = [
+    ...lowBits.toReversed().map((bit) => (value >> (bit + 1n)) << (bit + 1n)),
+    BigInt.asUintN(type.widthBits - 1, value),
+    ...lowBits.map((bit) => value & ~(1n << bit)),
+  ];
+  return [...new Set([...plain, ...cleared])].filter((other) => other !== value);
+}
+
+function plainerInputs(slots: readonly InputSlot[], input: Input): Input[] {
+  const zeroed = (from: number, to: number): Input =>
+    input.map((value, slot) =>
+      slot >= from && slot < to && slots[slot].role !== 'argument' && !slots[slot].choices ? 0n : value,
+    );
+  const stretches = [1, 2, 4, 8].flatMap((parts) =>
+    Array.from({ length: parts }, (_, part) =>
+      zeroed((part * slots.length) / parts, ((part + 1) * slots.length) / parts),
+    ),
+  );
+  const options = slots.map((slot, index) =>
+    plainerValues(slot, input[index]).map((value) => input.with(index, value)),
+  );
+  const depth = Math.max(0, ...options.map(({ length }) => length));
+  const singles = Array.from({ length: depth }, (_, rank) =>
+    options.flatMap((list) => list.slice(rank, rank + 1)),
+  ).flat();
+  return [...stretches.filter((other) => other.some((value, slot) => value !== input[slot])), ...singles].slice(0, 512);
+}
+
+/** The same failure on the plainest input that shows it. */
+export async function withSimplestInput(
+  subject: Subject,
+  start: Failure,
+  link: CheckOptions['link'],
+): Promise<Failure> {
+  if (start.verdict !== 'mismatch') return start;
+  const kind = causeOf(start.finding).class;
+  let current = start;
+  for (let round = 0; round < rounds; round++) {
+    const { shape, input } = current.finding;
+    const inputs = plainerInputs(shape.slots, input);
+    if (inputs.length === 0) break;
+    const givenInputs: CheckOptions['givenInputs'] = () => [
+      { shape, batches: [InputBatch.of(shape.slots, inputs)], exhaustive: false },
+    ];
+    const failures = await failuresOf(subject, current.program, {
+      effort: thorough,
+      detail: 'each-pass',
+      link,
+      givenInputs,
+    });
+    const found = failures.find(
+      (failure) =>
+        failure.verdict === 'mismatch' && failure.pass === start.pass && causeOf(failure.finding).class === kind,
+    );
+    if (found?.verdict !== 'mismatch') break;
+    current = found;
+  }
+  return current;
+}

@@ -1,0 +1,42 @@
+import { InputError } from '../../interp/errors.ts';
+import { judgedFunctions } from '../../interp/ir/module.ts';
+import { readModule } from '../../interp/ir/parser.ts';
+import { rowOfArgs } from '../files/input-rows.ts';
+import { checkFunctions } from '../harness/check.ts';
+import { thorough } from '../harness/effort.ts';
+import { givenInputs } from '../harness/given-inputs.ts';
+import { linker } from '../libraries/linker.ts';
+import { typedInput } from '../report/replay.ts';
+import { openSubject } from '../subjects/open.ts';
+import type { Example } from './group.ts';
+
+/** `unknown` means that the tool cannot take the program or the passes, or that the result cannot be decided. */
+export type Standing = 'wrong' | 'right' | 'unknown';
+
+/** Whether another `opt` or `llc` fails on the example too: on its input, or on any that the search finds. */
+export async function standingOf(example: Example, tool: string): Promise<Standing> {
+  if (!('tool' in example.subject)) return 'unknown';
+  const module = readModule(example.files['before.ll'], 'before.ll');
+  const names = judgedFunctions(module)
+    .map(({ name }) => name)
+    .slice(0, 1);
+  const input = typedInput(example);
+  const options = { effort: thorough, detail: 'each-pass', link: linker([]) } as const;
+  try {
+    const subject = await openSubject({ ...example.subject, tool });
+    const attempts = [
+      ...(input ? [{ ...options, givenInputs: givenInputs.bind(undefined, [rowOfArgs(input)]) }] : []),
+      options,
+    ];
+    let standing: Standing = 'unknown';
+    for (const attempt of attempts) {
+      const [{ verdict }] = await checkFunctions(subject, module, names, attempt);
+      if (verdict === example.verdict) return 'wrong';
+      standing = verdict === 'proved' || verdict === 'passed' || verdict === 'unchanged' ? 'right' : 'unknown';
+    }
+    return standing;
+  } catch (error) {
+    if (error instanceof InputError) return 'unknown';
+    throw error;
+  }
+}
