@@ -60,11 +60,15 @@ function ofInputs(op: OperationName, operands: readonly Type[]): Outline['write'
 }
 
 function constantRemainder(draft: Draft): Value {
-  const operand = (): Value =>
-    draft.chance(40)
+  const operand = (leastShift: number): Value =>
+    draft.chance(10)
       ? draft.constant(halfType)
-      : numberConstant(halfType, (draft.between(1, 2047) * draft.pick([1, -1])) / 2 ** draft.between(0, 10));
-  return lightlyUsed(draft, draft.op('frem', [operand(), operand()], { flags: [] }));
+      : numberConstant(
+          halfType,
+          (draft.between(1, 2047) * draft.pick([1, -1])) / 2 ** draft.between(leastShift, leastShift + 5),
+        );
+  // The kinds of remainder agree on a small quotient, so the divisor is mostly the smaller.
+  return lightlyUsed(draft, draft.op('frem', [operand(0), operand(5)], { flags: [] }));
 }
 
 function constantTruncation(draft: Draft): Value {
@@ -113,7 +117,7 @@ const around =
     emit(draft, shaped(draft, draft.profile.narrow));
 
 export const outlines: readonly Outline[] = [
-  { weight: 360, budget: [2, 4], write: expression },
+  { weight: 344, budget: [2, 4], write: expression },
   { weight: 45, budget: [5, 9], write: expression },
   { weight: 55, budget: [12, 40], write: expression },
   { weight: 35, budget: [0, 2], write: (draft) => anyOf(draft, floatTablePieces) },
@@ -127,8 +131,8 @@ export const outlines: readonly Outline[] = [
   { weight: 42, budget: [0, 0], write: ofInputs('fma', [halfType, halfType, halfType]) },
   { weight: 42, budget: [0, 0], needs: ['double'], write: ofInputs('fptrunc', [doubleType]) },
   { weight: 25, budget: [0, 0], write: ofInputs('frem', [halfType, halfType]) },
-  { weight: 25, budget: [0, 0], write: constantRemainder },
-  { weight: 25, budget: [0, 0], write: constantTruncation },
+  { weight: 34, budget: [0, 0], write: constantRemainder },
+  { weight: 32, budget: [0, 0], write: constantTruncation },
 
   { weight: 40, budget: [0, 6], needs: ['branches'], write: (draft) => conditional(draft, resultType(draft)) },
   { weight: 12, budget: [0, 6], needs: ['branches'], write: around(multiway) },

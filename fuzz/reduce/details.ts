@@ -92,6 +92,12 @@ export function* fewerTrimmings(fn: IrFunction): Generator<IrFunction> {
 export function* plainerOperations(fn: IrFunction): Generator<IrFunction> {
   for (const instruction of sample(instructionsOf(fn).filter(isOperation))) {
     for (const op of plainerKin(instruction)) yield replacing(fn, instruction, { ...instruction, op, site: undefined });
+    // These are other spellings of the sign operations, which passes turn them into first.
+    const [first, second] = instruction.operands;
+    if (instruction.op === 'fsub' && first.kind !== 'local')
+      yield replacing(fn, instruction, { ...instruction, op: 'fneg', operands: [second] });
+    if (instruction.op === 'copysign' && second.kind !== 'local')
+      yield replacing(fn, instruction, { ...instruction, op: 'fabs', operands: [first], site: undefined });
   }
 }
 

@@ -8,7 +8,7 @@ import { sameSettled } from './combine.ts';
 import { contractible } from './float-semantics.ts';
 import { type LaneContext, type LaneFunction, type LaneResult, POISON } from './lane-semantics.ts';
 import { rounded, type Settled, Unrounded } from './lanes.ts';
-import type { RunSettings } from './machine.ts';
+import type { RunSettings, Side } from './machine.ts';
 import { nanPatterns } from './nan.ts';
 
 /** One instruction, as far as the rules around its formula need to know it. */
@@ -21,6 +21,8 @@ export interface FloatRules {
   readonly floatResult: boolean;
   /** Whether a NaN result's bits are LLVM's choice. */
   readonly computes: boolean;
+  /** Whether it multiplies a value by itself. */
+  readonly isSquare: boolean;
   readonly nnan: boolean;
   readonly ninf: boolean;
   readonly nsz: boolean;
@@ -41,12 +43,14 @@ const isBanned = ({ nnan, ninf }: FloatRules, format: FloatFormat, bits: bigint)
   (nnan && isNan(format, bits)) || (ninf && isInfinite(format, bits));
 
 /** The operands as they are, and as `nsz` and the denormal mode let the operation see them. */
-function operandReadings(rules: FloatRules, operands: bigint[]): bigint[][] {
+function operandReadings(rules: FloatRules, operands: bigint[], side: Side): bigint[][] {
   const { from } = rules.context;
   let readings = [operands];
   for (let index = 0; index < rules.floatOperands; index++) {
     const others = flushed(from, operands[index], rules.operandModes?.input);
-    if (rules.nsz && isZero(from, operands[index])) others.push(operands[index] ^ from.signBit);
+    // LLVM's analyses take a square to be positive and copysign to copy, with or without nsz.
+    const isTrusted = side === 'new' && (rules.isSquare || (rules.op === 'copysign' && index === 1));
+    if (rules.nsz && !isTrusted && isZero(from, operands[index])) others.push(operands[index] ^ from.signBit);
     if (others.length === 0) continue;
     readings = [...readings, ...readings.flatMap((reading) => others.map((other) => reading.with(index, other)))];
   }
@@ -100,7 +104,7 @@ export function permittedResults(
   if (floats.some((operand) => isBanned(rules, from, operand))) return [POISON];
   const candidates: (LaneResult | Unrounded)[] = contracted(rules, settings, operands);
   const known = candidates.map((candidate) => (candidate instanceof Unrounded ? candidate.bits : candidate));
-  for (const [a, b = 0n, c = 0n] of operandReadings(rules, bits)) {
+  for (const [a, b = 0n, c = 0n] of operandReadings(rules, bits, settings.side)) {
     // Only some versions of LLVM let minnum turn a signalling NaN into a NaN, so that is not held against a new program.
     const unsure = settings.side === 'new' && rules.op.endsWith('num') && (isNan(from, a) || isNan(from, b));
     for (const formula of unsure ? rules.formulas.slice(0, 1) : rules.formulas) {
@@ -121,7 +125,8 @@ export function permittedResults(
     else {
       add(candidate);
       flushed(to, value, rules.resultModes?.output).forEach(add);
-      if (rules.nsz && isZero(to, value)) add(value ^ to.signBit);
+      // After LLVM 22 only an operand's zero may flip, and its analyses already assume so.
+      if (rules.nsz && settings.side === 'old' && isZero(to, value)) add(value ^ to.signBit);
     }
   }
   return results;

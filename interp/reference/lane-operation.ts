@@ -51,6 +51,11 @@ function describe(fn: IrFunction, instruction: Operation, field: number): FloatR
     floatOperands: op === 'convert.from.fp16' ? 1 : operands.filter((operand) => formatOf(operand.type)).length,
     floatResult,
     computes,
+    isSquare:
+      /^fm(?:ul|a|uladd)$/.test(op) &&
+      operands[0].kind === 'local' &&
+      operands[1].kind === 'local' &&
+      operands[0].name === operands[1].name,
     nnan: flags.includes('nnan'),
     ninf: flags.includes('ninf'),
     nsz: flags.includes('nsz'),

@@ -12,7 +12,14 @@ import { type Cause, causeOf } from './cause.ts';
 import { type Explanation, explain } from './explanation.ts';
 import type { Failure } from './failure.ts';
 import type { Reduction } from './reduction.ts';
-import { crashSignature, describeOperation, rewriteOf, rewriteSignature, shortHash, sightingKey } from './signature.ts';
+import {
+  crashSignature,
+  describeOperation,
+  rewriteSignature,
+  shortHash,
+  sightingKey,
+  suspectsIn,
+} from './signature.ts';
 
 /** A reduced program that shows a fault. All of it is plain data, so that it can cross threads and be stored. */
 export interface Example extends Partial<Evidence> {
@@ -107,7 +114,7 @@ export async function exampleOf(reduction: Reduction, original: Program): Promis
   if (failure.verdict === 'crash') return { id: keyOf(failure, subject), ...common, reason: failure.reason };
   const finding = withoutModel(failure.finding, subject);
   const cause = causeOf(finding);
-  const suspects = cause.sites.length > 0 ? cause.sites : rewriteOf(finding).removed;
+  const suspects = cause.sites.length > 0 ? cause.sites : suspectsIn(finding);
   return {
     id: shortHash([pass, ...rewriteSignature(finding, cause)]),
     ...evidenceOf(finding, cause),

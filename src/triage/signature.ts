@@ -41,7 +41,7 @@ function without(instructions: readonly Instruction[], others: readonly Instruct
 }
 
 /** The instructions that the subject took away and those that it put in. For machine code, it took all away. */
-export function rewriteOf({ before, after, unlinked }: Finding): {
+function rewriteOf({ before, after, unlinked }: Finding): {
   readonly removed: Instruction[];
   readonly added: Instruction[];
 } {
@@ -50,6 +50,15 @@ export function rewriteOf({ before, after, unlinked }: Finding): {
   );
   return { removed: without(old, made), added: without(made, old) };
 }
+
+/** The instructions to name in a finding's title. */
+export function suspectsIn(finding: Finding): Instruction[] {
+  const { removed } = rewriteOf(finding);
+  return removed.length > 0 ? removed : without(allInstructions(finding.before), []);
+}
+
+/** One fold mostly serves all five. */
+const asFamily = (word: string): string => word.replace(/^f(?:add|sub|mul|div|rem)\b/, 'arithmetic');
 
 const sixteenBitFormats = (instructions: readonly Instruction[]): string[] =>
   [halfType, bfloatType]
@@ -75,12 +84,16 @@ export function rewriteSignature(finding: Finding, cause: Cause): unknown[] {
   // A wrong fold of conversions that confuses the two 16-bit formats shows in every pair of them, as every class.
   if (finding.after && formats.length === 2 && removed.some(isCast))
     return ['half and bfloat', removed.some(({ op }) => op === 'bitcast')];
+  // A skipped rounding is the same slip in any format.
+  if (cause.class === 'excess-precision') return [cause.class, distinct(cause.sites.map(({ op }) => asFamily(op)))];
   if (cause.sites.length > 0) return [cause.class, distinct(cause.sites.map(describeOperation))];
   if (removed.length + added.length === 0) {
     const had = attributeNames(finding.before);
+    const gained = distinct((finding.after ? attributeNames(finding.after) : []).filter((name) => !had.includes(name)));
+    // With no new attribute either, the same instructions were put together in another way.
     return [
       cause.class,
-      distinct((finding.after ? attributeNames(finding.after) : []).filter((name) => !had.includes(name))),
+      gained.length > 0 ? gained : distinct(without(allInstructions(finding.before), []).map(withFlags)),
     ];
   }
   const counterToInteger =
@@ -89,7 +102,7 @@ export function rewriteSignature(finding: Finding, cause: Cause): unknown[] {
   if (!finding.after) return [cause.class, distinct(removed.map(describeOperation)), vectors];
   const made = distinct(added.filter((instruction) => !isCast(instruction)).map(({ op }) => op));
   const taken = distinct(removed.filter((instruction) => !counterToInteger || !isCast(instruction)).map(withFlags));
-  return [cause.class, taken, made];
+  return [cause.class, distinct(taken.map(asFamily)), distinct(made.map(asFamily))];
 }
 
 /**
