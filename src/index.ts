@@ -1,1 +1,11 @@
+export { programArbitrary } from '../fuzz/generator/arbitrary.ts';
+export type { GeneratorOptions } from '../fuzz/generator/features.ts';
+export { halfArbitrary } from '../fuzz/half-arbitrary.ts';
+export { InputError } from '../interp/errors.ts';
+export type { Summary } from './campaign/summary.ts';
+export type { RunResult } from './harness/run.ts';
+export { check, compare, fuzz, type Reduced, reduce, run } from './library/functions.ts';
+export type { CompareOptions, FuzzOptions, Report, RunOptions, SubjectOptions } from './library/options.ts';
 export * from './passes/toolkit.ts';
+export type { FunctionResult } from './report/result.ts';
+export { SetupError } from './subjects/subject.ts';

@@ -1,4 +1,6 @@
+import { InputError } from '../../interp/errors.ts';
 import { checkFunctions } from '../harness/check.ts';
+import type { Ruling } from '../harness/verdict.ts';
 import { chunks } from '../subjects/batches.ts';
 import { openSubject } from '../subjects/open.ts';
 import { type Command, command } from './command.ts';
@@ -34,7 +36,12 @@ export const check: Command = command(
     const results = new Results(args);
     for (const { file, module, names } of files) {
       for (const some of chunks(names, functionsAtOnce)) {
-        const rulings = await checkFunctions(subject, module, some, options);
+        const rulings = await checkFunctions(subject, module, some, options).catch((error) => {
+          // One file that the tool cannot read should not keep the others from being checked.
+          if (!(error instanceof InputError) || files.length === 1 || options.givenInputs) throw error;
+          warn(error.message);
+          return some.map((): Ruling => ({ verdict: 'unsupported', inputs: 0, reason: error.message }));
+        });
         for (const [index, name] of some.entries()) results.add(file, name, rulings[index]);
       }
     }

@@ -5,7 +5,7 @@ import { runLimits } from '../../interp/limits.ts';
 import { type Row, readRows, rowOfArgs } from '../files/input-rows.ts';
 import { readIrFile } from '../files/ir-files.ts';
 import { displayName } from '../files/text.ts';
-import { thorough } from '../harness/effort.ts';
+import { exhaustive, thorough } from '../harness/effort.ts';
 import { givenInputs } from '../harness/given-inputs.ts';
 import type { JudgeOptions } from '../harness/pipeline.ts';
 import { linker } from '../libraries/linker.ts';
@@ -65,10 +65,9 @@ export async function linkerFrom({
 
 export async function judgeOptionsFrom(args: JudgeArgs): Promise<JudgeOptions> {
   const rows = await rowsFrom(args);
-  const maxSteps = args['max-steps'] ?? thorough.maxSteps;
-  const budgetSteps = rows || args.exhaustive ? Math.max(10 * thorough.budgetSteps, maxSteps) : thorough.budgetSteps;
+  const effort = rows || args.exhaustive ? exhaustive : thorough;
   return {
-    effort: { ...thorough, maxSteps, budgetSteps, exhaustiveBits: args.exhaustive ? 32 : thorough.exhaustiveBits },
+    effort: { ...effort, maxSteps: args['max-steps'] ?? effort.maxSteps },
     link: await linkerFrom(args),
     givenInputs: rows && ((program) => givenInputs(rows, program)),
   };

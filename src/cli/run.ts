@@ -27,6 +27,14 @@ function chosenFunction(file: string, module: Module, wanted: string | undefined
   );
 }
 
+export function programToRun(
+  file: string,
+  module: Module,
+  options: { readonly function?: string; readonly mode?: keyof typeof modes },
+): Program {
+  return programOf(modes[options.mode ?? 'native'](module), chosenFunction(file, module, options.function)) as Program;
+}
+
 function describe(execution: Execution): string {
   const { value, memory = {}, reason } = showExecution(execution, asBoth);
   const buffers = Object.entries(memory).map(([name, contents]) => `; ${name} = ${spell(contents)}`);
@@ -54,9 +62,9 @@ export const run: Command = command(
       .example('$0 run dot.ll --inputs rows.csv', 'One input a row'),
   async (args) => {
     const module = await readIrFile(args.file);
-    const name = chosenFunction(displayName(args.file), module, args.function);
     const link = await linkerFrom(args);
-    const program = link(programOf(modes[args.mode ?? 'native'](module), name) as Program);
+    const program = link(programToRun(displayName(args.file), module, args));
+    const { name } = program.fn;
     const rows = (await rowsFrom(args)) ?? (program.fn.parameters.length === 0 ? [rowOfArgs('')] : undefined);
     if (!rows) throw new InputError(`@${name} has parameters; give --args or --inputs`);
     let executions: Execution[];

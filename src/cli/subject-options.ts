@@ -52,11 +52,18 @@ export function subjectSpec(args: SubjectArgs, retargets = true): SubjectSpec {
       "--plugin needs --passes and no --opt; opt loads its plugins with --opt-flags='-load-pass-plugin=FILE'",
     );
   }
+  const triple = tripleOf(args);
   if (llc !== undefined) {
-    const triple = tripleOf(args) ?? tripleFor(hostTarget().name);
-    return { kind: 'llc', tool: llc, triple, flags: args['llc-flags'] ?? [], onlyUserModules: retargets, timeoutMs };
+    return {
+      kind: 'llc',
+      tool: llc,
+      triple: triple ?? tripleFor(hostTarget().name),
+      flags: args['llc-flags'] ?? [],
+      onlyUserModules: retargets,
+      timeoutMs,
+    };
   }
-  if (runner !== undefined) return { kind: 'run-command', command: runner, triple: tripleOf(args), timeoutMs };
+  if (runner !== undefined) return { kind: 'run-command', command: runner, triple, timeoutMs };
   if (cmd !== undefined) return { kind: 'command', command: cmd, timeoutMs };
   if (opt === undefined)
     return {
@@ -66,6 +73,6 @@ export function subjectSpec(args: SubjectArgs, retargets = true): SubjectSpec {
       timeoutMs,
     };
   if (passes === undefined) throw new InputError("--opt needs --passes, such as --passes 'default<O2>'");
-  const triple = retargets && args.target !== undefined ? [`-mtriple=${tripleOf(args)}`] : [];
-  return { kind: 'opt', tool: opt, passes, flags: [...triple, ...(args['opt-flags'] ?? [])], timeoutMs };
+  const retargeting = retargets && triple !== undefined ? [`-mtriple=${triple}`] : [];
+  return { kind: 'opt', tool: opt, passes, flags: [...retargeting, ...(args['opt-flags'] ?? [])], timeoutMs };
 }

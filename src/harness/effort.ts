@@ -31,6 +31,9 @@ export const thorough: Effort = {
   budgetSteps: 2_000_000,
 };
 
+/** Also for inputs that the user gives, all of which must be judged. */
+export const exhaustive: Effort = { ...thorough, exhaustiveBits: 32, budgetSteps: 40_000_000 };
+
 /** For generated programs, where another program finds more than another thousand inputs would. */
 export const quick: Effort = {
   inputs: 1024,
