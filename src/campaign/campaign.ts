@@ -18,10 +18,10 @@ export interface Schedule {
 }
 
 /** Chunks grow until they hide the start of a tool, and shrink if they take so long that a stop would lose much. */
-const chunkSizes = { first: 25, least: 5, most: 200 } as const;
+const chunkSizes = { first: 4, growth: 4, most: 200, worthAWorker: 25 } as const;
 const chunkAimMs = 4000;
-/** After the time is up, the chunks in hand get this long to end. */
-const graceMs = 10_000;
+/** After the time is up, the chunks in hand get this long to end; longer if the run would have nothing to show. */
+const graceMs = { usual: 5000, emptyRun: 15_000 } as const;
 /** So many deaths in a row cannot be the programs' doing. */
 const deathsTolerated = 20;
 
@@ -37,6 +37,7 @@ class Campaign {
   private readonly waiting = new Map<number, { readonly size: number; readonly result: ChunkResult }>();
   private next: number;
   private size: number = chunkSizes.first;
+  private quickestMs = Number.POSITIVE_INFINITY;
   private deaths = 0;
   stopped = false;
 
@@ -53,13 +54,21 @@ class Campaign {
     return programsIn(this.run, this.run.shards[0]) - this.next;
   }
 
+  get overtimeMs(): number {
+    return performance.now() - this.start - this.schedule.timeMs;
+  }
+
+  noteTime(): void {
+    this.run.elapsedMs = Math.round(this.earlierMs + performance.now() - this.start);
+  }
+
   async keepBusy(worker: HiredWorker): Promise<void> {
-    const hasTime = (): boolean => this.next === 0 || performance.now() - this.start < this.schedule.timeMs;
+    const hasTime = (): boolean => this.next === 0 || this.overtimeMs < 0;
     while (!this.stopped && this.left > 0 && hasTime()) {
       const size = Math.min(
         this.size,
         this.left,
-        Math.max(chunkSizes.first, Math.ceil(this.left / this.schedule.jobs)),
+        Math.max(chunkSizes.worthAWorker, Math.ceil(this.left / this.schedule.jobs)),
       );
       this.next += size;
       await this.work(worker, this.next - size, size);
@@ -74,12 +83,7 @@ class Campaign {
     if (typeof result !== 'string') {
       this.deaths = 0;
       const { all, reducing } = result.tally.workMs;
-      this.size = Math.round(
-        Math.max(
-          chunkSizes.least,
-          Math.min(chunkSizes.most, 2 * this.size, (size * chunkAimMs) / (all - reducing + 1)),
-        ),
-      );
+      this.resize(size, all - reducing + 1);
       this.takeIn(first, size, result);
     } else if (size === 1) this.takeIn(first, 1, this.lose(indices[0], result));
     else {
@@ -88,14 +92,30 @@ class Campaign {
     }
   }
 
+  private resize(size: number, tookMs: number): void {
+    this.quickestMs = Math.min(this.quickestMs, tookMs);
+    // A tool that is slow to start takes as long for few programs as for many.
+    const aimMs = Math.max(chunkAimMs, 3 * this.quickestMs);
+    this.size = Math.ceil(Math.min(chunkSizes.most, chunkSizes.growth * this.size, (size * aimMs) / tookMs));
+  }
+
+  private textOf(program: number): string {
+    try {
+      return programText(programSource(this.subject, this.run.options)(program));
+    } catch (error) {
+      // What killed the worker must not end the campaign as well.
+      return `; it cannot be generated: ${String(error).split('\n')[0]}\n`;
+    }
+  }
+
   private lose(program: number, reason: string): ChunkResult {
     if (++this.deaths > deathsTolerated)
       throw new SetupError(`${deathsTolerated} programs in a row could not be checked; of the last, ${reason}`);
-    this.schedule.onWarning(`program ${program} is not checked, and is kept in the run folder: ${reason}`);
+    this.schedule.onWarning(`program ${program} is not checked: ${reason}`);
     const tally = emptyTally();
     count(tally.totals, { verdict: 'undecided', inputs: 0 });
     addCount(tally.unchecked, `undecided: ${reason}`);
-    tally.lost.push({ program, reason, text: programText(programSource(this.subject, this.run.options)(program)) });
+    tally.lost.push({ program, reason, text: this.textOf(program) });
     return { tally, failed: [] };
   }
 
@@ -106,7 +126,7 @@ class Campaign {
       for (const { key, example } of sightings) if (example) this.keys.push([key, program]);
     }
     this.waiting.set(first, { size, result });
-    run.elapsedMs = Math.round(this.earlierMs + performance.now() - this.start);
+    this.noteTime();
     for (let ready = this.waiting.get(shard.done); ready; ready = this.waiting.get(shard.done)) {
       this.waiting.delete(shard.done);
       addChunk(run.tally, ready.result, run.options.ignore, run.elapsedMs / 1000);
@@ -119,14 +139,21 @@ class Campaign {
 /** Carries the run on from where it stands, until its programs or the time are used up. */
 export async function runCampaign(run: Run, subject: Subject, schedule: Schedule): Promise<void> {
   const campaign = new Campaign(run, subject, schedule);
-  const jobs = Math.min(schedule.jobs, Math.ceil(campaign.left / chunkSizes.first));
+  const jobs = Math.min(schedule.jobs, Math.ceil(campaign.left / chunkSizes.worthAWorker));
   const workers = Array.from({ length: Math.max(0, jobs) }, () => new HiredWorker(run.options, schedule.onWarning));
   const stop = async (): Promise<void> => {
     campaign.stopped = true;
     await Promise.all(workers.map((worker) => worker.dismiss()));
   };
-  const deadline = performance.now() + schedule.timeMs + graceMs;
-  const watch = setInterval(() => performance.now() > deadline && run.shards[0].done > 0 && stop(), 500);
+  const watch = setInterval(() => {
+    const { done, index, of } = run.shards[0];
+    if (campaign.stopped || campaign.overtimeMs < (done > 0 ? graceMs.usual : graceMs.emptyRun)) return;
+    schedule.onWarning(
+      `the time ran out while program ${done * of + index} and later ones were being checked, so they are not counted` +
+        (done > 0 ? '' : '; if the tool hangs, a shorter --timeout makes that a finding'),
+    );
+    stop();
+  }, 250);
   schedule.signal?.addEventListener('abort', stop);
   try {
     if (!schedule.signal?.aborted) await Promise.all(workers.map((worker) => campaign.keepBusy(worker)));
@@ -134,5 +161,6 @@ export async function runCampaign(run: Run, subject: Subject, schedule: Schedule
     clearInterval(watch);
     schedule.signal?.removeEventListener('abort', stop);
     await stop();
+    if (workers.length > 0) campaign.noteTime();
   }
 }

@@ -1,10 +1,10 @@
 import { InputError } from '../../interp/errors.ts';
-import { conflictBetween, programsIn, type Run } from './run.ts';
+import { conflictBetween, isUnfinished, type Run } from './run.ts';
 import { addTally, emptyTally } from './tally.ts';
 
 export interface Merged {
   readonly run: Run;
-  /** The shards that none of the runs holds, and those that stopped short of their programs, as `1/3`. */
+  /** The shards that none of the runs holds, and those that stopped before their end, as `1/3`. */
   readonly missing: readonly string[];
   readonly unfinished: readonly string[];
 }
@@ -31,13 +31,13 @@ export function mergeRuns(runs: readonly (readonly [folder: string, run: Run])[]
   for (const run of ordered) addTally(tally, run.tally);
   const shards = ordered.flatMap((run) => run.shards).sort((a, b) => a.index - b.index);
   const { of } = shards[0];
-  const isShort = (shard: (typeof shards)[number]): boolean =>
-    first.timeMs === undefined && shard.done < programsIn(first, shard);
   return {
     run: { ...ordered[0], shards, tally, elapsedMs: Math.max(...ordered.map(({ elapsedMs }) => elapsedMs)) },
     missing: Array.from({ length: of }, (_, index) => index)
       .filter((index) => !holders.has(index))
       .map((index) => `${index}/${of}`),
-    unfinished: shards.filter(isShort).map(({ index }) => `${index}/${of}`),
+    unfinished: ordered
+      .flatMap((run) => run.shards.filter((shard) => isUnfinished(run, shard)))
+      .map(({ index }) => `${index}/${of}`),
   };
 }

@@ -5,8 +5,8 @@ import type { Run } from './run.ts';
 import { RunFolder } from './run-folder.ts';
 import type { Summary } from './summary.ts';
 
-/** Saving takes at most this share of the time, and happens at most this often. */
-const saving = { share: 0.02, gapMs: 250 } as const;
+/** Saving takes about this share of the time, with a gap between these limits. */
+const saving = { share: 0.02, leastGapMs: 250, mostGapMs: 30_000 } as const;
 
 /** Runs a campaign, and keeps its folder up to date however it ends. */
 export async function runIntoFolder(path: string, run: Run, subject: Subject, schedule: Schedule): Promise<Summary> {
@@ -24,16 +24,30 @@ export async function runIntoFolder(path: string, run: Run, subject: Subject, sc
           )
         : error;
     } finally {
-      nextSave = performance.now() + Math.max(saving.gapMs, (performance.now() - start) / saving.share);
+      const gapMs = Math.max(saving.leastGapMs, (performance.now() - start) / saving.share);
+      nextSave = performance.now() + Math.min(saving.mostGapMs, gapMs);
     }
   };
   save(false);
+  const unwritable = new AbortController();
+  // On a timer, so that a result reaches the disk even if the next one never comes.
+  let pending: NodeJS.Timeout | undefined;
+  const saveMeanwhile = (): void => {
+    pending = undefined;
+    try {
+      save(false);
+    } catch (error) {
+      unwritable.abort(error);
+    }
+  };
   const onProgress = (): void => {
-    if (performance.now() >= nextSave) save(false);
+    pending ??= setTimeout(saveMeanwhile, Math.max(0, nextSave - performance.now()));
     schedule.onProgress();
   };
+  const signal = AbortSignal.any([unwritable.signal, ...(schedule.signal ? [schedule.signal] : [])]);
   try {
-    await runCampaign(run, subject, { ...schedule, onProgress });
+    await runCampaign(run, subject, { ...schedule, signal, onProgress }).finally(() => clearTimeout(pending));
+    unwritable.signal.throwIfAborted();
   } catch (error) {
     save(true);
     throw error;

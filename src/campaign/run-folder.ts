@@ -4,6 +4,7 @@ import { InputError } from '../../interp/errors.ts';
 import { readStored, toJson, writeAtomically } from '../files/stored.ts';
 import { bugReport } from '../report/bug-report.ts';
 import { toCsv } from '../report/csv.ts';
+import { pageFile, reportPage } from '../report/html/page.ts';
 import { replayCommand } from '../report/replay.ts';
 import { spell } from '../report/values.ts';
 import { coverageKinds } from './coverage.ts';
@@ -76,7 +77,7 @@ export class RunFolder {
     this.run = run;
   }
 
-  /** With `final`, the counts in the findings' own files are brought up to date too. */
+  /** With `final`, the counts in the findings' own files are brought up to date too, and the page is written. */
   save(final: boolean): Summary {
     const { run, path } = this;
     mkdirSync(path, { recursive: true });
@@ -88,12 +89,14 @@ export class RunFolder {
       if (last?.files !== group.files || (final && last.count !== group.count)) this.saveFinding(group);
     }
     for (const { program, text, reason } of run.tally.lost) {
+      const file = join(path, 'lost', `program-${program}.ll`);
       mkdirSync(join(path, 'lost'), { recursive: true });
-      writeAtomically(join(path, 'lost', `program-${program}.ll`), `${reason.replace(/^/gm, '; ')}\n${text}`);
+      if (!existsSync(file)) writeAtomically(file, `${reason.replace(/^/gm, '; ')}\n${text}`);
     }
     const summary = summaryOf(run);
     writeAtomically(join(path, 'findings.csv'), findingsCsv(summary));
     writeAtomically(join(path, 'summary.json'), toJson(summary));
+    if (final) writeAtomically(join(path, pageFile), reportPage(run, path));
     return summary;
   }
 
@@ -114,6 +117,9 @@ export class RunFolder {
       'finding.json': toJson({ format: 1, ...finding, dir, replay }),
     };
     for (const [name, text] of Object.entries(all)) writeAtomically(join(folder, name), text);
+    // The group's earlier example may have had a file that this one lacks.
+    for (const name of readdirSync(folder).filter((name) => /^(?:after|alive2)\./.test(name) && !(name in all)))
+      rmSync(join(folder, name));
     this.written.set(group.id, group);
   }
 }

@@ -51,6 +51,18 @@ export function programsIn({ programs = Number.POSITIVE_INFINITY }: Run, { index
   return Math.max(0, Math.ceil((programs - index) / of));
 }
 
+/** Whether the shard has neither done its programs nor used its time. */
+export function isUnfinished(run: Run, shard: Shard): boolean {
+  return shard.done < programsIn(run, shard) && run.elapsedMs < (run.timeMs ?? Number.POSITIVE_INFINITY);
+}
+
+const optionNames: Readonly<Record<string, string>> = {
+  detail: '--end-to-end',
+  triple: '--target',
+  without: '--without',
+  ignore: '--ignore',
+};
+
 /** What keeps two runs from being parts of one campaign; undefined if nothing does. */
 export function conflictBetween(a: Run, b: Run): string | undefined {
   const traits = ({ halfcheck, options, subject, shards }: Run): Record<string, unknown> =>
@@ -67,7 +79,7 @@ export function conflictBetween(a: Run, b: Run): string | undefined {
     );
   const [first, second] = [traits(a), traits(b)];
   const name = Object.keys({ ...first, ...second }).find((key) => !isDeepStrictEqual(first[key], second[key]));
-  return (
-    name && `the ${name} differs: ${[first, second].map((run) => JSON.stringify(run[name]) ?? 'none').join(' and ')}`
-  );
+  if (name === undefined) return undefined;
+  const values = [first, second].map((run) => JSON.stringify(run[name]) ?? 'none');
+  return `${optionNames[name] ?? `the ${name}`} differs: ${values.join(' and ')}`;
 }

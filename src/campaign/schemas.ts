@@ -84,10 +84,19 @@ export const runSchema = v.pipe(
     tally,
   }),
   v.forward(
+    v.check(
+      ({ shards }) =>
+        shards.every(({ index, of }, at) => of === shards[0].of && index < of && index > (shards[at - 1]?.index ?? -1)),
+      'they are not shards of one campaign',
+    ),
+    ['shards'],
+  ),
+  v.forward(
     v.check(({ tally, shards }) => {
       const ids = new Set(tally.groups.map(([id]) => id));
       return (
         tally.keys.every(([, { id }]) => ids.has(id)) &&
+        tally.totals.programs === verdicts.reduce((sum, verdict) => sum + tally.totals[verdict], 0) &&
         tally.totals.programs === shards.reduce((sum, { done }) => sum + done, 0)
       );
     }, 'its counts do not add up'),

@@ -1,3 +1,5 @@
+import { statfsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
 import { InputError } from '../../interp/errors.ts';
 import { openSubject } from '../subjects/open.ts';
@@ -20,15 +22,31 @@ const warn = (warning: string): void => send({ warning });
 const options: CampaignOptions = workerData;
 let runner: ChunkRunner | undefined;
 
+const leastRoomBytes = 8 * 2 ** 20;
+const outOfRoom = ['ENOSPC', 'EDQUOT', 'EFBIG'];
+
+/** A tool that cannot write its output looks just like one that crashed. */
+function insistOnRoom(): void {
+  let room: number;
+  try {
+    const { bavail, bsize, blocks } = statfsSync(tmpdir());
+    room = blocks > 0 ? bavail * bsize : leastRoomBytes;
+  } catch {
+    return;
+  }
+  if (room < leastRoomBytes)
+    throw new SetupError(`${tmpdir()} is full; make room there or set TMPDIR, and go on with --resume`);
+}
+
 parentPort?.on('message', async ({ indices, keys }: Order) => {
   try {
     runner ??= new ChunkRunner(await openSubject(options.subject, warn), options, warn);
     for (const [key, program] of keys) runner.learn(key, program);
-    send({ result: await runner.run(indices) });
+    const result = await runner.run(indices).finally(() => options.subject.kind === 'passes' || insistOnRoom());
+    send({ result });
   } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    if (!(error instanceof SetupError || error instanceof InputError || code === 'ENOSPC' || code === 'EDQUOT'))
-      throw error;
+    const { code = '', message } = error as NodeJS.ErrnoException;
+    if (!(error instanceof SetupError || error instanceof InputError || outOfRoom.includes(code))) throw error;
     send({ refusal: message });
   }
 });

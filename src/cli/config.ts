@@ -7,6 +7,8 @@ const isSection = (value: unknown): value is Record<string, unknown> =>
 function wordsFor(file: string, name: string, value: unknown): string[] {
   if (typeof value === 'boolean') return value ? [`--${name}`] : [];
   if (typeof value === 'string' || typeof value === 'number') return [`--${name}=${value}`];
+  // A second --passes would replace the first.
+  if (Array.isArray(value) && name === 'passes') return wordsFor(file, name, value.join(','));
   if (Array.isArray(value)) return value.flatMap((item) => wordsFor(file, name, item));
   throw new InputError(
     `${file}: "${name}" must be a string, a number, true, false or a list, or a section named after a command`,

@@ -5,7 +5,7 @@ import { InputError } from '../../interp/errors.ts';
 import { lockFolder } from '../campaign/lock.ts';
 import type { CampaignOptions } from '../campaign/options.ts';
 import { runIntoFolder } from '../campaign/recording.ts';
-import { conflictBetween, newRun, programsIn, type Run } from '../campaign/run.ts';
+import { conflictBetween, isUnfinished, newRun, programsIn, type Run } from '../campaign/run.ts';
 import { holdsRun, readRun } from '../campaign/run-folder.ts';
 import { describeRun } from '../report/run.ts';
 import { describeTotals, plural } from '../report/terminal.ts';
@@ -43,9 +43,10 @@ type FuzzArgs = InferredOptionTypes<typeof fuzzOptions>;
 /** What is not given is as in the run that is resumed. */
 function campaignOptions(args: FuzzArgs, stored: CampaignOptions | undefined): CampaignOptions {
   const namesSubject = Object.keys(subjectOptions).some((name) => name !== 'timeout' && name in args);
+  const subject = stored && !namesSubject ? stored.subject : subjectSpec(args, false);
   return {
     seed: args.seed ?? stored?.seed ?? randomSeed(),
-    subject: stored && !namesSubject ? stored.subject : subjectSpec(args, false),
+    subject: { ...subject, timeoutMs: args.timeout ?? (stored?.subject ?? subject).timeoutMs },
     detail: args['end-to-end'] ? 'end-to-end' : (stored?.detail ?? 'each-pass'),
     triple: tripleOf(args) ?? stored?.triple,
     without: args.without ?? stored?.without ?? [],
@@ -62,33 +63,49 @@ function storedRun({ out, resume }: FuzzArgs): Run | undefined {
   return run;
 }
 
+/** A run that was cut short keeps its limits, so that a scheduler can repeat one command line. A finished one gets new ones. */
+function limitsFor({ programs, time }: FuzzArgs, stored: Run | undefined): Pick<Run, 'programs' | 'timeMs'> {
+  const givesNone = programs === undefined && time === undefined;
+  const kept = stored && (givesNone || isUnfinished(stored, stored.shards[0])) ? stored : undefined;
+  return {
+    programs: programs ?? (givesNone && !stored ? defaultPrograms : kept?.programs),
+    timeMs: time === undefined || time === kept?.timeMs ? kept?.timeMs : (stored?.elapsedMs ?? 0) + time,
+  };
+}
+
 function runFor(args: FuzzArgs, options: CampaignOptions, subject: Subject, stored: Run | undefined): Run {
   const wanted = newRun(options, subject, args.shard ?? stored?.shards[0]);
   const sameShard = !stored || stored.shards[0].index === wanted.shards[0].index;
   const conflict = stored && (conflictBetween(stored, wanted) ?? (sameShard ? undefined : 'it is another shard'));
   if (conflict)
     throw new InputError(`${args.out} holds another run, which cannot be resumed with these options: ${conflict}`);
-  const run = stored ?? wanted;
-  if (!stored || args.programs !== undefined || args.time !== undefined) {
-    run.programs = args.programs ?? (args.time === undefined ? defaultPrograms : undefined);
-    run.timeMs = args.time === undefined ? undefined : run.elapsedMs + args.time;
-  }
+  const run = { ...(stored ?? wanted), options, ...limitsFor(args, stored) };
+  if (programsIn(run, run.shards[0]) < run.shards[0].done)
+    throw new InputError(`${args.out} already holds more programs than --programs ${run.programs} allows`);
   return run;
 }
+
+/** `npm` and `timeout` pass on a signal that has reached us already, so one that comes this soon is no second one. */
+const echoMs = 3000;
 
 /** The first Ctrl-C or SIGTERM ends the campaign in good order. A second one ends the process. */
 async function untilInterrupted<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
   const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+  const stopListening = (): void => {
+    for (const signal of signals) process.off(signal, stop);
+  };
   const stop = (): void => {
+    if (controller.signal.aborted) return;
     note('stopping; --resume goes on from here');
+    setTimeout(stopListening, echoMs).unref();
     controller.abort();
   };
-  for (const signal of signals) process.once(signal, stop);
+  for (const signal of signals) process.on(signal, stop);
   try {
     return await work(controller.signal);
   } finally {
-    for (const signal of signals) process.off(signal, stop);
+    if (!controller.signal.aborted) stopListening();
   }
 }
 
@@ -120,6 +137,8 @@ export const fuzz: Command = command(
     const unlock = lockFolder(folder);
     const { tally } = run;
     const summary = await untilInterrupted((signal) => {
+      // Another run may have come and gone while the subject was being opened.
+      if (!stored && holdsRun(folder)) throw new InputError(`${folder} already holds a run; give another --out`);
       note(
         `fuzzing ${subject.description} with seed ${options.seed}${stored ? `, after ${plural(tally.totals.programs, 'program')}` : ''}`,
       );

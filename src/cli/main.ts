@@ -18,11 +18,12 @@ import { merge } from './merge.ts';
 import { text } from './option-values.ts';
 import { note } from './output.ts';
 import { reduce } from './reduce.ts';
+import { report } from './report.ts';
 import { run } from './run.ts';
 import { sweep } from './sweep.ts';
 import { triage } from './triage.ts';
 
-const commands = [run, apply, compare, check, gen, fuzz, reduce, explain, triage, merge, sweep, doctor];
+const commands = [run, apply, compare, check, gen, fuzz, reduce, explain, triage, merge, report, sweep, doctor];
 
 /** yargs drops a lone `-` where it expects a positional argument, so it crosses under this name. */
 const standardInput = '\0stdin';
@@ -80,7 +81,7 @@ async function main(given: readonly string[]): Promise<number> {
   return code;
 }
 
-function report(error: unknown): number {
+function reportError(error: unknown): number {
   if (error instanceof InputError || error instanceof SetupError) {
     note(`halfcheck: ${error.message}${error instanceof SourceError ? `\n${error.excerpt}` : ''}`);
     if (error instanceof InputError) return exitCodes.badInput;
@@ -98,6 +99,8 @@ function report(error: unknown): number {
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') process.exit(report(error));
+  if (error.code !== 'EPIPE') process.exit(reportError(error));
 });
-process.exitCode = await main(process.argv.slice(2)).catch(report);
+// Ctrl-C also ends the `tee` that reads our warnings, and the reports are still to be written.
+process.stderr.on('error', () => {});
+process.exitCode = await main(process.argv.slice(2)).catch(reportError);

@@ -25,7 +25,7 @@ export const merge: Command = command(
     const lacking = `missing ${missing.length === 1 ? 'shard' : 'shards'} ${missing.join(', ')}`;
     if (missing.length > 0 && !args.partial) throw new InputError(`${lacking}; --partial merges the rest`);
     if (missing.length > 0) warn(lacking);
-    for (const shard of unfinished) warn(`shard ${shard} stopped before the end of its programs`);
+    for (const shard of unfinished) warn(`shard ${shard} was stopped early; fuzz --resume finishes it`);
     const summary = new RunFolder(args.out, run).save(true);
     if (args.json) printJson({ ...summary, missing, unfinished });
     else print(describeRun(args.out, run));

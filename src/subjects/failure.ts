@@ -20,7 +20,7 @@ export function firstLine(text: string): string {
 export function stableLine(text: string): string {
   return firstLine(
     text
-      .replace(/[^\s'"]*\/halfcheck-\w{6}\//g, '')
+      .replace(/[^\s'"]*\/halfcheck-\w{12}\//g, '')
       .replace(/\b0x[0-9a-f]{8,}\b/g, '0x...')
       .replace(/(\.ll|<stdin>):\d+:\d+/g, '$1'),
   );

@@ -3,7 +3,8 @@ import type { Socket } from 'node:net';
 
 // No handler of ours runs when a worker is terminated or the process is killed outright. So a shell waits on a
 // pipe from this thread, and runs the last line it was sent once the pipe closes, however that came about.
-const waitThenClean = 'while IFS= read -r line; do last=$line; done; eval "$last"';
+// A scheduler sends its SIGTERM to every process of a job, this shell included.
+const waitThenClean = 'trap "" HUP INT TERM; while IFS= read -r line; do last=$line; done; eval "$last"';
 
 const chores = new Set<string>();
 let pipe: Socket | undefined;

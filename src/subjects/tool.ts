@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
-import { createHash } from 'node:crypto';
-import { accessSync, constants, createReadStream, mkdtempSync, rmSync, statSync } from 'node:fs';
+import { createHash, randomBytes } from 'node:crypto';
+import { accessSync, constants, createReadStream, mkdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { onAbandon } from './janitor.ts';
@@ -115,14 +115,16 @@ export function runTool(command: string, args: readonly string[], options: ToolO
 
 /** The folder is removed afterwards, even if this thread is killed. */
 export async function withTemporaryFolder<T>(use: (folder: string) => Promise<T> | T): Promise<T> {
-  let folder: string;
+  const folder = join(tmpdir(), `halfcheck-${randomBytes(6).toString('hex')}`);
+  // The janitor hears of it first, so that there is no moment at which it could be left behind.
+  const release = onAbandon(`rm -rf -- ${shellQuote(folder)}`);
   try {
-    folder = mkdtempSync(join(tmpdir(), 'halfcheck-'));
+    mkdirSync(folder, { mode: 0o700 });
   } catch (error) {
+    release();
     const { code } = error as NodeJS.ErrnoException;
     throw new SetupError(`cannot make a folder in ${tmpdir()} (${code}): set TMPDIR to a writable one`);
   }
-  const release = onAbandon(`rm -rf -- ${shellQuote(folder)}`);
   try {
     return await use(folder);
   } finally {
