@@ -1,9 +1,11 @@
 import { type BatchProgram, type BatchResult, compileBatch } from '../../interp/batch/engine.ts';
 import { screening } from '../../interp/batch/screening.ts';
+import { isNan, isZero } from '../../interp/float/format.ts';
 import type { Input, InputBatch } from '../../interp/inputs.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import { Judge, type Judgement } from '../../interp/reference/judge.ts';
 import { Pointer } from '../../interp/reference/lanes.ts';
+import type { Difference } from '../../interp/reference/match.ts';
 import type { Outcome } from '../../interp/reference/outcome.ts';
 import { inputShape } from '../../interp/shape.ts';
 import type { Effort } from '../harness/effort.ts';
@@ -25,6 +27,20 @@ export interface Round extends Sent {
   readonly firstReferred: number;
   /** How many inputs are not run as they have UB. */
   readonly vacuous: number;
+}
+
+/**
+ * A store that leaves memory as it was cannot be told from no store. Where the old contents are nearly the right number,
+ * as after an update in place, a slightly wrong result is the likelier of the two.
+ */
+function asStoredIfClose(difference: Difference): Difference {
+  if (difference.kind !== 'value') return difference;
+  const { place, type, expected, actual } = difference;
+  if (place.kind !== 'memory' || place.storedBy !== 'old' || type.kind !== 'float') return difference;
+  if (typeof expected !== 'bigint' || typeof actual !== 'bigint') return difference;
+  const bothAre = (test: typeof isNan): boolean => test(type.format, expected) && test(type.format, actual);
+  const isClose = bothAre(isNan) || bothAre(isZero) || (expected - actual) ** 2n === 1n;
+  return isClose ? { ...difference, place: { ...place, storedBy: 'both' } } : difference;
 }
 
 /** One function's compiled code against the reference, on one set of inputs. */
@@ -118,7 +134,7 @@ export class FunctionTest {
     const differences = judgement.differences.filter(
       (one) => !(one.kind === 'value' && one.expected instanceof Pointer),
     );
-    if (differences.length > 0) return { ...judgement, differences };
+    if (differences.length > 0) return { ...judgement, differences: differences.map(asStoredIfClose) };
     return { kind: 'undecided', reason: "it stores a pointer, and real addresses differ from the reference's" };
   }
 

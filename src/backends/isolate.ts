@@ -43,8 +43,8 @@ export async function isolate<Item, Output>(
           left = left.slice(culprit + 1);
           continue;
         }
-        // Each level of splitting costs a hang one more time-out, so a hang gets few levels.
-        const size = Math.ceil(left.length / (reason.startsWith('timed out') ? 64 : 4));
+        // Each level of splitting would cost a hang one more time-out.
+        const size = reason.startsWith('timed out') ? 1 : Math.ceil(left.length / 4);
         for (const part of chunks(left, size)) await settle(part);
       } else if (output instanceof Failure) isolated.failures.set(left[0], output);
       else isolated.parts.push({ items: left, output });
