@@ -12,6 +12,8 @@ export type Handlers = Readonly<Record<string, (step: Step) => void>>;
 /** A number as an operand of a type. A float literal of another format is converted. */
 export function literalOf({ bits, format }: Operand & { kind: 'number' }, type: Type): Word {
   const to = formatOf(type);
+  if (format && !to && format.widthBits !== scalarBits(type))
+    throw new Unsupported(`a ${format.name} literal for ${scalarBits(type)} untyped bits in PTX`);
   return literalWord(scalarBits(type), format && to && to !== format ? convert(format, to, bits) : bits);
 }
 

@@ -140,7 +140,7 @@ export class Symbols {
     if (variable.external && (!old || old.initializer)) throw new Unsupported(`the external PTX variable ${name}`);
     const address = globalAddress(pointerType(), name);
     this.variables.set(variable, address);
-    const initializer = variable.external ? undefined : this.contentsOf(variable, entryBits(old?.type));
+    const initializer = variable.external ? undefined : this.contentsOf(variable, old?.type);
     this.globals.set(name, {
       name,
       linkage: old && isVisible(old) ? [] : ['internal'],
@@ -158,12 +158,14 @@ export class Symbols {
     return fn;
   }
 
-  private contentsOf({ name, initializer, element, widthBits }: Variable, tableBits: number): Value {
+  private contentsOf({ name, initializer, element, widthBits }: Variable, oldType: Type | undefined): Value {
+    const tableBits = entryBits(oldType);
+    // llc spells the initial value of a half as a double, in a variable that it declares as bits.
+    const held = oldType?.kind === 'float' && oldType.widthBits === element.widthBits ? oldType : element;
     const elementBits = element.widthBits;
     if (!initializer) return zero(arrayType(Math.ceil(widthBits / 8), i8));
     const entry = (operand: Operand): Value => {
-      if (operand.kind === 'number')
-        return constant(intType(elementBits), knownBits(literalOf(operand, element)) ?? 0n);
+      if (operand.kind === 'number') return constant(intType(elementBits), knownBits(literalOf(operand, held)) ?? 0n);
       const named = operand.kind === 'name' && elementBits === 64;
       const base = named && (operand.variable ? this.addressOf(operand.variable) : this.addressNamed(operand.name));
       if (!base) throw new Unsupported(`the initial value of the PTX variable ${name}`);

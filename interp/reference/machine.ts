@@ -100,7 +100,7 @@ export class Machine {
   /** Notes that the course of the run depends on a value whose behaviours are not all listed. */
   dependOn({ origin }: Vagueness): void {
     // Any other sample is a behaviour that the new program really has.
-    if (this.settings.side === 'old' || this.settings.modelled || origin === 'library')
+    if (this.settings.side === 'old' || origin === 'library' || (this.settings.modelled && origin === 'rewrite'))
       this.doubt ??= `the outcome depends on ${origins[origin]}`;
   }
 

@@ -1,0 +1,152 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { generateProgram } from '../../fuzz/generator/program.ts';
+import { randomFor } from '../../fuzz/random.ts';
+import { judgedFunctions } from '../../interp/ir/module.ts';
+import { readModule } from '../../interp/ir/parser.ts';
+import { printModule } from '../../interp/ir/printer.ts';
+import { mergeModules } from '../../interp/ir/reach.ts';
+import { openBackend } from '../../src/backends/open.ts';
+import { quick } from '../../src/harness/effort.ts';
+import { resultOf } from '../../src/report/result.ts';
+import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
+import { needShared, needTools, sharedPath } from '../support/environment.ts';
+
+const file = scratchFiles();
+const slow = 120_000;
+const open = (tool, flags) => openBackend({ tool, triple: 'nvptx64-nvidia-cuda', flags, timeoutMs: slow });
+
+async function check(backend, module) {
+  const names = judgedFunctions(module).map(({ name }) => name);
+  const rulings = await backend.check(module, names, { effort: quick });
+  return rulings.map((ruling, index) => resultOf('', names[index], ruling, []));
+}
+
+const agrees = ({ verdict }) => verdict === 'passed' || verdict === 'proved';
+
+test(
+  'check catches the inexact frem',
+  async (context) => {
+    needTools(context, 'llc-22');
+    needShared(context);
+    const input = sharedPath('miscompiles/llc-nvptx-frem-inexact/input.ll');
+    const { code, results } = await halfcheckJson(['check', input, '--llc', 'llc-22', '--target', 'nvptx64']);
+    expect([code, results[0].verdict, results[0].class]).toEqual([1, 'mismatch', 'remainder']);
+  },
+  slow,
+);
+
+test.for([
+  ['llc-22', '-mcpu=sm_52'],
+  ['llc-22', '-mcpu=sm_90'],
+  ['llc-16', '-mcpu=sm_53 -O0'],
+  ['llc-16', '-mcpu=sm_80 --nvptx-no-f16-math'],
+])(
+  '%s %s: generated programs are wrong only where they hold a known fault',
+  { timeout: slow },
+  async ([tool, flags], context) => {
+    needTools(context, tool);
+    const backend = await open(tool, flags.split(' '));
+    const programs = Array.from({ length: 60 }, (_, index) =>
+      generateProgram(randomFor(1, index), `f${index}`, backend.generation),
+    );
+    const results = await check(backend, mergeModules(programs.map(({ module }) => module)));
+    const knownFault = /frem|llvm\.(?:fma|fmuladd|ldexp)|fpto.i .* to (?:<\d+ x )?i1\b|itofp .* to (?:<\d+ x )?bfloat/;
+    const isExplained = (index) => knownFault.test(printModule(programs[index].module));
+    expect(results.filter(({ verdict }, index) => verdict === 'mismatch' && !isExplained(index))).toEqual([]);
+    expect(
+      results.filter(({ verdict }) => verdict === 'unsupported' || verdict === 'undecided').length,
+    ).toBeLessThanOrEqual(3);
+  },
+);
+
+test(
+  'a campaign finds by itself that half frem is wrong',
+  async (context) => {
+    needTools(context, 'llc-22');
+    const words = ['fuzz', '--llc', 'llc-22', '--target', 'nvptx64', '--seed', '1', '--programs', '60', '--jobs', '1'];
+    const { findings } = await halfcheckJson([...words, '--out', file('run')]);
+    expect(findings.map((finding) => finding.class)).toContain('remainder');
+  },
+  slow,
+);
+
+test.for(['sm_52', 'sm_80'])(
+  "LLVM's own half tests get verdicts on %s",
+  { timeout: slow },
+  async (processor, context) => {
+    needTools(context, 'llc-22');
+    needShared(context);
+    const backend = await open('llc-22', [`-mcpu=${processor}`]);
+    for (const name of ['f16', 'f16x2']) {
+      const text = readFileSync(sharedPath(`outside/llvm/nvptx-${name}-instructions.ll`), 'utf8');
+      const others = (await check(backend, readModule(text))).filter((result) => !agrees(result));
+      expect(others.map((result) => `${result.function} ${result.verdict}`)).toEqual([
+        'test_frem mismatch',
+        'test_sin crash',
+        'test_cos crash',
+      ]);
+    }
+  },
+);
+
+const kernel = `
+@bias = addrspace(1) global half 1.0
+@calls = internal global i32 7
+@gain = internal global half 3.0
+declare half @llvm.fma.f16(half, half, half)
+declare half @outside(half, i8)
+declare i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+define internal { half, i8 } @twice(half %x) noinline {
+  %sum = fadd half %x, %x
+  %pair = insertvalue { half, i8 } { half 0.0, i8 3 }, half %sum, 0
+  ret { half, i8 } %pair
+}
+define ptx_kernel void @scale(ptr %p, ptr byval({ half, half }) align 2 %by, <4 x half> %v) {
+  %id = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %at = getelementptr half, ptr %p, i32 %id
+  %x = load half, ptr %at
+  %k = load half, ptr %by
+  %b = load half, ptr addrspace(1) @bias
+  %n = load i32, ptr @calls
+  %more = add i32 %n, 1
+  store i32 %more, ptr @calls
+  %lane = extractelement <4 x half> %v, i32 %id
+  %pair = call { half, i8 } @twice(half %x)
+  %y = extractvalue { half, i8 } %pair, 0
+  %tag = extractvalue { half, i8 } %pair, 1
+  %z = call half @outside(half %y, i8 %tag)
+  %m = fmul half %z, %k
+  %s = fsub half %m, %b
+  %t = fadd half %s, %lane
+  %count = sitofp i32 %n to half
+  %gain = load half, ptr @gain
+  %r = call half @llvm.fma.f16(half %t, half %gain, half %count)
+  store half %r, ptr %at
+  ret void
+}`;
+
+test.for(['llc-22', 'llc-16'])(
+  'compare runs one work-item of a kernel from %s',
+  { timeout: slow },
+  async (tool, context) => {
+    needTools(context, tool);
+    const ptx = await (await open(tool, [])).apply(readModule(kernel));
+    const compare = (text) => halfcheckJson(['compare', file('kernel.ll', kernel), '-'], { input: text });
+    const right = await compare(ptx);
+    expect([right.code, right.results[0].verdict]).toEqual([0, 'passed']);
+    expect(right.stderr).toMatch(/model.*GPU/);
+    expect((await compare(ptx.replace('sub.rn.f16', 'add.rn.f16'))).code).toBe(1);
+    expect((await compare(ptx.replace('%tid.x', '%tid.y'))).code).toBe(1);
+  },
+);
+
+test.each([
+  ['', /after\.ptx:1:1: expected \.version/],
+  ['.version 7.0\n.func f() {\n  ret;\n', /after\.ptx:4:1: expected '}'/],
+  ['.version 7.0\n.func g() { ret; }', /no externally visible function of the same name/],
+])('compare refuses the PTX %j', async (text, cause) => {
+  const before = file('before.ll', 'define void @f() {\n  ret void\n}\n');
+  const { stderr, ...rest } = await halfcheck(['compare', before, file('after.ptx', text)]);
+  expectRefusal({ ...rest, stderr: `${stderr.split('\n')[0]}\n` }, 2, cause);
+});

@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { programOf } from '../../../interp/ir/module.ts';
+import { readModule } from '../../../interp/ir/parser.ts';
+import { parsePtx } from '../../../interp/ptx/parser.ts';
+import { quick } from '../../../src/harness/effort.ts';
+import { judgePtx } from '../../../src/harness/ptx.ts';
+
+const header = '.version 8.0 .target sm_90 .address_size 64\n';
+const judge = (ir, ptx) =>
+  judgePtx(programOf(readModule(ir), 'f'), parsePtx(header + ptx), undefined, { effort: quick }).verdict;
+
+const onHalves = (ir, code) =>
+  judge(
+    `define half @f(half %a, half %b, half %c) {\n${ir}\nret half %r\n}`,
+    `.func (.param .b32 out) f(.param .b32 x, .param .b32 y, .param .b32 z) {
+      .reg .b16 a, b, c, r; .reg .b32 s, t;
+      ld.param.b16 a, [x]; ld.param.b16 b, [y]; ld.param.b16 c, [z];
+      ${code}; st.param.b16 [out], r; ret; }`,
+  );
+
+const fused = '%r = call half @llvm.fma.f16(half %a, half %b, half %c)';
+const unfused = '%p = fmul half %a, %b\n%r = fadd half %p, %c';
+const fabs = '%r = call half @llvm.fabs.f16(half %a)';
+const divide = (form) => `cvt.f32.f16 s, a; cvt.f32.f16 t, b; div.${form}.f32 s, s, t; cvt.rn.f16.f32 r, s`;
+
+test.each([
+  ['an unrounded mul and add may fuse', fused, 'mul.f16 r, a, b; add.f16 r, r, c', 'passed'],
+  ['or may not', unfused, 'mul.f16 r, a, b; add.f16 r, r, c', 'passed'],
+  ['with .rn they do not', fused, 'mul.rn.f16 r, a, b; add.rn.f16 r, r, c', 'mismatch'],
+  ['and fma always does', unfused, 'fma.rn.f16 r, a, b, c', 'mismatch'],
+  ['neither choice makes a sub right', unfused, 'mul.f16 r, a, b; sub.f16 r, r, c', 'mismatch'],
+  ["an open NaN may be the IR's", fabs, 'cvt.f32.f16 s, a; abs.f32 s, s; cvt.rn.f16.f32 r, s', 'passed'],
+  ['a rounded quotient is exact', '%r = fdiv half %a, %b', divide('rn'), 'passed'],
+  ['an approximate one is not', '%r = fdiv half %a, %b', divide('approx'), 'undecided'],
+  ['nor is it held against the code', '%r = fmul half %a, %b', divide('approx'), 'undecided'],
+  ['an unset register is a frozen poison', '%r = freeze half poison', 'mov.b16 a, b', 'passed'],
+  ['but not a zero', '%r = fadd half 0.0, 0.0', 'mov.b16 a, b', 'mismatch'],
+])('%s', (_, ir, code, verdict) => expect(onHalves(ir, code)).toBe(verdict));
+
+test('an aligned load may run past the end of its object, and another may not', () => {
+  const ir = (align) => `@t = global [3 x half] zeroinitializer, align ${align}
+    define half @f() {\n%r = load half, ptr @t\nret half %r\n}`;
+  const ptx = (load) => `.visible .global .align 8 .b8 t[6];
+    .func (.param .b32 out) f() { .reg .b16 r, s; ${load}; st.param.b16 [out], r; }`;
+  expect(judge(ir(8), ptx('ld.global.v4.b16 {r, _, _, _}, [t]'))).toBe('passed');
+  expect(judge(ir(8), ptx('ld.global.b16 r, [t+8]'))).toBe('mismatch');
+});
+
+test('a table is read from the PTX, not from the IR', () => {
+  const ir = `@f.t = internal constant [2 x half] [half 1.0, half 2.0]
+    define half @f(i1 %i) {\n%n = zext i1 %i to i32\n%p = getelementptr half, ptr @f.t, i32 %n\n%r = load half, ptr %p\nret half %r\n}`;
+  const ptx = (bytes) => `.const .align 2 .b8 f_$_t[4] = {${bytes}};
+    .func (.param .b32 out) f(.param .b32 i) { .reg .b64 p, n; .reg .b16 r;
+      ld.param.u8 n, [i]; mov.b64 p, f_$_t; mad.lo.s64 p, n, 2, p; ld.const.b16 r, [p]; st.param.b16 [out], r; }`;
+  expect(judge(ir, ptx('0, 60, 0, 64'))).toBe('proved');
+  expect(judge(ir, ptx('0, 60'))).toBe('mismatch');
+});
