@@ -2,7 +2,7 @@ import { InputError } from '../../interp/errors.ts';
 import { type IrFunction, type Program, programOf, withFunctions } from '../../interp/ir/module.ts';
 import { extract, reachedBy } from '../../interp/ir/reach.ts';
 import { verifyFunction } from '../../interp/ir/verifier.ts';
-import { earlierResults, laterInputs } from './cuts.ts';
+import { earlierResults, landmarks, laterInputs, sample } from './cuts.ts';
 import { fewerTrimmings, freedOperands, plainerConstants, plainerOperations } from './details.ts';
 import {
   constantResults,
@@ -13,6 +13,7 @@ import {
   withoutEffects,
 } from './edits.ts';
 import { singleLanes } from './lanes.ts';
+import { bypassedStretches, pathsTaken, windows, withoutStackSlots } from './leaps.ts';
 import { plainerTypes } from './retyping.ts';
 import { compareSizes, sizeOf } from './size.ts';
 import { tidy, withoutUnusedParameters } from './tidy.ts';
@@ -21,6 +22,17 @@ export interface Candidate {
   readonly program: Program;
   /** Whether it computes only a part of what the program did, so that any fault in it was in the program too. */
   readonly isPart: boolean;
+  /** Which kind of cut made it. */
+  readonly step: number;
+}
+
+/** What is known of the failure. It makes reduction quicker, and none of it is needed. */
+export interface Hints {
+  readonly observed?: Observed;
+  /** The name of the first value that comes out wrong. */
+  readonly focus?: () => string | undefined;
+  /** The step of the last candidate that was taken. A long program goes on from there, as those before it gave none. */
+  readonly lastStep?: number;
 }
 
 /** The function alone, with all that it reaches. */
@@ -40,11 +52,20 @@ function* each<T, U>(items: Iterable<T>, map: (item: T) => U): Generator<U> {
   for (const item of items) yield map(item);
 }
 
+/** One kind of candidate. They are made only when the steps before them are used up. */
+interface Step {
+  readonly programs: () => Iterable<Program>;
+  readonly isPart?: boolean;
+}
+
+/** Above this many instructions, trying every small cut in each round would take too long. */
+const longProgram = 24;
+
 /** The steps, from the large cuts to the small changes. Those of one step are tried from the smallest up. */
-function* steps(
+function stepsFor(
   program: Program,
-  observed: Observed,
-): Generator<{ readonly programs: Iterable<Program>; readonly isPart?: boolean }> {
+  { observed = () => undefined, focus }: Hints,
+): { readonly leaps: Step[]; readonly steps: Step[] } {
   const { module, fn } = program;
   const callees = reachedBy(program).functions.filter((other) => other !== fn && other.blocks.length > 0);
   const asEntry = (edited: IrFunction): Program => {
@@ -57,35 +78,54 @@ function* steps(
     for (const callee of callees)
       yield* each(edit(callee), (edited) => ({ module: withFunctions(module, [tidy(edited)]), fn }));
   }
-  const entries = callees.map((callee) => asEntry({ ...callee, linkage: [] }));
-  yield { programs: [asEntry(fn), ...entries, ...ofEntry(earlierResults), ...ofEntry(singleLanes)], isPart: true };
-  yield {
-    programs: [
-      ...ofEntry(laterInputs),
-      ...ofAll(straightenedBranches),
-      ...ofAll(withoutEffects),
-      ...ofAll((one) => inlinedCalls(one, module)),
+  const parts = (choose: typeof sample): Step => ({
+    programs: () => [
+      asEntry(fn),
+      ...callees.map((callee) => asEntry({ ...callee, linkage: [] })),
+      ...ofEntry((one) => earlierResults(one, choose)),
+      ...ofEntry(singleLanes),
     ],
-  };
-  yield { programs: ofAll(forwardedOperands) };
-  yield { programs: ofAll((one) => constantResults(one, one === fn ? observed : () => undefined)) };
-  yield { programs: ofAll(fewerTrimmings) };
-  yield { programs: ofAll(plainerOperations) };
-  yield { programs: ofEntry(freedOperands) };
-  yield { programs: each(plainerTypes(program), ({ module, fn }) => ({ module: withFunctions(module, [fn]), fn })) };
-  yield { programs: ofAll(plainerConstants) };
+    isPart: true,
+  });
+  const inlined = (): Iterable<Program> => ofAll((one) => inlinedCalls(one, module));
+  const observedIn = (one: IrFunction): Observed => (one === fn ? observed : () => undefined);
+  const leaps: Step[] = [
+    { programs: () => ofEntry((one) => windows(one, focus?.())) },
+    {
+      programs: () => [...ofAll(withoutStackSlots), ...ofAll((one) => pathsTaken(one, observedIn(one))), ...inlined()],
+    },
+    parts(landmarks),
+    { programs: () => [...ofEntry((one) => laterInputs(one, landmarks)), ...ofAll(bypassedStretches)] },
+  ];
+  const steps: Step[] = [
+    parts(sample),
+    {
+      programs: () => [...ofEntry(laterInputs), ...ofAll(straightenedBranches), ...ofAll(withoutEffects), ...inlined()],
+    },
+    { programs: () => ofAll(forwardedOperands) },
+    { programs: () => ofAll((one) => constantResults(one, observedIn(one))) },
+    { programs: () => ofAll(fewerTrimmings) },
+    { programs: () => ofAll(plainerOperations) },
+    { programs: () => ofEntry(freedOperands) },
+    { programs: () => each(plainerTypes(program), ({ module, fn }) => ({ module: withFunctions(module, [fn]), fn })) },
+    { programs: () => ofAll(plainerConstants) },
+  ];
+  return { leaps, steps };
 }
 
 /** Valid programs that are each smaller than this one. The reducer and fast-check's shrinking both draw from them. */
-export function* candidates(program: Program, observed: Observed = () => undefined): Generator<Candidate> {
+export function* candidates(program: Program, hints: Hints = {}): Generator<Candidate> {
   const size = sizeOf(program);
-  for (const { programs, isPart = false } of steps(program, observed)) {
-    const sized = Array.from(programs, (smaller) => ({ smaller, size: sizeOf(smaller) }));
+  const { leaps, steps } = stepsFor(program, hints);
+  const resumed = steps.map((_, index) => steps[(index + (hints.lastStep ?? 0)) % steps.length]);
+  for (const step of size[0] > longProgram ? [...leaps, ...resumed] : steps) {
+    const { programs, isPart = false } = step;
+    const sized = Array.from(programs(), (smaller) => ({ smaller, size: sizeOf(smaller) }));
     for (const { smaller } of sized
       .filter((one) => compareSizes(one.size, size) < 0)
       .sort((a, b) => compareSizes(a.size, b.size))) {
       const candidate = alone(smaller);
-      if (isValid(candidate)) yield { program: candidate, isPart };
+      if (isValid(candidate)) yield { program: candidate, isPart, step: Math.max(0, steps.indexOf(step)) };
     }
   }
 }

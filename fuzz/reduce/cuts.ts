@@ -15,11 +15,19 @@ export function sample<T>(items: readonly T[]): readonly T[] {
   return stride <= 1 ? items : items.filter((_, index) => (items.length - 1 - index) % stride === 0);
 }
 
+/** A few items from all over, and a few ever nearer the end. Repeated, that is a bisection. */
+export function landmarks<T>(items: readonly T[]): readonly T[] {
+  const stride = Math.ceil(items.length / 6);
+  const isLandmark = (fromEnd: number): boolean =>
+    fromEnd % stride === 0 || (fromEnd < stride && Number.isInteger(Math.log2(fromEnd)));
+  return items.filter((_, index) => isLandmark(items.length - index));
+}
+
 /** Whether a value of this type can be a parameter or a result without a buffer behind it. */
 export const isData = (type: Type): boolean =>
   findType(type, ({ kind }) => kind === 'pointer' || kind === 'void' || kind === 'other') === undefined;
 
-const ret = (value: Value | undefined): Instruction => ({
+export const ret = (value: Value | undefined): Instruction => ({
   op: 'ret',
   name: undefined,
   type: voidType,
@@ -50,7 +58,7 @@ function returning(
 }
 
 /** Returns a value from the middle, so that all after it falls away. A value in a loop is also taken after the loop. */
-export function* earlierResults(fn: IrFunction): Generator<IrFunction> {
+export function* earlierResults(fn: IrFunction, choose = sample): Generator<IrFunction> {
   const hasEffects = instructionsOf(fn).some(
     (instruction) => instruction.name === undefined && !isTerminator(instruction),
   );
@@ -58,10 +66,11 @@ export function* earlierResults(fn: IrFunction): Generator<IrFunction> {
   const places = fn.blocks.flatMap(({ instructions }, block) =>
     instructions.map((instruction, index) => ({ instruction, block, index })),
   );
-  for (const { instruction, block, index } of sample(places)) {
+  const mayEnd = ({ instruction }: (typeof places)[number]): boolean =>
+    instruction.name === undefined ? !isTerminator(instruction) : isData(instruction.type);
+  for (const { instruction, block, index } of choose(places.filter(mayEnd))) {
     const value = instruction.name === undefined ? undefined : resultOf(instruction);
     const { instructions } = fn.blocks[block];
-    if (isTerminator(instruction) || (value && !isData(value.type))) continue;
     const end = Math.max(
       index + 1,
       instructions.findIndex(({ op }) => op !== 'phi'),
@@ -98,12 +107,12 @@ function depths(instructions: readonly Instruction[]): Map<Instruction, number> 
 }
 
 /** Takes values from the caller, so that all before them falls away: all past some depth, or just one. */
-export function* laterInputs(fn: IrFunction): Generator<IrFunction> {
+export function* laterInputs(fn: IrFunction, choose = sample): Generator<IrFunction> {
   const cuttable = instructionsOf(fn).filter(({ type }) => isData(type));
   const depthOf = depths(instructionsOf(fn));
   for (let limit = 1; limit < cuttable.length; limit = Math.ceil(limit * 1.3)) {
     const deep = cuttable.filter((instruction) => (depthOf.get(instruction) ?? 0) > limit);
     if (deep.length > 1) yield asParameters(fn, new Set(deep));
   }
-  for (const instruction of sample(cuttable)) yield asParameters(fn, new Set([instruction]));
+  for (const instruction of choose(cuttable)) yield asParameters(fn, new Set([instruction]));
 }

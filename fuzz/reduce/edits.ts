@@ -15,19 +15,20 @@ export const replacing = (fn: IrFunction, old: Instruction, replacement: Instruc
 const bypassing = (fn: IrFunction, instruction: Instruction, value: Value): IrFunction =>
   substitute(replacing(fn, instruction, []), new Map([[instruction.name ?? '', value]]));
 
+export const jumpTo = ({ name, type, flags }: Instruction, label: string): Instruction => ({
+  op: 'br',
+  name,
+  type,
+  flags,
+  operands: [],
+  labels: [label],
+});
+
 /** Each branch goes just one way. That also opens loops. */
 export function* straightenedBranches(fn: IrFunction): Generator<IrFunction> {
   for (const instruction of sample(instructionsOf(fn).filter(isTerminator))) {
     if ((instruction.op !== 'br' && instruction.op !== 'switch') || instruction.operands.length === 0) continue;
-    for (const label of new Set(instruction.labels)) {
-      yield replacing(fn, instruction, {
-        ...instruction,
-        op: 'br',
-        operands: [],
-        labels: [label],
-        metadata: undefined,
-      });
-    }
+    for (const label of new Set(instruction.labels)) yield replacing(fn, instruction, jumpTo(instruction, label));
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Observed } from '../../fuzz/reduce/edits.ts';
+import type { Hints } from '../../fuzz/reduce/candidates.ts';
 import type { InputValue } from '../../interp/inputs.ts';
 import { elementOf, isNumber, laneCount } from '../../interp/ir/types.ts';
 import { aggregate, constant } from '../../interp/ir/values.ts';
@@ -6,15 +6,16 @@ import { firstBits } from '../../interp/reference/behaviour.ts';
 import type { Lane } from '../../interp/reference/lanes.ts';
 import type { Effort } from '../harness/effort.ts';
 import type { Finding } from '../harness/finding.ts';
+import { findParting, tracesOf } from './parting.ts';
 import { Trace } from './trace.ts';
 
 /** What a finding's failing input tells the reducer. A fault that few inputs show would otherwise be lost at each cut. */
-export interface Carried {
-  readonly observed: Observed;
+export interface Carried extends Hints {
   readonly suggest: Effort['suggest'];
 }
 
-export function carriedFrom({ before, shape, input, mismatch }: Finding): Carried {
+export function carriedFrom(finding: Finding): Carried {
+  const { before, shape, input, mismatch } = finding;
   const trace = new Trace(before, shape, input, mismatch.before);
   // The reducer keeps a value's name when it makes it a parameter, and calls its lane 2 `name.2`.
   const lanesNamed = (name: string): readonly Lane[] => {
@@ -28,6 +29,10 @@ export function carriedFrom({ before, shape, input, mismatch }: Finding): Carrie
     shape.slots.map(({ role, owner, index }, slot) => [placeOf(role, ownerName(owner, before), index), input[slot]]),
   );
   return {
+    focus() {
+      const value = findParting(tracesOf(finding))?.before;
+      return value?.kind === 'local' ? value.name : undefined;
+    },
     observed({ name, type }) {
       const element = elementOf(type);
       const bits = lanesNamed(name).map(firstBits);

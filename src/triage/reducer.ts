@@ -16,7 +16,7 @@ export type SameFailure = (failure: Failure, isPart: boolean) => boolean;
 /** How many candidates go to one start of a tool. A crash or hang ends the start, so then there are fewer. */
 const batchSizes = { first: 16, most: 64, crash: 4, inProcess: 1 } as const;
 /** A batch is cut short at this many instructions, since the first candidate that fails makes the rest needless. */
-const batchInstructions = 2000;
+const batchInstructions = 800;
 
 /** Gives each candidate's ruling when asked. Most are never judged, because an earlier one fails. */
 async function rulingsFor(
@@ -46,6 +46,7 @@ class Reducer {
   private readonly options: CheckOptions;
   private readonly isSame: SameFailure;
   private readonly tried = new Set<string>();
+  private lastStep = 0;
 
   constructor(subject: Subject, options: CheckOptions, isSame: SameFailure) {
     this.subject = subject;
@@ -57,7 +58,7 @@ class Reducer {
   async step(current: Failure): Promise<Failure | undefined> {
     const carried = current.verdict === 'mismatch' ? carriedFrom(current.finding) : undefined;
     const options = { ...this.options, effort: { ...this.options.effort, suggest: carried?.suggest } };
-    const remaining = candidates(current.program, carried?.observed);
+    const remaining = candidates(current.program, { ...carried, lastStep: this.lastStep });
     const inProcess = this.subject.kind === 'transform' && !this.subject.sharesRuns;
     const fixedSize = inProcess ? batchSizes.inProcess : current.verdict === 'crash' ? batchSizes.crash : undefined;
     for (let size: number = batchSizes.first; ; size = Math.min(2 * size, batchSizes.most)) {
@@ -67,10 +68,12 @@ class Reducer {
         withSymbols(program, (kind, index) => `${kind[0]}${at}.${index}`),
       );
       const rulingAt = await rulingsFor(this.subject, programs, options);
-      for (const [at, { program, isPart }] of batch.entries()) {
+      for (const [at, { program, isPart, step }] of batch.entries()) {
         this.tried.add(fingerprint(program));
         const failure = failuresIn(programs[at], rulingAt(at)).find((found) => this.isSame(found, isPart));
-        if (failure) return failure;
+        if (!failure) continue;
+        this.lastStep = step;
+        return failure;
       }
     }
   }
