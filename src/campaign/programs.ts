@@ -1,7 +1,9 @@
 import { type GeneratorOptions, generateProgram } from '../../fuzz/generator/program.ts';
+import { mutant } from '../../fuzz/mutate/mutant.ts';
 import { randomFor } from '../../fuzz/random.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import type { Subject } from '../subjects/subject.ts';
+import { seedsIn } from './corpus.ts';
 import type { CampaignOptions } from './options.ts';
 
 /** Program `index` of the campaign with this seed. */
@@ -10,7 +12,7 @@ export function programAt(seed: number, index: number, options: GeneratorOptions
 }
 
 /** The user's wishes, within what the subject can compile. */
-function generatorOptions(
+export function generatorOptions(
   subject: Subject,
   { triple, without }: Pick<CampaignOptions, 'triple' | 'without'>,
 ): GeneratorOptions {
@@ -19,7 +21,13 @@ function generatorOptions(
 }
 
 /** Gives the campaign's program of each index. */
-export function programSource(subject: Subject, options: CampaignOptions): (index: number) => Program {
+export function programSource(
+  subject: Subject,
+  options: CampaignOptions,
+  onWarning: (message: string) => void = () => {},
+): (index: number) => Program {
   const generation = generatorOptions(subject, options);
-  return (index) => programAt(options.seed, index, generation);
+  if (!options.corpus) return (index) => programAt(options.seed, index, generation);
+  const seeds = seedsIn(options.corpus, generation, onWarning);
+  return (index) => mutant(randomFor(options.seed, index), `f${index}`, seeds, generation);
 }

@@ -1,9 +1,11 @@
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { InferredOptionTypes } from 'yargs';
 import { InputError } from '../../interp/errors.ts';
+import { corpusAt } from '../campaign/corpus.ts';
 import { lockFolder } from '../campaign/lock.ts';
 import type { CampaignOptions } from '../campaign/options.ts';
+import { programSource } from '../campaign/programs.ts';
 import { runIntoFolder } from '../campaign/recording.ts';
 import { conflictBetween, isUnfinished, newRun, programsIn, type Run } from '../campaign/run.ts';
 import { holdsRun, readRun } from '../campaign/run-folder.ts';
@@ -11,10 +13,11 @@ import { describeRun } from '../report/run.ts';
 import { describeTotals, plural } from '../report/terminal.ts';
 import { openSubject } from '../subjects/open.ts';
 import type { Subject } from '../subjects/subject.ts';
+import { baselineFrom, baselineOptions, campaignStanding } from './baseline.ts';
 import { type Command, command } from './command.ts';
 import { generatorOptions, randomSeed } from './generator-options.ts';
 import { endToEndOption, findingOptions, jsonOption } from './judge-options.ts';
-import { duration, flag, shard, text, wholeNumber } from './option-values.ts';
+import { duration, flag, shard, text, texts, wholeNumber } from './option-values.ts';
 import { exitCodeFor, note, print, printJson, showProgress, warn } from './output.ts';
 import { subjectOptions, subjectSpec, tripleOf } from './subject-options.ts';
 
@@ -32,7 +35,11 @@ const fuzzOptions = {
   jobs: wholeNumber('jobs', 1, 'How many workers [default: one a core]'),
   shard: shard('Run only part I of N, counted from 0: 2/8. Needs --seed'),
   out: text('The run folder [default: a new one under reports/runs]'),
+  corpus: texts(
+    'Mutate the functions of these files or folders, float ones rewritten into half and bfloat, in place of generating',
+  ),
   resume: flag('Go on with the run in --out, or start it if there is none'),
+  ...baselineOptions,
   ...endToEndOption,
   ...findingOptions,
   ...jsonOption,
@@ -49,6 +56,7 @@ function campaignOptions(args: FuzzArgs, stored: CampaignOptions | undefined): C
     subject: { ...subject, timeoutMs: args.timeout ?? (stored?.subject ?? subject).timeoutMs },
     detail: args['end-to-end'] ? 'end-to-end' : (stored?.detail ?? 'each-pass'),
     triple: tripleOf(args) ?? stored?.triple,
+    corpus: args.corpus ? corpusAt(args.corpus.map((path) => resolve(path))) : stored?.corpus,
     without: args.without ?? stored?.without ?? [],
     ignore: args.ignore ?? stored?.ignore ?? [],
   };
@@ -119,11 +127,14 @@ export const fuzz: Command = command(
       .example("$0 fuzz --opt opt-22 --passes 'default<O2>' --time 8h", 'Every pass of -O2, for a night')
       .example('$0 fuzz --llc llc-22 --target aarch64 --seed 7 --shard 0/4 --out run0', 'A quarter of a campaign'),
   async (args) => {
+    const baseline = baselineFrom(args);
     const stored = storedRun(args);
     if (args.shard && args.seed === undefined && !stored)
       throw new InputError('--shard needs --seed, so that all shards share one campaign');
     const options = campaignOptions(args, stored?.options);
     const subject = await openSubject(options.subject, warn);
+    // A corpus that cannot be used is refused before anything is written.
+    programSource(subject, options, warn);
     const run = runFor(args, options, subject, stored);
     if (programsIn(run, run.shards[0]) === 0)
       throw new InputError(`with --programs ${run.programs}, this shard has no programs`);
@@ -152,9 +163,12 @@ export const fuzz: Command = command(
       });
     }).finally(unlock);
     showProgress('');
-    if (args.json) printJson(summary);
-    else print(describeRun(folder, run));
+    const standing = baseline && (await campaignStanding(args, baseline, run, subject));
+    const unlessKnown = ({ id }: { readonly id: string }): [] | undefined =>
+      standing?.ids.known.includes(id) ? undefined : [];
+    if (args.json) printJson({ ...summary, baseline: standing?.ids });
+    else print([describeRun(folder, run, unlessKnown), ...(standing?.lines ?? [])].join('\n'));
     if (args.json) note(`the run folder is ${folder}`);
-    return exitCodeFor(summary.totals, args['exit-zero'] ?? false);
+    return standing?.exitCode ?? exitCodeFor(summary.totals, args['exit-zero'] ?? false);
   },
 );

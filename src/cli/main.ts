@@ -13,7 +13,9 @@ import { withConfig } from './config.ts';
 import { doctor } from './doctor.ts';
 import { explain } from './explain.ts';
 import { fuzz } from './fuzz.ts';
+import { gate } from './gate.ts';
 import { gen } from './gen.ts';
+import { keep } from './keep.ts';
 import { merge } from './merge.ts';
 import { text } from './option-values.ts';
 import { note } from './output.ts';
@@ -23,7 +25,23 @@ import { run } from './run.ts';
 import { sweep } from './sweep.ts';
 import { triage } from './triage.ts';
 
-const commands = [run, apply, compare, check, gen, fuzz, reduce, explain, triage, merge, report, sweep, doctor];
+const commands = [
+  run,
+  apply,
+  compare,
+  check,
+  gen,
+  fuzz,
+  reduce,
+  explain,
+  triage,
+  gate,
+  keep,
+  merge,
+  report,
+  sweep,
+  doctor,
+];
 
 /** yargs drops a lone `-` where it expects a positional argument, so it crosses under this name. */
 const standardInput = '\0stdin';

@@ -1,0 +1,65 @@
+import { toXml } from 'xast-util-to-xml';
+import type { GateResult } from '../gate/gate.ts';
+import { groupDetails, groupTitle, type Outcome, oneLine } from '../gate/outcome.ts';
+
+interface Element {
+  readonly type: 'element';
+  readonly name: string;
+  readonly attributes: Record<string, string>;
+  readonly children: (Element | { readonly type: 'text'; readonly value: string })[];
+}
+
+function element(name: string, attributes: Record<string, string | number>, content: Element[] | string = []): Element {
+  const newline = { type: 'text', value: '\n' } as const;
+  return {
+    type: 'element',
+    name,
+    attributes: Object.fromEntries(Object.entries(attributes).map(([key, value]) => [key, oneLine(`${value}`)])),
+    children:
+      typeof content === 'string' ? [{ type: 'text', value: content }] : content.flatMap((child) => [newline, child]),
+  };
+}
+
+/** Only a new group fails. What is known, or was not judged, is skipped and never shown as a pass. */
+function problemOf(outcome: Outcome, { verdict, reason, groups: ids = [] }: GateResult): Element[] {
+  if (verdict === 'proved' || verdict === 'passed') return [];
+  const groups = outcome.groups.filter(({ id }) => ids.includes(id));
+  const fresh = groups.filter(({ status }) => status === 'new');
+  if (fresh.length > 0) {
+    const details = fresh.map((group) => [groupTitle(group), ...groupDetails(outcome, group)].join('\n'));
+    return [
+      element('failure', { type: fresh[0].class ?? verdict, message: groupTitle(fresh[0]) }, details.join('\n\n')),
+    ];
+  }
+  const message = groups.length > 0 ? `known: ${groupTitle(groups[0])}` : [verdict, reason].filter(Boolean).join(': ');
+  return [element('skipped', { message })];
+}
+
+function countsOf(cases: readonly Element[]): Record<string, number> {
+  const having = (name: string): number =>
+    cases.filter(({ children }) => children.some((child) => child.type === 'element' && child.name === name)).length;
+  return { tests: cases.length, failures: having('failure'), errors: having('error'), skipped: having('skipped') };
+}
+
+/** One suite a file and one case a function; and one case for whether enough was checked. */
+export function junitReport(outcome: Outcome): string {
+  const suites = new Map<string, Element[]>();
+  const add = (file: string, name: string, problem: Element[]): void => {
+    const cases = suites.get(file) ?? [];
+    cases.push(element('testcase', { classname: file, name }, problem));
+    suites.set(file, cases);
+  };
+  for (const result of outcome.results) add(result.file, result.function, problemOf(outcome, result));
+  const { shortfalls, subject } = outcome;
+  add(
+    '(gate)',
+    'enough was checked',
+    shortfalls.length > 0 ? [element('error', { message: shortfalls.join('; ') })] : [],
+  );
+  const root = element(
+    'testsuites',
+    { name: `halfcheck gate: ${subject}`, ...countsOf([...suites.values()].flat()) },
+    [...suites].map(([name, cases]) => element('testsuite', { name, ...countsOf(cases) }, cases)),
+  );
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${toXml(root, { closeEmptyElements: true })}\n`;
+}
