@@ -1,7 +1,6 @@
-import { InputError } from '../../interp/errors.ts';
 import { type IrFunction, type Program, programOf, withFunctions } from '../../interp/ir/module.ts';
 import { extract, reachedBy } from '../../interp/ir/reach.ts';
-import { verifyFunction } from '../../interp/ir/verifier.ts';
+import { isValid } from '../../interp/ir/verifier.ts';
 import { earlierResults, landmarks, laterInputs, sample } from './cuts.ts';
 import { fewerTrimmings, freedOperands, plainerConstants, plainerOperations } from './details.ts';
 import {
@@ -37,16 +36,6 @@ export interface Hints {
 
 /** The function alone, with all that it reaches. */
 export const alone = ({ module, fn }: Program): Program => programOf(extract(module, [fn.name]), fn.name) as Program;
-
-function isValid({ module }: Program): boolean {
-  try {
-    for (const fn of module.functions.values()) verifyFunction(module, fn);
-    return true;
-  } catch (error) {
-    if (error instanceof InputError) return false;
-    throw error;
-  }
-}
 
 function* each<T, U>(items: Iterable<T>, map: (item: T) => U): Generator<U> {
   for (const item of items) yield map(item);
@@ -125,7 +114,7 @@ export function* candidates(program: Program, hints: Hints = {}): Generator<Cand
       .filter((one) => compareSizes(one.size, size) < 0)
       .sort((a, b) => compareSizes(a.size, b.size))) {
       const candidate = alone(smaller);
-      if (isValid(candidate)) yield { program: candidate, isPart, step: Math.max(0, steps.indexOf(step)) };
+      if (isValid(candidate.module)) yield { program: candidate, isPart, step: Math.max(0, steps.indexOf(step)) };
     }
   }
 }

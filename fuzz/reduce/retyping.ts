@@ -1,5 +1,3 @@
-import { convert, convertLosslessly } from '../../interp/float/arithmetic.ts';
-import { isNan } from '../../interp/float/format.ts';
 import { byName, instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { Retyper, type TypeChange } from '../../interp/ir/retype.ts';
@@ -7,7 +5,6 @@ import { mapInstructions } from '../../interp/ir/rewrite.ts';
 import {
   bfloatType,
   doubleType,
-  elementBits,
   elementOf,
   floatType,
   halfType,
@@ -19,18 +16,8 @@ import {
 } from '../../interp/ir/types.ts';
 import { aggregate, constant, membersOf } from '../../interp/ir/values.ts';
 
-function sameValue(from: Type, to: Type, bits: bigint): bigint {
-  if (from.kind === 'float' && to.kind === 'float') {
-    return (
-      (isNan(from.format, bits) ? convertLosslessly(from.format, to.format, bits) : undefined) ??
-      convert(from.format, to.format, bits)
-    );
-  }
-  return BigInt.asUintN(elementBits(to), BigInt.asIntN(elementBits(from), bits));
-}
-
 function retyped(program: Program, change: TypeChange): Program {
-  const retyper = new Retyper({ bits: sameValue, ...change });
+  const retyper = new Retyper(change);
   const { functions, globals } = reachedBy(program);
   const changed = functions.filter(({ blocks }) => blocks.length > 0).map((fn) => retyper.fn(fn));
   const module = {

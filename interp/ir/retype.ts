@@ -1,9 +1,12 @@
+import { convert, convertLosslessly } from '../float/arithmetic.ts';
+import { isNan } from '../float/format.ts';
 import type { Attribute } from './attributes.ts';
 import { fastMathFlags } from './flags.ts';
 import { type CallSite, type Instruction, mapUses, siteOf } from './instructions.ts';
 import type { GlobalVariable, IrFunction } from './module.ts';
 import {
   arrayType,
+  elementBits,
   type FunctionType,
   findType,
   functionType,
@@ -25,12 +28,24 @@ export interface TypeChange {
   structName?(name: string): string | undefined;
   /** The lanes to keep of a vector of this length. */
   lanes?(length: number): { readonly first: number; readonly count: number } | undefined;
-  /** The bits of a constant in its new type, if they do not stay the same. */
-  bits?(from: Type, to: Type, bits: bigint): bigint;
+  /** Whether typed pointers become `ptr`. */
+  readonly opaquePointers?: boolean;
 }
 
 const holdsFloat = (type: Type): boolean =>
   findType(type, (part) => part.kind === 'float' || /^(?:fp128|.*_fp\d+)$/.test(part.text)) !== undefined;
+
+/** A float keeps its value in another format, and an integer its sign. Between the two kinds, the bits stay. */
+function sameValue(from: Type, to: Type, bits: bigint): bigint {
+  if (from === to) return bits;
+  if (from.kind === 'float' && to.kind === 'float') {
+    return (
+      (isNan(from.format, bits) ? convertLosslessly(from.format, to.format, bits) : undefined) ??
+      convert(from.format, to.format, bits)
+    );
+  }
+  return BigInt.asUintN(elementBits(to), BigInt.asIntN(elementBits(from), bits));
+}
 
 /** Changes types wherever they stand. Operations stay as they are, so the caller must mend those that no longer fit. */
 export class Retyper {
@@ -44,7 +59,9 @@ export class Retyper {
   type(type: Type): Type {
     switch (type.kind) {
       case 'pointer':
-        return type.pointee ? pointerType(type.addressSpace, this.type(type.pointee)) : type;
+        return type.pointee
+          ? pointerType(type.addressSpace, this.change.opaquePointers ? undefined : this.type(type.pointee))
+          : type;
       case 'vector':
         return vectorType(
           this.change.lanes?.(type.length)?.count ?? type.length,
@@ -88,9 +105,7 @@ export class Retyper {
     if (value.kind === 'expression') return { ...value, type, instruction: this.instruction(value.instruction) };
     if (value.kind === 'zero') return zero(type);
     return (
-      value.kind === 'bits'
-        ? { ...value, type, bits: this.change.bits?.(value.type, type, value.bits) ?? value.bits }
-        : { ...value, type }
+      value.kind === 'bits' ? { ...value, type, bits: sameValue(value.type, type, value.bits) } : { ...value, type }
     ) as Value;
   }
 

@@ -169,3 +169,13 @@ export function verifyModule(module: Module): void {
   for (const global of module.globals.values()) verifyGlobal(module, global);
   for (const fn of module.functions.values()) verifyFunction(module, fn);
 }
+
+export function isValid(module: Module): boolean {
+  try {
+    verifyModule(module);
+    return true;
+  } catch (error) {
+    if (error instanceof InputError) return false;
+    throw error;
+  }
+}

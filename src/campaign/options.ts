@@ -2,6 +2,7 @@ import type { Feature } from '../../fuzz/generator/features.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import type { Detail } from '../subjects/subject.ts';
 import type { MismatchClass } from '../triage/cause.ts';
+import type { Corpus } from './corpus.ts';
 
 /** All that determines what a campaign finds in program `k`. */
 export interface CampaignOptions {
@@ -10,5 +11,7 @@ export interface CampaignOptions {
   readonly detail: Detail;
   readonly triple: string | undefined;
   readonly without: readonly Feature[];
+  /** If given, the programs are mutants of these files' functions. */
+  readonly corpus?: Corpus;
   readonly ignore: readonly MismatchClass[];
 }

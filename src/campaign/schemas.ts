@@ -72,6 +72,7 @@ export const runSchema = v.pipe(
       subject: subjectSpec,
       detail: v.picklist(['each-pass', 'end-to-end']),
       triple: maybeText,
+      corpus: v.optional(v.object({ paths: words, hash: v.string() })),
       without: v.array(v.picklist(features)),
       ignore: v.array(v.picklist(classes)),
     }),

@@ -24,8 +24,6 @@ export interface Comparison {
   readonly file: string;
   readonly name: string;
   readonly ruling: Ruling;
-  /** Whether the new program is our model of machine code, and not IR that the user wrote. */
-  readonly isModel?: boolean;
 }
 
 async function* ptxComparisons(old: Module, ptx: PtxModule, args: JudgeArgs): AsyncGenerator<Comparison> {
@@ -38,7 +36,7 @@ async function* ptxComparisons(old: Module, ptx: PtxModule, args: JudgeArgs): As
   note(ptxCaveat);
   for (const program of programs.filter(({ fn }) => isWanted(fn.name))) {
     const ruling = judgePtx(program, ptx, undefined, options);
-    yield { file: old.source?.file ?? '', name: program.fn.name, ruling, isModel: true };
+    yield { file: old.source?.file ?? '', name: program.fn.name, ruling };
   }
 }
 

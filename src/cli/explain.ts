@@ -32,12 +32,11 @@ function explainStored(file: string, json: boolean | undefined): void {
 
 async function explainFiles(before: string, after: string | undefined, args: JudgeArgs): Promise<void> {
   const results: (FunctionResult & Explained)[] = [];
-  for await (const { file, name, ruling, isModel } of comparisons(before, after, args)) {
+  for await (const { file, name, ruling } of comparisons(before, after, args)) {
     const [finding] = ruling.findings ?? [];
     const cause = finding && causeOf(finding);
     const result = resultOf(file, name, ruling, args.ignore ?? []);
-    const shown =
-      cause && result.verdict === 'mismatch' ? { ...finding, after: isModel ? undefined : finding.after } : undefined;
+    const shown = cause && result.verdict === 'mismatch' ? finding : undefined;
     results.push(
       shown ? { ...result, ...evidenceOf(finding, cause), explanation: explainFinding(shown, cause) } : result,
     );

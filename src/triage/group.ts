@@ -4,10 +4,9 @@ import { InputError } from '../../interp/errors.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { extract, mergeModules } from '../../interp/ir/reach.ts';
-import type { Finding } from '../harness/finding.ts';
 import { type Evidence, evidenceOf } from '../report/result.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
-import { SetupError, type Subject } from '../subjects/subject.ts';
+import { SetupError } from '../subjects/subject.ts';
 import { type Cause, causeOf } from './cause.ts';
 import { type Explanation, explain } from './explanation.ts';
 import type { Failure } from './failure.ts';
@@ -44,10 +43,10 @@ export interface Example extends Partial<Evidence> {
 export const programText = ({ module, fn }: Program): string => printModule(extract(module, [fn.name]));
 
 /** Failures with the same key have the same cause, so only the first needs reducing. */
-export function keyOf(failure: Failure, subject: Subject, cause?: Cause): string {
+export function keyOf(failure: Failure, cause?: Cause): string {
   return failure.verdict === 'crash'
     ? shortHash([failure.pass, crashSignature(failure.reason)])
-    : sightingKey(withoutModel(failure.finding, subject), cause ?? causeOf(failure.finding));
+    : sightingKey(failure.finding, cause ?? causeOf(failure.finding));
 }
 
 /** The two programs as `@src` and `@tgt`, for Alive2. Undefined if one module cannot hold both. */
@@ -85,13 +84,6 @@ async function outputFiles({ subject, failure }: Reduction): Promise<Record<stri
   return { ...(after && { 'after.ll': programText(after) }), ...(pair && { 'alive2.ll': pair }) };
 }
 
-/** A back end's model of its code is no rewrite of the program, and means nothing to a reader. */
-function withoutModel(finding: Finding, { kind }: Subject): Finding {
-  return kind === 'backend'
-    ? { ...finding, after: undefined, unlinked: finding.unlinked && { ...finding.unlinked, after: undefined } }
-    : finding;
-}
-
 export async function exampleOf(reduction: Reduction, original: Program): Promise<Example> {
   const { spec, subject, failure } = reduction;
   const { verdict, pass, program } = failure;
@@ -111,8 +103,8 @@ export async function exampleOf(reduction: Reduction, original: Program): Promis
       'original.ll': programText(original),
     },
   };
-  if (failure.verdict === 'crash') return { id: keyOf(failure, subject), ...common, reason: failure.reason };
-  const finding = withoutModel(failure.finding, subject);
+  if (failure.verdict === 'crash') return { id: keyOf(failure), ...common, reason: failure.reason };
+  const { finding } = failure;
   const cause = causeOf(finding);
   const suspects = cause.sites.length > 0 ? cause.sites : suspectsIn(finding);
   return {

@@ -32,7 +32,7 @@ export async function sightingsIn(
   for (const failure of failuresIn(program, ruling)) {
     const cause = failure.verdict === 'mismatch' ? causeOf(failure.finding) : undefined;
     if (cause && options.ignore.includes(cause.class)) continue;
-    const key = keyOf(failure, opened.subject, cause);
+    const key = keyOf(failure, cause);
     if (!options.isNew(key)) {
       sightings.push({ key });
       continue;
