@@ -8,7 +8,7 @@ function rowsOf({ code, value, parts }: TraceLine): string[] {
   return [`${parts ? '>' : ' '} ${code}`, ...(value === undefined ? [] : [`      = ${value}`])];
 }
 
-const nameIn = ({ code }: TraceLine): string => /^(?:%\S+|\S+:$|ret\b)/.exec(code)?.[0] ?? code;
+export const nameIn = ({ code }: TraceLine): string => /^(?:%\S+|\S+:$|ret\b)/.exec(code)?.[0] ?? code;
 
 /** Lines that define the same name stand level. */
 function sideBySide(before: readonly TraceLine[], after: readonly TraceLine[]): string[] {

@@ -3,6 +3,7 @@ import type { Run } from '../campaign/run.ts';
 import { commonestFirst, folderOf } from '../campaign/summary.ts';
 import { type Group, groupsOf } from '../campaign/tally.ts';
 import { titleOf } from './bug-report.ts';
+import { pageFile } from './html/page.ts';
 import { replayCommand } from './replay.ts';
 import { describeTotals, plural } from './terminal.ts';
 
@@ -41,6 +42,6 @@ export function describeRun(
     ...commonestFirst(tally.unchecked)
       .slice(0, reasonsShown)
       .map(([reason, count]) => `  ${count} ${reason}`),
-    `${plural(groups.length, 'group')} of findings; the run folder is ${folder}`,
+    `${plural(groups.length, 'group')} of findings; the run folder is ${folder}, and its page is ${join(folder, pageFile)}`,
   ].join('\n');
 }

@@ -1,0 +1,59 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import type { Run } from '../../campaign/run.ts';
+import { folderOf } from '../../campaign/summary.ts';
+import { type Group, groupsOf } from '../../campaign/tally.ts';
+import { replayCommand } from '../replay.ts';
+import { findings } from './groups.ts';
+import { html, ownCode } from './markup.ts';
+import { caveats, coverageSection, notChecked, outcomeOf, totalsSection, whatWasRun } from './overview.ts';
+import { script } from './script.ts';
+import { style } from './style.ts';
+import { timeline } from './timeline.ts';
+
+/** The page's name in a run folder. */
+export const pageFile = 'report.html';
+
+/** The browser fetches nothing, and runs no script but ours. */
+const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-${createHash('sha256').update(script).digest('base64')}'`;
+
+/** One self-contained page. The replay commands name files in `folder`. */
+export function reportPage(run: Run, folder: string): string {
+  const { tally, options, subject, directory } = run;
+  const groups = groupsOf(tally, options.ignore);
+  const hasGroups = groups.length > 0;
+  const { tone, words } = outcomeOf(tally.totals, groups.length);
+  const replayOf = (group: Group): string =>
+    replayCommand(group, join(folder, folderOf(group), 'before.ll'), directory);
+  return html`<!doctype html>
+    <html lang="en">
+    <head>
+      <meta charset="utf-8">
+      <meta http-equiv="Content-Security-Policy" content="${policy}">
+      <meta name="viewport" content="width=device-width, initial-scale=1">
+      <title>${subject.description}: ${words} · halfcheck</title>
+      <link rel="icon" href="data:,">
+      <style>${ownCode(style)}</style>
+    </head>
+    <body>
+      <header>
+        <nav><b>halfcheck ${run.halfcheck}</b>${hasGroups && html` <a href="#findings">Findings</a>`} <a href="#exercised">Exercised</a></nav>
+        <h1>${subject.description}</h1>
+        <p class="outcome ${tone}">${words}</p>
+        ${whatWasRun(run)}
+        ${caveats(run, groups)}
+      </header>
+      <main>
+        ${totalsSection(tally.totals)}
+        <div class="pair">
+          ${hasGroups && html`<section id="timeline" class="panel"><h2>New groups over time</h2>${timeline(groups, run.elapsedMs / 1000)}</section>`}
+          ${notChecked(run)}
+        </div>
+        ${hasGroups && findings(groups, replayOf)}
+        ${coverageSection(tally.coverage)}
+      </main>
+      ${hasGroups && html`<script>${ownCode(script)}</script>`}
+    </body>
+    </html>
+  `.source;
+}
