@@ -16,6 +16,8 @@ export interface Effort {
   /** The limit of one run, and the reference's budget over all of a function's inputs. */
   readonly maxSteps: number;
   readonly budgetSteps: number;
+  /** How many inputs of one pair the reference judges. Where `fmuladd` or `nsz` make most inputs differ, this ends it. */
+  readonly referenceRuns: number;
   /** One more input to try after the search, such as one on which a like program failed. */
   readonly suggest?: (program: Program, shape: InputShape) => Input;
 }
@@ -29,6 +31,7 @@ export const thorough: Effort = {
   chosenInputs: 256,
   maxSteps: runLimits.steps,
   budgetSteps: 2_000_000,
+  referenceRuns: Number.POSITIVE_INFINITY,
 };
 
 /** Also for inputs that the user gives, all of which must be judged. */
@@ -43,4 +46,5 @@ export const quick: Effort = {
   chosenInputs: 4,
   maxSteps: 200_000,
   budgetSteps: 40_000,
+  referenceRuns: 160,
 };

@@ -79,7 +79,8 @@ export class Trial {
   }
 
   get isSpent(): boolean {
-    return (this.court?.judge.steps ?? 0) + this.runs * runOverheadSteps > this.budgetSteps;
+    const steps = (this.court?.judge.steps ?? 0) + this.runs * runOverheadSteps;
+    return steps > this.budgetSteps || this.runs >= this.effort.referenceRuns;
   }
 
   /** Without codes, every input needs the reference. `decide` takes the place of the court's own. */
