@@ -106,7 +106,7 @@ function depths(instructions: readonly Instruction[]): Map<Instruction, number> 
   return found;
 }
 
-/** Takes values from the caller, so that all before them falls away: all past some depth, or just one. */
+/** Takes values or stack slots from the caller, so that all before them falls away: all past some depth, or just one. */
 export function* laterInputs(fn: IrFunction, choose = sample): Generator<IrFunction> {
   const cuttable = instructionsOf(fn).filter(({ type }) => isData(type));
   const depthOf = depths(instructionsOf(fn));
@@ -114,5 +114,6 @@ export function* laterInputs(fn: IrFunction, choose = sample): Generator<IrFunct
     const deep = cuttable.filter((instruction) => (depthOf.get(instruction) ?? 0) > limit);
     if (deep.length > 1) yield asParameters(fn, new Set(deep));
   }
-  for (const instruction of choose(cuttable)) yield asParameters(fn, new Set([instruction]));
+  const slots = instructionsOf(fn).filter(({ op }) => op === 'alloca');
+  for (const instruction of choose([...slots, ...cuttable])) yield asParameters(fn, new Set([instruction]));
 }
