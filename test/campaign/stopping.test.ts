@@ -74,7 +74,7 @@ test.concurrent.each(['SIGTERM', 'SIGKILL'])('no tool and no temporary file outl
   expect(isCleared()).toBe(false);
   child.kill(signal);
   await ended;
-  await expect.poll(isCleared, { timeout: 60_000 }).toBe(true);
+  await until(isCleared);
 });
 
 test.concurrent('--time ends a run whose tool hangs, which then counts as having checked nothing', async () => {
@@ -82,5 +82,5 @@ test.concurrent('--time ends a run whose tool hangs, which then counts as having
   const { code, totals, stderr } = await halfcheckJson([...words, '--time', '1ms'], { env });
   expect([code, totals.programs]).toEqual([3, 0]);
   expect(stderr).toMatch(/time ran out.*--timeout/);
-  await expect.poll(isCleared, { timeout: 60_000 }).toBe(true);
+  await until(isCleared);
 });
