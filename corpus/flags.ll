@@ -98,4 +98,9 @@ define i1 @frozen_poison(half %x) {
   ret i1 %r
 }
 
+define half @select_on_defined_argument(i1 %c, half noundef %x) {
+  %r = select i1 %c, half %x, half undef
+  ret half %r
+}
+
 declare half @llvm.copysign.f16(half, half)

@@ -90,10 +90,8 @@ function report(outcome: Outcome, { json, junit }: GateArgs): void {
     ...rest,
     program: files['before.ll'],
   }));
-  // GitHub obeys `##[` anywhere in a line of the log, so a function's name must not spell it.
-  const inert = (shown: string): string => (isOnGitHub ? shown.replaceAll('##[', '##\\5B') : shown);
   if (json) printJson({ ...outcome, groups });
-  else print(inert(describeOutcome(outcome)));
+  else print(describeOutcome(outcome));
   if (junit !== undefined) writeText(junit, junitReport(outcome));
   if (!isOnGitHub) return;
   for (const line of annotations(outcome, GITHUB_WORKSPACE)) (json ? note : print)(line);

@@ -46,9 +46,12 @@ export function witnessesOf({ results }: Outcome, { id }: JudgedGroup): GateResu
   return results.filter(({ groups }) => groups?.includes(id)).sort((a, b) => isOwn(b) - isOwn(a));
 }
 
-/** Text from a user's file on one line, with what cannot be seen written as LLVM writes it in a name. */
+/**
+ * Text from a user's file on one line, with what cannot be seen written as LLVM writes it in a name. So is the bracket
+ * of `##[`, which GitHub obeys anywhere in a log.
+ */
 export const oneLine = (text: string): string =>
-  text.replace(/[\p{Cc}\p{Cs}\u2028\u2029\ufffe\uffff]/gu, (character) =>
+  text.replace(/[\p{Cc}\p{Cs}\u2028\u2029\ufffe\uffff]|(?<=##)\[/gu, (character) =>
     [...Buffer.from(character)].map((byte) => `\\${byte.toString(16).toUpperCase().padStart(2, '0')}`).join(''),
   );
 

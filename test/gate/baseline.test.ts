@@ -1,0 +1,123 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { expectRefusal, halfcheckJson, scratchFiles } from '../support/cli.ts';
+import { projectPath } from '../support/environment.ts';
+import { fmaViaFloat, gate, gateJson, only, readJson, slow } from './support.ts';
+
+const file = scratchFiles();
+const stored = projectPath('test/fixtures/format-1/baseline.json');
+const [entry] = readJson(stored).groups;
+const baselineOf = (name, ...groups) => file(name, JSON.stringify({ format: 1, groups }));
+const statuses = ({ code, groups }) => [code, ...groups.map((group) => `${group.status} ${group.class}`)];
+const few = only('fma', 'frem', 'fadd');
+
+describe('a baseline', slow, () => {
+  test('accepts a fault once it is written, and no other', async () => {
+    const path = file('new/known.json');
+    const withBaseline = [...few, '--baseline', path];
+    expect(statuses(await gateJson([...fmaViaFloat, ...few]))).toEqual([1, 'new double-rounding']);
+    const written = await gateJson([...fmaViaFloat, ...withBaseline, '--update-baseline']);
+    expect(statuses(written)).toEqual([0, 'added double-rounding']);
+    expect(statuses(await gateJson([...fmaViaFloat, ...withBaseline]))).toEqual([0, 'known double-rounding']);
+    const more = await gateJson(['--passes', 'legalize-f16:fma-via-float,handle-frem:quotient', ...withBaseline]);
+    expect(statuses(more).sort()).toEqual([1, 'known double-rounding', 'new remainder']);
+  });
+
+  test('of format 1 opens, and an update that finds nothing new changes no byte', async () => {
+    const text = readFileSync(stored, 'utf8');
+    const path = file('same.json', text);
+    const { code, groups } = await gateJson([...fmaViaFloat, ...few, '--baseline', path, '--update-baseline']);
+    expect({ code, groups }).toMatchObject({ code: 0, groups: [{ status: 'known', note: entry.note }] });
+    expect(readFileSync(path, 'utf8')).toBe(text);
+  });
+
+  test('from a worse reducer still matches, and an update keeps what people wrote', async () => {
+    const program = entry.program.toSpliced(3, 1, '  %n = fneg half %v1', '  ret half %n');
+    const path = baselineOf('old.json', { ...entry, id: '0123456789', program, owner: 'gpu team' });
+    const result = await gateJson([...fmaViaFloat, ...few, '--baseline', path, '--update-baseline']);
+    expect(statuses(result)).toEqual([0, 'known double-rounding']);
+    expect(readJson(path).groups).toMatchObject([
+      { id: result.groups[0].id, note: entry.note, owner: 'gpu team', program: entry.program },
+    ]);
+  });
+
+  test('lists a fixed group, and drops it only on an update', async () => {
+    const path = baselineOf('fixed.json', entry);
+    const words = ['--passes', 'legalize-f16:sm_52', ...few, '--baseline', path];
+    const { code, stdout } = await gate(words);
+    expect([code, stdout]).toEqual([0, expect.stringMatching(/^fixed: double-rounding in .*Rounds twice/m)]);
+    expect(readJson(path).groups).toHaveLength(1);
+    await gate([...words, '--update-baseline']);
+    expect(readJson(path).groups).toEqual([]);
+  });
+
+  test('keeps a group that still fails, though the run does not meet it', async () => {
+    const path = baselineOf('unmet.json', entry);
+    const { code, fixed } = await gateJson([...fmaViaFloat, ...only('frem'), '--baseline', path, '--update-baseline']);
+    expect([code, fixed, readJson(path).groups]).toEqual([0, [], [entry]]);
+  });
+
+  test("does not excuse another failure of an entry's program", async () => {
+    const result = await gateJson(['--cmd', 'false {in} {out}', ...few, '--baseline', stored]);
+    expect([...statuses(result), result.fixed]).toEqual([1, 'new undefined', []]);
+  });
+
+  test('with a known crash does not make a run green that decided nothing', async () => {
+    const subject = ['--passes', 'promote-half:first-field-only', '--baseline', file('crash.json')];
+    expect((await gate([...subject, ...only('make_pair', 'fadd'), '--update-baseline'])).code).toBe(0);
+    expect(await gateJson([...subject, ...only('make_pair')])).toMatchObject({
+      code: 3,
+      groups: [{ status: 'known' }],
+    });
+  });
+
+  test('is not written by a run that checked nothing', async () => {
+    const path = file('never.json');
+    const { code } = await gate(['--cmd', 'false {in} {out}', ...few, '--baseline', path, '--update-baseline']);
+    expect([code, existsSync(path)]).toEqual([3, false]);
+  });
+
+  test('does not call a group fixed because an earlier pass hides it', async () => {
+    // 3 * 683 is a tie that the addend breaks. `fold` computes it rightly before the faulty pass sees it.
+    const call = '  %v1 = call half @llvm.fma.f16(half 3.0, half 683.0, half 0xH0001)';
+    const path = baselineOf('hidden.json', { ...entry, id: 'old', program: entry.program.toSpliced(2, 1, call) });
+    const words = ['--passes', 'fold,legalize-f16:fma-via-float', ...only('fdiv'), '--baseline', path];
+    expect(await gateJson(words)).toMatchObject({ code: 0, fixed: [] });
+  });
+
+  test.each([
+    ['{"format": 1, "gro', /is damaged/],
+    ['{"format": 2}', /use a newer halfcheck/],
+    ['{"format": 1, "groups": [{"id": "a"}]}', /is damaged, or is not a baseline/],
+    [JSON.stringify({ format: 1, groups: [{ ...entry, program: ['define'] }] }), /in the program of group/],
+  ])('that is unreadable is refused and left alone: %#', async (text, cause) => {
+    const path = file('bad.json', text);
+    expectRefusal(await gate([...fmaViaFloat, '--baseline', path, '--update-baseline']), 2, cause);
+    expect(readFileSync(path, 'utf8')).toBe(text);
+  });
+
+  test('must exist unless it is to be written', async () => {
+    expectRefusal(await gate(['--baseline', file('absent.json')]), 2, /does not exist; --update-baseline/);
+    expectRefusal(await gate(['--update-baseline']), 2, /needs --baseline/);
+  });
+
+  test('lets fuzz fail only on new groups', async () => {
+    const fuzz = (out, baseline) =>
+      halfcheckJson([
+        'fuzz',
+        ...fmaViaFloat,
+        '--seed=1',
+        '--programs=100',
+        '--jobs=1',
+        '--out',
+        file(out),
+        '--resume',
+        '--baseline',
+        baseline,
+      ]);
+    const fresh = await fuzz('night', baselineOf('empty.json'));
+    expect(fresh).toMatchObject({ code: 1, baseline: { new: [fresh.findings[0].id], known: [] } });
+    const known = await fuzz('night', baselineOf('night.json', { ...entry, id: 'old' }));
+    expect(known).toMatchObject({ code: 0, baseline: { new: [], known: fresh.baseline.new } });
+  });
+});

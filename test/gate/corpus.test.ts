@@ -1,0 +1,67 @@
+import { spawnSync } from 'node:child_process';
+import { describe, expect, test } from 'vitest';
+import { features } from '../../fuzz/generator/features.ts';
+import { programOf } from '../../interp/ir/module.ts';
+import { floatOperations } from '../../interp/ir/operations.ts';
+import { printModule } from '../../interp/ir/printer.ts';
+import { extract } from '../../interp/ir/reach.ts';
+import { unsupportedReason } from '../../interp/support.ts';
+import { corpusSources } from '../../src/gate/sources.ts';
+import { allInstructions } from '../../src/triage/signature.ts';
+import { needTools } from '../support/environment.ts';
+import { gateJson, only, slow } from './support.ts';
+
+const sources = await corpusSources({});
+const programs = sources.flatMap(({ module, names }) => names.map((name) => programOf(module, name)));
+
+describe('the corpus', slow, () => {
+  test('has distinct, supported programs with every float operation', () => {
+    expect(new Set(programs.map(({ fn }) => fn.name)).size).toBe(programs.length);
+    expect(programs.length).toBeGreaterThanOrEqual(150);
+    expect(programs.map(unsupportedReason).filter(Boolean)).toEqual([]);
+    const used = new Set(programs.flatMap(allInstructions).map(({ op }) => op));
+    expect(Object.keys(floatOperations).filter((op) => !used.has(op))).toEqual([]);
+  });
+
+  test.for([16, 22])('gives LLVM %i only what it reads', async (llvmVersion, context) => {
+    needTools(context, `llvm-as-${llvmVersion}`);
+    for (const { module, names, obstacles } of await corpusSources({ llvmVersion })) {
+      const input = printModule(
+        extract(
+          module,
+          names.filter((name) => !obstacles.has(name)),
+        ),
+      );
+      expect(spawnSync(`llvm-as-${llvmVersion}`, ['-disable-output'], { input, encoding: 'utf8' }).stderr).toBe('');
+    }
+  });
+
+  test.each(features)('has programs that --without %s leaves out', async (feature) => {
+    const left = (await corpusSources({ without: [feature] })).flatMap(({ obstacles }) => [...obstacles.keys()]);
+    expect(left).not.toHaveLength(0);
+    expect(left).not.toContain('fadd');
+  });
+
+  test.each([
+    ['promote-half:double-via-float', 'fptrunc_f64_to_f16', 'double-rounding'],
+    ['promote-half:first-field-only', 'make_pair', 'crash'],
+    ['legalize-f16:fma-via-float', 'fma', 'double-rounding'],
+    ['fold:ieee-remainder', 'remainder_past_halfway', 'remainder'],
+    ['fold:round-to-int', 'truncate_to_signed', 'value'],
+    ['handle-frem:quotient', 'frem', 'remainder'],
+  ])('catches %s with @%s', async (pass, name, kind) => {
+    const { code, results } = await gateJson(['--passes', pass, ...only(name)]);
+    expect([code, ...results.map((result) => result.class ?? result.verdict)]).toEqual([1, kind]);
+  });
+
+  test('counts what a tool cannot read as unsupported', async (context) => {
+    needTools(context, 'opt-16');
+    for (const subject of [
+      ['--opt', 'opt-16', '--passes', 'instcombine'],
+      ['--cmd', 'opt-16 -S -passes=instcombine {in} -o {out}'],
+    ]) {
+      const { code, totals } = await gateJson([...subject, ...only('never_nan_argument', 'divide_by_four')]);
+      expect({ code, totals }).toMatchObject({ code: 0, totals: { proved: 1, unsupported: 1 } });
+    }
+  });
+});
