@@ -1,5 +1,6 @@
 import { type Candidate, candidates } from '../../fuzz/reduce/candidates.ts';
 import { withSymbols } from '../../fuzz/reduce/canonical.ts';
+import { sizeOf } from '../../fuzz/reduce/size.ts';
 import { InputError } from '../../interp/errors.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { instructionsOf, type Program, programOf } from '../../interp/ir/module.ts';
@@ -17,6 +18,9 @@ export type SameFailure = (failure: Failure, isPart: boolean) => boolean;
 const batchSizes = { first: 16, most: 64, crash: 4, inProcess: 1 } as const;
 /** A batch is cut short at this many instructions, since the first candidate that fails makes the rest needless. */
 const batchInstructions = 800;
+
+/** A fingerprint leaves out hints and debug information, but dropping those is a step too. */
+const keyOf = (program: Program): string => `${sizeOf(program)} ${fingerprint(program)}`;
 
 /** Gives each candidate's ruling when asked. Most are never judged, because an earlier one fails. */
 async function rulingsFor(
@@ -69,7 +73,7 @@ class Reducer {
       );
       const rulingAt = await rulingsFor(this.subject, programs, options);
       for (const [at, { program, isPart, step }] of batch.entries()) {
-        this.tried.add(fingerprint(program));
+        this.tried.add(keyOf(program));
         const failure = failuresIn(programs[at], rulingAt(at)).find((found) => this.isSame(found, isPart));
         if (!failure) continue;
         this.lastStep = step;
@@ -83,7 +87,7 @@ class Reducer {
     for (let instructions = 0; batch.size < size && instructions < batchInstructions; ) {
       const { done, value } = remaining.next();
       if (done) break;
-      const key = fingerprint(value.program);
+      const key = keyOf(value.program);
       if (this.tried.has(key) || batch.has(key)) continue;
       batch.set(key, value);
       instructions += instructionsOf(value.program.fn).length;

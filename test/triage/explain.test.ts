@@ -1,0 +1,93 @@
+import { expect, test } from 'vitest';
+import { classes } from '../../src/triage/cause.ts';
+import { halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
+
+const file = scratchFiles();
+
+const program = (body, more = '') => `declare half @llvm.fma.f16(half, half, half)
+declare float @llvm.fma.f32(float, float, float)
+declare float @llvm.roundeven.f32(float)
+${more}
+define half @f(half %a, half %b, half %c) {
+${body.replaceAll('; ', '\n')}
+ret half %r
+}`;
+const widened = ['a', 'b', 'c'].map((name) => `%w${name} = fpext half %${name} to float`).join('; ');
+const inFloat = (body) => `${widened}; ${body}; %r = fptrunc float %w to half`;
+const fma = '%r = call half @llvm.fma.f16(half %a, half %b, half %c)';
+const sum = '%r = fadd half %a, %b';
+const sums = '%s = fadd half %a, %b; %r = fadd half %s, %c';
+
+/** For each class: the old body, the new body, an input that tells them apart, and what the cause must say. */
+const pairs = {
+  poison: [sum, '%r = fadd ninf half %a, %b', '65504, 65504, 0', /flag ninf on `%r = fadd ninf/],
+  memory: [`store half %a, ptr @g; ${sum}`, sum, undefined, /lacks a store/],
+  'nan-bits': ['%r = fneg half %a', '%r = fsub half -0.0, %a', '0x7d01, 0, 0', /only moves this NaN/],
+  'signed-zero': ['%r = fneg half %a', '%r = fsub half 0.0, %a', '0, 0, 0', /zero of the other sign/],
+  contraction: ['%p = fmul half %a, %b; %r = fadd half %p, %c', fma, '0x3c01, 0x3c01, 0xbc02', /fused into `%r = fadd/],
+  'double-rounding': [
+    fma,
+    inFloat('%w = call float @llvm.fma.f32(float %wa, float %wb, float %wc)'),
+    '0x520b, 0x00e9, 0x2ff6',
+    /rounded twice, first to float/,
+  ],
+  'excess-precision': [
+    sums,
+    inFloat('%s = fadd float %wa, %wb; %w = fadd float %s, %wc'),
+    '2048, 1, 1',
+    /`%s = fadd half %a, %b` is used without being rounded/,
+  ],
+  remainder: [
+    '%r = frem half %a, %b',
+    inFloat(
+      '%q = fdiv float %wa, %wb; %n = call float @llvm.roundeven.f32(float %q); %p = fmul float %n, %wb; %w = fsub float %wa, %p',
+    ),
+    '5, 3, 0',
+    /IEEE remainder/,
+  ],
+  subnormal: [sum, '%r = fmul half %a, 0.0', '0x0001, 0x0001, 0', /flushed to zero/],
+  'fast-math': ['%r = fdiv half %a, %b', '%r = fdiv arcp half %a, %b', undefined, /flag arcp/],
+  value: [sum, '%r = fsub half %a, %b', '3, 1, 0', /None of the usual/],
+};
+
+function wordsFor(kind) {
+  const [before, after, args] = pairs[kind];
+  const more = kind === 'memory' ? '@g = global half 0.0' : '';
+  const files = [before, after].map((body, index) => file(`${kind}.${index}.ll`, program(body, more)));
+  return ['explain', ...files, ...(args ? ['--args', args] : [])];
+}
+
+test.for(classes)('%s is told from the other classes, and its cause is named', async (kind) => {
+  const { code, class: found, explanation } = await halfcheckJson(wordsFor(kind));
+  expect([code, found]).toEqual([0, kind]);
+  expect(explanation.cause).toMatch(pairs[kind][3]);
+});
+
+test("a double rounding's numbers are those of the machine's own arithmetic", async () => {
+  // 0x520b, 0x00e9 and 0x2ff6. A double holds the result exactly, and toFixed prints every digit.
+  const exact = 0x60b * 2 ** -5 * (0xe9 * 2 ** -24) + 0x7f6 * 2 ** -14;
+  const digits = (number) => number.toFixed(60).replace(/0+$/, '');
+  const [floatBits] = new Uint32Array(Float32Array.of(exact).buffer);
+  // The halves 0x3000 and 0x3001 are 2^-3 and 2^-3 + 2^-13.
+  expect(Math.fround(exact)).toBe(2 ** -3 + 2 ** -14);
+  expect(exact).toBeGreaterThan(Math.fround(exact));
+  const { explanation } = await halfcheckJson(wordsFor('double-rounding'));
+  expect(explanation).toMatchObject({
+    ulps: 1,
+    roundings: {
+      exact: digits(exact),
+      midpoint: digits(Math.fround(exact)),
+      midpointBits: `0x${floatBits.toString(16)}`,
+      lower: expect.stringContaining('0x3000'),
+      upper: expect.stringContaining('0x3001'),
+      right: 'upper',
+    },
+  });
+});
+
+test('the text shows both programs with their values, and where they part', async () => {
+  const { stdout } = await halfcheck(wordsFor('value'));
+  expect(stdout).toMatch(/fadd half %a, %b.*0x4400 \(4(?:\.0)?\)/s);
+  expect(stdout).toMatch(/fsub half %a, %b.*0x4000 \(2(?:\.0)?\)/s);
+  expect(stdout).toMatch(/1,?024/);
+});

@@ -1,0 +1,47 @@
+import { expect, test } from 'vitest';
+import { standingOf } from '../../src/triage/versions.ts';
+import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
+import { needTools } from '../support/environment.ts';
+import { reduceText } from './support.ts';
+
+const file = scratchFiles();
+
+test('two faults give a few small groups, with the same ids for different seeds', async () => {
+  const ids = [];
+  for (const seed of ['1', '2']) {
+    const subject = ['--passes', 'fold:ieee-remainder,legalize-f16:fma-via-float'];
+    const words = ['fuzz', ...subject, '--programs', '2000', '--seed', seed, '--jobs', '1', '--out', file(seed)];
+    const { findings } = await halfcheckJson(words);
+    expect(new Set(findings.map((found) => found.class))).toEqual(new Set(['remainder', 'double-rounding']));
+    expect(findings.length).toBeLessThanOrEqual(4);
+    for (const { instructions } of findings) expect(instructions).toBeLessThanOrEqual(5);
+    ids.push(findings.map(({ id }) => id).sort());
+  }
+  expect(ids[1]).toEqual(ids[0]);
+});
+
+test('a fault that LLVM has mended is wrong in the old version only', async (context) => {
+  needTools(context, 'opt-16', 'opt-22');
+  const text = `define float @f(half %a) {
+    %b = bitcast half %a to bfloat
+    %r = fpext bfloat %b to float
+    ret float %r
+  }`;
+  const example = await reduceText(text, { kind: 'opt', tool: 'opt-16', passes: 'instcombine' });
+  expect([await standingOf(example, 'opt-16'), await standingOf(example, 'opt-22')]).toEqual(['wrong', 'right']);
+});
+
+test('triage lists the worst first, and tries each group on other versions', async (context) => {
+  needTools(context, 'opt-16', 'opt-22');
+  const subject = ['--opt', 'opt-16', '--passes', 'instcombine'];
+  await halfcheck(['fuzz', ...subject, '--programs', '300', '--seed', '1', '--jobs', '1', '--out', file('run')]);
+  const { findings } = await halfcheckJson(['triage', file('run'), '--versions', 'opt-16,opt-22']);
+  expect(findings.length).toBeGreaterThan(0);
+  for (const { versions, wrongIn } of findings) {
+    expect(Object.keys(versions)).toEqual(['opt-16', 'opt-22']);
+    expect(wrongIn).toContain('opt-16');
+  }
+  const mildness = findings.map((found) => ['poison', 'signed-zero', 'nan-bits'].indexOf(found.class));
+  expect(mildness).toEqual(mildness.toSorted((a, b) => a - b));
+  expectRefusal(await halfcheck(['triage', file('run'), '--versions', 'opt-none']), 3, /cannot find opt-none/);
+});
