@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { linkSync, readFileSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { quick } from '../../src/harness/effort.ts';
 import { bury } from '../support/bury.js';
 import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
 import { needTools } from '../support/environment.ts';
@@ -68,7 +69,8 @@ test("clang's unoptimised output with debug information comes back as the one in
     }`;
   const flags = ['--target=aarch64-linux-gnu', '-O0', '-g', '-S', '-emit-llvm', '-xc', '-', '-o', '-'];
   const { stdout } = spawnSync('clang-22', flags, { input: source, encoding: 'utf8' });
-  const reduced = await reduceText(stdout, { kind: 'passes', passes: 'legalize-f16:fma-via-float' });
+  const spec = { kind: 'passes', passes: 'legalize-f16:fma-via-float' };
+  const reduced = await reduceText(stdout, spec, { ...quick, inputs: 16_384 });
   expect(reduced).toMatchObject({ class: 'double-rounding', instructions: 1 });
   expect(reduced.files['before.ll']).not.toMatch(/!|#|optnone/);
 });

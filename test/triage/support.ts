@@ -6,10 +6,10 @@ import { openSubject } from '../../src/subjects/open.ts';
 import { reduceModule } from '../../src/triage/reduce-program.ts';
 
 /** A shorter first search than the command's. */
-const effort = { ...thorough, inputs: 4096, sweeps: 0, budgetSteps: 40_000 };
+const shortSearch = { ...thorough, inputs: 4096, sweeps: 0, budgetSteps: 40_000 };
 
 /** What `reduce` does, without the cost of starting the program. */
-export async function reduceText(text, given) {
+export async function reduceText(text, given, effort = shortSearch) {
   const spec = { flags: [], timeoutMs: 120_000, ...given };
   const module = readModule(text, 'input.ll');
   const names = judgedFunctions(module).map(({ name }) => name);
