@@ -58,6 +58,7 @@ export function isUnfinished(run: Run, shard: Shard): boolean {
 
 const optionNames: Readonly<Record<string, string>> = {
   detail: '--end-to-end',
+  corpus: '--corpus',
   triple: '--target',
   without: '--without',
   ignore: '--ignore',

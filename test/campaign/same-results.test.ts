@@ -54,7 +54,7 @@ test('a run that is killed five times gives what one run gives', async () => {
 });
 
 test('a run whose files cannot grow says so, and is resumed without loss', async () => {
-  const limited = ['-c', 'ulimit -f 8 && exec "$@"', 'sh', process.execPath, main, ...campaign('full')];
+  const limited = ['-c', 'ulimit -f 4 && exec "$@"', 'sh', process.execPath, main, ...campaign('full')];
   const { status, stderr } = spawnSync('/bin/sh', limited, { encoding: 'utf8' });
   expect(stderr).toMatch(/halfcheck: cannot write .*file too large.*--resume\n$/);
   expect(status).toBe(3);

@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { afterAll } from 'vitest';
 import { projectPath } from '../support/environment.ts';
 
 export const main = process.env.HALFCHECK_MAIN ?? projectPath('dist/src/cli/main.js');
@@ -20,9 +21,16 @@ export const outcomeOf = ({ totals, findings }) => ({
   counts: Object.fromEntries(findings.map(({ id, count }) => [id, count])),
 });
 
+// A test that fails must not leave an hour's campaign behind.
+const children = [];
+afterAll(() => {
+  for (const child of children) child.kill('SIGKILL');
+});
+
 /** Starts the built program, and leaves it running. */
 export function start(words, env) {
   const child = spawn(process.execPath, [main, ...words], { env: { ...process.env, ...env } });
+  children.push(child);
   child.stdout.resume();
   child.stderr.resume();
   const ended = new Promise((resolve) => child.on('close', (code, signal) => resolve(code ?? signal)));
