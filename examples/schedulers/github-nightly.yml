@@ -3,7 +3,7 @@ name: halfcheck nightly
 
 on:
   schedule:
-    - cron: '17 1 * * *'
+    - cron: "17 1 * * *"
   workflow_dispatch:
 
 permissions:

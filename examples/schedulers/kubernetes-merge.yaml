@@ -11,7 +11,7 @@ spec:
       containers:
         - name: merge
           image: example.com/your/halfcheck:TAG
-          command: [/bin/sh, -c, 'halfcheck merge halfcheck-1/shard-* --out halfcheck-1/merged']
+          command: [/bin/sh, -c, "halfcheck merge halfcheck-1/shard-* --out halfcheck-1/merged"]
           workingDir: /runs
           volumeMounts:
             - name: runs

@@ -37,7 +37,7 @@ spec:
                   fieldPath: metadata.labels['batch.kubernetes.io/job-name']
           resources:
             requests:
-              cpu: '2'
+              cpu: "2"
               memory: 2Gi
           volumeMounts:
             - name: runs

@@ -1,6 +1,6 @@
 import { type Instruction, mapUses } from '../../interp/ir/instructions.ts';
 import { type IrFunction, instructionsOf, mapBodies, type Program, programOf } from '../../interp/ir/module.ts';
-import { reachedBy } from '../../interp/ir/reach.ts';
+import { extract, reachedBy } from '../../interp/ir/reach.ts';
 import { freeName, rename } from '../../interp/ir/rename.ts';
 
 const letters = 'abcdefghijklmnopqrstu';
@@ -48,10 +48,14 @@ export function withSymbols(
   return programOf(rename(module, symbols), symbols.get(program.fn.name) ?? '') as Program;
 }
 
-/** Names that depend only on the program's structure: `@f(%a, %b)`, `%v1`, `%bb1`. */
+/** Names that depend only on the program's structure: `@f(%a, %b)`, `%v1`, `%bb1`. The module's flags go too. */
 export function canonical(program: Program): Program {
   const { module, fn } = withSymbols(program, (kind, index) =>
     kind === 'global' ? `g${index + 1}` : index === 0 ? 'f' : `f${index}`,
   );
-  return programOf(mapBodies({ ...module, source: undefined }, withCanonicalLocals), fn.name) as Program;
+  const metadata = new Map([...module.metadata].filter(([name]) => name !== '!llvm.module.flags'));
+  return programOf(
+    extract(mapBodies({ ...module, metadata, source: undefined }, withCanonicalLocals), [fn.name]),
+    fn.name,
+  ) as Program;
 }

@@ -8,17 +8,7 @@ import { SetupError, type SubjectIdentity } from '../subjects/subject.ts';
 import { hashOfTool, runTool, shellQuote, type ToolResult } from '../subjects/tool.ts';
 import { type Failure, type Isolated, isolate } from './isolate.ts';
 import { llcFailure } from './llc-failure.ts';
-
-export interface LlcOptions {
-  readonly tool: string;
-  readonly triple: string;
-  readonly flags: readonly string[];
-  readonly timeoutMs: number;
-  /** Set if no programs will be generated for it, which saves finding out what it cannot compile. */
-  readonly onlyUserModules?: boolean;
-  /** Hears of ways in which the check is weaker than was asked for. */
-  readonly onWarning?: (message: string) => void;
-}
+import type { LlcOptions } from './llc-options.ts';
 
 export type FileType = 'asm' | 'obj';
 

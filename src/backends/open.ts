@@ -1,7 +1,8 @@
 import type { Backend } from '../subjects/subject.ts';
 import { architectureOf } from '../subjects/triples.ts';
 import { openCpu } from './cpu.ts';
-import { type LlcOptions, openLlc } from './llc.ts';
+import { openLlc } from './llc.ts';
+import type { LlcOptions } from './llc-options.ts';
 import { openNvptx } from './nvptx.ts';
 import { flagsFor, targetFor } from './targets.ts';
 

@@ -1,4 +1,4 @@
-import type { LlcOptions } from '../backends/llc.ts';
+import type { LlcOptions } from '../backends/llc-options.ts';
 import { openBackend } from '../backends/open.ts';
 import { openRunCommand } from '../backends/run-command.ts';
 import { openPasses } from './built-in.ts';
