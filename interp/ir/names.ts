@@ -4,7 +4,7 @@ const encoder = new TextEncoder();
 const strictDecoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
 /** Bytes that are not UTF-8 are held as lone surrogates from here up, so that they survive printing. */
-export const rawByteBase = 0xdc00;
+const rawByteBase = 0xdc00;
 
 export function escapeBytes(bytes: Iterable<number>): string {
   let text = '';

@@ -5,7 +5,7 @@ export { extract } from './extract.ts';
 export { mergeModules } from './merge.ts';
 
 /** The function, then all that it reaches, in the order of first mention. */
-export function reachedDefinitions({ module, fn }: Program): Definition[] {
+function reachedDefinitions({ module, fn }: Program): Definition[] {
   const reached = new Map<string, Definition>([[fn.name, fn]]);
   for (const definition of reached.values()) {
     for (const name of referencesOf(definition).symbols.keys()) {

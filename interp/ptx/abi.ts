@@ -9,7 +9,7 @@ import { junk, overwrite, padded, scalarBits, slice, type Word, widthOf, wordOf 
 
 /** What llc uses for nvptx64, whatever a module says. */
 export const ptxDataLayout = 'e-i64:64-i128:128-v16:16-v32:32-n16:32:64';
-export const ptxLayout: DataLayout = new DataLayout(ptxDataLayout);
+const ptxLayout: DataLayout = new DataLayout(ptxDataLayout);
 
 const isScalar = (type: Type): boolean => isNumber(type) || type.kind === 'pointer';
 

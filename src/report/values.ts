@@ -18,7 +18,7 @@ export const asHex: Style = (type, bits) => {
   return `0x${bits.toString(16).padStart(digits, '0')}`;
 };
 
-export const asDecimal: Style = (type, bits) => {
+const asDecimal: Style = (type, bits) => {
   if (type.kind === 'float') {
     // The shortest decimal of the largest half is 65500, which nobody would recognise.
     const value = type.widthBits === 16 ? toNumber(type.format, bits) : 0;
