@@ -5,6 +5,7 @@ import { programArbitrary } from '../../fuzz/generator/arbitrary.ts';
 import { features } from '../../fuzz/generator/features.ts';
 import { generateProgram } from '../../fuzz/generator/program.ts';
 import { randomFor } from '../../fuzz/random.ts';
+import { compareSizes, sizeOf } from '../../fuzz/reduce/size.ts';
 import { toNumber } from '../../interp/float/arithmetic.ts';
 import { half } from '../../interp/float/format.ts';
 import { rewriteFlags } from '../../interp/ir/flags.ts';
@@ -204,7 +205,7 @@ test('the arbitrary shrinks programs to smaller, valid ones', () => {
   const shrinksWell = fc.property(arbitrary, (program) => {
     for (const { value } of arbitrary.shrink(program, undefined).take(10)) {
       verifyModule(value.module);
-      expect(instructionsOf(value.fn).length).toBeLessThan(instructionsOf(program.fn).length);
+      expect(compareSizes(sizeOf(value), sizeOf(program))).toBeLessThan(0);
       shrinks++;
     }
   });
