@@ -12,6 +12,7 @@ const runOverheadSteps = 20;
 const shortRunSteps = [20_000, 20_000, 20_000, 2_500];
 /** Each batch gets this many runs whatever the budget, since the last one holds the only poison inputs. */
 const runsPerBatch = 12;
+const runsWhenUndecided = 512;
 /** After a mismatch of a mild kind, this many inputs of each batch are tried in search of a wrong number. */
 const triesForWorse = 32;
 /** Inputs on which the batch engine gave up get no more runs once this many have been too long here too. */
@@ -80,7 +81,10 @@ export class Trial {
 
   get isSpent(): boolean {
     const steps = (this.court?.judge.steps ?? 0) + this.runs * runOverheadSteps;
-    return steps > this.budgetSteps || this.runs >= this.effort.referenceRuns;
+    // Once the verdict is no pass, further runs can only turn it into a mismatch, which they seldom do.
+    const runsAllowed =
+      this.undecided === undefined ? this.effort.referenceRuns : Math.min(this.effort.referenceRuns, runsWhenUndecided);
+    return steps > this.budgetSteps || this.runs >= runsAllowed;
   }
 
   /** Without codes, every input needs the reference. `decide` takes the place of the court's own. */
