@@ -72,7 +72,11 @@ test('the reference agrees with the code that LLVM 22 compiles for this machine'
     `define i32 @main() {\n${cases.map(({ program }) => `call void @run.${program.fn.name}()`).join('\n')}\nret i32 0 }`,
   ].join('\n');
   const judgedAt = (level) => {
-    const printed = execFileSync('lli-22', [level], { input: text, encoding: 'utf8', maxBuffer: 2 ** 26 })
+    const printed = execFileSync('lli-22', ['-jit-kind=mcjit', level], {
+      input: text,
+      encoding: 'utf8',
+      maxBuffer: 2 ** 26,
+    })
       .trim()
       .split('\n');
     const judged = cases.flatMap(({ program, shape, judge, rows }) =>
