@@ -21,7 +21,8 @@ const commandsOf = (page) =>
 
 /** The same command, cut down to seconds where it would take a night. */
 function shortened(command) {
-  if (/^halfcheck sweep/.test(command)) return command.replace(/ --op \w+/, '').replace('sweep', 'sweep --op sqrt');
+  if (/^halfcheck sweep/.test(command))
+    return command.replace(/ --(?:op|plot) \S+/g, '').replace('sweep', 'sweep --op sqrt');
   if (!/^halfcheck (?:fuzz|gate)/.test(command) || /--programs|--resume/.test(command)) return command;
   return command.replace(/^halfcheck \w+/, '$& --programs 10');
 }
