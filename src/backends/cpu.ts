@@ -4,6 +4,7 @@ import { succeeded } from '../subjects/failure.ts';
 import { type Backend, SetupError } from '../subjects/subject.ts';
 import { findExecutable, runTool } from '../subjects/tool.ts';
 import { throughFiles } from './block-files.ts';
+import { unlessEmulatorFault } from './emulator-faults.ts';
 import { Failure } from './isolate.ts';
 import type { Llc } from './llc.ts';
 import { probeGeneration } from './llc-probe.ts';
@@ -104,6 +105,11 @@ export async function openCpu(llc: Llc, target: Target): Promise<Backend> {
     outputName: 'after.s',
     commandFor: (file) => llc.commandFor(file),
     apply: (module) => llc.apply(module),
-    check: (module, names, options) => checkOnMachine(machine, module, names, options),
+    check: async (module, names, options) => {
+      const rulings = await checkOnMachine(machine, module, names, options);
+      return rulings.map((ruling) =>
+        unlessEmulatorFault(ruling, isNative(target) ? undefined : target.emulator?.fault),
+      );
+    },
   };
 }

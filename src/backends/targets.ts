@@ -1,5 +1,6 @@
 import { InputError } from '../../interp/errors.ts';
 import { architectureOf } from '../subjects/triples.ts';
+import { type EmulatorFault, nanSpoilsConversions } from './emulator-faults.ts';
 
 /** How to link and run what llc emits for one kind of processor. */
 export interface Target {
@@ -15,7 +16,11 @@ export interface Target {
   /** Node's name for a machine that runs it natively. */
   readonly host?: string;
   /** With the processors to ask it for, the most able first. Without one, it is WebAssembly and runs in Node. */
-  readonly emulator?: { readonly command: string; readonly processors: readonly string[] };
+  readonly emulator?: {
+    readonly command: string;
+    readonly processors: readonly string[];
+    readonly fault?: EmulatorFault;
+  };
   /** The Debian packages with its C library and compiler support library, on a machine of another kind. */
   readonly packages: readonly string[];
   /** Address spaces from this one up are not plain memory. */
@@ -65,7 +70,7 @@ export const targets: readonly Target[] = [
     name: 'powerpc64le',
     triples: /^(?:powerpc|ppc)64le-.*linux/,
     clangTriple: 'powerpc64le-linux-gnu',
-    emulator: { command: 'qemu-ppc64le', processors: ['power10', 'power9'] },
+    emulator: { command: 'qemu-ppc64le', processors: ['power10', 'power9'], fault: nanSpoilsConversions },
     packages: crossPackages('ppc64el'),
   },
   {
