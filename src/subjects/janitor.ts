@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
 
 // No handler of ours runs when a worker is terminated or the process is killed outright. So a shell waits on a
@@ -34,3 +35,9 @@ export function onAbandon(command: string): () => void {
     sendChores();
   };
 }
+
+/** Marks the tools that this thread starts, in their environment. */
+export const ownerMark = { HALFCHECK_OWNER: randomUUID() } as const;
+
+/** For the moment in which a tool already runs, but its id is not known yet. It works where there is a /proc. */
+export const killMarkedTools = `kill -s KILL $(grep -lsF ${ownerMark.HALFCHECK_OWNER} /proc/[0-9]*/environ | cut -d/ -f3)`;

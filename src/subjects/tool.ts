@@ -3,7 +3,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { accessSync, constants, createReadStream, mkdirSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { onAbandon } from './janitor.ts';
+import { killMarkedTools, onAbandon, ownerMark } from './janitor.ts';
 import { LogFile } from './log-file.ts';
 import { SetupError } from './subject.ts';
 
@@ -50,14 +50,16 @@ export function runTool(command: string, args: readonly string[], options: ToolO
   const { input, timeoutMs, cwd, shell, logsMuch, maxOutputBytes = defaultMaxOutputBytes } = options;
   const [file, ...words] = shell ? ['/bin/sh', '-c', [command, ...args.map(shellQuote)].join(' ')] : [command, ...args];
   // Looking up the symbols of a stack dump can take LLVM seconds.
-  const env = { LLVM_DISABLE_SYMBOLIZATION: '1', ...process.env };
+  const env = { LLVM_DISABLE_SYMBOLIZATION: '1', ...process.env, ...ownerMark };
   const log = logsMuch ? LogFile.open() : undefined;
   return new Promise<ToolResult>((resolve, reject) => {
+    const started = onAbandon(killMarkedTools);
     const child = spawn(file, words, { cwd, env, detached: true, stdio: ['pipe', 'pipe', log?.descriptor ?? 'pipe'] });
     child.on('error', reject);
     const { pid } = child;
-    if (pid === undefined) return;
+    if (pid === undefined) return started();
     const release = onAbandon(`kill -s KILL -- -${pid}`);
+    started();
     const cause = { timedOut: false, overflowed: false };
     const killGroup = (): void => {
       try {

@@ -100,7 +100,7 @@ export function rewriteSignature(finding: Finding, cause: Cause): unknown[] {
     removed.some(({ type }) => formatOf(type)) && instructionsOf(finding.before.fn).some(({ op }) => op === 'phi');
   const vectors = removed.some(({ type }) => type.kind === 'vector');
   if (!finding.after) return [cause.class, distinct(removed.map(describeOperation)), vectors];
-  const made = distinct(added.filter((instruction) => !isCast(instruction)).map(({ op }) => op));
+  const made = distinct(added.filter((instruction) => !isCast(instruction)).map(withFlags));
   const taken = distinct(removed.filter((instruction) => !counterToInteger || !isCast(instruction)).map(withFlags));
   return [cause.class, distinct(taken.map(asFamily)), distinct(made.map(asFamily))];
 }
