@@ -1,4 +1,4 @@
-import { type Attribute, noAttributes } from '../../interp/ir/attributes.ts';
+import { isConvention, noAttributes } from '../../interp/ir/attributes.ts';
 import { type Instruction, isOperation, plainCallSite, siteOf } from '../../interp/ir/instructions.ts';
 import { type IrFunction, instructionsOf } from '../../interp/ir/module.ts';
 import { localNames } from '../../interp/ir/printer.ts';
@@ -26,8 +26,6 @@ function bare(instruction: Instruction): Instruction {
       : undefined;
   return { ...instruction, metadata: undefined, ...(siteOf(instruction) && { site }) } as Instruction;
 }
-
-const isConvention = ({ name }: Attribute): boolean => /cc$|^(?:spir|ptx|amdgpu)_/.test(name);
 
 function withoutAttributes(fn: IrFunction): IrFunction {
   return {

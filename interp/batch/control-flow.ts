@@ -2,7 +2,7 @@ import { Unsupported } from '../errors.ts';
 import { hasAttribute } from '../ir/attributes.ts';
 import { ControlFlow } from '../ir/cfg.ts';
 import { type Call, calleeName, type Instruction, type Labelled } from '../ir/instructions.ts';
-import { type Block, instructionsOf, type Program } from '../ir/module.ts';
+import { type Block, type Program, startsDead } from '../ir/module.ts';
 import { metadataAttributes } from '../reference/value-checks.ts';
 import { enter, Inliner, passed } from './calls.ts';
 import { applyRules, applyValueFlags, notePath, reportUb, requireDefined, requireTrue } from './guards.ts';
@@ -116,7 +116,7 @@ class FunctionPlanner {
     switch (instruction.op) {
       case 'alloca':
         if (label !== this.program.fn.blocks[0].label) throw new Unsupported('an alloca outside the entry block');
-        return [memory.allocate(instruction, this.startsDead(instruction))];
+        return [memory.allocate(instruction, startsDead(this.program.fn, instruction))];
       case 'load':
         return applyRules(plan, memory.load(values, instruction), metadataAttributes(this.program.module, instruction));
       case 'store':
@@ -139,15 +139,6 @@ class FunctionPlanner {
       default:
         return instruction.type.kind === 'pointer' ? [memory.derive(values, instruction)] : values.compute(instruction);
     }
-  }
-
-  private startsDead({ name }: Instruction): boolean {
-    return instructionsOf(this.program.fn).some(
-      (other) =>
-        other.op === 'call' &&
-        calleeName(other)?.startsWith('llvm.lifetime.start') &&
-        other.operands.some((operand) => operand.kind === 'local' && operand.name === name),
-    );
   }
 
   private planCall(call: Call): Lanes {

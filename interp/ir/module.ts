@@ -1,6 +1,6 @@
 import type { Source } from '../errors.ts';
 import type { Attribute } from './attributes.ts';
-import type { Attachment, Instruction } from './instructions.ts';
+import { type Attachment, calleeName, type Instruction } from './instructions.ts';
 import type { StructType, Type } from './types.ts';
 import type { Value } from './values.ts';
 
@@ -121,6 +121,16 @@ export function judgedFunctions(module: Module): IrFunction[] {
 
 export function instructionsOf(fn: IrFunction): Instruction[] {
   return fn.blocks.length === 1 ? [...fn.blocks[0].instructions] : fn.blocks.flatMap((block) => block.instructions);
+}
+
+/** An alloca that a `lifetime.start` names is dead until that marker. */
+export function startsDead(fn: IrFunction, { name }: Instruction): boolean {
+  return instructionsOf(fn).some(
+    (other) =>
+      other.op === 'call' &&
+      calleeName(other)?.startsWith('llvm.lifetime.start') &&
+      other.operands.some((operand) => operand.kind === 'local' && operand.name === name),
+  );
 }
 
 /** A function, and a module that holds all that it reaches. */

@@ -1,7 +1,7 @@
 import { findAttribute } from '../ir/attributes.ts';
 import { noFlags } from '../ir/flags.ts';
-import { type Alloca, type Call, calleeName, type MemoryAccess } from '../ir/instructions.ts';
-import { instructionsOf } from '../ir/module.ts';
+import type { Alloca, Call, MemoryAccess } from '../ir/instructions.ts';
+import { startsDead } from '../ir/module.ts';
 import { elementOf, i8, type Type } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
 import { POISON } from './lane-semantics.ts';
@@ -20,17 +20,12 @@ export function allocaAction(scope: Scope, instruction: Alloca): Action {
   const elementBytes = layout.allocSize(allocated);
   const count = operands.length > 0 ? scope.read(operands[0])[0] : undefined;
   const [result] = scope.result(instruction);
-  const startsDead = instructionsOf(scope.fn).some(
-    (other) =>
-      other.op === 'call' &&
-      calleeName(other)?.startsWith('llvm.lifetime.start') &&
-      other.operands.some((operand) => operand.kind === 'local' && operand.name === name),
-  );
+  const isDead = startsDead(scope.fn, instruction);
   return (frame, machine) => {
     const elements = count === undefined ? 1 : Number(machine.decide(frame[count], "an alloca's size"));
     const pointer = machine.memory.allocate(`%${name}`, elements * elementBytes, align);
     machine.chargeBytes((elements * elementBytes) / bytesPerFill);
-    if (startsDead && pointer.region) machine.memory.setLive(pointer.region, false);
+    if (isDead && pointer.region) machine.memory.setLive(pointer.region, false);
     frame[result] = pointer;
   };
 }
