@@ -2,15 +2,14 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { instructionsOf } from '../dist/interp/ir/module.js';
 import { readModule } from '../dist/interp/ir/parser.js';
 import { findExecutable, shellQuote, withTemporaryFolder } from '../dist/src/subjects/tool.js';
 import { bury } from '../test/support/bury.js';
+import { cli, measure } from './support/measure.js';
 
 const yardstick = 'llvm-reduce-22';
 const subject = ['--opt', 'opt-22', '--passes', 'instcombine'];
-const cli = fileURLToPath(new URL('../dist/src/cli/main.js', import.meta.url));
 
 /** instcombine does the multiplication in half, where it can overflow, and keeps ninf. */
 const miscompile = `define half @f(half %a, half %b) {
@@ -22,19 +21,10 @@ const miscompile = `define half @f(half %a, half %b) {
 }
 `;
 
-/** Of the children that have ended, with theirs. Linux counts it in hundredths of a second. */
-function childSeconds() {
-  const fields = readFileSync('/proc/self/stat', 'utf8')
-    .replace(/^.*\) /, '')
-    .split(' ');
-  return (Number(fields[13]) + Number(fields[14])) / 100;
-}
-
-function cpuSecondsOf([tool, ...args]) {
-  const start = childSeconds();
-  const { status, stderr } = spawnSync(tool, args, { encoding: 'utf8', maxBuffer: 2 ** 28 });
-  if (status !== 0) throw new Error(`${tool} failed: ${stderr}`);
-  return childSeconds() - start;
+async function cpuSecondsOf([tool, ...args]) {
+  const { value, cpu } = await measure(() => spawnSync(tool, args, { encoding: 'utf8', maxBuffer: 2 ** 28 }));
+  if (value.status !== 0) throw new Error(`${tool} failed: ${value.stderr}`);
+  return cpu;
 }
 
 function instructionsIn(file) {
@@ -45,15 +35,15 @@ function instructionsIn(file) {
 export async function run() {
   const missing = [yardstick, subject[1]].find((tool) => !findExecutable(tool));
   if (missing) return console.log(`reduce: skipped, as it needs ${missing}`);
-  await withTemporaryFolder((folder) => {
+  await withTemporaryFolder(async (folder) => {
     const [input, script, runs, theirs, ours] = ['buried.ll', 'test.sh', 'runs', 'theirs.ll', 'ours.ll'].map((name) =>
       join(folder, name),
     );
     writeFileSync(input, bury(miscompile, 'arithmetic', 1));
     const check = [process.execPath, cli, 'check', ...subject].map(shellQuote).join(' ');
     writeFileSync(script, `#!/bin/sh\necho >> ${shellQuote(runs)}\n${check} "$1"\ntest $? = 1\n`, { mode: 0o755 });
-    const slow = cpuSecondsOf([yardstick, `--test=${script}`, input, '-o', theirs]);
-    const fast = cpuSecondsOf([process.execPath, cli, 'reduce', input, ...subject, '--out', ours]);
+    const slow = await cpuSecondsOf([yardstick, `--test=${script}`, input, '-o', theirs]);
+    const fast = await cpuSecondsOf([process.execPath, cli, 'reduce', input, ...subject, '--out', ours]);
     const row = (name, seconds, file) =>
       `${name.padEnd(18)}${seconds.toFixed(1).padStart(11)}${String(instructionsIn(file)).padStart(14)}`;
     console.log(`reduce: ${instructionsIn(input)} instructions, ${subject.join(' ')}`);

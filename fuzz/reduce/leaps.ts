@@ -19,29 +19,40 @@ const isPure = (instruction: Instruction): boolean =>
   (isOperation(instruction) || instruction.op === 'extractvalue' || instruction.op === 'insertvalue') &&
   [instruction, ...instruction.operands].every(({ type }) => isData(type));
 
-/** One value, with the operations a few steps behind it, as a function of its own. All else becomes a parameter. */
-export function* windows(fn: IrFunction, focus: string | undefined): Generator<IrFunction> {
+/** Each named value, with the operations so many steps behind it, as a function of its own. All else becomes a parameter. */
+export function* windowsAt(
+  fn: IrFunction,
+  names: Iterable<string | undefined>,
+  depths: readonly number[],
+): Generator<IrFunction> {
   const all = instructionsOf(fn);
   const pure = new Map(all.filter(isPure).map((instruction) => [instruction.name, instruction]));
-  const outputs = all.filter(({ op }) => op === 'ret' || op === 'store').slice(-2);
-  for (const name of new Set([focus, ...outputs.map(({ operands }) => nameOf(operands[0]))])) {
+  for (const name of names) {
     const root = pure.get(name);
     if (!root) continue;
     const kept = new Set([root]);
-    for (let depth = 1; depth <= Math.max(...windowDepths); depth++) {
+    for (let depth = 1; depth <= Math.max(...depths); depth++) {
       const outside = [...kept]
         .flatMap(({ operands }) => operands)
         .filter((value) => value.kind === 'local')
         .filter((value) => !kept.has(pure.get(value.name) as Instruction));
-      if (windowDepths.includes(depth)) {
+      if (depths.includes(depth)) {
         const instructions = [...all.filter((instruction) => kept.has(instruction)), ret(resultOf(root))];
         const parameters = new Map(outside.map((value) => [value.name, value]));
         const blocks = [{ label: fn.blocks[0].label, instructions }];
         yield { ...plainFunction(fn.name, root.type, [...parameters.values()], blocks), attributes: fn.attributes };
       }
-      for (const instruction of outside.flatMap((value) => pure.get(value.name) ?? [])) kept.add(instruction);
+      const behind = outside.flatMap((value) => pure.get(value.name) ?? []);
+      if (behind.length === 0 && depths.includes(depth)) break;
+      for (const instruction of behind) kept.add(instruction);
     }
   }
+}
+
+/** The windows on the first value that is wrong, and on the last outputs. */
+export function windows(fn: IrFunction, focus: string | undefined): Iterable<IrFunction> {
+  const outputs = instructionsOf(fn).filter(({ op }) => op === 'ret' || op === 'store');
+  return windowsAt(fn, new Set([focus, ...outputs.slice(-2).map(({ operands }) => nameOf(operands[0]))]), windowDepths);
 }
 
 /** All of the items, each half, each quarter, and so on. */

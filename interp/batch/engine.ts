@@ -91,6 +91,11 @@ export class BatchProgram {
     this.outputs = [plan.status, plan.pathMarks, ...columns];
   }
 
+  /** Whether some operation has no formula, and so takes the inputs one at a time. */
+  get isCostly(): boolean {
+    return this.plan.lacksFormula;
+  }
+
   run(inputs: InputBatch): BatchResult {
     const { plan } = this;
     const collector = new Collector(inputs.count);

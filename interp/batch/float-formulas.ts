@@ -25,6 +25,7 @@ import {
   fromWholeF64,
   isNegative,
   literal,
+  resize,
   signBit,
   signExtend,
   widen,
@@ -35,6 +36,7 @@ import {
   f64ToF32,
   floatConstant,
   hasBits,
+  highWords,
   int,
   intConstant,
   isWide,
@@ -128,6 +130,20 @@ const scale: Formula = ({ to, secondBits }, a, n) => {
   return { value: real.mul(value, powerOfTwo(within(exponent, -1022, 1023))) };
 };
 
+/** In an f64 only a subnormal double lacks its leading bit. */
+const splitBinade: Formula = ({ from, resultBits }, a) => {
+  const wide = toF64(a);
+  const isPlain = and(isFiniteLane(a), real.ne(a, 0));
+  const fraction = or(andNot(wide, double.infinity), floatConstant(0.5, true));
+  const field = and(int.lshr(highWords(wide), double.fractionBits - 32), 2 * double.maxExponent + 1);
+  return {
+    value: select(isPlain, isWide(a) ? fraction : f64ToF32(fraction), a),
+    second: resize(resultBits, and(int.sub(field, double.maxExponent - 1), isPlain), true),
+    secondArbitrary: not(isFiniteLane(a)),
+    deferred: from === double ? and(isPlain, int.eq(field, 0)) : undefined,
+  };
+};
+
 const conversion: Formula = ({ to, rounding }, a) => {
   if (rounding !== 'tonearest') return undefined;
   return { value: to === double ? toF64(a) : narrowTo(to, a) };
@@ -193,6 +209,7 @@ export const floatFormulas: Readonly<Partial<Record<FloatOperationName, Formula>
   maximumnum: preferringNumbers(real.maximum),
   canonicalize: exactly((a) => a),
   ldexp: scale,
+  frexp: splitBinade,
   modf: (_, a) => ({
     value: copySign(select(not(isInfinite(a)), real.sub(a, real.trunc(a)), 0), a),
     second: real.trunc(a),

@@ -7,6 +7,8 @@ export interface Outcome {
   readonly second?: Quad;
   readonly poison?: Mask;
   readonly arbitrary?: Mask;
+  /** Takes the place of `arbitrary` for the second field. */
+  readonly secondArbitrary?: Mask;
   /** Where LLVM permits another result too. */
   readonly chosen?: Mask;
   /** Where the formula does not hold, and the result has to be computed one input at a time. */

@@ -44,8 +44,9 @@ function evaluate(plan: Plan, task: LaneTask, operands: readonly Lane[]): [words
   const { op, context, type, field } = task;
   const recipe = (a: Quad, b: Quad, c: Quad): (Quad | undefined)[] => {
     const formula: Formula | undefined = isFloatOperation(op) ? floatFormulas[op] : integerFormulas[op];
-    const outcome = formula?.(context, a, b, c);
-    if (!outcome) return [];
+    const given = formula?.(context, a, b, c);
+    if (!given) return [];
+    const outcome = field === 0 ? given : { ...given, arbitrary: given.secondArbitrary };
     const marks = (['poison', 'arbitrary', 'chosen'] as const).flatMap((name) =>
       outcome[name] ? [and(outcome[name], mark[name])] : [],
     );
@@ -56,6 +57,7 @@ function evaluate(plan: Plan, task: LaneTask, operands: readonly Lane[]): [words
   if (computed[2]?.length === 0) return [computed[0], computed[1]];
 
   const [words = plan.columnsFor(type), marks = op === 'frem' ? [] : [plan.column()], deferred] = computed;
+  plan.lacksFormula ||= !deferred;
   const wanted = deferred ? plan.compute('both', [deferred, [plan.active]], (a, b) => [and(a, b)])[0][0] : plan.active;
   const scalarTask = { wanted, operands, result: { type, words } };
   const semantics = laneSemantics[op];

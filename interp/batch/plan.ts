@@ -50,6 +50,8 @@ export class Plan {
   /** What the chunk that is running may still spend, in kernels, and whether it has given up an input. */
   readonly budget = { left: 0, ranOut: false };
 
+  lacksFormula = false;
+
   column(): Column {
     if (this.columnCount === maxColumns) throw new Unsupported('too many values for the batch engine');
     return columnAt(this.columnCount++);

@@ -1,12 +1,13 @@
 import type { NumberType } from '../ir/types.ts';
 import { mark } from './marks.ts';
+import type { Units } from './workspace.ts';
 
 /** One lane of a function's result, for every input. */
 export interface ResultLane {
   readonly type: NumberType;
   /** The bits, and for more than 32 of them the high words. */
-  readonly low: Uint32Array;
-  readonly high: Uint32Array | undefined;
+  readonly low: Units;
+  readonly high: Units | undefined;
   /** Here `mark.computed` says that it is a computed NaN; for an `i16`, that it is the bits of a half one. */
   readonly marks: Uint32Array;
 }

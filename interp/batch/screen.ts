@@ -5,7 +5,7 @@ import { freedomMarks, inexactMarks, mark, rewriteMarks } from './marks.ts';
 import type { BatchResult, ResultLane } from './result.ts';
 import { screening } from './screening.ts';
 import { and, andNot, hasBits, int, intConstant, type Mask, not, or, type Quad, select } from './simd.ts';
-import { chunkInputs, columnAt, type Recipe, workspace } from './workspace.ts';
+import { chunkInputs, columnAt, type Recipe, type Units, workspace } from './workspace.ts';
 
 // The codes are computed by kernels too. `agree` is 0, and of two codes the higher one holds.
 
@@ -41,7 +41,8 @@ function judgeLane(before: NumberType, after: NumberType, [a, b]: Quad[], oldMar
     has = or(has, and(and(wasComputed, isComputed), mark.chosen));
   }
   const same = select(wasComputed, matchesNan, andNot(int.eq(a, b), isComputed));
-  const difference = andNot(codeIf(hasBits(had, unknowable), screening.approximate, screening.suspect), same);
+  const exactCode = codeIf(hasBits(had, mark.chosen | mark.contract), screening.excusable, screening.suspect);
+  const difference = andNot(codeIf(hasBits(had, unknowable), screening.approximate, exactCode), same);
   return codeIf(hasBits(newMarks, mark.poison), screening.suspect, int.max(difference, judgeFreedoms(had, has)));
 }
 
@@ -115,7 +116,7 @@ export function screen(before: BatchResult, after: BatchResult): Uint8Array {
   });
   const finish = memory.kernel('screen', single(5), conclude).run;
   const [code, freedoms, defined, oldColumn, newColumn] = columns;
-  const put = (sources: readonly Uint32Array[], first: number): void => {
+  const put = (sources: readonly Units[], first: number): void => {
     for (let at = 0; at < sources.length; at++) memory.put(columns[5 + at], sources[at], first);
   };
   const plainlyAgrees = (first: number): boolean =>

@@ -6,10 +6,19 @@
  * - `chosen`: the two behaviours agree, but both programs had choices, so the new one has other behaviours too.
  * - `approximate`: they differ only in values that the old program computes approximately or from undef or a
  *   frozen poison. The reference can rarely decide these.
+ * - `excusable`: they differ only in values in which the old program had a choice, so the reference mostly permits it.
  * - `suspect`: they differ, or the new program has a freedom that the old one lacks.
  * - `unknown`: the engine gave up on the input, at its step limit or because its pointers overlap or are null.
  */
-export const screening = { agree: 0, vacuous: 1, chosen: 2, approximate: 3, suspect: 4, unknown: 5 } as const;
+export const screening = {
+  agree: 0,
+  vacuous: 1,
+  chosen: 2,
+  approximate: 3,
+  excusable: 4,
+  suspect: 5,
+  unknown: 6,
+} as const;
 
 /** How many inputs have each code. */
 export function countCodes(codes: Uint8Array): Uint32Array {

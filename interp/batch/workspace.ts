@@ -7,6 +7,9 @@ export type Column = number;
 /** A value's columns: one, or for more than 32 bits the low words and the high words. */
 export type Words = readonly Column[];
 
+/** One number of up to 32 bits for each input. */
+export type Units = Uint8Array | Uint16Array | Uint32Array;
+
 export const chunkInputs = 1024;
 export const maxColumns = 16_000;
 
@@ -52,7 +55,7 @@ class Workspace {
   }
 
   /** Copies in the part of a longer column that belongs to the chunk. */
-  put(column: Column, source: Uint32Array | Uint8Array, first: number): void {
+  put(column: Column, source: Units, first: number): void {
     this.words.set(source.length === this.count ? source : source.subarray(first, first + this.count), column >> 2);
   }
 

@@ -69,6 +69,8 @@ export function combine(
   for (; ; machine.take(open.shift() as Pending)) {
     if (open.reduce((product, lane) => product * lane.options.length, 1) > combinationLimit) continue;
     const table = tabulate(operands, open, permitted);
+    // Each combination is as much work as an instruction, and the budgets must see it.
+    machine.stepsLeft -= table.length - 1;
     if (table.every((results) => results === table[0] || sameSet(results, table[0]))) {
       return pending(new Choice(site), table[0], nanFormat);
     }

@@ -5,6 +5,7 @@ import type { InputBatch } from '../../interp/inputs.ts';
 import { Chooser } from '../../interp/reference/chooser.ts';
 import type { Interpreter } from '../../interp/reference/interpreter.ts';
 import type { Effort } from '../harness/effort.ts';
+import { everyIndex } from './row-layout.ts';
 
 /** Inputs that need more steps than this are run only if there are no others. */
 const shortRunSteps = 20_000;
@@ -19,13 +20,6 @@ export interface Admitted {
   readonly referred: number;
   /** How many others have UB. */
   readonly vacuous: number;
-}
-
-let counting = new Uint32Array(0);
-
-function everyIndex(count: number): Uint32Array {
-  if (counting.length < count) counting = new Uint32Array(count).map((_, index) => index);
-  return counting.subarray(0, count);
 }
 
 function sortByStatus(
@@ -47,7 +41,7 @@ function sortByStatus(
     else if (marks & mark.gaveUp) unknown.push(input);
     else filtered[kept++] = input;
   }
-  return { filtered: filtered.subarray(0, kept), unknown, vacuous };
+  return { filtered: kept === count ? everyIndex(count) : filtered.subarray(0, kept), unknown, vacuous };
 }
 
 /** Lets an input be run only if it holds no poison and an engine has seen the program end on it without UB. */

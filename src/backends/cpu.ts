@@ -55,6 +55,7 @@ export async function smokeTestedMachine(llc: Llc, target: Target, triesBfloat: 
     dataLayout: llc.dataLayout,
     llvmVersion: llc.identity.llvmVersion,
     firstSpecialAddressSpace: target.firstSpecialAddressSpace,
+    callsIndirectly: true,
     onWarning: llc.options.onWarning,
     load: async (text, folder) => {
       const object = await compiler.compile(text, 'obj');

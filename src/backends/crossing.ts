@@ -50,7 +50,8 @@ export class Crossing {
     for (const [slot, { role, owner, index }] of batch.slots.entries()) {
       if (typeof owner !== 'number') continue;
       if (role === 'argument') rows.put(parameters[owner][index], batch.columns[slot], chosen);
-      if (role === 'placement' && memory) rows.put(parameters[owner][0], memory.pointerColumn(owner, batch), chosen);
+      if (role === 'placement' && memory)
+        rows.put(parameters[owner][0], memory.pointerColumn(owner, batch, chosen), chosen);
     }
     memory?.putContents(rows, batch, chosen);
     return { batch, chosen, rows };
@@ -76,8 +77,7 @@ export class Crossing {
       stored.set(place, { final: observed(field), initial });
     }
     const codes = screen(expected, new BatchResult(zeros, zeros, this.result.map(observed), stored));
-    const strays = memory?.strayStoreTest(written, rows, results);
-    for (let row = 0; strays && row < results.count; row++) if (strays(row)) codes[chosen[row]] = screening.suspect;
+    for (const row of memory?.rowsWithStrayStores(written, rows, results) ?? []) codes[chosen[row]] = screening.suspect;
     return codes;
   }
 

@@ -17,6 +17,7 @@ import {
   withElement,
 } from '../../interp/ir/types.ts';
 import type { Crossing } from './crossing.ts';
+import type { Machine } from './machine.ts';
 import { privateCopy } from './retarget.ts';
 import { type Field, fieldAlignment, fieldBytes } from './row-layout.ts';
 import { nullOffset } from './row-memory.ts';
@@ -50,7 +51,8 @@ class Writer {
     return pointerType(addressSpace, this.typedPointers ? type : undefined);
   }
 
-  addCase({ program, parameters, result, memory }: Crossing, index: number): void {
+  /** With `fromTable`, the case calls `%callee`, and so serves every function of its signature. */
+  addCase({ program, parameters, result, memory }: Crossing, index: number, fromTable: boolean): void {
     const { fn, module } = program;
     const symbol = (name: string): string => `@${spellName(prefixAt(index) + name)}`;
     const objects = (memory?.objects ?? []).map((object) => {
@@ -71,7 +73,8 @@ class Writer {
     });
     const types = fn.parameters.map(({ type }) => type);
     const signature = fn.variadic ? functionType(fn.resultType, types, true) : fn.resultType;
-    const call = `notail call ${spellPassing(fn.resultAttributes)}${signature.text} ${symbol(fn.name)}(${values.join(', ')}) noinline`;
+    const callee = fromTable ? '%callee' : symbol(fn.name);
+    const call = `notail call ${spellPassing(fn.resultAttributes)}${signature.text} ${callee}(${values.join(', ')}) noinline`;
     if (fn.resultType.kind === 'void') this.lines.push(`  ${call}`);
     else this.store(this.emit(call), fn.resultType, result);
     for (const { place, outputOffset, sizeBytes } of objects)
@@ -187,8 +190,15 @@ done:
 `;
 }
 
+/** All that a call of the function depends on, unless it has memory of its own to fill. */
+function plainSignature({ program: { fn }, memory }: Crossing): string | undefined {
+  if (memory || fn.variadic) return undefined;
+  const parameters = fn.parameters.map(({ type, attributes }) => `${type.text} ${spellPassing(attributes)}`);
+  return `${spellPassing(fn.resultAttributes)}${fn.resultType.text} ${parameters.join()}`;
+}
+
 /** One module: a copy of each function and all that it reaches, then the dispatcher that calls them. */
-export function dispatchingModule(crossings: readonly Crossing[], llvmVersion: number | undefined): string {
+export function dispatchingModule(crossings: readonly Crossing[], { llvmVersion, callsIndirectly }: Machine): string {
   const copies = crossings.map(({ program, shape }, index) => {
     const inputs = shape.objects.flatMap(({ role, owner }) => (role === 'global' ? [owner] : []));
     return privateCopy(program.module, prefixAt(index), inputs);
@@ -200,12 +210,25 @@ export function dispatchingModule(crossings: readonly Crossing[], llvmVersion: n
     version < 17 && !/(?<![%@.\w])ptr\b/.test(functions) && (version < 15 || /\*[ ,)]/.test(functions));
   const arena = arrayType(Math.max(1, ...crossings.map(({ memory }) => memory?.arenaBytes ?? 0)), i8);
   const writer = new Writer(typedPointers, arena);
-  for (const [index, crossing] of crossings.entries()) writer.addCase(crossing, index);
+  const firstWith = new Map<string, number>();
+  const cases = crossings.map((crossing, index) => {
+    const signature = callsIndirectly && !typedPointers ? plainSignature(crossing) : undefined;
+    const known = signature === undefined ? undefined : firstWith.get(signature);
+    if (known === undefined) writer.addCase(crossing, index, signature !== undefined);
+    if (signature !== undefined) firstWith.set(signature, known ?? index);
+    return ` i32 ${index}, label %case${known ?? index}`;
+  });
   const pointer = writer.pointerTo(i8).text;
+  const table = `[${crossings.length} x ptr]`;
+  const callees = crossings.map(({ program }, index) => `ptr @${spellName(prefixAt(index) + program.fn.name)}`);
+  const lookUp = `  %entry = getelementptr ${table}, ptr @halfcheck.table, i32 0, i32 %function
+  %callee = load ptr, ptr %entry
+`;
   return `${functions}
 ${crossings.some(({ memory }) => memory) ? memorySupport(arena, pointer) : ''}
+${firstWith.size > 0 ? `@halfcheck.table = internal constant ${table} [${callees.join(', ')}]` : ''}
 define void @${entrySymbol}(i32 %function, ${pointer} %input, ${pointer} %output) nounwind {
-  switch i32 %function, label %none [${crossings.map((_, index) => ` i32 ${index}, label %case${index}`).join('')} ]
+${firstWith.size > 0 ? lookUp : ''}  switch i32 %function, label %none [${cases.join('')} ]
 none:
   ret void
 ${writer.lines.join('\n')}

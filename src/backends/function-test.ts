@@ -63,7 +63,7 @@ export class FunctionTest {
     this.machine = machine;
     this.effort = effort;
     this.filter = compileBatch(program, shape);
-    const inputs = given ?? searchedInputs([program], shape, effort, { filtered: !!this.filter, poison: false });
+    const inputs = given ?? searchedInputs([program], shape, effort, { filters: [this.filter], poison: false });
     this.exhaustive = inputs.exhaustive;
     this.batches = inputs.batches[Symbol.iterator]();
     let judge: Judge | undefined;

@@ -15,7 +15,7 @@ import type { Block, Executable, Machine } from './machine.ts';
 import { requireRunnable, retarget } from './retarget.ts';
 
 /** Beyond these, the start of a compiler or of a program no longer shows. */
-const functionsAtOnce = 200;
+const functionsAtOnce = 500;
 const bytesAtOnce = 32 * 2 ** 20;
 
 interface Job extends Block {
@@ -89,7 +89,7 @@ export function compileAndRun(machine: Machine, tests: readonly FunctionTest[]):
     const load = (some: readonly FunctionTest[]): Promise<Executable | Failure> => {
       latest = some;
       const crossings = some.map(({ crossing }) => crossing);
-      return machine.load(dispatchingModule(crossings, machine.llvmVersion), mkdtempSync(join(folder, 'part')));
+      return machine.load(dispatchingModule(crossings, machine), mkdtempSync(join(folder, 'part')));
     };
     const owns = (test: FunctionTest, symbol: string): boolean => symbol.startsWith(prefixAt(latest.indexOf(test)));
     const { parts, failures } = await isolate(tests, load, owns);
@@ -99,13 +99,13 @@ export function compileAndRun(machine: Machine, tests: readonly FunctionTest[]):
 }
 
 /** A mismatch stands if the function shows it when it is compiled alone, and run on that input alone. */
-async function confirmed(test: FunctionTest, machine: Machine, { effort }: JudgeOptions): Promise<Ruling> {
+async function confirmed(test: FunctionTest, machine: Machine, options: JudgeOptions): Promise<Ruling> {
   const { ruling } = test;
   const [finding] = ruling.findings ?? [];
-  if (!finding) return ruling;
+  if (!finding || options.unconfirmed) return ruling;
   const { before, shape, input } = finding;
   const batches = [InputBatch.of(shape.slots, [input])];
-  const alone = new FunctionTest(before, machine, effort, { shape, batches, exhaustive: false });
+  const alone = new FunctionTest(before, machine, options.effort, { shape, batches, exhaustive: false });
   await compileAndRun(machine, [alone]);
   if (alone.ruling.verdict === 'mismatch') return { ...alone.ruling, inputs: ruling.inputs };
   const reason = 'they differ only when other functions or inputs are run as well';

@@ -40,6 +40,8 @@ export interface Machine {
   readonly firstSpecialAddressSpace?: number;
   /** Whether a computed NaN may have all its fraction bits set, as on some GPUs. */
   readonly ownNans?: boolean;
+  /** Whether calls through a pointer are sure to work. Functions of one signature then share the code that calls them. */
+  readonly callsIndirectly?: boolean;
   readonly onWarning?: (message: string) => void;
   /** Compiles a module that has a dispatcher. The empty folder is its own for as long as it is run. */
   load(text: string, folder: string): Promise<Executable | Failure>;

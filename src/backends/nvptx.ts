@@ -49,7 +49,7 @@ async function checkTogether(
         ruling = unreadable(error);
       }
       // A finding must not come from our batching, and one function's odd name must not cost the others their verdicts.
-      if (items.length > 1 && (ruling.verdict === 'mismatch' || !ptx)) {
+      if (items.length > 1 && ((ruling.verdict === 'mismatch' && !options.unconfirmed) || !ptx)) {
         const [alone] = await checkTogether(llc, module, [name], options);
         const reason = 'they differ only when llc is given other functions as well';
         const stands = !ptx || alone.verdict === 'mismatch';

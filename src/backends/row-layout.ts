@@ -1,3 +1,4 @@
+import type { Units } from '../../interp/batch/workspace.ts';
 import { wordsPerValue } from '../../interp/inputs.ts';
 import { alignUp } from '../../interp/ir/layout.ts';
 import { laneTypes, type NumberType, type Type } from '../../interp/ir/types.ts';
@@ -41,18 +42,27 @@ export class RowLayout {
   }
 }
 
+let counting = new Uint32Array(0);
+
+/** The choice of all inputs, in order. */
+export function everyIndex(count: number): Uint32Array {
+  if (counting.length < count) counting = new Uint32Array(count).map((_, index) => index);
+  return counting.subarray(0, count);
+}
+
+const isEveryIndex = (chosen: Uint32Array): boolean => chosen.buffer === counting.buffer;
+
 /** Rows of one size, side by side. */
 export class Rows {
   readonly bytes: Uint8Array;
   readonly rowBytes: number;
   readonly count: number;
-  private readonly view: DataView;
 
   constructor(bytes: Uint8Array, rowBytes: number) {
-    this.bytes = bytes;
+    // Fields are read in units of up to four bytes, which must be aligned.
+    this.bytes = bytes.byteOffset % 4 === 0 ? bytes : new Uint8Array(bytes);
     this.rowBytes = rowBytes;
     this.count = Math.floor(bytes.length / rowBytes);
-    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   }
 
   slice(row: number, offsetBytes: number, sizeBytes: number): Uint8Array {
@@ -62,23 +72,25 @@ export class Rows {
 
   /** Fills the field of row `k` from input `chosen[k]` of a batch's column. */
   put({ type, offsetBytes }: Field, column: Uint32Array, chosen: Uint32Array): void {
-    const { view, rowBytes, count } = this;
-    const [size, words] = [fieldBytes(type), wordsPerValue(type)];
-    if (size === 1)
-      for (let row = 0; row < count; row++) view.setUint8(offsetBytes + row * rowBytes, column[chosen[row]]);
-    if (size === 2)
-      for (let row = 0; row < count; row++) view.setUint16(offsetBytes + row * rowBytes, column[chosen[row]], true);
-    for (let word = 0; size > 2 && word < words; word++) {
-      for (let row = 0, at = offsetBytes + 4 * word; row < count; row++, at += rowBytes)
-        view.setUint32(at, column[chosen[row] * words + word], true);
+    const unitBytes = Math.min(4, fieldBytes(type));
+    const [units, stride, words] = [this.units(unitBytes), this.rowBytes / unitBytes, wordsPerValue(type)];
+    if (stride === words && isEveryIndex(chosen)) {
+      units.set(column.subarray(0, units.length));
+      return;
+    }
+    for (let word = 0; word < words; word++) {
+      for (let row = 0, at = offsetBytes / unitBytes + word; row < chosen.length; row++, at += stride)
+        units[at] = column[chosen[row] * words + word];
     }
   }
 
   /** One 32-bit word of the field, as a column of `length` inputs in which row `k` is input `chosen[k]`. */
-  column({ type, offsetBytes }: Field, word: number, chosen: Uint32Array, length: number): Uint32Array {
-    const { view, rowBytes, count } = this;
-    const column = new Uint32Array(length);
+  column({ type, offsetBytes }: Field, word: number, chosen: Uint32Array, length: number): Units {
+    const { rowBytes, count } = this;
     const bits = Math.min(32, type.widthBits - 32 * word);
+    if (bits === 8 * rowBytes && count === length && isEveryIndex(chosen)) return this.units(rowBytes);
+    const view = new DataView(this.bytes.buffer, this.bytes.byteOffset, this.bytes.length);
+    const column = new Uint32Array(length);
     const mask = (-1 >>> (32 - bits)) | 0;
     for (let row = 0, at = offsetBytes + 4 * word; row < count; row++, at += rowBytes) {
       const read = bits > 16 ? view.getInt32(at, true) : bits > 8 ? view.getUint16(at, true) : view.getUint8(at);
@@ -91,5 +103,10 @@ export class Rows {
     const bytes = this.slice(row, offsetBytes, fieldBytes(type));
     const bits = bytes.reduceRight((high, byte) => (high << 8n) | BigInt(byte), 0n);
     return BigInt.asUintN(type.widthBits, bits);
+  }
+
+  private units(unitBytes: number): Units {
+    const kind = unitBytes === 1 ? Uint8Array : unitBytes === 2 ? Uint16Array : Uint32Array;
+    return new kind(this.bytes.buffer as ArrayBuffer, this.bytes.byteOffset, (this.count * this.rowBytes) / unitBytes);
   }
 }

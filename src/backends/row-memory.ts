@@ -95,22 +95,20 @@ export class RowMemory {
 
   putContents({ bytes, rowBytes }: Rows, { columns, slots }: InputBatch, chosen: Uint32Array): void {
     for (const { template, inputOffset, sources } of this.objects) {
-      for (let row = 0; row < chosen.length; row++) bytes.set(template, row * rowBytes + inputOffset);
-      for (const [offsetBytes, slot, byte] of sources) {
-        const [column, words, word, shift] = [
-          columns[slot],
-          wordsPerValue(slots[slot].type),
-          byte >> 2,
-          8 * (byte & 3),
-        ];
-        for (let row = 0; row < chosen.length; row++)
-          bytes[row * rowBytes + offsetBytes] = column[chosen[row] * words + word] >>> shift;
+      const offsets = Int32Array.from(sources, ([offsetBytes]) => offsetBytes);
+      const from = sources.map(([, slot]) => columns[slot]);
+      const strides = Int32Array.from(sources, ([, slot]) => wordsPerValue(slots[slot].type));
+      const places = Int32Array.from(sources, ([, , byte]) => byte);
+      for (let row = 0, start = 0; row < chosen.length; row++, start += rowBytes) {
+        bytes.set(template, start + inputOffset);
+        for (let at = 0, input = chosen[row]; at < offsets.length; at++)
+          bytes[start + offsets[at]] = from[at][input * strides[at] + (places[at] >> 2)] >>> (places[at] << 3);
       }
     }
   }
 
-  /** For each input, where the pointer parameter at this position points in the arena. */
-  pointerColumn(position: number, { slots, columns, count }: InputBatch): Uint32Array {
+  /** For each chosen input, where the pointer parameter at this position points in the arena. */
+  pointerColumn(position: number, { slots, columns, count }: InputBatch, chosen: Uint32Array): Uint32Array {
     const placements = [...slots.keys()].filter((slot) => slots[slot].role === 'placement');
     const given = slots.map(() => 0n);
     const offsetFor = (): number => {
@@ -119,7 +117,7 @@ export class RowMemory {
       return host ? (host.arenaOffset ?? 0) + host.guardBytes + Number(address - host.region.base) : nullOffset;
     };
     const column = new Uint32Array(count).fill(offsetFor());
-    for (let input = 0; input < count; input++) {
+    for (const input of chosen) {
       if (placements.every((slot) => columns[slot][input] === 0)) continue;
       for (const slot of placements) given[slot] = BigInt(columns[slot][input]);
       column[input] = offsetFor();
@@ -134,18 +132,27 @@ export class RowMemory {
     return { type, offsetBytes: object.outputOffset + object.guardBytes + Number(place.slice(split + 1)) };
   }
 
-  /** A test of whether a row changed any visible byte outside these fields. */
-  strayStoreTest(fields: readonly Field[], inputs: Rows, results: Rows): (row: number) => boolean {
-    const expected = new Uint8Array(results.rowBytes);
-    for (const { type, offsetBytes } of fields) expected.fill(1, offsetBytes, offsetBytes + elementBytes(type));
-    const watched = this.objects.filter(({ region }) => region.visible);
-    return (row) =>
-      watched.some(({ inputOffset, outputOffset, sizeBytes }) => {
-        const [was, is] = [row * inputs.rowBytes + inputOffset, row * results.rowBytes + outputOffset];
-        for (let at = 0; at < sizeBytes; at++)
-          if (inputs.bytes[was + at] !== results.bytes[is + at] && expected[outputOffset + at] === 0) return true;
-        return false;
-      });
+  /** The rows that changed a visible byte outside these fields. */
+  rowsWithStrayStores(fields: readonly Field[], inputs: Rows, results: Rows): number[] {
+    const watched = new Uint8Array(results.rowBytes);
+    for (const { region, outputOffset, sizeBytes } of this.objects)
+      if (region.visible) watched.fill(0xff, outputOffset, outputOffset + sizeBytes);
+    for (const { type, offsetBytes } of fields) watched.fill(0, offsetBytes, offsetBytes + elementBytes(type));
+    // Objects, and so rows that hold one, are aligned to whole words.
+    const [mask, was, is] = [watched, inputs.bytes, results.bytes].map(
+      ({ buffer, byteOffset, length }) => new Int32Array(buffer, byteOffset, length >> 2),
+    );
+    const strays: number[] = [];
+    for (let row = 0; row < results.count; row++) {
+      let changes = 0;
+      for (const { inputOffset, outputOffset, sizeBytes } of this.objects) {
+        const [from, to] = [(row * inputs.rowBytes + inputOffset) >> 2, (row * results.rowBytes + outputOffset) >> 2];
+        for (let at = 0; 4 * at < sizeBytes; at++)
+          changes |= (was[from + at] ^ is[to + at]) & mask[(outputOffset >> 2) + at];
+      }
+      if (changes !== 0) strays.push(row);
+    }
+    return strays;
   }
 
   /** Makes the row's changes in the reference's memory. Gives the name of a buffer if it wrote outside that. */

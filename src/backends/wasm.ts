@@ -65,6 +65,9 @@ function run(module: WebAssembly.Module, blocks: readonly Block[]): Run {
   }
 }
 
+/** No engine accepts such code, whereas an unknown opcode or type may be one that only this Node lacks. */
+const isIllTyped = /type error|expected type|not enough arguments|expected \d+ elements/;
+
 /** A linked WebAssembly program, run in this thread. */
 export function wasmExecutable(program: Uint8Array<ArrayBuffer>): Executable | Failure {
   try {
@@ -75,6 +78,7 @@ export function wasmExecutable(program: Uint8Array<ArrayBuffer>): Executable | F
   } catch (error) {
     if (!(error instanceof WebAssembly.CompileError)) throw error;
     const complaint = error.message.replace(/^.*?(?:failed|\(\)): (?!Compiling)| @\+\d+/g, '');
+    if (isIllTyped.test(complaint)) return new Failure('crash', `made invalid WebAssembly: ${complaint}`);
     return new Failure('unsupported', `this Node cannot load its code: ${complaint}`);
   }
 }

@@ -18,7 +18,7 @@ export interface Schedule {
 }
 
 /** Chunks grow until they hide the start of a tool, and shrink if they take so long that a stop would lose much. */
-const chunkSizes = { first: 4, growth: 4, most: 200, worthAWorker: 25 } as const;
+const chunkSizes = { first: 4, growth: 4, most: 500, worthAWorker: 25 } as const;
 const chunkAimMs = 4000;
 /** After the time is up, the chunks in hand get this long to end; longer if the run would have nothing to show. */
 const graceMs = { usual: 5000, emptyRun: 15_000 } as const;

@@ -2,19 +2,25 @@ import type { Program } from '../../interp/ir/module.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
 import { checkFunctions } from '../harness/check.ts';
 import { quick } from '../harness/effort.ts';
-import { count } from '../harness/verdict.ts';
+import { count, type Ruling } from '../harness/verdict.ts';
 import { linker } from '../libraries/linker.ts';
 import type { Subject } from '../subjects/subject.ts';
-import { sightingsIn } from '../triage/sightings.ts';
+import { type Failure, failuresIn, standsAlone } from '../triage/failure.ts';
+import { keyOf } from '../triage/group.ts';
+import { failingParts } from '../triage/localise.ts';
+import { isIgnored, type Sighting, sightingsIn } from '../triage/sightings.ts';
 import { addCount, cover } from './coverage.ts';
 import type { CampaignOptions } from './options.ts';
 import { programSource } from './programs.ts';
 import { type ChunkResult, emptyTally, type FailedProgram } from './tally.ts';
 
+const onlyInCompany = 'they differ only when the subject is given other functions as well';
+
 /** Generates and checks a campaign's programs, some at a time. */
 export class ChunkRunner {
   /** The earliest program that each key is known from. */
   private readonly known = new Map<string, number>();
+  private readonly link = linker([]);
   private readonly subject: Subject;
   private readonly options: CampaignOptions;
   private readonly programAt: (index: number) => Program;
@@ -29,44 +35,53 @@ export class ChunkRunner {
 
   /** Whether this is the key's earliest program so far. */
   learn(key: string, program: number): boolean {
-    const isEarliest = program < (this.known.get(key) ?? Number.POSITIVE_INFINITY);
+    const isEarliest = this.isEarliest(key, program);
     if (isEarliest) this.known.set(key, program);
     return isEarliest;
   }
 
   async run(indices: readonly number[]): Promise<ChunkResult> {
-    const { subject, onWarning } = this;
-    const { detail, ignore, subject: spec } = this.options;
+    const { subject, link } = this;
+    const { detail, ignore } = this.options;
     const start = performance.now();
-    const link = linker([]);
     const programs = indices.map(this.programAt);
     const module = mergeModules(programs.map((program) => program.module));
-    const rulings = await checkFunctions(
-      subject,
-      module,
-      programs.map(({ fn }) => fn.name),
-      { effort: quick, detail, link },
-    );
+    const names = programs.map(({ fn }) => fn.name);
+    const rulings = await checkFunctions(subject, module, names, { effort: quick, detail, link, unconfirmed: true });
     const checked = performance.now();
+    const failures = rulings.map((ruling, at) =>
+      failuresIn(programs[at], ruling).filter((failure) => !isIgnored(failure, ignore)),
+    );
+    const parts = subject.kind === 'backend' ? await failingParts(subject, failures.flat(), link) : undefined;
     const tally = emptyTally();
     const failed: FailedProgram[] = [];
-    for (const [at, ruling] of rulings.entries()) {
+    for (const [at, given] of rulings.entries()) {
+      const narrowed = failures[at].map((failure) => parts?.get(failure) ?? failure);
+      const sightings = await this.sightingsOf(programs[at], indices[at], narrowed);
+      const isRefuted = narrowed.length > 0 && sightings.length === 0;
+      const ruling: Ruling = isRefuted ? { verdict: 'undecided', inputs: given.inputs, reason: onlyInCompany } : given;
       const { verdict, inputs, reason } = ruling;
-      const program = indices[at];
       cover(tally.coverage, programs[at], ruling);
       if (verdict === 'undecided' || verdict === 'unsupported') addCount(tally.unchecked, `${verdict}: ${reason}`);
       if (verdict !== 'mismatch' && verdict !== 'crash') count(tally.totals, ruling);
-      else {
-        const isNew = (key: string): boolean => this.learn(key, program);
-        failed.push({
-          program,
-          verdict,
-          inputs,
-          sightings: await sightingsIn({ spec, subject }, programs[at], ruling, { link, ignore, isNew, onWarning }),
-        });
-      }
+      else failed.push({ program: indices[at], verdict, inputs, sightings });
     }
     Object.assign(tally.workMs, { all: performance.now() - start, reducing: performance.now() - checked });
     return { tally, failed };
+  }
+
+  private isEarliest(key: string, program: number): boolean {
+    return program < (this.known.get(key) ?? Number.POSITIVE_INFINITY);
+  }
+
+  /** The first failure with each key has to stand with its function alone; the later ones are taken on its word. */
+  private async sightingsOf(program: Program, index: number, failures: readonly Failure[]): Promise<Sighting[]> {
+    const { subject, link, onWarning } = this;
+    const standing: Failure[] = [];
+    for (const failure of failures)
+      if (!this.isEarliest(keyOf(failure), index) || (await standsAlone(subject, failure, link)))
+        standing.push(failure);
+    const options = { link, ignore: [], isNew: (key: string): boolean => this.learn(key, index), onWarning };
+    return sightingsIn({ spec: this.options.subject, subject }, program, standing, options);
   }
 }

@@ -10,6 +10,7 @@ import { type FunctionResult, resultOf } from '../report/result.ts';
 import { chunks } from '../subjects/batches.ts';
 import type { Subject } from '../subjects/subject.ts';
 import type { MismatchClass } from '../triage/cause.ts';
+import { failuresIn } from '../triage/failure.ts';
 import { type Example, worstFirst } from '../triage/group.ts';
 import type { Opened } from '../triage/reduction.ts';
 import { sightingsIn } from '../triage/sightings.ts';
@@ -90,7 +91,12 @@ export async function runGate(opened: Opened, sources: Iterable<Source>, options
 
   async function groupsIn(program: Program, ruling: Ruling): Promise<string[]> {
     const isNew = (key: string): boolean => !examples.has(key);
-    const sightings = await sightingsIn(opened, program, ruling, { link: judging.link, ignore, isNew, onWarning });
+    const sightings = await sightingsIn(opened, program, failuresIn(program, ruling), {
+      link: judging.link,
+      ignore,
+      isNew,
+      onWarning,
+    });
     for (const { key, example } of sightings) if (example && isNew(key)) examples.set(key, example);
     const counted = sightings
       .map(({ key }) => examples.get(key) as Example)

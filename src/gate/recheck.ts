@@ -81,10 +81,9 @@ export async function recheck(entry: Entry, whole: Opened, options: RecheckOptio
       if (['unsupported', 'undecided', 'crash'].includes(ruling.verdict)) state = 'unknown';
       if (!failure) continue;
       const ids = async (): Promise<string[]> => {
-        const findings = failure.verdict === 'mismatch' ? [failure.finding] : [];
         const settings = { link, ignore: [], isNew: () => true, onWarning };
-        const sightings = await sightingsIn(opened, program, { ...ruling, findings }, settings);
-        const keepsClass = findings.every((finding) => causeOf(finding).class === entry.class);
+        const sightings = await sightingsIn(opened, program, [failure], settings);
+        const keepsClass = failure.verdict === 'crash' || causeOf(failure.finding).class === entry.class;
         // A program that is now wrong in another way must not vouch for the new fault.
         return sightings.flatMap(({ example }) =>
           example && (keepsClass || example.class === entry.class) ? [example.id] : [],

@@ -47,8 +47,9 @@ export async function checkFunctions(
   const transformations = await subject.transform(module, names, options.detail);
   const rulings = names.map((name, index) => judge(name, transformations[index]));
   for (const [index, ruling] of rulings.entries()) {
-    const needsSecondLook = options.detail === 'end-to-end' || (subject.sharesRuns && names.length > 1);
-    if (ruling.verdict !== 'mismatch' || !needsSecondLook) continue;
+    if (ruling.verdict !== 'mismatch') continue;
+    const wasShared = subject.sharesRuns && names.length > 1;
+    if (options.detail !== 'end-to-end' && (!wasShared || options.unconfirmed)) continue;
     // Alone and pass by pass: that names the pass, and shows that the finding does not come from our batching.
     const [again] = await subject.transform(module, [names[index]], 'each-pass');
     if (areAlike(again, transformations[index])) continue;

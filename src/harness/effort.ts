@@ -10,13 +10,17 @@ export interface Effort {
   readonly referenceInputs: number;
   /** How many times all values of one 16-bit input are tried with the others fixed. */
   readonly sweeps: number;
+  /** Every input is tried up to this many bits; up to the second if each input costs far more than a few kernels. */
   readonly exhaustiveBits: number;
+  readonly costlyExhaustiveBits: number;
+  /** How many inputs are judged on which the programs differ only where the old one had a choice. */
+  readonly excusableInputs: number;
   /** How many agreeing inputs on which both programs have choices are searched for a wrong behaviour. */
   readonly chosenInputs: number;
   /** The limit of one run, and the reference's budget over all of a function's inputs. */
   readonly maxSteps: number;
   readonly budgetSteps: number;
-  /** How many inputs of one pair the reference judges. Where `fmuladd` or `nsz` make most inputs differ, this ends it. */
+  /** How many inputs of one pair the reference judges in all. */
   readonly referenceRuns: number;
   /** One more input to try after the search, such as one on which a like program failed. */
   readonly suggest?: (program: Program, shape: InputShape) => Input;
@@ -28,6 +32,8 @@ export const thorough: Effort = {
   referenceInputs: 2048,
   sweeps: 2,
   exhaustiveBits: 16,
+  costlyExhaustiveBits: 32,
+  excusableInputs: Number.POSITIVE_INFINITY,
   chosenInputs: 256,
   maxSteps: runLimits.steps,
   budgetSteps: 2_000_000,
@@ -43,6 +49,8 @@ export const quick: Effort = {
   referenceInputs: 64,
   sweeps: 0,
   exhaustiveBits: 16,
+  costlyExhaustiveBits: 11,
+  excusableInputs: 24,
   chosenInputs: 4,
   maxSteps: 200_000,
   budgetSteps: 40_000,

@@ -1,5 +1,6 @@
 import { searchInputs } from '../../fuzz/inputs/search.ts';
 import { randomFor } from '../../fuzz/random.ts';
+import type { BatchProgram } from '../../interp/batch/engine.ts';
 import { InputBatch } from '../../interp/inputs.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import type { Program } from '../../interp/ir/module.ts';
@@ -25,14 +26,17 @@ export function searchedInputs(
   programs: readonly Program[],
   shape: InputShape,
   effort: Effort,
-  { filtered, poison }: { readonly filtered: boolean; readonly poison: boolean },
+  { filters, poison }: { readonly filters: readonly (BatchProgram | undefined)[]; readonly poison: boolean },
 ): Inputs {
+  const filtered = filters.every(Boolean);
+  const isCostly = shape.objects.length > 0 || filters.some((filter) => filter?.isCostly);
   const affordableBits = Math.floor(Math.log2(effort.referenceInputs * (effort.sweeps > 0 ? 32 : 2)));
+  const filteredBits = isCostly ? effort.costlyExhaustiveBits : effort.exhaustiveBits;
   const search = searchInputs(programs, shape.slots, {
     random: randomFor(hashOf(fingerprint(programs[0]))),
     count: filtered ? effort.inputs : effort.referenceInputs,
     sweeps: filtered ? effort.sweeps : 0,
-    exhaustiveBits: filtered ? effort.exhaustiveBits : Math.min(effort.exhaustiveBits, affordableBits),
+    exhaustiveBits: Math.min(effort.exhaustiveBits, filtered ? filteredBits : affordableBits),
     poison,
   });
   function* batches(): Generator<InputBatch> {

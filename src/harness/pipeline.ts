@@ -27,6 +27,8 @@ export interface JudgeOptions {
   readonly link?: (program: Program) => Program;
   /** Whether the new program is a model of a target's code: it gets no poison, and is wrong only if all its choices are. */
   readonly modelled?: boolean;
+  /** Leaves it to the caller to show a finding with its function alone, as that takes a start of the tool for each. */
+  readonly unconfirmed?: boolean;
 }
 
 interface Pair {
@@ -151,7 +153,7 @@ export function judgeStages(
     if (givenInputs) return mergeRulings(givenInputs(first).map((inputs) => judgeOn(inputs)));
     const shape = inputShape(first);
     const compiled = compileAll(pairs, shape);
-    const filtered = [...compiled.values()].every(Boolean);
-    return judgeOn(searchedInputs(programs, shape, effort, { filtered, poison: !options.modelled }), compiled);
+    const filters = [...compiled.values()];
+    return judgeOn(searchedInputs(programs, shape, effort, { filters, poison: !options.modelled }), compiled);
   });
 }

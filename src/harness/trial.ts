@@ -24,6 +24,14 @@ export interface Court {
   decide(input: Input, maxSteps: number): Judgement;
 }
 
+/** One batch before the court. */
+interface Hearing {
+  readonly batch: InputBatch;
+  readonly decide: ((index: number, maxSteps: number) => Judgement) | undefined;
+  readonly isFiltered: boolean;
+  readonly runsBefore: number;
+}
+
 /** Every index below `count`, in an order whose every beginning is spread over the whole range. */
 function* spread(count: number): Generator<number> {
   const head = Math.min(count, 16);
@@ -59,6 +67,7 @@ export class Trial {
   private runs = 0;
   private judged = 0;
   private chosenLeft: number;
+  private excusableLeft: number;
   private unknownLeft: number;
   private readonly long: { readonly input: Input; readonly side: 'old' | 'new'; readonly reason: string }[] = [];
 
@@ -66,6 +75,7 @@ export class Trial {
     this.openCourt = openCourt;
     this.effort = effort;
     this.budgetSteps = budgetSteps;
+    this.excusableLeft = effort.excusableInputs;
     this.unknownLeft = effort.referenceInputs;
     // A proof needs every input with a choice in it, if there are not too many.
     this.chosenLeft = effort.chosenInputs * (exhaustive && effort.sweeps > 0 ? 32 : 1);
@@ -88,55 +98,27 @@ export class Trial {
   }
 
   /** Without codes, every input needs the reference. `decide` takes the place of the court's own. */
-  examine(
-    batch: InputBatch,
-    codes: Uint8Array | undefined,
-    decide?: (index: number, maxSteps: number) => Judgement,
-  ): void {
+  examine(batch: InputBatch, codes: Uint8Array | undefined, decide?: Hearing['decide']): void {
     const given = codes ?? new Uint8Array(batch.count).fill(screening.suspect);
     const counts = countCodes(given);
     this.agreed += counts[screening.agree];
     this.vacuous += counts[screening.vacuous];
-    const runsBefore = this.runs;
-    // Most batches ask nothing, so a list of indices is made only when one is wanted.
-    const ask = (count: number, list: () => ArrayLike<number>, wanted: () => boolean): number => {
-      let indices: ArrayLike<number> | undefined;
-      let left = count;
-      let sinceMismatch = 0;
-      for (const position of spread(count)) {
-        const isSpent = this.isSpent && this.runs >= runsBefore + runsPerBatch;
-        if (this.isOver || isSpent || !wanted() || (this.worst && codes && sinceMismatch++ >= triesForWorse)) break;
-        indices ??= list();
-        const index = indices[position];
-        const maxSteps = Math.min(
-          this.effort.maxSteps,
-          shortRunSteps[Math.min(this.long.length, shortRunSteps.length - 1)],
-        );
-        const input = batch.row(index);
-        this.record(input, decide ? this.counted(decide(index, maxSteps)) : this.decide(input, maxSteps));
-        left--;
-      }
-      if (left > 0) this.complete = false;
-      return left;
-    };
-    const askAbout = (code: number, wanted: () => boolean): number =>
-      ask(counts[code], () => indicesWith(given, code, counts[code]), wanted);
-    const askUnknown = (indices: Uint32Array): number =>
-      ask(
-        indices.length,
-        () => indices,
-        () => this.long.length < longInputsTried && this.unknownLeft-- > 0,
-      );
+    if (counts[screening.agree] + counts[screening.vacuous] === batch.count) return;
+    const hearing = { batch, decide, isFiltered: codes !== undefined, runsBefore: this.runs };
+    const having = (code: number): Uint32Array => indicesWith(given, code, counts[code]);
+    const wantsUnknown = (): boolean => this.long.length < longInputsTried && this.unknownLeft-- > 0;
     const hasOwnBuffers = ownBuffersTest(batch);
-    const unknown = indicesWith(given, screening.unknown, counts[screening.unknown]);
+    const unknown = having(screening.unknown);
     const unasked =
-      askAbout(screening.suspect, () => true) +
-      askAbout(screening.approximate, () => this.undecided === undefined) +
-      askUnknown(unknown.filter(hasOwnBuffers));
+      this.ask(hearing, having(screening.suspect), () => true) +
+      this.ask(hearing, having(screening.excusable), () => this.excusableLeft-- > 0) +
+      this.ask(hearing, having(screening.approximate), () => this.undecided === undefined) +
+      this.ask(hearing, unknown.filter(hasOwnBuffers), wantsUnknown);
     this.skipped += unasked;
     // The filter runs no input whose pointers overlap. The reference takes a sample, and the rest do not count.
-    askUnknown(unknown.filter((index) => !hasOwnBuffers(index)));
-    const agreeing = askAbout(screening.chosen, () => this.chosenLeft-- > 0);
+    const overlapping = unknown.filter((index) => !hasOwnBuffers(index));
+    this.ask(hearing, overlapping, wantsUnknown);
+    const agreeing = this.ask(hearing, having(screening.chosen), () => this.chosenLeft-- > 0);
     this.agreed += agreeing;
   }
 
@@ -157,6 +139,24 @@ export class Trial {
       } else if (judgement.side === 'new') this.undecided ??= `in the new program only, ${judgement.reason}`;
     }
     if (this.agreed === 0 && this.long.length > 0) this.undecided ??= this.long[0].reason;
+  }
+
+  /** Asks the reference about these inputs for as long as they are wanted, and gives the number that are left. */
+  private ask({ batch, decide, isFiltered, runsBefore }: Hearing, indices: Uint32Array, wanted: () => boolean): number {
+    let left = indices.length;
+    let sinceMismatch = 0;
+    for (const position of spread(left)) {
+      const isSpent = this.isSpent && this.runs >= runsBefore + runsPerBatch;
+      if (this.isOver || isSpent || !wanted() || (this.worst && isFiltered && sinceMismatch++ >= triesForWorse)) break;
+      const index = indices[position];
+      const shortSteps = shortRunSteps[Math.min(this.long.length, shortRunSteps.length - 1)];
+      const maxSteps = Math.min(this.effort.maxSteps, shortSteps);
+      const input = batch.row(index);
+      this.record(input, decide ? this.counted(decide(index, maxSteps)) : this.decide(input, maxSteps));
+      left--;
+    }
+    if (left > 0) this.complete = false;
+    return left;
   }
 
   private decide(input: Input, maxSteps: number): Judgement {

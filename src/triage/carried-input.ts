@@ -11,7 +11,7 @@ import { Trace } from './trace.ts';
 
 /** What a finding's failing input tells the reducer. A fault that few inputs show would otherwise be lost at each cut. */
 export interface Carried extends Hints {
-  readonly suggest: Effort['suggest'];
+  readonly suggest: NonNullable<Effort['suggest']>;
 }
 
 export function carriedFrom(finding: Finding): Carried {

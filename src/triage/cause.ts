@@ -70,8 +70,7 @@ function replay({ before, shape, input, mismatch }: Finding, suspect: Suspect): 
   );
 }
 
-/** Finds a mismatch's class by experiment: the first change with which the old program gives the new one's bits. */
-export function causeOf(finding: Finding): Cause {
+function findCause(finding: Finding): Cause {
   const symptom = symptomOf(finding.mismatch);
   if (symptom !== 'number') return { class: symptom, sites: [] };
   for (const suspect of suspects) {
@@ -81,4 +80,13 @@ export function causeOf(finding: Finding): Cause {
   const rewritten = (side: 'before' | 'after'): number =>
     visibleLanes(finding.mismatch[side]).filter((lane) => lane instanceof Vague && lane.origin === 'rewrite').length;
   return { class: rewritten('after') > rewritten('before') ? 'fast-math' : 'value', sites: [] };
+}
+
+const causes = new WeakMap<Finding, Cause>();
+
+/** Finds a mismatch's class by experiment: the first change with which the old program gives the new one's bits. */
+export function causeOf(finding: Finding): Cause {
+  const cause = causes.get(finding) ?? findCause(finding);
+  causes.set(finding, cause);
+  return cause;
 }

@@ -1,5 +1,6 @@
 import type { Program } from '../../interp/ir/module.ts';
 import { type CheckOptions, checkFunctions } from '../harness/check.ts';
+import { quick } from '../harness/effort.ts';
 import type { Finding } from '../harness/finding.ts';
 import type { Ruling } from '../harness/verdict.ts';
 import type { Subject } from '../subjects/subject.ts';
@@ -18,4 +19,12 @@ export function failuresIn(program: Program, { verdict, findings = [], pass, rea
 export async function failuresOf(subject: Subject, program: Program, options: CheckOptions): Promise<Failure[]> {
   const [ruling] = await checkFunctions(subject, program.module, [program.fn.name], options);
   return failuresIn(program, ruling);
+}
+
+/** Whether a mismatch shows again with its function alone. A crash has been traced to its function already. */
+export async function standsAlone(subject: Subject, failure: Failure, link: CheckOptions['link']): Promise<boolean> {
+  if (failure.verdict === 'crash' || (subject.kind === 'transform' && !subject.sharesRuns)) return true;
+  const effort = { ...quick, suggest: () => failure.finding.input };
+  const again = await failuresOf(subject, failure.program, { effort, detail: 'each-pass', link, unconfirmed: true });
+  return again.some(({ verdict }) => verdict === 'mismatch');
 }

@@ -7,7 +7,7 @@ import { extract, mergeModules } from '../../interp/ir/reach.ts';
 import { type Evidence, evidenceOf } from '../report/result.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import { SetupError } from '../subjects/subject.ts';
-import { type Cause, causeOf } from './cause.ts';
+import { causeOf } from './cause.ts';
 import { type Explanation, explain } from './explanation.ts';
 import type { Failure } from './failure.ts';
 import type { Reduction } from './reduction.ts';
@@ -42,11 +42,14 @@ export interface Example extends Partial<Evidence> {
 
 export const programText = ({ module, fn }: Program): string => printModule(extract(module, [fn.name]));
 
+const keys = new WeakMap<Failure, string>();
+
 /** Failures with the same key have the same cause, so only the first needs reducing. */
-export function keyOf(failure: Failure, cause?: Cause): string {
-  return failure.verdict === 'crash'
-    ? shortHash([failure.pass, crashSignature(failure.reason)])
-    : sightingKey(failure.finding, cause ?? causeOf(failure.finding));
+export function keyOf(failure: Failure): string {
+  if (failure.verdict === 'crash') return shortHash([failure.pass, crashSignature(failure.reason)]);
+  const key = keys.get(failure) ?? sightingKey(failure.finding, causeOf(failure.finding));
+  keys.set(failure, key);
+  return key;
 }
 
 /** The two programs as `@src` and `@tgt`, for Alive2. Undefined if one module cannot hold both. */

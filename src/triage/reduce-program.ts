@@ -3,10 +3,11 @@ import { type Module, type Program, programOf } from '../../interp/ir/module.ts'
 import { checkFunctions } from '../harness/check.ts';
 import { severityOf } from '../harness/finding.ts';
 import type { JudgeOptions } from '../harness/pipeline.ts';
-import { causeOf, type MismatchClass } from './cause.ts';
+import type { MismatchClass } from './cause.ts';
 import { type Failure, failuresIn } from './failure.ts';
 import { type Example, exampleOf } from './group.ts';
 import { type Opened, reduceFailure } from './reduction.ts';
+import { isIgnored } from './sightings.ts';
 import { withSimplestInput } from './simplest-input.ts';
 
 export interface ReduceOptions extends JudgeOptions {
@@ -26,8 +27,7 @@ export async function reduceModule(
 ): Promise<Example> {
   const { link, onStep, ignore = [] } = options;
   const rulings = await checkFunctions(opened.subject, module, names, { ...options, detail: 'each-pass' });
-  const isWanted = (failure: Failure): boolean =>
-    failure.verdict === 'crash' || ignore.length === 0 || !ignore.includes(causeOf(failure.finding).class);
+  const isWanted = (failure: Failure): boolean => !isIgnored(failure, ignore);
   // In each function it is the failure that `check` shows: the first.
   const failures = rulings.flatMap(
     (ruling, index) => failuresIn(programOf(module, names[index]) as Program, ruling).find(isWanted) ?? [],

@@ -67,6 +67,9 @@ function opened(spec: SubjectSpec): Promise<Subject | undefined> {
 export async function reduceFailure(start: Reduction, { link, keep, onStep }: ReductionOptions): Promise<Reduction> {
   const isSame = sameAs(start.failure, keep);
   const options: CheckOptions = { effort: quick, detail: 'each-pass', link };
+  // Only the last candidate is confirmed alone. In a campaign, the input that is carried along stands in for a sweep.
+  const effort = keep === 'root' ? { ...quick, exhaustiveBits: quick.costlyExhaustiveBits } : quick;
+  const searching: CheckOptions = { ...options, effort, unconfirmed: true };
   const again = async (
     subject: Subject,
     program: Program,
@@ -90,21 +93,24 @@ export async function reduceFailure(start: Reduction, { link, keep, onStep }: Re
     return current;
   }
 
-  let current = await withShorterPipeline(start);
+  const first = await withShorterPipeline(start);
   const failure = await shrink(
-    current.subject,
-    { ...current.failure, program: alone(current.failure.program) },
-    options,
+    first.subject,
+    { ...first.failure, program: alone(first.failure.program) },
+    searching,
     isSame,
     onStep,
   );
-  current =
-    current.spec === start.spec && current.failure.program !== failure.program
-      ? await withShorterPipeline({ ...current, failure })
-      : { ...current, failure };
+  const current =
+    first.spec === start.spec && first.failure.program !== failure.program
+      ? await withShorterPipeline({ ...first, failure })
+      : { ...first, failure };
   const last = current.failure;
   const sameInput = last.verdict === 'mismatch' ? () => last.finding.input : undefined;
-  return { ...current, failure: (await again(current.subject, canonical(last.program), current, sameInput)) ?? last };
+  const confirmed =
+    (await again(current.subject, canonical(last.program), current, sameInput)) ??
+    (await again(current.subject, last.program, current, sameInput));
+  return confirmed ? { ...current, failure: confirmed } : first;
 }
 
 function suggestionOf(failure: Failure): CheckOptions['effort']['suggest'] {

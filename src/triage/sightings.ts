@@ -1,9 +1,8 @@
 import type { Program } from '../../interp/ir/module.ts';
 import type { JudgeOptions } from '../harness/pipeline.ts';
-import type { Ruling } from '../harness/verdict.ts';
 import { SetupError } from '../subjects/subject.ts';
 import { causeOf, type MismatchClass } from './cause.ts';
-import { failuresIn } from './failure.ts';
+import type { Failure } from './failure.ts';
 import { type Example, exampleOf, keyOf } from './group.ts';
 import { type Opened, reduceFailure } from './reduction.ts';
 
@@ -21,18 +20,20 @@ export interface SightingOptions {
   readonly onWarning: (message: string) => void;
 }
 
-/** Finds the group of each failure in a ruling. */
+export const isIgnored = (failure: Failure, ignore: readonly MismatchClass[]): boolean =>
+  failure.verdict === 'mismatch' && ignore.length > 0 && ignore.includes(causeOf(failure.finding).class);
+
+/** Finds the group of each of a program's failures. */
 export async function sightingsIn(
   opened: Opened,
   program: Program,
-  ruling: Ruling,
+  failures: readonly Failure[],
   options: SightingOptions,
 ): Promise<Sighting[]> {
   const sightings: Sighting[] = [];
-  for (const failure of failuresIn(program, ruling)) {
-    const cause = failure.verdict === 'mismatch' ? causeOf(failure.finding) : undefined;
-    if (cause && options.ignore.includes(cause.class)) continue;
-    const key = keyOf(failure, cause);
+  for (const failure of failures) {
+    if (isIgnored(failure, options.ignore)) continue;
+    const key = keyOf(failure);
     if (!options.isNew(key)) {
       sightings.push({ key });
       continue;

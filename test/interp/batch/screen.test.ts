@@ -101,7 +101,8 @@ describe('rewrite flags', () => {
 
   test('a difference is approximate only if the old value is', () => {
     expect(codes(add('reassoc'), same, [one, one])).toBe('approximate');
-    expect(codes(add('contract'), same, [one, one])).toBe('suspect');
+    expect(codes(add('contract'), same, [one, one])).toBe('excusable');
+    expect(codes(add(''), same, [one, one])).toBe('suspect');
     expect(codes('%r = freeze half poison', same, [one])).toBe('approximate');
   });
 });

@@ -1,0 +1,38 @@
+// What the benchmarks share: CPU time that includes child processes, and campaigns run through the command line.
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { withTemporaryFolder } from '../../dist/src/subjects/tool.js';
+import { classes } from '../../dist/src/triage/cause.js';
+
+export const cli = fileURLToPath(new URL('../../dist/src/cli/main.js', import.meta.url));
+
+/** Of this process and of the children that have ended. Linux counts it in hundredths of a second. */
+function cpuSeconds() {
+  const fields = readFileSync('/proc/self/stat', 'utf8')
+    .replace(/^.*\) /, '')
+    .split(' ');
+  return fields.slice(11, 15).reduce((total, ticks) => total + Number(ticks) / 100, 0);
+}
+
+/** What `work` gives, with the seconds of CPU and of the clock that it took. */
+export async function measure(work) {
+  const [cpu, wall] = [cpuSeconds(), performance.now()];
+  const value = await work();
+  return { value, cpu: cpuSeconds() - cpu, wall: (performance.now() - wall) / 1000 };
+}
+
+export const optionWords = (options) => Object.entries(options).map(([option, value]) => `--${option}=${value}`);
+
+/** With every class ignored, programs are checked as ever, but no mismatch is reduced. */
+export const withoutReduction = classes.map((name) => `--ignore=${name}`);
+
+/** Measures one run of `halfcheck fuzz`, whose value is its summary. */
+export function measureCampaign(words) {
+  const run = (folder) =>
+    execFileSync(process.execPath, [cli, 'fuzz', ...words, '--exit-zero', '--json', '--out', folder], {
+      stdio: ['ignore', 'pipe', 'ignore'],
+      maxBuffer: 2 ** 28,
+    });
+  return withTemporaryFolder((folder) => measure(() => JSON.parse(run(folder))));
+}

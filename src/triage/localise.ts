@@ -1,0 +1,68 @@
+import { alone } from '../../fuzz/reduce/candidates.ts';
+import { withSymbols } from '../../fuzz/reduce/canonical.ts';
+import { windowsAt } from '../../fuzz/reduce/leaps.ts';
+import { InputError } from '../../interp/errors.ts';
+import { InputBatch } from '../../interp/inputs.ts';
+import { instructionsOf, type Program, withFunctions } from '../../interp/ir/module.ts';
+import { mergeModules } from '../../interp/ir/reach.ts';
+import { inputShape } from '../../interp/shape.ts';
+import { quick } from '../harness/effort.ts';
+import type { Inputs } from '../harness/input-source.ts';
+import type { JudgeOptions } from '../harness/pipeline.ts';
+import type { Backend } from '../subjects/subject.ts';
+import { carriedFrom } from './carried-input.ts';
+import { causeOf } from './cause.ts';
+import { type Failure, failuresIn } from './failure.ts';
+
+const depths = [1, 2, 3];
+const mostWindows = 48;
+
+interface Window {
+  readonly whole: Failure;
+  readonly program: Program;
+  readonly inputs: Inputs;
+}
+
+/** The smallest parts of a finding's program, each with the values that it met on the failing input. */
+function windowsOf(whole: Failure, owner: number): Window[] {
+  if (whole.verdict === 'crash' || causeOf(whole.finding).sites.length > 0) return [];
+  const { finding } = whole;
+  const { module, fn } = finding.before;
+  const { suggest } = carriedFrom(finding);
+  const names = instructionsOf(fn).map(({ name }) => name);
+  return [...windowsAt(fn, names, depths)]
+    .sort((a, b) => instructionsOf(a).length - instructionsOf(b).length)
+    .slice(0, mostWindows)
+    .map((part, at) => {
+      const own = alone({ module: withFunctions(module, [part]), fn: part });
+      const program = withSymbols(own, (kind, index) => `${kind[0]}${owner}.${at}.${index}`);
+      const shape = inputShape(program);
+      const batches = [InputBatch.of(shape.slots, [suggest(program, shape)])];
+      return { whole, program, inputs: { shape, batches, exhaustive: false } };
+    });
+}
+
+/**
+ * For each mismatch of unknown cause, a few of its instructions that fail by themselves, if there are such. Machine
+ * code shows no values on the way, so this is what tells two findings to be alike. It takes one start of the compiler.
+ */
+export async function failingParts(
+  backend: Backend,
+  failures: readonly Failure[],
+  link: JudgeOptions['link'],
+): Promise<Map<Failure, Failure>> {
+  const all = failures.flatMap(windowsOf);
+  const windows = new Map(all.map((window) => [window.program.fn.name, window]));
+  const parts = new Map<Failure, Failure>();
+  if (all.length === 0) return parts;
+  const givenInputs = ({ fn }: Program): Inputs[] => [(windows.get(fn.name) as Window).inputs];
+  const options = { effort: quick, link, givenInputs, unconfirmed: true };
+  const rulings = await backend
+    .check(mergeModules(all.map(({ program }) => program.module)), [...windows.keys()], options)
+    .catch((error) => (error instanceof InputError ? [] : Promise.reject(error)));
+  for (const [at, ruling] of rulings.entries()) {
+    const { whole, program } = all[at];
+    if (ruling.verdict === 'mismatch' && !parts.has(whole)) parts.set(whole, failuresIn(program, ruling)[0]);
+  }
+  return parts;
+}
