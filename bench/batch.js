@@ -2,13 +2,13 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { randomFor } from '../dist/fuzz/random.js';
 import { compileBatch } from '../dist/interp/batch/engine.js';
 import { InputBatch } from '../dist/interp/inputs.js';
 import { programOf } from '../dist/interp/ir/module.js';
 import { parseModule } from '../dist/interp/ir/parser.js';
 import { halfType } from '../dist/interp/ir/types.js';
+import { buildYardstick } from './support/yardstick.js';
 
 const [operationCount, inputCount, parameterCount] = [40, 1024, 3];
 const [rounds, secondsPerRound] = [20, 0.05];
@@ -47,13 +47,6 @@ function microsecondsEach(action) {
   }
 }
 
-function buildYardstick(directory) {
-  const binary = join(directory, 'batch');
-  const source = fileURLToPath(new URL('batch.c', import.meta.url));
-  const builds = (compiler) => spawnSync(compiler, ['-O2', '-mavx2', '-mf16c', source, '-o', binary]).status === 0;
-  return ['clang-22', 'cc'].some(builds) ? binary : undefined;
-}
-
 /** Undefined if this processor cannot run it. */
 function runYardstick(binary, { steps, inputs }) {
   const lines = [
@@ -75,7 +68,7 @@ export async function run() {
   const directory = mkdtempSync(join(tmpdir(), 'halfcheck-bench-'));
   let [engineRate, nativeRate, compileTime] = [0, 0, Number.POSITIVE_INFINITY];
   try {
-    const binary = buildYardstick(directory);
+    const binary = buildYardstick('batch', directory);
     // The two take turns, so that a busy machine slows both alike.
     for (let round = 0; round < rounds; round++) {
       engineRate = Math.max(

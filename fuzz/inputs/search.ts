@@ -18,6 +18,8 @@ export interface SearchOptions {
   readonly sweeps: number;
   /** Every input is tried if the slots have no more bits than this. */
   readonly exhaustiveBits: number;
+  /** Stands in for the batches that hold every input, as it leaves out only those that need no look. */
+  readonly enumeration?: () => Iterable<InputBatch>;
 }
 
 export interface InputSearch {
@@ -44,7 +46,7 @@ export function searchInputs(
     const dice = new Dice(seed);
     const sampler = new Sampler(slots, surveyPrograms(programs), dice);
     if (exhaustive) {
-      yield* packSections(slots, [everything], largeBatchSize);
+      yield* options.enumeration?.() ?? packSections(slots, [everything], largeBatchSize);
     } else {
       yield* packSections(slots, sample(programs, slots, sampler, options.count, dice), sampleBatchSize);
       yield* sweeps(slots, sampler, options.sweeps, dice);

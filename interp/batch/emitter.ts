@@ -1,4 +1,4 @@
-import { simdCode, type Vector } from './simd.ts';
+import { logicOpcodes, simdCode, type Vector } from './simd.ts';
 
 const opcode = {
   loop: 0x03,
@@ -12,6 +12,7 @@ const opcode = {
   i32LtU: 0x49,
   i32Add: 0x6a,
 } as const;
+const simd = { load: 0x00, loadSplat: 0x09, store: 0x0b, constant: 0x0c, anyTrue: 0x53 } as const;
 const valueType = { i32: 0x7f, v128: 0x7b, none: 0x40 } as const;
 const sectionId = { type: 1, import: 2, function: 3, export: 7, code: 10 } as const;
 const vectorBytes = 16;
@@ -36,21 +37,38 @@ function repeat(local: number, step: number, limit: number): number[] {
 /** A short loop is unrolled, and so may run up to 15 inputs past the end. */
 const unrolling = { copies: 4, belowBytes: 400 } as const;
 
-function loopBody(inputCount: number, outputs: readonly Vector[]): number[] {
+/** What a loop reads and writes. Its parameters are addresses: of the inputs, and then of the outputs. */
+interface Loop {
+  readonly inputCount: number;
+  /** The inputs from this one on are one word each, which holds for the whole loop. */
+  readonly firstUniform: number;
+  readonly outputs: readonly Vector[];
+  /** The loop gives whether any bit of this was ever set. */
+  readonly watched?: Vector;
+}
+
+function loopBody({ inputCount, firstUniform, outputs, watched }: Loop): number[] {
   const offset = inputCount + outputs.length;
   const limit = offset + 1;
-  let vectorCount = 0;
-  const constants = new Map<string, number>();
+  const seen = limit + 1;
+  let vectorCount = 1;
+  const invariants = new Map<string, number>();
   const prologue = [opcode.i32Const, 0, opcode.i32Load, 2, 0, ...set(limit)];
 
-  function constantLocal(bytes: readonly number[]): number {
-    const key = String.fromCharCode(...bytes);
-    const known = constants.get(key);
+  function invariantLocal(code: readonly number[]): number {
+    const key = String.fromCharCode(...code);
+    const known = invariants.get(key);
     if (known !== undefined) return known;
     const local = limit + ++vectorCount;
-    constants.set(key, local);
-    prologue.push(...simdCode(0x0c), ...bytes, ...set(local));
+    invariants.set(key, local);
+    prologue.push(...code, ...set(local));
     return local;
+  }
+
+  function invariantCode(vector: Vector): number[] | undefined {
+    if (vector.kind === 'constant') return [...simdCode(simd.constant), ...vector.bytes];
+    const isUniform = vector.kind === 'column' && vector.index >= firstUniform;
+    return isUniform ? [...get(vector.index), ...simdCode(simd.loadSplat), 2, 0] : undefined;
   }
 
   function iteration(copy: number): number[] {
@@ -70,19 +88,21 @@ function loopBody(inputCount: number, outputs: readonly Vector[]): number[] {
       withLocal(opcode.localGet, offset);
       code.push(opcode.i32Add);
     };
-    const [load, store] = [0x00, 0x0b].map((access) => [...simdCode(access), 4, copy * vectorBytes]);
+    const [load, store] = [simd.load, simd.store].map((access) => [...simdCode(access), 4, copy * vectorBytes]);
     const localOf = (vector: Vector): number => {
       const known = locals.get(vector);
       if (known !== undefined) return known;
-      const local = vector.kind === 'constant' ? constantLocal(vector.bytes) : limit + ++vectorCount;
+      const invariant = invariantCode(vector);
+      const local = invariant ? invariantLocal(invariant) : limit + ++vectorCount;
       locals.set(vector, local);
-      if (vector.kind === 'constant') return local;
+      if (invariant || vector.kind === 'constant') return local;
       if (vector.kind === 'column') address(vector.index);
       else for (const operand of vector.operands.map(localOf)) withLocal(opcode.localGet, operand);
       append(vector.kind === 'column' ? load : vector.code);
       withLocal(opcode.localSet, local);
       return local;
     };
+    if (watched) append([...get(localOf(watched)), ...get(seen), ...simdCode(logicOpcodes.or), ...set(seen)]);
     // Everything is read before anything is written, so an output may be one of the inputs.
     for (const [index, local] of outputs.map(localOf).entries()) {
       address(inputCount + index);
@@ -97,7 +117,8 @@ function loopBody(inputCount: number, outputs: readonly Vector[]): number[] {
   for (let copy = 1; copy < copies; copy++) loop.push(...iteration(copy));
   loop.push(...repeat(offset, copies * vectorBytes, limit));
   const declarations = [2, 2, valueType.i32, ...unsigned(vectorCount), valueType.v128];
-  return declarations.concat(prologue, opcode.loop, valueType.none, loop, opcode.end);
+  const result = watched ? [...get(seen), ...simdCode(simd.anyTrue)] : [];
+  return declarations.concat(prologue, opcode.loop, valueType.none, loop, result, opcode.end);
 }
 
 const importSection = sectionOfOne(sectionId.import, [...name('batch'), ...name('memory'), 2, 0, 1]);
@@ -122,15 +143,24 @@ function moduleOf(parameterCount: number, resultCount: number, body: readonly nu
  * A loop that computes the outputs for whole columns. Its parameters are the addresses of the input columns, then of
  * the output columns. The word at address 0 holds the columns' length in bytes.
  */
-export function emitKernel(inputCount: number, outputs: readonly Vector[]): Uint8Array<ArrayBuffer> {
-  return moduleOf(inputCount + outputs.length, 0, loopBody(inputCount, outputs));
+export function emitKernel(
+  inputCount: number,
+  outputs: readonly Vector[],
+  firstUniform = inputCount,
+): Uint8Array<ArrayBuffer> {
+  return moduleOf(inputCount + outputs.length, 0, loopBody({ inputCount, firstUniform, outputs }));
+}
+
+/** A loop like a kernel's that writes nothing, and tells whether any bit of the expression is set for any input. */
+export function emitSearch(inputCount: number, watched: Vector, firstUniform: number): Uint8Array<ArrayBuffer> {
+  return moduleOf(inputCount, 1, loopBody({ inputCount, firstUniform, outputs: [], watched }));
 }
 
 /** Tells whether any bit is set between two addresses, which are a positive multiple of 64 bytes apart. */
 export function emitAnyBitTest(): Uint8Array<ArrayBuffer> {
   const [at, end, seen] = [0, 1, 2];
-  const [or, anyTrue] = [simdCode(0x50), simdCode(0x53)];
-  const load = (vector: number): number[] => [...get(at), ...simdCode(0x00), 4, vector * vectorBytes];
+  const [or, anyTrue] = [simdCode(logicOpcodes.or), simdCode(simd.anyTrue)];
+  const load = (vector: number): number[] => [...get(at), ...simdCode(simd.load), 4, vector * vectorBytes];
   const gather = [...load(0), ...load(1), ...or, ...load(2), ...load(3), ...or, ...or, ...get(seen), ...or];
   const loop = [opcode.loop, valueType.none, ...gather, ...set(seen), ...repeat(at, 4 * vectorBytes, end)];
   return moduleOf(2, 1, [1, 1, valueType.v128, ...loop, ...get(seen), ...anyTrue, opcode.end]);

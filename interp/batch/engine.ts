@@ -5,6 +5,7 @@ import type { NumberType } from '../ir/types.ts';
 import type { Load } from './cells.ts';
 import { Collector } from './collector.ts';
 import { planFunction } from './control-flow.ts';
+import { type Expressed, express } from './expressed.ts';
 import { mark } from './marks.ts';
 import { type BatchShape, Memory } from './memory.ts';
 import { exported } from './moves.ts';
@@ -12,6 +13,7 @@ import type { Initial } from './objects.ts';
 import { type Lane, Plan, type Step } from './plan.ts';
 import { BatchResult, type ResultLane, type StoredLane } from './result.ts';
 import { type PlannedBlock, runBlocks, runSteps } from './schedule.ts';
+import type { Vector } from './simd.ts';
 import { type Lanes, numberLanes } from './values.ts';
 import { type Column, chunkInputs, workspace } from './workspace.ts';
 
@@ -94,6 +96,20 @@ export class BatchProgram {
   /** Whether some operation has no formula, and so takes the inputs one at a time. */
   get isCostly(): boolean {
     return this.plan.lacksFormula;
+  }
+
+  get stepCount(): number {
+    return this.blocks.reduce((total, { steps }) => total + steps.length, 0);
+  }
+
+  /** The program as expressions of its slots' bits. Undefined unless it is one block of formulas, without memory. */
+  expressedIn(slots: readonly Vector[]): Expressed | undefined {
+    const { plan, blocks, loads, prologue, epilogue, stored, result } = this;
+    if (blocks.length > 1 || stored.length > 0) return undefined;
+    const given = loads.map(({ slot, into }) => [into.words[0], slots[slot]] as const);
+    const lanes = result.map(({ bits }) => bits.exportOf);
+    if (!lanes.every((lane) => lane !== undefined)) return undefined;
+    return express(plan, new Map(given), [...prologue, ...blocks[0].steps, ...epilogue], lanes);
   }
 
   run(inputs: InputBatch): BatchResult {

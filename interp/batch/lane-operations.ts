@@ -64,7 +64,9 @@ function evaluate(plan: Plan, task: LaneTask, operands: readonly Lane[]): [words
   const exact = field === 0 ? semantics.evaluate : semantics.second;
   if (!exact) throw new Unsupported(`field ${field} of ${op}`);
   const alternative = field === 0 ? semantics.alternative : undefined;
-  plan.add(op === 'frem' ? remainderStep(scalarTask) : exactStep(scalarTask, context, [exact, alternative], marks[0]));
+  const step =
+    op === 'frem' ? remainderStep(scalarTask) : exactStep(scalarTask, context, [exact, alternative], marks[0]);
+  plan.add({ ...step, mends: deferred && wanted });
   return [words, marks];
 }
 

@@ -144,5 +144,5 @@ export function exported(plan: Plan, result: Lane): Lane {
     if (type.kind === 'int') return [a, andNot(old, nanMarks)];
     return [toBits(type.format, a), or(andNot(old, nanMarks), and(and(old, isNan(a)), mark.computed))];
   });
-  return withMarks(intType(type.widthBits), words, marks);
+  return { ...withMarks(intType(type.widthBits), words, marks), exportOf: result };
 }

@@ -22,6 +22,8 @@ export interface Lane {
   readonly rawNans?: boolean;
   /** For an `i16`, the half whose bits it is. */
   readonly bitsOf?: Lane;
+  /** For the bits of a result, the value that they were made from. */
+  readonly exportOf?: Lane;
   /** For a pointer, whose lane holds its offset. */
   readonly target?: Target;
 }
@@ -31,6 +33,14 @@ export interface Step {
   readonly columns: readonly Column[];
   /** Roughly, in kernels. */
   readonly cost: number;
+  /** What a kernel computes, so that it can be fused with others. */
+  readonly formula?: {
+    readonly recipe: Recipe;
+    readonly operands: readonly Words[];
+    readonly outputs: readonly Words[];
+  };
+  /** For a step that only mends the few inputs on which a formula does not hold: their mask. */
+  readonly mends?: Column;
 }
 
 const maxUnmergedColumns = 4;
@@ -94,7 +104,7 @@ export class Plan {
     const columns: Column[] = [];
     for (const words of operands) for (const column of words) columns.push(column);
     for (const words of outputs) for (const column of words) columns.push(column);
-    this.steps.push({ run, columns, cost: 1 });
+    this.steps.push({ run, columns, cost: 1, formula: { recipe, operands, outputs } });
     return outputs;
   }
 

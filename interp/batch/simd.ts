@@ -10,6 +10,8 @@ export type Quad = readonly Vector[];
 /** A quad of 32-bit lanes that are each all ones or all zeros. */
 export type Mask = Quad;
 
+export const column = (index: number): Vector => ({ kind: 'column', index });
+
 export const isWide = (quad: Quad): boolean => quad.length === 2;
 
 /** The prefix and the LEB128 form of a SIMD opcode. */
@@ -47,6 +49,11 @@ export const joinWords = ([low]: Quad, [high]: Quad): Quad => [
 export const lowWords = (a: Quad): Quad => (isWide(a) ? [shuffle(a[0], a[1], [0, 2, 4, 6])] : a);
 export const highWords = (a: Quad): Quad => [shuffle(a[0], a[1], [1, 3, 5, 7])];
 
+/** A value from its columns, and back: one of 32-bit lanes, or the low words and the high words. */
+export const quadOf = ([low, high]: readonly Vector[]): Quad => (high ? joinWords([low], [high]) : [low]);
+export const wordsOf = (quad: Quad): readonly Vector[] =>
+  isWide(quad) ? [...lowWords(quad), ...highWords(quad)] : quad;
+
 /** A literal stands for itself in every lane. */
 type IntOperand = Quad | number | bigint;
 type FloatOperand = Quad | number;
@@ -77,16 +84,18 @@ function shift(narrow: number, wide: number) {
   };
 }
 
+export const logicOpcodes = { and: 0x4e, andNot: 0x4f, or: 0x50, select: 0x52, differs: 0x38 } as const;
+
 export const not = unary(0x4d, 0x4d);
-export const and = binary(intLike, 0x4e);
-export const andNot = binary(intLike, 0x4f);
-export const or = binary(intLike, 0x50);
+export const and = binary(intLike, logicOpcodes.and);
+export const andNot = binary(intLike, logicOpcodes.andNot);
+export const or = binary(intLike, logicOpcodes.or);
 export const xor = binary(intLike, 0x51);
 
 export function select(mask: Mask, whenSet: Quad, otherwise: IntOperand): Quad {
   const masks = isWide(whenSet) ? joinWords(mask, mask) : mask;
   const other = intLike(whenSet, otherwise);
-  return whenSet.map((part, index) => instruction(0x52, part, other[index], masks[index]));
+  return whenSet.map((part, index) => instruction(logicOpcodes.select, part, other[index], masks[index]));
 }
 
 /** Integer lanes. Comparisons are signed. `min` and `max` exist only for 32 bits. */
@@ -102,7 +111,7 @@ export const int = {
   lshr: shift(0xad, 0xcd),
   countBitsOfBytes: unary(0x62, 0x62),
   eq: comparison(intLike, 0x37, 0xd6),
-  ne: comparison(intLike, 0x38, 0xd7),
+  ne: comparison(intLike, logicOpcodes.differs, 0xd7),
   lt: comparison(intLike, 0x39, 0xd8),
   gt: comparison(intLike, 0x3b, 0xd9),
 };

@@ -1,5 +1,5 @@
 import { emitAnyBitTest, emitKernel } from './emitter.ts';
-import { highWords, isWide, joinWords, lowWords, type Quad } from './simd.ts';
+import { column, type Quad, quadOf, wordsOf } from './simd.ts';
 
 /** The byte address of one 32-bit word for each input of a chunk. */
 export type Column = number;
@@ -83,9 +83,8 @@ class Workspace {
 
   private compile(operands: readonly Words[], recipe: Recipe): Kernel {
     let inputCount = 0;
-    const load = (): Quad => [{ kind: 'column', index: inputCount++ }];
-    const outputs = recipe(...operands.map((words) => (words.length === 2 ? joinWords(load(), load()) : load())));
-    const stored = outputs.flatMap((quad = []) => (isWide(quad) ? [...lowWords(quad), ...highWords(quad)] : quad));
+    const outputs = recipe(...operands.map((words) => quadOf(words.map(() => column(inputCount++)))));
+    const stored = outputs.flatMap((quad = []) => wordsOf(quad));
     const run = this.instantiate(emitKernel(inputCount, stored));
     return { run, outputWords: outputs.map((quad) => quad?.length ?? 0) };
   }

@@ -1,35 +1,32 @@
+import { Arena, type Loop } from '../batch/arena.ts';
 import { emitKernel } from '../batch/emitter.ts';
-import { int, type Vector } from '../batch/simd.ts';
+import { hoist } from '../batch/hoist.ts';
+import { column, int, type Vector } from '../batch/simd.ts';
 import { sidesOf } from './formulas.ts';
-import { column, hoist } from './hoist.ts';
 import type { Row } from './rows.ts';
 
 export const valueCount = 2 ** 16;
 
 /** The parts of the high operand are repeated this many times, which keeps them in the first-level cache. */
 const tileInputs = 1024;
-const pageBytes = 65_536;
 
 /** Runs a row of 32 input bits as one SIMD loop, on all 65,536 low halves for each high half that it is given. */
 export class Scanner {
-  private readonly memory = new WebAssembly.Memory({ initial: 1 });
-  private end = 64;
-  private readonly counts = this.allocate(valueCount);
-  private readonly high = this.allocate(tileInputs);
+  private readonly arena = new Arena();
+  private readonly counts = this.arena.allocate(valueCount);
+  private readonly high = this.arena.allocate(tileInputs);
   private readonly prepareHigh: () => void;
   private readonly tiles: (() => void)[] = [];
 
   constructor(row: Row) {
     const [differs] = int.ne(...sidesOf(row, [column(0)], [column(1)]));
     const { parts, rest } = hoist(differs);
-    const lowParts = parts[0].map(() => this.allocate(valueCount));
-    const highParts = parts[1].map(() => this.allocate(tileInputs));
-    const low = this.allocate(valueCount);
-    const lows = this.view(low, valueCount);
-    for (let value = 0; value < valueCount; value++) lows[value] = value;
-    this.setLength(valueCount);
+    const lowParts = parts[0].map(() => this.arena.allocate(valueCount));
+    const highParts = parts[1].map(() => this.arena.allocate(tileInputs));
+    const low = this.arena.counting(valueCount);
+    this.arena.setLength(valueCount);
     this.compile(2, parts[0])(low, low, ...lowParts);
-    this.setLength(tileInputs);
+    this.arena.setLength(tileInputs);
     this.prepareHigh = this.compile(2, parts[1]).bind(undefined, this.high, this.high, ...highParts);
 
     // A mask is -1, so taking it away counts it.
@@ -43,8 +40,8 @@ export class Scanner {
 
   /** For each low half, with how many of these high halves the two sides differ. Valid until the next call. */
   scan(firstHigh: number, highCount: number): Uint32Array {
-    const counts = this.view(this.counts, valueCount).fill(0);
-    const highs = this.view(this.high, tileInputs);
+    const counts = this.arena.view(this.counts, valueCount).fill(0);
+    const highs = this.arena.view(this.high, tileInputs);
     for (let high = firstHigh; high < firstHigh + highCount; high++) {
       highs.fill(high);
       this.prepareHigh();
@@ -53,24 +50,7 @@ export class Scanner {
     return counts;
   }
 
-  /** The extra cache lines keep the same input of different columns out of the same cache set. */
-  private allocate(words: number): number {
-    const start = this.end;
-    this.end += 4 * words + 192;
-    this.memory.grow(Math.ceil(this.end / pageBytes) - this.memory.buffer.byteLength / pageBytes);
-    return start;
-  }
-
-  private view(address: number, words: number): Uint32Array {
-    return new Uint32Array(this.memory.buffer, address, words);
-  }
-
-  private setLength(inputs: number): void {
-    this.view(0, 1)[0] = 4 * inputs;
-  }
-
-  private compile(inputCount: number, outputs: readonly Vector[]): (...columns: number[]) => void {
-    const module = new WebAssembly.Module(emitKernel(inputCount, outputs));
-    return new WebAssembly.Instance(module, { batch: { memory: this.memory } }).exports.run as () => void;
+  private compile(inputCount: number, outputs: readonly Vector[]): Loop {
+    return this.arena.instantiate(emitKernel(inputCount, outputs));
   }
 }

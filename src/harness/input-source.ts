@@ -1,6 +1,7 @@
 import { searchInputs } from '../../fuzz/inputs/search.ts';
 import { randomFor } from '../../fuzz/random.ts';
 import type { BatchProgram } from '../../interp/batch/engine.ts';
+import type { Sieve } from '../../interp/batch/sieve.ts';
 import { InputBatch } from '../../interp/inputs.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import type { Program } from '../../interp/ir/module.ts';
@@ -13,6 +14,15 @@ export interface Inputs {
   readonly batches: Iterable<InputBatch>;
   /** Whether they are all the inputs there are. */
   readonly exhaustive: boolean;
+  /** How many more were run and found to agree, and so are in no batch. */
+  readonly cleared?: () => number;
+}
+
+interface Means {
+  /** Each program as the batch engine runs it, if it can. */
+  readonly filters: readonly (BatchProgram | undefined)[];
+  readonly poison: boolean;
+  readonly sieve?: Sieve;
 }
 
 function hashOf(text: string): number {
@@ -26,7 +36,7 @@ export function searchedInputs(
   programs: readonly Program[],
   shape: InputShape,
   effort: Effort,
-  { filters, poison }: { readonly filters: readonly (BatchProgram | undefined)[]; readonly poison: boolean },
+  { filters, poison, sieve }: Means,
 ): Inputs {
   const filtered = filters.every(Boolean);
   const isCostly = shape.objects.length > 0 || filters.some((filter) => filter?.isCostly);
@@ -38,11 +48,13 @@ export function searchedInputs(
     sweeps: filtered ? effort.sweeps : 0,
     exhaustiveBits: Math.min(effort.exhaustiveBits, filtered ? filteredBits : affordableBits),
     poison,
+    enumeration: sieve && ((): Iterable<InputBatch> => sieve.batches()),
   });
   function* batches(): Generator<InputBatch> {
     yield* search.batches;
     const suggested = effort.suggest?.(programs[0], shape);
     if (suggested && (poison || !suggested.includes('poison'))) yield InputBatch.of(shape.slots, [suggested]);
   }
-  return { shape, exhaustive: search.exhaustive, batches: { [Symbol.iterator]: batches } };
+  const cleared = sieve && ((): number => sieve.cleared);
+  return { shape, cleared, exhaustive: search.exhaustive, batches: { [Symbol.iterator]: batches } };
 }

@@ -1,6 +1,7 @@
 import { type BatchProgram, type BatchResult, compileBatch } from '../../interp/batch/engine.ts';
 import { screen } from '../../interp/batch/screen.ts';
 import { screening } from '../../interp/batch/screening.ts';
+import { type ProgramPair, Sieve } from '../../interp/batch/sieve.ts';
 import { Unsupported } from '../../interp/errors.ts';
 import { withoutSharedAssumptions } from '../../interp/ir/float-environment.ts';
 import { type Program, withFunctions } from '../../interp/ir/module.ts';
@@ -55,6 +56,18 @@ function compileAll(pairs: readonly Pair[], shape: InputShape): Map<Program, Bat
   return new Map([...programs].map((program) => [program, compileBatch(program, shape)]));
 }
 
+/** The quick way through every input, where they are to be tried and are too many for one batch. */
+function sieveFor(
+  pairs: readonly Pair[],
+  compiled: ReturnType<typeof compileAll>,
+  { slots }: InputShape,
+  { exhaustiveBits }: Effort,
+): Sieve | undefined {
+  if (exhaustiveBits < 32 || [...compiled.values()].includes(undefined)) return undefined;
+  const programs = pairs.map(({ before, after }) => [compiled.get(before), compiled.get(after)] as ProgramPair);
+  return Sieve.of(programs, slots);
+}
+
 function runTrials(
   pairs: readonly Pair[],
   inputs: Inputs,
@@ -81,7 +94,10 @@ function runTrials(
     if (trials.every((trial) => trial.isOver)) break;
   }
   const allowance = { steps: effort.maxSteps };
-  for (const trial of trials) trial.retryLongInputs(allowance);
+  for (const trial of trials) {
+    trial.agreed += inputs.cleared?.() ?? 0;
+    trial.retryLongInputs(allowance);
+  }
   return trials;
 }
 
@@ -153,7 +169,14 @@ export function judgeStages(
     if (givenInputs) return mergeRulings(givenInputs(first).map((inputs) => judgeOn(inputs)));
     const shape = inputShape(first);
     const compiled = compileAll(pairs, shape);
-    const filters = [...compiled.values()];
-    return judgeOn(searchedInputs(programs, shape, effort, { filters, poison: !options.modelled }), compiled);
+    const means = { filters: [...compiled.values()], poison: !options.modelled };
+    const search = (used: Effort, sieve?: Sieve): Ruling =>
+      judgeOn(searchedInputs(programs, shape, used, { ...means, sieve }), compiled);
+    const sieve = sieveFor(pairs, compiled, shape, effort);
+    // The sieve meets the inputs in no useful order, and cannot tell one that agrees from one that tests nothing.
+    const sampled = sieve && search({ ...effort, exhaustiveBits: 0 });
+    return sampled?.verdict === 'mismatch'
+      ? sampled
+      : search(effort, sampled?.verdict === 'passed' ? sieve : undefined);
   });
 }

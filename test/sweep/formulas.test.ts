@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { randomFor } from '../../fuzz/random.ts';
 import { emitKernel } from '../../interp/batch/emitter.ts';
+import { column } from '../../interp/batch/simd.ts';
 import { convert } from '../../interp/float/arithmetic.ts';
 import { float } from '../../interp/float/format.ts';
 import { definitionOf, differsOn } from '../../interp/sweep/definition.ts';
 import { sidesOf } from '../../interp/sweep/formulas.ts';
-import { column } from '../../interp/sweep/hoist.ts';
 import { allRows, inputBits, operandTypes } from '../../interp/sweep/rows.ts';
 import { Scanner } from '../../interp/sweep/scanner.ts';
 

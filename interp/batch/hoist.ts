@@ -1,6 +1,4 @@
-import type { Vector } from '../batch/simd.ts';
-
-export const column = (index: number): Vector => ({ kind: 'column', index });
+import { column, type Vector } from './simd.ts';
 
 export interface Hoisted {
   /** For each of the two operands, the values that depend on it alone, as expressions of its column. */
@@ -48,7 +46,7 @@ export function hoist(given: Vector): Hoisted {
   const shared = [...known.keys()].flatMap((node) =>
     node.kind === 'instruction' && known.get(node) === both ? [node] : [],
   );
-  const used = [...new Set(shared.flatMap((node) => node.operands))];
+  const used = [...new Set([...shared.flatMap((node) => node.operands), expression])];
   const partsOf = (operand: number): Vector[] => used.filter((node) => operandsRead(node) === operand);
   const parts = [partsOf(first), partsOf(second)] as const;
   const rebuilt = new Map(parts.flat().map((node, index) => [node, column(index)]));
