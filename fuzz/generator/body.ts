@@ -1,7 +1,7 @@
 import type { Random } from 'fast-check';
 import { type Attribute, noAttributes } from '../../interp/ir/attributes.ts';
 import { Builder, nameSupply, type OperationOptions, plainFunction } from '../../interp/ir/builder.ts';
-import type { Instruction } from '../../interp/ir/instructions.ts';
+import { type Instruction, isOperation } from '../../interp/ir/instructions.ts';
 import type { Block, GlobalVariable, IrFunction, Parameter } from '../../interp/ir/module.ts';
 import { type OperationName, operations } from '../../interp/ir/operations.ts';
 import {
@@ -18,6 +18,7 @@ import type { Constants } from './constants.ts';
 import type { Feature } from './features.ts';
 import { drawFlags } from './flags.ts';
 import { allowsOperation, type Profile } from './profile.ts';
+import { times } from './weights.ts';
 
 /** What the functions of one program share. */
 export interface Unit {
@@ -119,6 +120,34 @@ export class Body {
 
   cast(op: OperationName, value: Value, element: Type): Value {
     return this.op(op, [value], { type: withElement(value.type, element) });
+  }
+
+  /**
+   * Writes an expression and copies of it, as the vectorisers hope to find them. `vary` gives what a copy reads in
+   * place of a parameter, an earlier result or a constant.
+   */
+  withCopies(write: () => Value, copies: number, vary: (operand: Value) => Value): Value[] {
+    const { label, builder } = this;
+    const first = builder.instructions.length;
+    const value = write();
+    const written = builder.instructions.slice(first);
+    if (this.label !== label || written.length === 0 || !written.every(isOperation)) return this.decline();
+    const copy = (): Value => {
+      const twins = new Map<string | undefined, Value>();
+      const twinOf = (operand: Value): Value => {
+        if (operand.kind !== 'local') return vary(operand);
+        if (!twins.has(operand.name)) twins.set(operand.name, vary(operand));
+        return twins.get(operand.name) as Value;
+      };
+      // Lanes whose flags differ must not be merged into one that has the flags of either.
+      for (const { op, name, operands, type, predicate, flags } of written)
+        twins.set(
+          name,
+          this.op(op, operands.map(twinOf), { type, predicate, flags: this.chance(80) ? flags : undefined }),
+        );
+      return twinOf(value);
+    };
+    return [value, ...times(copies, copy)];
   }
 
   /** Lets later pieces use the value again. */

@@ -6,6 +6,7 @@ import { algebraPieces } from './pieces/algebra.ts';
 import { bitPieces } from './pieces/bits.ts';
 import { branchPieces } from './pieces/branches.ts';
 import { callPieces } from './pieces/calls.ts';
+import { classPieces } from './pieces/classes.ts';
 import { comparePieces } from './pieces/compares.ts';
 import { conversionPieces } from './pieces/conversions.ts';
 import { lanePieces, reductionPieces } from './pieces/lanes.ts';
@@ -21,6 +22,7 @@ const pieces: readonly Piece[] = [
   ...algebraPieces,
   ...selectPieces,
   ...comparePieces,
+  ...classPieces,
   ...conversionPieces,
   ...bitPieces,
   ...lanePieces,

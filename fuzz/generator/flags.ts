@@ -20,7 +20,7 @@ function integerFlagSince(op: OperationName, flag: Flag): number {
 export function drawFlags(random: Random, profile: Profile, op: OperationName, operand: Type): readonly Flag[] {
   const { llvmVersion, fastMath, long, features } = profile;
   if (takesFastMath(op, operand, llvmVersion)) {
-    return fastMath.length > 0 && chance(random, long ? 20 : 60) ? fastMath : noFlags;
+    return fastMath.length > 0 && chance(random, long ? 20 : 60) ? pick(random, fastMath) : noFlags;
   }
   if (!features.has('flags') || !chance(random, long ? 10 : 45)) return noFlags;
   const known = operations[op].flags.filter(

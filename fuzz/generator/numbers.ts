@@ -53,7 +53,7 @@ function floatMagnitude(random: Random, profile: Profile, format: FloatFormat): 
   if (roll < 54) return 0n;
   if (roll < 62) return format.infinity;
   if (roll < 65) return pick(random, pool.nans);
-  if (roll < 68) return randomBits(random, format.widthBits - 1);
+  if (roll < 68) return randomBits(random, chance(random, 50) ? format.widthBits - 1 : format.fractionBits);
   const inPlay = pick(random, profile.floats).format;
   const scale = inPlay.maxExponent < format.maxExponent ? inPlay : format;
   if (roll < 75) return fromNumber(format, 2 ** random.nextInt(scale.minUlpExponent, scale.maxExponent));

@@ -4,16 +4,24 @@ import { numberConstant, type Value } from '../../interp/ir/values.ts';
 import { suits } from './catalogue.ts';
 import type { Draft } from './draft.ts';
 import type { Feature } from './features.ts';
+import { hardConstantOperation } from './hard-constants.ts';
 import { bufferLoop, unrolledMap, updateInPlace } from './kernels.ts';
 import { kindOf, type Piece } from './piece.ts';
 import { aggregateWith, assemble, fromFields, update } from './pieces/aggregates.ts';
+import { algebraPieces } from './pieces/algebra.ts';
+import { bitPieces } from './pieces/bits.ts';
 import { conditional, multiway } from './pieces/branches.ts';
 import { callHelper } from './pieces/calls.ts';
+import { classPieces } from './pieces/classes.ts';
 import { compare, convert, extend } from './pieces/common.ts';
-import { horizontal, laneByLane, reductionPieces } from './pieces/lanes.ts';
+import { comparePieces } from './pieces/compares.ts';
+import { conversionPieces } from './pieces/conversions.ts';
+import { copiedLanes, horizontal, laneByLane, reductionPieces } from './pieces/lanes.ts';
 import { accumulate } from './pieces/loops.ts';
 import { lookUp, throughStack } from './pieces/memory.ts';
-import { floatTablePieces } from './pieces/table.ts';
+import { selectPieces } from './pieces/selects.ts';
+import { floatTablePieces, repeatedPieces } from './pieces/table.ts';
+import { byWeight } from './weights.ts';
 
 /** A kind of program: what it is sure to hold, and how many instructions its pieces may add. */
 export interface Outline {
@@ -89,12 +97,23 @@ function constantTruncation(draft: Draft): Value {
 function anyOf(draft: Draft, pieces: readonly Piece[]): Value {
   const piece = draft.pick(pieces);
   const { floats, integers } = draft.profile;
-  const types = [...floats, ...integers, i1, i16, i32, i64].map((element) => shaped(draft, element));
+  const types = [...floats, ...floats, ...integers, i1, i16, i32, i64].map((element) => shaped(draft, element));
   return piece.emit(
     draft,
     draft.pick(types.filter((type) => piece.makes.includes(kindOf(type)) && suits(piece, draft, type))),
   );
 }
+
+/** What compilers have patterns for, other than single operations. */
+const idioms = byWeight(
+  [...selectPieces, ...selectPieces, ...algebraPieces, ...comparePieces, ...conversionPieces, ...bitPieces].map(
+    (piece) => ({
+      ...piece,
+      // Weights hold among the pieces of one kind, and those that make no float have few rivals.
+      weight: piece.makes.includes('float') && !piece.needs ? piece.weight : Math.ceil(piece.weight / 3),
+    }),
+  ),
+);
 
 function constantExpression(draft: Draft): Value {
   if (draft.chance(50)) return draft.folded(0, () => anyOf(draft, floatTablePieces));
@@ -117,12 +136,19 @@ const around =
     emit(draft, shaped(draft, draft.profile.narrow));
 
 export const outlines: readonly Outline[] = [
-  { weight: 344, budget: [2, 4], write: expression },
+  { weight: 156, budget: [2, 4], write: expression },
+  // Most wrong rewrites have a few instructions and one flag, and any more only keep them from matching.
+  { weight: 85, budget: [0, 1], needs: ['fast-math'], write: (draft) => anyOf(draft, idioms) },
+  { weight: 25, budget: [0, 1], write: (draft) => anyOf(draft, idioms) },
+  { weight: 30, budget: [0, 0], write: (draft) => anyOf(draft, classPieces) },
+  { weight: 20, budget: [0, 0], write: (draft) => anyOf(draft, repeatedPieces) },
+  { weight: 14, budget: [0, 0], needs: ['vectors'], write: hardConstantOperation },
+  { weight: 4, budget: [0, 0], write: hardConstantOperation },
   { weight: 45, budget: [5, 9], write: expression },
   { weight: 55, budget: [12, 40], write: expression },
   { weight: 35, budget: [0, 2], write: (draft) => anyOf(draft, floatTablePieces) },
   { weight: 10, budget: [0, 2], needs: ['vectors'], write: (draft) => anyOf(draft, reductionPieces) },
-  { weight: 40, budget: [0, 0], write: constantExpression },
+  { weight: 30, budget: [0, 0], write: constantExpression },
   // Both tend to end undecided, so they are rare.
   { weight: 16, budget: [2, 5], needs: ['approximate'], write: expression },
   { weight: 20, budget: [2, 5], needs: ['undef'], write: expression },
@@ -148,6 +174,12 @@ export const outlines: readonly Outline[] = [
     budget: [0, 2],
     needs: ['vectors'],
     write: (draft) => laneByLane(draft, vectorType(draft.profile.lanes, draft.profile.narrow)),
+  },
+  {
+    weight: 20,
+    budget: [1, 4],
+    needs: ['vectors'],
+    write: (draft) => copiedLanes(draft, vectorType(draft.pick([2, 4, 4]), draft.pick(draft.profile.floats))),
   },
   { weight: 8, budget: [0, 2], needs: ['vectors'], write: (draft) => horizontal(draft, draft.profile.narrow) },
 

@@ -1,5 +1,5 @@
 import type { Random } from 'fast-check';
-import { type Flag, fastMathFlags, noFlags, valueFlags } from '../../interp/ir/flags.ts';
+import { type Flag, fastMathFlags, valueFlags } from '../../interp/ir/flags.ts';
 import { type OperationName, operations } from '../../interp/ir/operations.ts';
 import {
   bfloatType,
@@ -12,7 +12,7 @@ import {
 } from '../../interp/ir/types.ts';
 import { chance, pick } from '../random.ts';
 import { type Feature, features, type GeneratorOptions, permits } from './features.ts';
-import { weighted } from './weights.ts';
+import { times, weighted } from './weights.ts';
 
 /** What one program is made of. Few ingredients, used often, meet each other more than many used once. */
 export interface Profile {
@@ -28,8 +28,11 @@ export interface Profile {
   readonly floats: readonly FloatType[];
   readonly integers: readonly IntType[];
   readonly lanes: number;
-  /** A rewrite often needs one flag on several instructions, so all that have flags have these. */
-  readonly fastMath: readonly Flag[];
+  /**
+   * The sets of flags that instructions draw from. A rewrite often needs one flag on several instructions, so there
+   * is mostly one; with more, a rewrite that keeps the wrong instruction's flags shows.
+   */
+  readonly fastMath: readonly (readonly Flag[])[];
   /** One bit for each residue of a piece's index, set where those pieces are left out. */
   readonly muted: number;
 }
@@ -70,7 +73,7 @@ const valueFlagSets = weighted<readonly Flag[]>([
   [['nnan', 'nsz'], 2],
   [['nnan', 'ninf'], 1],
   [['ninf', 'nsz'], 1],
-  [valueFlags, 1],
+  [valueFlags, 2],
 ]);
 const rewriteFlagSets: readonly (readonly Flag[])[] = [
   ['reassoc'],
@@ -108,7 +111,7 @@ export function drawProfile(
     floats,
     integers,
     lanes: pick(random, laneCounts),
-    fastMath: on.has('fast-math') ? pick(random, flagSets) : noFlags,
+    fastMath: times(on.has('fast-math') ? pick(random, [1, 1, 1, 2, 3]) : 0, () => pick(random, flagSets)),
     muted: long ? random.nextInt() & random.nextInt() : 0,
   };
 }

@@ -102,8 +102,11 @@ describe('LLVM', () => {
   test("22's instcombine changes most programs", (context) => {
     needTools(context, 'opt-22');
     const text = printAll(sample.slice(0, 2000));
+    // On a few of them it makes invalid IR, which is a finding and no fault of theirs.
     const [before, after] = ['verify', 'instcombine<no-verify-fixpoint>'].map((passes) =>
-      runTool('opt-22', ['-S', `-passes=${passes}`], text).match(/(?<=^define .*@f\d+\(.*\n)[\s\S]*?^}/gm),
+      runTool('opt-22', ['-S', '-disable-verify', `-passes=${passes}`], text).match(
+        /(?<=^define .*@f\d+\(.*\n)[\s\S]*?^}/gm,
+      ),
     );
     expect(before.filter((body, index) => body !== after[index]).length).toBeGreaterThan(1200);
   });

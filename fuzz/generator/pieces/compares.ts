@@ -1,4 +1,4 @@
-import type { Type } from '../../../interp/ir/types.ts';
+import { elementOf, type FloatType, type Type } from '../../../interp/ir/types.ts';
 import { constant, numberConstant, type Value } from '../../../interp/ir/values.ts';
 import type { Draft } from '../draft.ts';
 import { bools, type Piece } from '../piece.ts';
@@ -12,6 +12,7 @@ import {
   floatOrders,
   floatUnary,
   logic,
+  negate,
   otherFloat,
   roundings,
 } from './common.ts';
@@ -46,6 +47,9 @@ export function testOf(draft: Draft, value: Value): Value {
   return compare(draft, value, roll < 12 ? classBoundary(draft, type) : draft.operand(type));
 }
 
+/** Each order with the one that looks the other way. */
+const opposites = floatOrders.map((predicate, at) => [predicate, floatOrders[at ^ 1]] as const);
+
 /** `and` or `or`, plain or as the `select` that stops poison. */
 function connect(draft: Draft, a: Value, b: Value): Value {
   if (draft.chance(55)) return draft.op(draft.pick([...logic, 'and', 'or']), [a, b]);
@@ -55,7 +59,25 @@ function connect(draft: Draft, a: Value, b: Value): Value {
 
 function twoTests(draft: Draft, type: Type): Value {
   const x = draft.value(draft.floatLike(type));
-  return connect(draft, testOf(draft, x), testOf(draft, draft.chance(75) ? x : draft.value(x.type)));
+  const roll = draft.between(0, 9);
+  const other = roll < 6 ? x : roll < 8 ? changeSign(draft, x) : draft.value(x.type);
+  return connect(draft, ...draft.eitherOrder(testOf(draft, x), testOf(draft, other)));
+}
+
+/** Whether a float lies between two bounds, or outside them. Bounds that mirror each other make it a test of `fabs`. */
+function rangeTest(draft: Draft, type: Type): Value {
+  const x = draft.value(draft.floatLike(type));
+  const bound = draft.operand(x.type);
+  const { format } = elementOf(x.type) as FloatType;
+  let other = draft.constant(x.type);
+  if (draft.chance(65))
+    other = bound.kind === 'bits' ? constant(x.type, bound.bits ^ format.signBit) : negate(draft, bound);
+  const [first, second] = draft.pick(opposites);
+  return connect(
+    draft,
+    compare(draft, x, bound, first),
+    compare(draft, x, other, draft.chance(75) ? second : undefined),
+  );
 }
 
 function twoComparesOfAPair(draft: Draft, type: Type): Value {
@@ -103,6 +125,7 @@ function invert(draft: Draft, type: Type): Value {
 export const comparePieces: readonly Piece[] = [
   { makes: bools, weight: 20, cost: 1, emit: (draft, type) => testOf(draft, draft.rest(draft.floatLike(type))) },
   { makes: bools, weight: 50, cost: 3, emit: twoTests },
+  { makes: bools, weight: 14, cost: 3, emit: rangeTest },
   { makes: bools, weight: 12, cost: 3, emit: twoComparesOfAPair },
   { makes: bools, weight: 55, cost: 2, emit: compareResult },
   { makes: bools, weight: 8, cost: 3, emit: compareAlike },

@@ -2,7 +2,7 @@ import { isFloatOperation, type ReductionName, reductions } from '../../../inter
 import { elementBits, elementOf, i32, intType, laneCount, type Type, vectorType } from '../../../interp/ir/types.ts';
 import { aggregate, constant, numberConstant, type Value } from '../../../interp/ir/values.ts';
 import type { Draft } from '../draft.ts';
-import { floats, isScalar, isVector, lanewise, numbers, type Piece } from '../piece.ts';
+import { floats, isScalar, isVector, kindOf, lanewise, numbers, type Piece } from '../piece.ts';
 import { times } from '../weights.ts';
 import { binaryFor, blank, compare, convert, extend, floatOrders, floatUnary, isFloat, otherFloat } from './common.ts';
 
@@ -116,11 +116,44 @@ function isomorphicLanes(draft: Draft, source: Type): Value[] {
   );
 }
 
-export function laneByLane(draft: Draft, type: Type): Value {
-  return isomorphicLanes(draft, type).reduce(
+function gather(draft: Draft, type: Type, elements: readonly Value[]): Value {
+  return elements.reduce(
     (vector, element, lane) => draft.op('insertelement', [vector, element, laneIndex(lane)]),
     blank(draft, type),
   );
+}
+
+export const laneByLane = (draft: Draft, type: Type): Value => gather(draft, type, isomorphicLanes(draft, type));
+
+/** Any small expression, once for each lane, on other inputs and constants. */
+export function copiedLanes(draft: Draft, type: Type): Value {
+  const vary = (operand: Value): Value => {
+    const isFloatConstant = operand.kind === 'bits' && isFloat(operand.type);
+    // An integer constant may be a shift, a divisor or a lane number.
+    if (operand.kind !== 'local') return isFloatConstant && draft.chance(50) ? draft.constant(operand.type) : operand;
+    if (draft.chance(15)) return draft.constant(operand.type);
+    return draft.chance(50) ? draft.input(operand.type) : draft.source(operand.type);
+  };
+  const lanes = draft.withCopies(() => draft.rest(elementOf(type)), laneCount(type) - 1, vary);
+  return gather(draft, type, lanes);
+}
+
+/** The same operation on two lanes of a vector, and then one that joins the two results. */
+function acrossLanes(draft: Draft, type: Type): Value {
+  const { lanes } = draft.profile;
+  const element = kindOf(type) === 'bool' ? draft.floatLike(type) : type;
+  const vector = draft.value(vectorOf(draft, element));
+  const op = binaryFor(draft, element);
+  const predicate = draft.pick(floatOrders);
+  const side = (): Value => {
+    const lane = extractLane(draft, vector, draft.between(0, lanes - 1));
+    if (element !== type) return compare(draft, lane, draft.constant(element), predicate);
+    return draft.chance(50) ? lane : draft.op(op, [lane, draft.constant(element)]);
+  };
+  // Only an operation that does not commute shows whether the lanes were swapped.
+  const joins =
+    isFloat(type) || draft.chance(50) ? binaryFor(draft, type) : draft.pick(['sub', 'shl', 'lshr', 'ashr'] as const);
+  return draft.op(joins, [side(), side()]);
 }
 
 /** A reduction written out in scalars. */
@@ -171,5 +204,6 @@ export const lanePieces: readonly Piece[] = [
   { makes: lanewise, weight: 70, cost: 1, needs: 'vectors', fits: isScalar, emit: extract },
   { makes: numbers, weight: 8, cost: 10, fits: isVector, emit: laneByLane },
   { makes: numbers, weight: 12, cost: 5, needs: 'vectors', fits: isScalar, emit: horizontal },
+  { makes: lanewise, weight: 25, cost: 3, needs: 'vectors', fits: isScalar, emit: acrossLanes },
   { makes: numbers, weight: 15, cost: 1, needs: 'vectors', emit: regroup },
 ];

@@ -149,8 +149,8 @@ function immediate(draft: Draft, slot: Slot): Value | undefined {
   return slot === '#i32' ? classMask(draft) : undefined;
 }
 
-/** Applies an operation so that its result, or that field of it, has the type. */
-function applyOperation(draft: Draft, op: LaneOperationName, field: number, type: Type): Value {
+/** Applies an operation so that its result, or that field of it, has the type. `onItself` feeds it its own result. */
+function applyOperation(draft: Draft, op: LaneOperationName, field: number, type: Type, onItself = false): Value {
   const declaration = operations[op];
   const bound: Partial<Record<Slot, Type>> = { [declaration.result[field]]: type };
   const typeOf = (slot: Slot): Type => {
@@ -160,12 +160,15 @@ function applyOperation(draft: Draft, op: LaneOperationName, field: number, type
   const second = secondOperands[op];
   // One operand is sure to vary; the others may be constants.
   const varying =
-    second || draft.chance(75) ? 0 : Math.max(0, declaration.operands.lastIndexOf(declaration.operands[0]));
+    second || draft.chance(onItself ? 50 : 75)
+      ? 0
+      : Math.max(0, declaration.operands.lastIndexOf(declaration.operands[0]));
   const operands = declaration.operands.map((slot, index) => {
     if (index === varying) return undefined;
     return immediate(draft, slot) ?? (second ? second(draft, typeOf(slot)) : draft.operand(typeOf(slot)));
   });
-  const varied = draft.rest(typeOf(declaration.operands[varying]));
+  const variedType = typeOf(declaration.operands[varying]);
+  const varied = onItself ? applyOperation(draft, op, 0, variedType) : draft.rest(variedType);
   const results = declaration.result.map(typeOf);
   const result = draft.op(
     op,
@@ -196,6 +199,15 @@ function piecesOf(op: LaneOperationName): Piece[] {
     emit: (draft, type) => applyOperation(draft, op, field, type),
   }));
 }
+
+/** `f(f(x))`, for each float operation that can take its own result. Many are folded as doing nothing the second time. */
+export const repeatedPieces: readonly Piece[] = (Object.keys(floatOperations) as LaneOperationName[])
+  .filter((op) => operations[op].result[0] === 'F' && operations[op].operands[0] === 'F')
+  .flatMap((op) =>
+    piecesOf(op).map(
+      (piece, field): Piece => ({ ...piece, emit: (draft, type) => applyOperation(draft, op, field, type, true) }),
+    ),
+  );
 
 /** A piece for each result of each lane operation, so a new entry in the table of operations is generated too. */
 export const floatTablePieces: readonly Piece[] = (Object.keys(floatOperations) as LaneOperationName[]).flatMap(
