@@ -1,6 +1,6 @@
 import type { Program } from '../../interp/ir/module.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
-import { checkFunctions } from '../harness/check.ts';
+import { checkFunctions, onlyInCompany } from '../harness/check.ts';
 import { quick } from '../harness/effort.ts';
 import { count, type Ruling } from '../harness/verdict.ts';
 import { linker } from '../libraries/linker.ts';
@@ -13,8 +13,6 @@ import { addCount, cover } from './coverage.ts';
 import type { CampaignOptions } from './options.ts';
 import { programSource } from './programs.ts';
 import { type ChunkResult, emptyTally, type FailedProgram } from './tally.ts';
-
-const onlyInCompany = 'they differ only when the subject is given other functions as well';
 
 /** Generates and checks a campaign's programs, some at a time. */
 export class ChunkRunner {

@@ -1,5 +1,6 @@
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { type Module, type Program, programOf } from '../../interp/ir/module.ts';
+import { chunks } from '../subjects/batches.ts';
 import type { Detail, Step, Subject, Transform, Transformation } from '../subjects/subject.ts';
 import { type JudgeOptions, judgeStages } from './pipeline.ts';
 import type { Ruling } from './verdict.ts';
@@ -7,6 +8,8 @@ import type { Ruling } from './verdict.ts';
 export interface CheckOptions extends JudgeOptions {
   readonly detail: Detail;
 }
+
+export const onlyInCompany = 'they differ only when the subject is given other functions as well';
 
 export function judgeTransformation(
   first: Program,
@@ -46,16 +49,19 @@ export async function checkFunctions(
     judgeTransformation(programOf(module, name) as Program, transformation, subject, options);
   const transformations = await subject.transform(module, names, options.detail);
   const rulings = names.map((name, index) => judge(name, transformations[index]));
-  for (const [index, ruling] of rulings.entries()) {
-    if (ruling.verdict !== 'mismatch') continue;
-    const wasShared = subject.sharesRuns && names.length > 1;
-    if (options.detail !== 'end-to-end' && (!wasShared || options.unconfirmed)) continue;
-    // Alone and pass by pass: that names the pass, and shows that the finding does not come from our batching.
-    const [again] = await subject.transform(module, [names[index]], 'each-pass');
-    if (areAlike(again, transformations[index])) continue;
-    const alone = judge(names[index], again);
-    const reason = 'they differ only when the subject is given other functions as well';
-    rulings[index] = alone.verdict === 'mismatch' ? alone : { verdict: 'undecided', inputs: ruling.inputs, reason };
+  const wasShared = subject.sharesRuns && names.length > 1;
+  if (options.detail !== 'end-to-end' && (!wasShared || options.unconfirmed)) return rulings;
+  // Pass by pass, which names the pass; and alone, which shows that the finding does not come from our batching.
+  const wrong = [...rulings.keys()].filter((index) => rulings[index].verdict === 'mismatch');
+  for (const some of chunks(wrong, options.unconfirmed ? names.length : 1)) {
+    const theirNames = some.map((index) => names[index]);
+    for (const [at, again] of (await subject.transform(module, theirNames, 'each-pass')).entries()) {
+      const index = some[at];
+      if (areAlike(again, transformations[index])) continue;
+      const second = judge(names[index], again);
+      const { inputs } = rulings[index];
+      rulings[index] = second.verdict === 'mismatch' ? second : { verdict: 'undecided', inputs, reason: onlyInCompany };
+    }
   }
   return rulings;
 }

@@ -13,8 +13,10 @@ export interface Effort {
   /** Every input is tried up to this many bits; up to the second if each input costs far more than a few kernels. */
   readonly exhaustiveBits: number;
   readonly costlyExhaustiveBits: number;
-  /** How many inputs are judged on which the programs differ only where the old one had a choice. */
+  /** How many inputs are judged on which the programs differ only where the old one had a choice or is approximate. */
   readonly excusableInputs: number;
+  /** How many of the reference's inputs may have pointers that overlap. */
+  readonly overlappingInputs: number;
   /** How many agreeing inputs on which both programs have choices are searched for a wrong behaviour. */
   readonly chosenInputs: number;
   /** The limit of one run, and the reference's budget over all of a function's inputs. */
@@ -34,6 +36,7 @@ export const thorough: Effort = {
   exhaustiveBits: 16,
   costlyExhaustiveBits: 32,
   excusableInputs: Number.POSITIVE_INFINITY,
+  overlappingInputs: Number.POSITIVE_INFINITY,
   chosenInputs: 256,
   maxSteps: runLimits.steps,
   budgetSteps: 2_000_000,
@@ -51,6 +54,7 @@ export const quick: Effort = {
   exhaustiveBits: 16,
   costlyExhaustiveBits: 11,
   excusableInputs: 24,
+  overlappingInputs: 24,
   chosenInputs: 4,
   maxSteps: 200_000,
   budgetSteps: 40_000,

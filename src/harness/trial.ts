@@ -68,6 +68,7 @@ export class Trial {
   private judged = 0;
   private chosenLeft: number;
   private excusableLeft: number;
+  private overlappingLeft: number;
   private unknownLeft: number;
   private readonly long: { readonly input: Input; readonly side: 'old' | 'new'; readonly reason: string }[] = [];
 
@@ -76,6 +77,7 @@ export class Trial {
     this.effort = effort;
     this.budgetSteps = budgetSteps;
     this.excusableLeft = effort.excusableInputs;
+    this.overlappingLeft = effort.overlappingInputs;
     this.unknownLeft = effort.referenceInputs;
     // A proof needs every input with a choice in it, if there are not too many.
     this.chosenLeft = effort.chosenInputs * (exhaustive && effort.sweeps > 0 ? 32 : 1);
@@ -112,12 +114,12 @@ export class Trial {
     const unasked =
       this.ask(hearing, having(screening.suspect), () => true) +
       this.ask(hearing, having(screening.excusable), () => this.excusableLeft-- > 0) +
-      this.ask(hearing, having(screening.approximate), () => this.undecided === undefined) +
+      this.ask(hearing, having(screening.approximate), () => this.undecided === undefined && this.excusableLeft-- > 0) +
       this.ask(hearing, unknown.filter(hasOwnBuffers), wantsUnknown);
     this.skipped += unasked;
     // The filter runs no input whose pointers overlap. The reference takes a sample, and the rest do not count.
     const overlapping = unknown.filter((index) => !hasOwnBuffers(index));
-    this.ask(hearing, overlapping, wantsUnknown);
+    this.ask(hearing, overlapping, () => wantsUnknown() && this.overlappingLeft-- > 0);
     const agreeing = this.ask(hearing, having(screening.chosen), () => this.chosenLeft-- > 0);
     this.agreed += agreeing;
   }

@@ -109,7 +109,9 @@ export async function transformBatch(
   const printed = succeeded(result) ? result.stdout.toString() : undefined;
   const output = printed === undefined ? undefined : readPrinted(printed, batch.known);
   if (typeof output === 'object') return runner.read(batch, output, result);
-  const complaint = printed === undefined ? await runner.refusalOf(batch.text, result) : undefined;
+  // Only a user's file can be at fault as a whole, so of other batches the question is put to the last function.
+  const isWorthAsking = printed === undefined && (names.length === 1 || module.source !== undefined);
+  const complaint = isWorthAsking ? await runner.refusalOf(batch.text, result) : undefined;
   if (complaint) await insistFileIsRead(runner, module);
   if (names.length > 1) {
     // Each level of splitting costs a hang one more time-out, so a hang gets few levels.
@@ -127,7 +129,7 @@ export async function transformBatch(
 }
 
 /** Output is parsed a batch at a time, and a failure costs a batch; beyond this, a tool's start-up no longer shows. */
-const plainBatchSize = 200;
+const plainBatchSize = 250;
 
 export async function transformAll(
   runner: Runner,
