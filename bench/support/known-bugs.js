@@ -27,9 +27,9 @@ export const recognisers = {
   'llc-x86_64-fneg-quiets-nan': spoilsNan(/fneg/),
   'llc-x86_64-itofp-fptosi-roundtrip': (f) => /^.*itofp .* to half\n.*fpto[su]i half .*\nret/.test(f.before),
 
-  'opt-apfloat-tiny-to-half': (f) => only(f.before, /fptrunc double 0x[08]00/),
+  'opt-apfloat-tiny-to-half': (f) => only(f.before, /fptrunc \w+ 0x/) && /^ret half 0xH[08]001$/.test(f.after),
   'opt-bitcast-fpext-half-bfloat': (f) =>
-    has(f.before, /bitcast (?:half .* to bfloat|bfloat .* to half)/, /fpext|fptrunc/),
+    has(f.before, /bitcast (?:half .* to bfloat|bfloat .* to half)/, /fpext|fptrunc|itofp|fpto/),
   'opt-clamp-nsz-on-compare': nszOnCompare('[lg][te]'),
   'opt-copysign-chain-keeps-nnan': (f) => f.class === 'poison' && count(f.before, 'copysign') === 2,
   'opt-fdiv-by-negative-zero-sign': (f) => has(f.before, /fdiv/, /fcmp/) && /^ret i1 (?:true|false)$/.test(f.after),
@@ -59,8 +59,8 @@ export const recognisers = {
     f.class === 'poison' && has(f.before, /bitcast/, /icmp/, /select n/) && /call n.*copysign/.test(f.after),
   'opt-select-to-maxnum-keeps-ninf': (f) =>
     f.class === 'poison' &&
-    /select [a-z ]*ninf/.test(f.before) &&
-    /ninf.*m(?:in|ax)num/.test(f.after) &&
+    /select n/.test(f.before) &&
+    /call n.*m(?:in|ax)num/.test(f.after) &&
     !/m(?:in|ax)num/.test(f.before),
   'opt-slp-itofp-narrowed': (f) =>
     f.pass === 'slp-vectorizer' && /itofp/.test(f.before) && /trunc|ext/.test(f.after) && f.class === 'value',

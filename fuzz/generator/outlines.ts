@@ -16,12 +16,11 @@ import { classPieces } from './pieces/classes.ts';
 import { compare, convert, extend } from './pieces/common.ts';
 import { comparePieces } from './pieces/compares.ts';
 import { conversionPieces } from './pieces/conversions.ts';
-import { copiedLanes, horizontal, laneByLane, reductionPieces } from './pieces/lanes.ts';
+import { copiedLanes, horizontal, laneByLane, lanePieces, reductionPieces } from './pieces/lanes.ts';
 import { accumulate } from './pieces/loops.ts';
 import { lookUp, throughStack } from './pieces/memory.ts';
 import { selectPieces } from './pieces/selects.ts';
 import { floatTablePieces, repeatedPieces } from './pieces/table.ts';
-import { byWeight } from './weights.ts';
 
 /** A kind of program: what it is sure to hold, and how many instructions its pieces may add. */
 export interface Outline {
@@ -105,15 +104,9 @@ function anyOf(draft: Draft, pieces: readonly Piece[]): Value {
 }
 
 /** What compilers have patterns for, other than single operations. */
-const idioms = byWeight(
-  [...selectPieces, ...selectPieces, ...algebraPieces, ...comparePieces, ...conversionPieces, ...bitPieces].map(
-    (piece) => ({
-      ...piece,
-      // Weights hold among the pieces of one kind, and those that make no float have few rivals.
-      weight: piece.makes.includes('float') && !piece.needs ? piece.weight : Math.ceil(piece.weight / 3),
-    }),
-  ),
-);
+const idioms = [...selectPieces, ...comparePieces, ...algebraPieces, ...conversionPieces, ...bitPieces];
+/** A wrong flag does most harm where a select or a logical and hides an operand. */
+const flaggedIdioms = [...idioms, ...selectPieces, ...selectPieces, ...comparePieces];
 
 function constantExpression(draft: Draft): Value {
   if (draft.chance(50)) return draft.folded(0, () => anyOf(draft, floatTablePieces));
@@ -136,22 +129,23 @@ const around =
     emit(draft, shaped(draft, draft.profile.narrow));
 
 export const outlines: readonly Outline[] = [
-  { weight: 156, budget: [2, 4], write: expression },
+  { weight: 100, budget: [2, 4], write: expression },
   // Most wrong rewrites have a few instructions and one flag, and any more only keep them from matching.
-  { weight: 85, budget: [0, 1], needs: ['fast-math'], write: (draft) => anyOf(draft, idioms) },
-  { weight: 25, budget: [0, 1], write: (draft) => anyOf(draft, idioms) },
-  { weight: 30, budget: [0, 0], write: (draft) => anyOf(draft, classPieces) },
+  { weight: 150, budget: [0, 0], needs: ['fast-math'], write: (draft) => anyOf(draft, flaggedIdioms) },
+  { weight: 35, budget: [1, 2], needs: ['fast-math'], write: (draft) => anyOf(draft, flaggedIdioms) },
+  { weight: 40, budget: [0, 1], write: (draft) => anyOf(draft, idioms) },
+  { weight: 42, budget: [0, 0], write: (draft) => anyOf(draft, classPieces) },
   { weight: 20, budget: [0, 0], write: (draft) => anyOf(draft, repeatedPieces) },
-  { weight: 14, budget: [0, 0], needs: ['vectors'], write: hardConstantOperation },
+  { weight: 22, budget: [0, 0], needs: ['vectors'], write: hardConstantOperation },
   { weight: 4, budget: [0, 0], write: hardConstantOperation },
-  { weight: 45, budget: [5, 9], write: expression },
-  { weight: 55, budget: [12, 40], write: expression },
+  { weight: 30, budget: [5, 9], write: expression },
+  { weight: 35, budget: [12, 40], write: expression },
   { weight: 35, budget: [0, 2], write: (draft) => anyOf(draft, floatTablePieces) },
   { weight: 10, budget: [0, 2], needs: ['vectors'], write: (draft) => anyOf(draft, reductionPieces) },
   { weight: 30, budget: [0, 0], write: constantExpression },
   // Both tend to end undecided, so they are rare.
-  { weight: 16, budget: [2, 5], needs: ['approximate'], write: expression },
-  { weight: 20, budget: [2, 5], needs: ['undef'], write: expression },
+  { weight: 14, budget: [2, 5], needs: ['approximate'], write: expression },
+  { weight: 15, budget: [2, 5], needs: ['undef'], write: expression },
 
   // Where implementations of half most often go wrong. A few hundred programs must be sure to hold each.
   { weight: 42, budget: [0, 0], write: ofInputs('fma', [halfType, halfType, halfType]) },
@@ -160,17 +154,17 @@ export const outlines: readonly Outline[] = [
   { weight: 34, budget: [0, 0], write: constantRemainder },
   { weight: 32, budget: [0, 0], write: constantTruncation },
 
-  { weight: 40, budget: [0, 6], needs: ['branches'], write: (draft) => conditional(draft, resultType(draft)) },
-  { weight: 12, budget: [0, 6], needs: ['branches'], write: around(multiway) },
+  { weight: 28, budget: [0, 6], needs: ['branches'], write: (draft) => conditional(draft, resultType(draft)) },
+  { weight: 8, budget: [0, 6], needs: ['branches'], write: around(multiway) },
   {
-    weight: 45,
+    weight: 35,
     budget: [0, 5],
     needs: ['loops'],
     write: (draft) =>
       accumulate(draft, shaped(draft, draft.pick([...draft.profile.floats, draft.profile.integers[0]]))),
   },
   {
-    weight: 18,
+    weight: 15,
     budget: [0, 2],
     needs: ['vectors'],
     write: (draft) => laneByLane(draft, vectorType(draft.profile.lanes, draft.profile.narrow)),
@@ -181,15 +175,16 @@ export const outlines: readonly Outline[] = [
     needs: ['vectors'],
     write: (draft) => copiedLanes(draft, vectorType(draft.pick([2, 4, 4]), draft.pick(draft.profile.floats))),
   },
+  { weight: 16, budget: [0, 1], needs: ['vectors'], write: (draft) => anyOf(draft, lanePieces) },
   { weight: 8, budget: [0, 2], needs: ['vectors'], write: (draft) => horizontal(draft, draft.profile.narrow) },
 
   { weight: 22, budget: [0, 5], needs: ['structs'], write: structResult },
   { weight: 18, budget: [0, 5], needs: ['structs'], write: around(fromFields) },
   { weight: 6, budget: [0, 4], needs: ['structs', 'memory'], write: around(throughStack) },
-  { weight: 12, budget: [0, 4], needs: ['memory'], write: around(throughStack) },
-  { weight: 12, budget: [0, 2], needs: ['memory'], write: tableLookup },
-  { weight: 26, budget: [0, 4], needs: ['memory'], write: updateInPlace },
+  { weight: 8, budget: [0, 4], needs: ['memory'], write: around(throughStack) },
+  { weight: 8, budget: [0, 2], needs: ['memory'], write: tableLookup },
+  { weight: 18, budget: [0, 4], needs: ['memory'], write: updateInPlace },
   { weight: 11, budget: [0, 0], needs: ['memory'], write: unrolledMap },
   { weight: 10, budget: [0, 0], needs: ['memory', 'loops'], write: bufferLoop },
-  { weight: 20, budget: [0, 4], needs: ['calls'], write: around(callHelper) },
+  { weight: 12, budget: [0, 4], needs: ['calls'], write: around(callHelper) },
 ];
