@@ -5,6 +5,7 @@ import { binaryFor, convert, extend } from './pieces/common.ts';
 import { laneRecipe } from './pieces/lanes.ts';
 import { countTo, repeat } from './pieces/loops.ts';
 import { buffer, elementAt, load, offset, placeFor, store } from './pieces/memory.ts';
+import { extreme } from './pieces/selects.ts';
 
 /** Loads, computes and stores at fixed offsets. The places may coincide. */
 export function updateInPlace(draft: Draft): Value | undefined {
@@ -57,8 +58,9 @@ export function bufferLoop(draft: Draft): Value | undefined {
   }
   const type = draft.pick(draft.profile.floats);
   const op = draft.chance(50) ? 'fadd' : binaryFor(draft, type);
-  const step = (index: Value, [sum]: readonly Value[]): Value[] => [
-    draft.op(op, [sum, convert(draft, compute(index, 0), type)]),
-  ];
+  const step = (index: Value, [sum]: readonly Value[]): Value[] => {
+    const term = convert(draft, compute(index, 0), type);
+    return [draft.chance(25) ? extreme(draft, sum, term) : draft.op(op, [sum, term])];
+  };
   return repeat(draft, counter, [draft.constant(type)], step)[0];
 }

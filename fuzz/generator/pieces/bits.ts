@@ -17,7 +17,7 @@ import { bools, floats, integers, type Piece } from '../piece.ts';
 import { bitsLike, changeSign, compare, convert, extend, floatWhere, logic } from './common.ts';
 
 const bitcast = (draft: Draft, value: Value, type: Type): Value => draft.op('bitcast', [value], { type });
-const bitsOf = (draft: Draft, value: Value): Value => bitcast(draft, value, bitsLike(value.type));
+export const bitsOf = (draft: Draft, value: Value): Value => bitcast(draft, value, bitsLike(value.type));
 
 /** A format in play of the type's width. Of the two 16-bit ones, it need not be the type's own. */
 const sameWidthFloat = (draft: Draft, type: Type): Type =>
@@ -32,7 +32,7 @@ function fieldMask(draft: Draft, type: Type): Value {
 }
 
 /** Sets, clears, flips, steps or shifts the fields of a float's bits. */
-function tamper(draft: Draft, bits: Value): Value {
+export function tamper(draft: Draft, bits: Value): Value {
   const { type } = bits;
   const roll = draft.between(0, 11);
   if (roll < 8) return draft.op(draft.pick(logic), [bits, fieldMask(draft, type)]);

@@ -1,7 +1,8 @@
 import { i32, type Type, withElement } from '../../../interp/ir/types.ts';
 import { numberConstant, type Value } from '../../../interp/ir/values.ts';
 import type { Draft } from '../draft.ts';
-import { bools, floats, type Piece } from '../piece.ts';
+import { bools, floats, integers, type Piece } from '../piece.ts';
+import { bitsOf, tamper } from './bits.ts';
 import {
   anyZero,
   binaryFor,
@@ -15,7 +16,7 @@ import {
   selectEither,
 } from './common.ts';
 import { testOf } from './compares.ts';
-import { boundedInteger } from './conversions.ts';
+import { boundedInteger, truncate } from './conversions.ts';
 import { exponent } from './table.ts';
 
 // LLVM works out which classes a float can be in, operation by operation, and folds the questions that this answers.
@@ -70,7 +71,15 @@ function relyOnClass(draft: Draft, type: Type): Value {
   return draft.op(draft.pick(['fadd', 'fsub', 'fmul']), draft.eitherOrder(value, anyZero(draft, type)));
 }
 
+/** What is known of a float's class tells something of its integer part, and of its bits. */
+function integerOfClass(draft: Draft, type: Type): Value {
+  const value = known(draft, draft.floatLike(type));
+  if (draft.chance(50)) return truncate(draft, value, type);
+  return convert(draft, tamper(draft, bitsOf(draft, value)), type);
+}
+
 export const classPieces: readonly Piece[] = [
   { makes: bools, weight: 25, cost: 4, emit: askOfClass },
+  { makes: integers, weight: 10, cost: 4, emit: integerOfClass },
   { makes: floats, weight: 8, cost: 4, emit: relyOnClass },
 ];

@@ -1,4 +1,12 @@
-import { elementBits, elementOf, i32, type Type, withElement } from '../../../interp/ir/types.ts';
+import {
+  elementBits,
+  elementOf,
+  type FloatType,
+  i32,
+  intType,
+  type Type,
+  withElement,
+} from '../../../interp/ir/types.ts';
 import { constant, numberConstant, type Value } from '../../../interp/ir/values.ts';
 import type { Draft } from '../draft.ts';
 import { floats, integers, numbers, type Piece } from '../piece.ts';
@@ -78,7 +86,11 @@ function throughFloat(draft: Draft, type: Type): Value {
   const middle = draft.floatLike(type);
   if (draft.chance(35)) return truncate(draft, convertedArithmetic(draft, middle), type);
   const source = boundedInteger(draft, draft.chance(50) ? type : draft.integerLike(type));
-  return truncate(draft, convert(draft, source, middle), type);
+  const converted = convert(draft, source, middle);
+  if (!draft.has('odd-widths') || draft.chance(40)) return truncate(draft, converted, type);
+  // A round trip is dropped if the integer is thought to fit, so its width lies beside the format's precision.
+  const { precision } = (elementOf(middle) as FloatType).format;
+  return convert(draft, truncate(draft, converted, intType(precision + draft.between(0, 2))), type);
 }
 
 /** An integer from a float that was just rounded, scaled or converted. */

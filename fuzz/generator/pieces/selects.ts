@@ -39,7 +39,7 @@ function plain(draft: Draft, type: Type): Value {
 }
 
 /** A minimum or maximum by compare and select. A constant bound may differ between the two, as 0 from -0. */
-function extreme(draft: Draft, x: Value, bound: Value): Value {
+export function extreme(draft: Draft, x: Value, bound: Value): Value {
   const chosen = bound.kind !== 'local' && draft.chance(25) ? draft.constant(x.type) : bound;
   return selectEither(draft, order(draft, x, bound), x, chosen);
 }
