@@ -13,7 +13,7 @@ export interface Shard {
 
 /** A campaign, and all that it has found so far. */
 export interface Run {
-  /** The version of halfcheck, on which the programs depend. */
+  /** The version of halfcheck that began it, on which the programs depend. */
   readonly halfcheck: string;
   readonly options: CampaignOptions;
   readonly subject: SubjectIdentity;

@@ -84,12 +84,15 @@ function limitsFor({ programs, time }: FuzzArgs, stored: Run | undefined): Pick<
 function runFor(args: FuzzArgs, options: CampaignOptions, subject: Subject, stored: Run | undefined): Run {
   const wanted = newRun(options, subject, args.shard ?? stored?.shards[0]);
   const sameShard = !stored || stored.shards[0].index === wanted.shards[0].index;
-  const conflict = stored && (conflictBetween(stored, wanted) ?? (sameShard ? undefined : 'it is another shard'));
+  const begun = { ...wanted, halfcheck: (stored ?? wanted).halfcheck };
+  const conflict = stored && (conflictBetween(stored, begun) ?? (sameShard ? undefined : 'it is another shard'));
   if (conflict)
     throw new InputError(`${args.out} holds another run, which cannot be resumed with these options: ${conflict}`);
   const run = { ...(stored ?? wanted), options, ...limitsFor(args, stored) };
   if (programsIn(run, run.shards[0]) < run.shards[0].done)
     throw new InputError(`${args.out} already holds more programs than --programs ${run.programs} allows`);
+  if (run.halfcheck !== wanted.halfcheck)
+    warn(`the run was begun by halfcheck ${run.halfcheck}; from here on its programs are those of ${wanted.halfcheck}`);
   return run;
 }
 

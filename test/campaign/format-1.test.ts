@@ -27,6 +27,14 @@ test('triage, explain, report and merge open a run folder of format 1', async ()
   expect(await halfcheckJson(['merge', fixture, '--out', file('merged')])).toMatchObject({ code: 0, totals, findings });
 });
 
+test('a later release goes on with it, and says that the programs are now others', async () => {
+  cpSync(fixture, file('resumed'), { recursive: true });
+  const resumed = await halfcheckJson(['fuzz', '--resume', '--out', file('resumed'), '--programs', '70']);
+  expect(resumed).toMatchObject({ code: 1, totals: { programs: 70 } });
+  expect(resumed.findings.map(({ id }) => id)).toEqual(expect.arrayContaining(findings.map(({ id }) => id)));
+  expect(resumed.stderr).toContain('was begun by halfcheck 0.1.0');
+});
+
 const newer = (text) => text.replace(/"format": ?1/, '"format":2');
 const cutShort = (text) => text.slice(0, text.length / 2);
 

@@ -1,54 +1,19 @@
 import { expect, test } from 'vitest';
 import { generateProgram } from '../../../fuzz/generator/program.ts';
-import { chance, pick, randomFor } from '../../../fuzz/random.ts';
+import { chance, randomFor } from '../../../fuzz/random.ts';
 import { compileBatch } from '../../../interp/batch/engine.ts';
 import { screen } from '../../../interp/batch/screen.ts';
 import { screening } from '../../../interp/batch/screening.ts';
 import { InputBatch } from '../../../interp/inputs.ts';
-import { allFlags } from '../../../interp/ir/flags.ts';
-import { isOperation } from '../../../interp/ir/instructions.ts';
-import { instructionsOf, withFunctions } from '../../../interp/ir/module.ts';
-import { operations } from '../../../interp/ir/operations.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
-import { mapInstructions } from '../../../interp/ir/rewrite.ts';
-import { formatOf } from '../../../interp/ir/types.ts';
 import { Interpreter } from '../../../interp/reference/interpreter.ts';
 import { Judge } from '../../../interp/reference/judge.ts';
 import { inputShape } from '../../../interp/shape.ts';
+import { mutated } from '../batch/near-misses.ts';
 import { edgyBits } from '../batch/support.ts';
 
 const programs = 500;
 const inputsEach = 24;
-
-function toggleFlag(random, { op, type, flags }) {
-  const permitted = op === 'select' && !formatOf(type) ? [] : operations[op].flags;
-  if (permitted.length === 0) return undefined;
-  const toggled = pick(random, permitted);
-  return { flags: allFlags.filter((flag) => flags.includes(flag) !== (flag === toggled)) };
-}
-
-function swapOperands(_, { op, operands }) {
-  const [a, b] = operands.slice(-2);
-  const swappable = b && a.type.text === b.type.text && a.kind === 'local' && op !== 'shufflevector';
-  return swappable ? { operands: [...operands.slice(0, -2), b, a] } : undefined;
-}
-
-function changeConstant(random, { operands }) {
-  const at = operands.findIndex(({ kind }) => kind === 'bits');
-  if (at < 0) return undefined;
-  return { operands: operands.with(at, { ...operands[at], bits: edgyBits(random, operands[at].type) }) };
-}
-
-function mutated(random, { module, fn }) {
-  const changes = instructionsOf(fn)
-    .filter(isOperation)
-    .flatMap((site) => [toggleFlag, swapOperands, changeConstant].map((change) => [site, change(random, site)]))
-    .filter(([, change]) => change);
-  if (changes.length === 0) return undefined;
-  const [site, change] = pick(random, changes);
-  const changed = mapInstructions(fn, (instruction) => (instruction === site ? { ...site, ...change } : instruction));
-  return { fn: changed, module: withFunctions(module, [changed]) };
-}
 
 test('the filter lets no input pass on which the reference finds a mismatch', () => {
   const counts = { passed: 0, held: 0 };
