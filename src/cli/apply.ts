@@ -1,15 +1,16 @@
 import { InputError } from '../../interp/errors.ts';
 import { isDefined } from '../../interp/ir/module.ts';
+import { noFunctionIn } from '../files/chosen-functions.ts';
 import { readIrFile } from '../files/ir-files.ts';
 import { displayName } from '../files/text.ts';
+import { subjectSpec } from '../subjects/choice.ts';
 import { openSubject } from '../subjects/open.ts';
 import { loadPasses } from '../subjects/plugins.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { jsonOption } from './judge-options.ts';
 import { flag } from './option-values.ts';
 import { print, printJson, warn } from './output.ts';
-import { subjectOptions, subjectSpec } from './subject-options.ts';
-import { noFunctionIn } from './user-files.ts';
+import { subjectOptions } from './subject-options.ts';
 
 async function listPasses(plugins: readonly string[], json: boolean | undefined): Promise<number> {
   const passes = [...(await loadPasses(plugins, 1))].map(([name, { description, options = {} }]) => ({

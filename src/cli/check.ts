@@ -2,12 +2,13 @@ import { InputError } from '../../interp/errors.ts';
 import { checkFunctions } from '../harness/check.ts';
 import type { Ruling } from '../harness/verdict.ts';
 import { chunks } from '../subjects/batches.ts';
+import { subjectSpec } from '../subjects/choice.ts';
 import { openSubject } from '../subjects/open.ts';
 import { type Command, command } from './command.ts';
 import { endToEndOption, judgeOptions, judgeOptionsFrom } from './judge-options.ts';
 import { warn } from './output.ts';
 import { Results } from './results.ts';
-import { subjectOptions, subjectSpec } from './subject-options.ts';
+import { subjectOptions } from './subject-options.ts';
 import { readUserFiles } from './user-files.ts';
 
 /** The programs of this many functions are held in memory at once. */

@@ -3,16 +3,16 @@ import { isDefined, type Module } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parser.ts';
 import { looksLikePtx, parsePtx } from '../../interp/ptx/parser.ts';
 import type { PtxModule } from '../../interp/ptx/syntax.ts';
+import { functionFilter, noFunctionIn } from '../files/chosen-functions.ts';
 import { expandFolders, readIrFile, readIrText } from '../files/ir-files.ts';
 import { displayName } from '../files/text.ts';
 import { type Counterparts, comparePrograms, pairFunctions } from '../harness/compare.ts';
 import { functionsToCompare, judgePtx, ptxCaveat } from '../harness/ptx.ts';
 import type { Ruling } from '../harness/verdict.ts';
 import { type Command, command } from './command.ts';
-import { functionFilter, type JudgeArgs, judgeOptions, judgeOptionsFrom } from './judge-options.ts';
+import { type JudgeArgs, judgeOptions, judgeOptionsFrom } from './judge-options.ts';
 import { note } from './output.ts';
 import { Results } from './results.ts';
-import { noFunctionIn } from './user-files.ts';
 
 async function readOld(path: string): Promise<Module> {
   const old = await readIrFile(path);

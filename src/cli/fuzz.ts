@@ -11,6 +11,7 @@ import { conflictBetween, isUnfinished, newRun, programsIn, type Run } from '../
 import { holdsRun, readRun } from '../campaign/run-folder.ts';
 import { describeRun } from '../report/run.ts';
 import { describeTotals, plural } from '../report/terminal.ts';
+import { subjectSpec, tripleOf } from '../subjects/choice.ts';
 import { openSubject } from '../subjects/open.ts';
 import type { Subject } from '../subjects/subject.ts';
 import { baselineFrom, baselineOptions, campaignStanding } from './baseline.ts';
@@ -19,7 +20,7 @@ import { generatorOptions, randomSeed } from './generator-options.ts';
 import { endToEndOption, findingOptions, jsonOption } from './judge-options.ts';
 import { duration, flag, shard, text, texts, wholeNumber } from './option-values.ts';
 import { exitCodeFor, note, print, printJson, showProgress, warn } from './output.ts';
-import { subjectOptions, subjectSpec, tripleOf } from './subject-options.ts';
+import { subjectOptions } from './subject-options.ts';
 
 const defaultPrograms = 2000;
 

@@ -2,12 +2,13 @@ import { InputError } from '../../interp/errors.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
 import { programAt } from '../campaign/programs.ts';
+import { tripleOf } from '../subjects/choice.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { generatorOptions, randomSeed } from './generator-options.ts';
 import { jsonOption } from './judge-options.ts';
 import { wholeNumber } from './option-values.ts';
 import { note, printJson } from './output.ts';
-import { targetOption, tripleOf } from './subject-options.ts';
+import { targetOption } from './subject-options.ts';
 
 /** More than this would make a module past the size that halfcheck reads. */
 const mostPrograms = 150_000;

@@ -72,17 +72,3 @@ export async function judgeOptionsFrom(args: JudgeArgs): Promise<JudgeOptions> {
     givenInputs: rows && ((program) => givenInputs(rows, program)),
   };
 }
-
-/** The test that `--function` makes of a name. */
-export function functionFilter(
-  wanted: readonly string[] | undefined,
-  available: readonly string[],
-): (name: string) => boolean {
-  const names = wanted?.map((name) => (available.includes(name) ? name : name.replace(/^@/, '')));
-  const missing = names?.find((name) => !available.includes(name));
-  if (missing === undefined) return (name) => names?.includes(name) ?? true;
-  const shown = available.slice(0, 8).map((name) => `@${name}`);
-  throw new InputError(
-    `there is no function @${missing} to check; there ${shown.length === 1 ? 'is' : 'are'} ${shown.join(', ')}${available.length > 8 ? ' and more' : ''}`,
-  );
-}

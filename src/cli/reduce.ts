@@ -5,6 +5,7 @@ import { writeAtomically } from '../files/stored.ts';
 import { titleOf } from '../report/bug-report.ts';
 import { replayCommand, subjectWords } from '../report/replay.ts';
 import { plural } from '../report/terminal.ts';
+import { subjectSpec } from '../subjects/choice.ts';
 import { openSubject } from '../subjects/open.ts';
 import { shellQuote } from '../subjects/tool.ts';
 import { reduceModule } from '../triage/reduce-program.ts';
@@ -13,7 +14,7 @@ import { type Command, command, exitCodes } from './command.ts';
 import { judgeOptions, judgeOptionsFrom } from './judge-options.ts';
 import { text } from './option-values.ts';
 import { note, print, printJson, showProgress, warn } from './output.ts';
-import { subjectOptions, subjectSpec } from './subject-options.ts';
+import { subjectOptions } from './subject-options.ts';
 import { readUserFiles } from './user-files.ts';
 
 function refuseToOverwrite(file: string, out: string): void {

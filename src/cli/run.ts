@@ -1,39 +1,15 @@
 import { InputError, Unsupported } from '../../interp/errors.ts';
-import { isDefined, judgedFunctions, type Module, type Program, programOf } from '../../interp/ir/module.ts';
 import { runLimits } from '../../interp/limits.ts';
 import { rowOfArgs } from '../files/input-rows.ts';
 import { readIrFile } from '../files/ir-files.ts';
 import { displayName } from '../files/text.ts';
 import { givenInputs } from '../harness/given-inputs.ts';
-import { type Execution, execute, showExecution } from '../harness/run.ts';
-import { excess, promoted } from '../passes/modes.ts';
+import { type Execution, execute, programToRun, showExecution } from '../harness/run.ts';
 import { asBoth, asHex, spell } from '../report/values.ts';
 import { type Command, command, exitCodes } from './command.ts';
-import { functionFilter, inputOptions, jsonOption, libraryOption, linkerFrom, rowsFrom } from './judge-options.ts';
+import { inputOptions, jsonOption, libraryOption, linkerFrom, rowsFrom } from './judge-options.ts';
 import { choice, text } from './option-values.ts';
 import { note, print, printJson } from './output.ts';
-import { noFunctionIn } from './user-files.ts';
-
-const modes = { native: (module: Module): Module => module, promoted: promoted.run, excess: excess.run };
-
-function chosenFunction(file: string, module: Module, wanted: string | undefined): string {
-  const defined = [...module.functions.values()].filter(isDefined).map(({ name }) => name);
-  if (defined.length === 0) throw new InputError(noFunctionIn(file, module));
-  if (wanted !== undefined) return defined.filter(functionFilter([wanted], defined))[0];
-  const visible = judgedFunctions(module).map(({ name }) => name);
-  if (visible.length === 1 || defined.length === 1) return visible[0] ?? defined[0];
-  throw new InputError(
-    `${file} defines several functions; choose one with --function: ${defined.slice(0, 8).join(', ')}`,
-  );
-}
-
-export function programToRun(
-  file: string,
-  module: Module,
-  options: { readonly function?: string; readonly mode?: keyof typeof modes },
-): Program {
-  return programOf(modes[options.mode ?? 'native'](module), chosenFunction(file, module, options.function)) as Program;
-}
 
 function describe(execution: Execution): string {
   const { value, memory = {}, reason } = showExecution(execution, asBoth);

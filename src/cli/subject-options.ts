@@ -1,9 +1,3 @@
-import { resolve } from 'node:path';
-import type { InferredOptionTypes } from 'yargs';
-import { InputError } from '../../interp/errors.ts';
-import { hostTarget } from '../backends/targets.ts';
-import type { SubjectSpec } from '../subjects/open.ts';
-import { tripleFor } from '../subjects/triples.ts';
 import { choice, duration, flagWords, text, texts } from './option-values.ts';
 
 const group = 'What is under test:';
@@ -33,46 +27,3 @@ export const subjectOptions = {
     group,
   },
 } as const;
-
-export type SubjectArgs = InferredOptionTypes<typeof subjectOptions>;
-
-export const tripleOf = ({ target }: Pick<SubjectArgs, 'target'>): string | undefined =>
-  target === undefined ? undefined : tripleFor(target);
-
-/** `retargets` is set where the modules are the user's, so that `--target` has to reach `opt` as a flag. */
-export function subjectSpec(args: SubjectArgs, retargets = true): SubjectSpec {
-  const { mode, passes, opt, cmd, llc, 'run-cmd': runner, timeout: timeoutMs = 30_000 } = args;
-  const named = { mode, passes: opt === undefined ? passes : undefined, opt, cmd, llc, 'run-cmd': runner };
-  const given = Object.entries(named).filter(([, value]) => value !== undefined);
-  if (given.length > 1) throw new InputError(`--${given[0][0]} and --${given[1][0]} each name a subject; give one`);
-  if (args['opt-flags'] && opt === undefined) throw new InputError('--opt-flags needs --opt');
-  if (args['llc-flags'] && llc === undefined) throw new InputError('--llc-flags needs --llc');
-  if (args.plugin && (passes === undefined || opt !== undefined)) {
-    throw new InputError(
-      "--plugin needs --passes and no --opt; opt loads its plugins with --opt-flags='-load-pass-plugin=FILE'",
-    );
-  }
-  const triple = tripleOf(args);
-  if (llc !== undefined) {
-    return {
-      kind: 'llc',
-      tool: llc,
-      triple: triple ?? tripleFor(hostTarget().name),
-      flags: args['llc-flags'] ?? [],
-      onlyUserModules: retargets,
-      timeoutMs,
-    };
-  }
-  if (runner !== undefined) return { kind: 'run-command', command: runner, triple, timeoutMs };
-  if (cmd !== undefined) return { kind: 'command', command: cmd, timeoutMs };
-  if (opt === undefined)
-    return {
-      kind: 'passes',
-      passes: passes ?? mode ?? 'promoted',
-      plugins: args.plugin?.map((file) => resolve(file)),
-      timeoutMs,
-    };
-  if (passes === undefined) throw new InputError("--opt needs --passes, such as --passes 'default<O2>'");
-  const retargeting = retargets && triple !== undefined ? [`-mtriple=${triple}`] : [];
-  return { kind: 'opt', tool: opt, passes, flags: [...retargeting, ...(args['opt-flags'] ?? [])], timeoutMs };
-}

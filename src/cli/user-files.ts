@@ -1,8 +1,8 @@
 import { InputError } from '../../interp/errors.ts';
-import { isDefined, judgedFunctions, type Module } from '../../interp/ir/module.ts';
+import { judgedFunctions, type Module } from '../../interp/ir/module.ts';
+import { functionFilter, noFunctionIn } from '../files/chosen-functions.ts';
 import { expandFolders, readIrFile } from '../files/ir-files.ts';
 import { displayName } from '../files/text.ts';
-import { functionFilter } from './judge-options.ts';
 import { warn } from './output.ts';
 
 export interface UserFile {
@@ -10,11 +10,6 @@ export interface UserFile {
   readonly module: Module;
   /** The functions to check. */
   readonly names: readonly string[];
-}
-
-export function noFunctionIn(file: string, { functions }: Module): string {
-  const hasInternal = [...functions.values()].some(isDefined);
-  return `${file} defines no ${hasInternal ? 'externally visible function; internal ones are checked only through their callers' : 'function'}`;
 }
 
 /** Reads all files before any is checked, so that a bad one is refused at once. */

@@ -1,14 +1,26 @@
 import { elementBytes } from '../../interp/buffer-plan.ts';
 import type { Input } from '../../interp/inputs.ts';
-import type { Program } from '../../interp/ir/module.ts';
+import { type Module, type Program, programOf } from '../../interp/ir/module.ts';
 import { Chooser } from '../../interp/reference/chooser.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
 import { seenIn } from '../../interp/reference/match.ts';
 import type { Outcome } from '../../interp/reference/outcome.ts';
 import type { InputShape } from '../../interp/shape.ts';
 import { requireSupport } from '../../interp/support.ts';
+import { chosenFunction } from '../files/chosen-functions.ts';
+import { excess, promoted } from '../passes/modes.ts';
 import { type Shown, type Style, showArguments, showLane, showResult } from '../report/values.ts';
 import type { Inputs } from './input-source.ts';
+
+const modes = { native: (module: Module): Module => module, promoted: promoted.run, excess: excess.run };
+
+export function programToRun(
+  file: string,
+  module: Module,
+  options: { readonly function?: string; readonly mode?: keyof typeof modes },
+): Program {
+  return programOf(modes[options.mode ?? 'native'](module), chosenFunction(file, module, options.function)) as Program;
+}
 
 export interface Execution {
   readonly shape: InputShape;

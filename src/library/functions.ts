@@ -9,21 +9,19 @@ import { runIntoFolder } from '../campaign/recording.ts';
 import { newRun } from '../campaign/run.ts';
 import { holdsRun } from '../campaign/run-folder.ts';
 import { type Summary, summaryOf } from '../campaign/summary.ts';
-import { functionFilter } from '../cli/judge-options.ts';
-import { programToRun } from '../cli/run.ts';
-import { type SubjectArgs, subjectSpec, tripleOf } from '../cli/subject-options.ts';
-import { noFunctionIn } from '../cli/user-files.ts';
+import { functionFilter, noFunctionIn } from '../files/chosen-functions.ts';
 import { rowOfArgs } from '../files/input-rows.ts';
 import { checkFunctions } from '../harness/check.ts';
 import { comparePrograms, pairFunctions } from '../harness/compare.ts';
 import { exhaustive, quick, thorough } from '../harness/effort.ts';
 import { givenInputs } from '../harness/given-inputs.ts';
 import type { JudgeOptions } from '../harness/pipeline.ts';
-import { execute, type RunResult, showExecution } from '../harness/run.ts';
+import { execute, programToRun, type RunResult, showExecution } from '../harness/run.ts';
 import { count, emptyTotals } from '../harness/verdict.ts';
 import { linker } from '../libraries/linker.ts';
 import { type FunctionResult, resultOf } from '../report/result.ts';
 import { asHex } from '../report/values.ts';
+import { subjectSpec, tripleOf } from '../subjects/choice.ts';
 import { openSubject, type SubjectSpec } from '../subjects/open.ts';
 import type { Example } from '../triage/group.ts';
 import { reduceModule } from '../triage/reduce-program.ts';
@@ -51,7 +49,7 @@ function specOf(
     'run-cmd': runCmd,
     timeout: timeoutMs,
   };
-  return subjectSpec(args as SubjectArgs, retargets);
+  return subjectSpec(args, retargets);
 }
 
 function judging({ args, libraries = [], effort = 'thorough' }: CompareOptions): JudgeOptions {
