@@ -98,10 +98,6 @@ export class BatchProgram {
     return this.plan.lacksFormula;
   }
 
-  get stepCount(): number {
-    return this.blocks.reduce((total, { steps }) => total + steps.length, 0);
-  }
-
   /** The program as expressions of its slots' bits. Undefined unless it is one block of formulas, without memory. */
   expressedIn(slots: readonly Vector[]): Expressed | undefined {
     const { plan, blocks, loads, prologue, epilogue, stored, result } = this;

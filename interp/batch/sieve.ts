@@ -5,7 +5,7 @@ import type { BatchProgram } from './engine.ts';
 import type { Expressed, ExpressedLane } from './expressed.ts';
 import { isNan } from './float-lanes.ts';
 import { foldMarks } from './fold-marks.ts';
-import { hoist } from './hoist.ts';
+import { type Hoisted, hoist } from './hoist.ts';
 import { freedomMarks, mark } from './marks.ts';
 import { and, andNot, column, hasBits, int, intConstant, or, type Quad, type Vector } from './simd.ts';
 
@@ -15,8 +15,8 @@ const halfValues = 2 ** 16;
 /** The parts of this many low halves stay in the first-level cache. */
 const tileInputs = 2048;
 const batchInputs = 2 ** 16;
-/** A longer program is no quicker in one loop, and its expression would be too deep to walk. */
-const mostSteps = 400;
+/** Past these, one loop is no quicker than the columns, and would overrun the stack or WebAssembly's limits. */
+const limits = { depth: 600, nodes: 10_000, parts: 200 } as const;
 
 export type ProgramPair = readonly [before: BatchProgram, after: BatchProgram];
 
@@ -41,6 +41,18 @@ function doubtOfPair(old: Expressed, made: Expressed): Quad | undefined {
   return [andNot(doubts, hasBits(old.status, mark.ub)), old.unknown, made.unknown].reduce(or);
 }
 
+function isManageable(expression: Vector): boolean {
+  const seen = new Set<Vector>();
+  let level = [expression];
+  // A node comes again at each depth at which it is used, so the last level is that of the longest chain.
+  for (let depth = 0; level.length > 0; depth++) {
+    for (const node of level) seen.add(node);
+    if (depth > limits.depth || seen.size > limits.nodes) return false;
+    level = [...new Set(level.flatMap((node) => (node.kind === 'instruction' ? node.operands : [])))];
+  }
+  return true;
+}
+
 const bitsIn = (slots: readonly InputSlot[]): number => slots.reduce((total, { type }) => total + type.widthBits, 0);
 
 /** Where each slot starts in an input's number. The widest come first, so that two halves are one half each. */
@@ -63,9 +75,9 @@ export class Sieve {
   private readonly arena = new Arena();
   private readonly slots: readonly InputSlot[];
   private readonly starts: readonly number[];
-  private readonly doubt: Vector;
+  private readonly doubt: Hoisted;
 
-  private constructor(slots: readonly InputSlot[], starts: readonly number[], doubt: Vector) {
+  private constructor(slots: readonly InputSlot[], starts: readonly number[], doubt: Hoisted) {
     this.slots = slots;
     this.starts = starts;
     this.doubt = doubt;
@@ -75,7 +87,6 @@ export class Sieve {
   static of(pairs: readonly ProgramPair[], slots: readonly InputSlot[]): Sieve | undefined {
     const bits = bitsIn(slots);
     if (bits <= 16 || bits > 32 || slots.some(({ role, choices }) => role !== 'argument' || choices)) return undefined;
-    if (pairs.flat().some(({ stepCount }) => stepCount > mostSteps)) return undefined;
     const starts = startsOf(slots);
     const fields = slots.map(({ type }, slot) => fieldOf(starts[slot], type.widthBits));
     const doubts = pairs.map((pair) => {
@@ -83,12 +94,14 @@ export class Sieve {
       return old && made && doubtOfPair(old, made);
     });
     if (!doubts.every((doubt) => doubt !== undefined)) return undefined;
-    return new Sieve(slots, starts, foldMarks(doubts.reduce(or)[0]));
+    const [doubt] = doubts.reduce(or);
+    const hoisted = isManageable(doubt) ? hoist(foldMarks(doubt)) : undefined;
+    return hoisted && hoisted.parts.flat().length <= limits.parts ? new Sieve(slots, starts, hoisted) : undefined;
   }
 
   /** The inputs that are left, as they are found. */
   *batches(): Generator<InputBatch> {
-    const { parts, rest } = hoist(this.doubt);
+    const { parts, rest } = this.doubt;
     const [lows, highs] = this.tabulate(parts);
     const masks = this.arena.allocate(tileInputs);
     const count = lows.length + highs.length;

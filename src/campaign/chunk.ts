@@ -54,9 +54,8 @@ export class ChunkRunner {
     const tally = emptyTally();
     const failed: FailedProgram[] = [];
     for (const [at, given] of rulings.entries()) {
-      const narrowed = failures[at].map((failure) => parts?.get(failure) ?? failure);
-      const sightings = await this.sightingsOf(programs[at], indices[at], narrowed);
-      const isRefuted = narrowed.length > 0 && sightings.length === 0;
+      const sightings = await this.sightingsOf(programs[at], indices[at], failures[at], parts);
+      const isRefuted = failures[at].length > 0 && sightings.length === 0;
       const ruling: Ruling = isRefuted ? { verdict: 'undecided', inputs: given.inputs, reason: onlyInCompany } : given;
       const { verdict, inputs, reason } = ruling;
       cover(tally.coverage, programs[at], ruling);
@@ -73,12 +72,23 @@ export class ChunkRunner {
   }
 
   /** The first failure with each key has to stand with its function alone; the later ones are taken on its word. */
-  private async sightingsOf(program: Program, index: number, failures: readonly Failure[]): Promise<Sighting[]> {
+  private async stands(failure: Failure, index: number): Promise<boolean> {
+    return !this.isEarliest(keyOf(failure), index) || standsAlone(this.subject, failure, this.link);
+  }
+
+  private async sightingsOf(
+    program: Program,
+    index: number,
+    failures: readonly Failure[],
+    parts: ReadonlyMap<Failure, Failure> | undefined,
+  ): Promise<Sighting[]> {
     const { subject, link, onWarning } = this;
     const standing: Failure[] = [];
-    for (const failure of failures)
-      if (!this.isEarliest(keyOf(failure), index) || (await standsAlone(subject, failure, link)))
-        standing.push(failure);
+    for (const whole of failures) {
+      const part = parts?.get(whole);
+      if (part && !isIgnored(part, this.options.ignore) && (await this.stands(part, index))) standing.push(part);
+      else if (await this.stands(whole, index)) standing.push(whole);
+    }
     const options = { link, ignore: [], isNew: (key: string): boolean => this.learn(key, index), onWarning };
     return sightingsIn({ spec: this.options.subject, subject }, program, standing, options);
   }

@@ -35,6 +35,8 @@ export interface Runner {
   isValid(output: string): Promise<boolean>;
   /** One transformation for each function of the batch. */
   read(batch: Batch, output: Module, result: ToolResult): Promise<Transformation[]>;
+  /** The function that the tool was working on when it crashed, if that can be told. */
+  culpritOf?(batch: Batch, failed: ToolResult): Promise<string | undefined>;
   /** For a batch of one function on which the tool failed. */
   explain(batch: Batch, failed: ToolResult): Promise<Transformation>;
 }
@@ -98,6 +100,25 @@ async function insistFileIsRead(runner: Runner, module: Module): Promise<void> {
   acceptedFiles.set(source, new Set(acceptedFiles.get(source)).add(runner.description));
 }
 
+/** For a batch on which the tool failed. Setting the culprit apart takes a few starts of it, and splitting takes many. */
+async function transformInParts(
+  runner: Runner,
+  module: Module,
+  batch: Batch,
+  failed: ToolResult,
+): Promise<Transformation[]> {
+  const { names } = batch;
+  const culprit = succeeded(failed) || failed.timedOut ? undefined : await runner.culpritOf?.(batch, failed);
+  const at = culprit === undefined ? -1 : names.indexOf(culprit);
+  const [alone] = at >= 0 ? await transformBatch(runner, module, [names[at]]) : [];
+  if (alone?.crash) return (await transformBatch(runner, module, names.toSpliced(at, 1))).toSpliced(at, 0, alone);
+  const all: Transformation[] = [];
+  // Each level of splitting costs a hang one more time-out, so a hang gets few levels.
+  for (const part of chunks(names, Math.ceil(names.length / (failed.timedOut ? 64 : 4))))
+    all.push(...(await transformBatch(runner, module, part)));
+  return all;
+}
+
 /** Runs the functions together, and splits the batch until each failure is that of one function alone. */
 export async function transformBatch(
   runner: Runner,
@@ -113,13 +134,7 @@ export async function transformBatch(
   const isWorthAsking = printed === undefined && (names.length === 1 || module.source !== undefined);
   const complaint = isWorthAsking ? await runner.refusalOf(batch.text, result) : undefined;
   if (complaint) await insistFileIsRead(runner, module);
-  if (names.length > 1) {
-    // Each level of splitting costs a hang one more time-out, so a hang gets few levels.
-    const parts = chunks(names, Math.ceil(names.length / (result.timedOut ? 64 : 4)));
-    const all: Transformation[] = [];
-    for (const part of parts) all.push(...(await transformBatch(runner, module, part)));
-    return all;
-  }
+  if (names.length > 1) return transformInParts(runner, module, batch, result);
   if (complaint)
     return [{ steps: [], unsupported: `the subject cannot read it: ${complaint.replace(/^.*?error: /, '')}` }];
   if (printed === undefined) return [await runner.explain(batch, result)];

@@ -20,6 +20,8 @@ export type { OptOptions } from './opt-probe.ts';
 
 type DumpView = Exclude<View, 'none'>;
 
+const tracing = ['-debug-pass-manager', '-verify-each'];
+
 function dumpFlags(view: DumpView, { printsLoopFunctions }: DumpSupport): string[] {
   if (view === 'module') return ['-print-changed', '-print-before-changed', '-print-module-scope'];
   const loops = printsLoopFunctions ? ['-print-loop-func-scope'] : [];
@@ -85,11 +87,21 @@ class Opt implements Runner {
     return { steps: [], crash: { pass, message } };
   }
 
+  async culpritOf({ text }: Batch, failed: ToolResult): Promise<string | undefined> {
+    const lastIn = (result: ToolResult, pattern: RegExp): string | undefined =>
+      [...logTail(result).matchAll(pattern)].at(-1)?.[1];
+    // Before 19 a stack dump names no function, and invalid IR shows only at the end unless each pass is verified.
+    return (
+      lastIn(failed, /^\d+\.\s+Running pass ".*" on function "(.*)"$/gm) ??
+      lastIn(await this.run(text, tracing), /^ *Running pass: .*? on ([-\w$.]+)(?: \(\d+ instructions?\))?$/gm)
+    );
+  }
+
   private async failingPass({ text }: Batch, failed: ToolResult): Promise<string | undefined> {
     const { namePass } = await this.dumpSupport();
     const stated = passInStackDump(failed);
     if (stated !== undefined && stated !== 'verify') return namePass(stated);
-    const traced = await this.run(text, ['-debug-pass-manager', '-verify-each']);
+    const traced = await this.run(text, tracing);
     const started = [...logTail(traced).matchAll(/^ *Running pass: (.*?) on /gm)].map(([, name]) => namePass(name));
     return succeeded(traced) ? undefined : started.findLast((name) => name !== 'verify');
   }
@@ -122,6 +134,7 @@ class Opt implements Runner {
       run: (text) => this.run(text, dumpFlags(view, support)),
       refusalOf: (text, failed) => this.refusalOf(text, failed),
       isValid: (output) => this.isValid(output),
+      culpritOf: (batch, failed) => this.culpritOf(batch, failed),
       read: async (batch, output, result) => {
         const reader = readerOf(batch, result);
         if (!reader.sawDumps) {

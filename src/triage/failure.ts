@@ -25,6 +25,6 @@ export async function failuresOf(subject: Subject, program: Program, options: Ch
 export async function standsAlone(subject: Subject, failure: Failure, link: CheckOptions['link']): Promise<boolean> {
   if (failure.verdict === 'crash' || (subject.kind === 'transform' && !subject.sharesRuns)) return true;
   const effort = { ...quick, suggest: () => failure.finding.input };
-  const again = await failuresOf(subject, failure.program, { effort, detail: 'each-pass', link, unconfirmed: true });
-  return again.some(({ verdict }) => verdict === 'mismatch');
+  const again = await failuresOf(subject, failure.program, { effort, detail: 'each-pass', link });
+  return again.some(({ verdict, pass }) => verdict === 'mismatch' && pass === failure.pass);
 }

@@ -7,6 +7,7 @@ import { instructionsOf, type Program, withFunctions } from '../../interp/ir/mod
 import { mergeModules } from '../../interp/ir/reach.ts';
 import { inputShape } from '../../interp/shape.ts';
 import { quick } from '../harness/effort.ts';
+import { severityOf } from '../harness/finding.ts';
 import type { Inputs } from '../harness/input-source.ts';
 import type { JudgeOptions } from '../harness/pipeline.ts';
 import type { Backend } from '../subjects/subject.ts';
@@ -22,6 +23,9 @@ interface Window {
   readonly program: Program;
   readonly inputs: Inputs;
 }
+
+const severity = (failure: Failure): number =>
+  failure.verdict === 'crash' ? -1 : severityOf(failure.finding.mismatch);
 
 /** The smallest parts of a finding's program, each with the values that it met on the failing input. */
 function windowsOf(whole: Failure, owner: number): Window[] {
@@ -59,10 +63,17 @@ export async function failingParts(
   const options = { effort: quick, link, givenInputs, unconfirmed: true };
   const rulings = await backend
     .check(mergeModules(all.map(({ program }) => program.module)), [...windows.keys()], options)
-    .catch((error) => (error instanceof InputError ? [] : Promise.reject(error)));
-  for (const [at, ruling] of rulings.entries()) {
+    .catch((error) => (error instanceof InputError ? undefined : Promise.reject(error)));
+  if (!rulings && failures.length > 1) {
+    // What becomes of one failure must not depend on the others that it came with.
+    for (const failure of failures)
+      for (const [whole, part] of await failingParts(backend, [failure], link)) parts.set(whole, part);
+  }
+  for (const [at, ruling] of rulings?.entries() ?? []) {
     const { whole, program } = all[at];
-    if (ruling.verdict === 'mismatch' && !parts.has(whole)) parts.set(whole, failuresIn(program, ruling)[0]);
+    const [part] = failuresIn(program, ruling);
+    // A milder fault beside the one that spoils the result would hide that one.
+    if (part && !parts.has(whole) && severity(part) >= severity(whole)) parts.set(whole, part);
   }
   return parts;
 }

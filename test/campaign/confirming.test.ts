@@ -28,11 +28,11 @@ test('a fault that shows only among other functions is no finding, and no pass e
 
 test('the programs that one faulty operation of a back end spoils need few reductions', async (context) => {
   needTarget(context, 22, 'x86_64');
-  const faulty = tool('faulty-llc', `sed 's/= fdiv half /= fmul half /' | llc-22 "$@"`);
+  const faulty = tool('faulty-llc', `sed 's/= fmul half /= fadd half /' | llc-22 "$@"`);
   const without = ['--without', 'bfloat,vectors,fast-math'];
   const { findings } = await fuzz('llc', '--llc', faulty, '--target', 'x86_64', ...without);
   const [{ id, count, operation }] = findings.toSorted((a, b) => b.count - a.count);
-  expect(operation).toBe('fdiv half');
+  expect(operation).toBe('fmul half');
   expect(count).toBeGreaterThan(5);
   const keys = Object.values(readJson(file('llc'), 'run.json').tally.keys);
   expect(keys.filter((entry) => JSON.stringify(entry).includes(id)).length).toBeLessThanOrEqual(3);

@@ -88,3 +88,16 @@ test('an exhaustive check finds a difference on one input that no constant gives
 test('an exhaustive check of a program that gives only poison is no proof', () => {
   expect(compared('%r = fadd nnan half %a, 0xH7E00', '%r = fadd half %a, %b').verdict).toBe('undecided');
 });
+
+test.for([20, 400])('an exhaustive check takes a chain of %i operations', (length) => {
+  const define = (name, first) => {
+    const chain = Array.from(
+      { length },
+      (_, at) => `%v${at + 1} = call half @llvm.fma.f16(half %v${at}, half %a, half %b)`,
+    );
+    return `define half @${name}(half %a, i1 %n) {\n%b = uitofp i1 %n to half\n%v0 = ${first}\n${chain.join('\n')}\nret half %v${length}\n}\n`;
+  };
+  const text = `${define('src', 'fadd half %a, %b')}${define('tgt', 'fadd half %b, %a')}declare half @llvm.fma.f16(half, half, half)`;
+  const [pair] = pairFunctions(parseModule(text), undefined);
+  expect(comparePrograms(pair, { effort: exhaustive }).verdict).toBe('proved');
+});
