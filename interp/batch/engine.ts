@@ -22,6 +22,8 @@ export type { BatchResult } from './result.ts';
 /** What the loops of one chunk may cost, in kernels. Each chunk that runs out halves it, down to the least. */
 const loopBudget = { initial: 200_000, least: 5_000 } as const;
 
+const kernelsPerStep = 4;
+
 /** A lane of the result or of visible memory, as `exported` gives it. */
 interface Output {
   readonly type: NumberType;
@@ -108,11 +110,12 @@ export class BatchProgram {
     return express(plan, new Map(given), [...prologue, ...blocks[0].steps, ...epilogue], lanes);
   }
 
-  run(inputs: InputBatch): BatchResult {
+  /** Loops are given up at about `maxSteps` of the reference's steps, if that is sooner than they would be anyway. */
+  run(inputs: InputBatch, maxSteps = Number.POSITIVE_INFINITY): BatchResult {
     const { plan } = this;
     const collector = new Collector(inputs.count);
     const memory = workspace();
-    let budget: number = loopBudget.initial;
+    let budget = Math.min(loopBudget.initial, Math.max(loopBudget.least, kernelsPerStep * maxSteps));
     for (let first = 0; first < inputs.count; first += chunkInputs) {
       memory.beginChunk(Math.min(chunkInputs, inputs.count - first));
       if (first === 0) for (const [word, column] of plan.constants) memory.fill(column, word);

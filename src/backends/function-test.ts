@@ -83,7 +83,7 @@ export class FunctionTest {
     const next = this.ending || this.trial.isOver ? undefined : this.batches.next();
     if (!next || next.done) return undefined;
     const batch = next.value;
-    const expected = this.filter?.run(batch);
+    const expected = this.filter?.run(batch, this.effort.maxSteps);
     const { chosen, referred, vacuous } = this.admission.admit(batch, expected);
     const room = Math.ceil(batchBytes / Math.max(this.crossing.inputBytes, this.crossing.outputBytes));
     const sent = this.crossing.send(batch, chosen.subarray(0, room));

@@ -81,7 +81,7 @@ function runTrials(
   for (const batch of inputs.batches) {
     const results = new Map<Program, BatchResult | undefined>();
     const resultOf = (program: Program): BatchResult | undefined => {
-      if (!results.has(program)) results.set(program, compiled.get(program)?.run(batch));
+      if (!results.has(program)) results.set(program, compiled.get(program)?.run(batch, effort.maxSteps));
       return results.get(program);
     };
     for (const [index, { before, after }] of pairs.entries()) {

@@ -3,7 +3,7 @@ import { canonical } from '../../fuzz/reduce/canonical.ts';
 import { InputError } from '../../interp/errors.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import type { CheckOptions } from '../harness/check.ts';
-import { quick } from '../harness/effort.ts';
+import { type Effort, quick } from '../harness/effort.ts';
 import { symptomOf } from '../harness/finding.ts';
 import { openSubject, type SubjectSpec } from '../subjects/open.ts';
 import { shorterPipelines } from '../subjects/pipelines.ts';
@@ -50,6 +50,13 @@ function sameAs(start: Failure, keep: ReductionOptions['keep']): SameFailure {
   };
 }
 
+/** The input that is carried along stands in for a sweep. A cut that makes a loop run far longer is not worth its time. */
+function briskEffort(failure: Failure): Effort {
+  const steps = failure.verdict === 'mismatch' ? failure.finding.mismatch.before.steps : 0;
+  const maxSteps = Math.min(quick.maxSteps, 1000 + 8 * steps);
+  return { ...quick, exhaustiveBits: quick.costlyExhaustiveBits, maxSteps };
+}
+
 const subjects = new Map<string, Promise<Subject | undefined>>();
 
 /** Undefined if the tool refuses this pipeline. */
@@ -67,9 +74,8 @@ function opened(spec: SubjectSpec): Promise<Subject | undefined> {
 export async function reduceFailure(start: Reduction, { link, keep, onStep }: ReductionOptions): Promise<Reduction> {
   const isSame = sameAs(start.failure, keep);
   const options: CheckOptions = { effort: quick, detail: 'each-pass', link };
-  // Only the last candidate is confirmed alone. In a campaign, the input that is carried along stands in for a sweep.
-  const effort = keep === 'root' ? { ...quick, exhaustiveBits: quick.costlyExhaustiveBits } : quick;
-  const searching: CheckOptions = { ...options, effort, unconfirmed: true };
+  // Only the last candidate is confirmed alone.
+  const searching = { ...options, effort: keep === 'root' ? briskEffort(start.failure) : quick, unconfirmed: true };
   const again = async (
     subject: Subject,
     program: Program,
