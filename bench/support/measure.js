@@ -1,6 +1,7 @@
 // What the benchmarks share: CPU time that includes child processes, and campaigns run through the command line.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { withTemporaryFolder } from '../../dist/src/subjects/tool.js';
 import { classes } from '../../dist/src/triage/cause.js';
@@ -27,12 +28,14 @@ export const optionWords = (options) => Object.entries(options).map(([option, va
 /** With every class ignored, programs are checked as ever, but no mismatch is reduced. */
 export const withoutReduction = classes.map((name) => `--ignore=${name}`);
 
-/** Measures one run of `halfcheck fuzz`, whose value is its summary. */
+/** Measures one run of `halfcheck fuzz`. The value is its summary, and `toolCpu` the part of `cpu` that its tools took. */
 export function measureCampaign(words) {
-  const run = (folder) =>
-    execFileSync(process.execPath, [cli, 'fuzz', ...words, '--exit-zero', '--json', '--out', folder], {
-      stdio: ['ignore', 'pipe', 'ignore'],
-      maxBuffer: 2 ** 28,
-    });
-  return withTemporaryFolder((folder) => measure(() => JSON.parse(run(folder))));
+  return withTemporaryFolder(async (folder) => {
+    const env = { ...process.env, OWN_TIME_FILE: join(folder, 'seconds') };
+    const command = [cli, 'fuzz', ...words, '--exit-zero', '--json', '--out', join(folder, 'run')];
+    const hook = `--import=${new URL('own-time.js', import.meta.url)}`;
+    const options = { env, stdio: ['ignore', 'pipe', 'ignore'], maxBuffer: 2 ** 28 };
+    const measured = await measure(() => JSON.parse(execFileSync(process.execPath, [hook, ...command], options)));
+    return { ...measured, toolCpu: measured.cpu - Number(readFileSync(env.OWN_TIME_FILE, 'utf8')) };
+  });
 }
