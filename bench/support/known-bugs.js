@@ -50,7 +50,7 @@ export const recognisers = {
     !/fabs/.test(f.before),
   'opt-select-equal-nsz-on-compare': nszOnCompare('eq|ne'),
   'opt-select-fpext-negative-zero': (f) =>
-    f.class === 'signed-zero' && has(f.before, /fpext/, /fcmp [ou][lg]/, /select i1/),
+    f.class === 'signed-zero' && has(f.before, /= fp(?:ext|trunc) \w+ %a/, /fcmp [ou][lg][te] \w+ %a/, /select i1/),
   'opt-select-into-fmul-keeps-ninf': (f) =>
     f.class === 'poison' &&
     /f(?:add|sub|mul|div) [a-z ]*ninf[\s\S]*select/.test(f.before) &&

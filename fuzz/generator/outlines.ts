@@ -1,5 +1,17 @@
 import type { OperationName } from '../../interp/ir/operations.ts';
-import { doubleType, halfType, i1, i16, i32, i64, type Type, vectorType } from '../../interp/ir/types.ts';
+import {
+  bfloatType,
+  doubleType,
+  floatType,
+  halfType,
+  i1,
+  i16,
+  i32,
+  i64,
+  type Type,
+  vectorType,
+  withElement,
+} from '../../interp/ir/types.ts';
 import { numberConstant, type Value } from '../../interp/ir/values.ts';
 import { suits } from './catalogue.ts';
 import type { Draft } from './draft.ts';
@@ -13,7 +25,7 @@ import { bitPieces } from './pieces/bits.ts';
 import { conditional, multiway } from './pieces/branches.ts';
 import { callHelper } from './pieces/calls.ts';
 import { classPieces } from './pieces/classes.ts';
-import { compare, convert, extend } from './pieces/common.ts';
+import { arithmetic, compare, convert, extend } from './pieces/common.ts';
 import { comparePieces } from './pieces/compares.ts';
 import { conversionPieces } from './pieces/conversions.ts';
 import { copiedLanes, horizontal, laneByLane, lanePieces, reductionPieces } from './pieces/lanes.ts';
@@ -64,6 +76,15 @@ function ofInputs(op: OperationName, operands: readonly Type[]): Outline['write'
     );
     return lightlyUsed(draft, draft.op(op, inputs, { type }));
   };
+}
+
+/** The same for bfloat, which back ends lower along other paths, and with the integers that it cannot hold. */
+function bfloatOfInputs(draft: Draft): Value {
+  const sources = [i32, i64, floatType, ...(draft.has('double') ? [doubleType] : [])];
+  const type = shaped(draft, bfloatType);
+  if (draft.chance(45)) return convert(draft, draft.input(withElement(type, draft.pick(sources))), type);
+  const [a, b] = [draft.input(type), draft.input(type)];
+  return draft.chance(60) ? draft.op('fma', [a, b, draft.input(type)]) : draft.op(draft.pick(arithmetic), [a, b]);
 }
 
 function constantRemainder(draft: Draft): Value {
@@ -129,7 +150,7 @@ const around =
     emit(draft, shaped(draft, draft.profile.narrow));
 
 export const outlines: readonly Outline[] = [
-  { weight: 100, budget: [2, 4], write: expression },
+  { weight: 94, budget: [2, 4], write: expression },
   // Most wrong rewrites have a few instructions and one flag, and any more only keep them from matching.
   { weight: 150, budget: [0, 0], needs: ['fast-math'], write: (draft) => anyOf(draft, flaggedIdioms) },
   { weight: 35, budget: [1, 2], needs: ['fast-math'], write: (draft) => anyOf(draft, flaggedIdioms) },
@@ -152,6 +173,7 @@ export const outlines: readonly Outline[] = [
   { weight: 42, budget: [0, 0], write: ofInputs('fma', [halfType, halfType, halfType]) },
   { weight: 42, budget: [0, 0], needs: ['double'], write: ofInputs('fptrunc', [doubleType]) },
   { weight: 25, budget: [0, 0], write: ofInputs('frem', [halfType, halfType]) },
+  { weight: 6, budget: [0, 0], needs: ['bfloat'], write: bfloatOfInputs },
   { weight: 34, budget: [0, 0], write: constantRemainder },
   { weight: 32, budget: [0, 0], write: constantTruncation },
 

@@ -10,6 +10,7 @@ import {
   compare,
   convert,
   floatExtremes,
+  floatOrders,
   floatUnary,
   negate,
   otherFloat,
@@ -59,7 +60,8 @@ const known = (draft: Draft, type: Type): Value => carried(draft, type, draft.pi
 
 function askOfClass(draft: Draft, type: Type): Value {
   const value = known(draft, draft.floatLike(type));
-  return draft.chance(50) ? compare(draft, value, anyZero(draft, value.type)) : testOf(draft, value);
+  if (draft.chance(40)) return testOf(draft, value);
+  return compare(draft, value, anyZero(draft, value.type), draft.chance(70) ? draft.pick(floatOrders) : undefined);
 }
 
 /** An operation that does nothing for some classes. */
