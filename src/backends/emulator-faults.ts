@@ -1,5 +1,6 @@
-import { isNan } from '../../interp/float/format.ts';
-import { formatOf } from '../../interp/ir/types.ts';
+import { convert, fromInteger } from '../../interp/float/arithmetic.ts';
+import { double, float, isNan } from '../../interp/float/format.ts';
+import { elementBits, formatOf } from '../../interp/ir/types.ts';
 import { peek } from '../../interp/reference/lanes.ts';
 import type { Finding } from '../harness/finding.ts';
 import type { Ruling } from '../harness/verdict.ts';
@@ -8,16 +9,37 @@ import { Trace } from '../triage/trace.ts';
 /** Says why the emulator, and not llc, may be behind a finding; undefined if it cannot be. */
 export type EmulatorFault = (finding: Finding) => string | undefined;
 
-/** In qemu 7.2, a NaN in one lane of a VSX conversion to integers spoils the other lanes. */
-export const nanSpoilsConversions: EmulatorFault = ({ before, shape, input, mismatch }) => {
-  // llc may also join scalar conversions into one vector.
-  const converted = new Trace(before, shape, input, mismatch.before).events.flatMap(({ instruction, operands }) => {
+type Events = Trace['events'];
+
+/** A NaN in one lane of a VSX conversion to integers spoils the other lanes. */
+function convertsNanAmongOthers(events: Events): boolean {
+  // llc may also join scalar conversions into one vector. A lane that is poison holds any bits, mostly those of a NaN.
+  const converted = events.flatMap(({ instruction, operands }) => {
     const format = /^fpto[su]i/.test(instruction.op) ? formatOf(instruction.operands[0].type) : undefined;
-    return format ? operands[0].map(peek).map((bits) => typeof bits === 'bigint' && isNan(format, bits)) : [];
+    return format ? operands[0].map(peek).map((bits) => typeof bits !== 'bigint' || isNan(format, bits)) : [];
   });
-  return converted.length > 1 && converted.includes(true)
-    ? 'they differ where several floats, one a NaN, become integers, which qemu may get wrong on this target'
-    : undefined;
+  return converted.length > 1 && converted.includes(true);
+}
+
+/** `xscvsxdsp` and its kin round an integer to double and then to float, where the processor rounds once. */
+function convertsHardInteger(events: Events): boolean {
+  return events.some(({ instruction: { op, type, operands: given }, operands }) => {
+    if ((op !== 'sitofp' && op !== 'uitofp') || formatOf(type) === double) return false;
+    return operands[0].map(peek).some((bits) => {
+      if (typeof bits !== 'bigint') return false;
+      const value = op === 'sitofp' ? BigInt.asIntN(elementBits(given[0].type), bits) : bits;
+      return convert(double, float, fromInteger(double, value)) !== fromInteger(float, value);
+    });
+  });
+}
+
+/** What qemu 7.2 gets wrong of POWER's VSX. */
+export const vsxFault: EmulatorFault = ({ before, shape, input, mismatch }) => {
+  const { events } = new Trace(before, shape, input, mismatch.before);
+  const where = convertsNanAmongOthers(events)
+    ? 'several floats, one a NaN, become integers'
+    : convertsHardInteger(events) && 'an integer too long for a double becomes a float';
+  return where ? `they differ where ${where}, which qemu may get wrong on this target` : undefined;
 };
 
 export function unlessEmulatorFault(ruling: Ruling, fault: EmulatorFault | undefined): Ruling {

@@ -1,6 +1,6 @@
 import { InputError } from '../../interp/errors.ts';
 import { architectureOf } from '../subjects/triples.ts';
-import { type EmulatorFault, nanSpoilsConversions } from './emulator-faults.ts';
+import { type EmulatorFault, vsxFault } from './emulator-faults.ts';
 
 /** How to link and run what llc emits for one kind of processor. */
 export interface Target {
@@ -70,7 +70,7 @@ export const targets: readonly Target[] = [
     name: 'powerpc64le',
     triples: /^(?:powerpc|ppc)64le-.*linux/,
     clangTriple: 'powerpc64le-linux-gnu',
-    emulator: { command: 'qemu-ppc64le', processors: ['power10', 'power9'], fault: nanSpoilsConversions },
+    emulator: { command: 'qemu-ppc64le', processors: ['power10', 'power9'], fault: vsxFault },
     packages: crossPackages('ppc64el'),
   },
   {

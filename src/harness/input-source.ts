@@ -2,7 +2,7 @@ import { searchInputs } from '../../fuzz/inputs/search.ts';
 import { randomFor } from '../../fuzz/random.ts';
 import type { BatchProgram } from '../../interp/batch/engine.ts';
 import type { Sieve } from '../../interp/batch/sieve.ts';
-import { InputBatch } from '../../interp/inputs.ts';
+import { type Input, InputBatch } from '../../interp/inputs.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import type { InputShape } from '../../interp/shape.ts';
@@ -17,6 +17,12 @@ export interface Inputs {
   /** How many more were run and found to agree, and so are in no batch. */
   readonly cleared?: () => number;
 }
+
+export const singleInput = (shape: InputShape, input: Input): Inputs => ({
+  shape,
+  batches: [InputBatch.of(shape.slots, [input])],
+  exhaustive: false,
+});
 
 interface Means {
   /** Each program as the batch engine runs it, if it can. */

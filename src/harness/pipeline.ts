@@ -3,6 +3,7 @@ import { screen } from '../../interp/batch/screen.ts';
 import { screening } from '../../interp/batch/screening.ts';
 import { type ProgramPair, Sieve } from '../../interp/batch/sieve.ts';
 import { Unsupported } from '../../interp/errors.ts';
+import { InputBatch } from '../../interp/inputs.ts';
 import { withoutSharedAssumptions } from '../../interp/ir/float-environment.ts';
 import { type Program, withFunctions } from '../../interp/ir/module.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
@@ -68,6 +69,13 @@ function sieveFor(
   return Sieve.of(programs, slots);
 }
 
+/** A pass that only the reference can judge gets few inputs, and may have missed the one on which the two ends differ. */
+function seekGuiltyPass(trials: readonly Trial[], { slots }: InputShape): void {
+  const [passes, ends] = [trials.slice(0, -1), trials[trials.length - 1]];
+  if (!ends.worst || passes.some(({ worst }) => worst)) return;
+  for (const trial of passes) trial.examine(InputBatch.of(slots, [ends.worst.input]), undefined);
+}
+
 function runTrials(
   pairs: readonly Pair[],
   inputs: Inputs,
@@ -93,6 +101,7 @@ function runTrials(
     }
     if (trials.every((trial) => trial.isOver)) break;
   }
+  seekGuiltyPass(trials, inputs.shape);
   const allowance = { steps: effort.maxSteps };
   for (const trial of trials) {
     trial.agreed += inputs.cleared?.() ?? 0;

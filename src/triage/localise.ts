@@ -2,13 +2,12 @@ import { alone } from '../../fuzz/reduce/candidates.ts';
 import { withSymbols } from '../../fuzz/reduce/canonical.ts';
 import { windowsAt } from '../../fuzz/reduce/leaps.ts';
 import { InputError } from '../../interp/errors.ts';
-import { InputBatch } from '../../interp/inputs.ts';
 import { instructionsOf, type Program, withFunctions } from '../../interp/ir/module.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
 import { inputShape } from '../../interp/shape.ts';
 import { quick } from '../harness/effort.ts';
 import { severityOf } from '../harness/finding.ts';
-import type { Inputs } from '../harness/input-source.ts';
+import { type Inputs, singleInput } from '../harness/input-source.ts';
 import type { JudgeOptions } from '../harness/pipeline.ts';
 import type { Backend } from '../subjects/subject.ts';
 import { carriedFrom } from './carried-input.ts';
@@ -41,8 +40,7 @@ function windowsOf(whole: Failure, owner: number): Window[] {
       const own = alone({ module: withFunctions(module, [part]), fn: part });
       const program = withSymbols(own, (kind, index) => `${kind[0]}${owner}.${at}.${index}`);
       const shape = inputShape(program);
-      const batches = [InputBatch.of(shape.slots, [suggest(program, shape)])];
-      return { whole, program, inputs: { shape, batches, exhaustive: false } };
+      return { whole, program, inputs: singleInput(shape, suggest(program, shape)) };
     });
 }
 

@@ -1,10 +1,13 @@
 import { alone } from '../../fuzz/reduce/candidates.ts';
 import { canonical } from '../../fuzz/reduce/canonical.ts';
 import { InputError } from '../../interp/errors.ts';
+import type { Input } from '../../interp/inputs.ts';
 import type { Program } from '../../interp/ir/module.ts';
+import { inputShape } from '../../interp/shape.ts';
 import type { CheckOptions } from '../harness/check.ts';
 import { type Effort, quick } from '../harness/effort.ts';
 import { symptomOf } from '../harness/finding.ts';
+import { type Inputs, singleInput } from '../harness/input-source.ts';
 import { openSubject, type SubjectSpec } from '../subjects/open.ts';
 import { shorterPipelines } from '../subjects/pipelines.ts';
 import type { Subject } from '../subjects/subject.ts';
@@ -112,12 +115,20 @@ export async function reduceFailure(start: Reduction, { link, keep, onStep }: Re
       ? await withShorterPipeline({ ...first, failure })
       : { ...first, failure };
   const last = current.failure;
-  const sameInput = last.verdict === 'mismatch' ? () => last.finding.input : undefined;
+  const named = canonical(last.program);
+  const input = last.verdict === 'mismatch' ? last.finding.input : undefined;
+  // The full search may come upon a worse symptom than the one that was kept, so the input is also tried by itself.
   const confirmed =
-    (await again(current.subject, canonical(last.program), current, sameInput)) ??
-    (await again(current.subject, last.program, current, sameInput));
+    (await again(current.subject, named, current, input && ((): Input => input))) ??
+    (await failuresOf(current.subject, named, { ...options, givenInputs: input && onlyInput(input) })).find((found) =>
+      isSame(found, false),
+    );
   return confirmed ? { ...current, failure: confirmed } : first;
 }
+
+const onlyInput =
+  (input: Input) =>
+  (program: Program): Inputs[] => [singleInput(inputShape(program), input)];
 
 function suggestionOf(failure: Failure): CheckOptions['effort']['suggest'] {
   return failure.verdict === 'mismatch' ? carriedFrom(failure.finding).suggest : undefined;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { readModule } from '../../interp/ir/parser.ts';
-import { nanSpoilsConversions, unlessEmulatorFault } from '../../src/backends/emulator-faults.ts';
+import { unlessEmulatorFault, vsxFault } from '../../src/backends/emulator-faults.ts';
 import { rowOfArgs } from '../../src/files/input-rows.ts';
 import { comparePrograms, pairFunctions } from '../../src/harness/compare.ts';
 import { quick } from '../../src/harness/effort.ts';
@@ -22,6 +22,34 @@ test.each([
     effort: quick,
     givenInputs: (program) => givenInputs([rowOfArgs(args)], program),
   });
-  expect(unlessEmulatorFault(ruling, nanSpoilsConversions).verdict).toBe(verdict);
+  expect(unlessEmulatorFault(ruling, vsxFault).verdict).toBe(verdict);
   expect(unlessEmulatorFault(ruling, undefined).verdict).toBe('mismatch');
+});
+
+function verdictOf(text, args) {
+  const [programs] = pairFunctions(readModule(text));
+  const options = { effort: quick, givenInputs: (program) => givenInputs([rowOfArgs(args)], program) };
+  const ruling = comparePrograms(programs, options);
+  expect(ruling.verdict).toBe('mismatch');
+  return unlessEmulatorFault(ruling, vsxFault).verdict;
+}
+
+test('a lane that a flag has made poison may be such a NaN', () => {
+  const text = `
+    define <2 x i8> @src(<2 x half> %a) {
+      %n = fneg nnan <2 x half> %a  %r = fptosi <2 x half> %n to <2 x i8>  ret <2 x i8> %r
+    }
+    define <2 x i8> @tgt(<2 x half> %a) { ret <2 x i8> <i8 -128, i8 -128> }`;
+  expect(verdictOf(text, '3, nan')).toBe('undecided');
+});
+
+// 2^54 + 2^30 + 1 lies just past a midpoint of float, and a double holds only the midpoint.
+test.each([
+  ['0x0040000040000001', 'undecided'],
+  ['0x0040000040000100', 'mismatch'],
+])('a wrong float from the integer %s is %s', (args, verdict) => {
+  const text = `
+    define float @src(i64 %a) { %r = sitofp i64 %a to float  ret float %r }
+    define float @tgt(i64 %a) { ret float 0x4350000000000000 }`;
+  expect(verdictOf(text, args)).toBe(verdict);
 });
