@@ -19,10 +19,12 @@ const table = (head, rows) => [head, head.map(() => '---'), ...rows].map((row) =
 
 async function versionsWrong(group) {
   const wrong = [];
+  // This spares each llc the search for what generated programs must do without.
+  const subject = { ...group.subject, onlyUserModules: true };
   for (const version of versions) {
     const tool = `${group.subject.kind}-${version}`;
     if (!findExecutable(tool)) throw new Error(`the table needs ${tool}`);
-    if ((await standingOf(group, tool).catch(() => 'unknown')) === 'wrong') wrong.push(version);
+    if ((await standingOf({ ...group, subject }, tool).catch(() => 'unknown')) === 'wrong') wrong.push(version);
   }
   return wrong;
 }
@@ -62,11 +64,13 @@ for (const entry of readdirSync(published, { withFileTypes: true }))
   if (entry.isDirectory()) rmSync(join(published, entry.name), { recursive: true });
 const bugRows = [];
 for (const bug of bugs) bugRows.push(await publish(bug));
-const runRows = [...runs].map(([name, { tally, elapsedMs }]) => {
-  const { programs, mismatch, crash, undecided, unsupported } = tally.totals;
-  const counts = [programs, mismatch + crash, undecided + unsupported, tally.groups.size];
-  return [name, Math.round(elapsedMs / 60_000), ...counts.map((each) => each.toLocaleString('en-US'))];
-});
+const runRows = [...runs]
+  .sort(([, a], [, b]) => b.timeMs - a.timeMs)
+  .map(([name, { tally, elapsedMs }]) => {
+    const { programs, mismatch, crash, undecided, unsupported } = tally.totals;
+    const counts = [programs, mismatch + crash, undecided + unsupported, tally.groups.size];
+    return [name, Math.round(elapsedMs / 60_000), ...counts.map((each) => each.toLocaleString('en-US'))];
+  });
 const tables = {
   bugs: table(['finding', 'pass or target', 'class', 'fails in', 'cause', 'upstream'], bugRows),
   runs: table(['run', 'minutes', 'programs', 'failed', 'not decided', 'groups'], runRows),

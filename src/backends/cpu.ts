@@ -79,7 +79,11 @@ export async function smokeTestedMachine(llc: Llc, target: Target, triesBfloat: 
     }
   }
   const failed = names.find((name) => !found.has(name));
-  if (failed === undefined) return machineWith(llc, { half: !!found.get('half'), bfloat: !!found.get('bfloat') });
+  // Whether it is the ABI or the compiler that spoils bfloat cannot be told, but the other types are sound.
+  if (failed === undefined || failed === 'bfloat') {
+    const machine = machineWith(llc, { half: !!found.get('half'), bfloat: !!found.get('bfloat') });
+    return { ...machine, spoilsBfloat: failed !== undefined };
+  }
   throw new SetupError(
     `the smoke test of ${llc.identity.description} failed: ${problems.get(failed)}. Its code must follow the ABI of ` +
       `${target.clangTriple} and run here: drop flags that change the ABI or ask for a newer processor, or use --run-cmd`,
@@ -93,9 +97,15 @@ const permitsOtherResults =
 export async function openCpu(llc: Llc, target: Target): Promise<Backend> {
   const { flags, onWarning } = llc.options;
   if (llc.dataLayout === undefined) throw new SetupError(`${llc.options.tool} does not tell its data layout`);
-  const { generation, notice } = await probeGeneration(llc);
-  const machine = await smokeTestedMachine(llc, target, !generation.without?.includes('bfloat'));
-  if (notice) onWarning?.(notice);
+  const probed = await probeGeneration(llc);
+  const { without = [] } = probed.generation;
+  const machine = await smokeTestedMachine(llc, target, !without.includes('bfloat'));
+  const generation = machine.spoilsBfloat
+    ? { ...probed.generation, without: [...without, 'bfloat' as const] }
+    : probed.generation;
+  if (probed.notice) onWarning?.(probed.notice);
+  if (machine.spoilsBfloat)
+    onWarning?.(`${llc.identity.description} fails the smoke test on bfloat, so no program with bfloat is checked`);
   for (const flag of flags.filter((each) => permitsOtherResults.test(each)))
     onWarning?.(`${flag} lets llc change results, and each change is reported: only the IR's own flags excuse one`);
   return {

@@ -40,6 +40,8 @@ export interface Machine {
   readonly firstSpecialAddressSpace?: number;
   /** Whether a computed NaN may have all its fraction bits set, as on some GPUs. */
   readonly ownNans?: boolean;
+  /** Whether even an exact conversion to bfloat goes wrong, so that nothing with bfloat can be judged. */
+  readonly spoilsBfloat?: boolean;
   /** Whether calls through a pointer are sure to work. Functions of one signature then share the code that calls them. */
   readonly callsIndirectly?: boolean;
   readonly onWarning?: (message: string) => void;

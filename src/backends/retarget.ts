@@ -13,7 +13,7 @@ import {
 import { extract } from '../../interp/ir/reach.ts';
 import { rename } from '../../interp/ir/rename.ts';
 import { mapInstructions } from '../../interp/ir/rewrite.ts';
-import { findType, type Type } from '../../interp/ir/types.ts';
+import { bfloatType, findType, type Type } from '../../interp/ir/types.ts';
 import { visitValue } from '../../interp/ir/values.ts';
 import type { Machine } from './machine.ts';
 
@@ -67,7 +67,7 @@ function refuseAddresses({ op, operands }: Instruction): void {
 }
 
 /** Throws `Unsupported` if what the machine does with a retargeted program could rightly differ from the reference. */
-export function requireRunnable({ module, fn }: Program, { firstSpecialAddressSpace }: Machine): void {
+export function requireRunnable({ module, fn }: Program, { firstSpecialAddressSpace, spoilsBfloat }: Machine): void {
   if (holdsPointer(fn.resultType)) throw new Unsupported('a pointer as the result, as real addresses differ');
   const isSpecial = (type: Type): boolean =>
     type.kind === 'pointer' && type.addressSpace >= (firstSpecialAddressSpace ?? Number.POSITIVE_INFINITY);
@@ -76,9 +76,10 @@ export function requireRunnable({ module, fn }: Program, { firstSpecialAddressSp
       throw new Unsupported(`a call of @${each.name}, which has no body`);
     const instructions = instructionsOf(each);
     instructions.forEach(refuseAddresses);
-    const special = [...each.parameters, ...instructions.flatMap(({ operands }) => operands)].find(({ type }) =>
-      isSpecial(type),
-    );
+    const values = [...each.parameters, ...instructions.flatMap(({ operands }) => operands)];
+    if (spoilsBfloat && [...values, ...instructions].some(({ type }) => findType(type, (part) => part === bfloatType)))
+      throw new Unsupported('bfloat, on which the smoke test failed');
+    const special = values.find(({ type }) => isSpecial(type));
     if (special) throw new Unsupported(`${special.type.text}, which is no plain memory on this target`);
   }
   for (const { name, constant, type, initializer } of module.globals.values()) {

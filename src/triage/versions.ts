@@ -9,8 +9,9 @@ import { linker } from '../libraries/linker.ts';
 import { typedInput } from '../report/replay.ts';
 import { openSubject } from '../subjects/open.ts';
 import type { Example } from './group.ts';
+import { crashSignature } from './signature.ts';
 
-/** `unknown` means that the tool cannot take the program or the passes, or that the result cannot be decided. */
+/** `unknown` means that the tool cannot take the program or the passes, that it crashes in another way, or that the result cannot be decided. */
 export type Standing = 'wrong' | 'right' | 'unknown';
 
 /** Whether another `opt` or `llc` fails on the example too: on its input, or on any that the search finds. */
@@ -30,8 +31,10 @@ export async function standingOf(example: Example, tool: string): Promise<Standi
     ];
     let standing: Standing = 'unknown';
     for (const attempt of attempts) {
-      const [{ verdict }] = await checkFunctions(subject, module, names, attempt);
-      if (verdict === example.verdict) return 'wrong';
+      const [{ verdict, reason = '' }] = await checkFunctions(subject, module, names, attempt);
+      // An old version may crash on a type or an intrinsic long before it gets to the fault.
+      const isAlike = verdict !== 'crash' || crashSignature(reason) === crashSignature(example.reason ?? '');
+      if (verdict === example.verdict && isAlike) return 'wrong';
       standing = verdict === 'proved' || verdict === 'passed' || verdict === 'unchanged' ? 'right' : 'unknown';
     }
     return standing;

@@ -1,0 +1,9 @@
+target triple = "armv7-linux-gnueabihf"
+
+define double @f(double %a, double %b) {
+entry:
+  %v1 = call double @llvm.minimum.f64(double %a, double %b)
+  ret double %v1
+}
+
+declare double @llvm.minimum.f64(double, double)

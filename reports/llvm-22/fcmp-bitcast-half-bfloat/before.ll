@@ -1,0 +1,6 @@
+define i1 @f(bfloat %a) {
+entry:
+  %v1 = bitcast bfloat %a to half
+  %v2 = fcmp une half %v1, 0xH0000
+  ret i1 %v2
+}

@@ -1,0 +1,8 @@
+define half @f(half %a, half %b) {
+entry:
+  %v1 = call half @llvm.fma.f16(half %a, half %a, half %b)
+  %v2 = call half @llvm.fma.f16(half 0xH0000, half 0xH0000, half %v1)
+  ret half %v2
+}
+
+declare half @llvm.fma.f16(half, half, half)

@@ -1,0 +1,4 @@
+define half @f(half %a) {
+entry:
+  ret half 0xH8000
+}

@@ -1,0 +1,14 @@
+define float @src(bfloat %a) {
+entry:
+  %v1 = fptosi bfloat %a to i32
+  %v2 = sitofp i32 %v1 to half
+  %v3 = fpext half %v2 to float
+  ret float %v3
+}
+
+define float @tgt(bfloat %a) {
+entry:
+  %v1 = fptosi bfloat %a to i32
+  %v3 = sitofp i32 %v1 to float
+  ret float %v3
+}

@@ -1,0 +1,4 @@
+define half @f(half %a) {
+entry:
+  ret half %a
+}

@@ -1,0 +1,8 @@
+define half @f(half %a) {
+entry:
+  %v1 = call half @llvm.ldexp.f16.i32(half %a, i32 -2147483648)
+  %v2 = call half @llvm.ldexp.f16.i32(half %v1, i32 -2147483648)
+  ret half %v2
+}
+
+declare half @llvm.ldexp.f16.i32(half, i32)

@@ -1,0 +1,7 @@
+define half @f(half %a) {
+entry:
+  %v1 = fpext half %a to float
+  %v2 = fadd ninf float %v1, 16.0
+  %v3 = fptrunc float %v2 to half
+  ret half %v3
+}

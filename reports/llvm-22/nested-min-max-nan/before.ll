@@ -1,0 +1,8 @@
+define half @f(half %a) {
+entry:
+  %v1 = fcmp uge half %a, 0xH3C00
+  %v2 = select i1 %v1, half %a, half 0xH3C00
+  %v3 = fcmp ule half %v2, 0xH3C00
+  %v4 = select i1 %v3, half 0xH3C00, half %v2
+  ret half %v4
+}

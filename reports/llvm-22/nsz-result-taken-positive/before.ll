@@ -1,0 +1,8 @@
+define half @f(half %a) {
+entry:
+  %v1 = call nsz half @llvm.sqrt.f16(half %a)
+  %v2 = fadd half %v1, 0xH0000
+  ret half %v2
+}
+
+declare half @llvm.sqrt.f16(half)

@@ -1,0 +1,26 @@
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"
+target triple = "aarch64-linux-gnu"
+
+define <2 x float> @src(i16 %a, i16 %b) {
+entry:
+  %v1 = sext i16 %a to i54
+  %v2 = uitofp i54 %v1 to half
+  %v3 = fpext half %v2 to float
+  %v4 = sext i16 %b to i54
+  %v5 = uitofp i54 %v4 to half
+  %v6 = fpext half %v5 to float
+  %v7 = insertelement <2 x float> poison, float %v3, i32 0
+  %v8 = insertelement <2 x float> %v7, float %v6, i32 1
+  ret <2 x float> %v8
+}
+
+define <2 x float> @tgt(i16 %a, i16 %b) #0 {
+entry:
+  %0 = insertelement <2 x i16> poison, i16 %a, i32 0
+  %1 = insertelement <2 x i16> %0, i16 %b, i32 1
+  %2 = uitofp <2 x i16> %1 to <2 x half>
+  %3 = fpext <2 x half> %2 to <2 x float>
+  ret <2 x float> %3
+}
+
+attributes #0 = { "target-features"="+fullfp16,+bf16" }
