@@ -32,11 +32,11 @@ import { copiedLanes, horizontal, laneByLane, lanePieces, reductionPieces } from
 import { accumulate } from './pieces/loops.ts';
 import { lookUp, throughStack } from './pieces/memory.ts';
 import { selectPieces } from './pieces/selects.ts';
-import { floatTablePieces, repeatedPieces } from './pieces/table.ts';
+import { floatTablePieces, integerTablePieces, repeatedPieces } from './pieces/table.ts';
 
 /** A kind of program: what it is sure to hold, and how many instructions its pieces may add. */
 export interface Outline {
-  /** All of them add up to a thousand. */
+  /** All of them add up to about a thousand. */
   readonly weight: number;
   readonly budget: readonly [least: number, most: number];
   readonly needs?: readonly Feature[];
@@ -85,6 +85,15 @@ function bfloatOfInputs(draft: Draft): Value {
   if (draft.chance(45)) return convert(draft, draft.input(withElement(type, draft.pick(sources))), type);
   const [a, b] = [draft.input(type), draft.input(type)];
   return draft.chance(60) ? draft.op('fma', [a, b, draft.input(type)]) : draft.op(draft.pick(arithmetic), [a, b]);
+}
+
+/** Plain arithmetic with an everyday constant, which is what the first rewrites of any new pass are about. */
+function withEverydayConstant(draft: Draft): Value {
+  const type = shaped(draft, halfType);
+  const everyday = draft.chance(70) ? draft.pick([3, 5, 7, 10, 0.1, 1.5, 100]) : draft.pick([0, -0, 1, -1, 2, 0.5]);
+  const operands = [draft.input(type), numberConstant(type, everyday)];
+  const op = draft.pick(['fadd', 'fsub', 'fmul', 'fdiv'] as const);
+  return lightlyUsed(draft, draft.op(op, draft.chance(85) ? operands : operands.toReversed()));
 }
 
 function constantRemainder(draft: Draft): Value {
@@ -163,7 +172,9 @@ export const outlines: readonly Outline[] = [
   { weight: 30, budget: [5, 9], write: expression },
   { weight: 35, budget: [12, 40], write: expression },
   { weight: 35, budget: [0, 2], write: (draft) => anyOf(draft, floatTablePieces) },
+  { weight: 8, budget: [0, 2], write: (draft) => anyOf(draft, integerTablePieces) },
   { weight: 10, budget: [0, 2], needs: ['vectors'], write: (draft) => anyOf(draft, reductionPieces) },
+  { weight: 36, budget: [0, 0], write: withEverydayConstant },
   { weight: 30, budget: [0, 0], write: constantExpression },
   // Both tend to end undecided, so they are rare.
   { weight: 14, budget: [2, 5], needs: ['approximate'], write: expression },

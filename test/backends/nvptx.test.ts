@@ -52,7 +52,12 @@ test.for([
     );
     const results = await check(backend, mergeModules(programs.map(({ module }) => module)));
     const knownFault = /frem|llvm\.(?:fma|fmuladd|ldexp)|fpto.i .* to (?:<\d+ x )?i1\b|itofp .* to (?:<\d+ x )?bfloat/;
-    const isExplained = (index) => knownFault.test(printModule(programs[index].module));
+    // Without bfloat instructions, a sign operation goes through float, and the way back quiets a signalling NaN.
+    const quietsBfloat = /(?:fabs|copysign)\.(?:v\d+)?bf16|fneg .*bfloat/;
+    const isExplained = (index) => {
+      const text = printModule(programs[index].module);
+      return knownFault.test(text) || (flags === '-mcpu=sm_52' && quietsBfloat.test(text));
+    };
     expect(results.filter(({ verdict }, index) => verdict === 'mismatch' && !isExplained(index))).toEqual([]);
     expect(
       results.filter(({ verdict }) => verdict === 'unsupported' || verdict === 'undecided').length,
