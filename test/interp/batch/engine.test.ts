@@ -11,7 +11,7 @@ const shufflesUndef = ({ op, operands }: Instruction) =>
   op === 'shufflevector' && constantLanes(operands[2]).some(({ kind }) => kind === 'undef');
 
 test('the engines agree on generated programs wherever the batch engine sees no freedom', { timeout: 120_000 }, () => {
-  const [programs, inputsEach] = [1000, 20];
+  const [programs, inputsEach] = [2000, 20];
   const compared = { all: 0, load: 0, store: 0, call: 0 };
   for (let index = 0; index < programs; index++) {
     const random = randomFor(7, index);
