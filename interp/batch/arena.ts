@@ -1,6 +1,6 @@
-const pageBytes = 65_536;
+import { instantiate, type Runnable } from './emitter.ts';
 
-export type Loop = (...addresses: number[]) => unknown;
+const pageBytes = 65_536;
 
 /** A memory of its own for one fused loop, with its columns and its kernels. */
 export class Arena {
@@ -32,8 +32,7 @@ export class Arena {
     this.view(0, 1)[0] = 4 * inputs;
   }
 
-  instantiate(bytes: Uint8Array<ArrayBuffer>): Loop {
-    return new WebAssembly.Instance(new WebAssembly.Module(bytes), { batch: { memory: this.memory } }).exports
-      .run as Loop;
+  instantiate(bytes: Uint8Array<ArrayBuffer>): Runnable {
+    return instantiate(bytes, this.memory);
   }
 }

@@ -165,3 +165,10 @@ export function emitAnyBitTest(): Uint8Array<ArrayBuffer> {
   const loop = [opcode.loop, valueType.none, ...gather, ...set(seen), ...repeat(at, 4 * vectorBytes, end)];
   return moduleOf(2, 1, [1, 1, valueType.v128, ...loop, ...get(seen), ...anyTrue, opcode.end]);
 }
+
+/** The function of an emitted module, whose arguments are addresses in its memory. */
+export type Runnable = (...addresses: number[]) => unknown;
+
+export function instantiate(bytes: Uint8Array<ArrayBuffer>, memory: WebAssembly.Memory): Runnable {
+  return new WebAssembly.Instance(new WebAssembly.Module(bytes), { batch: { memory } }).exports.run as Runnable;
+}

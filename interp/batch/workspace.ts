@@ -1,4 +1,4 @@
-import { emitAnyBitTest, emitKernel } from './emitter.ts';
+import { emitAnyBitTest, emitKernel, instantiate } from './emitter.ts';
 import { column, type Quad, quadOf, wordsOf } from './simd.ts';
 
 /** The byte address of one 32-bit word for each input of a chunk. */
@@ -35,7 +35,7 @@ class Workspace {
   // Pages cost nothing until they are touched, and a memory that never grows keeps its views valid.
   private readonly memory = new WebAssembly.Memory({ initial: Math.ceil(columnAt(maxColumns) / pageBytes) });
   private readonly kernels = new Map<KernelKey, Kernel>();
-  private readonly hasAnyBit = this.instantiate(emitAnyBitTest());
+  private readonly hasAnyBit = instantiate(emitAnyBitTest(), this.memory);
   readonly words = new Uint32Array(this.memory.buffer);
   readonly floats = new Float32Array(this.memory.buffer);
   /** The number of inputs in the chunk being run. */
@@ -85,13 +85,8 @@ class Workspace {
     let inputCount = 0;
     const outputs = recipe(...operands.map((words) => quadOf(words.map(() => column(inputCount++)))));
     const stored = outputs.flatMap((quad = []) => wordsOf(quad));
-    const run = this.instantiate(emitKernel(inputCount, stored));
+    const run = instantiate(emitKernel(inputCount, stored), this.memory);
     return { run, outputWords: outputs.map((quad) => quad?.length ?? 0) };
-  }
-
-  private instantiate(bytes: Uint8Array<ArrayBuffer>): (...addresses: number[]) => unknown {
-    const { exports } = new WebAssembly.Instance(new WebAssembly.Module(bytes), { batch: { memory: this.memory } });
-    return exports.run as (...addresses: number[]) => unknown;
   }
 }
 

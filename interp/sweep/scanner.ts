@@ -1,5 +1,5 @@
-import { Arena, type Loop } from '../batch/arena.ts';
-import { emitKernel } from '../batch/emitter.ts';
+import { Arena } from '../batch/arena.ts';
+import { emitKernel, type Runnable } from '../batch/emitter.ts';
 import { hoist } from '../batch/hoist.ts';
 import { column, int, type Vector } from '../batch/simd.ts';
 import { sidesOf } from './formulas.ts';
@@ -50,7 +50,7 @@ export class Scanner {
     return counts;
   }
 
-  private compile(inputCount: number, outputs: readonly Vector[]): Loop {
+  private compile(inputCount: number, outputs: readonly Vector[]): Runnable {
     return this.arena.instantiate(emitKernel(inputCount, outputs));
   }
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Unsupported } from '../../interp/errors.ts';
 import { type Module, type Program, programOf } from '../../interp/ir/module.ts';
 import { requireSupport } from '../../interp/support.ts';
-import { singleInput } from '../harness/input-source.ts';
+import { listedInputs } from '../harness/input-source.ts';
 import { type JudgeOptions, mergeRulings } from '../harness/pipeline.ts';
 import type { Ruling } from '../harness/verdict.ts';
 import { chunks } from '../subjects/batches.ts';
@@ -104,7 +104,7 @@ async function confirmed(test: FunctionTest, machine: Machine, options: JudgeOpt
   const [finding] = ruling.findings ?? [];
   if (!finding || options.unconfirmed) return ruling;
   const { before, shape, input } = finding;
-  const alone = new FunctionTest(before, machine, options.effort, singleInput(shape, input));
+  const alone = new FunctionTest(before, machine, options.effort, listedInputs(shape, [input]));
   await compileAndRun(machine, [alone]);
   if (alone.ruling.verdict === 'mismatch') return { ...alone.ruling, inputs: ruling.inputs };
   const reason = 'they differ only when other functions or inputs are run as well';

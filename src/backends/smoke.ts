@@ -1,8 +1,8 @@
-import { InputBatch } from '../../interp/inputs.ts';
 import { type Program, programOf } from '../../interp/ir/module.ts';
 import { parseModule } from '../../interp/ir/parser.ts';
 import { inputShape } from '../../interp/shape.ts';
 import { quick } from '../harness/effort.ts';
+import { listedInputs } from '../harness/input-source.ts';
 import type { Ruling } from '../harness/verdict.ts';
 import { FunctionTest } from './function-test.ts';
 import type { Machine } from './machine.ts';
@@ -35,9 +35,7 @@ export type SmokeTest = keyof typeof smokeTests;
 export async function smoke(machine: Machine, names: readonly SmokeTest[]): Promise<Map<SmokeTest, Ruling>> {
   const tests = names.map((name) => {
     const program = retarget(programOf(parseModule(`define ${smokeTests[name]}\n}\n`), name) as Program, machine);
-    const shape = inputShape(program);
-    const batches = [InputBatch.of(shape.slots, rows)];
-    return new FunctionTest(program, machine, quick, { shape, batches, exhaustive: false });
+    return new FunctionTest(program, machine, quick, listedInputs(inputShape(program), rows));
   });
   await compileAndRun(machine, tests);
   return new Map(names.map((name, index) => [name, tests[index].ruling]));

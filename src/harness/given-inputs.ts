@@ -1,11 +1,11 @@
 import { InputError } from '../../interp/errors.ts';
-import { type Input, InputBatch, type InputValue } from '../../interp/inputs.ts';
+import type { Input, InputValue } from '../../interp/inputs.ts';
 import type { IrFunction, Program } from '../../interp/ir/module.ts';
 import { laneCount } from '../../interp/ir/types.ts';
 import { type InputShape, inputShape, placement } from '../../interp/shape.ts';
 import { at, cellValue, type Row } from '../files/input-rows.ts';
 import { parseLiteral, type Typed, wordsOf } from '../files/literals.ts';
-import type { Inputs } from './input-source.ts';
+import { type Inputs, listedInputs } from './input-source.ts';
 
 const valuesOf = (count: number): string => `${count} ${count === 1 ? 'value' : 'values'}`;
 
@@ -106,5 +106,5 @@ export function givenInputs(rows: readonly Row[], program: Program): Inputs[] {
       inputs.push(inputFor(typed, fn, shape));
     });
   }
-  return runs.map(({ shape, inputs }) => ({ shape, batches: [InputBatch.of(shape.slots, inputs)], exhaustive: false }));
+  return runs.map(({ shape, inputs }) => listedInputs(shape, inputs));
 }

@@ -18,9 +18,10 @@ export interface Inputs {
   readonly cleared?: () => number;
 }
 
-export const singleInput = (shape: InputShape, input: Input): Inputs => ({
+/** These inputs and no others, as one batch. */
+export const listedInputs = (shape: InputShape, inputs: readonly Input[]): Inputs => ({
   shape,
-  batches: [InputBatch.of(shape.slots, [input])],
+  batches: [InputBatch.of(shape.slots, inputs)],
   exhaustive: false,
 });
 

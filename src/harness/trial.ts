@@ -32,6 +32,14 @@ interface Hearing {
   readonly runsBefore: number;
 }
 
+/** Some inputs of a batch. Once a budget is spent most batches ask nothing, so the list is made only when it is wanted. */
+interface Docket {
+  readonly count: number;
+  readonly list: () => Uint32Array;
+}
+
+const docketOf = (indices: Uint32Array): Docket => ({ count: indices.length, list: () => indices });
+
 /** Every index below `count`, in an order whose every beginning is spread over the whole range. */
 function* spread(count: number): Generator<number> {
   const head = Math.min(count, 16);
@@ -107,18 +115,21 @@ export class Trial {
     this.vacuous += counts[screening.vacuous];
     if (counts[screening.agree] + counts[screening.vacuous] === batch.count) return;
     const hearing = { batch, decide, isFiltered: codes !== undefined, runsBefore: this.runs };
-    const having = (code: number): Uint32Array => indicesWith(given, code, counts[code]);
+    const having = (code: number): Docket => ({
+      count: counts[code],
+      list: () => indicesWith(given, code, counts[code]),
+    });
     const wantsUnknown = (): boolean => this.long.length < longInputsTried && this.unknownLeft-- > 0;
     const hasOwnBuffers = ownBuffersTest(batch);
-    const unknown = having(screening.unknown);
+    const unknown = having(screening.unknown).list();
     const unasked =
       this.ask(hearing, having(screening.suspect), () => true) +
       this.ask(hearing, having(screening.excusable), () => this.excusableLeft-- > 0) +
       this.ask(hearing, having(screening.approximate), () => this.undecided === undefined && this.excusableLeft-- > 0) +
-      this.ask(hearing, unknown.filter(hasOwnBuffers), wantsUnknown);
+      this.ask(hearing, docketOf(unknown.filter(hasOwnBuffers)), wantsUnknown);
     this.skipped += unasked;
     // The filter runs no input whose pointers overlap. The reference takes a sample, and the rest do not count.
-    const overlapping = unknown.filter((index) => !hasOwnBuffers(index));
+    const overlapping = docketOf(unknown.filter((index) => !hasOwnBuffers(index)));
     this.ask(hearing, overlapping, () => wantsUnknown() && this.overlappingLeft-- > 0);
     const agreeing = this.ask(hearing, having(screening.chosen), () => this.chosenLeft-- > 0);
     this.agreed += agreeing;
@@ -144,12 +155,18 @@ export class Trial {
   }
 
   /** Asks the reference about these inputs for as long as they are wanted, and gives the number that are left. */
-  private ask({ batch, decide, isFiltered, runsBefore }: Hearing, indices: Uint32Array, wanted: () => boolean): number {
-    let left = indices.length;
+  private ask(
+    { batch, decide, isFiltered, runsBefore }: Hearing,
+    { count, list }: Docket,
+    wanted: () => boolean,
+  ): number {
+    let indices: Uint32Array | undefined;
+    let left = count;
     let sinceMismatch = 0;
-    for (const position of spread(left)) {
+    for (const position of spread(count)) {
       const isSpent = this.isSpent && this.runs >= runsBefore + runsPerBatch;
       if (this.isOver || isSpent || !wanted() || (this.worst && isFiltered && sinceMismatch++ >= triesForWorse)) break;
+      indices ??= list();
       const index = indices[position];
       const shortSteps = shortRunSteps[Math.min(this.long.length, shortRunSteps.length - 1)];
       const maxSteps = Math.min(this.effort.maxSteps, shortSteps);

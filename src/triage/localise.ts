@@ -7,7 +7,7 @@ import { mergeModules } from '../../interp/ir/reach.ts';
 import { inputShape } from '../../interp/shape.ts';
 import { quick } from '../harness/effort.ts';
 import { severityOf } from '../harness/finding.ts';
-import { type Inputs, singleInput } from '../harness/input-source.ts';
+import { type Inputs, listedInputs } from '../harness/input-source.ts';
 import type { JudgeOptions } from '../harness/pipeline.ts';
 import type { Backend } from '../subjects/subject.ts';
 import { carriedFrom } from './carried-input.ts';
@@ -40,7 +40,7 @@ function windowsOf(whole: Failure, owner: number): Window[] {
       const own = alone({ module: withFunctions(module, [part]), fn: part });
       const program = withSymbols(own, (kind, index) => `${kind[0]}${owner}.${at}.${index}`);
       const shape = inputShape(program);
-      return { whole, program, inputs: singleInput(shape, suggest(program, shape)) };
+      return { whole, program, inputs: listedInputs(shape, [suggest(program, shape)]) };
     });
 }
 

@@ -7,7 +7,7 @@ import { inputShape } from '../../interp/shape.ts';
 import type { CheckOptions } from '../harness/check.ts';
 import { type Effort, quick } from '../harness/effort.ts';
 import { symptomOf } from '../harness/finding.ts';
-import { type Inputs, singleInput } from '../harness/input-source.ts';
+import { type Inputs, listedInputs } from '../harness/input-source.ts';
 import { openSubject, type SubjectSpec } from '../subjects/open.ts';
 import { shorterPipelines } from '../subjects/pipelines.ts';
 import type { Subject } from '../subjects/subject.ts';
@@ -128,7 +128,7 @@ export async function reduceFailure(start: Reduction, { link, keep, onStep }: Re
 
 const onlyInput =
   (input: Input) =>
-  (program: Program): Inputs[] => [singleInput(inputShape(program), input)];
+  (program: Program): Inputs[] => [listedInputs(inputShape(program), [input])];
 
 function suggestionOf(failure: Failure): CheckOptions['effort']['suggest'] {
   return failure.verdict === 'mismatch' ? carriedFrom(failure.finding).suggest : undefined;

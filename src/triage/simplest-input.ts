@@ -1,7 +1,8 @@
 import { fromNumber } from '../../interp/float/arithmetic.ts';
-import { type Input, InputBatch, type InputSlot, type InputValue } from '../../interp/inputs.ts';
+import type { Input, InputSlot, InputValue } from '../../interp/inputs.ts';
 import type { CheckOptions } from '../harness/check.ts';
 import { thorough } from '../harness/effort.ts';
+import { listedInputs } from '../harness/input-source.ts';
 import type { Subject } from '../subjects/subject.ts';
 import { causeOf } from './cause.ts';
 import { type Failure, failuresOf } from './failure.ts';
@@ -66,9 +67,7 @@ export async function withSimplestInput(
     const { shape, input } = current.finding;
     const inputs = plainerInputs(shape.slots, input);
     if (inputs.length === 0) break;
-    const givenInputs: CheckOptions['givenInputs'] = () => [
-      { shape, batches: [InputBatch.of(shape.slots, inputs)], exhaustive: false },
-    ];
+    const givenInputs: CheckOptions['givenInputs'] = () => [listedInputs(shape, inputs)];
     const failures = await failuresOf(subject, current.program, {
       effort: thorough,
       detail: 'each-pass',
