@@ -4,10 +4,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { randomFor } from '../dist/fuzz/random.js';
 import { compileBatch } from '../dist/interp/batch/engine.js';
-import { InputBatch } from '../dist/interp/inputs.js';
 import { programOf } from '../dist/interp/ir/module.js';
-import { parseModule } from '../dist/interp/ir/parser.js';
+import { parseModule } from '../dist/interp/ir/parse/parser.js';
 import { halfType } from '../dist/interp/ir/types.js';
+import { InputBatch } from '../dist/interp/signature/inputs.js';
 import { buildYardstick } from './support/yardstick.js';
 
 const [operationCount, inputCount, parameterCount] = [40, 1024, 3];

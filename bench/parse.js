@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readModule } from '../dist/interp/ir/parser.js';
+import { readModule } from '../dist/interp/ir/parse/parser.js';
 
 const rounds = 3;
 const yardstick = 'llvm-as-22';

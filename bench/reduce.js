@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { instructionsOf } from '../dist/interp/ir/module.js';
-import { readModule } from '../dist/interp/ir/parser.js';
+import { readModule } from '../dist/interp/ir/parse/parser.js';
 import { findExecutable, shellQuote, withTemporaryFolder } from '../dist/src/subjects/tool.js';
 import { bury } from '../test/support/bury.js';
 import { cli, measure } from './support/measure.js';

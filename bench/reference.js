@@ -1,9 +1,9 @@
 // Instructions a second in the reference interpreter, beside LLVM's own interpreter where that is installed.
 import { spawnSync } from 'node:child_process';
 import { programOf } from '../dist/interp/ir/module.js';
-import { readModule } from '../dist/interp/ir/parser.js';
+import { readModule } from '../dist/interp/ir/parse/parser.js';
 import { behaviourRunner } from '../dist/interp/reference/behaviour.js';
-import { inputShape } from '../dist/interp/shape.js';
+import { inputShape } from '../dist/interp/signature/shape.js';
 
 const rounds = 500_000;
 const loopInstructions = 10;

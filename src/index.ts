@@ -1,7 +1,7 @@
 export { programArbitrary } from '../fuzz/generator/arbitrary.ts';
-export type { GeneratorOptions } from '../fuzz/generator/features.ts';
-export { halfArbitrary } from '../fuzz/half-arbitrary.ts';
-export { InputError } from '../interp/errors.ts';
+export type { GeneratorOptions } from '../fuzz/generator/draft/features.ts';
+export { halfArbitrary } from '../fuzz/generator/half-arbitrary.ts';
+export { InputError } from '../interp/base/errors.ts';
 export type { Summary } from './campaign/summary.ts';
 export type { RunResult } from './harness/run.ts';
 export { check, compare, fuzz, type Reduced, reduce, run } from './library/functions.ts';

@@ -2,8 +2,8 @@ import type { FloatFormat } from '../../interp/float/format.ts';
 import type { OperationName } from '../../interp/ir/operations.ts';
 import { doubleType, type FloatType, floatType, vectorType } from '../../interp/ir/types.ts';
 import { aggregate, numberConstant, type Value } from '../../interp/ir/values.ts';
-import type { Draft } from './draft.ts';
-import { times, weighted } from './weights.ts';
+import type { Draft } from './draft/draft.ts';
+import { times, weighted } from './draft/weights.ts';
 
 // LLVM folds constants with its own software arithmetic, whose rare paths lie at the ends of a format's range.
 

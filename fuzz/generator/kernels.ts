@@ -1,7 +1,7 @@
 import { i64, vectorType } from '../../interp/ir/types.ts';
 import type { Value } from '../../interp/ir/values.ts';
-import type { Draft } from './draft.ts';
-import { binaryFor, convert, extend } from './pieces/common.ts';
+import type { Draft } from './draft/draft.ts';
+import { binaryFor, convert, extend } from './draft/emit.ts';
 import { laneRecipe } from './pieces/lanes.ts';
 import { countTo, repeat } from './pieces/loops.ts';
 import { buffer, elementAt, load, offset, placeFor, store } from './pieces/memory.ts';

@@ -13,19 +13,19 @@ import {
   withElement,
 } from '../../interp/ir/types.ts';
 import { numberConstant, type Value } from '../../interp/ir/values.ts';
-import { suits } from './catalogue.ts';
-import type { Draft } from './draft.ts';
-import type { Feature } from './features.ts';
+import type { Draft } from './draft/draft.ts';
+import { arithmetic, compare, convert, extend } from './draft/emit.ts';
+import type { Feature } from './draft/features.ts';
+import { kindOf, type Piece } from './draft/piece.ts';
 import { hardConstantOperation } from './hard-constants.ts';
 import { bufferLoop, unrolledMap, updateInPlace } from './kernels.ts';
-import { kindOf, type Piece } from './piece.ts';
 import { aggregateWith, assemble, fromFields, update } from './pieces/aggregates.ts';
 import { algebraPieces } from './pieces/algebra.ts';
 import { bitPieces } from './pieces/bits.ts';
 import { conditional, multiway } from './pieces/branches.ts';
 import { callHelper } from './pieces/calls.ts';
+import { suits } from './pieces/catalogue.ts';
 import { classPieces } from './pieces/classes.ts';
-import { arithmetic, compare, convert, extend } from './pieces/common.ts';
 import { comparePieces } from './pieces/compares.ts';
 import { conversionPieces } from './pieces/conversions.ts';
 import { copiedLanes, horizontal, laneByLane, lanePieces, reductionPieces } from './pieces/lanes.ts';

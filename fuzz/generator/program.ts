@@ -4,13 +4,14 @@ import { byName, emptyModule, type IrFunction, type Program } from '../../interp
 import { formatOf } from '../../interp/ir/types.ts';
 import type { Value } from '../../interp/ir/values.ts';
 import { pick } from '../random.ts';
-import type { Unit } from './body.ts';
-import { Constants } from './constants.ts';
-import { Draft } from './draft.ts';
-import { type GeneratorOptions, permits } from './features.ts';
+import type { Unit } from './draft/body.ts';
+import { Constants } from './draft/constants.ts';
+import { Draft } from './draft/draft.ts';
+import { type GeneratorOptions, permits } from './draft/features.ts';
+import { drawProfile } from './draft/profile.ts';
+import { byWeight } from './draft/weights.ts';
 import { type Outline, outlines } from './outlines.ts';
-import { drawProfile } from './profile.ts';
-import { byWeight } from './weights.ts';
+import { drawPiece } from './pieces/catalogue.ts';
 
 export type { GeneratorOptions };
 
@@ -43,7 +44,7 @@ export function generateProgram(random: Random, name: string, options: Generator
     const profile = drawProfile(random, options, needs, budget >= longBudget);
     const constants = new Constants(random, profile);
     const unit: Unit = { name, random, profile, constants, types: [], globals: [], helpers: [] };
-    const fn = writeFunction(new Draft(unit, budget), outline);
+    const fn = writeFunction(new Draft(unit, budget, drawPiece), outline);
     if (!fn) continue;
     const types = new Map(unit.types.map((type) => [type.name ?? '', type]));
     const functions = byName([...unit.helpers, fn]);

@@ -1,6 +1,6 @@
-import type { InputSlot } from '../../interp/inputs.ts';
 import type { Program } from '../../interp/ir/module.ts';
-import type { Dice } from './dice.ts';
+import type { InputSlot } from '../../interp/signature/inputs.ts';
+import type { FastRandom } from './fast-random.ts';
 import { doubleRoundingGoal, edgeGoal, type Goal } from './goals.ts';
 import type { Section } from './sections.ts';
 import { Solver } from './solver.ts';
@@ -13,9 +13,9 @@ const edgeShare = 25;
 /** Tries for one input, when a double rounding is the goal. */
 const tries = 3;
 
-function shuffle<T>(items: T[], dice: Dice): T[] {
+function shuffle<T>(items: T[], rng: FastRandom): T[] {
   for (let index = items.length - 1; index > 0; index--) {
-    const other = dice.below(index + 1);
+    const other = rng.below(index + 1);
     [items[index], items[other]] = [items[other], items[index]];
   }
   return items;
@@ -26,12 +26,12 @@ export function aimedInputs(
   programs: readonly Program[],
   slots: readonly InputSlot[],
   background: Section,
-  dice: Dice,
+  rng: FastRandom,
 ): Section {
   const graph = tracePrograms(programs, slots);
   const roundings: Goal[] = [];
   const edges: Goal[] = [];
-  for (const node of shuffle(graph.operations, dice)) {
+  for (const node of shuffle(graph.operations, rng)) {
     const rounding = doubleRoundingGoal(node);
     if (rounding) roundings.push(rounding);
     const edge = edgeGoal(node);
@@ -40,7 +40,7 @@ export function aimedInputs(
   const share = (percent: number): number => Math.ceil((background.count * percent) / 100);
   const roundingCount = share(Math.min(80, doubleRoundingShare * roundings.length));
   const count = Math.min(background.count, roundingCount + share(edgeShare * edges.length));
-  const solver = new Solver(dice);
+  const solver = new Solver(rng);
   const indices = [...graph.assumedZero];
   return {
     count,
@@ -50,7 +50,7 @@ export function aimedInputs(
         const isRounding = index < roundingCount;
         const goal = isRounding ? roundings[index % roundings.length] : edges[index % edges.length];
         // A length may be among the indices, and zero would then keep a loop from running.
-        const zeroesIndices = indices.length > 0 && dice.chance(50);
+        const zeroesIndices = indices.length > 0 && rng.chance(50);
         for (let left = isRounding ? tries : 1; left > 0; left--) {
           solver.begin(rows.batch, row);
           if (zeroesIndices) for (const node of indices) solver.steer(node, 0);

@@ -1,8 +1,8 @@
-import type { InputSlot } from '../../interp/inputs.ts';
 import { bfloatType, i16 } from '../../interp/ir/types.ts';
+import type { InputSlot } from '../../interp/signature/inputs.ts';
 import { topMask } from './numbers.ts';
 import { copyFromPool, everyValue, perType, poolOf } from './pools.ts';
-import type { Rows, Section } from './sections.ts';
+import type { RowRange, Section } from './sections.ts';
 
 /** How many values a slot can take; infinite for one too wide to enumerate. */
 function valueCount({ choices, type }: InputSlot): number {
@@ -21,7 +21,7 @@ const orderOf = perType((type): { values: Int32Array; shift: number } => {
 });
 
 /** Gives a slot its next value in each row. */
-function fillFastest({ batch, from, to }: Rows, index: number, first: number): void {
+function fillFastest({ batch, from, to }: RowRange, index: number, first: number): void {
   const { values, shift } = orderOf(batch.slots[index].type);
   const column = new Int32Array(batch.columns[index].buffer);
   const radix = valueCount(batch.slots[index]);
@@ -37,7 +37,7 @@ function fillFastest({ batch, from, to }: Rows, index: number, first: number): v
 }
 
 /** Fills one digit of a counter: the slot moves to its next value every `period` inputs. */
-function fillDigit(rows: Rows, index: number, period: number, first: number): void {
+function fillDigit(rows: RowRange, index: number, period: number, first: number): void {
   const { batch, from, to } = rows;
   const slot = batch.slots[index];
   const column = batch.columns[index];

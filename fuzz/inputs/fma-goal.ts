@@ -1,5 +1,5 @@
 import { double, type FloatFormat, float, half } from '../../interp/float/format.ts';
-import type { Dice } from './dice.ts';
+import type { FastRandom } from './fast-random.ts';
 import type { Node } from './graph.ts';
 import { exponentOf, midpointNear, powerOfTwo, roundTo, ulp } from './numbers.ts';
 import type { Solver } from './solver.ts';
@@ -22,23 +22,29 @@ function roundsTwice(format: FloatFormat, wide: FloatFormat, product: number, ad
 }
 
 /** NaN if the range holds no odd number. */
-function oddBetween(low: number, high: number, dice: Dice): number {
+function oddBetween(low: number, high: number, rng: FastRandom): number {
   const first = Math.ceil(low) | 1;
-  return first > high ? Number.NaN : first + 2 * dice.below(Math.floor((high - first) / 2) + 1);
+  return first > high ? Number.NaN : first + 2 * rng.below(Math.floor((high - first) / 2) + 1);
 }
 
 const withExponent = (x: number, exponent: number): number => x * powerOfTwo(exponent - exponentOf(x));
 
 /** The significand of a factor that puts the product on a midpoint, or near enough for an addend to bridge. */
-function partnerOf(format: FloatFormat, wide: FloatFormat, factor: number, onMidpoint: boolean, dice: Dice): number {
+function partnerOf(
+  format: FloatFormat,
+  wide: FloatFormat,
+  factor: number,
+  onMidpoint: boolean,
+  rng: FastRandom,
+): number {
   const limit = powerOfTwo(format.precision);
   const significand = Math.abs(factor) / ulp(format, factor);
   const odd = significand / (significand & -significand);
-  const exact = oddBetween(limit / odd, Math.min(limit, (2 * limit) / odd) - 2 ** -30, dice);
+  const exact = oddBetween(limit / odd, Math.min(limit, (2 * limit) / odd) - 2 ** -30, rng);
   if (onMidpoint && exact > 0) return exact;
   let partner = 1;
   for (let tries = 0; tries < 16; tries++) {
-    partner = dice.between(limit / 2, limit - 1);
+    partner = rng.between(limit / 2, limit - 1);
     const product = odd * partner;
     const gap = Math.abs(midpointNear(format, product) - product);
     // An addend of this size has a last bit that the wider format cannot see.
@@ -57,23 +63,23 @@ function steerProduct(
   exponent: number,
   onMidpoint: boolean,
 ): number {
-  const { dice } = solver;
+  const { rng } = solver;
   const { precision } = format;
   const isSquare = !solver.isFree(last, first.fields);
-  let significand = oddBetween(3, powerOfTwo(dice.between(2, precision - 1)), dice);
-  if (isSquare) significand = oddBetween(Math.sqrt(powerOfTwo(precision)), Math.sqrt(powerOfTwo(precision + 1)), dice);
-  if (!onMidpoint && (!isSquare || dice.chance(50))) significand = dice.below(powerOfTwo(precision)) | 1;
-  const factor = solver.steer(first, dice.sign() * withExponent(significand, exponent >> 1));
-  const partner = partnerOf(format, wide, factor, onMidpoint, dice);
+  let significand = oddBetween(3, powerOfTwo(rng.between(2, precision - 1)), rng);
+  if (isSquare) significand = oddBetween(Math.sqrt(powerOfTwo(precision)), Math.sqrt(powerOfTwo(precision + 1)), rng);
+  if (!onMidpoint && (!isSquare || rng.chance(50))) significand = rng.below(powerOfTwo(precision)) | 1;
+  const factor = solver.steer(first, rng.sign() * withExponent(significand, exponent >> 1));
+  const partner = partnerOf(format, wide, factor, onMidpoint, rng);
   const scale = Math.min(exponent - exponentOf(factor * partner), format.maxExponent - exponentOf(partner));
-  return factor * solver.steer(last, dice.sign() * partner * powerOfTwo(scale));
+  return factor * solver.steer(last, rng.sign() * partner * powerOfTwo(scale));
 }
 
 /** A factor whose product with `factor`, or with itself if that is NaN, takes `addend` just past a midpoint. */
-function factorBeside(format: FloatFormat, wide: FloatFormat, factor: number, addend: number, dice: Dice): number {
+function factorBeside(format: FloatFormat, wide: FloatFormat, factor: number, addend: number, rng: FastRandom): number {
   const halfUlp = ulp(format, addend) / 2;
   const isSquare = Number.isNaN(factor);
-  const start = dice.chance(70) ? 0 : dice.below(64);
+  const start = rng.chance(70) ? 0 : rng.below(64);
   for (let tries = 0; tries < 6; tries++) {
     const distance = (2 * (start + (isSquare ? tries : tries >> 1)) + 1) * halfUlp;
     const found = roundTo(format, isSquare ? Math.sqrt(distance) : (tries & 1 ? -distance : distance) / factor);
@@ -84,39 +90,39 @@ function factorBeside(format: FloatFormat, wide: FloatFormat, factor: number, ad
 
 /** Tries once to make an fma differ from itself done in a wider format, and tells whether it did. */
 export function steerToDoubleRounding(solver: Solver, format: FloatFormat, a: Node, b: Node, c: Node): boolean {
-  const { dice } = solver;
-  const wide = format === half || (format !== float && dice.chance(40)) ? float : double;
+  const { rng } = solver;
+  const wide = format === half || (format !== float && rng.chance(40)) ? float : double;
   const hasSpareBits = 2 * format.precision + 3 > wide.precision;
-  const swaps = !solver.isFree(b, a.fields) || (solver.isFree(a, b.fields) && dice.word() < 0);
+  const swaps = !solver.isFree(b, a.fields) || (solver.isFree(a, b.fields) && rng.word() < 0);
   const first = swaps ? b : a;
   const last = swaps ? a : b;
 
-  if (solver.isFree(c, a.fields | b.fields) && dice.chance(c.depth === 0 ? 85 : 50)) {
-    const exponent = format === half ? dice.between(2, 12) : dice.between(-4, 8);
-    const product = steerProduct(solver, format, wide, first, last, exponent, !hasSpareBits || dice.chance(50));
+  if (solver.isFree(c, a.fields | b.fields) && rng.chance(c.depth === 0 ? 85 : 50)) {
+    const exponent = format === half ? rng.between(2, 12) : rng.between(-4, 8);
+    const product = steerProduct(solver, format, wide, first, last, exponent, !hasSpareBits || rng.chance(50));
     const midpoint = midpointNear(format, product);
     const gap = midpoint - product;
-    const unseen = gap === 0 ? ulp(wide, midpoint) * powerOfTwo(-dice.between(2, 6)) : 0;
+    const unseen = gap === 0 ? ulp(wide, midpoint) * powerOfTwo(-rng.between(2, 6)) : 0;
     const nudge = Math.max(unseen, ulp(format, gap));
     return roundsTwice(format, wide, product, solver.steer(c, gap + againstTie(format, midpoint) * nudge));
   }
 
-  const isTiny = c !== a && c !== b && dice.chance(40);
-  const size = isTiny ? Math.max(format.minUlpExponent, -wide.precision) + dice.below(6) : dice.between(-2, 4);
-  const addend = solver.steer(c, dice.sign() * withExponent(dice.below(powerOfTwo(format.precision)) | 1, size));
+  const isTiny = c !== a && c !== b && rng.chance(40);
+  const size = isTiny ? Math.max(format.minUlpExponent, -wide.precision) + rng.below(6) : rng.between(-2, 4);
+  const addend = solver.steer(c, rng.sign() * withExponent(rng.below(powerOfTwo(format.precision)) | 1, size));
   const dwarfing = exponentOf(addend) + wide.precision + 1;
-  if (dwarfing <= format.maxExponent && (!hasSpareBits || isTiny || dice.chance(50))) {
-    const exponent = Math.min(format.maxExponent, Math.max(dwarfing, -4) + dice.below(3));
+  if (dwarfing <= format.maxExponent && (!hasSpareBits || isTiny || rng.chance(50))) {
+    const exponent = Math.min(format.maxExponent, Math.max(dwarfing, -4) + rng.below(3));
     return roundsTwice(format, wide, steerProduct(solver, format, wide, first, last, exponent, true), addend);
   }
   let proposal = Number.NaN;
   let partner = Number.NaN;
   for (let tries = 0; tries < 4 && Number.isNaN(partner) && solver.isFree(first); tries++) {
-    const significand = dice.below(powerOfTwo(format.precision)) | 1;
-    proposal = first === last ? Number.NaN : withExponent(significand, dice.between(-4, -1));
-    partner = factorBeside(format, wide, proposal, addend, dice);
+    const significand = rng.below(powerOfTwo(format.precision)) | 1;
+    proposal = first === last ? Number.NaN : withExponent(significand, rng.between(-4, -1));
+    partner = factorBeside(format, wide, proposal, addend, rng);
   }
   const factor = solver.steer(first, first === last ? partner : proposal);
-  if (factor !== proposal && first !== last) partner = factorBeside(format, wide, factor, addend, dice);
+  if (factor !== proposal && first !== last) partner = factorBeside(format, wide, factor, addend, rng);
   return roundsTwice(format, wide, factor * solver.steer(last, partner), addend);
 }

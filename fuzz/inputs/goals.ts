@@ -1,5 +1,5 @@
 import { double, type FloatFormat, float } from '../../interp/float/format.ts';
-import type { Dice } from './dice.ts';
+import type { FastRandom } from './fast-random.ts';
 import { againstTie, steerToDoubleRounding } from './fma-goal.ts';
 import type { Node } from './graph.ts';
 import { exponentOf, midpointNear, powerOfTwo, roundTo, ulp } from './numbers.ts';
@@ -8,22 +8,22 @@ import type { Solver } from './solver.ts';
 /** Steers an input to something that is hard for one operation. False if another try is worth while. */
 export type Goal = (solver: Solver) => boolean;
 
-const anyWithExponent = (exponent: number, dice: Dice): number =>
-  dice.sign() * (1 + dice.fraction()) * powerOfTwo(exponent);
+const anyWithExponent = (exponent: number, rng: FastRandom): number =>
+  rng.sign() * (1 + rng.fraction()) * powerOfTwo(exponent);
 
 /** A midpoint of the format: mostly of moderate size, else where it overflows or underflows, or anywhere. */
-function someMidpoint(format: FloatFormat, moderatePercent: number, dice: Dice): number {
+function someMidpoint(format: FloatFormat, moderatePercent: number, rng: FastRandom): number {
   const { maxExponent, minUlpExponent, precision } = format;
-  if (dice.chance(moderatePercent)) return midpointNear(format, anyWithExponent(dice.between(-4, 6), dice));
-  switch (dice.below(5)) {
+  if (rng.chance(moderatePercent)) return midpointNear(format, anyWithExponent(rng.between(-4, 6), rng));
+  switch (rng.below(5)) {
     case 0:
-      return dice.sign() * (2 - powerOfTwo(-Math.min(precision, 52))) * powerOfTwo(maxExponent);
+      return rng.sign() * (2 - powerOfTwo(-Math.min(precision, 52))) * powerOfTwo(maxExponent);
     case 1:
-      return dice.sign() * (dice.chance(50) ? 0.5 : powerOfTwo(precision - 1) - 0.5) * powerOfTwo(minUlpExponent);
+      return rng.sign() * (rng.chance(50) ? 0.5 : powerOfTwo(precision - 1) - 0.5) * powerOfTwo(minUlpExponent);
     case 2:
-      return midpointNear(format, anyWithExponent(minUlpExponent + dice.below(precision), dice));
+      return midpointNear(format, anyWithExponent(minUlpExponent + rng.below(precision), rng));
     default:
-      return midpointNear(format, anyWithExponent(dice.between(1 - maxExponent, maxExponent), dice));
+      return midpointNear(format, anyWithExponent(rng.between(1 - maxExponent, maxExponent), rng));
   }
 }
 
@@ -31,10 +31,10 @@ function someMidpoint(format: FloatFormat, moderatePercent: number, dice: Dice):
 function narrowing(source: Node, from: FloatFormat, to: FloatFormat): Goal {
   const nearest = from === double && to !== float ? float.precision + 1 : to.precision + 2;
   return (solver) => {
-    const { dice } = solver;
-    const midpoint = someMidpoint(to, 65, dice);
-    const distance = powerOfTwo(exponentOf(midpoint) - dice.between(nearest, from.fractionBits));
-    const side = dice.chance(75) ? againstTie(to, midpoint) : dice.between(-1, 1);
+    const { rng } = solver;
+    const midpoint = someMidpoint(to, 65, rng);
+    const distance = powerOfTwo(exponentOf(midpoint) - rng.between(nearest, from.fractionBits));
+    const side = rng.chance(75) ? againstTie(to, midpoint) : rng.between(-1, 1);
     const wanted = midpoint + side * Math.max(distance, ulp(from, midpoint));
     return Math.abs(solver.steer(source, wanted) - midpoint) <= Math.abs(midpoint) * powerOfTwo(-nearest);
   };
@@ -56,11 +56,11 @@ function integerConversion(node: Node, source: Node, to: FloatFormat): Goal {
   const top = topExponent(node, source, to);
   const lowest = [to.precision, float.precision, double.precision].filter((p) => p >= to.precision && p <= top);
   return (solver) => {
-    const { dice } = solver;
-    const low = lowest[Math.max(dice.below(lowest.length), dice.below(lowest.length))];
-    const magnitude = Math.abs(anyWithExponent(dice.between(low, top), dice));
-    const midpoint = midpointNear(to, node.kind === 'unsigned' ? magnitude : magnitude * dice.sign());
-    const side = dice.chance(75) ? againstTie(to, midpoint) : dice.between(-1, 1);
+    const { rng } = solver;
+    const low = lowest[Math.max(rng.below(lowest.length), rng.below(lowest.length))];
+    const magnitude = Math.abs(anyWithExponent(rng.between(low, top), rng));
+    const midpoint = midpointNear(to, node.kind === 'unsigned' ? magnitude : magnitude * rng.sign());
+    const side = rng.chance(75) ? againstTie(to, midpoint) : rng.between(-1, 1);
     // No midpoint of double is a number, so it is reached from the value below.
     const rest = to === double ? ulp(to, midpoint) / 2 + side : side;
     return Math.abs(solver.steer(source, midpoint, rest) - midpoint) <= Math.abs(rest);
@@ -73,22 +73,22 @@ function arithmetic(node: Node, a: Node, b: Node, format: FloatFormat): Goal {
   // The operand that is steered last should be the one nearer to the slots, which can be hit more exactly.
   const firstPercent = 50 + 30 * Math.sign(b.depth - a.depth);
   return (solver) => {
-    const { dice } = solver;
-    let result = someMidpoint(format, 35, dice);
-    if (dice.chance(15)) result = anyWithExponent(format.maxExponent + 1, dice) * 0.75;
-    const lastIsFirst = !solver.isFree(b, a.fields) || (solver.isFree(a, b.fields) && dice.chance(firstPercent));
+    const { rng } = solver;
+    let result = someMidpoint(format, 35, rng);
+    if (rng.chance(15)) result = anyWithExponent(format.maxExponent + 1, rng) * 0.75;
+    const lastIsFirst = !solver.isFree(b, a.fields) || (solver.isFree(a, b.fields) && rng.chance(firstPercent));
     const given = lastIsFirst ? b : a;
     const exponent = Math.min(exponentOf(result), format.maxExponent);
     if (a === b) {
       solver.steer(node, result);
-    } else if (isSum && dice.chance(45)) {
+    } else if (isSum && rng.chance(45)) {
       // Steering would make this operand exact, and it is its rounding error that cancellation lays bare.
-      result = (dice.chance(60) ? 0 : dice.between(-2, 2)) * ulp(format, solver.read(given));
+      result = (rng.chance(60) ? 0 : rng.between(-2, 2)) * ulp(format, solver.read(given));
     } else if (isSum) {
-      const share = dice.chance(50) ? 0.5 + dice.fraction() / 2 : 1;
+      const share = rng.chance(50) ? 0.5 + rng.fraction() / 2 : 1;
       solver.steer(given, result * share * (node.kind === 'sub' && lastIsFirst ? -1 : 1));
     } else {
-      const factor = dice.chance(50) ? anyWithExponent(0, dice) : dice.between(3, 15) / 8;
+      const factor = rng.chance(50) ? anyWithExponent(0, rng) : rng.between(3, 15) / 8;
       const isDivisor = node.kind === 'div' && lastIsFirst;
       solver.steer(given, factor * powerOfTwo(isDivisor ? -exponent >> 1 : exponent >> 1));
     }
@@ -100,12 +100,12 @@ function arithmetic(node: Node, a: Node, b: Node, format: FloatFormat): Goal {
 /** An addend that cancels the rounded product, or brings an overflowing one back: fusing shows in both. */
 function cancellation(a: Node, b: Node, c: Node, format: FloatFormat): Goal {
   return (solver) => {
-    const { dice } = solver;
-    const extreme = dice.chance(50) ? format.maxExponent : format.minUlpExponent + dice.below(format.precision);
-    const exponent = dice.chance(50) ? extreme : dice.between(-3, 3);
+    const { rng } = solver;
+    const extreme = rng.chance(50) ? format.maxExponent : format.minUlpExponent + rng.below(format.precision);
+    const exponent = rng.chance(50) ? extreme : rng.between(-3, 3);
     const addend = solver.isFree(c, a.fields | b.fields) ? undefined : solver.read(c);
-    const factor = solver.steer(a, anyWithExponent(exponent >> 1, dice));
-    const partner = addend ? -addend / factor : anyWithExponent(exponent - (exponent >> 1), dice);
+    const factor = solver.steer(a, anyWithExponent(exponent >> 1, rng));
+    const partner = addend ? -addend / factor : anyWithExponent(exponent - (exponent >> 1), rng);
     const product = factor * solver.steer(b, partner);
     const largest = (2 - powerOfTwo(-format.fractionBits)) * powerOfTwo(format.maxExponent);
     solver.steer(c, -Math.max(-largest, Math.min(largest, product)));
@@ -116,14 +116,14 @@ function cancellation(a: Node, b: Node, c: Node, format: FloatFormat): Goal {
 /** A quotient too long for the format, or within an ulp of a whole number. */
 function remainder(a: Node, b: Node, format: FloatFormat): Goal {
   return (solver) => {
-    const { dice } = solver;
-    const span = dice.chance(50) ? Math.min(format.maxExponent, 2 * format.precision) : format.maxExponent;
-    const large = (): number => span - dice.below(dice.between(1, span));
-    const exponent = solver.isFree(a, b.fields) ? -large() : exponentOf(solver.read(a)) - dice.below(2 * span);
-    const divisor = solver.steer(b, anyWithExponent(exponent, dice));
-    const multiple = divisor * dice.between(1, 64);
-    const nearMultiple = multiple + dice.between(-1, 1) * ulp(format, multiple);
-    solver.steer(a, dice.chance(30) ? nearMultiple : anyWithExponent(large(), dice));
+    const { rng } = solver;
+    const span = rng.chance(50) ? Math.min(format.maxExponent, 2 * format.precision) : format.maxExponent;
+    const large = (): number => span - rng.below(rng.between(1, span));
+    const exponent = solver.isFree(a, b.fields) ? -large() : exponentOf(solver.read(a)) - rng.below(2 * span);
+    const divisor = solver.steer(b, anyWithExponent(exponent, rng));
+    const multiple = divisor * rng.between(1, 64);
+    const nearMultiple = multiple + rng.between(-1, 1) * ulp(format, multiple);
+    solver.steer(a, rng.chance(30) ? nearMultiple : anyWithExponent(large(), rng));
     return true;
   };
 }
@@ -133,14 +133,14 @@ function beside(operand: Node, edge: (solver: Solver) => number): Goal {
   const { format } = operand;
   return (solver) => {
     const value = edge(solver);
-    const side = solver.dice.between(-1, 1);
+    const side = solver.rng.between(-1, 1);
     if (format) solver.steer(operand, roundTo(format, value) + side * ulp(format, value * (1 - 2 ** -53)));
     else solver.steer(operand, value, side);
     return true;
   };
 }
 
-const halfInteger = ({ dice }: Solver): number => (dice.sign() * dice.below(1 << dice.below(12))) / 2;
+const halfInteger = ({ rng }: Solver): number => (rng.sign() * rng.below(1 << rng.below(12))) / 2;
 
 /** The goal that can show a rounding through a wider format, if the operation has one. */
 export function doubleRoundingGoal(node: Node): Goal | undefined {
@@ -163,8 +163,8 @@ export function edgeGoal(node: Node): Goal | undefined {
   }
   if (!format) {
     if (kind !== 'convert' || !a.format) return undefined;
-    const limit = ({ dice }: Solver): number => dice.sign() * powerOfTwo(node.type.widthBits - dice.below(2));
-    return beside(a, (solver) => (solver.dice.chance(50) ? limit(solver) : halfInteger(solver)));
+    const limit = ({ rng }: Solver): number => rng.sign() * powerOfTwo(node.type.widthBits - rng.below(2));
+    return beside(a, (solver) => (solver.rng.chance(50) ? limit(solver) : halfInteger(solver)));
   }
   switch (kind) {
     case 'add':
@@ -177,11 +177,11 @@ export function edgeGoal(node: Node): Goal | undefined {
     case 'rem':
       return b && remainder(a, b, format);
     case 'sqrt':
-      return beside(a, ({ dice }) => someMidpoint(format, 100, dice) ** 2);
+      return beside(a, ({ rng }) => someMidpoint(format, 100, rng) ** 2);
     case 'scale':
       return (
         b &&
-        beside(b, (solver) => format.minUlpExponent + solver.dice.below(format.precision) - exponentOf(solver.read(a)))
+        beside(b, (solver) => format.minUlpExponent + solver.rng.below(format.precision) - exponentOf(solver.read(a)))
       );
     case 'floor':
     case 'ceil':

@@ -1,7 +1,7 @@
 import type { FloatFormat } from '../../interp/float/format.ts';
-import type { InputSlot } from '../../interp/inputs.ts';
 import { floatPredicates, type Predicate } from '../../interp/ir/flags.ts';
 import { i1, type NumberType } from '../../interp/ir/types.ts';
+import type { InputSlot } from '../../interp/signature/inputs.ts';
 import { numberOfBits, powerOfTwo, reinterpret, roundTo, unsigned, wrap } from './numbers.ts';
 
 /**

@@ -1,7 +1,7 @@
 import { fromNumber } from '../../interp/float/arithmetic.ts';
 import { bfloat, type FloatFormat, float, formats, half } from '../../interp/float/format.ts';
-import { wordsPerValue } from '../../interp/inputs.ts';
 import type { NumberType } from '../../interp/ir/types.ts';
+import { wordsPerValue } from '../../interp/signature/inputs.ts';
 import { writeBits } from './numbers.ts';
 
 /** Values of one type, laid out as in a column. */
@@ -34,7 +34,7 @@ export function perType<T>(build: (type: NumberType) => T): (type: NumberType) =
 }
 
 /** Where a format overflows, underflows and ties. */
-function landmarks({ maxExponent, minUlpExponent, precision }: FloatFormat): number[] {
+function boundaries({ maxExponent, minUlpExponent, precision }: FloatFormat): number[] {
   const tiny = 2 ** minUlpExponent;
   const normal = 2 ** (1 - maxExponent);
   const tie = 2 ** -precision;
@@ -53,7 +53,7 @@ function specialFloats(format: FloatFormat): bigint[] {
   const nans = [infinity | 1n, signBit | preferredNan | 5n, signBit | infinity | (format.quietBit >> 1n) | 1n];
   const near = [...of(2, 0.5), fractionMask + 1n, one + 1n, one - 1n, fractionMask, ...of(3, 1.5, 2.5, 0.1)];
   const narrower = Object.values(formats).filter((other) => other.widthBits < format.widthBits);
-  const edges = of(...narrower.flatMap(landmarks), 0.5, 2 ** fractionBits, 2 ** format.precision);
+  const edges = of(...narrower.flatMap(boundaries), 0.5, 2 ** fractionBits, 2 ** format.precision);
   const integerLimits = of(...[7, 8, 15, 16, 31, 32, 63, 64].map((power) => 2 ** power));
   const others = [
     2n,

@@ -1,12 +1,12 @@
-import { type InputSlot, wordsPerValue } from '../../interp/inputs.ts';
 import type { NumberType } from '../../interp/ir/types.ts';
-import type { Dice } from './dice.ts';
+import { type InputSlot, wordsPerValue } from '../../interp/signature/inputs.ts';
 import { simplestTuples } from './enumerate.ts';
+import type { FastRandom } from './fast-random.ts';
 import { readNumber, topMask, writeNumber } from './numbers.ts';
 import { copyFromPool, type Pool, perType, poolOf, specialValues } from './pools.ts';
-import { groupByOwner, type Rows, type Section } from './sections.ts';
-import { fillLengths, fillRandom, type Style } from './styles.ts';
-import { constantPool, formsPerConstant, type Survey } from './survey.ts';
+import { constantPool, formsPerConstant, type ProgramFacts } from './program-facts.ts';
+import { groupByOwner, type RowRange, type Section } from './sections.ts';
+import { fillLengths, fillRandom, type RandomStyle } from './styles.ts';
 
 /** With more slots of memory than this, one NaN among them would hide all the rest, so they are kept tame. */
 const fewMemorySlots = 8;
@@ -23,18 +23,18 @@ const usualLengths = perType((type) => {
 /** Makes the sections that need no knowledge of how values flow through the program. */
 export class Sampler {
   private readonly slots: readonly InputSlot[];
-  private readonly survey: Survey;
-  private readonly dice: Dice;
+  private readonly facts: ProgramFacts;
+  private readonly rng: FastRandom;
   /** Slots without `choices`, by index: the many of a large memory, and the rest. */
   private readonly bulk: number[] = [];
   private readonly single: number[] = [];
   private readonly lengths: number[] = [];
   private readonly choices = new Map<number, Pool>();
 
-  constructor(slots: readonly InputSlot[], survey: Survey, dice: Dice) {
+  constructor(slots: readonly InputSlot[], facts: ProgramFacts, rng: FastRandom) {
     this.slots = slots;
-    this.survey = survey;
-    this.dice = dice;
+    this.facts = facts;
+    this.rng = rng;
     const inMemory = ({ role }: InputSlot): boolean => role === 'buffer' || role === 'global';
     const hasBulk = slots.filter(inMemory).length > fewMemorySlots;
     slots.forEach((slot, index) => {
@@ -49,7 +49,7 @@ export class Sampler {
   }
 
   /** Random values in one style; a large memory takes `bulkStyle`. */
-  random(count: number, style: Style, bulkStyle: Style = style): Section {
+  random(count: number, style: RandomStyle, bulkStyle: RandomStyle = style): Section {
     return this.section(count, (rows) => this.fill(rows, style, bulkStyle));
   }
 
@@ -87,7 +87,7 @@ export class Sampler {
 
   /** Inputs in which one slot equals another, or is its negation or neighbour. */
   related(count: number): Section {
-    const { slots, dice } = this;
+    const { slots, rng } = this;
     const free = [...this.single, ...this.bulk];
     return this.section(free.length < 2 ? 0 : count, (rows) => {
       const middle = (rows.from + rows.to) >> 1;
@@ -95,20 +95,20 @@ export class Sampler {
       this.fill({ ...rows, from: middle }, 'uniform', 'moderate');
       const { columns } = rows.batch;
       for (let row = rows.from; row < rows.to; row++) {
-        const source = free[dice.below(free.length)];
+        const source = free[rng.below(free.length)];
         const from = slots[source].type;
         const value = readNumber(columns[source], row * wordsPerValue(from), from);
         for (let copies = Math.min(free.length, 4); copies > 0; copies--) {
-          const target = free[dice.below(free.length)];
+          const target = free[rng.below(free.length)];
           if (target === source) continue;
           const { type } = slots[target];
           const stride = wordsPerValue(type);
           const column = columns[target];
-          const isNegated = dice.chance(40);
+          const isNegated = rng.chance(40);
           if (type === from && !isNegated) copyFromPool({ size: 0, stride, words: columns[source] }, row, column, row);
           else writeNumber(column, row * stride, type, isNegated ? -value : value);
-          if (dice.chance(35)) {
-            column[row * stride] = (column[row * stride] + dice.sign()) & (stride > 1 ? -1 : topMask(type.widthBits));
+          if (rng.chance(35)) {
+            column[row * stride] = (column[row * stride] + rng.sign()) & (stride > 1 ? -1 : topMask(type.widthBits));
           }
         }
       }
@@ -117,9 +117,9 @@ export class Sampler {
 
   /** The programs' constants: first each in all slots at once, then mixed with each other and with moderate values. */
   constants(limit: number): Section {
-    const { constants } = this.survey;
+    const { constants } = this.facts;
     const count = Math.min(limit, constants.length * this.slots.length * formsPerConstant * 4);
-    const poolFor = perType((type) => constantPool(type, constants, Math.ceil(count / 4), this.dice));
+    const poolFor = perType((type) => constantPool(type, constants, Math.ceil(count / 4), this.rng));
     return this.section(count, (rows, first) => {
       this.fill(rows, 'moderate', 'moderate');
       this.scatter(rows, poolFor, (pool) => pool.size / formsPerConstant);
@@ -134,7 +134,7 @@ export class Sampler {
   }
 
   private isLength({ role, type, choices }: InputSlot): boolean {
-    return this.survey.usesLengths && role === 'argument' && type.kind === 'int' && type.widthBits > 1 && !choices;
+    return this.facts.usesLengths && role === 'argument' && type.kind === 'int' && type.widthBits > 1 && !choices;
   }
 
   private section(count: number, fill: Section['fill']): Section {
@@ -142,33 +142,33 @@ export class Sampler {
       count,
       fill: (rows, first) => {
         fill(rows, first);
-        for (const slot of this.lengths) fillLengths(rows, slot, this.dice);
+        for (const slot of this.lengths) fillLengths(rows, slot, this.rng);
         this.fillChoices(rows);
       },
     };
   }
 
-  private fill(rows: Rows, style: Style, bulkStyle: Style): void {
-    const salt = this.dice.word();
-    for (const slot of this.single) fillRandom(rows, slot, style, this.dice, salt);
-    for (const slot of this.bulk) fillRandom(rows, slot, bulkStyle, this.dice, salt);
+  private fill(rows: RowRange, style: RandomStyle, bulkStyle: RandomStyle): void {
+    const salt = this.rng.word();
+    for (const slot of this.single) fillRandom(rows, slot, style, this.rng, salt);
+    for (const slot of this.bulk) fillRandom(rows, slot, bulkStyle, this.rng, salt);
   }
 
   /** Puts values from pools into most single slots, and a few of a large memory. Half are from a pool's start. */
-  private scatter(rows: Rows, poolFor: (type: NumberType) => Pool, favoured: (pool: Pool) => number): void {
-    const { dice, bulk, slots } = this;
+  private scatter(rows: RowRange, poolFor: (type: NumberType) => Pool, favoured: (pool: Pool) => number): void {
+    const { rng, bulk, slots } = this;
     const { columns } = rows.batch;
-    const draw = (pool: Pool): number => dice.below(dice.word() < 0 ? Math.min(favoured(pool), pool.size) : pool.size);
+    const draw = (pool: Pool): number => rng.below(rng.word() < 0 ? Math.min(favoured(pool), pool.size) : pool.size);
     for (const slot of this.single) {
       const pool = poolFor(slots[slot].type);
       for (let row = rows.from; row < rows.to; row++) {
         // Every other input has few, so that they reach the end of a long program.
-        if (dice.chance(row & 1 ? 35 : 85)) copyFromPool(pool, draw(pool), columns[slot], row);
+        if (rng.chance(row & 1 ? 35 : 85)) copyFromPool(pool, draw(pool), columns[slot], row);
       }
     }
     for (let row = rows.from; bulk.length > 0 && row < rows.to; row++) {
-      for (let left = 1 << dice.below(4); left > 0; left--) {
-        const slot = bulk[dice.below(bulk.length)];
+      for (let left = 1 << rng.below(4); left > 0; left--) {
+        const slot = bulk[rng.below(bulk.length)];
         const pool = poolFor(slots[slot].type);
         copyFromPool(pool, draw(pool), columns[slot], row);
       }
@@ -176,11 +176,11 @@ export class Sampler {
   }
 
   /** In half of the inputs all such slots take their usual value, so that this stays common however many there are. */
-  private fillChoices({ batch, from, to }: Rows): void {
+  private fillChoices({ batch, from, to }: RowRange): void {
     for (const [slot, pool] of this.choices) {
       for (let row = from; row < to; row++) {
-        const isUsual = pool.size === 1 || Math.imul(row, 0x9e3779b1) >= 0 || this.dice.chance(20);
-        copyFromPool(pool, isUsual ? 0 : this.dice.between(1, pool.size - 1), batch.columns[slot], row);
+        const isUsual = pool.size === 1 || Math.imul(row, 0x9e3779b1) >= 0 || this.rng.chance(20);
+        copyFromPool(pool, isUsual ? 0 : this.rng.between(1, pool.size - 1), batch.columns[slot], row);
       }
     }
   }

@@ -1,12 +1,12 @@
 import type { Random } from 'fast-check';
-import { InputBatch, type InputSlot } from '../../interp/inputs.ts';
 import type { Program } from '../../interp/ir/module.ts';
+import { InputBatch, type InputSlot } from '../../interp/signature/inputs.ts';
 import { aimedInputs } from './aim.ts';
-import { Dice } from './dice.ts';
 import { everyCombination } from './enumerate.ts';
+import { FastRandom } from './fast-random.ts';
+import { factsOf } from './program-facts.ts';
 import { Sampler } from './sampler.ts';
 import { groupByOwner, packSections, type Section } from './sections.ts';
-import { surveyPrograms } from './survey.ts';
 
 export interface SearchOptions {
   readonly random: Random;
@@ -43,13 +43,13 @@ export function searchInputs(
   const exhaustive = everything.count <= 2 ** options.exhaustiveBits;
 
   function* batches(): Generator<InputBatch> {
-    const dice = new Dice(seed);
-    const sampler = new Sampler(slots, surveyPrograms(programs), dice);
+    const rng = new FastRandom(seed);
+    const sampler = new Sampler(slots, factsOf(programs), rng);
     if (exhaustive) {
       yield* options.enumeration?.() ?? packSections(slots, [everything], largeBatchSize);
     } else {
-      yield* packSections(slots, sample(programs, slots, sampler, options.count, dice), sampleBatchSize);
-      yield* sweeps(slots, sampler, options.sweeps, dice);
+      yield* packSections(slots, sample(programs, slots, sampler, options.count, rng), sampleBatchSize);
+      yield* sweeps(slots, sampler, options.sweeps, rng);
     }
     if (options.poison) yield* packSections(slots, poisoned(slots, sampler, options.count), sampleBatchSize);
   }
@@ -61,7 +61,7 @@ function sample(
   slots: readonly InputSlot[],
   sampler: Sampler,
   count: number,
-  dice: Dice,
+  rng: FastRandom,
 ): Section[] {
   const share = (percent: number): number => Math.floor((count * percent) / 100);
   const sections = [
@@ -69,7 +69,7 @@ function sample(
     sampler.specials(share(11)),
     sampler.related(share(4)),
     sampler.constants(share(12)),
-    aimedInputs(programs, slots, sampler.random(share(28), 'moderate'), dice),
+    aimedInputs(programs, slots, sampler.random(share(28), 'moderate'), rng),
   ];
   const left = count - sections.reduce((total, section) => total + section.count, 0);
   const part = Math.floor(left / 8);
@@ -84,13 +84,13 @@ function sample(
   ];
 }
 
-function* sweeps(slots: readonly InputSlot[], sampler: Sampler, count: number, dice: Dice): Generator<InputBatch> {
+function* sweeps(slots: readonly InputSlot[], sampler: Sampler, count: number, rng: FastRandom): Generator<InputBatch> {
   if (count === 0) return;
   const candidates = [...slots.keys()].filter((slot) => slots[slot].type.widthBits === 16 && !slots[slot].choices);
   // Short loops read only the start of a buffer.
   const early = candidates.filter((slot) => slots[slot].role === 'argument' || slots[slot].index < 8);
   const swept = early.length > 0 ? early : candidates;
-  const start = dice.below(swept.length);
+  const start = rng.below(swept.length);
   for (let sweep = 0; swept.length > 0 && sweep < count; sweep++) {
     const fixed = new InputBatch(slots, 1);
     const style = Math.floor(sweep / swept.length) % 2 === 0 ? 'moderate' : 'uniform';

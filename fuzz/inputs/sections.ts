@@ -1,7 +1,7 @@
-import { InputBatch, type InputSlot } from '../../interp/inputs.ts';
+import { InputBatch, type InputSlot } from '../../interp/signature/inputs.ts';
 
 /** Rows `from` up to `to` of a batch. */
-export interface Rows {
+export interface RowRange {
   readonly batch: InputBatch;
   readonly from: number;
   readonly to: number;
@@ -10,7 +10,7 @@ export interface Rows {
 /** A run of inputs of one kind. It may span batches: `first` counts the inputs that it has given so far. */
 export interface Section {
   readonly count: number;
-  readonly fill: (rows: Rows, first: number) => void;
+  readonly fill: (rows: RowRange, first: number) => void;
 }
 
 export function* packSections(

@@ -1,5 +1,5 @@
-import { type InputBatch, wordsPerValue } from '../../interp/inputs.ts';
-import type { Dice } from './dice.ts';
+import { type InputBatch, wordsPerValue } from '../../interp/signature/inputs.ts';
+import type { FastRandom } from './fast-random.ts';
 import { compute, type Node } from './graph.ts';
 import { powerOfTwo, readNumber, reinterpret, topMask, writeNumber } from './numbers.ts';
 
@@ -10,14 +10,14 @@ const fieldWord = new Uint32Array(1);
  * A node is settled once its value has been read, and so is all that it depends on: nothing later can disturb it.
  */
 export class Solver {
-  readonly dice: Dice;
+  readonly rng: FastRandom;
   private batch: InputBatch | undefined;
   private row = 0;
   private attempt = 0;
   private settledFields = 0;
 
-  constructor(dice: Dice) {
-    this.dice = dice;
+  constructor(rng: FastRandom) {
+    this.rng = rng;
   }
 
   /** Starts afresh on an input, whose present values stand wherever nothing else is wanted. */
@@ -41,7 +41,7 @@ export class Solver {
       node.value = this.readField(node);
       this.settledFields |= node.fields;
     } else if (node.kind === 'either' && b) {
-      node.value = this.read(this.dice.word() < 0 ? a : b);
+      node.value = this.read(this.rng.word() < 0 ? a : b);
     } else if (node.kind === 'select' && b && c) {
       node.value = this.read(this.read(c) === 0 ? b : a);
     } else {
@@ -96,7 +96,7 @@ export class Solver {
         this.steer(target, isFirst ? wanted : 2 * given);
         break;
       case 'compare':
-        this.steer(target, given + this.dice.between(-1, 1));
+        this.steer(target, given + this.rng.between(-1, 1));
         break;
       default:
         this.steer(target, wanted, rest);
@@ -107,7 +107,7 @@ export class Solver {
     if (node.kind === 'neg') this.steer(a, -wanted, -rest);
     else if (node.kind === 'sqrt') this.steer(a, wanted * wanted);
     else if (node.kind === 'bitcast') this.steer(a, reinterpret(node.type, a.type, wanted + rest));
-    else if (node.kind === 'abs') this.steer(a, node.format ? wanted * this.dice.sign() : wanted, rest);
+    else if (node.kind === 'abs') this.steer(a, node.format ? wanted * this.rng.sign() : wanted, rest);
     else this.steer(a, a.format ? wanted + rest : wanted, rest);
   }
 
@@ -122,7 +122,7 @@ export class Solver {
     } else if (kind === 'scale' || kind === 'unscale' || kind === 'xor' || kind === 'or') {
       this.steer(b, 0);
       this.steerOperand(node, a, b, true, wanted, rest);
-    } else if ((kind === 'add' || kind === 'mul') && this.dice.word() < 0) {
+    } else if ((kind === 'add' || kind === 'mul') && this.rng.word() < 0) {
       this.steer(b, wanted, rest);
       this.steerOperand(node, a, b, true, wanted, this.restAfter(b, wanted, rest));
     } else {
@@ -158,7 +158,7 @@ export class Solver {
     const takesFirst =
       condition && !this.isFree(condition)
         ? this.read(condition) !== 0
-        : !this.isFree(b) || (this.isFree(a) && this.dice.word() < 0);
+        : !this.isFree(b) || (this.isFree(a) && this.rng.word() < 0);
     const reached = this.steer(takesFirst ? a : b, wanted, rest);
     if (condition) {
       this.steer(condition, takesFirst ? -1 : 0);

@@ -1,9 +1,9 @@
 import type { FloatFormat } from '../../interp/float/format.ts';
-import { wordsPerValue } from '../../interp/inputs.ts';
 import type { NumberType } from '../../interp/ir/types.ts';
-import type { Dice } from './dice.ts';
+import { wordsPerValue } from '../../interp/signature/inputs.ts';
+import type { FastRandom } from './fast-random.ts';
 import { powerOfTwo, topMask, writeInteger, writeNumber } from './numbers.ts';
-import type { Rows } from './sections.ts';
+import type { RowRange } from './sections.ts';
 
 /**
  * - `uniform`: any bits.
@@ -12,23 +12,23 @@ import type { Rows } from './sections.ts';
  * - `short`: few significant bits, which makes exact results and ties.
  * - `whole`: small integers.
  */
-export type Style = 'uniform' | 'moderate' | 'positive' | 'close' | 'short' | 'whole';
+export type RandomStyle = 'uniform' | 'moderate' | 'positive' | 'close' | 'short' | 'whole';
 
-function fillUniform(column: Uint32Array, type: NumberType, { from, to }: Rows, dice: Dice): void {
+function fillUniform(column: Uint32Array, type: NumberType, { from, to }: RowRange, rng: FastRandom): void {
   const stride = wordsPerValue(type);
   const mask = topMask(type.widthBits);
   for (let at = from * stride; at < to * stride; at += stride) {
-    for (let word = 0; word < stride - 1; word++) column[at + word] = dice.word();
-    column[at + stride - 1] = dice.word() & mask;
+    for (let word = 0; word < stride - 1; word++) column[at + word] = rng.word();
+    column[at + stride - 1] = rng.word() & mask;
   }
 }
 
 function fillFloats(
   column: Uint32Array,
   format: FloatFormat,
-  rows: Rows,
-  style: Style,
-  dice: Dice,
+  rows: RowRange,
+  style: RandomStyle,
+  rng: FastRandom,
   salt: number,
 ): void {
   const isDouble = format.widthBits > 32;
@@ -40,7 +40,7 @@ function fillFloats(
   const spread = isClose ? 3 : isShort ? 16 : 6;
   const lowestCount = 2 * format.maxExponent - 1;
   let lowest = format.maxExponent - (spread >> 1);
-  let state = dice.word();
+  let state = rng.word();
   for (let row = rows.from, end = rows.to; row < end; row++) {
     // This loop makes most of a large buffer, so it keeps a cheaper generator in a register.
     state = (Math.imul(state, 0x2c9277b5) + 0x3c6ef35f) | 0;
@@ -48,10 +48,10 @@ function fillFloats(
     // The salt is the same for every slot, and so is the exponent that it gives an input.
     if (isClose) lowest = ((Math.imul(row + salt, 0x9e3779b1) >>> 16) * lowestCount) >>> 16;
     const exponent = lowest + ((((bits >>> 23) & 255) * spread) >>> 8);
-    const kept = isShort ? ~(fractionMask >>> (dice.word() & 7)) : -1;
+    const kept = isShort ? ~(fractionMask >>> (rng.word() & 7)) : -1;
     const top = ((bits >> 31) & signBit) | (exponent << fractionBits) | (bits & fractionMask & kept);
     if (isDouble) {
-      column[2 * row] = isShort ? 0 : dice.word();
+      column[2 * row] = isShort ? 0 : rng.word();
       column[2 * row + 1] = top;
     } else {
       column[row] = top;
@@ -59,43 +59,49 @@ function fillFloats(
   }
 }
 
-function fillIntegers(column: Uint32Array, type: NumberType, { from, to }: Rows, style: Style, dice: Dice): void {
+function fillIntegers(
+  column: Uint32Array,
+  type: NumberType,
+  { from, to }: RowRange,
+  style: RandomStyle,
+  rng: FastRandom,
+): void {
   const { widthBits } = type;
   const stride = wordsPerValue(type);
   const isShort = style === 'short';
   const longest = style === 'close' ? Math.min(widthBits, 53) : 12;
   for (let row = from; row < to; row++) {
-    const scale = powerOfTwo(1 + dice.below(isShort ? widthBits : longest));
-    const magnitude = Math.floor((isShort ? dice.below(16) / 16 : dice.fraction()) * scale);
-    const isNegative = style !== 'positive' && (dice.word() & 3) === 0;
+    const scale = powerOfTwo(1 + rng.below(isShort ? widthBits : longest));
+    const magnitude = Math.floor((isShort ? rng.below(16) / 16 : rng.fraction()) * scale);
+    const isNegative = style !== 'positive' && (rng.word() & 3) === 0;
     writeInteger(column, row * stride, widthBits, isNegative ? -magnitude : magnitude, 0);
   }
 }
 
 /** Fills one slot. Slots that are to be `close` to each other must be given the same `salt`. */
-export function fillRandom(rows: Rows, slot: number, style: Style, dice: Dice, salt: number): void {
+export function fillRandom(rows: RowRange, slot: number, style: RandomStyle, rng: FastRandom, salt: number): void {
   const { type } = rows.batch.slots[slot];
   const column = rows.batch.columns[slot];
   if (style === 'uniform' || type.widthBits <= 4) {
-    fillUniform(column, type, rows, dice);
+    fillUniform(column, type, rows, rng);
   } else if (style === 'whole') {
     const stride = wordsPerValue(type);
-    for (let row = rows.from; row < rows.to; row++) writeNumber(column, row * stride, type, dice.between(-8, 16));
+    for (let row = rows.from; row < rows.to; row++) writeNumber(column, row * stride, type, rng.between(-8, 16));
   } else if (type.kind === 'float') {
-    fillFloats(column, type.format, rows, style, dice, salt);
+    fillFloats(column, type.format, rows, style, rng, salt);
   } else {
-    fillIntegers(column, type, rows, style, dice);
+    fillIntegers(column, type, rows, style, rng);
   }
 }
 
 /** Makes an integer slot a plausible length or index in most inputs. */
-export function fillLengths({ batch, from, to }: Rows, slot: number, dice: Dice): void {
+export function fillLengths({ batch, from, to }: RowRange, slot: number, rng: FastRandom): void {
   const { type } = batch.slots[slot];
   const stride = wordsPerValue(type);
   for (let row = from; row < to; row++) {
-    const kind = dice.below(100);
+    const kind = rng.below(100);
     if (kind >= 90) continue;
     const limit = kind < 20 ? 4 : kind < 45 ? 8 : kind < 60 ? 20 : 71;
-    writeInteger(batch.columns[slot], row * stride, type.widthBits, dice.below(limit), 0);
+    writeInteger(batch.columns[slot], row * stride, type.widthBits, rng.below(limit), 0);
   }
 }

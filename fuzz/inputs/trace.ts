@@ -1,18 +1,18 @@
-import { Unsupported } from '../../interp/errors.ts';
-import type { InputSlot } from '../../interp/inputs.ts';
+import { Unsupported } from '../../interp/base/errors.ts';
 import { ControlFlow } from '../../interp/ir/cfg.ts';
 import { type Call, calleeName, type Instruction, type Labelled } from '../../interp/ir/instructions.ts';
 import { layoutOf } from '../../interp/ir/layout.ts';
 import type { Block, IrFunction, Module, Parameter, Program } from '../../interp/ir/module.ts';
 import { elementBits, isNumber, laneCount, laneTypes, locateMember } from '../../interp/ir/types.ts';
 import { constantLanes, type Value } from '../../interp/ir/values.ts';
+import type { InputSlot } from '../../interp/signature/inputs.ts';
 import { Graph, unknown } from './graph.ts';
 import { numberOfBits } from './numbers.ts';
-import { asNode, type Lane, TracedMemory } from './traced-memory.ts';
+import { asNode, type TracedLane, TracedMemory } from './traced-memory.ts';
 import { choose, traceOperation } from './traced-operations.ts';
 
-type Lanes = readonly Lane[];
-type Locals = Map<string, Lanes>;
+type TracedLanes = readonly TracedLane[];
+type Locals = Map<string, TracedLanes>;
 
 /** Lanes computed in one program, after which the trace stops. */
 const laneBudget = 4000;
@@ -24,7 +24,7 @@ const loopPasses = 2;
  * Runs a program on symbols. It takes both sides of a branch that it cannot decide, and follows calls.
  * The result is a guess at how values flow, which only has to be right often.
  */
-class Tracer {
+class GraphTracer {
   private readonly graph: Graph;
   private readonly slots: readonly InputSlot[];
   private readonly module: Module;
@@ -40,9 +40,9 @@ class Tracer {
   }
 
   /** A later program may have given the parameter another type of the same size. */
-  argument({ type }: Parameter, position: number): Lanes {
+  argument({ type }: Parameter, position: number): TracedLanes {
     if (type.kind === 'pointer') return [this.memory.start(position)];
-    const given: Lane[] = [];
+    const given: TracedLane[] = [];
     this.slots.forEach(({ role, owner, index }, slot) => {
       if (role === 'argument' && owner === position) given[index] = this.graph.slot(slot);
     });
@@ -56,7 +56,7 @@ class Tracer {
     });
   }
 
-  run(fn: IrFunction, args: readonly Lanes[]): Lanes {
+  run(fn: IrFunction, args: readonly TracedLanes[]): TracedLanes {
     const locals: Locals = new Map();
     for (const [position, { name }] of fn.parameters.entries()) locals.set(name, args[position] ?? []);
     if (fn.blocks.length === 1) return this.runBlock(fn.blocks[0], locals) ?? [];
@@ -64,7 +64,7 @@ class Tracer {
     /** The blocks waiting to run, by rank, with the values of their phis. */
     const waiting = new Map<number, Locals>([[0, new Map()]]);
     const passes = order.map(() => 0);
-    let result: Lanes | undefined;
+    let result: TracedLanes | undefined;
     for (let place = 0; place < order.length && this.budget > 0; place++) {
       const phis = waiting.get(place);
       if (!phis) continue;
@@ -86,7 +86,7 @@ class Tracer {
     return result ?? [];
   }
 
-  private merge(lanes: Lanes, earlier: Lanes | undefined): Lanes {
+  private merge(lanes: TracedLanes, earlier: TracedLanes | undefined): TracedLanes {
     return earlier ? lanes.map((lane, index) => choose(this.graph, lane, earlier[index])) : lanes;
   }
 
@@ -108,7 +108,7 @@ class Tracer {
   }
 
   /** Gives what the block returns, if it does. */
-  private runBlock({ instructions }: Block, locals: Locals): Lanes | undefined {
+  private runBlock({ instructions }: Block, locals: Locals): TracedLanes | undefined {
     for (const instruction of instructions) {
       const { op, name, operands, type } = instruction;
       if (op === 'ret') return operands.length > 0 ? this.lanesOf(operands[0], locals) : [];
@@ -121,12 +121,12 @@ class Tracer {
     return undefined;
   }
 
-  private evaluate(instruction: Instruction, locals: Locals): Lanes {
+  private evaluate(instruction: Instruction, locals: Locals): TracedLanes {
     const operands = instruction.operands.map((operand) => this.lanesOf(operand, locals));
     const [first, second] = operands;
     switch (instruction.op) {
       case 'alloca':
-        return [{ region: new Map(), offset: 0 }];
+        return [{ allocation: new Map(), offset: 0 }];
       case 'load':
         return this.memory.load(first[0] ?? unknown, instruction.type);
       case 'store':
@@ -156,7 +156,7 @@ class Tracer {
     }
   }
 
-  private call(instruction: Call, args: readonly Lanes[]): Lanes {
+  private call(instruction: Call, args: readonly TracedLanes[]): TracedLanes {
     const callee = this.module.functions.get(calleeName(instruction) ?? '');
     if (!callee || callee.blocks.length === 0 || this.depth >= callDepthLimit) return [];
     this.depth++;
@@ -165,7 +165,7 @@ class Tracer {
     return result;
   }
 
-  private lanesOf(value: Value, locals: Locals): Lanes {
+  private lanesOf(value: Value, locals: Locals): TracedLanes {
     switch (value.kind) {
       case 'local':
         return locals.get(value.name) ?? [];
@@ -199,7 +199,7 @@ export function tracePrograms(programs: readonly Program[], slots: readonly Inpu
   const graph = new Graph(slots);
   for (const { module, fn } of programs) {
     if (fn.blocks.length === 0) continue;
-    const tracer = new Tracer(graph, slots, module);
+    const tracer = new GraphTracer(graph, slots, module);
     try {
       tracer.run(
         fn,

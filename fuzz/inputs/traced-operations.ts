@@ -2,7 +2,7 @@ import type { Operation } from '../../interp/ir/instructions.ts';
 import { isReduction, type OperationName, reductions } from '../../interp/ir/operations.ts';
 import { elementBits, elementOf, halfType, isNumber, laneCount, type NumberType } from '../../interp/ir/types.ts';
 import { type Graph, type Node, type NodeKind, truthTable, unknown } from './graph.ts';
-import { asNode, type Lane } from './traced-memory.ts';
+import { asNode, type TracedLane } from './traced-memory.ts';
 
 /** The operations that each kind of node stands for, at least for most operands. The rest give unknown values. */
 const modelled: readonly (readonly [NodeKind, ...OperationName[]])[] = [
@@ -34,7 +34,7 @@ const modelled: readonly (readonly [NodeKind, ...OperationName[]])[] = [
 ];
 const kinds = new Map(modelled.flatMap(([kind, ...names]) => names.map((name) => [name, kind] as const)));
 
-type Operands = readonly (readonly Lane[])[];
+type Operands = readonly (readonly TracedLane[])[];
 
 function laneResult(graph: Graph, { op, predicate }: Operation, type: NumberType, a: Node, b?: Node, c?: Node): Node {
   if (op === 'convert.to.fp16') return graph.bitcast(graph.operation('convert', halfType, a), type);
@@ -52,12 +52,12 @@ function laneResult(graph: Graph, { op, predicate }: Operation, type: NumberType
 }
 
 /** The lanes of an operation's result. A lane that is missing, here or in an operand, is unknown. */
-export function traceOperation(graph: Graph, instruction: Operation, operands: Operands): readonly Lane[] {
+export function traceOperation(graph: Graph, instruction: Operation, operands: Operands): readonly TracedLane[] {
   const { op } = instruction;
   const [first, second, third] = operands;
   const type = elementOf(instruction.type);
-  const each = (lane: (index: number) => Lane | undefined): Lane[] => {
-    const lanes: Lane[] = [];
+  const each = (lane: (index: number) => TracedLane | undefined): TracedLane[] => {
+    const lanes: TracedLane[] = [];
     for (let index = 0, count = laneCount(instruction.type); index < count; index++) lanes.push(lane(index) ?? unknown);
     return lanes;
   };
@@ -114,7 +114,12 @@ export function traceOperation(graph: Graph, instruction: Operation, operands: O
 }
 
 /** One of two lanes: by the condition if there is one. Of two addresses, the first is taken. */
-export function choose(graph: Graph, first: Lane = unknown, second: Lane = unknown, condition: Node = unknown): Lane {
+export function choose(
+  graph: Graph,
+  first: TracedLane = unknown,
+  second: TracedLane = unknown,
+  condition: Node = unknown,
+): TracedLane {
   if (condition !== unknown && condition.kind === 'constant') return condition.value === 0 ? second : first;
   const [a, b] = [asNode(first), asNode(second)];
   if (a !== first || b === unknown || a === b) return first;

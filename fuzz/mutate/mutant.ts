@@ -1,8 +1,8 @@
 import type { Random } from 'fast-check';
 import { type Program, withFunctions } from '../../interp/ir/module.ts';
-import { isValid } from '../../interp/ir/verifier.ts';
-import type { GeneratorOptions } from '../generator/features.ts';
-import { drawProfile } from '../generator/profile.ts';
+import { isValid } from '../../interp/ir/verify/verifier.ts';
+import type { GeneratorOptions } from '../generator/draft/features.ts';
+import { drawProfile } from '../generator/draft/profile.ts';
 import { pick } from '../random.ts';
 import { mutateOnce } from './mutations.ts';
 import { named } from './seeds.ts';

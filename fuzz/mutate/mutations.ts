@@ -16,9 +16,9 @@ import {
   type Type,
 } from '../../interp/ir/types.ts';
 import { constant, local, type Value } from '../../interp/ir/values.ts';
-import { drawFlags } from '../generator/flags.ts';
-import { drawBits } from '../generator/numbers.ts';
-import { allowsOperation, type Profile } from '../generator/profile.ts';
+import { drawFlags } from '../generator/draft/flags.ts';
+import { drawBits } from '../generator/draft/numbers.ts';
+import { allowsOperation, type Profile } from '../generator/draft/profile.ts';
 import { chance, pick } from '../random.ts';
 
 /** Changes one instruction of a function. Undefined if it does not apply there. The result may be invalid. */

@@ -1,4 +1,3 @@
-import { workItemQuery } from '../../interp/callees.ts';
 import {
   byName,
   emptyModule,
@@ -23,7 +22,8 @@ import {
   i64,
   type Type,
 } from '../../interp/ir/types.ts';
-import { isValid } from '../../interp/ir/verifier.ts';
+import { isValid } from '../../interp/ir/verify/verifier.ts';
+import { workItemQuery } from '../../interp/semantics/callees.ts';
 
 const typesIn = (program: Program): Type[] =>
   reachedBy(program)

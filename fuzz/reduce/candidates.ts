@@ -1,8 +1,8 @@
 import { type IrFunction, type Program, programOf, withFunctions } from '../../interp/ir/module.ts';
 import { extract, reachedBy } from '../../interp/ir/reach.ts';
-import { isValid } from '../../interp/ir/verifier.ts';
-import { earlierResults, landmarks, laterInputs, sample } from './cuts.ts';
-import { fewerTrimmings, freedOperands, plainerConstants, plainerOperations } from './details.ts';
+import { isValid } from '../../interp/ir/verify/verifier.ts';
+import { cutPoints, earlierResults, laterInputs, sample } from './cuts.ts';
+import { fewerAnnotations, freedOperands, plainerConstants, plainerOperations } from './details.ts';
 import {
   constantResults,
   forwardedOperands,
@@ -12,7 +12,7 @@ import {
   withoutEffects,
 } from './edits.ts';
 import { singleLanes } from './lanes.ts';
-import { bypassedStretches, pathsTaken, windows, withoutStackSlots } from './leaps.ts';
+import { bypassedStretches, pathsTaken, windows, withoutStackSlots } from './large-cuts.ts';
 import { plainerTypes } from './retyping.ts';
 import { compareSizes, sizeOf } from './size.ts';
 import { tidy, withoutUnusedParameters } from './tidy.ts';
@@ -42,7 +42,7 @@ function* each<T, U>(items: Iterable<T>, map: (item: T) => U): Generator<U> {
 }
 
 /** One kind of candidate. They are made only when the steps before them are used up. */
-interface Step {
+interface ReductionStep {
   readonly programs: () => Iterable<Program>;
   readonly isPart?: boolean;
 }
@@ -54,7 +54,7 @@ const longProgram = 24;
 function stepsFor(
   program: Program,
   { observed = () => undefined, focus }: Hints,
-): { readonly leaps: Step[]; readonly steps: Step[] } {
+): { readonly largeCuts: ReductionStep[]; readonly steps: ReductionStep[] } {
   const { module, fn } = program;
   const callees = reachedBy(program).functions.filter((other) => other !== fn && other.blocks.length > 0);
   const asEntry = (edited: IrFunction): Program => {
@@ -67,7 +67,7 @@ function stepsFor(
     for (const callee of callees)
       yield* each(edit(callee), (edited) => ({ module: withFunctions(module, [tidy(edited)]), fn }));
   }
-  const parts = (choose: typeof sample): Step => ({
+  const parts = (choose: typeof sample): ReductionStep => ({
     programs: () => [
       asEntry(fn),
       ...callees.map((callee) => asEntry({ ...callee, linkage: [] })),
@@ -78,36 +78,36 @@ function stepsFor(
   });
   const inlined = (): Iterable<Program> => ofAll((one) => inlinedCalls(one, module));
   const observedIn = (one: IrFunction): Observed => (one === fn ? observed : () => undefined);
-  const leaps: Step[] = [
+  const largeCuts: ReductionStep[] = [
     { programs: () => ofEntry((one) => windows(one, focus?.())) },
     {
       programs: () => [...ofAll(withoutStackSlots), ...ofAll((one) => pathsTaken(one, observedIn(one))), ...inlined()],
     },
-    parts(landmarks),
-    { programs: () => [...ofEntry((one) => laterInputs(one, landmarks)), ...ofAll(bypassedStretches)] },
+    parts(cutPoints),
+    { programs: () => [...ofEntry((one) => laterInputs(one, cutPoints)), ...ofAll(bypassedStretches)] },
   ];
-  const steps: Step[] = [
+  const steps: ReductionStep[] = [
     parts(sample),
     {
       programs: () => [...ofEntry(laterInputs), ...ofAll(straightenedBranches), ...ofAll(withoutEffects), ...inlined()],
     },
     { programs: () => ofAll(forwardedOperands) },
     { programs: () => ofAll((one) => constantResults(one, observedIn(one))) },
-    { programs: () => ofAll(fewerTrimmings) },
+    { programs: () => ofAll(fewerAnnotations) },
     { programs: () => ofAll(plainerOperations) },
     { programs: () => ofEntry(freedOperands) },
     { programs: () => each(plainerTypes(program), ({ module, fn }) => ({ module: withFunctions(module, [fn]), fn })) },
     { programs: () => ofAll(plainerConstants) },
   ];
-  return { leaps, steps };
+  return { largeCuts, steps };
 }
 
 /** Valid programs that are each smaller than this one. The reducer and fast-check's shrinking both draw from them. */
 export function* candidates(program: Program, hints: Hints = {}): Generator<Candidate> {
   const size = sizeOf(program);
-  const { leaps, steps } = stepsFor(program, hints);
+  const { largeCuts, steps } = stepsFor(program, hints);
   const resumed = steps.map((_, index) => steps[(index + (hints.lastStep ?? 0)) % steps.length]);
-  for (const step of size[0] > longProgram ? [...leaps, ...resumed] : steps) {
+  for (const step of size[0] > longProgram ? [...largeCuts, ...resumed] : steps) {
     const { programs, isPart = false } = step;
     const sized = Array.from(programs(), (smaller) => ({ smaller, size: sizeOf(smaller) }));
     for (const { smaller } of sized

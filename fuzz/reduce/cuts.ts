@@ -16,7 +16,7 @@ export function sample<T>(items: readonly T[]): readonly T[] {
 }
 
 /** A few items from all over, and a few ever nearer the end. Repeated, that is a bisection. */
-export function landmarks<T>(items: readonly T[]): readonly T[] {
+export function cutPoints<T>(items: readonly T[]): readonly T[] {
   const stride = Math.ceil(items.length / 6);
   const isLandmark = (fromEnd: number): boolean =>
     fromEnd % stride === 0 || (fromEnd < stride && Number.isInteger(Math.log2(fromEnd)));

@@ -7,7 +7,7 @@ import { mapInstructions } from '../../interp/ir/rewrite.ts';
 import { constant, local, numberConstant, type Value, zero } from '../../interp/ir/values.ts';
 import { isData, sample } from './cuts.ts';
 import { replacing } from './edits.ts';
-import { plainerKin } from './kin.ts';
+import { plainerAlternatives } from './related-operations.ts';
 
 // Edits that keep every instruction, and make one plainer.
 
@@ -44,7 +44,7 @@ function withoutAttributes(fn: IrFunction): IrFunction {
 
 const without = <T>(items: readonly T[], item: T): T[] => items.filter((other) => other !== item);
 
-export function* withoutOneTrimming(fn: IrFunction): Generator<Loosened> {
+export function* withoutOneAnnotation(fn: IrFunction): Generator<Loosened> {
   for (const from of instructionsOf(fn)) {
     for (const flag of from.flags)
       yield {
@@ -76,7 +76,7 @@ export function* withoutOneTrimming(fn: IrFunction): Generator<Loosened> {
     yield { fn: { ...fn, attributes: without(fn.attributes, attribute) }, dropped: `the attribute ${attribute.name}` };
 }
 
-export function* fewerTrimmings(fn: IrFunction): Generator<IrFunction> {
+export function* fewerAnnotations(fn: IrFunction): Generator<IrFunction> {
   const unflagged = mapInstructions(fn, (instruction) => ({ ...instruction, flags: [] }));
   yield withoutAttributes(unflagged);
   yield withoutAttributes(fn);
@@ -84,12 +84,13 @@ export function* fewerTrimmings(fn: IrFunction): Generator<IrFunction> {
   for (const flag of new Set(instructionsOf(fn).flatMap(({ flags }) => flags))) {
     yield mapInstructions(fn, (instruction) => ({ ...instruction, flags: without(instruction.flags, flag) }));
   }
-  for (const loosened of withoutOneTrimming(fn)) yield loosened.fn;
+  for (const loosened of withoutOneAnnotation(fn)) yield loosened.fn;
 }
 
 export function* plainerOperations(fn: IrFunction): Generator<IrFunction> {
   for (const instruction of sample(instructionsOf(fn).filter(isOperation))) {
-    for (const op of plainerKin(instruction)) yield replacing(fn, instruction, { ...instruction, op, site: undefined });
+    for (const op of plainerAlternatives(instruction))
+      yield replacing(fn, instruction, { ...instruction, op, site: undefined });
     // These are other spellings of the sign operations, which passes turn them into first.
     const [first, second] = instruction.operands;
     if (instruction.op === 'fsub' && first.kind !== 'local')

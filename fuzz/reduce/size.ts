@@ -3,7 +3,7 @@ import { instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { elementOf, laneCount, type Type } from '../../interp/ir/types.ts';
 import { constantLanes, type Value } from '../../interp/ir/values.ts';
-import { operationRank } from './kin.ts';
+import { operationRank } from './related-operations.ts';
 
 const typeRanks: Readonly<Record<string, number>> = {
   half: 0,
@@ -33,7 +33,7 @@ function intricacy(value: Value): number {
   return value.bits === 0n ? 0 : value.bits === one ? 1 : 1 + value.bits.toString(2).replaceAll('0', '').length;
 }
 
-function trimmings(instruction: Instruction): number {
+function annotations(instruction: Instruction): number {
   const site = siteOf(instruction);
   const attributes = site
     ? site.attributes.length + site.resultAttributes.length + site.argumentAttributes.flat().length
@@ -65,7 +65,7 @@ export function sizeOf(program: Program): number[] {
     instructions.length,
     sum(defined, ({ blocks }) => blocks.length) + globals.length + program.module.types.size,
     sum(values, ({ type }) => bulk(type)),
-    sum(instructions, trimmings) +
+    sum(instructions, annotations) +
       sum(
         defined,
         (fn) => fn.attributes.length + fn.resultAttributes.length + (fn.metadata?.length ?? 0) + fn.linkage.length,

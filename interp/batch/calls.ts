@@ -1,4 +1,4 @@
-import { Unsupported } from '../errors.ts';
+import { Unsupported } from '../base/errors.ts';
 import { type Attribute, hasAttribute } from '../ir/attributes.ts';
 import { rewriteFlags } from '../ir/flags.ts';
 import { type Call, calleeName } from '../ir/instructions.ts';
@@ -8,19 +8,19 @@ import { valueRules } from '../ir/value-rules.ts';
 import { applyRules } from './guards.ts';
 import { mark } from './marks.ts';
 import type { Plan } from './plan.ts';
-import { checkPointerRules, type Pointer } from './pointers.ts';
+import { type BatchPointer, checkPointerRules } from './pointers.ts';
 import { type PlannedBlock, runBlocks } from './schedule.ts';
 import { andNot, hasBits } from './simd.ts';
-import type { Lanes } from './values.ts';
+import type { BatchLanes } from './values.ts';
 import { workspace } from './workspace.ts';
 
 const maxInlinedInstructions = 4000;
 const maxDepth = 32;
 
 /** A parameter or an argument, as its attributes leave it. */
-export function passed(plan: Plan, lanes: Lanes, attributes: readonly Attribute[]): Lanes {
+export function passed(plan: Plan, lanes: BatchLanes, attributes: readonly Attribute[]): BatchLanes {
   if (!lanes[0]?.target) return applyRules(plan, lanes, attributes);
-  checkPointerRules(plan, lanes[0] as Pointer, attributes);
+  checkPointerRules(plan, lanes[0] as BatchPointer, attributes);
   return lanes;
 }
 

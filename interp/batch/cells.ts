@@ -1,15 +1,15 @@
-import { Unsupported } from '../errors.ts';
+import { Unsupported } from '../base/errors.ts';
 import { intType, type NumberType } from '../ir/types.ts';
 import { mark } from './marks.ts';
 import { assign, bitcast, bitField, fromInteger, joinBits, snapshot, toInteger, variable } from './moves.ts';
 import type { Cell, Initial, MemoryObject } from './objects.ts';
-import type { Lane, Plan, Step } from './plan.ts';
+import type { BatchLane, Plan, PlanStep } from './plan.ts';
 import type { Column } from './workspace.ts';
 
 /** Where the bits of an input slot go. Poison goes to the marks. */
 export interface Load {
   readonly slot: number;
-  readonly into: Lane;
+  readonly into: BatchLane;
 }
 
 export function bytesOf({ widthBits, text }: NumberType): number {
@@ -21,20 +21,20 @@ export function bytesOf({ widthBits, text }: NumberType): number {
 export class Cells {
   readonly loads: Load[] = [];
   /** Gives the cells their first contents. */
-  readonly prologue: Step[] = [];
+  readonly prologue: PlanStep[] = [];
   private readonly plan: Plan;
 
   constructor(plan: Plan) {
     this.plan = plan;
   }
 
-  input(slot: number, type: NumberType): Lane {
+  input(slot: number, type: NumberType): BatchLane {
     const into = variable(this.plan, type);
     this.loads.push({ slot, into });
     return fromInteger(this.plan, type, into);
   }
 
-  read(object: MemoryObject, offsetBytes: number, type: NumberType): Lane {
+  read(object: MemoryObject, offsetBytes: number, type: NumberType): BatchLane {
     const { plan } = this;
     const end = offsetBytes + bytesOf(type);
     const cells = this.covering(object, offsetBytes, type);
@@ -48,7 +48,7 @@ export class Cells {
     return fromInteger(plan, type, joinBits(plan, parts));
   }
 
-  write(object: MemoryObject, offsetBytes: number, lane: Lane, mask: Column): void {
+  write(object: MemoryObject, offsetBytes: number, lane: BatchLane, mask: Column): void {
     const { plan } = this;
     if (object.constant) throw new Unsupported('a store to a constant');
     const cells = this.covering(object, offsetBytes, lane.type);
@@ -92,7 +92,7 @@ export class Cells {
     const { offsetBytes, type } = initial ?? { offsetBytes: at, type: wanted };
     const sizeBytes = bytesOf(type);
     if (offsetBytes + sizeBytes > object.sizeBytes) throw new Unsupported('a number that is cut off');
-    const [lane, steps] = plan.aside((): Lane => {
+    const [lane, steps] = plan.aside((): BatchLane => {
       const first = this.firstValue(type, initial);
       if (object.constant || initial?.slot !== undefined) return first;
       const held = variable(plan, type);
@@ -105,7 +105,7 @@ export class Cells {
     return cell;
   }
 
-  private firstValue(type: NumberType, initial: Initial | undefined): Lane {
+  private firstValue(type: NumberType, initial: Initial | undefined): BatchLane {
     if (!initial) return this.plan.constant(type, 0n, mark.undef);
     return initial.slot === undefined ? this.plan.literal(type, initial.bits) : this.input(initial.slot, type);
   }

@@ -1,4 +1,4 @@
-import { Unsupported } from '../errors.ts';
+import { Unsupported } from '../base/errors.ts';
 import { hasAttribute } from '../ir/attributes.ts';
 import { ControlFlow } from '../ir/cfg.ts';
 import { type Call, calleeName, type Instruction, type Labelled } from '../ir/instructions.ts';
@@ -7,18 +7,18 @@ import { metadataAttributes } from '../reference/value-checks.ts';
 import { enter, Inliner, passed } from './calls.ts';
 import { applyRules, applyValueFlags, notePath, reportUb, requireDefined, requireTrue } from './guards.ts';
 import { mark } from './marks.ts';
-import type { Memory } from './memory.ts';
+import type { BatchMemory } from './memory.ts';
 import { assign, exported, variable } from './moves.ts';
-import type { Lane, Plan } from './plan.ts';
+import type { BatchLane, Plan } from './plan.ts';
 import type { PlannedBlock } from './schedule.ts';
 import { and, andNot, hasBits, int, or } from './simd.ts';
-import { type Lanes, numberLanes, Values } from './values.ts';
+import { type BatchLanes, numberLanes, Values } from './values.ts';
 import type { Column, Words } from './workspace.ts';
 
 /** What all the functions of one program are planned with. */
 interface Context {
   readonly plan: Plan;
-  readonly memory: Memory;
+  readonly memory: BatchMemory;
   readonly inliner: Inliner;
 }
 
@@ -26,7 +26,7 @@ export interface PlannedFunction {
   /** Each comes after those that dominate it. The first has the steps that were planned before the function's. */
   readonly blocks: readonly PlannedBlock[];
   /** For the outermost function, bit patterns as `exported` gives them. */
-  readonly result: Lanes;
+  readonly result: BatchLanes;
 }
 
 const isPhi = (instruction: Instruction): instruction is Labelled => instruction.op === 'phi';
@@ -57,13 +57,13 @@ class FunctionPlanner {
   private readonly values: Values;
   private readonly flow: ControlFlow;
   private readonly waiting: readonly Column[];
-  private readonly phis = new Map<Instruction, Lanes>();
+  private readonly phis = new Map<Instruction, BatchLanes>();
   private readonly context: Context;
   private readonly isCallee: boolean;
-  private readonly parameters: readonly Lanes[];
-  private result: Lanes;
+  private readonly parameters: readonly BatchLanes[];
+  private result: BatchLanes;
 
-  constructor(context: Context, program: Program, parameters: readonly Lanes[], isCallee: boolean) {
+  constructor(context: Context, program: Program, parameters: readonly BatchLanes[], isCallee: boolean) {
     const { plan } = context;
     const { fn } = program;
     this.plan = plan;
@@ -99,7 +99,7 @@ class FunctionPlanner {
 
   private planBlock({ label, instructions }: Block, kept: ReadonlySet<string> | undefined): void {
     const { plan, values } = this;
-    const copies = new Map<string, Lanes>();
+    const copies = new Map<string, BatchLanes>();
     for (const instruction of instructions) {
       const lanes = this.planInstruction(label, instruction);
       const { name } = instruction;
@@ -110,7 +110,7 @@ class FunctionPlanner {
     for (const [name, lanes] of copies) values.locals.set(name, lanes);
   }
 
-  private planInstruction(label: string, instruction: Instruction): Lanes {
+  private planInstruction(label: string, instruction: Instruction): BatchLanes {
     const { plan, values } = this;
     const { memory } = this.context;
     switch (instruction.op) {
@@ -141,7 +141,7 @@ class FunctionPlanner {
     }
   }
 
-  private planCall(call: Call): Lanes {
+  private planCall(call: Call): BatchLanes {
     const { plan, values, context } = this;
     const { module } = this.program;
     const name = calleeName(call) ?? '';
@@ -151,10 +151,10 @@ class FunctionPlanner {
       requireTrue(plan, values.of(call.operands[0])[0]);
       return [];
     }
-    const flagged = (lanes: Lanes): Lanes => lanes.map((lane) => applyValueFlags(plan, call.flags, lane, []));
+    const flagged = (lanes: BatchLanes): BatchLanes => lanes.map((lane) => applyValueFlags(plan, call.flags, lane, []));
     const declaration = module.functions.get(name);
     const declared = declaration?.blocks.length === 0 ? declaration.parameters : [];
-    const argumentsOf = (): Lanes[] =>
+    const argumentsOf = (): BatchLanes[] =>
       call.operands.map((operand, at) => {
         const lanes = operand.type.kind === 'pointer' ? [context.memory.pointer(values, operand)] : values.of(operand);
         return passed(plan, flagged(lanes), [
@@ -172,7 +172,7 @@ class FunctionPlanner {
     return applyRules(plan, flagged(result), [...call.site.resultAttributes, ...metadataAttributes(module, call)]);
   }
 
-  private planReturn(returned: Lanes): void {
+  private planReturn(returned: BatchLanes): void {
     const { plan } = this;
     const { fn } = this.program;
     if (hasAttribute(fn.attributes, 'noreturn')) reportUb(plan);
@@ -185,7 +185,7 @@ class FunctionPlanner {
     else for (const [at, lane] of bits.entries()) assign(plan, this.result[at], lane, plan.active);
   }
 
-  private copied(lanes: Lanes, mask: Column): Lanes {
+  private copied(lanes: BatchLanes, mask: Column): BatchLanes {
     return lanes.map((lane) => {
       const copy = variable(this.plan, lane.type);
       assign(this.plan, copy, lane, mask);
@@ -193,7 +193,7 @@ class FunctionPlanner {
     });
   }
 
-  private phiLanes(phi: Instruction): Lanes {
+  private phiLanes(phi: Instruction): BatchLanes {
     const lanes = this.phis.get(phi) ?? numberLanes(phi.type).map((type) => variable(this.plan, type));
     this.phis.set(phi, lanes);
     return lanes;
@@ -202,7 +202,7 @@ class FunctionPlanner {
   /** Which inputs go to each target. Those that have met UB go nowhere. */
   private edgeMasks({ op, operands, labels }: Labelled): Map<string, Column> {
     const { plan, values } = this;
-    const tested: Lane | undefined = operands[0] && values.of(operands[0])[0];
+    const tested: BatchLane | undefined = operands[0] && values.of(operands[0])[0];
     if (tested) {
       requireDefined(plan, tested);
       notePath(plan, tested);
@@ -255,9 +255,9 @@ class FunctionPlanner {
 /** Throws `Unsupported` for what the engine cannot run. */
 export function planFunction(
   plan: Plan,
-  memory: Memory,
+  memory: BatchMemory,
   program: Program,
-  parameters: readonly Lanes[],
+  parameters: readonly BatchLanes[],
 ): PlannedFunction {
   return new FunctionPlanner({ plan, memory, inliner: new Inliner() }, program, parameters, false).planAll();
 }

@@ -1,20 +1,20 @@
-import { Unsupported } from '../errors.ts';
-import type { InputBatch } from '../inputs.ts';
+import { Unsupported } from '../base/errors.ts';
 import type { Program } from '../ir/module.ts';
 import type { NumberType } from '../ir/types.ts';
+import type { InputBatch } from '../signature/inputs.ts';
 import type { Load } from './cells.ts';
 import { Collector } from './collector.ts';
 import { planFunction } from './control-flow.ts';
 import { type Expressed, express } from './expressed.ts';
 import { mark } from './marks.ts';
-import { type BatchShape, Memory } from './memory.ts';
+import { BatchMemory, type BatchShape } from './memory.ts';
 import { exported } from './moves.ts';
 import type { Initial } from './objects.ts';
-import { type Lane, Plan, type Step } from './plan.ts';
+import { type BatchLane, Plan, type PlanStep } from './plan.ts';
 import { BatchResult, type ResultLane, type StoredLane } from './result.ts';
 import { type PlannedBlock, runBlocks, runSteps } from './schedule.ts';
 import type { Vector } from './simd.ts';
-import { type Lanes, numberLanes } from './values.ts';
+import { type BatchLanes, numberLanes } from './values.ts';
 import { type Column, chunkInputs, workspace } from './workspace.ts';
 
 export type { BatchResult } from './result.ts';
@@ -27,12 +27,12 @@ const kernelsPerStep = 4;
 /** A lane of the result or of visible memory, as `exported` gives it. */
 interface Output {
   readonly type: NumberType;
-  readonly bits: Lane;
+  readonly bits: BatchLane;
 }
 
-function planParameters({ fn }: Program, { slots }: BatchShape, memory: Memory): Lanes[] {
+function planParameters({ fn }: Program, { slots }: BatchShape, memory: BatchMemory): BatchLanes[] {
   let fitted = 0;
-  const parameters = fn.parameters.map(({ type }, position): Lanes => {
+  const parameters = fn.parameters.map(({ type }, position): BatchLanes => {
     if (type.kind === 'pointer') {
       fitted++;
       return [memory.parameter(position)];
@@ -64,16 +64,16 @@ function initialLane({ type, slot, bits }: Initial, { columns, count }: InputBat
 export class BatchProgram {
   private readonly plan = new Plan();
   private readonly loads: readonly Load[];
-  private readonly prologue: readonly Step[];
+  private readonly prologue: readonly PlanStep[];
   private readonly blocks: readonly PlannedBlock[];
-  private readonly epilogue: readonly Step[];
+  private readonly epilogue: readonly PlanStep[];
   private readonly result: readonly Output[];
   private readonly stored: (Output & { readonly place: string; readonly initial: Initial })[] = [];
   private readonly outputs: readonly Column[];
 
   constructor(program: Program, shape: BatchShape) {
     const { plan } = this;
-    const memory = new Memory(plan, program.module, shape);
+    const memory = new BatchMemory(plan, program.module, shape);
     const { blocks, result } = planFunction(plan, memory, program, planParameters(program, shape, memory));
     this.blocks = blocks;
     this.result = numberLanes(program.fn.resultType).map((type, at) => ({ type, bits: result[at] }));

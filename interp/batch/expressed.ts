@@ -1,5 +1,5 @@
 import type { NumberType } from '../ir/types.ts';
-import type { Lane, Plan, Step } from './plan.ts';
+import type { BatchLane, Plan, PlanStep } from './plan.ts';
 import { intConstant, or, type Quad, quadOf, type Vector, wordsOf } from './simd.ts';
 import type { Column, Words } from './workspace.ts';
 
@@ -23,8 +23,8 @@ export interface Expressed {
 export function express(
   plan: Plan,
   given: ReadonlyMap<Column, Vector>,
-  steps: readonly Step[],
-  lanes: readonly Lane[],
+  steps: readonly PlanStep[],
+  lanes: readonly BatchLane[],
 ): Expressed | undefined {
   const zero = intConstant(0);
   const held = new Map([...given, [plan.active, intConstant(-1)[0]]]);

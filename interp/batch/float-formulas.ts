@@ -17,7 +17,7 @@ import {
   signOf,
   sumToOdd,
 } from './float-lanes.ts';
-import type { Formula, Outcome } from './formula.ts';
+import type { Formula, FormulaResult } from './formula.ts';
 import {
   allOnes,
   boolOf,
@@ -49,18 +49,18 @@ import {
 } from './simd.ts';
 
 type Unary = (a: Quad) => Quad;
-type Binary = (a: Quad, b: Quad) => Quad;
+type QuadBinary = (a: Quad, b: Quad) => Quad;
 
 /** An f32 has over twice the precision of half and bfloat, so for `+ - * /` and `sqrt` rounding twice is harmless. */
 const rounded =
-  (compute: Binary, round = roundTo): Formula =>
+  (compute: QuadBinary, round = roundTo): Formula =>
   ({ to }, a, b) => ({ value: round(to, compute(a, b)) });
 
 const exactly =
-  (compute: Binary): Formula =>
+  (compute: QuadBinary): Formula =>
   (_, a, b) => ({ value: compute(a, b) });
 
-const preferringNumbers = (pick: Binary): Formula =>
+const preferringNumbers = (pick: QuadBinary): Formula =>
   exactly((a, b) => pick(select(isNan(a), b, a), select(isNan(b), a, b)));
 
 /** Adds the number just below one half, since adding a half would round that very number up to 1. */
@@ -82,7 +82,7 @@ function exactProduct(a: Quad, b: Quad): [product: Quad, error: Quad] {
 }
 
 /** Boldo and Melquiond's emulation, which holds while nothing overflows and the product does not underflow. */
-function fusedDouble(a: Quad, b: Quad, c: Quad): Outcome {
+function fusedDouble(a: Quad, b: Quad, c: Quad): FormulaResult {
   const [product, productError] = exactProduct(a, b);
   const [sum, sumError] = exactSum(c, product);
   const hasRealProduct = [isFiniteLane(a), isFiniteLane(b), real.ne(a, 0), real.ne(b, 0)].reduce(and);
@@ -96,7 +96,7 @@ function fusedDouble(a: Quad, b: Quad, c: Quad): Outcome {
   };
 }
 
-function fused(format: FloatFormat, a: Quad, b: Quad, c: Quad): Outcome {
+function fused(format: FloatFormat, a: Quad, b: Quad, c: Quad): FormulaResult {
   if (format === double) return fusedDouble(a, b, c);
   return { value: roundTo(format, sumToOdd(real.mul(toF64(a), toF64(b)), toF64(c))) };
 }

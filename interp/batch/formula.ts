@@ -1,7 +1,7 @@
-import type { LaneContext } from '../reference/lane-semantics.ts';
+import type { LaneContext } from '../semantics/lane-semantics.ts';
 import type { Mask, Quad } from './simd.ts';
 
-export interface Outcome {
+export interface FormulaResult {
   readonly value: Quad;
   /** The second field, for an operation that returns two. */
   readonly second?: Quad;
@@ -19,4 +19,4 @@ export interface Outcome {
  * An operation as a SIMD expression of its operands, or undefined if there is none for these types. It touches no
  * memory, so formulas compose. Fast-math flags, UB and the operands' marks are dealt with elsewhere.
  */
-export type Formula = (context: LaneContext, a: Quad, b: Quad, c: Quad) => Outcome | undefined;
+export type Formula = (context: LaneContext, a: Quad, b: Quad, c: Quad) => FormulaResult | undefined;

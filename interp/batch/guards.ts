@@ -5,7 +5,7 @@ import { valueRules } from '../ir/value-rules.ts';
 import { classOf, isInfinite, isNan } from './float-lanes.ts';
 import { allOnes, isLess, signBit, wrap } from './integer-lanes.ts';
 import { freedomMarks, mark } from './marks.ts';
-import type { Lane, Plan } from './plan.ts';
+import type { BatchLane, Plan } from './plan.ts';
 import { and, andNot, hasBits, int, intConstant, type Mask, not, or, type Quad, real, select } from './simd.ts';
 import type { Column, Words } from './workspace.ts';
 
@@ -34,19 +34,19 @@ export function demand(marks: Quad, violated: Mask = intConstant(0)): Quad {
   return or(and(or(hasBits(marks, mark.poison), violated), mark.ub), and(marks, freedomMarks));
 }
 
-export function requireDefined(plan: Plan, lane: Lane): void {
+export function requireDefined(plan: Plan, lane: BatchLane): void {
   if (lane.marks.columns.length === 0 && (lane.marks.always & (mark.poison | freedomMarks)) === 0) return;
   report(plan, 'defined', [plan.marksOf(lane)], demand);
 }
 
 /** Notes that the lane decides where the running inputs go, or where they store. */
-export function notePath(plan: Plan, lane: Lane): void {
+export function notePath(plan: Plan, lane: BatchLane): void {
   const path = [plan.pathMarks];
   const operands = [path, [plan.active], plan.marksOf(lane)];
   plan.compute('path', operands, (old, active, marks) => [or(old, and(active, and(marks, freedomMarks)))], [path]);
 }
 
-export function requireTrue(plan: Plan, lane: Lane): void {
+export function requireTrue(plan: Plan, lane: BatchLane): void {
   report(plan, 'assume', [lane.words, plan.marksOf(lane)], (value, marks) => demand(marks, int.eq(value, 0)));
 }
 
@@ -54,7 +54,7 @@ export function reportUb(plan: Plan): void {
   report(plan, 'ub', [], () => intConstant(mark.ub));
 }
 
-export function guardDivision(plan: Plan, a: Lane, b: Lane, isSigned: boolean): void {
+export function guardDivision(plan: Plan, a: BatchLane, b: BatchLane, isSigned: boolean): void {
   const { widthBits } = a.type;
   const operands = [a.words, b.words, plan.marksOf(a), plan.marksOf(b)];
   report(plan, `division ${widthBits} ${isSigned}`, operands, (x, y, xMarks, yMarks) => {
@@ -65,7 +65,7 @@ export function guardDivision(plan: Plan, a: Lane, b: Lane, isSigned: boolean): 
 }
 
 /** The promise of `returned`. Where it is unclear whether it is kept, there could be UB. */
-export function requireSame(plan: Plan, result: Lane, argument: Lane): void {
+export function requireSame(plan: Plan, result: BatchLane, argument: BatchLane): void {
   if (result === argument) return;
   const [a, b] = [plan.settled(result), plan.settled(argument)];
   const operands = [a.words, b.words, plan.marksOf(a), plan.marksOf(b)];
@@ -79,7 +79,7 @@ export function requireSame(plan: Plan, result: Lane, argument: Lane): void {
 }
 
 /** A NaN computed from a signalling one may be of either kind, which matters to a test for just one of them. */
-export function nanQuietnessChoice(plan: Plan, lane: Lane, classes: Words): Column {
+export function nanQuietnessChoice(plan: Plan, lane: BatchLane, classes: Words): Column {
   const operands = [lane.words, plan.marksOf(lane), classes];
   return markedWhere(plan, `quietness ${lane.words.length}`, operands, mark.chosen, (a, marks, tested) => {
     const nans = and(tested, floatClasses.nan);
@@ -89,7 +89,11 @@ export function nanQuietnessChoice(plan: Plan, lane: Lane, classes: Words): Colu
 }
 
 /** The lane as the attributes of a parameter, an argument or a result leave it. */
-export function applyRules(plan: Plan, lanes: readonly Lane[], attributes: readonly Attribute[]): readonly Lane[] {
+export function applyRules(
+  plan: Plan,
+  lanes: readonly BatchLane[],
+  attributes: readonly Attribute[],
+): readonly BatchLane[] {
   const rules = valueRules(attributes);
   if (!rules) return lanes;
   return lanes.map((given) => {
@@ -127,10 +131,10 @@ export function applyRules(plan: Plan, lanes: readonly Lane[], attributes: reado
 export function applyValueFlags(
   plan: Plan,
   flags: readonly Flag[],
-  result: Lane,
-  operands: readonly Lane[],
-  signOperand?: { readonly lane: Lane; readonly showsInNan: boolean },
-): Lane {
+  result: BatchLane,
+  operands: readonly BatchLane[],
+  signOperand?: { readonly lane: BatchLane; readonly showsInNan: boolean },
+): BatchLane {
   if (flags.length === 0) return result;
   const [nnan, ninf] = [flags.includes('nnan'), flags.includes('ninf')];
   const floats = [result, ...operands].filter((lane) => lane.type.kind === 'float').map((lane) => lane.words);

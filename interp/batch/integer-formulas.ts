@@ -1,5 +1,5 @@
 import type { IntegerOperationName } from '../ir/operations.ts';
-import type { LaneContext } from '../reference/lane-semantics.ts';
+import type { LaneContext } from '../semantics/lane-semantics.ts';
 import type { Formula } from './formula.ts';
 import {
   allOnes,

@@ -1,16 +1,16 @@
-import { Unsupported } from '../errors.ts';
+import { Unsupported } from '../base/errors.ts';
 import { type Flag, rewriteFlags } from '../ir/flags.ts';
 import { isFloatOperation, type LaneOperationName, operations } from '../ir/operations.ts';
 import type { NumberType } from '../ir/types.ts';
-import type { LaneContext } from '../reference/lane-semantics.ts';
-import { laneSemantics } from '../reference/semantics.ts';
+import type { LaneContext } from '../semantics/lane-semantics.ts';
+import { laneSemantics } from '../semantics/semantics.ts';
 import { floatFormulas } from './float-formulas.ts';
 import { isNan } from './float-lanes.ts';
 import type { Formula } from './formula.ts';
 import { guardDivision, markedWhere, nanQuietnessChoice } from './guards.ts';
 import { integerFormulas } from './integer-formulas.ts';
 import { mark, nanMarks } from './marks.ts';
-import type { Lane, Plan } from './plan.ts';
+import type { BatchLane, Plan } from './plan.ts';
 import { exactStep, remainderStep } from './scalar-steps.ts';
 import { and, andNot, hasBits, int, or, type Quad, real } from './simd.ts';
 import type { Column, KernelKey, Words } from './workspace.ts';
@@ -31,7 +31,7 @@ const operationNumbers = new Map(Object.keys(operations).map((name, index) => [n
 const typeNumber = (type: NumberType): number => (type.kind === 'int' ? type.widthBits : 64 + type.format.precision);
 
 /** A number where it can be, since making and hashing a string would be much of the cost of compiling a program. */
-function kernelKey({ op, context, type, field }: LaneTask, [a, b = a]: readonly Lane[]): KernelKey {
+function kernelKey({ op, context, type, field }: LaneTask, [a, b = a]: readonly BatchLane[]): KernelKey {
   const types = (typeNumber(type) << 14) | (typeNumber(a.type) << 7) | typeNumber(b.type);
   const key = ((operationNumbers.get(op) ?? 0) << 22) | (field << 21) | types;
   const { flags, predicate, rounding } = context;
@@ -40,7 +40,7 @@ function kernelKey({ op, context, type, field }: LaneTask, [a, b = a]: readonly 
 }
 
 /** The result's bits, and the marks that the operation itself makes: in one column, or none if it makes none. */
-function evaluate(plan: Plan, task: LaneTask, operands: readonly Lane[]): [words: Words, marks: Words] {
+function evaluate(plan: Plan, task: LaneTask, operands: readonly BatchLane[]): [words: Words, marks: Words] {
   const { op, context, type, field } = task;
   const recipe = (a: Quad, b: Quad, c: Quad): (Quad | undefined)[] => {
     const formula: Formula | undefined = isFloatOperation(op) ? floatFormulas[op] : integerFormulas[op];
@@ -71,7 +71,7 @@ function evaluate(plan: Plan, task: LaneTask, operands: readonly Lane[]): [words
 }
 
 /** `minnum` and `maxnum` may order zeros either way, and may or may not pass over a signalling NaN. */
-function tieChoice(plan: Plan, a: Lane, b: Lane): Column {
+function tieChoice(plan: Plan, a: BatchLane, b: BatchLane): Column {
   const operands = [a.words, b.words, plan.marksOf(a), plan.marksOf(b)];
   return markedWhere(plan, `tie ${a.words.length}`, operands, mark.chosen, (x, y, xMarks, yMarks) => {
     const signals = (nan: Quad, marks: Quad, other: Quad): Quad =>
@@ -81,14 +81,14 @@ function tieChoice(plan: Plan, a: Lane, b: Lane): Column {
 }
 
 /** The marks of a value that gives only its sign, which is a choice if it is a computed NaN. */
-function signDonorMarks(plan: Plan, donor: Lane): Words {
+function signDonorMarks(plan: Plan, donor: BatchLane): Words {
   return plan.compute(`sign donor ${donor.words.length}`, [donor.words, plan.marksOf(donor)], (a, marks) => [
     or(andNot(marks, nanMarks), and(and(isNan(a), hasBits(marks, mark.computed)), mark.chosen)),
   ])[0];
 }
 
 /** Computes one lane, with its marks, but for those of `nnan`, `ninf` and `nsz`. */
-export function laneOperation(plan: Plan, task: LaneTask, given: readonly Lane[]): Lane {
+export function laneOperation(plan: Plan, task: LaneTask, given: readonly BatchLane[]): BatchLane {
   const { op, type, context } = task;
   const { family } = operations[op];
   const operands = family === 'sign' || family === 'bits' ? given.map((lane) => plan.settled(lane)) : given;

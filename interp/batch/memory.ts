@@ -1,21 +1,21 @@
-import { Unsupported } from '../errors.ts';
+import { Unsupported } from '../base/errors.ts';
 import type { Alloca, Call, ElementPointer, Instruction, MemoryAccess } from '../ir/instructions.ts';
 import { type DataLayout, indexSteps, layoutOf } from '../ir/layout.ts';
 import { isVisible, type Module } from '../ir/module.ts';
 import { i8, i16, type NumberType, type Type } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
-import type { InputShape } from '../shape.ts';
+import type { InputShape } from '../signature/shape.ts';
 import { bytesOf, Cells } from './cells.ts';
 import { notePath } from './guards.ts';
 import { mark } from './marks.ts';
 import { choose, fromInteger, indexIs, joinBits, variable } from './moves.ts';
 import { initialisedObject, inputObject, type MemoryObject } from './objects.ts';
-import type { Lane, Plan } from './plan.ts';
-import { advance, guardAccess, type Pointer, pointerTo } from './pointers.ts';
+import type { BatchLane, Plan } from './plan.ts';
+import { advance, type BatchPointer, guardAccess, pointerTo } from './pointers.ts';
 import { gatherStep } from './scalar-steps.ts';
 import { runSteps } from './schedule.ts';
 import { and, andNot, int, or } from './simd.ts';
-import { type Lanes, numberLanes, type Values } from './values.ts';
+import { type BatchLanes, numberLanes, type Values } from './values.ts';
 
 export type BatchShape = Pick<InputShape, 'slots' | 'objects'>;
 
@@ -25,7 +25,7 @@ const maxCopiedBytes = 1024;
 const maxStackBytes = 2 ** 12;
 
 /** Plans the instructions that touch memory, for all the functions of one program. */
-export class Memory {
+export class BatchMemory {
   readonly cells: Cells;
   /** By a parameter's position or a global's name. */
   readonly objects = new Map<number | string, MemoryObject>();
@@ -42,7 +42,7 @@ export class Memory {
     this.cells = new Cells(plan);
   }
 
-  parameter(position: number): Pointer {
+  parameter(position: number): BatchPointer {
     const given = this.shape.objects.find(({ role, owner }) => role === 'buffer' && owner === position);
     if (!given) throw new Unsupported('a parameter that the inputs do not fit');
     const object = inputObject(given, this.shape.slots, false);
@@ -50,23 +50,23 @@ export class Memory {
     return pointerTo(this.plan, object, given.originBytes);
   }
 
-  pointer(values: Values, value: Value): Pointer {
+  pointer(values: Values, value: Value): BatchPointer {
     if (value.kind === 'global') return pointerTo(this.plan, this.global(value.name), 0);
     const [lane] =
       (value.kind === 'local' && values.locals.get(value.name)) ||
       (value.kind === 'expression' ? [this.derive(values, value.instruction)] : []);
     if (!lane?.target) throw new Unsupported('a pointer to no known object');
-    return lane as Pointer;
+    return lane as BatchPointer;
   }
 
   /** An instruction that makes a pointer from another. */
-  derive(values: Values, instruction: Instruction): Pointer {
+  derive(values: Values, instruction: Instruction): BatchPointer {
     if (instruction.op === 'getelementptr') return this.elementPointer(values, instruction);
     if (instruction.op === 'bitcast') return this.pointer(values, instruction.operands[0]);
     throw new Unsupported(`a pointer from ${instruction.op}`);
   }
 
-  allocate({ allocated, operands: [count] }: Alloca, startsDead: boolean): Pointer {
+  allocate({ allocated, operands: [count] }: Alloca, startsDead: boolean): BatchPointer {
     if (count && count.kind !== 'bits') throw new Unsupported('an alloca of variable size');
     const sizeBytes = this.layout.allocSize(allocated) * Number(count?.bits ?? 1);
     if (!(sizeBytes <= maxStackBytes)) throw new Unsupported('a large alloca');
@@ -76,19 +76,19 @@ export class Memory {
     return pointer;
   }
 
-  load(values: Values, { type, align, operands }: MemoryAccess): Lanes {
+  load(values: Values, { type, align, operands }: MemoryAccess): BatchLanes {
     const { plan, cells } = this;
     const pointer = this.pointer(values, operands[0]);
     const { object, strideBytes } = pointer.target;
     const places = this.placesOf(type);
     const offsets = guardAccess(plan, pointer, this.layout.storeSize(type), align ?? this.layout.alignment(type));
     return places.map(({ type, offsetBytes }) => {
-      const read = (offset: number): Lane => cells.read(object, offset + offsetBytes, type);
+      const read = (offset: number): BatchLane => cells.read(object, offset + offsetBytes, type);
       if (strideBytes === 0) return read(offsets[0]);
       const gathered = this.gather(pointer, offsets, offsetBytes, type);
       if (!gathered && offsets.length * places.length > maxChoices)
         throw new Unsupported('an index into a large array');
-      const pick = (found: Lane, offset: number): Lane =>
+      const pick = (found: BatchLane, offset: number): BatchLane =>
         choose(plan, indexIs(plan, pointer, offset), read(offset), found);
       return plan.marked(gathered ?? offsets.slice(1).reduce(pick, read(offsets[0])), 0, plan.marksOf(pointer));
     });
@@ -119,13 +119,13 @@ export class Memory {
   }
 
   /** The arguments have passed their attributes. False if the callee is not a memory intrinsic. */
-  intrinsic(name: string, { operands }: Call, argumentsOf: () => readonly Lanes[]): boolean {
+  intrinsic(name: string, { operands }: Call, argumentsOf: () => readonly BatchLanes[]): boolean {
     const kind = /^llvm\.(memcpy|memmove|memset|lifetime\.start|lifetime\.end)(?:\.|$)/.exec(name)?.[1];
     if (!kind || name.includes('.atomic')) return false;
     const lanes = argumentsOf().map(([lane]) => lane);
-    const fixed = (lane: Lane | undefined): Pointer => {
+    const fixed = (lane: BatchLane | undefined): BatchPointer => {
       if (lane?.target?.strideBytes !== 0) throw new Unsupported(`${kind} at a variable place`);
-      return lane as Pointer;
+      return lane as BatchPointer;
     };
     if (kind.startsWith('lifetime')) {
       this.setLive(fixed(lanes.at(-1)), kind === 'lifetime.start');
@@ -139,26 +139,26 @@ export class Memory {
     return true;
   }
 
-  private fill(pointer: Pointer, byte: Lane, sizeBytes: number): void {
+  private fill(pointer: BatchPointer, byte: BatchLane, sizeBytes: number): void {
     const { plan, cells } = this;
     if (byte.type !== i8) throw new Unsupported('memset of more than a byte');
     const { object } = pointer.target;
     const [start] = guardAccess(plan, pointer, sizeBytes, 1);
     for (let at = 0; at < sizeBytes; ) {
       const type = this.pieceType(sizeBytes - at, cells.typeAt(object, start + at));
-      cells.write(object, start + at, joinBits(plan, new Array<Lane>(bytesOf(type)).fill(byte)), plan.active);
+      cells.write(object, start + at, joinBits(plan, new Array<BatchLane>(bytesOf(type)).fill(byte)), plan.active);
       at += bytesOf(type);
     }
   }
 
-  private copy(destination: Pointer, source: Pointer, sizeBytes: number, mayOverlap: boolean): void {
+  private copy(destination: BatchPointer, source: BatchPointer, sizeBytes: number, mayOverlap: boolean): void {
     const { plan, cells } = this;
     const [[to], [from]] = [destination, source].map((pointer) => guardAccess(plan, pointer, sizeBytes, 1));
     const [written, read] = [destination.target.object, source.target.object];
     if (!mayOverlap && written === read && to !== from && Math.abs(to - from) < sizeBytes) {
       throw new Unsupported('memcpy between ranges that overlap');
     }
-    const pieces: [number, Lane][] = [];
+    const pieces: [number, BatchLane][] = [];
     for (let at = 0; at < sizeBytes; ) {
       const type = this.pieceType(sizeBytes - at, cells.typeAt(read, from + at) ?? cells.typeAt(written, to + at));
       pieces.push([at, cells.read(read, from + at, type)]);
@@ -174,7 +174,7 @@ export class Memory {
     return known && bytesOf(known) <= leftBytes ? known : leftBytes > 1 ? i16 : i8;
   }
 
-  private setLive({ target: { object } }: Pointer, live: boolean): void {
+  private setLive({ target: { object } }: BatchPointer, live: boolean): void {
     const { plan } = this;
     const { stack } = object;
     if (!stack) throw new Unsupported('the lifetime of what is no alloca');
@@ -186,11 +186,11 @@ export class Memory {
 
   /** Reads a constant table of numbers of just this type; undefined for any other object. */
   private gather(
-    pointer: Pointer,
+    pointer: BatchPointer,
     offsets: readonly number[],
     withinBytes: number,
     type: NumberType,
-  ): Lane | undefined {
+  ): BatchLane | undefined {
     const { constant, initialAt, sizeBytes } = pointer.target.object;
     if (!constant || !initialAt) return undefined;
     const tables = [new Uint32Array(sizeBytes), ...(type.widthBits > 32 ? [new Uint32Array(sizeBytes)] : [])];
@@ -213,7 +213,7 @@ export class Memory {
     return this.layout.lanePlaces(type).map(({ offsetBytes }, at) => ({ type: types[at], offsetBytes }));
   }
 
-  private elementPointer(values: Values, { type, indexed, operands, flags }: ElementPointer): Pointer {
+  private elementPointer(values: Values, { type, indexed, operands, flags }: ElementPointer): BatchPointer {
     if (type.kind !== 'pointer') throw new Unsupported('a vector of pointers');
     const [base, ...indices] = operands;
     const { indexBits } = this.layout.pointer(type.addressSpace);

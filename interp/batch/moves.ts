@@ -4,23 +4,24 @@ import { fromBits, isNan, isSignalling, toBits } from './float-lanes.ts';
 import { markedWhere } from './guards.ts';
 import { isLess, literal, maskOf, resize, wrap } from './integer-lanes.ts';
 import { mark, nanMarks } from './marks.ts';
-import type { Lane, Plan } from './plan.ts';
+import type { BatchLane, Plan } from './plan.ts';
 import { and, andNot, hasBits, int, not, or, type Quad, select } from './simd.ts';
 import type { Column, Words } from './workspace.ts';
 
 // Operations that move lanes, or reinterpret them, and keep the bits of a NaN.
 
-const withMarks = (type: NumberType, words: Words, columns: Words): Lane => ({
+const withMarks = (type: NumberType, words: Words, columns: Words): BatchLane => ({
   type,
   words,
   marks: { always: 0, columns },
 });
 
 /** A lane whose value and marks are written from elsewhere, by `assign`. */
-export const variable = (plan: Plan, type: NumberType): Lane => withMarks(type, plan.columnsFor(type), [plan.column()]);
+export const variable = (plan: Plan, type: NumberType): BatchLane =>
+  withMarks(type, plan.columnsFor(type), [plan.column()]);
 
 /** Copies a lane into a variable, for the inputs in the mask. */
-export function assign(plan: Plan, target: Lane, source: Lane, mask: Column): void {
+export function assign(plan: Plan, target: BatchLane, source: BatchLane, mask: Column): void {
   const into = [target.words, target.marks.columns];
   const operands = [[mask], plan.settled(source).words, plan.marksOf(source), ...into];
   const recipe = (where: Quad, value: Quad, marks: Quad, old: Quad, oldMarks: Quad): Quad[] => [
@@ -31,12 +32,12 @@ export function assign(plan: Plan, target: Lane, source: Lane, mask: Column): vo
 }
 
 /** A variable's present value, which later assignments leave alone. */
-export function snapshot(plan: Plan, lane: Lane): Lane {
+export function snapshot(plan: Plan, lane: BatchLane): BatchLane {
   const [words, marks] = plan.compute(`copy ${lane.words.length}`, [lane.words, plan.marksOf(lane)], (...both) => both);
   return withMarks(lane.type, words, marks);
 }
 
-export function choose(plan: Plan, condition: Lane, whenTrue: Lane, whenFalse: Lane): Lane {
+export function choose(plan: Plan, condition: BatchLane, whenTrue: BatchLane, whenFalse: BatchLane): BatchLane {
   const lanes = [condition, plan.settled(whenTrue), plan.settled(whenFalse)];
   const operands = [...lanes.map((lane) => lane.words), ...lanes.map((lane) => plan.marksOf(lane))];
   const [words, marks] = plan.compute(
@@ -50,7 +51,7 @@ export function choose(plan: Plan, condition: Lane, whenTrue: Lane, whenFalse: L
   return withMarks(whenTrue.type, words, marks);
 }
 
-export function freeze(plan: Plan, lane: Lane): Lane {
+export function freeze(plan: Plan, lane: BatchLane): BatchLane {
   const unfrozen = mark.poison | mark.undef;
   const operands = [lane.words, plan.marksOf(lane)];
   const [words, marks] = plan.compute(`freeze ${lane.words.length}`, operands, (a, old) => [
@@ -61,13 +62,13 @@ export function freeze(plan: Plan, lane: Lane): Lane {
 }
 
 /** Where a vector's lane index is this one. It has no marks. */
-export function indexIs(plan: Plan, index: Lane, position: number): Lane {
+export function indexIs(plan: Plan, index: BatchLane, position: number): BatchLane {
   const operands = [index.words, plan.constant(intType(index.words.length * 32), BigInt(position)).words];
   return withMarks(intType(1), [markedWhere(plan, `index ${index.words.length}`, operands, 1, int.eq)], []);
 }
 
 /** The marks that a lane index gives to the result: its own, and poison if it is too large. */
-export function indexMarks(plan: Plan, index: Lane, length: number): Words {
+export function indexMarks(plan: Plan, index: BatchLane, length: number): Words {
   const type = intType(index.words.length * 32);
   const operands = [index.words, plan.constant(type, BigInt(length)).words, plan.marksOf(index)];
   return plan.compute(`index marks ${type.text}`, operands, (at, end, marks) => [
@@ -76,7 +77,7 @@ export function indexMarks(plan: Plan, index: Lane, length: number): Words {
 }
 
 /** The integer with the same bits. Those of a computed NaN are a choice. */
-export function toInteger(plan: Plan, lane: Lane): Lane {
+export function toInteger(plan: Plan, lane: BatchLane): BatchLane {
   const { type } = lane;
   if (type.kind === 'int') return lane;
   const settled = plan.settled(lane);
@@ -87,7 +88,7 @@ export function toInteger(plan: Plan, lane: Lane): Lane {
   return { ...withMarks(intType(type.widthBits), words, marks), bitsOf: type.format === half ? settled : undefined };
 }
 
-export function fromInteger(plan: Plan, type: NumberType, lane: Lane): Lane {
+export function fromInteger(plan: Plan, type: NumberType, lane: BatchLane): BatchLane {
   if (type.kind === 'int') return lane;
   const [words, marks] = plan.compute(`from bits ${type.text}`, [lane.words, plan.marksOf(lane)], (bits, old) => {
     const value = fromBits(type.format, bits);
@@ -97,7 +98,7 @@ export function fromInteger(plan: Plan, type: NumberType, lane: Lane): Lane {
 }
 
 /** `widthBits` bits from `start` on, of lanes that lie end to end from the least significant. */
-export function bitField(plan: Plan, lanes: readonly Lane[], start: number, widthBits: number): Lane {
+export function bitField(plan: Plan, lanes: readonly BatchLane[], start: number, widthBits: number): BatchLane {
   const sourceBits = lanes[0].type.widthBits;
   const first = Math.floor(start / sourceBits);
   const parts = lanes.slice(first, Math.ceil((start + widthBits) / sourceBits));
@@ -116,7 +117,7 @@ export function bitField(plan: Plan, lanes: readonly Lane[], start: number, widt
 }
 
 /** Integers laid end to end from the least significant. */
-export function joinBits(plan: Plan, parts: readonly Lane[]): Lane {
+export function joinBits(plan: Plan, parts: readonly BatchLane[]): BatchLane {
   return parts.reduce((low, high) => {
     const type = intType(low.type.widthBits + high.type.widthBits);
     const [words] = plan.compute(`join ${low.type.text} ${high.type.text}`, [low.words, high.words], (a, b) => [
@@ -127,7 +128,7 @@ export function joinBits(plan: Plan, parts: readonly Lane[]): Lane {
 }
 
 /** Little-endian. */
-export function bitcast(plan: Plan, lanes: readonly Lane[], types: readonly NumberType[]): readonly Lane[] {
+export function bitcast(plan: Plan, lanes: readonly BatchLane[], types: readonly NumberType[]): readonly BatchLane[] {
   if (lanes[0].type.text === types[0].text) return lanes;
   const integers = lanes.map((lane) => toInteger(plan, lane));
   return types.map((type, at) =>
@@ -136,7 +137,7 @@ export function bitcast(plan: Plan, lanes: readonly Lane[], types: readonly Numb
 }
 
 /** A result's bits, and marks in which `computed` says that it is a computed NaN. */
-export function exported(plan: Plan, result: Lane): Lane {
+export function exported(plan: Plan, result: BatchLane): BatchLane {
   const lane = result.bitsOf ?? result;
   const { type } = lane;
   const operands = [plan.settled(lane).words, plan.marksOf(lane)];

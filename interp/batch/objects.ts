@@ -1,13 +1,13 @@
-import { elementBytes } from '../buffer-plan.ts';
-import { Unsupported } from '../errors.ts';
-import type { InputSlot } from '../inputs.ts';
+import { Unsupported } from '../base/errors.ts';
 import type { DataLayout } from '../ir/layout.ts';
 import type { GlobalVariable } from '../ir/module.ts';
 import { i8, isNumber, laneCount, type NumberType } from '../ir/types.ts';
 import { constantLanes } from '../ir/values.ts';
 import { fillerByte } from '../reference/input-memory.ts';
-import type { InputObject } from '../shape.ts';
-import type { Lane, Step } from './plan.ts';
+import { elementBytes } from '../signature/buffer-plan.ts';
+import type { InputSlot } from '../signature/inputs.ts';
+import type { InputObject } from '../signature/shape.ts';
+import type { BatchLane, PlanStep } from './plan.ts';
 import type { Column } from './workspace.ts';
 
 const maxInitialLanes = 4096;
@@ -24,7 +24,7 @@ export interface Initial {
 export interface Cell {
   readonly offsetBytes: number;
   readonly sizeBytes: number;
-  readonly lane: Lane;
+  readonly lane: BatchLane;
   readonly initial: Initial | undefined;
   written: boolean;
 }
@@ -44,11 +44,11 @@ export interface MemoryObject {
   /** The number that holds a byte at the start. An alloca has none, and is divided as it is accessed. */
   readonly initialAt?: (offsetBytes: number) => Initial;
   /** For an alloca: the mask of the inputs for which it is dead, and the steps that make its cells undef. */
-  readonly stack?: { readonly dead: Column; readonly resets: Step[] };
+  readonly stack?: { readonly dead: Column; readonly resets: PlanStep[] };
 }
 
 /** Where a pointer may point: `offsetBytes` plus any multiple of `strideBytes`, which is 0 for a fixed place. */
-export interface Target {
+export interface PointerTarget {
   readonly object: MemoryObject;
   readonly offsetBytes: number;
   readonly strideBytes: number;

@@ -1,9 +1,9 @@
-import { Unsupported } from '../errors.ts';
+import { Unsupported } from '../base/errors.ts';
 import { half, isSignalling } from '../float/format.ts';
 import type { NumberType } from '../ir/types.ts';
 import { quieted, wordOfHalf } from './float-lanes.ts';
 import { mark } from './marks.ts';
-import type { Target } from './objects.ts';
+import type { PointerTarget } from './objects.ts';
 import { or } from './simd.ts';
 import { type Column, columnAt, type KernelKey, maxColumns, type Recipe, type Words, workspace } from './workspace.ts';
 
@@ -14,21 +14,21 @@ export interface Marks {
 }
 
 /** One scalar of the program. Integers are zero-extended; half and bfloat are held as the f32 of the same value. */
-export interface Lane {
+export interface BatchLane {
   readonly type: NumberType;
   readonly words: Words;
   readonly marks: Marks;
   /** Whether its NaNs have whatever bits the hardware made, which differ between machines and compilations. */
   readonly rawNans?: boolean;
   /** For an `i16`, the half whose bits it is. */
-  readonly bitsOf?: Lane;
+  readonly bitsOf?: BatchLane;
   /** For the bits of a result, the value that they were made from. */
-  readonly exportOf?: Lane;
+  readonly exportOf?: BatchLane;
   /** For a pointer, whose lane holds its offset. */
-  readonly target?: Target;
+  readonly target?: PointerTarget;
 }
 
-export interface Step {
+export interface PlanStep {
   readonly run: (...columns: Column[]) => void;
   readonly columns: readonly Column[];
   /** Roughly, in kernels. */
@@ -49,7 +49,7 @@ const maxUnmergedColumns = 4;
 export class Plan {
   readonly constants = new Map<number, Column>();
   private columnCount = 0;
-  private steps: Step[] = [];
+  private steps: PlanStep[] = [];
   private readonly merged = new Map<string, Column>();
   /** All ones for the inputs that are running the current block. */
   readonly active = this.column();
@@ -77,7 +77,7 @@ export class Plan {
     return column;
   }
 
-  constant(type: NumberType, bits: bigint, always = 0): Lane {
+  constant(type: NumberType, bits: bigint, always = 0): BatchLane {
     const low = Number(BigInt.asUintN(32, bits));
     const isShortFloat = type.kind === 'float' && type.widthBits === 16;
     const words = [this.constantWord(isShortFloat ? (type.format === half ? wordOfHalf(low) : low << 16) >>> 0 : low)];
@@ -86,11 +86,11 @@ export class Plan {
   }
 
   /** A constant that the program spells out. */
-  literal(type: NumberType, bits: bigint): Lane {
+  literal(type: NumberType, bits: bigint): BatchLane {
     return this.constant(type, bits, type.kind === 'float' && isSignalling(type.format, bits) ? mark.signalling : 0);
   }
 
-  add(step: Step): void {
+  add(step: PlanStep): void {
     this.steps.push(step);
   }
 
@@ -109,7 +109,7 @@ export class Plan {
   }
 
   /** The steps since the last call. They may be skipped or repeated, so later ones reuse none of their merges. */
-  takeSteps(): Step[] {
+  takeSteps(): PlanStep[] {
     const { steps } = this;
     this.steps = [];
     this.merged.clear();
@@ -117,15 +117,15 @@ export class Plan {
   }
 
   /** Plans steps that are to run elsewhere than in the current list. */
-  aside<T>(planSteps: () => T): [T, Step[]] {
+  aside<T>(planSteps: () => T): [T, PlanStep[]] {
     const current = this.takeSteps();
-    const planned: [T, Step[]] = [planSteps(), this.takeSteps()];
+    const planned: [T, PlanStep[]] = [planSteps(), this.takeSteps()];
     this.steps = current;
     return planned;
   }
 
   /** The marks of all these lanes, and further ones. */
-  union(lanes: readonly Lane[], always = 0, extra: readonly Column[] = []): Marks {
+  union(lanes: readonly BatchLane[], always = 0, extra: readonly Column[] = []): Marks {
     let columns = [...extra];
     let bits = always;
     for (const { marks } of lanes) {
@@ -136,17 +136,17 @@ export class Plan {
     return { always: bits, columns };
   }
 
-  marked(lane: Lane, always: number, extra: readonly Column[] = []): Lane {
+  marked(lane: BatchLane, always: number, extra: readonly Column[] = []): BatchLane {
     return { type: lane.type, words: lane.words, marks: this.union([lane], always, extra), rawNans: lane.rawNans };
   }
 
   /** The lane's marks in one column. */
-  marksOf({ marks: { always, columns } }: Lane): Words {
+  marksOf({ marks: { always, columns } }: BatchLane): Words {
     return [this.merge(always === 0 && columns.length > 0 ? columns : [...columns, this.constantWord(always)])];
   }
 
   /** The lane with NaNs whose bits may be looked at: a computed one is the preferred NaN. */
-  settled(lane: Lane): Lane {
+  settled(lane: BatchLane): BatchLane {
     if (!lane.rawNans) return lane;
     const [words] = this.compute(`settle ${lane.words.length}`, [lane.words], (a) => [quieted(a)]);
     return { type: lane.type, words, marks: lane.marks };

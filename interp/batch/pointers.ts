@@ -1,4 +1,4 @@
-import { Unsupported } from '../errors.ts';
+import { Unsupported } from '../base/errors.ts';
 import type { Attribute } from '../ir/attributes.ts';
 import type { Flag } from '../ir/flags.ts';
 import { i64 } from '../ir/types.ts';
@@ -6,12 +6,12 @@ import { valueRules } from '../ir/value-rules.ts';
 import { demand, report, requireDefined } from './guards.ts';
 import { isLess, signExtend, widen } from './integer-lanes.ts';
 import { mark, nanMarks } from './marks.ts';
-import type { MemoryObject, Target } from './objects.ts';
-import type { Lane, Plan } from './plan.ts';
+import type { MemoryObject, PointerTarget } from './objects.ts';
+import type { BatchLane, Plan } from './plan.ts';
 import { and, andNot, hasBits, int, intConstant, lowWords, not, or, type Quad } from './simd.ts';
 
 /** The object is known when the program is planned. The lane holds the offset into it. */
-export type Pointer = Lane & { readonly target: Target };
+export type BatchPointer = BatchLane & { readonly target: PointerTarget };
 
 /** Every object of the reference, other than a buffer, is aligned to this. */
 const baseAlignment = 256;
@@ -19,24 +19,24 @@ const maxScaleBytes = 2 ** 24;
 
 const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b));
 
-export function pointerTo(plan: Plan, object: MemoryObject, offsetBytes: number): Pointer {
+export function pointerTo(plan: Plan, object: MemoryObject, offsetBytes: number): BatchPointer {
   return {
     ...plan.constant(i64, BigInt.asUintN(64, BigInt(offsetBytes))),
     target: { object, offsetBytes, strideBytes: 0 },
   };
 }
 
-const isInside = ({ object, offsetBytes }: Target, sizeBytes = 0): boolean =>
+const isInside = ({ object, offsetBytes }: PointerTarget, sizeBytes = 0): boolean =>
   offsetBytes >= 0 && offsetBytes + sizeBytes <= object.sizeBytes;
 
 /** One index of a `getelementptr`. It is a number if it is constant. */
 export function advance(
   plan: Plan,
-  base: Pointer,
-  index: Lane | number,
+  base: BatchPointer,
+  index: BatchLane | number,
   scale: number,
   flags: readonly Flag[],
-): Pointer {
+): BatchPointer {
   const { object, offsetBytes, strideBytes } = base.target;
   if (index === 0 || (scale === 0 && typeof index === 'number')) return base;
   if (scale === 0 || scale > maxScaleBytes) throw new Unsupported('the size of an element');
@@ -70,7 +70,7 @@ export function advance(
 }
 
 /** Notes where an access is UB, and gives the offsets that it may otherwise have. */
-export function guardAccess(plan: Plan, pointer: Pointer, sizeBytes: number, alignBytes: number): number[] {
+export function guardAccess(plan: Plan, pointer: BatchPointer, sizeBytes: number, alignBytes: number): number[] {
   const { object, offsetBytes, strideBytes } = pointer.target;
   const { originBytes = 0, stack } = object;
   const isAligned = (offset: number): boolean => (offset - originBytes) % alignBytes === 0;
@@ -96,7 +96,7 @@ export function guardAccess(plan: Plan, pointer: Pointer, sizeBytes: number, ali
 }
 
 /** Accepts the attributes of a parameter or an argument if they cannot make the pointer poison. */
-export function checkPointerRules(plan: Plan, pointer: Pointer, attributes: readonly Attribute[]): void {
+export function checkPointerRules(plan: Plan, pointer: BatchPointer, attributes: readonly Attribute[]): void {
   const rules = valueRules(attributes);
   if (!rules) return;
   const { object, offsetBytes, strideBytes } = pointer.target;

@@ -1,9 +1,9 @@
 import { half, isNan } from '../float/format.ts';
 import type { NumberType } from '../ir/types.ts';
-import { ARBITRARY, type LaneContext, type LaneFunction, POISON } from '../reference/lane-semantics.ts';
+import { ARBITRARY, type LaneContext, type LaneFunction, POISON } from '../semantics/lane-semantics.ts';
 import { halfOfWord, wordOfHalf } from './float-lanes.ts';
 import { mark } from './marks.ts';
-import type { Lane, Step } from './plan.ts';
+import type { BatchLane, PlanStep } from './plan.ts';
 import { type Column, type Words, workspace } from './workspace.ts';
 
 // Steps that go one input at a time, for what has no SIMD formula. Each computes only where `wanted` is set.
@@ -31,7 +31,7 @@ function write({ type, words: [low, high] }: Held, input: number, bits: bigint):
 
 export interface ScalarTask {
   readonly wanted: Column;
-  readonly operands: readonly Lane[];
+  readonly operands: readonly BatchLane[];
   readonly result: Held;
 }
 
@@ -41,7 +41,7 @@ export function exactStep(
   context: LaneContext,
   [evaluate, alternative]: readonly [LaneFunction, LaneFunction | undefined],
   marks: Column | undefined,
-): Step {
+): PlanStep {
   const { type } = result;
   const isNanResult = (bits: unknown): boolean =>
     type.kind === 'float' && typeof bits === 'bigint' && isNan(type.format, bits);
@@ -67,7 +67,7 @@ const doubles = new Float64Array(2);
 const doubleWords = new Uint32Array(doubles.buffer);
 
 /** JavaScript's `%` is exact, and is `frem`. */
-export function remainderStep({ wanted, operands: [a, b], result }: ScalarTask): Step {
+export function remainderStep({ wanted, operands: [a, b], result }: ScalarTask): PlanStep {
   const [aLow, aHigh] = a.words.map((column) => column >> 2);
   const [bLow, bHigh] = b.words.map((column) => column >> 2);
   const [low, high] = result.words.map((column) => column >> 2);
@@ -93,7 +93,7 @@ export function remainderStep({ wanted, operands: [a, b], result }: ScalarTask):
 }
 
 /** Looks up one word for each input. An offset outside the table has been noted as UB already. */
-export function gatherStep(table: Uint32Array, offsets: Column, result: Column): Step {
+export function gatherStep(table: Uint32Array, offsets: Column, result: Column): PlanStep {
   const run = (): void => {
     const { words, count } = workspace();
     for (let input = 0; input < count; input++) {

@@ -1,16 +1,16 @@
 import { mark } from './marks.ts';
-import type { Plan, Step } from './plan.ts';
+import type { Plan, PlanStep } from './plan.ts';
 import { type Column, workspace } from './workspace.ts';
 
 export interface PlannedBlock {
   /** The mask of the inputs that are to run it next. */
   readonly waiting: Column;
-  readonly steps: readonly Step[];
+  readonly steps: readonly PlanStep[];
   /** Places in the list of blocks. */
   readonly successors: readonly number[];
 }
 
-export function runSteps(plan: Plan, steps: readonly Step[]): void {
+export function runSteps(plan: Plan, steps: readonly PlanStep[]): void {
   for (const { run, columns, cost } of steps) {
     run(...columns);
     plan.budget.left -= cost;

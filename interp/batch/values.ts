@@ -1,4 +1,4 @@
-import { Unsupported } from '../errors.ts';
+import { Unsupported } from '../base/errors.ts';
 import type { Attribute } from '../ir/attributes.ts';
 import type { Flag } from '../ir/flags.ts';
 import { denormalModes, impliedFlags } from '../ir/float-environment.ts';
@@ -17,15 +17,15 @@ import {
   type Type,
 } from '../ir/types.ts';
 import { constantLanes, membersOf, type Value } from '../ir/values.ts';
-import { laneContext } from '../reference/semantics.ts';
+import { laneContext } from '../semantics/semantics.ts';
 import { applyRules, applyValueFlags, requireSame } from './guards.ts';
 import { type LaneTask, laneOperation } from './lane-operations.ts';
 import { mark } from './marks.ts';
 import { bitcast, choose, freeze, indexIs, indexMarks } from './moves.ts';
-import type { Lane, Plan } from './plan.ts';
+import type { BatchLane, Plan } from './plan.ts';
 import { maxColumns } from './workspace.ts';
 
-export type Lanes = readonly Lane[];
+export type BatchLanes = readonly BatchLane[];
 
 function isBeyondEngine(type: Type): boolean {
   if (type.kind === 'int') return type.widthBits > 64;
@@ -42,7 +42,7 @@ export function numberLanes(type: Type): readonly NumberType[] {
 
 /** Plans the computation of one function's values, as lists of lanes. Control flow is in `control-flow.ts`. */
 export class Values {
-  readonly locals = new Map<string, Lanes>();
+  readonly locals = new Map<string, BatchLanes>();
   private readonly plan: Plan;
   private readonly program: Program;
   private readonly implied: readonly Flag[];
@@ -53,7 +53,7 @@ export class Values {
     this.implied = impliedFlags(program.fn);
   }
 
-  of(value: Value): Lanes {
+  of(value: Value): BatchLanes {
     if (value.type.kind === 'pointer') throw new Unsupported('a pointer as a value');
     const local = value.kind === 'local' && this.locals.get(value.name);
     if (local) return local;
@@ -76,7 +76,7 @@ export class Values {
   }
 
   /** Any instruction that makes a value from values alone. */
-  compute(instruction: Instruction): Lanes {
+  compute(instruction: Instruction): BatchLanes {
     if (instruction.op === 'extractvalue' || instruction.op === 'insertvalue') return this.member(instruction);
     if (!isOperation(instruction)) throw new Unsupported(instruction.op);
     const { plan } = this;
@@ -95,7 +95,7 @@ export class Values {
   }
 
   /** Checks `returned`, if the argument has it. */
-  keepPromise(attributes: readonly Attribute[], result: Lanes, argument: Lanes): void {
+  keepPromise(attributes: readonly Attribute[], result: BatchLanes, argument: BatchLanes): void {
     if (!attributes.some(({ name }) => name === 'returned')) return;
     if (argument.length !== result.length || argument.some(({ type }, at) => type.text !== result[at].type.text)) {
       throw new Unsupported('a returned argument of another type');
@@ -103,14 +103,14 @@ export class Values {
     for (const [at, lane] of result.entries()) requireSame(this.plan, lane, argument[at]);
   }
 
-  private applyMetadata(instruction: Instruction, lanes: Lanes): Lanes {
+  private applyMetadata(instruction: Instruction, lanes: BatchLanes): BatchLanes {
     const node = (kind: string): string | undefined => attachedNode(this.program.module, instruction, kind);
     const attributes = ['range', 'noundef'].flatMap((name) => (node(name) ? [{ name, argument: node(name) }] : []));
     const ruled = applyRules(this.plan, lanes, attributes);
     return node('fpmath') ? ruled.map((lane) => this.plan.marked(lane, mark.library)) : ruled;
   }
 
-  private member({ op, operands, indices }: MemberAccess): Lanes {
+  private member({ op, operands, indices }: MemberAccess): BatchLanes {
     const whole = this.of(operands[0]);
     const member = locateMember(operands[0].type, indices);
     if (!member) throw new Unsupported(`${op} of no member`);
@@ -119,7 +119,7 @@ export class Values {
     return whole.toSpliced(member.firstLane, count, ...this.of(operands[1]));
   }
 
-  private operation(instruction: Operation, operands: readonly Lanes[]): Lanes {
+  private operation(instruction: Operation, operands: readonly BatchLanes[]): BatchLanes {
     const { plan } = this;
     const { op } = instruction;
     const types = numberLanes(instruction.type);
@@ -137,7 +137,7 @@ export class Values {
       const [first, ...rest] = all;
       // The sign of a zero on the way shows only in a result that is zero too.
       const banning = flags.filter((flag) => flag !== 'nsz');
-      const step = (sum: Lane, lane: Lane): Lane =>
+      const step = (sum: BatchLane, lane: BatchLane): BatchLane =>
         applyValueFlags(plan, banning, laneOperation(plan, task, [sum, lane]), []);
       const folded = rest.reduce(step, first);
       return [applyValueFlags(plan, flags, plan.marked(folded, mark.computed), all)];
@@ -152,7 +152,7 @@ export class Values {
     if (!isFloatOperation(op) && !isIntegerOperation(op)) throw new Unsupported(op);
 
     const length = operands[0].length;
-    const lanes: Lane[] = [];
+    const lanes: BatchLane[] = [];
     for (let field = 0; field * length < types.length; field++) {
       const task = taskOf(op, types[field * length], field);
       for (let at = 0; at < length; at++) {
@@ -176,11 +176,11 @@ export class Values {
   private move(
     instruction: Operation,
     types: readonly NumberType[],
-    [a, b, c]: readonly Lanes[],
+    [a, b, c]: readonly BatchLanes[],
     flags: readonly Flag[],
-  ): Lanes {
+  ): BatchLanes {
     const { plan } = this;
-    const poison = (): Lane => plan.constant(types[0], 0n, mark.poison);
+    const poison = (): BatchLane => plan.constant(types[0], 0n, mark.poison);
     const fixed = (operand: number): number | undefined => {
       const value = instruction.operands[operand];
       return value.kind === 'bits' ? Number(value.bits) : undefined;

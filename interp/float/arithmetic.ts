@@ -2,15 +2,18 @@ import * as exact from './exact.ts';
 import { double, type FloatFormat, isNan, movePayload } from './format.ts';
 import { decode, type RoundingMode, round, roundToIntegral } from './round.ts';
 
-type Binary = (format: FloatFormat, a: bigint, b: bigint) => bigint;
+type BinaryArithmetic = (format: FloatFormat, a: bigint, b: bigint) => bigint;
 
-export const add: Binary = (format, a, b) => round(format, exact.sum(decode(format, a), decode(format, b)));
-export const subtract: Binary = (format, a, b) => round(format, exact.difference(decode(format, a), decode(format, b)));
-export const multiply: Binary = (format, a, b) => round(format, exact.product(decode(format, a), decode(format, b)));
-export const divide: Binary = (format, a, b) => round(format, exact.quotient(decode(format, a), decode(format, b)));
-export const truncatedRemainder: Binary = (format, a, b) =>
+export const add: BinaryArithmetic = (format, a, b) => round(format, exact.sum(decode(format, a), decode(format, b)));
+export const subtract: BinaryArithmetic = (format, a, b) =>
+  round(format, exact.difference(decode(format, a), decode(format, b)));
+export const multiply: BinaryArithmetic = (format, a, b) =>
+  round(format, exact.product(decode(format, a), decode(format, b)));
+export const divide: BinaryArithmetic = (format, a, b) =>
+  round(format, exact.quotient(decode(format, a), decode(format, b)));
+export const truncatedRemainder: BinaryArithmetic = (format, a, b) =>
   round(format, exact.remainder(decode(format, a), decode(format, b), 'towardzero'));
-export const ieeeRemainder: Binary = (format, a, b) =>
+export const ieeeRemainder: BinaryArithmetic = (format, a, b) =>
   round(format, exact.remainder(decode(format, a), decode(format, b), 'tonearest'));
 
 export function fusedMultiplyAdd(format: FloatFormat, a: bigint, b: bigint, c: bigint): bigint {

@@ -49,7 +49,7 @@ function spellCanonically(attribute: Attribute): string {
 }
 
 /** One definition in a canonical spelling. Symbols and nodes stand in it as places in its two lists. */
-class Outline {
+class FingerprintWriter {
   text = '';
   readonly symbols = new Map<string, number>();
   readonly nodes: string[] = [];
@@ -58,20 +58,20 @@ class Outline {
   usesByteOrder = false;
   private readonly locals = new Map<string, number>();
 
-  static of(definition: Definition): Outline {
-    const outline = new Outline();
+  static of(definition: Definition): FingerprintWriter {
+    const outline = new FingerprintWriter();
     if (isFunction(definition)) outline.text = outline.spellFunction(definition);
     else outline.text = isVariable(definition) ? outline.spellVariable(definition) : outline.spellText(definition.text);
     return outline;
   }
 
   /** Many passes change only a function's attributes, and leave it the same blocks. */
-  private static ofBody(fn: IrFunction): Outline {
+  private static ofBody(fn: IrFunction): FingerprintWriter {
     const byParameters = bodyOutlines(fn.blocks);
     const key = JSON.stringify(fn.parameters.map(({ name }) => name));
     const known = byParameters.get(key);
     if (known) return known;
-    const outline = new Outline();
+    const outline = new FingerprintWriter();
     outline.text = outline.spellBlocks(fn);
     byParameters.set(key, outline);
     return outline;
@@ -199,7 +199,7 @@ class Outline {
   }
 
   /** A header mentions no symbols or nodes, so those of the body keep their places. */
-  private adopt(body: Outline): string {
+  private adopt(body: FingerprintWriter): string {
     for (const [name, place] of body.symbols) this.symbols.set(name, place);
     for (const node of body.nodes) this.nodes.push(node);
     for (const name of body.mentioned.types) this.mentioned.types.add(name);
@@ -217,7 +217,7 @@ class Outline {
       `${typed(fn.resultType, fn.resultAttributes)}(${parameters.join()}${fn.variadic ? '...' : ''})`,
       this.spellAttributes(fn.attributes, ignores),
     ];
-    if (fn.blocks.length > 0) lines.push(this.adopt(Outline.ofBody(fn)));
+    if (fn.blocks.length > 0) lines.push(this.adopt(FingerprintWriter.ofBody(fn)));
     if (fn.unreadBody) lines.push(this.spellText(fn.unreadBody.text));
     return lines.join('\n');
   }
@@ -228,10 +228,10 @@ class Outline {
   }
 }
 
-const bodyOutlines = remembering((_: IrFunction['blocks']) => new Map<string, Outline>());
-const outlineOf = remembering(Outline.of);
+const bodyOutlines = remembering((_: IrFunction['blocks']) => new Map<string, FingerprintWriter>());
+const outlineOf = remembering(FingerprintWriter.of);
 
-function typeDefinitions(module: Module, outlines: readonly Outline[]): string[] {
+function typeDefinitions(module: Module, outlines: readonly FingerprintWriter[]): string[] {
   const all = new References();
   for (const { mentioned } of outlines) for (const name of mentioned.types) all.types.add(name);
   const lines: string[] = [];
@@ -246,7 +246,7 @@ function typeDefinitions(module: Module, outlines: readonly Outline[]): string[]
 
 function spellProgram({ module, fn }: Program): string {
   const places = new Map([[fn.name, 0]]);
-  const outlines: Outline[] = [];
+  const outlines: FingerprintWriter[] = [];
   const lines: string[] = [];
   for (const name of places.keys()) {
     const definition = name === fn.name ? fn : definitionOf(module, name);

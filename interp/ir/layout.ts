@@ -1,4 +1,4 @@
-import { Unsupported } from '../errors.ts';
+import { Unsupported } from '../base/errors.ts';
 import type { Module } from './module.ts';
 import { elementOf, type ScalarType, type StructType, type Type } from './types.ts';
 

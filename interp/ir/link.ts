@@ -1,4 +1,4 @@
-import { InputError } from '../errors.ts';
+import { InputError } from '../base/errors.ts';
 import { isConvention } from './attributes.ts';
 import { Builder, nameSupply, plainFunction } from './builder.ts';
 import { extract } from './extract.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '../errors.ts';
+import { InputError } from '../base/errors.ts';
 import { byName, isDefined, isVisible, type Module } from './module.ts';
 import { spellName } from './names.ts';
 import { printFunction, printGlobal, printTypeDefinition } from './printer.ts';

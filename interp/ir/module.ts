@@ -1,4 +1,4 @@
-import type { Source } from '../errors.ts';
+import type { SourceText } from '../base/errors.ts';
 import type { Attribute } from './attributes.ts';
 import { type Attachment, calleeName, type Instruction } from './instructions.ts';
 import type { StructType, Type } from './types.ts';
@@ -76,7 +76,7 @@ export interface Module {
   /** Lines that are only printed: comdats and `module asm`. */
   readonly directives: readonly string[];
   /** The text that offsets refer to. */
-  readonly source?: Source;
+  readonly source?: SourceText;
 }
 
 export const emptyModule: Module = {

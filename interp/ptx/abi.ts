@@ -1,4 +1,4 @@
-import { Unsupported } from '../errors.ts';
+import { Unsupported } from '../base/errors.ts';
 import { type Attribute, hasAttribute } from '../ir/attributes.ts';
 import { DataLayout } from '../ir/layout.ts';
 import { findType, isNumber, memberCount, memberOf, type Type } from '../ir/types.ts';

@@ -3,7 +3,7 @@ import { noFlags, type Predicate } from '../ir/flags.ts';
 import { isIntegerOperation, type OperationName } from '../ir/operations.ts';
 import { i1, i8, i64, intType, isNumber, pointerType, sameType, type Type } from '../ir/types.ts';
 import { constant, numberConstant, type Value } from '../ir/values.ts';
-import { laneContext, laneSemantics } from '../reference/semantics.ts';
+import { laneContext, laneSemantics } from '../semantics/semantics.ts';
 import {
   commonLayout,
   concat,

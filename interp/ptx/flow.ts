@@ -1,4 +1,4 @@
-import { type Source, SourceError } from '../errors.ts';
+import { SourceError, type SourceText } from '../base/errors.ts';
 import { plainFunction } from '../ir/builder.ts';
 import { ControlFlow } from '../ir/cfg.ts';
 import { noFlags } from '../ir/flags.ts';
@@ -18,7 +18,7 @@ export interface Run {
 }
 
 /** Run 0 is empty, and no branch leads to it. */
-function cutIntoRuns({ statements, labels, jumpTables }: Body, source: Source): Run[] {
+function cutIntoRuns({ statements, labels, jumpTables }: Body, source: SourceText): Run[] {
   const runs: Run[] = [{ statements: [], targets: [] }];
   const startRun = (): void => {
     runs[runs.length - 1].targets.push(runs.length);
@@ -83,7 +83,7 @@ export class Flow {
   readonly live: readonly Set<Variable>[];
   private readonly written: readonly Set<Variable>[];
 
-  constructor(body: Body, results: readonly Variable[], source: Source) {
+  constructor(body: Body, results: readonly Variable[], source: SourceText) {
     this.runs = cutIntoRuns(body, source);
     const blocks = this.runs.map(({ targets }, run) => {
       const labels = targets.map(labelOf);

@@ -1,4 +1,4 @@
-import { Unsupported } from '../errors.ts';
+import { Unsupported } from '../base/errors.ts';
 import { Builder } from '../ir/builder.ts';
 import { arrayType, i1, i8, i16, i64, pointerType } from '../ir/types.ts';
 import { constant, type Value } from '../ir/values.ts';

@@ -1,4 +1,4 @@
-import { Unsupported } from '../errors.ts';
+import { Unsupported } from '../base/errors.ts';
 import { hasAttribute } from '../ir/attributes.ts';
 import { i64, pointerType, vectorType } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';

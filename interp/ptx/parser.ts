@@ -1,5 +1,5 @@
-import type { Source } from '../errors.ts';
-import { inputLimits } from '../limits.ts';
+import type { SourceText } from '../base/errors.ts';
+import { inputLimits } from '../base/limits.ts';
 import { Reader, Scope } from './reader.ts';
 import type { Body, Operand, PtxFunction, PtxModule, Statement, Variable } from './syntax.ts';
 
@@ -49,7 +49,7 @@ function readBody(reader: Reader, parameters: Scope): Body {
   return { statements, labels, jumpTables };
 }
 
-function readFunction(reader: Reader, source: Source, globals: Scope): PtxFunction {
+function readFunction(reader: Reader, source: SourceText, globals: Scope): PtxFunction {
   const isKernel = reader.take() === '.entry';
   const scope = new Scope(globals);
   const readParameters = (): Variable[] => (reader.accept('(') ? reader.list(')', () => reader.parameter(scope)) : []);

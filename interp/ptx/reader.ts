@@ -1,8 +1,8 @@
-import { type Source, SourceError } from '../errors.ts';
+import { SourceError, type SourceText } from '../base/errors.ts';
+import { inputLimits } from '../base/limits.ts';
 import { fromNumber } from '../float/arithmetic.ts';
 import { double, float } from '../float/format.ts';
 import { intType } from '../ir/types.ts';
-import { inputLimits } from '../limits.ts';
 import { type Operand, type PtxType, ptxType, type Variable } from './syntax.ts';
 
 const blank = /\s+|\/\/.*|\/\*[\s\S]*?\*\//y;
@@ -50,9 +50,9 @@ export class Reader {
   /** The next token, which is empty at the end, and where it starts. */
   next = '';
   offset: number;
-  private readonly source: Source;
+  private readonly source: SourceText;
 
-  constructor(source: Source, offset = 0) {
+  constructor(source: SourceText, offset = 0) {
     this.source = source;
     this.offset = offset;
     this.take();

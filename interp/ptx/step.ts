@@ -1,4 +1,4 @@
-import { type Source, SourceError, Unsupported } from '../errors.ts';
+import { SourceError, type SourceText, Unsupported } from '../base/errors.ts';
 import { convert } from '../float/arithmetic.ts';
 import { formatOf, i1, type Type } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
@@ -24,11 +24,11 @@ export class Step {
   readonly emitter: Emitter;
   readonly operandCount: number;
   private readonly statement: Statement;
-  private readonly source: Source;
+  private readonly source: SourceText;
   private readonly modifiers: string[];
   private operandsRead = 0;
 
-  constructor(statement: Statement, frame: Frame, source: Source) {
+  constructor(statement: Statement, frame: Frame, source: SourceText) {
     [this.mnemonic, ...this.modifiers] = statement.opcode.split('.');
     this.statement = statement;
     this.frame = frame;

@@ -1,4 +1,4 @@
-import { Unsupported } from '../errors.ts';
+import { Unsupported } from '../base/errors.ts';
 import { type Attribute, isConvention } from '../ir/attributes.ts';
 import { plainFunction } from '../ir/builder.ts';
 import { noFlags } from '../ir/flags.ts';

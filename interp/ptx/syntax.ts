@@ -1,4 +1,4 @@
-import type { Source } from '../errors.ts';
+import type { SourceText } from '../base/errors.ts';
 import type { FloatFormat } from '../float/format.ts';
 import { bfloatType, doubleType, floatType, halfType, i1, intType, type NumberType } from '../ir/types.ts';
 
@@ -76,7 +76,7 @@ export interface PtxFunction {
 }
 
 export interface PtxModule {
-  readonly source: Source;
+  readonly source: SourceText;
   readonly addressBits: number;
   readonly functions: ReadonlyMap<string, PtxFunction>;
 }

@@ -1,4 +1,4 @@
-import { type Source, Unsupported } from '../errors.ts';
+import { type SourceText, Unsupported } from '../base/errors.ts';
 import { findAttribute } from '../ir/attributes.ts';
 import { nameSupply } from '../ir/builder.ts';
 import type { Instruction } from '../ir/instructions.ts';
@@ -35,7 +35,7 @@ interface Join {
 class FunctionTranslator {
   private readonly fn: PtxFunction;
   private readonly signature: IrFunction;
-  private readonly source: Source;
+  private readonly source: SourceText;
   private readonly body: Body;
   private readonly flow: Flow;
   private readonly frame: Frame;
@@ -43,7 +43,7 @@ class FunctionTranslator {
   private readonly contentsAfter = new Map<number, Map<Variable, Word>>();
   private readonly joins: Join[] = [];
 
-  constructor(fn: PtxFunction, signature: IrFunction, symbols: Symbols, source: Source) {
+  constructor(fn: PtxFunction, signature: IrFunction, symbols: Symbols, source: SourceText) {
     this.fn = fn;
     this.signature = signature;
     this.source = source;

@@ -8,11 +8,11 @@ import { elementOf, formatOf } from '../ir/types.ts';
 import { poison } from '../ir/values.ts';
 import { laneOperation } from './lane-operation.ts';
 import { type Lane, openOptions, Pending, sampleOf } from './lanes.ts';
-import { type Action, gather, type Scope, sequence } from './scope.ts';
+import { type Action, type FunctionScope, gather, sequence } from './scope.ts';
 import { valueCheck } from './value-checks.ts';
 
 /** The instruction with every flag that applies to it. */
-function withImpliedFlags(scope: Scope, instruction: Operation, onFloats: boolean): Operation {
+function withImpliedFlags(scope: FunctionScope, instruction: Operation, onFloats: boolean): Operation {
   if (!onFloats) return instruction;
   const inexact = attachedNode(scope.linkage.module, instruction, 'fpmath') !== undefined;
   // `!fpmath` bounds the error, but the result is no more predictable than under `afn`.
@@ -21,7 +21,7 @@ function withImpliedFlags(scope: Scope, instruction: Operation, onFloats: boolea
 }
 
 /** An operation whose result lanes each depend on the same lane of the operands. */
-export function lanewiseAction(scope: Scope, given: Operation): Action {
+export function lanewiseAction(scope: FunctionScope, given: Operation): Action {
   const takesFlags = isFloatOperation(given.op) && operations[given.op].flags.includes('nnan');
   const instruction = withImpliedFlags(scope, given, takesFlags);
   const operands = instruction.operands.map((operand) => scope.read(operand));
@@ -41,7 +41,7 @@ export function lanewiseAction(scope: Scope, given: Operation): Action {
   );
 }
 
-export function reductionAction(scope: Scope, given: Operation): Action {
+export function reductionAction(scope: FunctionScope, given: Operation): Action {
   const format = formatOf(given.type);
   const { flags, operands } = withImpliedFlags(scope, given, format !== undefined);
   const op = operations[given.op].step as LaneOperationName;

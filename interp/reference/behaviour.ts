@@ -1,11 +1,11 @@
-import type { Input } from '../inputs.ts';
+import { runLimits } from '../base/limits.ts';
 import type { Program } from '../ir/module.ts';
-import { runLimits } from '../limits.ts';
-import type { InputShape } from '../shape.ts';
+import { POISON } from '../semantics/lane-semantics.ts';
+import type { Input } from '../signature/inputs.ts';
+import type { InputShape } from '../signature/shape.ts';
 import { Chooser } from './chooser.ts';
 import { allNans } from './combine.ts';
 import { Interpreter } from './interpreter.ts';
-import { POISON } from './lane-semantics.ts';
 import { type Lane, Pending, Pointer, peek, Undef, Unrounded } from './lanes.ts';
 
 export type Behaviour =

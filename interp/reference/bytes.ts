@@ -1,7 +1,7 @@
 import { big } from '../float/exact.ts';
 import type { ScalarType } from '../ir/types.ts';
-import type { Piece } from './bit-pieces.ts';
-import { POISON } from './lane-semantics.ts';
+import { POISON } from '../semantics/lane-semantics.ts';
+import type { BitPiece } from './bit-pieces.ts';
 import { type Lane, Undef } from './lanes.ts';
 
 /** What a byte holds. A `fragment` is part of a lane that is more than bits, such as a pointer or a computed NaN. */
@@ -117,8 +117,8 @@ export class Bytes {
   }
 
   /** What the bytes hold, the least significant first. Neighbouring bytes of one lane are one piece. */
-  pieces(offset: number, sizeBytes: number): Piece[] {
-    const pieces: Piece[] = [];
+  pieces(offset: number, sizeBytes: number): BitPiece[] {
+    const pieces: BitPiece[] = [];
     for (let byte = 0; byte < sizeBytes; byte++) {
       const piece = this.pieceAt(this.position(offset, sizeBytes, byte));
       const last = pieces.at(-1);
@@ -151,7 +151,7 @@ export class Bytes {
     return offset + (this.bigEndian ? sizeBytes - 1 - byte : byte);
   }
 
-  private pieceAt(at: number): Piece {
+  private pieceAt(at: number): BitPiece {
     const held = this.contents[at];
     const fragment = held === content.fragment ? this.fragments.get(at) : undefined;
     if (fragment)

@@ -1,12 +1,12 @@
-import { Unsupported } from '../errors.ts';
+import { Unsupported } from '../base/errors.ts';
 import { conventionOf, findAttribute } from '../ir/attributes.ts';
 import { noFlags } from '../ir/flags.ts';
 import { type Call, calleeName, type Instruction, siteOf } from '../ir/instructions.ts';
 import type { IrFunction, Module } from '../ir/module.ts';
 import { sameType } from '../ir/types.ts';
-import { type Machine, undefinedBehaviour } from './machine.ts';
+import { type AbstractMachine, undefinedBehaviour } from './machine.ts';
 import { type Builtin, builtinIntrinsic } from './memory-actions.ts';
-import { type Action, gather, type Scope, scatter, sequence } from './scope.ts';
+import { type Action, type FunctionScope, gather, scatter, sequence } from './scope.ts';
 import { undefinedCall } from './undefined-calls.ts';
 import { checking, metadataAttributes, valueCheck } from './value-checks.ts';
 
@@ -16,7 +16,7 @@ export function resolveAlias(module: Module, name: string): string {
   return current;
 }
 
-function definedCall(scope: Scope, call: Call, callee: IrFunction): Builtin {
+function definedCall(scope: FunctionScope, call: Call, callee: IrFunction): Builtin {
   const { parameters } = callee;
   const fits =
     sameType(call.type, callee.resultType) &&
@@ -50,27 +50,30 @@ function definedCall(scope: Scope, call: Call, callee: IrFunction): Builtin {
   };
 }
 
-function namedCall(scope: Scope, call: Call, name: string): Builtin {
+function namedCall(scope: FunctionScope, call: Call, name: string): Builtin {
   const callee = scope.linkage.module.functions.get(name);
   if (callee?.blocks.length) return definedCall(scope, call, callee);
   return builtinIntrinsic(scope, call, name) ?? undefinedCall(scope, call, name, callee);
 }
 
-function indirectCall(scope: Scope, call: Call): (machine: Machine, frame: Parameters<Action>[0]) => Builtin {
+function indirectCall(
+  scope: FunctionScope,
+  call: Call,
+): (machine: AbstractMachine, frame: Parameters<Action>[0]) => Builtin {
   const [address] = scope.read(call.callee);
   const targets = new Map<string, Builtin>();
   return (machine, frame) => {
-    const region = machine.memory.regionOf(machine.decidePointer(frame[address], 'a callee'));
-    if (!region) return undefinedBehaviour('a call through a pointer to no function');
-    if (region.kind !== 'function') throw new Unsupported('a call through a pointer that the caller gives');
-    const target = targets.get(region.name) ?? namedCall(scope, call, region.name.slice(1));
-    targets.set(region.name, target);
+    const allocation = machine.memory.allocationOf(machine.decidePointer(frame[address], 'a callee'));
+    if (!allocation) return undefinedBehaviour('a call through a pointer to no function');
+    if (allocation.kind !== 'function') throw new Unsupported('a call through a pointer that the caller gives');
+    const target = targets.get(allocation.name) ?? namedCall(scope, call, allocation.name.slice(1));
+    targets.set(allocation.name, target);
     return target;
   };
 }
 
 /** The checks that a call's attributes and flags, and those of a declaration, make on its arguments and result. */
-function callChecks(scope: Scope, instruction: Instruction, declaration: IrFunction | undefined): Checks {
+function callChecks(scope: FunctionScope, instruction: Instruction, declaration: IrFunction | undefined): Checks {
   const site = siteOf(instruction);
   // An operation applies its own flags.
   const flags = instruction.op === 'call' ? instruction.flags : noFlags;
@@ -94,7 +97,7 @@ interface Checks {
   readonly resultCheck: ReturnType<typeof valueCheck>;
 }
 
-export function callAction(scope: Scope, call: Call): Action {
+export function callAction(scope: FunctionScope, call: Call): Action {
   const { module } = scope.linkage;
   const written = calleeName(call);
   const name = written === undefined ? undefined : resolveAlias(module, written);
@@ -117,7 +120,7 @@ export function callAction(scope: Scope, call: Call): Action {
 }
 
 /** An `assume` whose operand bundles promise what attributes would. */
-function assumeBundles(scope: Scope, call: Call): Action {
+function assumeBundles(scope: FunctionScope, call: Call): Action {
   const promises = (call.site.bundles ?? []).flatMap(({ tag, operands }) => {
     const [value, amount] = operands;
     if (tag === 'ignore' || tag === 'cold') return [];
@@ -133,9 +136,9 @@ function assumeBundles(scope: Scope, call: Call): Action {
 
 /** Wraps the attributes of an intrinsic's call site around the action that `compile` makes for it. */
 export function withSiteAttributes<T extends Instruction>(
-  scope: Scope,
+  scope: FunctionScope,
   instruction: T,
-  compile: (scope: Scope, instruction: T) => Action,
+  compile: (scope: FunctionScope, instruction: T) => Action,
 ): Action {
   if (!siteOf(instruction)) return compile(scope, instruction);
   const { argumentChecks, resultCheck } = callChecks(scope, instruction, undefined);

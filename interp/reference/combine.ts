@@ -1,7 +1,7 @@
 import { type FloatFormat, isNan } from '../float/format.ts';
-import { POISON } from './lane-semantics.ts';
+import { POISON } from '../semantics/lane-semantics.ts';
 import { Choice, type Lane, Pending, type Settled, Unrounded } from './lanes.ts';
-import type { Machine } from './machine.ts';
+import type { AbstractMachine } from './machine.ts';
 
 /** Every result that an operation permits for settled operands, without repeats, the usual one first. */
 export type Permitted = (operands: readonly Settled[]) => readonly Settled[];
@@ -54,7 +54,7 @@ function tabulate(
  * NaNs of `nanFormat` among the results count as computed.
  */
 export function combine(
-  machine: Machine,
+  machine: AbstractMachine,
   site: object,
   operands: readonly (Settled | Pending)[],
   permitted: Permitted,

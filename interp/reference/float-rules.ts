@@ -4,9 +4,9 @@ import { type FloatFormat, isInfinite, isNan, isSubnormal, isZero } from '../flo
 import { decode, round } from '../float/round.ts';
 import type { DenormalMode, DenormalModes } from '../ir/float-environment.ts';
 import type { LaneOperationName } from '../ir/operations.ts';
+import { contractible } from '../semantics/float-semantics.ts';
+import { type LaneContext, type LaneFunction, type LaneResult, POISON } from '../semantics/lane-semantics.ts';
 import { sameSettled } from './combine.ts';
-import { contractible } from './float-semantics.ts';
-import { type LaneContext, type LaneFunction, type LaneResult, POISON } from './lane-semantics.ts';
 import { rounded, type Settled, Unrounded } from './lanes.ts';
 import type { RunSettings, Side } from './machine.ts';
 import { nanPatterns } from './nan.ts';

@@ -1,3 +1,4 @@
+import { runLimits } from '../base/limits.ts';
 import { hasAttribute, noAttributes } from '../ir/attributes.ts';
 import { ControlFlow } from '../ir/cfg.ts';
 import { noFlags } from '../ir/flags.ts';
@@ -5,18 +6,17 @@ import { type Instruction, isTerminator, type Labelled, type Operation } from '.
 import type { Block, IrFunction } from '../ir/module.ts';
 import { isReduction, type MoveName, operations } from '../ir/operations.ts';
 import { elementOf, laneCount } from '../ir/types.ts';
-import { runLimits } from '../limits.ts';
 import { lanewiseAction, reductionAction } from './arithmetic-actions.ts';
 import { callAction, withSiteAttributes } from './call-actions.ts';
-import { type Lane, Pointer, peek, Vague } from './lanes.ts';
-import { type Machine, Stop, undefinedBehaviour } from './machine.ts';
+import { Indeterminate, type Lane, Pointer, peek } from './lanes.ts';
+import { type AbstractMachine, RunStop, undefinedBehaviour } from './machine.ts';
 import { accessAction, allocaAction } from './memory-actions.ts';
 import { memberAction, moveActions } from './move-actions.ts';
 import { elementPointerAction, pointerCompareAction } from './pointer-actions.ts';
-import { type Action, type Callable, type Frame, gather, type Linkage, Scope, scatter } from './scope.ts';
+import { type Action, type Callable, type CallFrame, FunctionScope, gather, type Linkage, scatter } from './scope.ts';
 import { checking, valueCheck } from './value-checks.ts';
 
-function operationAction(scope: Scope, instruction: Operation): Action {
+function operationAction(scope: FunctionScope, instruction: Operation): Action {
   const { op, operands } = instruction;
   if (operations[op].family === 'move') return moveActions[op as MoveName](scope, instruction);
   if (isReduction(op)) return reductionAction(scope, instruction);
@@ -25,7 +25,7 @@ function operationAction(scope: Scope, instruction: Operation): Action {
 }
 
 /** Undefined for what the edges between blocks do. */
-export function actionFor(scope: Scope, instruction: Instruction): Action | undefined {
+export function actionFor(scope: FunctionScope, instruction: Instruction): Action | undefined {
   switch (instruction.op) {
     case 'phi':
       return checking(
@@ -55,16 +55,16 @@ export function actionFor(scope: Scope, instruction: Instruction): Action | unde
 }
 
 /** Runs the terminator. Gives the index of the next block, or the lanes that are returned. */
-type Exit = (frame: Frame, machine: Machine) => number | Lane[];
+type TerminatorAction = (frame: CallFrame, machine: AbstractMachine) => number | Lane[];
 
 interface CompiledBlock {
   readonly actions: readonly Action[];
-  readonly exit: Exit;
+  readonly exit: TerminatorAction;
   readonly steps: number;
 }
 
 /** Going to a block sets all its phis at once. */
-function edge(scope: Scope, flow: ControlFlow, from: string, label: string): (frame: Frame) => number {
+function edge(scope: FunctionScope, flow: ControlFlow, from: string, label: string): (frame: CallFrame) => number {
   const target = flow.indexOf.get(label) ?? 0;
   const phis = scope.fn.blocks[target].instructions.filter(
     (instruction): instruction is Labelled => instruction.op === 'phi',
@@ -77,7 +77,7 @@ function edge(scope: Scope, flow: ControlFlow, from: string, label: string): (fr
   };
 }
 
-function exitFor(scope: Scope, flow: ControlFlow, { label, instructions }: Block): Exit {
+function exitFor(scope: FunctionScope, flow: ControlFlow, { label, instructions }: Block): TerminatorAction {
   const last = instructions[instructions.length - 1];
   const places = last.operands.length > 0 ? scope.read(last.operands[0]) : [];
   if (last.op === 'ret') return (frame) => gather(frame, places);
@@ -96,7 +96,7 @@ function exitFor(scope: Scope, flow: ControlFlow, { label, instructions }: Block
 
 const nothing: Action = () => {};
 
-function compileBlock(scope: Scope, flow: ControlFlow, block: Block, traced: boolean): CompiledBlock {
+function compileBlock(scope: FunctionScope, flow: ControlFlow, block: Block, traced: boolean): CompiledBlock {
   const body = block.instructions.filter((instruction) => !isTerminator(instruction));
   const actions = body.flatMap((instruction): Action[] => {
     const action = actionFor(scope, instruction);
@@ -115,7 +115,8 @@ function compileBlock(scope: Scope, flow: ControlFlow, block: Block, traced: boo
 /** `returned` promises that the result is this argument. */
 function keepsPromise(result: readonly Lane[], argument: readonly Lane[]): boolean {
   return result.every((lane, index) => {
-    if (lane === argument[index] || lane instanceof Vague || argument[index] instanceof Vague) return true;
+    if (lane === argument[index] || lane instanceof Indeterminate || argument[index] instanceof Indeterminate)
+      return true;
     const [a, b] = [peek(lane), peek(argument[index])].map((value) =>
       value instanceof Pointer ? value.address : value,
     );
@@ -124,7 +125,7 @@ function keepsPromise(result: readonly Lane[], argument: readonly Lane[]): boole
 }
 
 export function compileFunction(linkage: Linkage, fn: IrFunction, traced: boolean): Callable {
-  const scope = new Scope(linkage, fn);
+  const scope = new FunctionScope(linkage, fn);
   const flow = new ControlFlow(fn);
   const parameters = fn.parameters.map(({ name, type }) => scope.local(name, type));
   const parameterPlaces = parameters.flat();
@@ -140,7 +141,7 @@ export function compileFunction(linkage: Linkage, fn: IrFunction, traced: boolea
 
   return (machine, lanes) => {
     if (++machine.depth > runLimits.callDepth)
-      throw new Stop('gave-up', `more than ${runLimits.callDepth} nested calls`);
+      throw new RunStop('gave-up', `more than ${runLimits.callDepth} nested calls`);
     const frame = scope.template.slice();
     scatter(frame, parameterPlaces, lanes);
     for (const check of entryChecks) check(frame, machine);
@@ -148,7 +149,7 @@ export function compileFunction(linkage: Linkage, fn: IrFunction, traced: boolea
     while (typeof next === 'number') {
       const { actions, exit, steps }: CompiledBlock = blocks[next];
       machine.stepsLeft -= steps;
-      if (machine.stepsLeft < 0) throw new Stop('gave-up', stepLimitReason);
+      if (machine.stepsLeft < 0) throw new RunStop('gave-up', stepLimitReason);
       for (let index = 0; index < actions.length; index++) actions[index](frame, machine);
       next = exit(frame, machine);
     }

@@ -1,22 +1,22 @@
-import { Unsupported } from '../errors.ts';
+import { Unsupported } from '../base/errors.ts';
 import { plainFunction } from '../ir/builder.ts';
 import { type DataLayout, layoutOf } from '../ir/layout.ts';
 import { type GlobalVariable, type IrFunction, isVisible, type Module, type Program } from '../ir/module.ts';
 import { reachedBy } from '../ir/reach.ts';
 import { laneTypes, memberCount, voidType } from '../ir/types.ts';
 import { membersOf, type Value } from '../ir/values.ts';
-import type { InputShape } from '../shape.ts';
-import { typeProblem } from '../support.ts';
+import { POISON } from '../semantics/lane-semantics.ts';
+import { typeProblem } from '../semantics/support.ts';
+import type { InputShape } from '../signature/shape.ts';
+import type { Allocation } from './allocation.ts';
 import { Bytes } from './bytes.ts';
 import { resolveAlias } from './call-actions.ts';
 import { Chooser } from './chooser.ts';
 import { actionFor, compileFunction } from './function-body.ts';
-import { POISON } from './lane-semantics.ts';
 import { type Lane, nullPointer, Pending, Pointer, peek, wholeUndef } from './lanes.ts';
-import { Machine, Stop } from './machine.ts';
+import { AbstractMachine, RunStop } from './machine.ts';
 import { addressMap, Memory, nextAddress } from './memory.ts';
-import type { Region } from './region.ts';
-import { type Callable, gather, type Linkage, Scope } from './scope.ts';
+import { type Callable, FunctionScope, gather, type Linkage } from './scope.ts';
 import { TypedAccess } from './typed-access.ts';
 
 /** A program laid out in memory: its functions compiled, its globals given addresses and initial contents. */
@@ -25,9 +25,9 @@ export class Image implements Linkage {
   readonly layout: DataLayout;
   readonly fixedGroups: boolean;
   /** The globals and functions, by name. */
-  readonly regions = new Map<string, Region>();
+  readonly allocations = new Map<string, Allocation>();
   private readonly compiled = new Map<IrFunction, Callable>();
-  private readonly contents = new Map<Region, Bytes>();
+  private readonly contents = new Map<Allocation, Bytes>();
   private readonly traced: boolean;
 
   constructor(program: Program, shape: InputShape, traced: boolean) {
@@ -37,10 +37,14 @@ export class Image implements Linkage {
     this.traced = traced;
     const { functions, globals } = reachedBy(program);
     let end: number = addressMap.globals;
-    const place = (name: string, alignBytes: number | undefined, region: Omit<Region, 'name' | 'base'>): void => {
+    const place = (
+      name: string,
+      alignBytes: number | undefined,
+      allocation: Omit<Allocation, 'name' | 'base'>,
+    ): void => {
       const base = nextAddress(end, alignBytes);
-      end = base + region.sizeBytes;
-      this.regions.set(name, { ...region, name: `@${name}`, base: BigInt(base) });
+      end = base + allocation.sizeBytes;
+      this.allocations.set(name, { ...allocation, name: `@${name}`, base: BigInt(base) });
     };
     const given = new Map(
       shape.objects.flatMap((object) => (object.role === 'global' ? [[object.owner, object]] : [])),
@@ -58,7 +62,7 @@ export class Image implements Linkage {
     }
     // A pass may remove the last use of a variable, whose contents the caller still sees.
     for (const [name, { sizeBytes }] of given) {
-      if (!this.regions.has(String(name)))
+      if (!this.allocations.has(String(name)))
         place(String(name), 1, { kind: 'global', sizeBytes, constant: false, visible: true });
     }
     for (const fn of functions)
@@ -89,19 +93,19 @@ export class Image implements Linkage {
       case 'string':
         return (membersOf(value) ?? []).flatMap((member) => this.constantLanes(member));
       case 'global': {
-        const region = this.regions.get(resolveAlias(this.module, value.name));
-        if (!region) throw new Unsupported(`the ifunc or alias @${value.name}`);
-        return [new Pointer(region.base, region)];
+        const allocation = this.allocations.get(resolveAlias(this.module, value.name));
+        if (!allocation) throw new Unsupported(`the ifunc or alias @${value.name}`);
+        return [new Pointer(allocation.base, allocation)];
       }
       case 'expression': {
-        const scope = new Scope(this, plainFunction('', voidType, []));
+        const scope = new FunctionScope(this, plainFunction('', voidType, []));
         const instruction = { ...value.instruction, name: 'constant' };
         const action = actionFor(scope, instruction);
         const places = scope.result(instruction);
         try {
           action?.(scope.template, this.scratchMachine());
         } catch (stop) {
-          throw stop instanceof Stop ? new Unsupported('a constant expression that has UB') : stop;
+          throw stop instanceof RunStop ? new Unsupported('a constant expression that has UB') : stop;
         }
         // Runs share constants, so these must not hold a choice.
         return gather(scope.template, places).map((lane) => (lane instanceof Pending ? peek(lane) : lane));
@@ -112,18 +116,18 @@ export class Image implements Linkage {
   }
 
   /** The contents that a global's initialiser gives it. All runs share them. */
-  initialContents(region: Region): Bytes {
-    const known = this.contents.get(region);
+  initialContents(allocation: Allocation): Bytes {
+    const known = this.contents.get(allocation);
     if (known) return known;
-    const global: GlobalVariable | undefined = this.module.globals.get(region.name.slice(1));
-    const bytes = new Bytes(region.sizeBytes, this.layout.bigEndian);
+    const global: GlobalVariable | undefined = this.module.globals.get(allocation.name.slice(1));
+    const bytes = new Bytes(allocation.sizeBytes, this.layout.bigEndian);
     if (global?.initializer) this.initialise(bytes, 0, global.initializer, this.scratchMachine());
     bytes.written.fill(0);
-    this.contents.set(region, bytes);
+    this.contents.set(allocation, bytes);
     return bytes;
   }
 
-  private initialise(bytes: Bytes, offset: number, value: Value, machine: Machine): void {
+  private initialise(bytes: Bytes, offset: number, value: Value, machine: AbstractMachine): void {
     const { type } = value;
     if (value.kind === 'zero') return;
     if (value.kind === 'string') bytes.data.set(value.bytes, offset);
@@ -138,13 +142,13 @@ export class Image implements Linkage {
     } else new TypedAccess(this.layout, type).store(machine, bytes, offset, this.constantLanes(value));
   }
 
-  private scratchMachine(): Machine {
-    const regions = [...this.regions.values()];
+  private scratchMachine(): AbstractMachine {
+    const allocations = [...this.allocations.values()];
     const memory = new Memory({
-      regions,
+      allocations,
       bigEndian: this.layout.bigEndian,
-      contentsOf: (region) => this.initialContents(region),
+      contentsOf: (allocation) => this.initialContents(allocation),
     });
-    return new Machine({ side: 'new', chooser: new Chooser(), maxSteps: 0 }, memory, new Map());
+    return new AbstractMachine({ side: 'new', chooser: new Chooser(), maxSteps: 0 }, memory, new Map());
   }
 }

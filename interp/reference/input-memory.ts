@@ -1,12 +1,12 @@
-import { pageBytes } from '../buffer-alignment.ts';
-import { elementBytes } from '../buffer-plan.ts';
-import type { Input } from '../inputs.ts';
-import { type InputObject, type InputShape, placement } from '../shape.ts';
+import { POISON } from '../semantics/lane-semantics.ts';
+import { pageBytes } from '../signature/buffer-alignment.ts';
+import { elementBytes } from '../signature/buffer-plan.ts';
+import type { Input } from '../signature/inputs.ts';
+import { type InputObject, type InputShape, placement } from '../signature/shape.ts';
+import type { Allocation } from './allocation.ts';
 import { Bytes } from './bytes.ts';
-import { POISON } from './lane-semantics.ts';
 import { type Lane, nullPointer, Pointer } from './lanes.ts';
 import { addressMap, nextAddress } from './memory.ts';
-import type { Region } from './region.ts';
 
 /** Fills what no slot covers. It is no common result, so that a missing store shows. */
 export const fillerByte = 0xa5;
@@ -16,36 +16,36 @@ const filled = new WeakMap<Input, Map<InputObject, Bytes>>();
 
 interface Placed {
   readonly object: InputObject;
-  readonly region: Region;
+  readonly allocation: Allocation;
   /** The indices of the slots that fill it. */
   readonly slots: readonly number[];
 }
 
 /** Turns an input into buffers and pointers. Both programs get the same addresses. */
 export class InputMemory {
-  readonly buffers: Region[] = [];
+  readonly buffers: Allocation[] = [];
   private readonly shape: InputShape;
   private readonly bigEndian: boolean;
   private readonly byName = new Map<string, Placed>();
   private readonly byOwner = new Map<number | string, Placed>();
   private readonly placementSlots = new Map<number | string, number>();
 
-  constructor(shape: InputShape, bigEndian: boolean, globals: ReadonlyMap<string, Region> = new Map()) {
+  constructor(shape: InputShape, bigEndian: boolean, globals: ReadonlyMap<string, Allocation> = new Map()) {
     this.shape = shape;
     this.bigEndian = bigEndian;
     let end: number = addressMap.buffers;
     for (const object of shape.objects) {
       const { role, owner, name, originBytes, sizeBytes, visible, alignBytes = pageBytes } = object;
       const base = nextAddress(end + originBytes, pageBytes) + (alignBytes % pageBytes) - originBytes;
-      const own: Region = { kind: 'buffer', name, base: BigInt(base), sizeBytes, constant: false, visible };
-      const region = (role === 'global' && globals.get(String(owner))) || own;
+      const own: Allocation = { kind: 'buffer', name, base: BigInt(base), sizeBytes, constant: false, visible };
+      const allocation = (role === 'global' && globals.get(String(owner))) || own;
       if (role === 'buffer') end = base + sizeBytes;
-      if (role === 'buffer') this.buffers.push(region);
+      if (role === 'buffer') this.buffers.push(allocation);
       const slots = [...shape.slots.keys()].filter(
         (slot) => shape.slots[slot].role === role && shape.slots[slot].owner === owner,
       );
-      this.byName.set(name, { object, region, slots });
-      if (role === 'buffer') this.byOwner.set(owner, { object, region, slots });
+      this.byName.set(name, { object, allocation, slots });
+      if (role === 'buffer') this.byOwner.set(owner, { object, allocation, slots });
     }
     for (const [index, { role, owner }] of shape.slots.entries())
       if (role === 'placement') this.placementSlots.set(owner, index);
@@ -67,7 +67,7 @@ export class InputMemory {
     if (!placed) return undefined;
     const known = filled.get(input) ?? new Map<InputObject, Bytes>();
     const bytes = known.get(placed.object);
-    // Pointers in it name this program's regions.
+    // Pointers in it name this program's allocations.
     if (bytes?.bigEndian === this.bigEndian && placed.object.pointers.length === 0) return bytes;
     filled.set(input, known.set(placed.object, this.fill(placed, input)));
     return known.get(placed.object);
@@ -94,7 +94,7 @@ export class InputMemory {
   }
 
   private origin(owner: number | string, offsetBytes: number): Pointer {
-    const { object, region } = this.byOwner.get(owner) as Placed;
-    return new Pointer(region.base + BigInt(object.originBytes + offsetBytes), region);
+    const { object, allocation } = this.byOwner.get(owner) as Placed;
+    return new Pointer(allocation.base + BigInt(object.originBytes + offsetBytes), allocation);
   }
 }

@@ -1,22 +1,22 @@
-import { Unsupported } from '../errors.ts';
-import type { Input, InputValue } from '../inputs.ts';
+import { Unsupported } from '../base/errors.ts';
 import type { Program } from '../ir/module.ts';
 import { laneTypes, type Type } from '../ir/types.ts';
-import type { InputShape } from '../shape.ts';
-import { requireSupport } from '../support.ts';
+import { POISON } from '../semantics/lane-semantics.ts';
+import { requireSupport } from '../semantics/support.ts';
+import type { Input, InputValue } from '../signature/inputs.ts';
+import type { InputShape } from '../signature/shape.ts';
+import type { Allocation } from './allocation.ts';
 import { regroup } from './bit-pieces.ts';
 import type { Bytes } from './bytes.ts';
 import { Image } from './image.ts';
 import { InputMemory } from './input-memory.ts';
-import { POISON } from './lane-semantics.ts';
 import type { Lane } from './lanes.ts';
-import { Machine, type RunSettings, Stop } from './machine.ts';
+import { AbstractMachine, type RunSettings, RunStop } from './machine.ts';
 import { Memory } from './memory.ts';
-import type { Outcome } from './outcome.ts';
-import type { Region } from './region.ts';
+import type { RunOutcome } from './outcome.ts';
 import type { Callable } from './scope.ts';
 
-type Adapter = (machine: Machine, lanes: Lane[]) => Lane[];
+type Adapter = (machine: AbstractMachine, lanes: Lane[]) => Lane[];
 
 /** Runs a program on inputs of a shape, which may come from an earlier form of it. Throws `Unsupported`. */
 export class Interpreter {
@@ -24,7 +24,7 @@ export class Interpreter {
   readonly shape: InputShape;
   readonly inputMemory: InputMemory;
   private readonly image: Image;
-  private readonly regions: readonly Region[];
+  private readonly allocations: readonly Allocation[];
   private readonly entry: Callable;
   private readonly argumentSlots: readonly (readonly number[])[];
   private readonly surroundingSlots: readonly number[];
@@ -40,8 +40,8 @@ export class Interpreter {
     this.shape = shape;
     this.image = new Image(program, shape, traced);
     this.entry = this.image.callable(program.fn);
-    this.inputMemory = new InputMemory(shape, this.image.layout.bigEndian, this.image.regions);
-    this.regions = [...this.inputMemory.buffers, ...this.image.regions.values()];
+    this.inputMemory = new InputMemory(shape, this.image.layout.bigEndian, this.image.allocations);
+    this.allocations = [...this.inputMemory.buffers, ...this.image.allocations.values()];
     const slotsWhere = (test: (slot: InputShape['slots'][number]) => boolean): number[] =>
       [...shape.slots.keys()].filter((slot) => test(shape.slots[slot]));
     this.argumentSlots = parameters.map((_, position) =>
@@ -54,17 +54,17 @@ export class Interpreter {
 
   /** The memory at the start of a run. */
   memoryFor(input: Input): Memory {
-    const contentsOf = (region: Region): Bytes =>
-      this.inputMemory.contentsOf(region.name, input) ?? this.image.initialContents(region);
-    return new Memory({ regions: this.regions, bigEndian: this.image.layout.bigEndian, contentsOf });
+    const contentsOf = (allocation: Allocation): Bytes =>
+      this.inputMemory.contentsOf(allocation.name, input) ?? this.image.initialContents(allocation);
+    return new Memory({ allocations: this.allocations, bigEndian: this.image.layout.bigEndian, contentsOf });
   }
 
-  run(input: Input, settings: RunSettings): Outcome {
+  run(input: Input, settings: RunSettings): RunOutcome {
     const surroundings = new Map<string, InputValue>();
     for (const slot of this.surroundingSlots) surroundings.set(String(this.shape.slots[slot].owner), input[slot]);
-    const machine = new Machine(settings, this.memoryFor(input), surroundings);
+    const machine = new AbstractMachine(settings, this.memoryFor(input), surroundings);
     let lanes: Lane[] = [];
-    let stop: Stop | undefined;
+    let stop: RunStop | undefined;
     try {
       const given = this.shape.parameterTypes.flatMap((type, position) => {
         if (type.kind === 'pointer') return this.inputMemory.pointerFor(position, input);
@@ -75,7 +75,7 @@ export class Interpreter {
       });
       lanes = this.adaptResult(machine, this.entry(machine, given));
     } catch (thrown) {
-      if (!(thrown instanceof Stop)) throw thrown;
+      if (!(thrown instanceof RunStop)) throw thrown;
       stop = thrown;
     }
     const { memory, calls, doubt, guessed, stepsLeft } = machine;

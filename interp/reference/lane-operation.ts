@@ -5,12 +5,15 @@ import type { Operation } from '../ir/instructions.ts';
 import type { IrFunction } from '../ir/module.ts';
 import { type LaneOperationName, operations } from '../ir/operations.ts';
 import { elementOf, formatOf, intType, memberOf, type ScalarType } from '../ir/types.ts';
+import { ARBITRARY, POISON, UB } from '../semantics/lane-semantics.ts';
+import { laneContext, laneSemantics } from '../semantics/semantics.ts';
 import { allNans, combine } from './combine.ts';
 import { type FloatRules, permittedResults } from './float-rules.ts';
-import { ARBITRARY, POISON, UB } from './lane-semantics.ts';
 import {
+  type Indeterminacy,
+  indeterminacyOf,
   type Lane,
-  mergeVagueness,
+  mergeIndeterminacy,
   type Origin,
   openOptions,
   Pending,
@@ -18,16 +21,13 @@ import {
   type Settled,
   sampleOf,
   Undef,
-  type Vagueness,
-  vaguenessOf,
   wholeUndef,
 } from './lanes.ts';
-import { type Machine, undefinedBehaviour } from './machine.ts';
-import { laneContext, laneSemantics } from './semantics.ts';
+import { type AbstractMachine, undefinedBehaviour } from './machine.ts';
 import { bitwiseUndef, guess } from './undef.ts';
 
 /** An instruction on one lane. Operands that it does not have are `0n`. */
-export type LaneOperation = (machine: Machine, a: Lane, b: Lane, c: Lane) => Lane;
+export type LaneOperation = (machine: AbstractMachine, a: Lane, b: Lane, c: Lane) => Lane;
 
 const divisions: ReadonlySet<string> = new Set(['udiv', 'sdiv', 'urem', 'srem']);
 const harmlessFlags: ReadonlySet<Flag> = new Set<Flag>(['nsz', 'reassoc', 'arcp', 'contract', 'afn']);
@@ -83,7 +83,7 @@ class GeneralOperation {
     this.readsValues = rules.computes || family === 'inspect';
   }
 
-  apply(machine: Machine, given: Lane[]): Lane {
+  apply(machine: AbstractMachine, given: Lane[]): Lane {
     const { instruction, rules } = this;
     if (divisions.has(rules.op)) this.prepareDivision(machine, given);
     if (given.includes(POISON)) return POISON;
@@ -93,11 +93,12 @@ class GeneralOperation {
     const lanes = hasUndef ? given.map((lane, index) => this.withoutUndef(machine, lane, index)) : given;
     const nans: bigint[] = [];
     const operands = lanes.map((lane, index) => this.collapseNans(sampleOf(lane) as Settled | Pending, index, nans));
-    let own: Vagueness | undefined = this.origin && { origin: this.origin, mayBePoison: false };
+    let own: Indeterminacy | undefined = this.origin && { origin: this.origin, mayBePoison: false };
     let arbitrary = false;
     const permitted = (values: readonly Settled[]): Settled[] => {
       const results = permittedResults(rules, machine.settings, values, nans);
-      if (this.meetsSubnormal(values, results)) own = mergeVagueness(own, { origin: 'denormal', mayBePoison: false });
+      if (this.meetsSubnormal(values, results))
+        own = mergeIndeterminacy(own, { origin: 'denormal', mayBePoison: false });
       if (results.includes(UB)) undefinedBehaviour(`${rules.op} divides by zero or overflows`);
       arbitrary ||= results.includes(ARBITRARY);
       return results.map((result) => (result === ARBITRARY ? 0n : result)) as Settled[];
@@ -106,13 +107,13 @@ class GeneralOperation {
     const { resultBits } = rules.context;
     if (arbitrary) result = guess(machine, wholeUndef(resultBits), intType(resultBits), 'freeze');
     else if (hasUndef && resultBits === 1 && isEitherBit(result)) return wholeUndef(1);
-    const vagueness = mergeVagueness(vaguenessOf(lanes), own);
-    const mayBePoison = vagueness?.mayBePoison || this.makesPoison;
-    return machine.blur(result, vagueness && { origin: vagueness.origin, mayBePoison });
+    const indeterminacy = mergeIndeterminacy(indeterminacyOf(lanes), own);
+    const mayBePoison = indeterminacy?.mayBePoison || this.makesPoison;
+    return machine.markIndeterminate(result, indeterminacy && { origin: indeterminacy.origin, mayBePoison });
   }
 
   /** Division can be UB, so its operands cannot be left open. */
-  private prepareDivision(machine: Machine, operands: Lane[]): void {
+  private prepareDivision(machine: AbstractMachine, operands: Lane[]): void {
     const divisor = sampleOf(operands[1]);
     const neverZero = divisor instanceof Undef && divisor.bits !== 0n;
     operands[1] = machine.decide(neverZero ? this.withoutUndefBits(machine, divisor) : operands[1], 'a divisor');
@@ -122,16 +123,16 @@ class GeneralOperation {
     operands[0] = machine.decide(operands[0], 'the dividend of a division by -1');
   }
 
-  private withoutUndefBits(machine: Machine, { bits }: Undef): bigint {
+  private withoutUndefBits(machine: AbstractMachine, { bits }: Undef): bigint {
     machine.dependOn({ origin: 'undef', mayBePoison: false });
     return bits;
   }
 
-  private withoutUndef(machine: Machine, lane: Lane, index: number): Lane {
+  private withoutUndef(machine: AbstractMachine, lane: Lane, index: number): Lane {
     const sample = sampleOf(lane);
     if (!(sample instanceof Undef)) return lane;
     const type = elementOf(this.instruction.operands[index].type) as ScalarType;
-    return machine.blur(guess(machine, sample, type, 'undef'), vaguenessOf([lane]));
+    return machine.markIndeterminate(guess(machine, sample, type, 'undef'), indeterminacyOf([lane]));
   }
 
   /** An operation that reads only values sees all NaNs as one, so their payloads are set aside in `nans`. */

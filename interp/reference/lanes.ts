@@ -1,7 +1,7 @@
 import type { Exact } from '../float/exact.ts';
 import type { FloatFormat } from '../float/format.ts';
-import { POISON } from './lane-semantics.ts';
-import type { Region } from './region.ts';
+import { POISON } from '../semantics/lane-semantics.ts';
+import type { Allocation } from './allocation.ts';
 
 /** A result under `contract`, which a later operation may use without its rounding. */
 export class Unrounded {
@@ -60,11 +60,11 @@ export class Undef {
 /** An address, and the object that it may access. Without one, it was made from an integer. */
 export class Pointer {
   readonly address: bigint;
-  readonly region: Region | undefined;
+  readonly allocation: Allocation | undefined;
 
-  constructor(address: bigint, region: Region | undefined) {
+  constructor(address: bigint, allocation: Allocation | undefined) {
     this.address = address;
-    this.region = region;
+    this.allocation = allocation;
   }
 }
 
@@ -79,19 +79,19 @@ export const origins = {
 } as const;
 export type Origin = keyof typeof origins;
 
-export interface Vagueness {
+export interface Indeterminacy {
   readonly origin: Origin;
   /** Whether some behaviour that is not listed could be poison. */
   readonly mayBePoison: boolean;
 }
 
 /** A value with more behaviours than `sample` lists. */
-export class Vague implements Vagueness {
+export class Indeterminate implements Indeterminacy {
   readonly sample: Listed;
   readonly origin: Origin;
   readonly mayBePoison: boolean;
 
-  constructor(sample: Listed, { origin, mayBePoison }: Vagueness) {
+  constructor(sample: Listed, { origin, mayBePoison }: Indeterminacy) {
     this.sample = sample;
     this.origin = origin;
     this.mayBePoison = mayBePoison;
@@ -101,14 +101,14 @@ export class Vague implements Vagueness {
 export type Listed = Settled | Pending | Undef | Pointer;
 
 /** One scalar of a value in the reference interpreter. Nearly always it is a plain `bigint`. */
-export type Lane = Listed | Vague;
+export type Lane = Listed | Indeterminate;
 
 export const allOnes = (widthBits: number): bigint => (1n << BigInt(widthBits)) - 1n;
 export const wholeUndef = (widthBits: number): Undef => new Undef(0n, allOnes(widthBits));
 export const partlyUndef = (bits: bigint, mask: bigint): Lane => (mask === 0n ? bits : new Undef(bits, mask));
 export const nullPointer: Pointer = new Pointer(0n, undefined);
 
-export const sampleOf = (lane: Lane): Listed => (lane instanceof Vague ? lane.sample : lane);
+export const sampleOf = (lane: Lane): Listed => (lane instanceof Indeterminate ? lane.sample : lane);
 
 export function rounded(value: Settled): bigint | typeof POISON {
   return value instanceof Unrounded ? value.bits : value;
@@ -116,7 +116,10 @@ export function rounded(value: Settled): bigint | typeof POISON {
 
 const originOrder = Object.keys(origins);
 
-export function mergeVagueness(a: Vagueness | undefined, b: Vagueness | undefined): Vagueness | undefined {
+export function mergeIndeterminacy(
+  a: Indeterminacy | undefined,
+  b: Indeterminacy | undefined,
+): Indeterminacy | undefined {
   if (!a || !b) return a ?? b;
   const origin = originOrder.indexOf(a.origin) > originOrder.indexOf(b.origin) ? a.origin : b.origin;
   // Undef is UB in the same places as poison, which must not be forgotten along with its origin.
@@ -124,9 +127,9 @@ export function mergeVagueness(a: Vagueness | undefined, b: Vagueness | undefine
   return { origin, mayBePoison: a.mayBePoison || b.mayBePoison || hidesUndef };
 }
 
-export function vaguenessOf(lanes: readonly Lane[]): Vagueness | undefined {
-  let found: Vagueness | undefined;
-  for (const lane of lanes) if (lane instanceof Vague) found = mergeVagueness(found, lane);
+export function indeterminacyOf(lanes: readonly Lane[]): Indeterminacy | undefined {
+  let found: Indeterminacy | undefined;
+  for (const lane of lanes) if (lane instanceof Indeterminate) found = mergeIndeterminacy(found, lane);
   return found;
 }
 
@@ -136,7 +139,7 @@ export function openOptions({ choice, options }: Pending): readonly Settled[] {
 }
 
 export function canBePoison(lane: Lane): boolean {
-  if (lane instanceof Vague) return lane.mayBePoison || canBePoison(lane.sample);
+  if (lane instanceof Indeterminate) return lane.mayBePoison || canBePoison(lane.sample);
   return lane === POISON || (lane instanceof Pending && openOptions(lane).includes(POISON));
 }
 

@@ -1,12 +1,14 @@
-import type { InputValue } from '../inputs.ts';
+import { runLimits } from '../base/limits.ts';
 import type { Instruction } from '../ir/instructions.ts';
 import type { IrFunction } from '../ir/module.ts';
-import { runLimits } from '../limits.ts';
+import { POISON } from '../semantics/lane-semantics.ts';
+import type { InputValue } from '../signature/inputs.ts';
 import type { Chooser } from './chooser.ts';
-import { POISON } from './lane-semantics.ts';
 import {
+  type Indeterminacy,
+  Indeterminate,
   type Lane,
-  mergeVagueness,
+  mergeIndeterminacy,
   origins,
   Pending,
   Pointer,
@@ -14,25 +16,23 @@ import {
   sampleOf,
   Undef,
   Unrounded,
-  Vague,
-  type Vagueness,
 } from './lanes.ts';
 import type { Memory } from './memory.ts';
 import type { CallRecord } from './outcome.ts';
 
 /** Ends a run early. It is not an `Error`, because taking a stack trace would cost more than the run. */
-export class Stop {
+export class RunStop {
   readonly kind: 'ub' | 'gave-up' | 'exited';
   readonly reason: string;
 
-  constructor(kind: Stop['kind'], reason: string) {
+  constructor(kind: RunStop['kind'], reason: string) {
     this.kind = kind;
     this.reason = reason;
   }
 }
 
 export function undefinedBehaviour(reason: string): never {
-  throw new Stop('ub', reason);
+  throw new RunStop('ub', reason);
 }
 
 /**
@@ -59,7 +59,7 @@ export interface RunSettings {
 }
 
 /** The state of one run. */
-export class Machine {
+export class AbstractMachine {
   readonly settings: RunSettings;
   readonly memory: Memory;
   /** The answers to work-item queries, and what varies undefined functions, by the slot's owner. */
@@ -98,32 +98,32 @@ export class Machine {
   }
 
   /** Notes that the course of the run depends on a value whose behaviours are not all listed. */
-  dependOn({ origin }: Vagueness): void {
+  dependOn({ origin }: Indeterminacy): void {
     // Any other sample is a behaviour that the new program really has.
     if (this.settings.side === 'old' || origin === 'library' || (this.settings.modelled && origin === 'rewrite'))
       this.doubt ??= `the outcome depends on ${origins[origin]}`;
   }
 
-  /** A result that was computed from vague values. */
-  blur(lane: Lane, vagueness: Vagueness | undefined): Lane {
-    if (!vagueness) return lane;
+  /** A result that was computed from indeterminate values. */
+  markIndeterminate(lane: Lane, indeterminacy: Indeterminacy | undefined): Lane {
+    if (!indeterminacy) return lane;
     if (lane === POISON) {
-      if (this.settings.side === 'new') this.dependOn(vagueness);
+      if (this.settings.side === 'new') this.dependOn(indeterminacy);
       return lane;
     }
-    if (!(lane instanceof Vague)) return new Vague(lane, vagueness);
-    return new Vague(lane.sample, mergeVagueness(lane, vagueness) ?? vagueness);
+    if (!(lane instanceof Indeterminate)) return new Indeterminate(lane, indeterminacy);
+    return new Indeterminate(lane.sample, mergeIndeterminacy(lane, indeterminacy) ?? indeterminacy);
   }
 
   /** It is UB if the lane is poison or undef. */
   requireDefined(lane: Lane, what: string): void {
     if (typeof lane === 'bigint') return;
-    if (lane instanceof Vague && (lane.mayBePoison || lane.origin === 'undef')) this.dependOn(lane);
+    if (lane instanceof Indeterminate && (lane.mayBePoison || lane.origin === 'undef')) this.dependOn(lane);
     const sample = sampleOf(lane);
     const mayBePoison = sample === POISON || (sample instanceof Pending && sample.options.includes(POISON));
     if (mayBePoison && this.settle(sample) === POISON) undefinedBehaviour(`${what} is poison`);
     const varies =
-      lane instanceof Vague &&
+      lane instanceof Indeterminate &&
       lane.origin === 'undef' &&
       sample instanceof Pending &&
       sample.choice.ofUndef &&
@@ -145,7 +145,7 @@ export class Machine {
   }
 
   private decideAny(lane: Lane, what: string): bigint | Pointer {
-    if (lane instanceof Vague) this.dependOn(lane);
+    if (lane instanceof Indeterminate) this.dependOn(lane);
     this.requireDefined(lane, what);
     return this.settle(lane) as bigint | Pointer;
   }

@@ -4,17 +4,17 @@ import type { Alloca, Call, MemoryAccess } from '../ir/instructions.ts';
 import { startsDead } from '../ir/module.ts';
 import { elementOf, i8, type Type } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
-import { POISON } from './lane-semantics.ts';
+import { POISON } from '../semantics/lane-semantics.ts';
 import { type Lane, Pointer, peek } from './lanes.ts';
-import { type Machine, undefinedBehaviour } from './machine.ts';
-import { type Action, gather, type Scope, scatter, sequence } from './scope.ts';
+import { type AbstractMachine, undefinedBehaviour } from './machine.ts';
+import { type Action, type FunctionScope, gather, scatter, sequence } from './scope.ts';
 import { TypedAccess } from './typed-access.ts';
 import { checking, metadataAttributes, valueCheck } from './value-checks.ts';
 
 /** Marking this many bytes as undef costs about as much as copying one. */
 const bytesPerFill = 32;
 
-export function allocaAction(scope: Scope, instruction: Alloca): Action {
+export function allocaAction(scope: FunctionScope, instruction: Alloca): Action {
   const { layout } = scope.linkage;
   const { allocated, align = 1, operands, name } = instruction;
   const elementBytes = layout.allocSize(allocated);
@@ -25,12 +25,12 @@ export function allocaAction(scope: Scope, instruction: Alloca): Action {
     const elements = count === undefined ? 1 : Number(machine.decide(frame[count], "an alloca's size"));
     const pointer = machine.memory.allocate(`%${name}`, elements * elementBytes, align);
     machine.chargeBytes((elements * elementBytes) / bytesPerFill);
-    if (isDead && pointer.region) machine.memory.setLive(pointer.region, false);
+    if (isDead && pointer.allocation) machine.memory.setLive(pointer.allocation, false);
     frame[result] = pointer;
   };
 }
 
-export function accessAction(scope: Scope, instruction: MemoryAccess): Action {
+export function accessAction(scope: FunctionScope, instruction: MemoryAccess): Action {
   const { layout, module } = scope.linkage;
   const { op, operands } = instruction;
   const type = op === 'load' ? instruction.type : operands[0].type;
@@ -55,18 +55,18 @@ export function accessAction(scope: Scope, instruction: MemoryAccess): Action {
 }
 
 /** Takes each argument's lanes. */
-export type Builtin = (machine: Machine, operands: readonly (readonly Lane[])[]) => readonly Lane[];
+export type Builtin = (machine: AbstractMachine, operands: readonly (readonly Lane[])[]) => readonly Lane[];
 
 function locate(
-  machine: Machine,
+  machine: AbstractMachine,
   [address]: readonly Lane[],
   sizeBytes: number,
   writing: boolean,
-): ReturnType<Machine['memory']['locate']> {
+): ReturnType<AbstractMachine['memory']['locate']> {
   return machine.memory.locate(machine.decidePointer(address, 'an address'), sizeBytes, 1, writing);
 }
 
-function lengthOf(machine: Machine, [length]: readonly Lane[]): number {
+function lengthOf(machine: AbstractMachine, [length]: readonly Lane[]): number {
   const sizeBytes = Number(machine.decide(length, 'a length'));
   machine.chargeBytes(sizeBytes);
   return sizeBytes;
@@ -99,15 +99,15 @@ const lifetime =
   (live: boolean): Builtin =>
   (machine, operands) => {
     const pointer = peek(operands[operands.length - 1][0]);
-    const region = pointer instanceof Pointer ? pointer.region : undefined;
-    machine.chargeBytes((region?.sizeBytes ?? 0) / bytesPerFill);
-    if (region?.kind === 'stack') machine.memory.setLive(region, live);
-    else if (region && !region.constant) machine.memory.writable(region).fillUndef();
+    const allocation = pointer instanceof Pointer ? pointer.allocation : undefined;
+    machine.chargeBytes((allocation?.sizeBytes ?? 0) / bytesPerFill);
+    if (allocation?.kind === 'stack') machine.memory.setLive(allocation, live);
+    else if (allocation && !allocation.constant) machine.memory.writable(allocation).fillUndef();
     return [];
   };
 
 /** `llvm.masked.load`, `store`, `gather` and `scatter`. Up to LLVM 21 the alignment is an operand. */
-function masked(scope: Scope, call: Call, kind: string): Builtin {
+function masked(scope: FunctionScope, call: Call, kind: string): Builtin {
   const stores = kind === 'store' || kind === 'scatter';
   const vector: Type = stores ? call.operands[0].type : call.type;
   const access = new TypedAccess(scope.linkage.layout, elementOf(vector));
@@ -121,7 +121,7 @@ function masked(scope: Scope, call: Call, kind: string): Builtin {
       if (machine.decide(enabled, 'a mask') === 0n) return stores ? POISON : operands[maskAt + 1][lane];
       const spread = operands[addressAt].length > 1;
       const base = machine.decidePointer(operands[addressAt][spread ? lane : 0], 'an address');
-      const pointer = spread ? base : new Pointer(base.address + BigInt(lane * access.sizeBytes), base.region);
+      const pointer = spread ? base : new Pointer(base.address + BigInt(lane * access.sizeBytes), base.allocation);
       const { bytes, offset } = machine.memory.locate(pointer, access.sizeBytes, spread ? align : 1, stores);
       if (!stores) return access.load(machine, bytes, offset)[0];
       access.store(machine, bytes, offset, [operands[0][lane]]);
@@ -133,7 +133,7 @@ const assume: Builtin = (machine, [[condition]]) =>
   machine.decide(condition, 'an assumption') === 0n ? undefinedBehaviour('an assumption is false') : [];
 
 /** The meaning of an intrinsic that touches memory or only informs the optimiser; undefined for any other. */
-export function builtinIntrinsic(scope: Scope, call: Call, callee: string): Builtin | undefined {
+export function builtinIntrinsic(scope: FunctionScope, call: Call, callee: string): Builtin | undefined {
   const name = callee.replace(/^llvm\./, '');
   if (name === callee || name.includes('.atomic')) return undefined;
   if (/^memcpy(?:\.|$)/.test(name)) return copy(false);

@@ -1,9 +1,9 @@
+import { runLimits } from '../base/limits.ts';
 import { alignUp } from '../ir/layout.ts';
-import { runLimits } from '../limits.ts';
+import type { Allocation } from './allocation.ts';
 import { Bytes } from './bytes.ts';
 import { Pointer } from './lanes.ts';
-import { Stop, undefinedBehaviour } from './machine.ts';
-import type { Region } from './region.ts';
+import { RunStop, undefinedBehaviour } from './machine.ts';
 
 /** All addresses fit in 31 bits, so that they are valid in 32-bit address spaces too. */
 export const addressMap = { buffers: 0x1000_0000, globals: 0x3000_0000, stack: 0x5000_0000 } as const;
@@ -17,10 +17,10 @@ export const nextAddress = (end: number, alignBytes = 1): number =>
 
 /** The objects that exist before a run starts. */
 export interface InitialMemory {
-  readonly regions: readonly Region[];
+  readonly allocations: readonly Allocation[];
   readonly bigEndian: boolean;
   /** Runs share these contents, and copy them before they write. */
-  contentsOf(region: Region): Bytes;
+  contentsOf(allocation: Allocation): Bytes;
 }
 
 export interface Location {
@@ -31,10 +31,10 @@ export interface Location {
 /** The memory of one run. */
 export class Memory {
   private readonly initial: InitialMemory;
-  private readonly contents = new Map<Region, Bytes>();
-  private readonly copied = new Set<Region>();
-  private readonly dead = new Set<Region>();
-  private readonly stack: Region[] = [];
+  private readonly contents = new Map<Allocation, Bytes>();
+  private readonly copied = new Set<Allocation>();
+  private readonly dead = new Set<Allocation>();
+  private readonly stack: Allocation[] = [];
   private stackEnd: number = addressMap.stack;
   private usedBytes = 0;
 
@@ -42,28 +42,28 @@ export class Memory {
     this.initial = initial;
   }
 
-  bytesOf(region: Region): Bytes {
-    let bytes = this.contents.get(region);
+  bytesOf(allocation: Allocation): Bytes {
+    let bytes = this.contents.get(allocation);
     if (!bytes) {
-      this.reserve(region.sizeBytes);
-      bytes = this.initial.contentsOf(region);
-      this.contents.set(region, bytes);
+      this.reserve(allocation.sizeBytes);
+      bytes = this.initial.contentsOf(allocation);
+      this.contents.set(allocation, bytes);
     }
     return bytes;
   }
 
   /** The contents, to be changed. */
-  writable(region: Region): Bytes {
-    if (region.kind !== 'stack' && !this.copied.has(region)) {
-      this.contents.set(region, this.bytesOf(region).slice());
-      this.copied.add(region);
+  writable(allocation: Allocation): Bytes {
+    if (allocation.kind !== 'stack' && !this.copied.has(allocation)) {
+      this.contents.set(allocation, this.bytesOf(allocation).slice());
+      this.copied.add(allocation);
     }
-    return this.bytesOf(region);
+    return this.bytesOf(allocation);
   }
 
   /** What an object held before the run. */
-  initialBytesOf(region: Region): Bytes {
-    return this.initial.contentsOf(region);
+  initialBytesOf(allocation: Allocation): Bytes {
+    return this.initial.contentsOf(allocation);
   }
 
   /** The size of all that the run has had to fill with initial contents. */
@@ -74,35 +74,36 @@ export class Memory {
     return total;
   }
 
-  regionNamed(name: string): Region | undefined {
-    return this.initial.regions.find((region) => region.name === name);
+  allocationNamed(name: string): Allocation | undefined {
+    return this.initial.allocations.find((allocation) => allocation.name === name);
   }
 
   /** The objects that the caller can see and the run has written to. */
-  changedRegions(): Region[] {
-    return this.copied.size === 0 ? [] : [...this.copied].filter((region) => region.visible);
+  changedAllocations(): Allocation[] {
+    return this.copied.size === 0 ? [] : [...this.copied].filter((allocation) => allocation.visible);
   }
 
   /** The object that a pointer may access. */
-  regionOf({ address, region }: Pointer): Region | undefined {
-    const holds = ({ base, sizeBytes }: Region): boolean => address >= base && address <= base + BigInt(sizeBytes);
-    return region ?? this.initial.regions.find(holds) ?? this.stack.find(holds);
+  allocationOf({ address, allocation }: Pointer): Allocation | undefined {
+    const holds = ({ base, sizeBytes }: Allocation): boolean => address >= base && address <= base + BigInt(sizeBytes);
+    return allocation ?? this.initial.allocations.find(holds) ?? this.stack.find(holds);
   }
 
-  isLive(region: Region): boolean {
-    return region.kind !== 'stack' || (this.contents.has(region) && !this.dead.has(region));
+  isLive(allocation: Allocation): boolean {
+    return allocation.kind !== 'stack' || (this.contents.has(allocation) && !this.dead.has(allocation));
   }
 
   /** Where an access falls. It is UB if the pointer may not make it. */
   locate(pointer: Pointer, sizeBytes: number, alignBytes: number, writing = false): Location {
-    const region = this.regionOf(pointer);
-    if (!region) return undefinedBehaviour('an access through a pointer to no object');
-    const offset = Number(pointer.address - region.base);
-    if (offset < 0 || offset + sizeBytes > region.sizeBytes) undefinedBehaviour(`an access outside ${region.name}`);
-    if (Number(pointer.address) % alignBytes !== 0) undefinedBehaviour(`a misaligned access to ${region.name}`);
-    if (!this.isLive(region)) undefinedBehaviour(`an access to ${region.name} outside its lifetime`);
-    if (writing && region.constant) undefinedBehaviour(`a store to the constant ${region.name}`);
-    return { bytes: writing ? this.writable(region) : this.bytesOf(region), offset };
+    const allocation = this.allocationOf(pointer);
+    if (!allocation) return undefinedBehaviour('an access through a pointer to no object');
+    const offset = Number(pointer.address - allocation.base);
+    if (offset < 0 || offset + sizeBytes > allocation.sizeBytes)
+      undefinedBehaviour(`an access outside ${allocation.name}`);
+    if (Number(pointer.address) % alignBytes !== 0) undefinedBehaviour(`a misaligned access to ${allocation.name}`);
+    if (!this.isLive(allocation)) undefinedBehaviour(`an access to ${allocation.name} outside its lifetime`);
+    if (writing && allocation.constant) undefinedBehaviour(`a store to the constant ${allocation.name}`);
+    return { bytes: writing ? this.writable(allocation) : this.bytesOf(allocation), offset };
   }
 
   /** For a load in machine code, which may run past its object's end as long as it is aligned to its size. */
@@ -119,19 +120,26 @@ export class Memory {
     this.reserve(sizeBytes + generousAlignment);
     const base = nextAddress(this.stackEnd, alignBytes);
     this.stackEnd = base + sizeBytes;
-    const region: Region = { kind: 'stack', name, base: BigInt(base), sizeBytes, constant: false, visible: false };
+    const allocation: Allocation = {
+      kind: 'stack',
+      name,
+      base: BigInt(base),
+      sizeBytes,
+      constant: false,
+      visible: false,
+    };
     const bytes = new Bytes(sizeBytes, this.initial.bigEndian);
     bytes.fillUndef();
-    this.contents.set(region, bytes);
-    this.stack.push(region);
-    return new Pointer(region.base, region);
+    this.contents.set(allocation, bytes);
+    this.stack.push(allocation);
+    return new Pointer(allocation.base, allocation);
   }
 
   /** Starts or ends the lifetime of a stack object. Either way its contents are lost. */
-  setLive(region: Region, live: boolean): void {
-    this.contents.get(region)?.fillUndef();
-    if (live) this.dead.delete(region);
-    else this.dead.add(region);
+  setLive(allocation: Allocation, live: boolean): void {
+    this.contents.get(allocation)?.fillUndef();
+    if (live) this.dead.delete(allocation);
+    else this.dead.add(allocation);
   }
 
   get stackHeight(): number {
@@ -141,17 +149,17 @@ export class Memory {
   /** Frees the stack objects made since the stack had this height. */
   unwindTo(height: number): void {
     while (this.stack.length > height) {
-      const region = this.stack.pop() as Region;
-      this.contents.delete(region);
-      this.dead.delete(region);
-      this.usedBytes -= region.sizeBytes + generousAlignment;
-      this.stackEnd = Number(region.base) - 1;
+      const allocation = this.stack.pop() as Allocation;
+      this.contents.delete(allocation);
+      this.dead.delete(allocation);
+      this.usedBytes -= allocation.sizeBytes + generousAlignment;
+      this.stackEnd = Number(allocation.base) - 1;
     }
   }
 
   private reserve(sizeBytes: number): void {
     this.usedBytes += sizeBytes;
     if (this.usedBytes <= runLimits.memoryBytes) return;
-    throw new Stop('gave-up', `a run needs more than ${runLimits.memoryBytes / 2 ** 20} MiB of memory`);
+    throw new RunStop('gave-up', `a run needs more than ${runLimits.memoryBytes / 2 ** 20} MiB of memory`);
   }
 }

@@ -3,18 +3,18 @@ import type { MemberAccess, Operation } from '../ir/instructions.ts';
 import type { MoveName } from '../ir/operations.ts';
 import { elementOf, laneCount, laneTypes, locateMember, type ScalarType } from '../ir/types.ts';
 import { constantLanes, poison } from '../ir/values.ts';
+import { POISON } from '../semantics/lane-semantics.ts';
 import { regroup } from './bit-pieces.ts';
-import { POISON } from './lane-semantics.ts';
-import { canBePoison, type Lane, Pointer, sampleOf, Undef, Vague, wholeUndef } from './lanes.ts';
-import type { Machine } from './machine.ts';
+import { canBePoison, Indeterminate, type Lane, Pointer, sampleOf, Undef, wholeUndef } from './lanes.ts';
+import type { AbstractMachine } from './machine.ts';
 import { pointerCastAction } from './pointer-actions.ts';
-import { type Action, copying, gather, type Scope, scatter, sequence } from './scope.ts';
+import { type Action, copying, type FunctionScope, gather, scatter, sequence } from './scope.ts';
 import { guess } from './undef.ts';
 import { checking, valueCheck } from './value-checks.ts';
 
-/** Reads a lane that picks among values, and marks what it picked as vague if it was. */
+/** Reads a lane that picks among values, and marks what it picked as indeterminate if it was. */
 function picking(
-  machine: Machine,
+  machine: AbstractMachine,
   selector: Lane,
   type: ScalarType,
   mayBePoison: boolean,
@@ -24,12 +24,12 @@ function picking(
   const defined = sample instanceof Undef ? guess(machine, sample, type, 'undef') : selector;
   const value = machine.settle(defined);
   if (typeof value !== 'bigint') return undefined;
-  if (!(defined instanceof Vague)) return pick(value);
-  const vagueness = { origin: defined.origin, mayBePoison: mayBePoison || defined.mayBePoison };
-  return pick(value).map((lane) => machine.blur(lane, vagueness));
+  if (!(defined instanceof Indeterminate)) return pick(value);
+  const indeterminacy = { origin: defined.origin, mayBePoison: mayBePoison || defined.mayBePoison };
+  return pick(value).map((lane) => machine.markIndeterminate(lane, indeterminacy));
 }
 
-function select(scope: Scope, instruction: Operation): Action {
+function select(scope: FunctionScope, instruction: Operation): Action {
   const [conditions, ifTrue, ifFalse] = instruction.operands.map((operand) => scope.read(operand));
   const results = scope.result(instruction);
   const type = elementOf(instruction.operands[0].type) as ScalarType;
@@ -54,16 +54,19 @@ function select(scope: Scope, instruction: Operation): Action {
   ]);
 }
 
-function freezeLane(machine: Machine, lane: Lane, type: ScalarType, widthBits: number): Lane {
+function freezeLane(machine: AbstractMachine, lane: Lane, type: ScalarType, widthBits: number): Lane {
   const open = sampleOf(lane);
   const sample = open !== POISON && canBePoison(open) && machine.settle(open) === POISON ? POISON : open;
   const undef = sample === POISON ? wholeUndef(widthBits) : sample;
   const frozen = undef instanceof Undef ? guess(machine, undef, type, 'freeze') : undef;
-  if (!(lane instanceof Vague)) return frozen;
-  return new Vague(sampleOf(frozen), { origin: lane.origin === 'undef' ? 'freeze' : lane.origin, mayBePoison: false });
+  if (!(lane instanceof Indeterminate)) return frozen;
+  return new Indeterminate(sampleOf(frozen), {
+    origin: lane.origin === 'undef' ? 'freeze' : lane.origin,
+    mayBePoison: false,
+  });
 }
 
-function freeze(scope: Scope, instruction: Operation): Action {
+function freeze(scope: FunctionScope, instruction: Operation): Action {
   const from = scope.read(instruction.operands[0]);
   const types = laneTypes(instruction.type);
   return sequence(
@@ -78,7 +81,7 @@ function freeze(scope: Scope, instruction: Operation): Action {
   );
 }
 
-function bitcast(scope: Scope, instruction: Operation): Action {
+function bitcast(scope: FunctionScope, instruction: Operation): Action {
   const { layout } = scope.linkage;
   const [operand] = instruction.operands;
   const from = scope.read(operand);
@@ -91,7 +94,7 @@ function bitcast(scope: Scope, instruction: Operation): Action {
 }
 
 /** `extractelement` and `insertelement`. */
-function indexed(scope: Scope, instruction: Operation): Action {
+function indexed(scope: FunctionScope, instruction: Operation): Action {
   const vector = scope.read(instruction.operands[0]);
   const inserted = instruction.op === 'insertelement' ? scope.read(instruction.operands[1])[0] : undefined;
   const indexValue = instruction.operands[instruction.operands.length - 1];
@@ -107,7 +110,7 @@ function indexed(scope: Scope, instruction: Operation): Action {
   };
 }
 
-function shuffle(scope: Scope, instruction: Operation): Action {
+function shuffle(scope: FunctionScope, instruction: Operation): Action {
   const [first, second, mask] = instruction.operands;
   const lanes = [...scope.read(first), ...scope.read(second)];
   const element = elementOf(instruction.type);
@@ -126,7 +129,7 @@ function shuffle(scope: Scope, instruction: Operation): Action {
   };
 }
 
-export const moveActions: Readonly<Record<MoveName, (scope: Scope, instruction: Operation) => Action>> = {
+export const moveActions: Readonly<Record<MoveName, (scope: FunctionScope, instruction: Operation) => Action>> = {
   select,
   freeze,
   bitcast,
@@ -139,7 +142,7 @@ export const moveActions: Readonly<Record<MoveName, (scope: Scope, instruction: 
   shufflevector: shuffle,
 };
 
-export function memberAction(scope: Scope, instruction: MemberAccess): Action {
+export function memberAction(scope: FunctionScope, instruction: MemberAccess): Action {
   const [whole, member] = instruction.operands;
   const places = scope.read(whole);
   const { type, firstLane } = locateMember(whole.type, instruction.indices) ?? { type: whole.type, firstLane: 0 };

@@ -14,7 +14,7 @@ export interface CallRecord {
 }
 
 /** What one run did. Its lanes may still wait for choices. */
-export interface Outcome {
+export interface RunOutcome {
   /** A run has `exited` if it called a function that does not return. */
   readonly kind: 'returned' | 'exited' | 'ub' | 'gave-up';
   /** The cause of `ub` or `gave-up`. */
@@ -31,7 +31,7 @@ export interface Outcome {
 }
 
 /** Every lane that the caller can see and that may be more than bits. */
-export function visibleLanes({ lanes, memory, calls }: Outcome): Lane[] {
-  const stored = memory.changedRegions().flatMap((region) => [...memory.bytesOf(region).richLanes()]);
+export function visibleLanes({ lanes, memory, calls }: RunOutcome): Lane[] {
+  const stored = memory.changedAllocations().flatMap((allocation) => [...memory.bytesOf(allocation).richLanes()]);
   return [...lanes, ...stored, ...calls.flatMap((call) => call.lanes)];
 }

@@ -3,25 +3,25 @@ import type { ElementPointer, Operation } from '../ir/instructions.ts';
 import { indexSteps } from '../ir/layout.ts';
 import { elementOf, intType, type PointerType, withElement } from '../ir/types.ts';
 import { constantLanes, poison } from '../ir/values.ts';
-import { addressVagueness, joinPieces } from './bit-pieces.ts';
+import { POISON } from '../semantics/lane-semantics.ts';
+import { addressIndeterminacy, joinPieces } from './bit-pieces.ts';
 import { laneOperation } from './lane-operation.ts';
-import { POISON } from './lane-semantics.ts';
-import { type Lane, mergeVagueness, Pointer, sampleOf, Undef, Vague, vaguenessOf } from './lanes.ts';
-import type { Machine } from './machine.ts';
-import { type Action, type Frame, gather, type Scope, sequence } from './scope.ts';
+import { Indeterminate, indeterminacyOf, type Lane, mergeIndeterminacy, Pointer, sampleOf, Undef } from './lanes.ts';
+import type { AbstractMachine } from './machine.ts';
+import { type Action, type CallFrame, type FunctionScope, gather, sequence } from './scope.ts';
 
 // A lane of pointer type is a `Pointer`, or else bits that `inttoptr` or a load put there.
 
-function addressOf(machine: Machine, lane: Lane): Lane {
+function addressOf(machine: AbstractMachine, lane: Lane): Lane {
   const sample = sampleOf(lane);
-  return sample instanceof Pointer ? machine.blur(sample.address, vaguenessOf([lane])) : lane;
+  return sample instanceof Pointer ? machine.markIndeterminate(sample.address, indeterminacyOf([lane])) : lane;
 }
 
 /** The lane as an integer, whose value may be the compiler's choice. */
-export const exposeAddress = (machine: Machine, lane: Lane): Lane =>
-  machine.blur(addressOf(machine, lane), addressVagueness(lane));
+export const exposeAddress = (machine: AbstractMachine, lane: Lane): Lane =>
+  machine.markIndeterminate(addressOf(machine, lane), addressIndeterminacy(lane));
 
-export function pointerCastAction(scope: Scope, instruction: Operation): Action {
+export function pointerCastAction(scope: FunctionScope, instruction: Operation): Action {
   const { layout } = scope.linkage;
   const from = scope.read(instruction.operands[0]);
   const laneBits = layout.laneBits(instruction.operands[0].type);
@@ -37,7 +37,7 @@ export function pointerCastAction(scope: Scope, instruction: Operation): Action 
   );
 }
 
-export function pointerCompareAction(scope: Scope, instruction: Operation): Action {
+export function pointerCompareAction(scope: FunctionScope, instruction: Operation): Action {
   const { type } = instruction.operands[0];
   const asInteger = poison(withElement(type, intType(scope.linkage.layout.laneBits(type))));
   const compare = laneOperation(scope.fn, { ...instruction, operands: [asInteger, asInteger] });
@@ -45,11 +45,13 @@ export function pointerCompareAction(scope: Scope, instruction: Operation): Acti
   const equality = instruction.predicate === 'eq' || instruction.predicate === 'ne';
   const isSettled = (a: Lane, b: Lane): boolean => {
     if (!(a instanceof Pointer && b instanceof Pointer)) return false;
-    if (a.region === b.region) return true;
+    if (a.allocation === b.allocation) return true;
     // Distinct objects differ, except that the end of one may be the start of another, and constants may be merged.
-    const inside = ({ address, region }: Pointer): boolean =>
-      region ? address >= region.base && address < region.base + BigInt(Math.max(1, region.sizeBytes)) : address === 0n;
-    return equality && inside(a) && inside(b) && !(a.region?.constant && b.region?.constant);
+    const inside = ({ address, allocation }: Pointer): boolean =>
+      allocation
+        ? address >= allocation.base && address < allocation.base + BigInt(Math.max(1, allocation.sizeBytes))
+        : address === 0n;
+    return equality && inside(a) && inside(b) && !(a.allocation?.constant && b.allocation?.constant);
   };
   return sequence(
     scope.result(instruction).map(
@@ -70,7 +72,7 @@ interface Offset {
 }
 
 function advance(
-  machine: Machine,
+  machine: AbstractMachine,
   base: Pointer,
   offsets: readonly Offset[],
   flags: readonly Flag[],
@@ -79,9 +81,9 @@ function advance(
   const inbounds = flags.includes('inbounds');
   const signedExact = inbounds || flags.includes('nusw');
   const unsignedExact = flags.includes('nuw');
-  const region = machine.memory.regionOf(base);
+  const allocation = machine.memory.allocationOf(base);
   const inside = (address: bigint): boolean =>
-    region !== undefined && address >= region.base && address <= region.base + BigInt(region.sizeBytes);
+    allocation !== undefined && address >= allocation.base && address <= allocation.base + BigInt(allocation.sizeBytes);
   let { address } = base;
   for (const { index, scale } of offsets) {
     const offset = index * scale;
@@ -93,10 +95,10 @@ function advance(
     if (inbounds && !(inside(address) && inside(next))) return POISON;
     address = BigInt.asUintN(indexBits, next);
   }
-  return new Pointer(address, region);
+  return new Pointer(address, allocation);
 }
 
-export function elementPointerAction(scope: Scope, instruction: ElementPointer): Action {
+export function elementPointerAction(scope: FunctionScope, instruction: ElementPointer): Action {
   const { layout } = scope.linkage;
   const { flags, operands, type } = instruction;
   const indices = operands.slice(1);
@@ -107,9 +109,9 @@ export function elementPointerAction(scope: Scope, instruction: ElementPointer):
   const { indexBits } = layout.pointer((elementOf(type) as PointerType).addressSpace);
   const widths = indices.map((index) => layout.laneBits(index.type));
   /** The common case, which no flag can make poison: small forward steps that stay inside the object. */
-  const shortStep = (frame: Frame, places: readonly number[]): Pointer | undefined => {
+  const shortStep = (frame: CallFrame, places: readonly number[]): Pointer | undefined => {
     const base = frame[places[0]];
-    if (!(base instanceof Pointer) || !base.region || base.address < base.region.base) return undefined;
+    if (!(base instanceof Pointer) || !base.allocation || base.address < base.allocation.base) return undefined;
     let distance = 0;
     for (let position = 0; position < steps.length; position++) {
       const step = steps[position];
@@ -118,7 +120,9 @@ export function elementPointerAction(scope: Scope, instruction: ElementPointer):
       distance += 'fixedBytes' in step ? step.fixedBytes : Number(index) * step.scaleBytes;
     }
     const address = base.address + BigInt(distance);
-    return Number(address - base.region.base) <= base.region.sizeBytes ? new Pointer(address, base.region) : undefined;
+    return Number(address - base.allocation.base) <= base.allocation.sizeBytes
+      ? new Pointer(address, base.allocation)
+      : undefined;
   };
   const operandPlaces = operands.map((operand) => scope.read(operand));
   return sequence(
@@ -152,9 +156,11 @@ export function elementPointerAction(scope: Scope, instruction: ElementPointer):
         const pointer = base instanceof Pointer ? base : new Pointer(base as bigint, undefined);
         const moved = truncates && flags.length > 0 ? POISON : advance(machine, pointer, offsets, flags, indexBits);
         const undef = values.some((value) => value instanceof Undef);
-        const open = undef || lanes.some((operand) => operand instanceof Vague);
+        const open = undef || lanes.some((operand) => operand instanceof Indeterminate);
         const own = { origin: undef ? 'undef' : 'freeze', mayBePoison: flags.length > 0 } as const;
-        frame[result] = open ? machine.blur(moved, mergeVagueness(vaguenessOf(lanes), own)) : moved;
+        frame[result] = open
+          ? machine.markIndeterminate(moved, mergeIndeterminacy(indeterminacyOf(lanes), own))
+          : moved;
       };
     }),
   );

@@ -5,18 +5,18 @@ import type { DataLayout } from '../ir/layout.ts';
 import type { IrFunction, Module } from '../ir/module.ts';
 import { laneCount, type Type } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
-import { POISON } from './lane-semantics.ts';
+import { POISON } from '../semantics/lane-semantics.ts';
 import type { Lane } from './lanes.ts';
-import type { Machine } from './machine.ts';
+import type { AbstractMachine } from './machine.ts';
 
 /** The lanes of all the values of one call. */
-export type Frame = Lane[];
+export type CallFrame = Lane[];
 
 /** One instruction, ready to run. */
-export type Action = (frame: Frame, machine: Machine) => void;
+export type Action = (frame: CallFrame, machine: AbstractMachine) => void;
 
 /** A function, ready to run on the lanes of its arguments. */
-export type Callable = (machine: Machine, lanes: readonly Lane[]) => Lane[];
+export type Callable = (machine: AbstractMachine, lanes: readonly Lane[]) => Lane[];
 
 /** What a function needs from the program around it. */
 export interface Linkage {
@@ -28,11 +28,11 @@ export interface Linkage {
 }
 
 /** Gives the values of one function their places in its frame. */
-export class Scope {
+export class FunctionScope {
   readonly linkage: Linkage;
   readonly fn: IrFunction;
   /** A frame at the start of a call: it holds the constants. Place 0 holds the `0n` that stands for no operand. */
-  readonly template: Frame = [0n];
+  readonly template: CallFrame = [0n];
   private readonly places = new Map<string, number[]>();
   private readonly implied: readonly Flag[];
 
@@ -66,9 +66,9 @@ export class Scope {
   }
 }
 
-export const gather = (frame: Frame, places: readonly number[]): Lane[] => places.map((place) => frame[place]);
+export const gather = (frame: CallFrame, places: readonly number[]): Lane[] => places.map((place) => frame[place]);
 
-export function scatter(frame: Frame, places: readonly number[], lanes: readonly Lane[]): void {
+export function scatter(frame: CallFrame, places: readonly number[], lanes: readonly Lane[]): void {
   for (let lane = 0; lane < places.length; lane++) frame[places[lane]] = lanes[lane];
 }
 

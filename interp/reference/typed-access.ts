@@ -1,13 +1,13 @@
 import type { DataLayout } from '../ir/layout.ts';
 import { laneCount, type ScalarType, type Type } from '../ir/types.ts';
+import { POISON } from '../semantics/lane-semantics.ts';
 import { joinPieces, regroup } from './bit-pieces.ts';
 import type { Bytes } from './bytes.ts';
-import { POISON } from './lane-semantics.ts';
 import { allOnes, type Lane, Pointer, sampleOf } from './lanes.ts';
-import type { Machine } from './machine.ts';
+import type { AbstractMachine } from './machine.ts';
 import { exposeAddress } from './pointer-actions.ts';
 
-function readBits(machine: Machine, bytes: Bytes, offset: number, widthBits: number, isPointer: boolean): Lane {
+function readBits(machine: AbstractMachine, bytes: Bytes, offset: number, widthBits: number, isPointer: boolean): Lane {
   const sizeBytes = Math.ceil(widthBits / 8);
   const whole =
     bytes.readPlain(offset, sizeBytes) ??
@@ -40,14 +40,14 @@ export class TypedAccess {
     this.padded = this.places.reduce((total, place) => total + Math.ceil(place.widthBits / 8), 0) < this.sizeBytes;
   }
 
-  load(machine: Machine, bytes: Bytes, offset: number): Lane[] {
+  load(machine: AbstractMachine, bytes: Bytes, offset: number): Lane[] {
     const lanes = this.places.map(({ type, offsetBytes, widthBits }) =>
       readBits(machine, bytes, offset + offsetBytes, widthBits, type?.kind === 'pointer'),
     );
     return this.packed ? regroup(machine, lanes, [this.places[0].widthBits], this.packed, this.bigEndian) : lanes;
   }
 
-  store(machine: Machine, bytes: Bytes, offset: number, given: readonly Lane[]): void {
+  store(machine: AbstractMachine, bytes: Bytes, offset: number, given: readonly Lane[]): void {
     const lanes = this.packed
       ? regroup(machine, given, this.packed, [this.places[0].widthBits], this.bigEndian)
       : given;

@@ -1,9 +1,9 @@
 import { fromNumber } from '../float/arithmetic.ts';
 import type { OperationName } from '../ir/operations.ts';
 import type { ScalarType } from '../ir/types.ts';
-import type { LaneContext } from './lane-semantics.ts';
-import { allOnes, Choice, type Lane, Pending, partlyUndef, Undef, Vague, wholeUndef } from './lanes.ts';
-import type { Machine } from './machine.ts';
+import type { LaneContext } from '../semantics/lane-semantics.ts';
+import { allOnes, Choice, Indeterminate, type Lane, Pending, partlyUndef, Undef, wholeUndef } from './lanes.ts';
+import type { AbstractMachine } from './machine.ts';
 
 /** Every value is listed for at most this many open bits. */
 const listedBits = 3;
@@ -15,7 +15,12 @@ function likelyValues(type: ScalarType, mask: bigint): bigint[] {
 }
 
 /** Gives the undef bits a value: one of those that compilers pick, or that would explain the other program's result. */
-export function guess(machine: Machine, { bits, mask }: Undef, type: ScalarType, origin: 'undef' | 'freeze'): Lane {
+export function guess(
+  machine: AbstractMachine,
+  { bits, mask }: Undef,
+  type: ScalarType,
+  origin: 'undef' | 'freeze',
+): Lane {
   const complete = mask < 1n << BigInt(listedBits);
   const tried = complete
     ? Array.from({ length: Number(mask) + 1 }, (_, value) => BigInt(value))
@@ -24,7 +29,7 @@ export function guess(machine: Machine, { bits, mask }: Undef, type: ScalarType,
   const options = [...new Set(tried.map((value) => bits | (value & mask)))];
   const lane = new Pending(new Choice(type, origin === 'undef'), options, undefined);
   // A value computed from undef may differ at each use, so even a full list of options does not cover it.
-  return complete && origin === 'freeze' ? lane : new Vague(lane, { origin, mayBePoison: false });
+  return complete && origin === 'freeze' ? lane : new Indeterminate(lane, { origin, mayBePoison: false });
 }
 
 const asUndef = (lane: Lane | undefined): Undef | undefined =>

@@ -1,3 +1,10 @@
+import { Unsupported } from '../base/errors.ts';
+import { fromNumber } from '../float/arithmetic.ts';
+import { type FloatFormat, half, isNan } from '../float/format.ts';
+import { type Attribute, hasAttribute } from '../ir/attributes.ts';
+import type { Call } from '../ir/instructions.ts';
+import type { IrFunction } from '../ir/module.ts';
+import { elementBits, formatOf, laneTypes, type ScalarType } from '../ir/types.ts';
 import {
   gridChoices,
   gridSlotName,
@@ -5,36 +12,29 @@ import {
   memoryWritten,
   type WorkItemQuery,
   workItemQuery,
-} from '../callees.ts';
-import { Unsupported } from '../errors.ts';
-import { fromNumber } from '../float/arithmetic.ts';
-import { type FloatFormat, half, isNan } from '../float/format.ts';
-import { type Attribute, hasAttribute } from '../ir/attributes.ts';
-import type { Call } from '../ir/instructions.ts';
-import type { IrFunction } from '../ir/module.ts';
-import { elementBits, formatOf, laneTypes, type ScalarType } from '../ir/types.ts';
+} from '../semantics/callees.ts';
+import { POISON } from '../semantics/lane-semantics.ts';
 import type { Bytes } from './bytes.ts';
 import { allNans } from './combine.ts';
-import { POISON } from './lane-semantics.ts';
 import {
+  type Indeterminacy,
+  indeterminacyOf,
   type Lane,
-  mergeVagueness,
+  mergeIndeterminacy,
   openOptions,
   Pending,
   Pointer,
   peek,
   sampleOf,
   type Undef,
-  type Vagueness,
-  vaguenessOf,
 } from './lanes.ts';
-import { type Machine, Stop } from './machine.ts';
+import { type AbstractMachine, RunStop } from './machine.ts';
 import type { Builtin } from './memory-actions.ts';
-import type { Scope } from './scope.ts';
+import type { FunctionScope } from './scope.ts';
 
 /** Of the memory behind a pointer argument, this much is compared. */
 const pointeeLimitBytes = 1024;
-const inexact: Vagueness = { origin: 'library', mayBePoison: true };
+const inexact: Indeterminacy = { origin: 'library', mayBePoison: true };
 
 function mix(hash: bigint, value: bigint): bigint {
   const mixed = BigInt.asUintN(64, (hash ^ value ^ (value >> 64n)) * 0x9e37_79b9_7f4a_7c15n + 1n);
@@ -76,27 +76,33 @@ function answering(query: WorkItemQuery, widthBits: number, fixedGroups: boolean
 }
 
 /** What tells one argument from another. All NaNs count as one, since a pass may change a computed NaN's bits. */
-function identity(machine: Machine, lane: Lane, type: ScalarType): bigint | typeof POISON | Undef {
+function identity(machine: AbstractMachine, lane: Lane, type: ScalarType): bigint | typeof POISON | Undef {
   const sample = sampleOf(lane);
   const format = formatSeenIn(type);
   if (format && sample instanceof Pending && allNans(format, openOptions(sample))) return -1n;
   const value = machine.settle(sample);
-  if (value instanceof Pointer) return value.region && value.region.kind !== 'buffer' ? 0n : value.address;
+  if (value instanceof Pointer) return value.allocation && value.allocation.kind !== 'buffer' ? 0n : value.address;
   return format && typeof value === 'bigint' && isNan(format, value) ? -1n : value;
 }
 
-function pointee(machine: Machine, lane: Lane): Bytes | undefined {
+function pointee(machine: AbstractMachine, lane: Lane): Bytes | undefined {
   const pointer = peek(lane);
-  if (!(pointer instanceof Pointer) || !pointer.region || !machine.memory.isLive(pointer.region)) return undefined;
-  const offset = Number(pointer.address - pointer.region.base);
-  if (pointer.region.kind === 'function' || offset < 0 || offset >= pointer.region.sizeBytes) return undefined;
+  if (!(pointer instanceof Pointer) || !pointer.allocation || !machine.memory.isLive(pointer.allocation))
+    return undefined;
+  const offset = Number(pointer.address - pointer.allocation.base);
+  if (pointer.allocation.kind === 'function' || offset < 0 || offset >= pointer.allocation.sizeBytes) return undefined;
   return machine.memory
-    .bytesOf(pointer.region)
-    .slice(offset, Math.min(pointer.region.sizeBytes, offset + pointeeLimitBytes));
+    .bytesOf(pointer.allocation)
+    .slice(offset, Math.min(pointer.allocation.sizeBytes, offset + pointeeLimitBytes));
 }
 
 /** A call of a function without a body. Its result depends only on its name, its arguments and the input. */
-export function undefinedCall(scope: Scope, call: Call, name: string, declaration: IrFunction | undefined): Builtin {
+export function undefinedCall(
+  scope: FunctionScope,
+  call: Call,
+  name: string,
+  declaration: IrFunction | undefined,
+): Builtin {
   const query = workItemQuery(name);
   if (query) return answering(query, elementBits(call.type), scope.linkage.fixedGroups);
   const attributes = [...call.site.attributes, ...(declaration?.attributes ?? [])];
@@ -130,7 +136,7 @@ export function undefinedCall(scope: Scope, call: Call, name: string, declaratio
     if (known && !pure && !exits) machine.doubt ??= `LLVM knows what @${name} does, which is not modelled`;
     const pointees = lanes.map((lane, index) => (readable[index] && !pure ? pointee(machine, lane) : undefined));
     machine.calls.push({ callee: name, types, lanes, pointees });
-    if (exits) throw new Stop('exited', `@${name} does not return`);
+    if (exits) throw new RunStop('exited', `@${name} does not return`);
     if (returned >= 0) return operands[returned];
     if (resultTypes.length === 0) return [];
     const identities = lanes.map((lane, index) => identity(machine, lane, types[index]));
@@ -143,7 +149,9 @@ export function undefinedCall(scope: Scope, call: Call, name: string, declaratio
     // The new program may pass any value for a poison or undef, and so get any result.
     const open = identities.some((value) => typeof value !== 'bigint');
     const own = known || (open && machine.settings.side === 'old') ? inexact : undefined;
-    const vagueness = mergeVagueness(vaguenessOf(lanes), own);
-    return resultTypes.map((type, index) => machine.blur(madeUp(mix(hash, BigInt(index)), type), vagueness));
+    const indeterminacy = mergeIndeterminacy(indeterminacyOf(lanes), own);
+    return resultTypes.map((type, index) =>
+      machine.markIndeterminate(madeUp(mix(hash, BigInt(index)), type), indeterminacy),
+    );
   };
 }

@@ -5,19 +5,19 @@ import type { Instruction } from '../ir/instructions.ts';
 import { attachedNode, type Module } from '../ir/module.ts';
 import { laneTypes, type ScalarType, type Type } from '../ir/types.ts';
 import { breaksRules, type ValueRules, valueRules } from '../ir/value-rules.ts';
+import { POISON } from '../semantics/lane-semantics.ts';
 import { combine } from './combine.ts';
 import { isApproximating } from './lane-operation.ts';
-import { POISON } from './lane-semantics.ts';
-import { type Lane, Pending, Pointer, rounded, type Settled, sampleOf, Undef, Vague } from './lanes.ts';
-import type { Machine } from './machine.ts';
+import { Indeterminate, type Lane, Pending, Pointer, rounded, type Settled, sampleOf, Undef } from './lanes.ts';
+import type { AbstractMachine } from './machine.ts';
 import { type Action, gather, scatter } from './scope.ts';
 import { guess } from './undef.ts';
 
 /** What attributes or flags do to a value that passes them. */
-type LaneCheck = (machine: Machine, lane: Lane) => Lane;
+type LaneCheck = (machine: AbstractMachine, lane: Lane) => Lane;
 
 function mapLane(
-  machine: Machine,
+  machine: AbstractMachine,
   lane: Lane,
   type: ScalarType,
   makesPoison: boolean,
@@ -36,8 +36,8 @@ function mapLane(
     const nanFormat = sample instanceof Pending ? sample.computedNan : undefined;
     sample = sampleOf(combine(machine, type, [sample], ([one]) => permitted(one, rounded(one) as bigint), nanFormat));
   }
-  if (!(lane instanceof Vague)) return sample;
-  return machine.blur(sample, { origin: lane.origin, mayBePoison: lane.mayBePoison || makesPoison });
+  if (!(lane instanceof Indeterminate)) return sample;
+  return machine.markIndeterminate(sample, { origin: lane.origin, mayBePoison: lane.mayBePoison || makesPoison });
 }
 
 /** Applies the attributes of a parameter, an argument or a result. `what` names it in a message. */
@@ -62,14 +62,15 @@ function flagCheck(flags: readonly Flag[], type: ScalarType): LaneCheck | undefi
     (flags.includes('nnan') ? floatClasses.nan : 0) | (flags.includes('ninf') ? floatClasses.inf : 0);
   const rules = { noundef: false, bannedClasses, ranges: [], nonnull: false, align: 1, dereferenceable: 0 };
   const freesZero = flags.includes('nsz');
-  const vagueness = isApproximating(flags)
+  const indeterminacy = isApproximating(flags)
     ? ({ origin: 'rewrite', mayBePoison: bannedClasses !== 0 } as const)
     : undefined;
   const permitted = (value: Settled, bits: bigint): Settled[] => {
     if (breaksRules(rules, type, bits)) return [POISON];
     return freesZero && isZero(format, bits) ? [value, bits ^ format.signBit] : [value];
   };
-  return (machine, lane) => machine.blur(mapLane(machine, lane, type, bannedClasses !== 0, permitted), vagueness);
+  return (machine, lane) =>
+    machine.markIndeterminate(mapLane(machine, lane, type, bannedClasses !== 0, permitted), indeterminacy);
 }
 
 /** Runs the checks on each lane of a value. Undefined if there is nothing to check. */
@@ -78,7 +79,7 @@ export function valueCheck(
   attributes: readonly Attribute[],
   flags: readonly Flag[],
   what: string,
-): ((machine: Machine, lanes: readonly Lane[]) => Lane[]) | undefined {
+): ((machine: AbstractMachine, lanes: readonly Lane[]) => Lane[]) | undefined {
   const rules = valueRules(attributes);
   if (!rules && flags.length === 0) return undefined;
   const checks = laneTypes(type).map((lane) => [flagCheck(flags, lane), rules && attributeCheck(rules, lane, what)]);

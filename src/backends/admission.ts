@@ -1,9 +1,9 @@
 import { isKnownZero } from '../../interp/batch/collector.ts';
 import { mark } from '../../interp/batch/marks.ts';
 import type { BatchResult } from '../../interp/batch/result.ts';
-import type { InputBatch } from '../../interp/inputs.ts';
 import { Chooser } from '../../interp/reference/chooser.ts';
 import type { Interpreter } from '../../interp/reference/interpreter.ts';
+import type { InputBatch } from '../../interp/signature/inputs.ts';
 import type { Effort } from '../harness/effort.ts';
 import { everyIndex } from './row-layout.ts';
 

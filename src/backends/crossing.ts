@@ -1,14 +1,14 @@
 import { Collector } from '../../interp/batch/collector.ts';
 import { BatchResult, type ResultLane, type StoredLane } from '../../interp/batch/result.ts';
-import { screen } from '../../interp/batch/screen.ts';
-import { screening } from '../../interp/batch/screening.ts';
-import type { InputBatch } from '../../interp/inputs.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import { i32 } from '../../interp/ir/types.ts';
 import type { Interpreter } from '../../interp/reference/interpreter.ts';
 import type { Memory } from '../../interp/reference/memory.ts';
-import type { Outcome } from '../../interp/reference/outcome.ts';
-import type { InputShape } from '../../interp/shape.ts';
+import type { RunOutcome } from '../../interp/reference/outcome.ts';
+import { screen } from '../../interp/refinement/screen.ts';
+import { screening } from '../../interp/refinement/screening.ts';
+import type { InputBatch } from '../../interp/signature/inputs.ts';
+import type { InputShape } from '../../interp/signature/shape.ts';
 import { type Field, RowLayout, Rows } from './row-layout.ts';
 import { RowMemory } from './row-memory.ts';
 
@@ -82,7 +82,7 @@ export class Crossing {
   }
 
   /** What the code did on one row, given the memory that the reference starts that input with. */
-  outcome(memory: Memory, { rows }: Sent, results: Rows, row: number): Outcome {
+  outcome(memory: Memory, { rows }: Sent, results: Rows, row: number): RunOutcome {
     const overrun = this.memory?.replay(memory, rows, results, row);
     if (overrun !== undefined) return stopped(memory, `the compiled code writes outside ${overrun}`);
     return {
@@ -95,6 +95,6 @@ export class Crossing {
   }
 }
 
-export function stopped(memory: Memory, reason: string): Outcome {
+export function stopped(memory: Memory, reason: string): RunOutcome {
   return { kind: 'ub', reason, lanes: [], memory, calls: [], steps: 0 };
 }

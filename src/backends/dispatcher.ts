@@ -1,4 +1,3 @@
-import { pageBytes } from '../../interp/buffer-alignment.ts';
 import { type Attribute, isConvention, spellAttribute } from '../../interp/ir/attributes.ts';
 import type { GlobalVariable } from '../../interp/ir/module.ts';
 import { spellName } from '../../interp/ir/names.ts';
@@ -16,6 +15,7 @@ import {
   type Type,
   withElement,
 } from '../../interp/ir/types.ts';
+import { pageBytes } from '../../interp/signature/buffer-alignment.ts';
 import type { Crossing } from './crossing.ts';
 import type { Machine } from './machine.ts';
 import { privateCopy } from './retarget.ts';
@@ -56,7 +56,8 @@ class Writer {
     const { fn, module } = program;
     const symbol = (name: string): string => `@${spellName(prefixAt(index) + name)}`;
     const objects = (memory?.objects ?? []).map((object) => {
-      const { type, addressSpace, name } = module.globals.get(object.region.name.slice(1)) ?? ({} as GlobalVariable);
+      const { type, addressSpace, name } =
+        module.globals.get(object.allocation.name.slice(1)) ?? ({} as GlobalVariable);
       const place = (): string =>
         object.arenaOffset === undefined
           ? this.convert(symbol(name), this.pointerTo(type, addressSpace), this.pointerTo(i8))

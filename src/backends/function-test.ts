@@ -1,13 +1,13 @@
 import { type BatchProgram, type BatchResult, compileBatch } from '../../interp/batch/engine.ts';
-import { screening } from '../../interp/batch/screening.ts';
 import { isNan, isZero } from '../../interp/float/format.ts';
-import type { Input, InputBatch } from '../../interp/inputs.ts';
 import type { Program } from '../../interp/ir/module.ts';
-import { Judge, type Judgement } from '../../interp/reference/judge.ts';
 import { Pointer } from '../../interp/reference/lanes.ts';
-import type { Difference } from '../../interp/reference/match.ts';
-import type { Outcome } from '../../interp/reference/outcome.ts';
-import { inputShape } from '../../interp/shape.ts';
+import type { RunOutcome } from '../../interp/reference/outcome.ts';
+import { Judge, type Judgement } from '../../interp/refinement/judge.ts';
+import type { Difference } from '../../interp/refinement/match.ts';
+import { screening } from '../../interp/refinement/screening.ts';
+import type { Input, InputBatch } from '../../interp/signature/inputs.ts';
+import { inputShape } from '../../interp/signature/shape.ts';
 import type { Effort } from '../harness/effort.ts';
 import { type Inputs, searchedInputs } from '../harness/input-source.ts';
 import { type Court, Trial } from '../harness/trial.ts';
@@ -128,7 +128,7 @@ export class FunctionTest {
     return { verdict: this.exhaustive && closed && trial.complete ? 'proved' : 'passed', inputs, skipped };
   }
 
-  private decide(input: Input, observed: Outcome): Judgement {
+  private decide(input: Input, observed: RunOutcome): Judgement {
     const judgement = this.judge().judgeOutcomes(input, [observed], this.effort.maxSteps);
     if (judgement.kind !== 'mismatch') return judgement;
     const differences = judgement.differences.filter(

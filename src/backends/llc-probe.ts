@@ -1,4 +1,4 @@
-import type { Feature, GeneratorOptions } from '../../fuzz/generator/features.ts';
+import type { Feature, GeneratorOptions } from '../../fuzz/generator/draft/features.ts';
 import { llvmName, type OperationName, operations, type Slot } from '../../interp/ir/operations.ts';
 import { intrinsicName } from '../../interp/ir/signatures.ts';
 import {

@@ -1,4 +1,4 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import type { Module } from '../../interp/ir/module.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { extract } from '../../interp/ir/reach.ts';

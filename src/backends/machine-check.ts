@@ -1,8 +1,8 @@
 import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
-import { Unsupported } from '../../interp/errors.ts';
+import { Unsupported } from '../../interp/base/errors.ts';
 import { type Module, type Program, programOf } from '../../interp/ir/module.ts';
-import { requireSupport } from '../../interp/support.ts';
+import { requireSupport } from '../../interp/semantics/support.ts';
 import { listedInputs } from '../harness/input-source.ts';
 import { type JudgeOptions, mergeRulings } from '../harness/pipeline.ts';
 import type { Ruling } from '../harness/verdict.ts';

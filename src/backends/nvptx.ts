@@ -1,4 +1,4 @@
-import { SourceError } from '../../interp/errors.ts';
+import { SourceError } from '../../interp/base/errors.ts';
 import { type Module, type Program, programOf } from '../../interp/ir/module.ts';
 import { parsePtx } from '../../interp/ptx/parser.ts';
 import type { PtxModule } from '../../interp/ptx/syntax.ts';

@@ -1,4 +1,4 @@
-import { Unsupported } from '../../interp/errors.ts';
+import { Unsupported } from '../../interp/base/errors.ts';
 import { type Attribute, isConvention } from '../../interp/ir/attributes.ts';
 import type { Instruction } from '../../interp/ir/instructions.ts';
 import {

@@ -1,7 +1,7 @@
 import type { Units } from '../../interp/batch/workspace.ts';
-import { wordsPerValue } from '../../interp/inputs.ts';
 import { alignUp } from '../../interp/ir/layout.ts';
 import { laneTypes, type NumberType, type Type } from '../../interp/ir/types.ts';
+import { wordsPerValue } from '../../interp/signature/inputs.ts';
 
 /** Where one number lies in a row. */
 export interface Field {

@@ -1,15 +1,15 @@
-import { pageBytes } from '../../interp/buffer-alignment.ts';
-import { elementBytes } from '../../interp/buffer-plan.ts';
-import { Unsupported } from '../../interp/errors.ts';
-import type { InputSlot } from '../../interp/inputs.ts';
-import { type Input, type InputBatch, wordsPerValue } from '../../interp/inputs.ts';
+import { Unsupported } from '../../interp/base/errors.ts';
 import { alignUp, layoutOf } from '../../interp/ir/layout.ts';
 import type { NumberType } from '../../interp/ir/types.ts';
+import type { Allocation } from '../../interp/reference/allocation.ts';
 import { fillerByte } from '../../interp/reference/input-memory.ts';
 import type { Interpreter } from '../../interp/reference/interpreter.ts';
 import type { Pointer } from '../../interp/reference/lanes.ts';
 import type { Memory } from '../../interp/reference/memory.ts';
-import type { Region } from '../../interp/reference/region.ts';
+import { pageBytes } from '../../interp/signature/buffer-alignment.ts';
+import { elementBytes } from '../../interp/signature/buffer-plan.ts';
+import type { InputSlot } from '../../interp/signature/inputs.ts';
+import { type Input, type InputBatch, wordsPerValue } from '../../interp/signature/inputs.ts';
 import type { Field, RowLayout, Rows } from './row-layout.ts';
 
 /** On each side of a buffer, so that a store that is too wide shows. */
@@ -20,7 +20,7 @@ const slotBytes = 128;
 
 /** A buffer or a variable, which crosses whole in every row. */
 export interface Copied {
-  readonly region: Region;
+  readonly allocation: Allocation;
   /** Where a buffer lies in the dispatcher's arena; undefined for a variable. */
   readonly arenaOffset: number | undefined;
   readonly inputOffset: number;
@@ -67,21 +67,21 @@ export class RowMemory {
       ...shape.objects.map(({ name }) => name),
       ...variables.map(({ name }) => `@${name}`),
     ])) {
-      const region = zeros.regionNamed(name) as Region;
-      const global = region.kind === 'global' ? program.module.globals.get(name.slice(1)) : undefined;
+      const allocation = zeros.allocationNamed(name) as Allocation;
+      const global = allocation.kind === 'global' ? program.module.globals.get(name.slice(1)) : undefined;
       const isOpaque = global?.type.kind === 'struct' && global.type.opaque;
-      if (global && (isOpaque || layoutOf(program.module).allocSize(global.type) !== region.sizeBytes))
+      if (global && (isOpaque || layoutOf(program.module).allocSize(global.type) !== allocation.sizeBytes))
         throw new Unsupported(`${name}, whose size is not known`);
       const guard = global ? 0 : guardBytes;
-      const sizeBytes = region.sizeBytes + 2 * guard;
-      const arenaOffset = alignUp(this.arenaBytes + guard, pageBytes) + (Number(region.base) % pageBytes) - guard;
+      const sizeBytes = allocation.sizeBytes + 2 * guard;
+      const arenaOffset = alignUp(this.arenaBytes + guard, pageBytes) + (Number(allocation.base) % pageBytes) - guard;
       if (!global) this.arenaBytes = arenaOffset + sizeBytes;
       const template = new Uint8Array(sizeBytes).fill(fillerByte);
-      template.set(zeros.bytesOf(region).data, guard);
+      template.set(zeros.bytesOf(allocation).data, guard);
       const inputOffset = input.reserve(sizeBytes, 8);
-      const sources = sourcesOf(shape.slots, (given) => interpreter.memoryFor(given).bytesOf(region).data);
+      const sources = sourcesOf(shape.slots, (given) => interpreter.memoryFor(given).bytesOf(allocation).data);
       this.objects.push({
-        region,
+        allocation,
         arenaOffset: global ? undefined : arenaOffset,
         inputOffset,
         outputOffset: output.reserve(sizeBytes, 8),
@@ -112,9 +112,9 @@ export class RowMemory {
     const placements = [...slots.keys()].filter((slot) => slots[slot].role === 'placement');
     const given = slots.map(() => 0n);
     const offsetFor = (): number => {
-      const { address, region } = this.interpreter.inputMemory.pointerFor(position, given) as Pointer;
-      const host = this.objects.find((object) => object.region === region);
-      return host ? (host.arenaOffset ?? 0) + host.guardBytes + Number(address - host.region.base) : nullOffset;
+      const { address, allocation } = this.interpreter.inputMemory.pointerFor(position, given) as Pointer;
+      const host = this.objects.find((object) => object.allocation === allocation);
+      return host ? (host.arenaOffset ?? 0) + host.guardBytes + Number(address - host.allocation.base) : nullOffset;
     };
     const column = new Uint32Array(count).fill(offsetFor());
     for (const input of chosen) {
@@ -128,15 +128,15 @@ export class RowMemory {
   /** The field of the results for a place that the batch engine names, such as `%p 8`. */
   fieldAt(place: string, type: NumberType): Field {
     const split = place.lastIndexOf(' ');
-    const object = this.objects.find(({ region }) => region.name === place.slice(0, split)) as Copied;
+    const object = this.objects.find(({ allocation }) => allocation.name === place.slice(0, split)) as Copied;
     return { type, offsetBytes: object.outputOffset + object.guardBytes + Number(place.slice(split + 1)) };
   }
 
   /** The rows that changed a visible byte outside these fields. */
   rowsWithStrayStores(fields: readonly Field[], inputs: Rows, results: Rows): number[] {
     const watched = new Uint8Array(results.rowBytes);
-    for (const { region, outputOffset, sizeBytes } of this.objects)
-      if (region.visible) watched.fill(0xff, outputOffset, outputOffset + sizeBytes);
+    for (const { allocation, outputOffset, sizeBytes } of this.objects)
+      if (allocation.visible) watched.fill(0xff, outputOffset, outputOffset + sizeBytes);
     for (const { type, offsetBytes } of fields) watched.fill(0, offsetBytes, offsetBytes + elementBytes(type));
     // Objects, and so rows that hold one, are aligned to whole words.
     const [mask, was, is] = [watched, inputs.bytes, results.bytes].map(
@@ -157,16 +157,16 @@ export class RowMemory {
 
   /** Makes the row's changes in the reference's memory. Gives the name of a buffer if it wrote outside that. */
   replay(memory: Memory, inputs: Rows, results: Rows, row: number): string | undefined {
-    for (const { region, inputOffset, outputOffset, sizeBytes, guardBytes, sources } of this.objects) {
-      if (!region.visible) continue;
+    for (const { allocation, inputOffset, outputOffset, sizeBytes, guardBytes, sources } of this.objects) {
+      if (!allocation.visible) continue;
       const [was, is] = [inputs.slice(row, inputOffset, sizeBytes), results.slice(row, outputOffset, sizeBytes)];
       // A store may leave some of its bytes as they were, and they count as stored too.
       const unitBytes = sources.reduce((widest, [, , byte]) => Math.max(widest, byte + 1), 2);
       for (let at = 0; at < sizeBytes; at++) {
         if (was[at] === is[at]) continue;
         const offset = at - guardBytes;
-        if (offset < 0 || offset >= region.sizeBytes) return region.name;
-        const bytes = memory.writable(region);
+        if (offset < 0 || offset >= allocation.sizeBytes) return allocation.name;
+        const bytes = memory.writable(allocation);
         bytes.fill(offset, 1, BigInt(is[at]));
         const start = offset - (offset % unitBytes);
         bytes.written.fill(1, start, start + unitBytes);

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { firstLine, logTail, stableLine } from '../subjects/failure.ts';
 import { type Backend, SetupError } from '../subjects/subject.ts';
 import { hashOfTool, runTool, shellQuote } from '../subjects/tool.ts';

@@ -1,6 +1,6 @@
 import { type Program, programOf } from '../../interp/ir/module.ts';
-import { parseModule } from '../../interp/ir/parser.ts';
-import { inputShape } from '../../interp/shape.ts';
+import { parseModule } from '../../interp/ir/parse/parser.ts';
+import { inputShape } from '../../interp/signature/shape.ts';
 import { quick } from '../harness/effort.ts';
 import { listedInputs } from '../harness/input-source.ts';
 import type { Ruling } from '../harness/verdict.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { openOpt } from '../subjects/opt.ts';
 import { SetupError } from '../subjects/subject.ts';
 import { tripleFor } from '../subjects/triples.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { architectureOf } from '../subjects/triples.ts';
 import { type EmulatorFault, vsxFault } from './emulator-faults.ts';
 

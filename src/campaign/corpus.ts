@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { permits } from '../../fuzz/generator/features.ts';
+import { permits } from '../../fuzz/generator/draft/features.ts';
 import type { GeneratorOptions } from '../../fuzz/generator/program.ts';
 import { halfForms } from '../../fuzz/mutate/seeds.ts';
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { judgedFunctions, type Program } from '../../interp/ir/module.ts';
-import { readModule } from '../../interp/ir/parser.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
 import { bfloatType, elementOf } from '../../interp/ir/types.ts';
-import { unsupportedReason } from '../../interp/support.ts';
+import { unsupportedReason } from '../../interp/semantics/support.ts';
 import { expandFolders } from '../files/ir-files.ts';
 import { decodeText } from '../files/text.ts';
 import { linker } from '../libraries/linker.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { conflictBetween, isUnfinished, type Run } from './run.ts';
 import { addTally, emptyTally } from './tally.ts';
 

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { readStored, toJson, writeAtomically } from '../files/stored.ts';
 import { bugReport } from '../report/bug-report.ts';
 import { toCsv } from '../report/csv.ts';

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { features } from '../../fuzz/generator/features.ts';
+import { features } from '../../fuzz/generator/draft/features.ts';
 import { verdicts } from '../harness/verdict.ts';
 import type { Shown } from '../report/values.ts';
 import { classes } from '../triage/cause.ts';

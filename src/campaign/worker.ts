@@ -1,7 +1,7 @@
 import { statfsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { openSubject } from '../subjects/open.ts';
 import { SetupError } from '../subjects/subject.ts';
 import { ChunkRunner } from './chunk.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { isDefined } from '../../interp/ir/module.ts';
 import { noFunctionIn } from '../files/chosen-functions.ts';
 import { readIrFile } from '../files/ir-files.ts';

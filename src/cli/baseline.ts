@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { InferredOptionTypes } from 'yargs';
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import type { Run } from '../campaign/run.ts';
 import { groupsOf } from '../campaign/tally.ts';
 import { type Baseline, readBaseline, writeBaseline } from '../gate/baseline.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { checkFunctions } from '../harness/check.ts';
 import type { Ruling } from '../harness/verdict.ts';
 import { chunks } from '../subjects/batches.ts';

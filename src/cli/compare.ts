@@ -1,6 +1,6 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { isDefined, type Module } from '../../interp/ir/module.ts';
-import { readModule } from '../../interp/ir/parser.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
 import { looksLikePtx, parsePtx } from '../../interp/ptx/parser.ts';
 import type { PtxModule } from '../../interp/ptx/syntax.ts';
 import { functionFilter, noFunctionIn } from '../files/chosen-functions.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { decodeText, readBytes } from '../files/text.ts';
 
 const isSection = (value: unknown): value is Record<string, unknown> =>

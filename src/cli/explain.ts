@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { holdsRun } from '../campaign/run-folder.ts';
 import { findingSchema } from '../campaign/schemas.ts';
 import { readStored } from '../files/stored.ts';

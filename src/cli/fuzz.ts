@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { InferredOptionTypes } from 'yargs';
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { corpusAt } from '../campaign/corpus.ts';
 import { lockFolder } from '../campaign/lock.ts';
 import type { CampaignOptions } from '../campaign/options.ts';

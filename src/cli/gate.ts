@@ -1,8 +1,8 @@
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { InferredOptionTypes } from 'yargs';
-import type { GeneratorOptions } from '../../fuzz/generator/features.ts';
-import { InputError } from '../../interp/errors.ts';
+import type { GeneratorOptions } from '../../fuzz/generator/draft/features.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { generatorOptions as limitsOf } from '../campaign/programs.ts';
 import { functionFilter } from '../files/chosen-functions.ts';
 import { toJson } from '../files/stored.ts';

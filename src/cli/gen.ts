@@ -1,4 +1,4 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
 import { programAt } from '../campaign/programs.ts';

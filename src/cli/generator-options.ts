@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import { features } from '../../fuzz/generator/features.ts';
+import { features } from '../../fuzz/generator/draft/features.ts';
 import { choices, wholeNumber } from './option-values.ts';
 
 export const generatorOptions = {

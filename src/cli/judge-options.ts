@@ -1,7 +1,7 @@
 import type { InferredOptionTypes } from 'yargs';
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
+import { runLimits } from '../../interp/base/limits.ts';
 import { judgedFunctions, type Module } from '../../interp/ir/module.ts';
-import { runLimits } from '../../interp/limits.ts';
 import { type Row, readRows, rowOfArgs } from '../files/input-rows.ts';
 import { readIrFile } from '../files/ir-files.ts';
 import { displayName } from '../files/text.ts';

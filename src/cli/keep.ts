@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../../interp/errors.ts';
-import { readModule } from '../../interp/ir/parser.ts';
+import { InputError } from '../../interp/base/errors.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
 import { findingSchema } from '../campaign/schemas.ts';
 import { readIrText } from '../files/ir-files.ts';
 import { readStored } from '../files/stored.ts';

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import yargs from 'yargs';
-import { InputError, SourceError } from '../../interp/errors.ts';
+import { InputError, SourceError } from '../../interp/base/errors.ts';
 import { describeSystemError } from '../files/text.ts';
 import { SubjectCrash } from '../subjects/batches.ts';
 import { SetupError } from '../subjects/subject.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { mergeRuns } from '../campaign/merge.ts';
 import { holdsRun, RunFolder, readRun } from '../campaign/run-folder.ts';
 import { describeRun } from '../report/run.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 
 /** An option given twice takes its last value. */
 const last = (value: string | string[]): string => (Array.isArray(value) ? value[value.length - 1] : value);

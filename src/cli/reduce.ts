@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { writeAtomically } from '../files/stored.ts';
 import { titleOf } from '../report/bug-report.ts';
 import { replayCommand, subjectWords } from '../report/replay.ts';

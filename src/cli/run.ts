@@ -1,5 +1,5 @@
-import { InputError, Unsupported } from '../../interp/errors.ts';
-import { runLimits } from '../../interp/limits.ts';
+import { InputError, Unsupported } from '../../interp/base/errors.ts';
+import { runLimits } from '../../interp/base/limits.ts';
 import { rowOfArgs } from '../files/input-rows.ts';
 import { readIrFile } from '../files/ir-files.ts';
 import { displayName } from '../files/text.ts';

@@ -1,10 +1,10 @@
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname } from 'node:path';
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { llvmName } from '../../interp/ir/operations.ts';
-import { allRows, detours, narrowTypes, type Row } from '../../interp/sweep/rows.ts';
 import { isPlottable, plotDifferences } from '../sweep/plot.ts';
+import { allRows, detours, narrowTypes, type SweepRow } from '../sweep/rows.ts';
 import { sweepRows } from '../sweep/sweep.ts';
 import { tableAsCsv, tableAsText, tableRow } from '../sweep/table.ts';
 import { type Command, command, exitCodes } from './command.ts';
@@ -24,7 +24,7 @@ function ensureWritable(path: string): void {
   appendFileSync(path, '');
 }
 
-function progressLine({ op, type, through }: Row, share: number): string {
+function progressLine({ op, type, through }: SweepRow, share: number): string {
   return `${Math.floor(100 * share)}%: ${type.text} ${llvmName(op)} through ${through}`;
 }
 

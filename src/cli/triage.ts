@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { readRun } from '../campaign/run-folder.ts';
 import { summaryOf } from '../campaign/summary.ts';
 import { type Group, groupsOf } from '../campaign/tally.ts';

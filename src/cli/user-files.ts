@@ -1,4 +1,4 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { judgedFunctions, type Module } from '../../interp/ir/module.ts';
 import { functionFilter, noFunctionIn } from '../files/chosen-functions.ts';
 import { expandFolders, readIrFile } from '../files/ir-files.ts';

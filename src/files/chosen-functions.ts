@@ -1,4 +1,4 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { isDefined, judgedFunctions, type Module } from '../../interp/ir/module.ts';
 
 /** The test that `--function` makes of a name. */

@@ -1,5 +1,5 @@
 import { parse } from 'csv-parse/sync';
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { ambiguousComma, isLiteral, splitValues, type Typed } from './literals.ts';
 import { decodeText, displayName, readBytes } from './text.ts';
 

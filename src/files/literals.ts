@@ -1,8 +1,8 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { parseDecimal } from '../../interp/float/decimal.ts';
 import { round } from '../../interp/float/round.ts';
-import type { InputValue } from '../../interp/inputs.ts';
 import type { NumberType } from '../../interp/ir/types.ts';
+import type { InputValue } from '../../interp/signature/inputs.ts';
 
 /** A value as the user typed it: a word, or a list in brackets. */
 export type Typed = string | readonly Typed[];

@@ -1,6 +1,6 @@
 import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import * as v from 'valibot';
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { decodeText, describeSystemError } from './text.ts';
 
 export const toJson = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`;

@@ -1,7 +1,7 @@
 import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
-import { InputError } from '../../interp/errors.ts';
-import { inputLimits } from '../../interp/limits.ts';
+import { InputError } from '../../interp/base/errors.ts';
+import { inputLimits } from '../../interp/base/limits.ts';
 
 /** `no such file or directory`, for an error of the file system. */
 export function describeSystemError(error: unknown): string | undefined {

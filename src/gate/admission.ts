@@ -1,4 +1,4 @@
-import { type Feature, type GeneratorOptions, permits } from '../../fuzz/generator/features.ts';
+import { type Feature, type GeneratorOptions, permits } from '../../fuzz/generator/draft/features.ts';
 import { isOperation } from '../../interp/ir/instructions.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import { llvmName, operations } from '../../interp/ir/operations.ts';

@@ -1,9 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as v from 'valibot';
-import { InputError, SourceError } from '../../interp/errors.ts';
+import { InputError, SourceError } from '../../interp/base/errors.ts';
 import { judgedFunctions, type Program } from '../../interp/ir/module.ts';
-import { readModule } from '../../interp/ir/parser.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
 import { plainName } from '../campaign/schemas.ts';
 import { readStored, toJson, writeAtomically } from '../files/stored.ts';
 import { typedInput } from '../report/replay.ts';

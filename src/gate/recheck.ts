@@ -1,4 +1,4 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import { rowOfArgs } from '../files/input-rows.ts';
 import { type CheckOptions, checkFunctions } from '../harness/check.ts';

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { GeneratorOptions } from '../../fuzz/generator/features.ts';
+import type { GeneratorOptions } from '../../fuzz/generator/draft/features.ts';
 import { judgedFunctions, type Module, type Program, programOf } from '../../interp/ir/module.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
 import { programAt } from '../campaign/programs.ts';

@@ -1,7 +1,7 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { isDefined, judgedFunctions, type Module, type Program, programOf } from '../../interp/ir/module.ts';
-import { unsupportedReason } from '../../interp/support.ts';
+import { unsupportedReason } from '../../interp/semantics/support.ts';
 import { type JudgeOptions, judgeStages } from './pipeline.ts';
 import type { Ruling } from './verdict.ts';
 

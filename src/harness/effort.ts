@@ -1,7 +1,7 @@
-import type { Input } from '../../interp/inputs.ts';
+import { runLimits } from '../../interp/base/limits.ts';
 import type { Program } from '../../interp/ir/module.ts';
-import { runLimits } from '../../interp/limits.ts';
-import type { InputShape } from '../../interp/shape.ts';
+import type { Input } from '../../interp/signature/inputs.ts';
+import type { InputShape } from '../../interp/signature/shape.ts';
 
 /** How hard one function is tested. */
 export interface Effort {

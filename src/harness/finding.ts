@@ -1,11 +1,11 @@
 import { isInfinite, isNan, isZero } from '../../interp/float/format.ts';
-import type { Input } from '../../interp/inputs.ts';
 import type { Program } from '../../interp/ir/module.ts';
-import type { Mismatch } from '../../interp/reference/judge.ts';
-import { POISON } from '../../interp/reference/lane-semantics.ts';
 import { Undef } from '../../interp/reference/lanes.ts';
-import type { Difference } from '../../interp/reference/match.ts';
-import type { InputShape } from '../../interp/shape.ts';
+import type { Mismatch } from '../../interp/refinement/judge.ts';
+import type { Difference } from '../../interp/refinement/match.ts';
+import { POISON } from '../../interp/semantics/lane-semantics.ts';
+import type { Input } from '../../interp/signature/inputs.ts';
+import type { InputShape } from '../../interp/signature/shape.ts';
 
 /** A mismatch that the reference has confirmed. */
 export interface Finding {

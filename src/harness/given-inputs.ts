@@ -1,8 +1,8 @@
-import { InputError } from '../../interp/errors.ts';
-import type { Input, InputValue } from '../../interp/inputs.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import type { IrFunction, Program } from '../../interp/ir/module.ts';
 import { laneCount } from '../../interp/ir/types.ts';
-import { type InputShape, inputShape, placement } from '../../interp/shape.ts';
+import type { Input, InputValue } from '../../interp/signature/inputs.ts';
+import { type InputShape, inputShape, placement } from '../../interp/signature/shape.ts';
 import { at, cellValue, type Row } from '../files/input-rows.ts';
 import { parseLiteral, type Typed, wordsOf } from '../files/literals.ts';
 import { type Inputs, listedInputs } from './input-source.ts';

@@ -1,11 +1,11 @@
 import { searchInputs } from '../../fuzz/inputs/search.ts';
 import { randomFor } from '../../fuzz/random.ts';
 import type { BatchProgram } from '../../interp/batch/engine.ts';
-import type { Sieve } from '../../interp/batch/sieve.ts';
-import { type Input, InputBatch } from '../../interp/inputs.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import type { Program } from '../../interp/ir/module.ts';
-import type { InputShape } from '../../interp/shape.ts';
+import type { FusedLoop } from '../../interp/refinement/fused-loop.ts';
+import { type Input, InputBatch } from '../../interp/signature/inputs.ts';
+import type { InputShape } from '../../interp/signature/shape.ts';
 import type { Effort } from './effort.ts';
 
 /** Inputs of one shape. */
@@ -29,7 +29,7 @@ interface Means {
   /** Each program as the batch engine runs it, if it can. */
   readonly filters: readonly (BatchProgram | undefined)[];
   readonly poison: boolean;
-  readonly sieve?: Sieve;
+  readonly fusedLoop?: FusedLoop;
 }
 
 function hashOf(text: string): number {
@@ -43,7 +43,7 @@ export function searchedInputs(
   programs: readonly Program[],
   shape: InputShape,
   effort: Effort,
-  { filters, poison, sieve }: Means,
+  { filters, poison, fusedLoop }: Means,
 ): Inputs {
   const filtered = filters.every(Boolean);
   const isCostly = shape.objects.length > 0 || filters.some((filter) => filter?.isCostly);
@@ -55,13 +55,13 @@ export function searchedInputs(
     sweeps: filtered ? effort.sweeps : 0,
     exhaustiveBits: Math.min(effort.exhaustiveBits, filtered ? filteredBits : affordableBits),
     poison,
-    enumeration: sieve && ((): Iterable<InputBatch> => sieve.batches()),
+    enumeration: fusedLoop && ((): Iterable<InputBatch> => fusedLoop.batches()),
   });
   function* batches(): Generator<InputBatch> {
     yield* search.batches;
     const suggested = effort.suggest?.(programs[0], shape);
     if (suggested && (poison || !suggested.includes('poison'))) yield InputBatch.of(shape.slots, [suggested]);
   }
-  const cleared = sieve && ((): number => sieve.cleared);
+  const cleared = fusedLoop && ((): number => fusedLoop.cleared);
   return { shape, cleared, exhaustive: search.exhaustive, batches: { [Symbol.iterator]: batches } };
 }

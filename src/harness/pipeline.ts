@@ -1,15 +1,15 @@
+import { Unsupported } from '../../interp/base/errors.ts';
 import { type BatchProgram, type BatchResult, compileBatch } from '../../interp/batch/engine.ts';
-import { screen } from '../../interp/batch/screen.ts';
-import { screening } from '../../interp/batch/screening.ts';
-import { type ProgramPair, Sieve } from '../../interp/batch/sieve.ts';
-import { Unsupported } from '../../interp/errors.ts';
-import { InputBatch } from '../../interp/inputs.ts';
 import { withoutSharedAssumptions } from '../../interp/ir/float-environment.ts';
 import { type Program, withFunctions } from '../../interp/ir/module.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
-import { Judge } from '../../interp/reference/judge.ts';
-import { type InputShape, inputShape } from '../../interp/shape.ts';
-import { requireSupport } from '../../interp/support.ts';
+import { FusedLoop, type ProgramPair } from '../../interp/refinement/fused-loop.ts';
+import { Judge } from '../../interp/refinement/judge.ts';
+import { screen } from '../../interp/refinement/screen.ts';
+import { screening } from '../../interp/refinement/screening.ts';
+import { requireSupport } from '../../interp/semantics/support.ts';
+import { InputBatch } from '../../interp/signature/inputs.ts';
+import { type InputShape, inputShape } from '../../interp/signature/shape.ts';
 import type { Effort } from './effort.ts';
 import type { Finding } from './finding.ts';
 import { type Inputs, searchedInputs } from './input-source.ts';
@@ -58,15 +58,15 @@ function compileAll(pairs: readonly Pair[], shape: InputShape): Map<Program, Bat
 }
 
 /** The quick way through every input, where they are to be tried and are too many for one batch. */
-function sieveFor(
+function fusedLoopFor(
   pairs: readonly Pair[],
   compiled: ReturnType<typeof compileAll>,
   { slots }: InputShape,
   { exhaustiveBits }: Effort,
-): Sieve | undefined {
+): FusedLoop | undefined {
   if (exhaustiveBits < 32 || [...compiled.values()].includes(undefined)) return undefined;
   const programs = pairs.map(({ before, after }) => [compiled.get(before), compiled.get(after)] as ProgramPair);
-  return Sieve.of(programs, slots);
+  return FusedLoop.of(programs, slots);
 }
 
 /** A pass that only the reference can judge gets few inputs, and may have missed the one on which the two ends differ. */
@@ -179,13 +179,13 @@ export function judgeStages(
     const shape = inputShape(first);
     const compiled = compileAll(pairs, shape);
     const means = { filters: [...compiled.values()], poison: !options.modelled };
-    const search = (used: Effort, sieve?: Sieve): Ruling =>
-      judgeOn(searchedInputs(programs, shape, used, { ...means, sieve }), compiled);
-    const sieve = sieveFor(pairs, compiled, shape, effort);
-    // The sieve meets the inputs in no useful order, and cannot tell one that agrees from one that tests nothing.
-    const sampled = sieve && search({ ...effort, exhaustiveBits: 0 });
+    const search = (used: Effort, fusedLoop?: FusedLoop): Ruling =>
+      judgeOn(searchedInputs(programs, shape, used, { ...means, fusedLoop }), compiled);
+    const fusedLoop = fusedLoopFor(pairs, compiled, shape, effort);
+    // The fused loop meets the inputs in no useful order, and cannot tell one that agrees from one that tests nothing.
+    const sampled = fusedLoop && search({ ...effort, exhaustiveBits: 0 });
     return sampled?.verdict === 'mismatch'
       ? sampled
-      : search(effort, sampled?.verdict === 'passed' ? sieve : undefined);
+      : search(effort, sampled?.verdict === 'passed' ? fusedLoop : undefined);
   });
 }

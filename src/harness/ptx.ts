@@ -1,10 +1,10 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { judgedFunctions, type Module, type Program } from '../../interp/ir/module.ts';
 import { ptxDataLayout } from '../../interp/ptx/abi.ts';
 import { counterpartIn } from '../../interp/ptx/symbols.ts';
 import type { PtxModule } from '../../interp/ptx/syntax.ts';
 import { translatePtx } from '../../interp/ptx/translate.ts';
-import { requireSupport } from '../../interp/support.ts';
+import { requireSupport } from '../../interp/semantics/support.ts';
 import { type JudgeOptions, judgeStages, unlessUnsupported } from './pipeline.ts';
 import type { Ruling } from './verdict.ts';
 

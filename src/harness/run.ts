@@ -1,12 +1,12 @@
-import { elementBytes } from '../../interp/buffer-plan.ts';
-import type { Input } from '../../interp/inputs.ts';
 import { type Module, type Program, programOf } from '../../interp/ir/module.ts';
 import { Chooser } from '../../interp/reference/chooser.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
-import { seenIn } from '../../interp/reference/match.ts';
-import type { Outcome } from '../../interp/reference/outcome.ts';
-import type { InputShape } from '../../interp/shape.ts';
-import { requireSupport } from '../../interp/support.ts';
+import type { RunOutcome } from '../../interp/reference/outcome.ts';
+import { seenIn } from '../../interp/refinement/match.ts';
+import { requireSupport } from '../../interp/semantics/support.ts';
+import { elementBytes } from '../../interp/signature/buffer-plan.ts';
+import type { Input } from '../../interp/signature/inputs.ts';
+import type { InputShape } from '../../interp/signature/shape.ts';
 import { chosenFunction } from '../files/chosen-functions.ts';
 import { excess, promoted } from '../passes/modes.ts';
 import { type Shown, type Style, showArguments, showLane, showResult } from '../report/values.ts';
@@ -25,7 +25,7 @@ export function programToRun(
 export interface Execution {
   readonly shape: InputShape;
   readonly input: Input;
-  readonly outcome: Outcome;
+  readonly outcome: RunOutcome;
 }
 
 /** One run as JSON has it. */
@@ -53,15 +53,15 @@ export function execute(program: Program, inputsOf: () => readonly Inputs[], max
 }
 
 export function showExecution({ shape, input, outcome }: Execution, style: Style): RunResult {
-  const changed = outcome.kind === 'returned' ? outcome.memory.changedRegions() : [];
-  const buffers = changed.flatMap((region) => {
-    const object = shape.objects.find(({ name }) => name === region.name);
-    const bytes = outcome.memory.bytesOf(region);
+  const changed = outcome.kind === 'returned' ? outcome.memory.changedAllocations() : [];
+  const buffers = changed.flatMap((allocation) => {
+    const object = shape.objects.find(({ name }) => name === allocation.name);
+    const bytes = outcome.memory.bytesOf(allocation);
     const slots = shape.slots.filter(({ role, owner }) => role === object?.role && owner === object.owner);
     const contents = slots.map(({ type, index }) =>
       showLane(type, seenIn(bytes.pieces(index, elementBytes(type))), style),
     );
-    return object ? [[region.name, contents] as const] : [];
+    return object ? [[allocation.name, contents] as const] : [];
   });
   return {
     args: showArguments(shape, input, style),

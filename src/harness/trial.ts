@@ -1,8 +1,8 @@
-import { countCodes, indicesWith, screening } from '../../interp/batch/screening.ts';
-import type { Input, InputBatch } from '../../interp/inputs.ts';
 import { stepLimitReason } from '../../interp/reference/function-body.ts';
-import type { Judge, Judgement, Mismatch } from '../../interp/reference/judge.ts';
-import { placement } from '../../interp/shape.ts';
+import type { Judge, Judgement, Mismatch } from '../../interp/refinement/judge.ts';
+import { countCodes, indicesWith, screening } from '../../interp/refinement/screening.ts';
+import type { Input, InputBatch } from '../../interp/signature/inputs.ts';
+import { placement } from '../../interp/signature/shape.ts';
 import type { Effort } from './effort.ts';
 import { severityOf, wrongNumberSeverity } from './finding.ts';
 

@@ -1,6 +1,6 @@
 import { link, signatureFits } from '../../interp/ir/link.ts';
 import { type IrFunction, isVisible, type Module, type Program, programOf } from '../../interp/ir/module.ts';
-import { parseModule } from '../../interp/ir/parser.ts';
+import { parseModule } from '../../interp/ir/parse/parser.ts';
 import { libm } from './libm.ts';
 import { opencl } from './opencl.ts';
 import { spirv } from './spirv.ts';

@@ -1,9 +1,9 @@
 import { availableParallelism } from 'node:os';
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
+import { runLimits } from '../../interp/base/limits.ts';
 import { judgedFunctions, type Module } from '../../interp/ir/module.ts';
-import { readModule } from '../../interp/ir/parser.ts';
-import { verifyModule } from '../../interp/ir/verifier.ts';
-import { runLimits } from '../../interp/limits.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
+import { verifyModule } from '../../interp/ir/verify/verifier.ts';
 import { runCampaign } from '../campaign/campaign.ts';
 import { runIntoFolder } from '../campaign/recording.ts';
 import { newRun } from '../campaign/run.ts';

@@ -1,4 +1,4 @@
-import type { Feature } from '../../fuzz/generator/features.ts';
+import type { Feature } from '../../fuzz/generator/draft/features.ts';
 import type { Module } from '../../interp/ir/module.ts';
 import type { Totals } from '../harness/verdict.ts';
 import type { FunctionResult } from '../report/result.ts';

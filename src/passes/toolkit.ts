@@ -4,7 +4,7 @@ export type { Attribute } from '../../interp/ir/attributes.ts';
 export { Builder } from '../../interp/ir/builder.ts';
 export type { Instruction, Operation } from '../../interp/ir/instructions.ts';
 export { type Block, type IrFunction, type Module, mapBodies, type Program } from '../../interp/ir/module.ts';
-export { readModule as parse } from '../../interp/ir/parser.ts';
+export { readModule as parse } from '../../interp/ir/parse/parser.ts';
 export { printModule as print } from '../../interp/ir/printer.ts';
 export { rewriteInstructions } from '../../interp/ir/rewrite.ts';
 export {

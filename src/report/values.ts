@@ -1,11 +1,11 @@
 import { toNumber } from '../../interp/float/arithmetic.ts';
 import { shortestDecimal } from '../../interp/float/decimal.ts';
-import type { Input } from '../../interp/inputs.ts';
 import { laneCount, memberCount, memberOf, type ScalarType, type Type } from '../../interp/ir/types.ts';
-import { POISON } from '../../interp/reference/lane-semantics.ts';
 import { type Lane, Pointer, peek, Undef } from '../../interp/reference/lanes.ts';
-import type { Outcome } from '../../interp/reference/outcome.ts';
-import { type InputShape, placement } from '../../interp/shape.ts';
+import type { RunOutcome } from '../../interp/reference/outcome.ts';
+import { POISON } from '../../interp/semantics/lane-semantics.ts';
+import type { Input } from '../../interp/signature/inputs.ts';
+import { type InputShape, placement } from '../../interp/signature/shape.ts';
 
 /** A value as JSON has it: bits in hex, `poison`, `undef` or `ub`; an array for a vector, an aggregate or a buffer. */
 export type Shown = string | readonly Shown[];
@@ -37,8 +37,8 @@ export function showLane(type: ScalarType, lane: Lane | 'poison', style: Style):
   if (value === POISON) return 'poison';
   if (value instanceof Undef) return 'undef';
   if (!(value instanceof Pointer)) return style(type, value);
-  const { address, region } = value;
-  return style === asHex || !region ? asHex(type, address) : `${region.name} + ${address - region.base}`;
+  const { address, allocation } = value;
+  return style === asHex || !allocation ? asHex(type, address) : `${allocation.name} + ${address - allocation.base}`;
 }
 
 export function showValue(type: Type, lanes: readonly (Lane | 'poison')[], style: Style): Shown {
@@ -51,7 +51,7 @@ export function showValue(type: Type, lanes: readonly (Lane | 'poison')[], style
   });
 }
 
-export function showResult(type: Type, { kind, lanes }: Outcome, style: Style): Shown {
+export function showResult(type: Type, { kind, lanes }: RunOutcome, style: Style): Shown {
   if (kind === 'returned') return type.kind === 'void' ? 'void' : showValue(type, lanes, style);
   return kind === 'ub' ? 'ub' : 'no return';
 }

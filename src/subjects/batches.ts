@@ -1,8 +1,8 @@
-import { InputError, SourceError } from '../../interp/errors.ts';
+import { InputError, SourceError } from '../../interp/base/errors.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { type IrFunction, isDefined, judgedFunctions, type Module, programOf } from '../../interp/ir/module.ts';
 import { KnownBodies } from '../../interp/ir/parse/known-bodies.ts';
-import { rereadModule } from '../../interp/ir/parser.ts';
+import { rereadModule } from '../../interp/ir/parse/parser.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { extract } from '../../interp/ir/reach.ts';
 import { describeFailure, succeeded } from './failure.ts';

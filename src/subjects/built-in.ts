@@ -1,10 +1,10 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { type Module, type Program, programOf } from '../../interp/ir/module.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { extract } from '../../interp/ir/reach.ts';
-import { verifyModule } from '../../interp/ir/verifier.ts';
-import { unsupportedReason } from '../../interp/support.ts';
+import { verifyModule } from '../../interp/ir/verify/verifier.ts';
+import { unsupportedReason } from '../../interp/semantics/support.ts';
 import type { Pass } from '../passes/pass.ts';
 import { SubjectCrash } from './batches.ts';
 import { PassFailure } from './plugins.ts';

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { hostTarget } from '../backends/targets.ts';
 import type { SubjectSpec } from './open.ts';
 import { tripleFor } from './triples.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../../interp/errors.ts';
-import { inputLimits } from '../../interp/limits.ts';
+import { InputError } from '../../interp/base/errors.ts';
+import { inputLimits } from '../../interp/base/limits.ts';
 import { applyToModule, inOneStep, type Runner, transformAll } from './batches.ts';
 import { describeFailure, firstLine, logTail, refusalIn, stableLine, succeeded } from './failure.ts';
 import { SetupError, type Transform } from './subject.ts';

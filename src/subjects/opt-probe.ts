@@ -1,4 +1,4 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { describeFailure, firstLine, logTail, succeeded } from './failure.ts';
 import { type PassNamer, passesIn, passNamer, withoutFixpointCheck } from './opt-passes.ts';
 import { SetupError } from './subject.ts';

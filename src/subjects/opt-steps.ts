@@ -1,11 +1,11 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { byName, type IrFunction, type Module, type Program, programOf } from '../../interp/ir/module.ts';
 import type { KnownBodies } from '../../interp/ir/parse/known-bodies.ts';
-import { parseFunctionIn } from '../../interp/ir/parser.ts';
+import { parseFunctionIn } from '../../interp/ir/parse/parser.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { definitionOf, referencesOf } from '../../interp/ir/references.ts';
-import { verifyFunction } from '../../interp/ir/verifier.ts';
+import { verifyFunction } from '../../interp/ir/verify/verifier.ts';
 import { type Batch, missingFunction, readPrinted } from './batches.ts';
 import { type Dump, type DumpedFunction, dumpsIn, functionsIn, moduleTextOf, selfContainedText } from './opt-dumps.ts';
 import type { PassNamer } from './opt-passes.ts';

@@ -1,4 +1,4 @@
-import type { GeneratorOptions } from '../../fuzz/generator/features.ts';
+import type { GeneratorOptions } from '../../fuzz/generator/draft/features.ts';
 import type { Module, Program } from '../../interp/ir/module.ts';
 import type { JudgeOptions } from '../harness/pipeline.ts';
 import type { Ruling } from '../harness/verdict.ts';

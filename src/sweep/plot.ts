@@ -1,6 +1,6 @@
 import { toNumber } from '../../interp/float/arithmetic.ts';
 import { llvmName } from '../../interp/ir/operations.ts';
-import { inputBits, operandTypes, type Row } from '../../interp/sweep/rows.ts';
+import { inputBits, operandTypes, type SweepRow } from './rows.ts';
 import { bandCount, bandSize } from './slices.ts';
 import type { SweptRow } from './sweep.ts';
 import { tableRow } from './table.ts';
@@ -36,7 +36,7 @@ const label = (x: number, y: number, words: string, attributes = ''): string =>
   `<text x="${x}" y="${y}"${attributes && ` ${attributes}`}>${words}</text>`;
 
 /** Whether the row's inputs form a plane. */
-export const isPlottable = (row: Row): boolean => inputBits(row) === 32 && operandTypes(row).length === 2;
+export const isPlottable = (row: SweepRow): boolean => inputBits(row) === 32 && operandTypes(row).length === 2;
 
 function cells({ slices }: SweptRow): string[] {
   const paths = shades.map(() => '');
@@ -53,7 +53,7 @@ function cells({ slices }: SweptRow): string[] {
   return paths.flatMap((path, shade) => (path ? [`<path class="s${shade}" d="${path}"/>`] : []));
 }
 
-function axes({ type }: Row): string[] {
+function axes({ type }: SweepRow): string[] {
   const ticks = tickCells.flatMap((cell) => {
     const exponent = Math.log2(toNumber(type.format, BigInt(cell * bandSize)));
     const power = `2<tspan dy="-5" font-size="10">${String(exponent).replace('-', '−')}</tspan>`;

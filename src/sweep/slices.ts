@@ -4,9 +4,9 @@ import { half } from '../../interp/float/format.ts';
 import { Builder, nameSupply, plainFunction } from '../../interp/ir/builder.ts';
 import { emptyModule, type Program, withFunctions } from '../../interp/ir/module.ts';
 import { local } from '../../interp/ir/values.ts';
-import { definitionOf, differsOn } from '../../interp/sweep/definition.ts';
-import { inputBits, isNarrowing, operandTypes, type Row } from '../../interp/sweep/rows.ts';
-import { Scanner, valueCount } from '../../interp/sweep/scanner.ts';
+import { definitionOf, differsOn } from './definition.ts';
+import { inputBits, isNarrowing, operandTypes, type SweepRow } from './rows.ts';
+import { Scanner, valueCount } from './scanner.ts';
 
 /** What a part of a row's inputs showed. */
 export interface SliceResult {
@@ -24,15 +24,15 @@ export const bandSize = valueCount / bandCount;
 
 const searchedInputs = 2 ** 18;
 
-export const isExhaustive = (row: Row): boolean => inputBits(row) <= 32;
+export const isExhaustive = (row: SweepRow): boolean => inputBits(row) <= 32;
 
 /** A row of 32 input bits has a slice for each band of high halves. Any other is one slice. */
-export const sliceCount = (row: Row): number => (inputBits(row) === 32 ? bandCount : 1);
+export const sliceCount = (row: SweepRow): number => (inputBits(row) === 32 ? bandCount : 1);
 
 /** Examples are looked for from here upward, since numbers near 1 are easier to read than subnormals. */
 export const plainestBand = Number(half.one) / bandSize;
 
-function judgeEach(row: Row, inputs: Iterable<readonly bigint[]>): SliceResult {
+function judgeEach(row: SweepRow, inputs: Iterable<readonly bigint[]>): SliceResult {
   const definition = definitionOf(row);
   let [tried, differing] = [0, 0];
   let example: readonly bigint[] | undefined;
@@ -50,7 +50,7 @@ function* everyValue(): Generator<bigint[]> {
 }
 
 /** The row's operation alone, for the search to aim at. All narrowings have the midpoints of `fptrunc`. */
-function programOfRow(row: Row): Program {
+function programOfRow(row: SweepRow): Program {
   const parameters = operandTypes(row).map((type, index) => ({ type, name: `p${index}` }));
   const builder = new Builder(nameSupply('v'));
   const operands = parameters.map(({ type, name }) => local(type, name));
@@ -60,7 +60,7 @@ function programOfRow(row: Row): Program {
 }
 
 /** Special values, inputs beside midpoints and random ones; each once, and the same on every run. */
-function* searched(row: Row, count: number): Generator<readonly bigint[]> {
+function* searched(row: SweepRow, count: number): Generator<readonly bigint[]> {
   const slots = operandTypes(row).map((type, owner) => ({ role: 'argument' as const, type, owner, index: 0 }));
   const options = { random: randomFor(1), count, poison: false, sweeps: 0, exhaustiveBits: 0 };
   const seen = new Set<string>();
@@ -74,10 +74,10 @@ function* searched(row: Row, count: number): Generator<readonly bigint[]> {
   }
 }
 
-export const searchRow = (row: Row, count = searchedInputs): SliceResult => judgeEach(row, searched(row, count));
+export const searchRow = (row: SweepRow, count = searchedInputs): SliceResult => judgeEach(row, searched(row, count));
 
 /** Finds the input that the SIMD loop counted, by exact arithmetic, which thereby confirms it. */
-function exampleIn(row: Row, band: number, counts: Uint32Array): readonly bigint[] | undefined {
+function exampleIn(row: SweepRow, band: number, counts: Uint32Array): readonly bigint[] | undefined {
   const start = plainestBand * bandSize;
   const later = counts.subarray(start).findIndex((count) => count > 0);
   const low = later >= 0 ? start + later : counts.findIndex((count) => count > 0);
@@ -92,9 +92,9 @@ function exampleIn(row: Row, band: number, counts: Uint32Array): readonly bigint
   return example;
 }
 
-let latest: { readonly row: Row; readonly scanner: Scanner } | undefined;
+let latest: { readonly row: SweepRow; readonly scanner: Scanner } | undefined;
 
-function scanBand(row: Row, band: number): SliceResult {
+function scanBand(row: SweepRow, band: number): SliceResult {
   if (latest?.row !== row) latest = { row, scanner: new Scanner(row) };
   const counts = latest.scanner.scan(band * bandSize, bandSize);
   const bands = new Array<number>(bandCount).fill(0);
@@ -103,7 +103,7 @@ function scanBand(row: Row, band: number): SliceResult {
   return { tried: bandSize * valueCount, differing, example: exampleIn(row, band, counts), bands };
 }
 
-export function runSlice(row: Row, slice: number): SliceResult {
+export function runSlice(row: SweepRow, slice: number): SliceResult {
   if (!isExhaustive(row)) return searchRow(row);
   return inputBits(row) === 32 ? scanBand(row, slice) : judgeEach(row, everyValue());
 }

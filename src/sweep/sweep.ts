@@ -1,20 +1,20 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import { allRows, type Row } from '../../interp/sweep/rows.ts';
+import { allRows, type SweepRow } from './rows.ts';
 import { type SliceResult, sliceCount } from './slices.ts';
 import type { Task } from './worker.ts';
 
 export interface SweptRow {
-  readonly row: Row;
+  readonly row: SweepRow;
   /** In the order of the inputs, whichever worker ran them. */
   readonly slices: readonly SliceResult[];
 }
 
 /** `onProgress` gets the row in hand and the share of all slices that is done. */
 export async function sweepRows(
-  rows: readonly Row[],
+  rows: readonly SweepRow[],
   jobs: number,
-  onProgress: (row: Row, share: number) => void,
+  onProgress: (row: SweepRow, share: number) => void,
 ): Promise<SweptRow[]> {
   const swept = rows.map((row) => ({ row, slices: new Array<SliceResult>(sliceCount(row)) }));
   const work = swept.flatMap((entry) => [...entry.slices.keys()].map((slice) => ({ ...entry, slice })));

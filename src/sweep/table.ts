@@ -1,12 +1,12 @@
 import { floatClasses } from '../../interp/float/format.ts';
 import { llvmName } from '../../interp/ir/operations.ts';
 import type { NumberType } from '../../interp/ir/types.ts';
-import type { LaneResult } from '../../interp/reference/lane-semantics.ts';
-import { definitionOf, orderingCodes } from '../../interp/sweep/definition.ts';
-import { operandTypes, type Row, resultTypes } from '../../interp/sweep/rows.ts';
+import type { LaneResult } from '../../interp/semantics/lane-semantics.ts';
 import { toCsv } from '../report/csv.ts';
 import { plural } from '../report/terminal.ts';
 import { asHex, type Shown, spell } from '../report/values.ts';
+import { definitionOf, orderingCodes } from './definition.ts';
+import { operandTypes, resultTypes, type SweepRow } from './rows.ts';
 import { isExhaustive, plainestBand } from './slices.ts';
 import type { SweptRow } from './sweep.ts';
 
@@ -30,13 +30,13 @@ export interface TableRow {
   readonly example: Example | null;
 }
 
-function showField({ op }: Row, type: NumberType, result: LaneResult): string {
+function showField({ op }: SweepRow, type: NumberType, result: LaneResult): string {
   if (typeof result !== 'bigint') return String(result.description);
   const names = op === 'fcmp' ? orderingCodes : op === 'is.fpclass' ? floatClasses : {};
   return Object.entries(names).find(([, code]) => code === Number(result))?.[0] ?? asHex(type, result);
 }
 
-function showExample(row: Row, operands: readonly bigint[]): Example {
+function showExample(row: SweepRow, operands: readonly bigint[]): Example {
   const { native, detoured } = definitionOf(row);
   const [expected, actual] = [native, detoured].map((side) => {
     const fields = side(operands).map((result, field) => showField(row, resultTypes(row)[field], result));

@@ -1,5 +1,5 @@
 import { parentPort } from 'node:worker_threads';
-import { allRows } from '../../interp/sweep/rows.ts';
+import { allRows } from './rows.ts';
 import { runSlice } from './slices.ts';
 
 export interface Task {

@@ -1,5 +1,5 @@
-import { withoutOneTrimming } from '../../fuzz/reduce/details.ts';
-import { Unsupported } from '../../interp/errors.ts';
+import { withoutOneAnnotation } from '../../fuzz/reduce/details.ts';
+import { Unsupported } from '../../interp/base/errors.ts';
 import { convert } from '../../interp/float/arithmetic.ts';
 import * as exact from '../../interp/float/exact.ts';
 import { formats } from '../../interp/float/format.ts';
@@ -9,10 +9,10 @@ import { withFunctions } from '../../interp/ir/module.ts';
 import { printInstruction } from '../../interp/ir/print-instruction.ts';
 import { floatTypes } from '../../interp/ir/types.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
-import { Judge } from '../../interp/reference/judge.ts';
-import { POISON } from '../../interp/reference/lane-semantics.ts';
 import { peek } from '../../interp/reference/lanes.ts';
-import { laneContext } from '../../interp/reference/semantics.ts';
+import { Judge } from '../../interp/refinement/judge.ts';
+import { POISON } from '../../interp/semantics/lane-semantics.ts';
+import { laneContext } from '../../interp/semantics/semantics.ts';
 import { type Finding, leadingDifference, symptomOf } from '../harness/finding.ts';
 import { asBoth } from '../report/values.ts';
 import type { Cause } from './cause.ts';
@@ -102,7 +102,7 @@ function aboutDoubleRounding(site: Instruction, roundings: TwoRoundings | undefi
 function guiltyTrimming({ before, after, shape, input, mismatch }: Finding): string | undefined {
   if (!after) return undefined;
   const judge = new Judge(before, shape);
-  for (const { fn, dropped, from } of [...withoutOneTrimming(after.fn)].slice(0, 200)) {
+  for (const { fn, dropped, from } of [...withoutOneAnnotation(after.fn)].slice(0, 200)) {
     try {
       const interpreter = new Interpreter({ module: withFunctions(after.module, [fn]), fn }, shape);
       const judgement = judge.judge(input, interpreter, 1000 + 4 * (mismatch.before.steps + mismatch.after.steps));

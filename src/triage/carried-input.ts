@@ -1,9 +1,9 @@
 import type { Hints } from '../../fuzz/reduce/candidates.ts';
-import type { InputValue } from '../../interp/inputs.ts';
 import { elementOf, isNumber, laneCount } from '../../interp/ir/types.ts';
 import { aggregate, constant } from '../../interp/ir/values.ts';
 import { firstBits } from '../../interp/reference/behaviour.ts';
 import type { Lane } from '../../interp/reference/lanes.ts';
+import type { InputValue } from '../../interp/signature/inputs.ts';
 import type { Effort } from '../harness/effort.ts';
 import type { Finding } from '../harness/finding.ts';
 import { findParting, tracesOf } from './parting.ts';

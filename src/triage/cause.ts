@@ -1,10 +1,10 @@
-import { Unsupported } from '../../interp/errors.ts';
+import { Unsupported } from '../../interp/base/errors.ts';
 import type { Instruction } from '../../interp/ir/instructions.ts';
 import { type Program, withFunctions } from '../../interp/ir/module.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
-import { Judge } from '../../interp/reference/judge.ts';
-import { Vague } from '../../interp/reference/lanes.ts';
+import { Indeterminate } from '../../interp/reference/lanes.ts';
 import { visibleLanes } from '../../interp/reference/outcome.ts';
+import { Judge } from '../../interp/refinement/judge.ts';
 import { type Finding, symptomOf } from '../harness/finding.ts';
 import { type Suspect, suspects } from './suspects.ts';
 
@@ -78,7 +78,8 @@ function findCause(finding: Finding): Cause {
     if (sites) return { class: suspect.class, sites, variant: suspect.variant };
   }
   const rewritten = (side: 'before' | 'after'): number =>
-    visibleLanes(finding.mismatch[side]).filter((lane) => lane instanceof Vague && lane.origin === 'rewrite').length;
+    visibleLanes(finding.mismatch[side]).filter((lane) => lane instanceof Indeterminate && lane.origin === 'rewrite')
+      .length;
   return { class: rewritten('after') > rewritten('before') ? 'fast-math' : 'value', sites: [] };
 }
 

@@ -1,6 +1,6 @@
 import { withSymbols } from '../../fuzz/reduce/canonical.ts';
 import { sizeOf } from '../../fuzz/reduce/size.ts';
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { extract, mergeModules } from '../../interp/ir/reach.ts';

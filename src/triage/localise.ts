@@ -1,10 +1,10 @@
 import { alone } from '../../fuzz/reduce/candidates.ts';
 import { withSymbols } from '../../fuzz/reduce/canonical.ts';
-import { windowsAt } from '../../fuzz/reduce/leaps.ts';
-import { InputError } from '../../interp/errors.ts';
+import { windowsAt } from '../../fuzz/reduce/large-cuts.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { instructionsOf, type Program, withFunctions } from '../../interp/ir/module.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
-import { inputShape } from '../../interp/shape.ts';
+import { inputShape } from '../../interp/signature/shape.ts';
 import { quick } from '../harness/effort.ts';
 import { severityOf } from '../harness/finding.ts';
 import { type Inputs, listedInputs } from '../harness/input-source.ts';

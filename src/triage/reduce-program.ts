@@ -1,4 +1,4 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { type Module, type Program, programOf } from '../../interp/ir/module.ts';
 import { checkFunctions } from '../harness/check.ts';
 import { severityOf } from '../harness/finding.ts';

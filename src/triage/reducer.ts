@@ -1,7 +1,7 @@
 import { type Candidate, candidates } from '../../fuzz/reduce/candidates.ts';
 import { withSymbols } from '../../fuzz/reduce/canonical.ts';
 import { sizeOf } from '../../fuzz/reduce/size.ts';
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { instructionsOf, type Program, programOf } from '../../interp/ir/module.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';

@@ -1,9 +1,9 @@
 import { alone } from '../../fuzz/reduce/candidates.ts';
 import { canonical } from '../../fuzz/reduce/canonical.ts';
-import { InputError } from '../../interp/errors.ts';
-import type { Input } from '../../interp/inputs.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import type { Program } from '../../interp/ir/module.ts';
-import { inputShape } from '../../interp/shape.ts';
+import type { Input } from '../../interp/signature/inputs.ts';
+import { inputShape } from '../../interp/signature/shape.ts';
 import type { CheckOptions } from '../harness/check.ts';
 import { type Effort, quick } from '../harness/effort.ts';
 import { symptomOf } from '../harness/finding.ts';

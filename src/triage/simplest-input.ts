@@ -1,5 +1,5 @@
 import { fromNumber } from '../../interp/float/arithmetic.ts';
-import type { Input, InputSlot, InputValue } from '../../interp/inputs.ts';
+import type { Input, InputSlot, InputValue } from '../../interp/signature/inputs.ts';
 import type { CheckOptions } from '../harness/check.ts';
 import { thorough } from '../harness/effort.ts';
 import { listedInputs } from '../harness/input-source.ts';

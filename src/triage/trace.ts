@@ -1,15 +1,15 @@
 import { isNan } from '../../interp/float/format.ts';
-import type { Input } from '../../interp/inputs.ts';
 import type { Instruction } from '../../interp/ir/instructions.ts';
 import { instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { laneTypes, type Type } from '../../interp/ir/types.ts';
 import { constantLanes, type Value } from '../../interp/ir/values.ts';
 import { Chooser } from '../../interp/reference/chooser.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
-import { POISON } from '../../interp/reference/lane-semantics.ts';
 import { type Lane, Pending, Pointer, peek, sampleOf } from '../../interp/reference/lanes.ts';
-import type { Outcome } from '../../interp/reference/outcome.ts';
-import type { InputShape } from '../../interp/shape.ts';
+import type { RunOutcome } from '../../interp/reference/outcome.ts';
+import { POISON } from '../../interp/semantics/lane-semantics.ts';
+import type { Input } from '../../interp/signature/inputs.ts';
+import type { InputShape } from '../../interp/signature/shape.ts';
 
 /** One run of one instruction. */
 export interface Event {
@@ -31,7 +31,7 @@ export class Trace {
   private readonly latest = new Map<string, readonly Lane[]>();
 
   /** Runs the program again as it ran for `outcome`. */
-  constructor(program: Program, shape: InputShape, input: Input, { settings, steps }: Outcome) {
+  constructor(program: Program, shape: InputShape, input: Input, { settings, steps }: RunOutcome) {
     this.program = program;
     this.definitions = new Map(instructionsOf(program.fn).map((instruction) => [instruction.name, instruction]));
     const interpreter = new Interpreter(program, shape, true);

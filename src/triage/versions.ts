@@ -1,6 +1,6 @@
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { judgedFunctions } from '../../interp/ir/module.ts';
-import { readModule } from '../../interp/ir/parser.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
 import { rowOfArgs } from '../files/input-rows.ts';
 import { checkFunctions } from '../harness/check.ts';
 import { thorough } from '../harness/effort.ts';

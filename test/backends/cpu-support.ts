@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
 import { judgedFunctions } from '../../interp/ir/module.ts';
-import { parseModule } from '../../interp/ir/parser.ts';
+import { parseModule } from '../../interp/ir/parse/parser.ts';
 import { openBackend } from '../../src/backends/open.ts';
 import { quick } from '../../src/harness/effort.ts';
 import { linker } from '../../src/libraries/linker.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readModule } from '../../interp/ir/parser.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
 import { unlessEmulatorFault, vsxFault } from '../../src/backends/emulator-faults.ts';
 import { rowOfArgs } from '../../src/files/input-rows.ts';
 import { comparePrograms, pairFunctions } from '../../src/harness/compare.ts';

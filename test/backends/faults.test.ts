@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { InputError } from '../../interp/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
 import { openBackend } from '../../src/backends/open.ts';
 import { openRunCommand } from '../../src/backends/run-command.ts';
 import { SetupError } from '../../src/subjects/subject.ts';

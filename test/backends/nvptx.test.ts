@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { generateProgram } from '../../fuzz/generator/program.ts';
 import { randomFor } from '../../fuzz/random.ts';
 import { judgedFunctions } from '../../interp/ir/module.ts';
-import { readModule } from '../../interp/ir/parser.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
 import { openBackend } from '../../src/backends/open.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { programOf } from '../../interp/ir/module.ts';
-import { readModule } from '../../interp/ir/parser.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
 import { readRows, rowOfArgs } from '../../src/files/input-rows.ts';
 import { givenInputs } from '../../src/harness/given-inputs.ts';
 import { asHex, showArguments } from '../../src/report/values.ts';

@@ -3,7 +3,7 @@ import { generateProgram } from '../../fuzz/generator/program.ts';
 import { pick, randomFor } from '../../fuzz/random.ts';
 import { fromNumber } from '../../interp/float/arithmetic.ts';
 import { behaviourRunner } from '../../interp/reference/behaviour.ts';
-import { inputShape } from '../../interp/shape.ts';
+import { inputShape } from '../../interp/signature/shape.ts';
 
 const inputsEach = 24;
 const maxSteps = 100_000;

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { programArbitrary } from '../../fuzz/generator/arbitrary.ts';
-import { features } from '../../fuzz/generator/features.ts';
+import { features } from '../../fuzz/generator/draft/features.ts';
 import { generateProgram } from '../../fuzz/generator/program.ts';
 import { randomFor } from '../../fuzz/random.ts';
 import { compareSizes, sizeOf } from '../../fuzz/reduce/size.ts';
@@ -12,10 +12,10 @@ import { rewriteFlags } from '../../interp/ir/flags.ts';
 import { mergeModules } from '../../interp/ir/merge.ts';
 import { instructionsOf } from '../../interp/ir/module.ts';
 import { operations } from '../../interp/ir/operations.ts';
-import { parseModule } from '../../interp/ir/parser.ts';
+import { parseModule } from '../../interp/ir/parse/parser.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { elementOf, halfType, laneTypes } from '../../interp/ir/types.ts';
-import { verifyModule } from '../../interp/ir/verifier.ts';
+import { verifyModule } from '../../interp/ir/verify/verifier.ts';
 import { needTools } from '../support/environment.ts';
 
 const generate = (count, options = {}, seed = 1) =>

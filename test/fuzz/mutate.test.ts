@@ -5,7 +5,7 @@ import { halfForms } from '../../fuzz/mutate/seeds.ts';
 import { randomFor } from '../../fuzz/random.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { programOf } from '../../interp/ir/module.ts';
-import { readModule } from '../../interp/ir/parser.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
 import { printFunction, printModule } from '../../interp/ir/printer.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
 import { corpusAt, seedsIn } from '../../src/campaign/corpus.ts';

@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { features } from '../../fuzz/generator/features.ts';
+import { features } from '../../fuzz/generator/draft/features.ts';
 import { programOf } from '../../interp/ir/module.ts';
 import { floatOperations } from '../../interp/ir/operations.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { extract } from '../../interp/ir/reach.ts';
-import { unsupportedReason } from '../../interp/support.ts';
+import { unsupportedReason } from '../../interp/semantics/support.ts';
 import { corpusSources } from '../../src/gate/sources.ts';
 import { allInstructions } from '../../src/triage/signature.ts';
 import { needTools } from '../support/environment.ts';

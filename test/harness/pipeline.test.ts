@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { InputBatch } from '../../interp/inputs.ts';
 import { programOf } from '../../interp/ir/module.ts';
-import { parseModule } from '../../interp/ir/parser.ts';
-import { inputShape } from '../../interp/shape.ts';
+import { parseModule } from '../../interp/ir/parse/parser.ts';
+import { InputBatch } from '../../interp/signature/inputs.ts';
+import { inputShape } from '../../interp/signature/shape.ts';
 import { quick } from '../../src/harness/effort.ts';
 import { judgeStages } from '../../src/harness/pipeline.ts';
 

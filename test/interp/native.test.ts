@@ -8,8 +8,8 @@ import { printModule } from '../../interp/ir/printer.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
 import { laneCount, memberCount, memberOf } from '../../interp/ir/types.ts';
 import { aggregate, constant } from '../../interp/ir/values.ts';
-import { Judge } from '../../interp/reference/judge.ts';
-import { inputShape } from '../../interp/shape.ts';
+import { Judge } from '../../interp/refinement/judge.ts';
+import { inputShape } from '../../interp/signature/shape.ts';
 import { needTools } from '../support/environment.ts';
 
 // LLVM 22 gets some bfloat operations and ldexp wrong, and for x86 it fails to compile some uses of the other three.

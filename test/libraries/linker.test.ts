@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { programOf } from '../../interp/ir/module.ts';
-import { parseFunctionIn, readModule } from '../../interp/ir/parser.ts';
+import { parseFunctionIn, readModule } from '../../interp/ir/parse/parser.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { linker } from '../../src/libraries/linker.ts';
 import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';

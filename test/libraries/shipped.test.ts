@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { isDefined, programOf } from '../../interp/ir/module.ts';
-import { readModule } from '../../interp/ir/parser.ts';
-import { verifyModule } from '../../interp/ir/verifier.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
+import { verifyModule } from '../../interp/ir/verify/verifier.ts';
 import { linker } from '../../src/libraries/linker.ts';
 import { needShared, needTools } from '../support/environment.ts';
 import { readTestFloat } from '../support/testfloat.ts';

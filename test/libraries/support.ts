@@ -1,5 +1,5 @@
 import { programOf } from '../../interp/ir/module.ts';
-import { readModule } from '../../interp/ir/parser.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
 import { rowOfArgs } from '../../src/files/input-rows.ts';
 import { comparePrograms, pairFunctions } from '../../src/harness/compare.ts';
 import { quick } from '../../src/harness/effort.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { InputError } from '../../interp/errors.ts';
-import { readModule } from '../../interp/ir/parser.ts';
+import { InputError } from '../../interp/base/errors.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
 import { printFunction } from '../../interp/ir/printer.ts';
 import { SubjectCrash } from '../../src/subjects/batches.ts';
 import { openCommand } from '../../src/subjects/command.ts';

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { programOf } from '../../interp/ir/module.ts';
 import { KnownBodies } from '../../interp/ir/parse/known-bodies.ts';
-import { readModule, rereadModule } from '../../interp/ir/parser.ts';
+import { readModule, rereadModule } from '../../interp/ir/parse/parser.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { runTool } from '../../src/subjects/tool.ts';
 

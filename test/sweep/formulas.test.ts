@@ -4,10 +4,10 @@ import { emitKernel } from '../../interp/batch/emitter.ts';
 import { column } from '../../interp/batch/simd.ts';
 import { convert } from '../../interp/float/arithmetic.ts';
 import { float } from '../../interp/float/format.ts';
-import { definitionOf, differsOn } from '../../interp/sweep/definition.ts';
-import { sidesOf } from '../../interp/sweep/formulas.ts';
-import { allRows, inputBits, operandTypes } from '../../interp/sweep/rows.ts';
-import { Scanner } from '../../interp/sweep/scanner.ts';
+import { definitionOf, differsOn } from '../../src/sweep/definition.ts';
+import { sidesOf } from '../../src/sweep/formulas.ts';
+import { allRows, inputBits, operandTypes } from '../../src/sweep/rows.ts';
+import { Scanner } from '../../src/sweep/scanner.ts';
 
 const nameOf = ({ op, type, other, through }) => `${op} ${type.text} ${other?.text ?? ''} through ${through}`;
 const rows = allRows.filter((row) => inputBits(row) === 32);

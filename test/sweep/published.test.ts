@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
 import { llvmName } from '../../interp/ir/operations.ts';
-import { definitionOf, differsOn } from '../../interp/sweep/definition.ts';
-import { allRows, inputBits } from '../../interp/sweep/rows.ts';
+import { definitionOf, differsOn } from '../../src/sweep/definition.ts';
+import { allRows, inputBits } from '../../src/sweep/rows.ts';
 import { projectPath } from '../support/environment.ts';
 
 const published = parse(readFileSync(projectPath('reports/promotion.csv')), { columns: true });

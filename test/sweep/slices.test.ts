@@ -2,9 +2,9 @@ import { expect, test } from 'vitest';
 import { toNumber } from '../../interp/float/arithmetic.ts';
 import { half } from '../../interp/float/format.ts';
 import { floatOperations } from '../../interp/ir/operations.ts';
-import { definitionOf } from '../../interp/sweep/definition.ts';
-import { allRows } from '../../interp/sweep/rows.ts';
+import { definitionOf } from '../../src/sweep/definition.ts';
 import { plotDifferences } from '../../src/sweep/plot.ts';
+import { allRows } from '../../src/sweep/rows.ts';
 import { runSlice, searchRow } from '../../src/sweep/slices.ts';
 
 const rowOf = (op, type, through, other) =>

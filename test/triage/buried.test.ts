@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { instructionsOf } from '../../interp/ir/module.ts';
-import { readModule } from '../../interp/ir/parser.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
 import { architectureOf } from '../../src/subjects/triples.ts';
 import { needTarget } from '../backends/cpu-support.ts';
 import { bury } from '../support/bury.js';

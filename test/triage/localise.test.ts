@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { instructionsOf, programOf } from '../../interp/ir/module.ts';
-import { parseModule } from '../../interp/ir/parser.ts';
+import { parseModule } from '../../interp/ir/parse/parser.ts';
 import { openRunCommand } from '../../src/backends/run-command.ts';
 import { quick } from '../../src/harness/effort.ts';
 import { shellQuote } from '../../src/subjects/tool.ts';

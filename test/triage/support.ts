@@ -1,5 +1,5 @@
 import { judgedFunctions } from '../../interp/ir/module.ts';
-import { readModule } from '../../interp/ir/parser.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
 import { thorough } from '../../src/harness/effort.ts';
 import { linker } from '../../src/libraries/linker.ts';
 import { openSubject } from '../../src/subjects/open.ts';

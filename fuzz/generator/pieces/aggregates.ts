@@ -1,17 +1,17 @@
 import { arrayType, i8, i16, i32, memberCount, memberOf, structType, type Type } from '../../../interp/ir/types.ts';
 import type { Value } from '../../../interp/ir/values.ts';
-import type { Draft } from '../draft.ts';
-import { kindOf, numbers, type Piece } from '../piece.ts';
-import { times } from '../weights.ts';
-import { binaryFor, blank } from './common.ts';
+import type { Draft } from '../draft/draft.ts';
+import { binaryFor, blank } from '../draft/emit.ts';
+import { kindOf, numbers, type Piece } from '../draft/piece.ts';
+import { times } from '../draft/weights.ts';
 
-export interface Field {
+export interface AggregateField {
   readonly path: readonly number[];
   readonly type: Type;
 }
 
 /** The numbers and vectors of a type, at whatever depth. */
-export function fieldsOf(type: Type, path: readonly number[] = []): Field[] {
+export function fieldsOf(type: Type, path: readonly number[] = []): AggregateField[] {
   if (kindOf(type) !== 'aggregate') return [{ path, type }];
   return times(memberCount(type), (index) => fieldsOf(memberOf(type, index) ?? type, [...path, index])).flat();
 }
@@ -33,7 +33,7 @@ export function aggregateWith(draft: Draft, member: Type, nested = false): Type 
   return type;
 }
 
-const extractField = (draft: Draft, whole: Value, { path }: Field): Value =>
+const extractField = (draft: Draft, whole: Value, { path }: AggregateField): Value =>
   draft.offer(draft.builder.extractValue(whole, path));
 
 /** One field of an aggregate, or an operation on two. */

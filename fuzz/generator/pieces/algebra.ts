@@ -1,9 +1,9 @@
 import type { OperationName } from '../../../interp/ir/operations.ts';
 import { i32, type Type, withElement } from '../../../interp/ir/types.ts';
 import { numberConstant, undef, type Value } from '../../../interp/ir/values.ts';
-import type { Draft } from '../draft.ts';
-import { floats, lanewise, numbers, type Piece } from '../piece.ts';
-import { arithmetic, binaryFor, changeSign, floatExtremes, floatUnary, isFloat, roundings } from './common.ts';
+import type { Draft } from '../draft/draft.ts';
+import { arithmetic, binaryFor, changeSign, floatExtremes, floatUnary, isFloat, roundings } from '../draft/emit.ts';
+import { floats, lanewise, numbers, type Piece } from '../draft/piece.ts';
 import { exponent } from './table.ts';
 
 const families: readonly (readonly OperationName[])[] = [['fadd', 'fsub'], ['fmul', 'fdiv'], floatExtremes];

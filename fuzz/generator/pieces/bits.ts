@@ -11,10 +11,10 @@ import {
   withElement,
 } from '../../../interp/ir/types.ts';
 import { constant, type Value } from '../../../interp/ir/values.ts';
-import type { Draft } from '../draft.ts';
-import { fieldMasks } from '../numbers.ts';
-import { bools, floats, integers, type Piece } from '../piece.ts';
-import { bitsLike, changeSign, compare, convert, extend, floatWhere, logic } from './common.ts';
+import type { Draft } from '../draft/draft.ts';
+import { bitsLike, changeSign, compare, convert, extend, floatWhere, logic } from '../draft/emit.ts';
+import { fieldMasks } from '../draft/numbers.ts';
+import { bools, floats, integers, type Piece } from '../draft/piece.ts';
 
 const bitcast = (draft: Draft, value: Value, type: Type): Value => draft.op('bitcast', [value], { type });
 export const bitsOf = (draft: Draft, value: Value): Value => bitcast(draft, value, bitsLike(value.type));
@@ -32,7 +32,7 @@ function fieldMask(draft: Draft, type: Type): Value {
 }
 
 /** Sets, clears, flips, steps or shifts the fields of a float's bits. */
-export function tamper(draft: Draft, bits: Value): Value {
+export function alterBits(draft: Draft, bits: Value): Value {
   const { type } = bits;
   const roll = draft.between(0, 11);
   if (roll < 8) return draft.op(draft.pick(logic), [bits, fieldMask(draft, type)]);
@@ -53,7 +53,7 @@ function floatBits(draft: Draft, source: Type): Value {
 
 function editBits(draft: Draft, type: Type): Value {
   const bits = draft.chance(75) ? floatBits(draft, sameWidthFloat(draft, type)) : draft.value(bitsLike(type));
-  return bitcast(draft, tamper(draft, bits), type);
+  return bitcast(draft, alterBits(draft, bits), type);
 }
 
 /** The magnitude of one float with the sign of another. */
@@ -93,7 +93,7 @@ function testBits(draft: Draft, type: Type): Value {
 
 function readBits(draft: Draft, type: Type): Value {
   const bits = floatBits(draft, hasFloatWidth(type, draft) ? sameWidthFloat(draft, type) : draft.narrowLike(type));
-  return convert(draft, draft.chance(60) ? tamper(draft, bits) : bits, type);
+  return convert(draft, draft.chance(60) ? alterBits(draft, bits) : bits, type);
 }
 
 export const bitPieces: readonly Piece[] = [

@@ -1,9 +1,9 @@
 import { i1, i8, type Type, voidType } from '../../../interp/ir/types.ts';
 import { constant, type Value } from '../../../interp/ir/values.ts';
-import type { Draft } from '../draft.ts';
-import { anyKind, kindOf, type Piece } from '../piece.ts';
-import { times } from '../weights.ts';
-import { extend } from './common.ts';
+import type { Draft } from '../draft/draft.ts';
+import { extend } from '../draft/emit.ts';
+import { anyKind, kindOf, type Piece } from '../draft/piece.ts';
+import { times } from '../draft/weights.ts';
 import { testOf } from './compares.ts';
 
 type Edge = readonly [value: Value, from: string];

@@ -1,9 +1,9 @@
 import type { IrFunction } from '../../../interp/ir/module.ts';
 import type { Type } from '../../../interp/ir/types.ts';
 import type { Value } from '../../../interp/ir/values.ts';
-import type { Draft } from '../draft.ts';
-import { anyKind, kindOf, type Piece } from '../piece.ts';
-import { binaryFor } from './common.ts';
+import type { Draft } from '../draft/draft.ts';
+import { binaryFor } from '../draft/emit.ts';
+import { anyKind, kindOf, type Piece } from '../draft/piece.ts';
 
 function defineHelper(draft: Draft, type: Type): IrFunction {
   const body = draft.sibling(draft.between(1, 3));

@@ -1,8 +1,6 @@
 import { i32, type Type, withElement } from '../../../interp/ir/types.ts';
 import { numberConstant, type Value } from '../../../interp/ir/values.ts';
-import type { Draft } from '../draft.ts';
-import { bools, floats, integers, type Piece } from '../piece.ts';
-import { bitsOf, tamper } from './bits.ts';
+import type { Draft } from '../draft/draft.ts';
 import {
   anyZero,
   binaryFor,
@@ -15,7 +13,9 @@ import {
   negate,
   otherFloat,
   selectEither,
-} from './common.ts';
+} from '../draft/emit.ts';
+import { bools, floats, integers, type Piece } from '../draft/piece.ts';
+import { alterBits, bitsOf } from './bits.ts';
 import { testOf } from './compares.ts';
 import { boundedInteger, truncate } from './conversions.ts';
 import { exponent } from './table.ts';
@@ -77,7 +77,7 @@ function relyOnClass(draft: Draft, type: Type): Value {
 function integerOfClass(draft: Draft, type: Type): Value {
   const value = known(draft, draft.floatLike(type));
   if (draft.chance(50)) return truncate(draft, value, type);
-  return convert(draft, tamper(draft, bitsOf(draft, value)), type);
+  return convert(draft, alterBits(draft, bitsOf(draft, value)), type);
 }
 
 export const classPieces: readonly Piece[] = [

@@ -1,7 +1,6 @@
 import { elementOf, type FloatType, type Type } from '../../../interp/ir/types.ts';
 import { constant, numberConstant, type Value } from '../../../interp/ir/values.ts';
-import type { Draft } from '../draft.ts';
-import { bools, type Piece } from '../piece.ts';
+import type { Draft } from '../draft/draft.ts';
 import {
   anyZero,
   bitsLike,
@@ -15,7 +14,8 @@ import {
   negate,
   otherFloat,
   roundings,
-} from './common.ts';
+} from '../draft/emit.ts';
+import { bools, type Piece } from '../draft/piece.ts';
 import { boundedInteger, truncate } from './conversions.ts';
 import { classTest } from './table.ts';
 

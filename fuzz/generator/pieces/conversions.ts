@@ -8,9 +8,9 @@ import {
   withElement,
 } from '../../../interp/ir/types.ts';
 import { constant, numberConstant, type Value } from '../../../interp/ir/values.ts';
-import type { Draft } from '../draft.ts';
-import { floats, integers, numbers, type Piece } from '../piece.ts';
-import { binaryFor, boolLike, convert, extend, floatUnary, otherFloat, roundings, widerFloat } from './common.ts';
+import type { Draft } from '../draft/draft.ts';
+import { binaryFor, boolLike, convert, extend, floatUnary, otherFloat, roundings, widerFloat } from '../draft/emit.ts';
+import { floats, integers, numbers, type Piece } from '../draft/piece.ts';
 import { exponent } from './table.ts';
 
 /** An integer whose range LLVM can often tell, with about as many bits as a format in play holds exactly. */

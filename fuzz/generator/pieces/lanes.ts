@@ -1,10 +1,20 @@
 import { isFloatOperation, type ReductionName, reductions } from '../../../interp/ir/operations.ts';
 import { elementBits, elementOf, i32, intType, laneCount, type Type, vectorType } from '../../../interp/ir/types.ts';
 import { aggregate, constant, numberConstant, type Value } from '../../../interp/ir/values.ts';
-import type { Draft } from '../draft.ts';
-import { floats, isScalar, isVector, kindOf, lanewise, numbers, type Piece } from '../piece.ts';
-import { times } from '../weights.ts';
-import { binaryFor, blank, compare, convert, extend, floatOrders, floatUnary, isFloat, otherFloat } from './common.ts';
+import type { Draft } from '../draft/draft.ts';
+import {
+  binaryFor,
+  blank,
+  compare,
+  convert,
+  extend,
+  floatOrders,
+  floatUnary,
+  isFloat,
+  otherFloat,
+} from '../draft/emit.ts';
+import { floats, isScalar, isVector, kindOf, lanewise, numbers, type Piece } from '../draft/piece.ts';
+import { times } from '../draft/weights.ts';
 
 const laneIndex = (lane: number): Value => constant(i32, BigInt(lane));
 const extractLane = (draft: Draft, vector: Value, lane: number): Value =>

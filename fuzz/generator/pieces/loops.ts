@@ -2,9 +2,9 @@ import { add, compare as compareBits, fromNumber } from '../../../interp/float/a
 import { floatPredicateHolds, type Predicate } from '../../../interp/ir/flags.ts';
 import { type FloatType, i32, type Type } from '../../../interp/ir/types.ts';
 import { constant, type Value } from '../../../interp/ir/values.ts';
-import type { Draft } from '../draft.ts';
-import { isScalar, numbers, type Piece } from '../piece.ts';
-import { binaryFor, convert, extend, isFloat } from './common.ts';
+import type { Draft } from '../draft/draft.ts';
+import { binaryFor, convert, extend, isFloat } from '../draft/emit.ts';
+import { isScalar, numbers, type Piece } from '../draft/piece.ts';
 
 const maxTrips = 32;
 

@@ -1,11 +1,11 @@
 import type { Attribute } from '../../../interp/ir/attributes.ts';
 import { arrayType, elementBits, elementOf, i32, i64, type Type } from '../../../interp/ir/types.ts';
 import { aggregate, constant, globalAddress, type Value } from '../../../interp/ir/values.ts';
-import type { Draft } from '../draft.ts';
-import { isScalar, numbers, type Piece } from '../piece.ts';
-import { times } from '../weights.ts';
+import type { Draft } from '../draft/draft.ts';
+import { bitsLike, floatWhere, isFloat } from '../draft/emit.ts';
+import { isScalar, numbers, type Piece } from '../draft/piece.ts';
+import { times } from '../draft/weights.ts';
 import { aggregateWith, fieldsOf } from './aggregates.ts';
-import { bitsLike, floatWhere, isFloat } from './common.ts';
 import { indexBelow } from './lanes.ts';
 
 export const offset = (count: number): Value => constant(i64, BigInt(count));

@@ -1,8 +1,7 @@
 import { intPredicates } from '../../../interp/ir/flags.ts';
 import { i1, type Type } from '../../../interp/ir/types.ts';
 import { numberConstant, type Value } from '../../../interp/ir/values.ts';
-import type { Draft } from '../draft.ts';
-import { anyKind, floats, integers, isVector, numbers, type Piece } from '../piece.ts';
+import type { Draft } from '../draft/draft.ts';
 import {
   anyZero,
   binaryFor,
@@ -20,7 +19,8 @@ import {
   negate,
   otherFloat,
   selectEither,
-} from './common.ts';
+} from '../draft/emit.ts';
+import { anyKind, floats, integers, isVector, numbers, type Piece } from '../draft/piece.ts';
 import { signTest, testOf } from './compares.ts';
 import { truncate } from './conversions.ts';
 

@@ -19,10 +19,10 @@ import {
   withElement,
 } from '../../../interp/ir/types.ts';
 import { constant, roundingMetadata, type Value } from '../../../interp/ir/values.ts';
-import type { Draft } from '../draft.ts';
-import { bools, floats, integers, isScalar, type Kind, type Piece } from '../piece.ts';
-import { allowsOperation } from '../profile.ts';
-import { boolLike, logic, narrowerFloat, widerFloat } from './common.ts';
+import type { Draft } from '../draft/draft.ts';
+import { boolLike, logic, narrowerFloat, widerFloat } from '../draft/emit.ts';
+import { bools, floats, integers, isScalar, type Kind, type Piece } from '../draft/piece.ts';
+import { allowsOperation } from '../draft/profile.ts';
 
 /** Operations that are not listed weigh 1 if they give a float and 2 otherwise. */
 const weights: Partial<Record<LaneOperationName, number>> = {

@@ -1,7 +1,7 @@
 import { type Attribute, noAttributes, parseClassMask, parseRanges } from '../attributes.ts';
 import { isNumbered } from '../names.ts';
 import { readParenthesised } from './raw-text.ts';
-import type { Reader } from './reader.ts';
+import type { IrReader } from './reader.ts';
 import { readType } from './types.ts';
 
 /** Unknown attributes are accepted, so a list of them ends only at a word known to be something else. */
@@ -27,7 +27,7 @@ const argumentChecks: ReadonlyMap<string, (argument: string) => unknown> = new M
   ['dereferenceable_or_null', isNumbered],
 ]);
 
-export function readAlignment(reader: Reader): number {
+export function readAlignment(reader: IrReader): number {
   const { start } = reader;
   const parenthesised = reader.accept('(');
   const align = reader.takeCount('an alignment');
@@ -38,7 +38,7 @@ export function readAlignment(reader: Reader): number {
   return align;
 }
 
-function readAttribute(reader: Reader): Attribute {
+function readAttribute(reader: IrReader): Attribute {
   const { start, value: name } = reader;
   if (reader.is('string')) {
     reader.next();
@@ -63,12 +63,12 @@ function readAttribute(reader: Reader): Attribute {
   return argument === undefined ? { name } : { name, argument };
 }
 
-export function atAttribute(reader: Reader, endsList: EndsList): boolean {
+export function atAttribute(reader: IrReader, endsList: EndsList): boolean {
   const { word } = reader;
   return word === '' ? reader.is('string') : word[0] >= 'a' && word[0] <= 'z' && !endsList(word);
 }
 
-export function readAttributes(reader: Reader, endsList: EndsList): readonly Attribute[] {
+export function readAttributes(reader: IrReader, endsList: EndsList): readonly Attribute[] {
   if (!atAttribute(reader, endsList)) return noAttributes;
   const attributes: Attribute[] = [];
   while (atAttribute(reader, endsList)) attributes.push(readAttribute(reader));
@@ -76,7 +76,7 @@ export function readAttributes(reader: Reader, endsList: EndsList): readonly Att
 }
 
 /** Attributes among which groups such as `#0` may stand. With a group, the list is filled only at the end of the file. */
-export function readGroupedAttributes(reader: Reader, endsList: EndsList): readonly Attribute[] {
+export function readGroupedAttributes(reader: IrReader, endsList: EndsList): readonly Attribute[] {
   const inline: Attribute[] = [];
   const groups: string[] = [];
   for (;;) {

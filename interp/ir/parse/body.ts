@@ -3,14 +3,14 @@ import type { Block } from '../module.ts';
 import { isNumbered, spellName } from '../names.ts';
 import { readInstruction } from './instructions.ts';
 import { atOpeningBracket, skipBracketed } from './raw-text.ts';
-import type { Reader } from './reader.ts';
+import type { IrReader } from './reader.ts';
 
 /** Gives a function's unnamed parameters, blocks and results the numbers that LLVM gives them. */
 export class Numbering {
-  private readonly reader: Reader;
+  private readonly reader: IrReader;
   private nextNumber = 0;
 
-  constructor(reader: Reader) {
+  constructor(reader: IrReader) {
     this.reader = reader;
   }
 
@@ -29,7 +29,7 @@ export class Numbering {
 }
 
 /** Skips `uselistorder VALUE, { INDICES }`, from after its first word. */
-export function skipUseListOrder(reader: Reader): void {
+export function skipUseListOrder(reader: IrReader): void {
   for (let afterComma = false; !afterComma || !reader.at('{'); ) {
     afterComma = reader.at(',');
     if (reader.is('end')) reader.expected('the order of the uses');
@@ -39,7 +39,7 @@ export function skipUseListOrder(reader: Reader): void {
   skipBracketed(reader, '{');
 }
 
-function readStatement(reader: Reader, numbering: Numbering): Instruction | undefined {
+function readStatement(reader: IrReader, numbering: Numbering): Instruction | undefined {
   if (reader.is('record')) {
     reader.next();
     skipBracketed(reader, '(');
@@ -57,7 +57,7 @@ function readStatement(reader: Reader, numbering: Numbering): Instruction | unde
   return name === written ? instruction : { ...instruction, name };
 }
 
-function readBlock(reader: Reader, numbering: Numbering): Block {
+function readBlock(reader: IrReader, numbering: Numbering): Block {
   const { start } = reader;
   const label = numbering.name(reader.is('label') ? reader.take('label', 'a label') : undefined, start);
   const instructions: Instruction[] = [];
@@ -72,7 +72,7 @@ function readBlock(reader: Reader, numbering: Numbering): Block {
 }
 
 /** Reads the braces and all between them. Throws `Unsupported` at an instruction that the IR has no form for. */
-export function readBlocks(reader: Reader, numbering: Numbering): Block[] {
+export function readBlocks(reader: IrReader, numbering: Numbering): Block[] {
   reader.expect('{');
   const blocks: Block[] = [];
   do {

@@ -1,4 +1,4 @@
-import { Unsupported } from '../../errors.ts';
+import { Unsupported } from '../../base/errors.ts';
 import { type Attribute, noAttributes } from '../attributes.ts';
 import type { CallSite, Instruction } from '../instructions.ts';
 import type { OperationName } from '../operations.ts';
@@ -9,7 +9,7 @@ import { readAttributes, readGroupedAttributes } from './attributes.ts';
 import { statementWords } from './keywords.ts';
 import { readFlags } from './operators.ts';
 import { skipBracketed } from './raw-text.ts';
-import type { Reader } from './reader.ts';
+import type { IrReader } from './reader.ts';
 import { isTypeWord, pointerIn, readAddressSpace, readType, readValueType } from './types.ts';
 import { isValueWord, readTypedValue, readValue } from './values.ts';
 
@@ -28,7 +28,7 @@ function operationFor(callee: string, type: Type, operands: readonly Value[]): O
   return signatureProblem(op, type, operandTypes) ? undefined : op;
 }
 
-function readBundles(reader: Reader): CallSite['bundles'] {
+function readBundles(reader: IrReader): CallSite['bundles'] {
   if (!reader.accept('[')) return undefined;
   return reader.list(']', () => {
     const tag = reader.take('string', 'the tag of an operand bundle');
@@ -39,7 +39,7 @@ function readBundles(reader: Reader): CallSite['bundles'] {
 
 /** Reads what follows the word `call`. Undefined for a call that only carries debug information. */
 export function readCall(
-  reader: Reader,
+  reader: IrReader,
   name: string | undefined,
   offset: number | undefined,
   tail: CallSite['tail'],

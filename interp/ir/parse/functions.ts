@@ -1,4 +1,4 @@
-import { Unsupported } from '../../errors.ts';
+import { Unsupported } from '../../base/errors.ts';
 import type { Attachment } from '../instructions.ts';
 import type { Block, IrFunction, Parameter } from '../module.ts';
 import { spellName } from '../names.ts';
@@ -7,19 +7,19 @@ import { atAttribute, readAlignment, readAttributes, readGroupedAttributes } fro
 import { Numbering, readBlocks } from './body.ts';
 import { functionClauses, linkageWords, topLevelWords } from './keywords.ts';
 import { bodyText, readAttachment, skipBracketed, textSince } from './raw-text.ts';
-import type { Reader } from './reader.ts';
+import type { IrReader } from './reader.ts';
 import { isTypeWord, readAddressSpace, readType, readValueType } from './types.ts';
 import { readConstant } from './values.ts';
 
 const endsAttributes = (word: string): boolean => functionClauses.has(word) || topLevelWords.has(word);
 
-function readAttachments(reader: Reader): Attachment[] | undefined {
+function readAttachments(reader: IrReader): Attachment[] | undefined {
   const attachments: Attachment[] = [];
   while (reader.is('metadata')) attachments.push(readAttachment(reader));
   return attachments.length > 0 ? attachments : undefined;
 }
 
-function readParameters(reader: Reader, numbering: Numbering): Pick<IrFunction, 'parameters' | 'variadic'> {
+function readParameters(reader: IrReader, numbering: Numbering): Pick<IrFunction, 'parameters' | 'variadic'> {
   const parameters: Parameter[] = [];
   let variadic = false;
   reader.expect('(');
@@ -36,7 +36,7 @@ function readParameters(reader: Reader, numbering: Numbering): Pick<IrFunction, 
   return { parameters, variadic };
 }
 
-function readClause(reader: Reader): string {
+function readClause(reader: IrReader): string {
   const { word, start } = reader;
   reader.next();
   if (word === 'align' || word === 'prefalign') readAlignment(reader);
@@ -47,7 +47,7 @@ function readClause(reader: Reader): string {
 }
 
 /** Whether this is an `align` with more attributes after it, rather than the clause. */
-function atAlignAttribute(reader: Reader): boolean {
+function atAlignAttribute(reader: IrReader): boolean {
   if (!reader.at('align')) return false;
   const { start } = reader;
   readClause(reader);
@@ -57,7 +57,7 @@ function atAlignAttribute(reader: Reader): boolean {
 }
 
 /** All that stands between the parameters and the metadata. */
-function readTrailer(reader: Reader): Pick<IrFunction, 'attributes' | 'placement'> {
+function readTrailer(reader: IrReader): Pick<IrFunction, 'attributes' | 'placement'> {
   const { start } = reader;
   if (!reader.accept('unnamed_addr')) reader.accept('local_unnamed_addr');
   readAddressSpace(reader);
@@ -74,7 +74,7 @@ function spellSignature(resultType: Type, parameters: readonly Parameter[]): str
 }
 
 function readBody(
-  reader: Reader,
+  reader: IrReader,
   numbering: Numbering,
   resultType: Type,
   parameters: readonly Parameter[],
@@ -97,7 +97,7 @@ function readBody(
 }
 
 /** Reads from `define` or `declare` to the end of the function. */
-export function readFunction(reader: Reader): IrFunction {
+export function readFunction(reader: IrReader): IrFunction {
   const { offset } = reader;
   const defined = reader.at('define');
   reader.next();

@@ -3,7 +3,7 @@ import { spellAttributes } from '../print-instruction.ts';
 import { readAlignment, readGroupedAttributes } from './attributes.ts';
 import { linkageWords, topLevelWords } from './keywords.ts';
 import { readAttachment, skipBracketed, textSince } from './raw-text.ts';
-import type { Reader } from './reader.ts';
+import type { IrReader } from './reader.ts';
 import { pointerIn, readAddressSpace, readType, readValueType } from './types.ts';
 import { isValueWord, readConstant } from './values.ts';
 
@@ -16,7 +16,7 @@ const qualifiers: ReadonlySet<string> = new Set([
 ]);
 
 /** A word with its argument, if it has one: `private`, `section "data"`, `comdat($c)`. */
-function readClause(reader: Reader): string {
+function readClause(reader: IrReader): string {
   const { start } = reader;
   if (reader.is('metadata')) readAttachment(reader);
   else {
@@ -29,7 +29,7 @@ function readClause(reader: Reader): string {
   return textSince(reader, start);
 }
 
-function readAlias(reader: Reader, name: string, start: number): Alias {
+function readAlias(reader: IrReader, name: string, start: number): Alias {
   const isAlias = reader.at('alias');
   reader.next();
   readType(reader);
@@ -44,7 +44,7 @@ function readAlias(reader: Reader, name: string, start: number): Alias {
 }
 
 /** Reads from `@name =` to the end of the variable, alias or ifunc. */
-export function readGlobal(reader: Reader): GlobalVariable | Alias {
+export function readGlobal(reader: IrReader): GlobalVariable | Alias {
   const { offset } = reader;
   const name = reader.globalName(reader.take('global', 'a global'));
   reader.expect('=');

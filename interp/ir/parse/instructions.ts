@@ -1,4 +1,4 @@
-import { Unsupported } from '../../errors.ts';
+import { Unsupported } from '../../base/errors.ts';
 import { noFlags } from '../flags.ts';
 import type { Attachment, Instruction } from '../instructions.ts';
 import { selectedMember } from '../member-types.ts';
@@ -10,23 +10,23 @@ import { readCall } from './calls.ts';
 import { unreadOpcodes } from './keywords.ts';
 import { elementPointer, opcodes, readFlags, readPredicate, resultType } from './operators.ts';
 import { readAttachment } from './raw-text.ts';
-import type { Reader } from './reader.ts';
+import type { IrReader } from './reader.ts';
 import { pointerIn, readAddressSpace, readType, readValueType } from './types.ts';
 import { readTypedValue, readValue } from './values.ts';
 
 /** Reads what follows the opcode. */
 type InstructionReader = (
-  reader: Reader,
+  reader: IrReader,
   name: string | undefined,
   offset: number | undefined,
 ) => Instruction | undefined;
 
-function readLabel(reader: Reader): string {
+function readLabel(reader: IrReader): string {
   reader.expect('label');
   return reader.take('local', 'the name of a block');
 }
 
-function readNextOperand(reader: Reader): Value {
+function readNextOperand(reader: IrReader): Value {
   reader.expect(',');
   return readTypedValue(reader);
 }
@@ -189,7 +189,7 @@ const instructionReaders: ReadonlyMap<string, InstructionReader> = new Map([
  * Throws `Unsupported` at one that the IR has no form for.
  */
 export function readInstruction(
-  reader: Reader,
+  reader: IrReader,
   name: string | undefined,
   offset: number | undefined,
 ): Instruction | undefined {

@@ -1,5 +1,5 @@
 import type { Block, IrFunction } from '../module.ts';
-import type { Reader } from './reader.ts';
+import type { IrReader } from './reader.ts';
 
 interface KnownBody {
   readonly blocks: readonly Block[];
@@ -21,7 +21,7 @@ export class KnownBodies {
   private readonly verified = new WeakSet<readonly Block[]>();
 
   /** What `readBlocks` gives for the body at the reader's brace. `signature` spells the result and parameters. */
-  read(reader: Reader, signature: string, readBlocks: () => readonly Block[]): readonly Block[] {
+  read(reader: IrReader, signature: string, readBlocks: () => readonly Block[]): readonly Block[] {
     const { start, source, dataLayout, deferred } = reader;
     const end = source.text.indexOf('\n}', start) + 2;
     const text = source.text.slice(start, end);

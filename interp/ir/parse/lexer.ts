@@ -1,4 +1,4 @@
-import { type Source, SourceError } from '../../errors.ts';
+import { SourceError, type SourceText } from '../../base/errors.ts';
 import { isNumbered, unescapeName } from '../names.ts';
 
 /** A `word` is a keyword or a punctuation mark, a `group` is `#3`, and a `record` is `#dbg_value`. */
@@ -23,7 +23,7 @@ const numberPattern =
 
 /** Holds one token at a time, so that reading allocates little. */
 export class Lexer {
-  readonly source: Source;
+  readonly source: SourceText;
   kind: TokenKind = 'end';
   /** The text of a `word`; empty for every other kind. */
   word = '';
@@ -36,7 +36,7 @@ export class Lexer {
   /** The end of the last run of name characters that proved not to be a label. */
   private unlabelledUntil = 0;
 
-  constructor(source: Source, offset = 0) {
+  constructor(source: SourceText, offset = 0) {
     this.source = source;
     this.text = source.text;
     this.seek(offset);

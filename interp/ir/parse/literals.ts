@@ -1,12 +1,12 @@
+import { inputLimits } from '../../base/limits.ts';
 import { convertLosslessly, fromNumber } from '../../float/arithmetic.ts';
 import { parseDecimal } from '../../float/decimal.ts';
 import { finite } from '../../float/exact.ts';
 import { bfloat, double, type FloatFormat, half } from '../../float/format.ts';
 import { round } from '../../float/round.ts';
-import { inputLimits } from '../../limits.ts';
 import type { Type } from '../types.ts';
 import { constant, type Value } from '../values.ts';
-import type { Reader } from './reader.ts';
+import type { IrReader } from './reader.ts';
 
 /** More than any double needs to be written exactly, and few enough to convert at once. */
 const longestLiteral = 4096;
@@ -70,7 +70,7 @@ function floatBits(format: FloatFormat, text: string): bigint | undefined {
   return spelled === double ? convertLosslessly(double, format, bits) : undefined;
 }
 
-function literalValue(reader: Reader, type: Type, text: string): Value {
+function literalValue(reader: IrReader, type: Type, text: string): Value {
   if (text.length > longestLiteral) {
     reader.fail(`this number has more digits than fit the limit of ${inputLimits.integerBits} bits`);
   }
@@ -86,7 +86,7 @@ function literalValue(reader: Reader, type: Type, text: string): Value {
 }
 
 /** Reads the current token as a number of this type. */
-export function readLiteral(reader: Reader, type: Type): Value {
+export function readLiteral(reader: IrReader, type: Type): Value {
   let known = reader.literals.get(type);
   if (!known) {
     known = new Map();

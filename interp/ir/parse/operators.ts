@@ -5,7 +5,7 @@ import { isOperationName, type OperationName, operations } from '../operations.t
 import { impliedResult } from '../signatures.ts';
 import type { Type } from '../types.ts';
 import type { Value } from '../values.ts';
-import type { Reader } from './reader.ts';
+import type { IrReader } from './reader.ts';
 
 // What instructions and constant expressions have in common.
 
@@ -26,7 +26,7 @@ const flagMasks: ReadonlyMap<string, number> = new Map([
 const flagLists = new Map<number, readonly Flag[]>([[0, noFlags]]);
 
 /** Reads any flags; the verifier says whether the instruction may have them. */
-export function readFlags(reader: Reader): readonly Flag[] {
+export function readFlags(reader: IrReader): readonly Flag[] {
   let mask = 0;
   for (let bits = flagMasks.get(reader.word); bits; bits = flagMasks.get(reader.word)) {
     mask |= bits;
@@ -40,7 +40,7 @@ export function readFlags(reader: Reader): readonly Flag[] {
   return flags;
 }
 
-export function readPredicate(reader: Reader, op: OperationName): Predicate | undefined {
+export function readPredicate(reader: IrReader, op: OperationName): Predicate | undefined {
   const { predicates } = operations[op];
   if (!predicates) return undefined;
   const predicate = predicates.find((candidate) => reader.at(candidate)) ?? reader.expected(`a predicate of ${op}`);
@@ -57,7 +57,7 @@ export function resultType(op: OperationName, operands: readonly Value[]): Type 
 }
 
 export function elementPointer(
-  reader: Reader,
+  reader: IrReader,
   { name, flags, indexed, operands, offset }: Omit<ElementPointer, 'op' | 'type'>,
   start: number,
 ): ElementPointer {

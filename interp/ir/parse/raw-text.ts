@@ -2,7 +2,7 @@ import type { Attachment } from '../instructions.ts';
 import { isNumbered, spellName } from '../names.ts';
 import { spellAttributes } from '../print-instruction.ts';
 import { Lexer } from './lexer.ts';
-import type { Reader } from './reader.ts';
+import type { IrReader } from './reader.ts';
 
 // What the IR keeps only as text: metadata, the arguments of attributes, bodies that it has no form for.
 
@@ -14,10 +14,10 @@ const closers: ReadonlyMap<string, string> = new Map([
 ]);
 const closingMarks: ReadonlySet<string> = new Set(closers.values());
 
-export const atOpeningBracket = (reader: Reader): boolean => closers.has(reader.word);
+export const atOpeningBracket = (reader: IrReader): boolean => closers.has(reader.word);
 
 /** Skips from an opening bracket to just past its partner. */
-export function skipBracketed(reader: Reader, opener: string): void {
+export function skipBracketed(reader: IrReader, opener: string): void {
   if (!reader.at(opener)) reader.expected(`'${opener}'`);
   const awaited: string[] = [];
   do {
@@ -33,7 +33,7 @@ export function skipBracketed(reader: Reader, opener: string): void {
 }
 
 /** `gapFor` gives what stands in for the blanks and comments between two tokens. */
-function respell(reader: Reader, start: number, end: number, gapFor: (gap: string, lexer: Lexer) => string): string {
+function respell(reader: IrReader, start: number, end: number, gapFor: (gap: string, lexer: Lexer) => string): string {
   const { text } = reader.source;
   const pieces: string[] = [];
   for (const lexer = new Lexer(reader.source, start); lexer.start < end; lexer.next()) {
@@ -52,13 +52,13 @@ function respell(reader: Reader, start: number, end: number, gapFor: (gap: strin
 }
 
 /** The text from `start` to the end of the last token consumed, on one line and with numbered globals renamed. */
-export function textSince(reader: Reader, start: number, end = reader.previousEnd): string {
+export function textSince(reader: IrReader, start: number, end = reader.previousEnd): string {
   const text = reader.source.text.slice(start, end);
   return /[@;/\t-\r]| {2}/.test(text) ? respell(reader, start, end, (gap) => gap && ' ').trimStart() : text;
 }
 
 /** The inside of a function's braces, without comments and with attribute groups written out. */
-export function bodyText(reader: Reader, start: number, end: number): string {
+export function bodyText(reader: IrReader, start: number, end: number): string {
   const gapFor = (gap: string, lexer: Lexer): string => {
     if (/[\n\r]/.test(gap)) return lexer.is('label') ? '\n' : '\n  ';
     return gap && ' ';
@@ -67,16 +67,16 @@ export function bodyText(reader: Reader, start: number, end: number): string {
 }
 
 /** What stands in the parentheses at the current token. */
-export function readParenthesised(reader: Reader): string {
+export function readParenthesised(reader: IrReader): string {
   const start = reader.end;
   skipBracketed(reader, '(');
   return textSince(reader, start, reader.previousEnd - 1).trim();
 }
 
-export const atMetadata = (reader: Reader): boolean => reader.is('metadata') || reader.at('!');
+export const atMetadata = (reader: IrReader): boolean => reader.is('metadata') || reader.at('!');
 
 /** `!3`, `!"text"`, `!{...}` or `!DILocation(...)`. */
-export function readMetadata(reader: Reader): string {
+export function readMetadata(reader: IrReader): string {
   const { start } = reader;
   reader.accept('distinct');
   if (reader.accept('!')) {
@@ -90,7 +90,7 @@ export function readMetadata(reader: Reader): string {
   return textSince(reader, start);
 }
 
-export function readAttachment(reader: Reader): Attachment {
+export function readAttachment(reader: IrReader): Attachment {
   const kind = reader.take('metadata', 'a metadata attachment').slice(1);
   const { start, value } = reader;
   const node = readMetadata(reader);

@@ -1,5 +1,5 @@
-import type { Source } from '../../errors.ts';
-import { inputLimits } from '../../limits.ts';
+import type { SourceText } from '../../base/errors.ts';
+import { inputLimits } from '../../base/limits.ts';
 import type { Module } from '../module.ts';
 import { isNumbered } from '../names.ts';
 import type { Type } from '../types.ts';
@@ -12,7 +12,7 @@ import { TypeTable } from './type-table.ts';
 const fileLimit = `the limit of ${inputLimits.fileBytes / 2 ** 20} MiB`;
 
 /** A lexer, and what is known so far of the module that it reads. */
-export class Reader extends Lexer {
+export class IrReader extends Lexer {
   readonly types: TypeTable;
   readonly groups = new AttributeGroups();
   /** Work that needs the attribute groups, which stand at the end of a file. */
@@ -34,7 +34,7 @@ export class Reader extends Lexer {
   private typedPointers: boolean | undefined;
 
   /** `context` is the module that the text is a part of, if it is not a whole one. */
-  constructor(source: Source, context?: Module, knownBodies?: KnownBodies) {
+  constructor(source: SourceText, context?: Module, knownBodies?: KnownBodies) {
     super(source);
     if (source.text.length > inputLimits.fileBytes) this.fail(`the file is larger than ${fileLimit}`, 0);
     this.context = context;

@@ -7,12 +7,12 @@ import { isDebugIntrinsic } from './calls.ts';
 import { readFunction } from './functions.ts';
 import { readGlobal } from './globals.ts';
 import { readMetadata, skipBracketed, textSince } from './raw-text.ts';
-import type { Reader } from './reader.ts';
+import type { IrReader } from './reader.ts';
 import { readType } from './types.ts';
 
 /** Collects the entities of a file into a module. */
 class ModuleReader {
-  private readonly reader: Reader;
+  private readonly reader: IrReader;
   private triple: string | undefined;
   private readonly globals = new Map<string, GlobalVariable>();
   private readonly aliases = new Map<string, Alias>();
@@ -20,7 +20,7 @@ class ModuleReader {
   private readonly metadata = new Map<string, string>();
   private readonly directives: string[] = [];
 
-  constructor(reader: Reader) {
+  constructor(reader: IrReader) {
     this.reader = reader;
   }
 
@@ -154,4 +154,4 @@ class ModuleReader {
   }
 }
 
-export const readEntities = (reader: Reader): Module => new ModuleReader(reader).read();
+export const readEntities = (reader: IrReader): Module => new ModuleReader(reader).read();

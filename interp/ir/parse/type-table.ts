@@ -1,4 +1,4 @@
-import { inputLimits } from '../../limits.ts';
+import { inputLimits } from '../../base/limits.ts';
 import { spellName } from '../names.ts';
 import { partsOf, type StructType, structType, type Type, vectorType } from '../types.ts';
 import type { Lexer } from './lexer.ts';

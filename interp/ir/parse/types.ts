@@ -1,4 +1,4 @@
-import { inputLimits } from '../../limits.ts';
+import { inputLimits } from '../../base/limits.ts';
 import {
   arrayType,
   floatTypes,
@@ -13,7 +13,7 @@ import {
   voidType,
 } from '../types.ts';
 import { readParenthesised } from './raw-text.ts';
-import type { Reader } from './reader.ts';
+import type { IrReader } from './reader.ts';
 
 const opaquePointer = pointerType();
 const unmodelledTypes = ['fp128', 'x86_fp80', 'ppc_fp128', 'x86_mmx', 'x86_amx', 'label', 'token'].map(otherType);
@@ -32,7 +32,7 @@ export const pointerIn = (addressSpace: number): Type =>
   addressSpace === 0 ? opaquePointer : pointerType(addressSpace);
 
 /** Reads `addrspace(N)` if it comes next. */
-export function readAddressSpace(reader: Reader): number | undefined {
+export function readAddressSpace(reader: IrReader): number | undefined {
   if (!reader.accept('addrspace')) return undefined;
   reader.expect('(');
   const addressSpace = reader.is('string')
@@ -42,7 +42,7 @@ export function readAddressSpace(reader: Reader): number | undefined {
   return addressSpace;
 }
 
-function readWordType(reader: Reader): Type {
+function readWordType(reader: IrReader): Type {
   const { word } = reader;
   if (reader.accept('target')) return otherType(`target(${readParenthesised(reader)})`);
   if (!sizedWord.test(word)) reader.expected('a type');
@@ -55,7 +55,7 @@ function readWordType(reader: Reader): Type {
   return word.startsWith('i') ? intType(widthBits) : otherType(word);
 }
 
-function readVector(reader: Reader): Type {
+function readVector(reader: IrReader): Type {
   const scalable = reader.accept('vscale');
   if (scalable) reader.expect('x');
   const { start } = reader;
@@ -74,7 +74,7 @@ function readVector(reader: Reader): Type {
   return scalable ? vectorType(length, element, true) : reader.types.vector(length, element);
 }
 
-function readArray(reader: Reader): Type {
+function readArray(reader: IrReader): Type {
   const digits = reader.value;
   const length = reader.takeCount('the number of elements');
   reader.expect('x');
@@ -83,7 +83,7 @@ function readArray(reader: Reader): Type {
   return Number.isSafeInteger(length) ? type : { ...type, text: `[${digits} x ${type.element.text}]` };
 }
 
-function readComposite(reader: Reader): Type {
+function readComposite(reader: IrReader): Type {
   const readFields = (): Type[] => reader.list('}', () => readValueType(reader));
   if (reader.accept('[')) return readArray(reader);
   if (reader.accept('{')) return structType(readFields());
@@ -94,7 +94,7 @@ function readComposite(reader: Reader): Type {
   return structType(fields, true);
 }
 
-function readBase(reader: Reader): Type {
+function readBase(reader: IrReader): Type {
   const { word, start } = reader;
   const simple = simpleTypes.get(word);
   if (simple) {
@@ -117,7 +117,7 @@ function readBase(reader: Reader): Type {
   return aliased.type;
 }
 
-function readFunctionType(reader: Reader, result: Type): Type {
+function readFunctionType(reader: IrReader, result: Type): Type {
   let variadic = false;
   const entries = reader.list(')', () => {
     if (variadic) reader.fail("'...' must come last");
@@ -127,7 +127,7 @@ function readFunctionType(reader: Reader, result: Type): Type {
   return functionType(result, entries.flat(), variadic);
 }
 
-export function readType(reader: Reader): Type {
+export function readType(reader: IrReader): Type {
   let type = readBase(reader);
   const { depth } = reader;
   while (reader.at('*') || reader.at('(') || reader.at('addrspace')) {
@@ -146,7 +146,7 @@ export function readType(reader: Reader): Type {
 }
 
 /** Any type but `void` and function types. */
-export function readValueType(reader: Reader): Type {
+export function readValueType(reader: IrReader): Type {
   const { start } = reader;
   const type = readType(reader);
   if (type.kind === 'void' || type.kind === 'function') reader.fail(`no value has the type ${type.text}`, start);

@@ -1,4 +1,4 @@
-import { Unsupported } from '../../errors.ts';
+import { Unsupported } from '../../base/errors.ts';
 import type { Instruction } from '../instructions.ts';
 import { unescapeBytes } from '../names.ts';
 import { type OperationName, operations } from '../operations.ts';
@@ -7,23 +7,23 @@ import { aggregate, constant, globalAddress, local, poison, undef, type Value, z
 import { readLiteral } from './literals.ts';
 import { elementPointer, opcodes, readFlags, readPredicate, resultType } from './operators.ts';
 import { atMetadata, readMetadata, skipBracketed, textSince } from './raw-text.ts';
-import type { Reader } from './reader.ts';
+import type { IrReader } from './reader.ts';
 import { readType, readValueType } from './types.ts';
 
 /** Reads what follows the constant's first word, which stood at `start`. */
-type ConstantReader = (reader: Reader, type: Type, start: number) => Value;
+type ConstantReader = (reader: IrReader, type: Type, start: number) => Value;
 
-function demand(reader: Reader, fits: boolean, what: string, type: Type, start: number): void {
+function demand(reader: IrReader, fits: boolean, what: string, type: Type, start: number): void {
   if (!fits) reader.fail(`${what} is not a value of type ${type.text}`, start);
 }
 
-const verbatim = (reader: Reader, type: Type, start: number): Value => ({
+const verbatim = (reader: IrReader, type: Type, start: number): Value => ({
   kind: 'verbatim',
   type,
   text: textSince(reader, start),
 });
 
-const readMembers = (reader: Reader, closer: string): Value[] => reader.list(closer, () => readInnerConstant(reader));
+const readMembers = (reader: IrReader, closer: string): Value[] => reader.list(closer, () => readInnerConstant(reader));
 
 const readTruth =
   (bits: bigint): ConstantReader =>
@@ -153,7 +153,7 @@ const isFloatWord = (word: string): boolean => word === 'inf' || word === 'qnan'
 
 export const isValueWord = (word: string): boolean => constantReaders.has(word) || isFloatWord(word);
 
-export function readConstant(reader: Reader, type: Type): Value {
+export function readConstant(reader: IrReader, type: Type): Value {
   const { start, word } = reader;
   if (reader.is('number') || isFloatWord(word)) return readLiteral(reader, type);
   if (reader.is('global')) {
@@ -168,14 +168,14 @@ export function readConstant(reader: Reader, type: Type): Value {
 }
 
 /** A member or an operand of another constant. */
-function readInnerConstant(reader: Reader): Value {
+function readInnerConstant(reader: IrReader): Value {
   reader.descend();
   const value = readConstant(reader, readValueType(reader));
   reader.depth--;
   return value;
 }
 
-function readMetadataOperand(reader: Reader): Value {
+function readMetadataOperand(reader: IrReader): Value {
   const { start } = reader;
   if (atMetadata(reader)) return { kind: 'verbatim', type: metadataType, text: readMetadata(reader) };
   const type = readValueType(reader);
@@ -186,9 +186,9 @@ function readMetadataOperand(reader: Reader): Value {
 }
 
 /** An operand in a function's body. */
-export function readValue(reader: Reader, type: Type): Value {
+export function readValue(reader: IrReader, type: Type): Value {
   if (type === metadataType) return readMetadataOperand(reader);
   return reader.is('local') ? local(type, reader.take('local', 'a value')) : readConstant(reader, type);
 }
 
-export const readTypedValue = (reader: Reader): Value => readValue(reader, readValueType(reader));
+export const readTypedValue = (reader: IrReader): Value => readValue(reader, readValueType(reader));

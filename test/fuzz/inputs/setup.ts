@@ -1,7 +1,7 @@
 import { searchInputs } from '../../../fuzz/inputs/search.ts';
 import { randomFor } from '../../../fuzz/random.ts';
 import { programOf } from '../../../interp/ir/module.ts';
-import { parseModule } from '../../../interp/ir/parser.ts';
+import { parseModule } from '../../../interp/ir/parse/parser.ts';
 import { halfType, laneTypes } from '../../../interp/ir/types.ts';
 
 export const programFrom = (text) => programOf(parseModule(text), 'f');

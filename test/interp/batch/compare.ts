@@ -2,14 +2,14 @@ import { expect } from 'vitest';
 import { compileBatch } from '../../../interp/batch/engine.ts';
 import { freedomMarks, mark } from '../../../interp/batch/marks.ts';
 import type { ResultLane } from '../../../interp/batch/result.ts';
-import { InputBatch } from '../../../interp/inputs.ts';
 import type { Program } from '../../../interp/ir/module.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
 import { firstBits } from '../../../interp/reference/behaviour.ts';
 import { Chooser } from '../../../interp/reference/chooser.ts';
 import { Interpreter } from '../../../interp/reference/interpreter.ts';
-import { seenIn } from '../../../interp/reference/match.ts';
-import { inputShape } from '../../../interp/shape.ts';
+import { seenIn } from '../../../interp/refinement/match.ts';
+import { InputBatch } from '../../../interp/signature/inputs.ts';
+import { inputShape } from '../../../interp/signature/shape.ts';
 import { edgyBits } from './support.ts';
 
 function nanFree({ type, marks }: ResultLane, input: number, bits: bigint | 'poison') {
@@ -48,19 +48,19 @@ export function compareEngines(program: Program, random: Parameters<typeof edgyB
     } = reference.run(row, { side: 'new', chooser: new Chooser(), maxSteps: 1e6 });
     const unreported = new Set(
       memory
-        .changedRegions()
-        .flatMap((region) =>
-          [...memory.bytesOf(region).written.entries()].flatMap(([at, written]) =>
-            written ? [`${region.name} ${at}`] : [],
+        .changedAllocations()
+        .flatMap((allocation) =>
+          [...memory.bytesOf(allocation).written.entries()].flatMap(([at, written]) =>
+            written ? [`${allocation.name} ${at}`] : [],
           ),
         ),
     );
     const stored = [...result.stored].map(([place, { final }]) => {
       const [name, offset] = place.split(' ');
-      const region = memory.regionNamed(name);
-      if (!region) throw new Error(`the reference has no ${name}`);
+      const allocation = memory.allocationNamed(name);
+      if (!allocation) throw new Error(`the reference has no ${name}`);
       for (let byte = 0; byte < final.type.widthBits / 8; byte++) unreported.delete(`${name} ${Number(offset) + byte}`);
-      return seenIn(memory.bytesOf(region).pieces(Number(offset), final.type.widthBits / 8));
+      return seenIn(memory.bytesOf(allocation).pieces(Number(offset), final.type.widthBits / 8));
     });
     const values = [...returned, ...stored].map(firstBits);
     const expected =

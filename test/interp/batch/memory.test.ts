@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { randomFor } from '../../../fuzz/random.ts';
 import { compileBatch } from '../../../interp/batch/engine.ts';
-import { screen } from '../../../interp/batch/screen.ts';
-import { screening } from '../../../interp/batch/screening.ts';
-import { InputBatch } from '../../../interp/inputs.ts';
-import { inputShape } from '../../../interp/shape.ts';
+import { screen } from '../../../interp/refinement/screen.ts';
+import { screening } from '../../../interp/refinement/screening.ts';
+import { InputBatch } from '../../../interp/signature/inputs.ts';
+import { inputShape } from '../../../interp/signature/shape.ts';
 import { compareEngines } from './compare.ts';
 import { programFrom } from './support.ts';
 

@@ -5,7 +5,6 @@ import { mark } from '../../../interp/batch/marks.ts';
 import type { BatchResult } from '../../../interp/batch/result.ts';
 import { multiply } from '../../../interp/float/arithmetic.ts';
 import { half, isNan } from '../../../interp/float/format.ts';
-import { InputBatch } from '../../../interp/inputs.ts';
 import type { Flag, Predicate } from '../../../interp/ir/flags.ts';
 import type { Operation } from '../../../interp/ir/instructions.ts';
 import { emptyModule, type Program } from '../../../interp/ir/module.ts';
@@ -17,8 +16,9 @@ import {
 } from '../../../interp/ir/operations.ts';
 import { floatTypes, i1, i16, i32, intType, type NumberType, structType, voidType } from '../../../interp/ir/types.ts';
 import { local, roundingMetadata } from '../../../interp/ir/values.ts';
-import { ARBITRARY, POISON, UB } from '../../../interp/reference/lane-semantics.ts';
-import { laneContext, laneSemantics } from '../../../interp/reference/semantics.ts';
+import { ARBITRARY, POISON, UB } from '../../../interp/semantics/lane-semantics.ts';
+import { laneContext, laneSemantics } from '../../../interp/semantics/semantics.ts';
+import { InputBatch } from '../../../interp/signature/inputs.ts';
 import { argumentSlots, edgyBits, runBatch } from './support.ts';
 
 const floats = Object.values(floatTypes);

@@ -1,8 +1,8 @@
 import { compileBatch } from '../../../interp/batch/engine.ts';
-import { InputBatch, type InputSlot } from '../../../interp/inputs.ts';
 import { judgedFunctions, type Program } from '../../../interp/ir/module.ts';
-import { parseModule } from '../../../interp/ir/parser.ts';
+import { parseModule } from '../../../interp/ir/parse/parser.ts';
 import { isNumber, laneTypes, type NumberType } from '../../../interp/ir/types.ts';
+import { InputBatch, type InputSlot } from '../../../interp/signature/inputs.ts';
 
 export function programFrom(text: string): Program {
   const module = parseModule(text);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readModule } from '../../../interp/ir/parser.ts';
+import { readModule } from '../../../interp/ir/parse/parser.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
 import { fixture, refusal } from './texts.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { instructionsOf } from '../../../interp/ir/module.ts';
-import { parseFunctionIn, parseModule, readModule } from '../../../interp/ir/parser.ts';
+import { parseFunctionIn, parseModule, readModule } from '../../../interp/ir/parse/parser.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
 import { needTools } from '../../support/environment.ts';
 import { fixture, llvmComplaint, refusal } from './texts.ts';

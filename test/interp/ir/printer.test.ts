@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { readModule } from '../../../interp/ir/parser.ts';
+import { readModule } from '../../../interp/ir/parse/parser.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
 import { needShared, needTools } from '../../support/environment.ts';
 import { fixture, llvmComplaint, sharedTexts } from './texts.ts';

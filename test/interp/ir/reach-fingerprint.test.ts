@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { fingerprint } from '../../../interp/ir/fingerprint.ts';
 import { judgedFunctions } from '../../../interp/ir/module.ts';
-import { readModule } from '../../../interp/ir/parser.ts';
+import { readModule } from '../../../interp/ir/parse/parser.ts';
 
 const original = `
 %T = type { half, i8 }

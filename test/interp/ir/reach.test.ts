@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { InputError } from '../../../interp/errors.ts';
+import { InputError } from '../../../interp/base/errors.ts';
 import { programOf } from '../../../interp/ir/module.ts';
-import { readModule } from '../../../interp/ir/parser.ts';
+import { readModule } from '../../../interp/ir/parse/parser.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
 import { extract, mergeModules, reachedBy } from '../../../interp/ir/reach.ts';
 import { hasTool, needTools } from '../../support/environment.ts';

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import { SourceError } from '../../../interp/errors.ts';
-import { readModule } from '../../../interp/ir/parser.ts';
+import { SourceError } from '../../../interp/base/errors.ts';
+import { readModule } from '../../../interp/ir/parse/parser.ts';
 import { projectPath, sharedPath } from '../../support/environment.ts';
 
 export const fixture = (name) => readFileSync(projectPath(`test/fixtures/ir/${name}.ll`), 'utf8');

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { InputError } from '../../../interp/errors.ts';
+import { InputError } from '../../../interp/base/errors.ts';
 import { ControlFlow } from '../../../interp/ir/cfg.ts';
-import { parseModule } from '../../../interp/ir/parser.ts';
-import { verifyFunction } from '../../../interp/ir/verifier.ts';
+import { parseModule } from '../../../interp/ir/parse/parser.ts';
+import { verifyFunction } from '../../../interp/ir/verify/verifier.ts';
 import { needTools } from '../../support/environment.ts';
 import { llvmComplaint, refusal } from './texts.ts';
 

@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { Unsupported } from '../../../interp/errors.ts';
+import { Unsupported } from '../../../interp/base/errors.ts';
 import { programOf } from '../../../interp/ir/module.ts';
-import { readModule } from '../../../interp/ir/parser.ts';
-import { verifyModule } from '../../../interp/ir/verifier.ts';
+import { readModule } from '../../../interp/ir/parse/parser.ts';
+import { verifyModule } from '../../../interp/ir/verify/verifier.ts';
 import { parsePtx } from '../../../interp/ptx/parser.ts';
 import { translatePtx } from '../../../interp/ptx/translate.ts';
 import { behaviourRunner } from '../../../interp/reference/behaviour.ts';
-import { inputShape } from '../../../interp/shape.ts';
+import { inputShape } from '../../../interp/signature/shape.ts';
 
 const old = programOf(readModule('define i64 @f(i64 %a, i64 %b, i64 %c) {\n  ret i64 0\n}'), 'f');
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { programOf } from '../../../interp/ir/module.ts';
-import { readModule } from '../../../interp/ir/parser.ts';
+import { readModule } from '../../../interp/ir/parse/parser.ts';
 import { parsePtx } from '../../../interp/ptx/parser.ts';
 import { quick } from '../../../src/harness/effort.ts';
 import { judgePtx } from '../../../src/harness/ptx.ts';

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { parseModule } from '../../../interp/ir/parser.ts';
+import { parseModule } from '../../../interp/ir/parse/parser.ts';
 import { behaviourRunner } from '../../../interp/reference/behaviour.ts';
-import { inputShape } from '../../../interp/shape.ts';
+import { inputShape } from '../../../interp/signature/shape.ts';
 import { needTools } from '../../support/environment.ts';
 
 const types = [

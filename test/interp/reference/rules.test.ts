@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { parseModule } from '../../../interp/ir/parser.ts';
+import { parseModule } from '../../../interp/ir/parse/parser.ts';
 import { comparePrograms, pairFunctions } from '../../../src/harness/compare.ts';
 import { quick } from '../../../src/harness/effort.ts';
 import { resultOf } from '../../../src/report/result.ts';

@@ -1,0 +1,272 @@
+import { hasAttribute } from '../ir/attributes.ts';
+import { calleeName } from '../ir/instructions.ts';
+import { instructionsOf, isVisible, type Program } from '../ir/module.ts';
+import { reachedBy } from '../ir/reach.ts';
+import { laneTypes, type ScalarType } from '../ir/types.ts';
+import { Chooser, Exploration } from '../reference/chooser.ts';
+import { Interpreter } from '../reference/interpreter.ts';
+import { Indeterminate, origins, peek } from '../reference/lanes.ts';
+import type { RunSettings } from '../reference/machine.ts';
+import { type RunOutcome, visibleLanes } from '../reference/outcome.ts';
+import { hasKnownMeaning, memoryWritten, workItemQuery } from '../semantics/callees.ts';
+import { POISON } from '../semantics/lane-semantics.ts';
+import type { Input } from '../signature/inputs.ts';
+import type { InputShape } from '../signature/shape.ts';
+import { ClosestBehaviour, openChoices } from './closest-behaviour.ts';
+import { type CallWeight, type Difference, type Match, matchOutcomes } from './match.ts';
+
+export interface Mismatch {
+  readonly kind: 'mismatch';
+  readonly differences: readonly Difference[];
+  readonly before: RunOutcome;
+  /** Its open choices are set to the behaviour that is wrong. */
+  readonly after: RunOutcome;
+}
+
+export type Judgement =
+  /** It is `complete` if every behaviour of the new program was looked at. */
+  | { readonly kind: 'agree'; readonly complete: boolean }
+  /** The old program has UB or gives only poison. */
+  | { readonly kind: 'vacuous' }
+  | { readonly kind: 'undecided'; readonly reason: string }
+  | { readonly kind: 'gave-up'; readonly side: 'old' | 'new'; readonly reason: string }
+  | Mismatch;
+
+/** How many runs one input may take to list a program's behaviours, and how many steps they may take together. */
+const runsAllowed = { old: 600, doubtful: 24, new: 12, model: 48 } as const;
+const explorationSteps = 100_000;
+/** How many other options of the choices in one outcome of the new program are tried. */
+const variationsTried = 64;
+
+const runsFor = (limit: number, { steps }: RunOutcome): number =>
+  Math.max(2, Math.min(limit, explorationSteps / (steps + 1)));
+
+interface Calls {
+  readonly weights: Map<string, CallWeight>;
+  /** Whether both a multiplication and an addition have `contract`. */
+  readonly contracts: boolean;
+}
+
+function callsOf(program: Program): Calls {
+  const weights = new Map<string, CallWeight>();
+  const contracted = new Set<string>();
+  for (const instruction of reachedBy(program).functions.flatMap(instructionsOf)) {
+    const { op, flags } = instruction;
+    if (flags.includes('contract')) contracted.add(op === 'fsub' ? 'fadd' : op === 'fdiv' ? 'fmul' : op);
+    const name = instruction.op === 'call' ? calleeName(instruction) : undefined;
+    const declaration = name === undefined ? undefined : program.module.functions.get(name);
+    if (instruction.op !== 'call' || name === undefined || declaration?.blocks.length || workItemQuery(name)) continue;
+    const attributes = [...instruction.site.attributes, ...(declaration?.attributes ?? [])];
+    const written = hasAttribute(attributes, 'noreturn') ? 'anything' : memoryWritten(attributes);
+    const droppable = written === 'arguments' || hasKnownMeaning(name, attributes);
+    if (weights.get(name) !== 'ignored')
+      weights.set(name, written === 'nothing' ? 'ignored' : droppable ? 'doubtful' : 'result');
+  }
+  return { weights, contracts: contracted.has('fmul') && contracted.has('fadd') };
+}
+
+/** Values from the input and the new outcome, since a pass that picks a value for an undef mostly picks one of those. */
+function hintsFrom(input: Input, actual: RunOutcome): bigint[] {
+  const values = [...visibleLanes(actual).map(peek), ...input].filter((value) => typeof value === 'bigint');
+  return [...new Set(values)].slice(0, 12);
+}
+
+/** Sets the outcome to each of its behaviours in turn: the first, then with one choice changed. */
+function* variations(outcome: RunOutcome): Generator<boolean> {
+  yield true;
+  const open = openChoices(outcome);
+  let tried = 0;
+  for (const [choice, count] of open) {
+    for (choice.taken = 1; choice.taken < count; choice.taken++) yield tried++ < variationsTried;
+    choice.taken = -1;
+  }
+}
+
+/** Decides, one input at a time, whether what a new program does is something that the old one may do. */
+export class Judge {
+  readonly before: Interpreter;
+  /** The steps of all runs so far. */
+  steps = 0;
+  private readonly resultTypes: readonly ScalarType[];
+  private readonly calls: Calls;
+  private readonly ownNans: boolean;
+
+  constructor(before: Program, shape: InputShape, ownNans = false) {
+    this.before = new Interpreter(before, shape);
+    this.resultTypes = laneTypes(shape.resultType);
+    this.calls = callsOf(before);
+    this.ownNans = ownNans;
+  }
+
+  runOld(input: Input, maxSteps: number, settings: Partial<RunSettings> = {}): RunOutcome {
+    const { ownNans } = this;
+    return this.counted(
+      this.before.run(input, { side: 'old', chooser: new Chooser(), maxSteps, ownNans, ...settings }),
+    );
+  }
+
+  /** Judges every behaviour of a new program, as far as they can be listed. */
+  judge(input: Input, after: Interpreter, maxSteps: number): Judgement {
+    // Passes move `contract` about freely, so fusing is held against the new program only if the old one has no such pair.
+    const settings = { side: 'new', maxSteps, fuses: !this.calls.contracts } as const;
+    const outcomes = new Exploration(
+      (chooser) => this.counted(after.run(input, { ...settings, chooser })),
+      (first) => runsFor(runsAllowed.new, first),
+    );
+    const judgement = this.judgeOutcomes(input, outcomes, maxSteps);
+    return judgement.kind === 'agree' && !outcomes.complete ? { kind: 'agree', complete: false } : judgement;
+  }
+
+  /** Judges outcomes that the new program certainly has. Only the first can make the input `undecided`. */
+  judgeOutcomes(input: Input, outcomes: Iterable<RunOutcome>, maxSteps: number): Judgement {
+    const { first, allowing } = this.oldBehaviours(input, maxSteps);
+    if (first.kind === 'ub') return { kind: 'vacuous' };
+    if (first.kind === 'gave-up') return { kind: 'gave-up', side: 'old', reason: first.reason ?? '' };
+    let allowed: Exploration<RunOutcome> | undefined;
+    let usual: Judgement | undefined;
+    let complete = true;
+    for (const actual of outcomes) {
+      if (actual.kind === 'gave-up' && !usual) return { kind: 'gave-up', side: 'new', reason: actual.reason ?? '' };
+      allowed ??= allowing(actual);
+      for (const withinBudget of variations(actual)) {
+        const judgement = withinBudget && actual.kind !== 'gave-up' ? this.judgeBehaviour(allowed, actual) : undefined;
+        if (judgement?.kind === 'mismatch') return judgement;
+        usual ??= judgement;
+        complete &&= judgement?.kind === 'agree' && !actual.guessed;
+        if (!judgement) break;
+      }
+    }
+    if (usual?.kind !== 'agree') return usual ?? { kind: 'vacuous' };
+    return givesOnlyPoison(first) ? { kind: 'vacuous' } : { kind: 'agree', complete: complete && usual.complete };
+  }
+
+  /** Judges a model of a target's code. The target may make any of its choices, so all must be wrong for a mismatch. */
+  judgeModel(input: Input, after: Interpreter, maxSteps: number): Judgement {
+    if (input.includes('poison')) return { kind: 'vacuous' };
+    const { first, allowing } = this.oldBehaviours(input, maxSteps);
+    if (first.kind === 'ub' || givesOnlyPoison(first)) return { kind: 'vacuous' };
+    if (first.kind === 'gave-up') return { kind: 'gave-up', side: 'old', reason: first.reason ?? '' };
+    const settings = { side: 'new', maxSteps, fuses: true, ownNans: true, modelled: true } as const;
+    let choices = 0;
+    const outcomes = new Exploration(
+      (chooser) => {
+        const outcome = this.counted(after.run(input, { ...settings, chooser }));
+        choices += chooser.trail.length;
+        return outcome;
+      },
+      (usual) => runsFor(runsAllowed.model, usual),
+    );
+    let allowed: Exploration<RunOutcome> | undefined;
+    let verdict: Judgement | undefined;
+    for (const actual of outcomes) {
+      if (actual.kind === 'gave-up') return { kind: 'gave-up', side: 'new', reason: actual.reason ?? '' };
+      // The values that the old program is given for an undef come from the outcome that it must explain.
+      if (!allowed || first.guessed) allowed = allowing(actual);
+      const closest = new ClosestBehaviour(actual);
+      const seek = (old: RunOutcome): Match => closest.seek(() => this.match(old, actual));
+      const judgement = this.judgeBehaviour(allowed, actual, seek);
+      if (judgement.kind === 'agree')
+        return { kind: 'agree', complete: judgement.complete && choices === 0 && closest.isOnly };
+      if (judgement.kind === 'mismatch') seek(judgement.before);
+      if (!verdict || (verdict.kind === 'mismatch' && judgement.kind !== 'mismatch')) verdict = judgement;
+      if (verdict.kind !== 'mismatch' && first.doubt) break;
+    }
+    if (verdict && (verdict.kind !== 'mismatch' || outcomes.complete)) return verdict;
+    return { kind: 'undecided', reason: 'the model has too many behaviours to list' };
+  }
+
+  /** Whether the old program gives just this behaviour, and not merely poison or UB that would allow any. */
+  reproduces(input: Input, { before, after }: Mismatch, maxSteps: number): boolean {
+    const poisoned = (outcome: RunOutcome): number =>
+      visibleLanes(outcome).filter((lane) => peek(lane) === POISON).length;
+    const outcomes = new Exploration(
+      (chooser) => this.runOld(input, maxSteps, { chooser }),
+      (first) => runsFor(runsAllowed.doubtful, first),
+    );
+    for (const old of outcomes) {
+      if (old.kind !== after.kind || poisoned(old) > poisoned(before)) continue;
+      const { differences, doubt } = this.match(old, after);
+      if (differences.length === 0 && !doubt) return true;
+    }
+    return false;
+  }
+
+  /** The old program's usual outcome, and a way to list all that could allow an outcome of the new one. */
+  private oldBehaviours(
+    input: Input,
+    maxSteps: number,
+  ): { first: RunOutcome; allowing: (actual: RunOutcome) => Exploration<RunOutcome> } {
+    const firstChooser = new Chooser();
+    const first = this.runOld(input, maxSteps, { chooser: firstChooser });
+    const settled = !first.guessed && firstChooser.trail.length === 0;
+    const allowing = (actual: RunOutcome): Exploration<RunOutcome> => {
+      const hints = first.guessed ? hintsFrom(input, actual) : undefined;
+      return new Exploration(
+        (chooser) => (settled ? first : this.runOld(input, maxSteps, { chooser, hints })),
+        () => runsFor(first.doubt ? runsAllowed.doubtful : runsAllowed.old, first),
+      );
+    };
+    return { first, allowing };
+  }
+
+  private match(old: RunOutcome, actual: RunOutcome): Match {
+    if (actual.kind === 'ub') return { differences: [{ kind: 'ub', reason: actual.reason ?? '' }], doubt: undefined };
+    const { globals } = this.before.program.module;
+    const declares = (object: string): boolean => {
+      const global = globals.get(object.slice(1));
+      return global !== undefined && isVisible(global);
+    };
+    const weigh = (callee: string): CallWeight => this.calls.weights.get(callee) ?? 'doubtful';
+    return matchOutcomes(old, actual, this.resultTypes, weigh, declares);
+  }
+
+  private judgeBehaviour(
+    allowed: Exploration<RunOutcome>,
+    actual: RunOutcome,
+    matchWith = (old: RunOutcome): Match => this.match(old, actual),
+  ): Judgement {
+    let doubt = actual.doubt;
+    let mismatch: Mismatch | undefined;
+    for (const old of allowed) {
+      if (old.kind === 'ub') return { kind: 'agree', complete: true };
+      doubt ??= old.kind === 'gave-up' ? old.reason : old.doubt;
+      if (old.kind === 'gave-up') continue;
+      const match = matchWith(old);
+      if (match.differences.length > 0)
+        mismatch ??= { kind: 'mismatch', differences: match.differences, before: old, after: actual };
+      else if (match.doubt) doubt ??= match.doubt;
+      else return judgeFreedom(old, actual);
+    }
+    const unknownCall = actual.calls.find(({ callee }) => !this.calls.weights.has(callee));
+    if (unknownCall) doubt ??= `only the new program calls @${unknownCall.callee}, which has no body`;
+    if (!allowed.complete) doubt ??= 'the old program has too many behaviours to list';
+    return doubt === undefined && mismatch ? mismatch : { kind: 'undecided', reason: doubt ?? '' };
+  }
+
+  private counted(outcome: RunOutcome): RunOutcome {
+    this.steps += outcome.steps;
+    return outcome;
+  }
+}
+
+function givesOnlyPoison({ lanes, calls, memory }: RunOutcome): boolean {
+  const onlyPoison = lanes.length > 0 && lanes.every((lane) => lane === POISON);
+  return onlyPoison && calls.length === 0 && memory.changedAllocations().length === 0;
+}
+
+/** The behaviours agree, but the new program may have approximate ones that the old does not. */
+function judgeFreedom(old: RunOutcome, actual: RunOutcome): Judgement {
+  const approximate = (outcome: RunOutcome, origin?: string): boolean =>
+    visibleLanes(outcome).some((lane) => lane instanceof Indeterminate && lane.origin === (origin ?? lane.origin));
+  if (!approximate(actual)) return { kind: 'agree', complete: true };
+  const invented = actual.lanes.some(
+    (lane, index) => lane instanceof Indeterminate && lane.origin === 'rewrite' && typeof old.lanes[index] === 'bigint',
+  );
+  if (
+    !old.doubt &&
+    (invented || (approximate(actual, 'rewrite') && !approximate(old) && !old.lanes.includes(POISON)))
+  ) {
+    return { kind: 'undecided', reason: `only the new program's result depends on ${origins.rewrite}` };
+  }
+  return { kind: 'agree', complete: false };
+}

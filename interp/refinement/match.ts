@@ -1,0 +1,266 @@
+import { isNan } from '../float/format.ts';
+import { i8, type ScalarType } from '../ir/types.ts';
+import { type BitPiece, cut } from '../reference/bit-pieces.ts';
+import type { Bytes } from '../reference/bytes.ts';
+import {
+  type Choice,
+  Indeterminate,
+  type Lane,
+  origins,
+  Pending,
+  Pointer,
+  partlyUndef,
+  peek,
+  rounded,
+  sampleOf,
+  Undef,
+} from '../reference/lanes.ts';
+import type { CallRecord, RunOutcome } from '../reference/outcome.ts';
+import { POISON } from '../semantics/lane-semantics.ts';
+
+/** One value of one behaviour. */
+export type Seen = ReturnType<typeof peek>;
+
+export type OutputPlace =
+  | { readonly kind: 'result'; readonly lane: number }
+  /** `storedBy` says which of the programs wrote there. */
+  | {
+      readonly kind: 'memory';
+      readonly object: string;
+      readonly offsetBytes: number;
+      readonly storedBy: 'both' | 'old' | 'new';
+    }
+  | { readonly kind: 'argument'; readonly callee: string; readonly lane: number };
+
+export type Difference =
+  | {
+      readonly kind: 'value';
+      readonly place: OutputPlace;
+      readonly type: ScalarType;
+      readonly expected: Seen;
+      readonly actual: Seen;
+    }
+  | { readonly kind: 'ub'; readonly reason: string }
+  /** The programs call different functions, or one returns where the other does not. */
+  | { readonly kind: 'calls'; readonly expected: string | undefined; readonly actual: string | undefined };
+
+/** With no differences and no doubt, the old outcome allows the new one. */
+export interface Match {
+  readonly differences: readonly Difference[];
+  /** Set if the outcomes differ in a way that the rules may permit. */
+  readonly doubt: string | undefined;
+}
+
+/** How calls of one function count: not at all, as results, or as results that a pass may drop or replace. */
+export type CallWeight = 'ignored' | 'result' | 'doubtful';
+
+const differencesKept = 256;
+
+const wholePiece = (lane: Lane, widthBits: number): BitPiece => ({ lane, laneBits: widthBits, shift: 0, widthBits });
+
+/** The value of the pieces in the behaviour that the new outcome stands for. */
+export function seenIn(pieces: readonly BitPiece[]): Seen {
+  if (pieces.length === 1 && pieces[0].widthBits === pieces[0].laneBits) return peek(pieces[0].lane);
+  let bits = 0n;
+  let mask = 0n;
+  for (const piece of pieces.toReversed()) {
+    const value = peek(piece.lane);
+    if (value === POISON) return POISON;
+    const own = typeof value === 'bigint' ? value : value instanceof Undef ? value.bits : value.address;
+    bits = (bits << BigInt(piece.widthBits)) | cut(own, piece);
+    mask = (mask << BigInt(piece.widthBits)) | (value instanceof Undef ? cut(value.mask, piece) : 0n);
+  }
+  return partlyUndef(bits, mask) as Seen;
+}
+
+function samePlace(old: Pointer, actual: Pointer): boolean {
+  if (!old.allocation || !actual.allocation) return old.address === actual.address;
+  return (
+    old.allocation.name === actual.allocation.name &&
+    old.address - old.allocation.base === actual.address - actual.allocation.base
+  );
+}
+
+/** Checks one behaviour of the new program against all that an outcome of the old one stands for. */
+class Matcher {
+  readonly differences: Difference[] = [];
+  doubt: string | undefined;
+  /** For each open choice, the options that agree with the values so far. */
+  private readonly remaining = new Map<Choice, number[]>();
+  /** Indeterminate values come last, so that they never use up a choice that an exact value needs. */
+  private readonly deferred: (() => void)[] = [];
+
+  finish(): Match {
+    for (const check of this.deferred) check();
+    return this;
+  }
+
+  lanes(old: Lane, actual: Lane, type: ScalarType, place: OutputPlace): void {
+    if (old === actual && typeof old === 'bigint') return;
+    const widthBits = type.kind === 'pointer' ? 64 : type.widthBits;
+    this.pieces(wholePiece(old, widthBits), [wholePiece(actual, widthBits)], type, () => ({
+      kind: 'value',
+      place,
+      type,
+      expected: peek(old),
+      actual: peek(actual),
+    }));
+  }
+
+  bytes(
+    old: Bytes,
+    actual: Bytes,
+    placeAt: (offsetBytes: number, storedBy: 'both' | 'old' | 'new') => OutputPlace,
+  ): void {
+    const end = old === actual ? 0 : Math.min(old.data.length, actual.data.length);
+    for (let offset = 0; offset < end; offset++) {
+      if (old.plainlyEqual(actual, offset)) continue;
+      const at = offset;
+      const size = Math.min(old.laneSizeAt(at), end - at);
+      const stored = old.typeStoredAt(at);
+      const type = stored && (stored.kind === 'pointer' || stored.widthBits === 8 * size) ? stored : i8;
+      this.pieces(old.pieces(at, size)[0], actual.pieces(at, size), type, () =>
+        describeBytes(old, actual, at, placeAt),
+      );
+      offset += size - 1;
+    }
+  }
+
+  private pieces(old: BitPiece, actual: readonly BitPiece[], type: ScalarType, describe: () => Difference): void {
+    const check = (): void => {
+      const seen = seenIn(actual);
+      if (this.allows(old, seen, type)) return;
+      const doubt = doubtAbout(old.lane, actual, seen);
+      if (doubt) this.doubt ??= doubt;
+      else if (this.differences.length < differencesKept) this.differences.push(describe());
+    };
+    if (old.lane instanceof Indeterminate) this.deferred.push(check);
+    else check();
+  }
+
+  private allows(piece: BitPiece, seen: Seen, type: ScalarType): boolean {
+    const old = sampleOf(piece.lane);
+    const whole = piece.widthBits === piece.laneBits;
+    if (old === POISON) return true;
+    // A pointer to the stack is of no use to the caller, and a pass may hand a callee a copy.
+    if (old instanceof Pointer && old.allocation?.kind === 'stack') return seen !== POISON;
+    if (old instanceof Pointer && whole && seen instanceof Pointer) return samePlace(old, seen);
+    const bits = seen instanceof Pointer ? seen.address : seen;
+    if (old instanceof Undef) {
+      const fixed = ~cut(old.mask, piece);
+      if (bits === POISON || (bits instanceof Undef && (bits.mask & fixed) !== 0n)) return false;
+      return ((bits instanceof Undef ? bits.bits : bits) & fixed) === cut(old.bits, piece);
+    }
+    if (!(old instanceof Pending))
+      return bits === cut(old instanceof Pointer ? old.address : (rounded(old) as bigint), piece);
+    const { choice, options, computedNan } = old;
+    const anyNan =
+      whole &&
+      type.kind === 'float' &&
+      type.format === computedNan &&
+      typeof bits === 'bigint' &&
+      isNan(computedNan, bits);
+    const open = this.remaining.get(choice) ?? (choice.taken < 0 ? [...options.keys()] : [choice.taken]);
+    const fitting = open.filter((index) => {
+      const option = rounded(options[index]);
+      return option === POISON || cut(option, piece) === bits || (anyNan && isNan(computedNan, option));
+    });
+    if (fitting.length > 0) this.remaining.set(choice, fitting);
+    return fitting.length > 0;
+  }
+}
+
+function doubtAbout(old: Lane, actual: readonly BitPiece[], seen: Seen): string | undefined {
+  if (actual.some(({ lane }) => lane instanceof Indeterminate && lane.origin === 'library')) {
+    return `they differ in a value that depends on ${origins.library}`;
+  }
+  if (
+    old instanceof Pointer &&
+    old.allocation?.kind !== 'buffer' &&
+    !old.allocation?.visible &&
+    seen instanceof Pointer &&
+    old.allocation
+  ) {
+    return 'they give pointers to different internal globals';
+  }
+  if (!(old instanceof Indeterminate)) return undefined;
+  // Whatever a frozen value is, it is not poison or undef.
+  const undefinedNow = seen === POISON || (seen instanceof Undef && old.origin !== 'undef');
+  const certain = undefinedNow && !old.mayBePoison && (old.origin === 'freeze' || old.origin === 'undef');
+  return certain ? undefined : `they differ in a value that depends on ${origins[old.origin]}`;
+}
+
+/** Shows the whole number that the byte belongs to. */
+function describeBytes(
+  old: Bytes,
+  actual: Bytes,
+  at: number,
+  placeAt: (offset: number, storedBy: 'both' | 'old' | 'new') => OutputPlace,
+): Difference {
+  const sizeOf = (type: ScalarType): number =>
+    type.kind === 'pointer' ? old.laneSizeAt(at) : Math.ceil(type.widthBits / 8);
+  let [start, type]: [number, ScalarType] = [at, i8];
+  for (let from = at; from >= 0 && from > at - 16; from--) {
+    const found = old.typeStoredAt(from) ?? actual.typeStoredAt(from);
+    if (!found) continue;
+    if (from + sizeOf(found) > at && from + sizeOf(found) <= Math.min(old.data.length, actual.data.length))
+      [start, type] = [from, found];
+    break;
+  }
+  const storedBy = old.written[at] === actual.written[at] ? 'both' : old.written[at] ? 'old' : 'new';
+  const [expected, seen] = [old, actual].map((bytes) => seenIn(bytes.pieces(start, sizeOf(type))));
+  return { kind: 'value', place: placeAt(start, storedBy), type, expected, actual: seen };
+}
+
+function matchCalls(matcher: Matcher, old: readonly CallRecord[], actual: readonly CallRecord[]): void {
+  for (let index = 0; index < Math.max(old.length, actual.length); index++) {
+    const [before, after] = [old.at(index), actual.at(index)];
+    if (!before || !after || before.callee !== after.callee) {
+      matcher.differences.push({ kind: 'calls', expected: before?.callee, actual: after?.callee });
+      return;
+    }
+    if (before.lanes.length !== after.lanes.length) {
+      matcher.doubt ??= `@${before.callee} is called with other types`;
+      continue;
+    }
+    for (const [lane, type] of before.types.entries()) {
+      const place = { kind: 'argument', callee: before.callee, lane } as const;
+      matcher.lanes(before.lanes[lane], after.lanes[lane], type, place);
+      const [read, readNow] = [before.pointees[lane], after.pointees[lane]];
+      if (read && readNow) matcher.bytes(read, readNow, () => place);
+    }
+  }
+}
+
+/** Both outcomes must have ended normally. The new one stands for the behaviour that `peek` sees. */
+export function matchOutcomes(
+  old: RunOutcome,
+  actual: RunOutcome,
+  resultTypes: readonly ScalarType[],
+  weigh: (callee: string) => CallWeight,
+  oldDeclares: (object: string) => boolean,
+): Match {
+  const matcher = new Matcher();
+  if (old.kind === 'returned' && actual.kind === 'returned') {
+    for (const [lane, type] of resultTypes.entries())
+      matcher.lanes(old.lanes[lane], actual.lanes[lane], type, { kind: 'result', lane });
+    const changed = [...old.memory.changedAllocations(), ...actual.memory.changedAllocations()];
+    for (const object of new Set(changed.map((allocation) => allocation.name))) {
+      const [was, is] = [old, actual].map(({ memory }) => memory.allocationNamed(object));
+      // A variable that the old program never uses stays as it was.
+      const unused = !was && is && oldDeclares(object);
+      const before = unused ? actual.memory.initialBytesOf(is) : was && old.memory.bytesOf(was);
+      const after = is && actual.memory.bytesOf(is);
+      if (!before || !after) matcher.doubt ??= `only one of the programs has ${object}`;
+      else matcher.bytes(before, after, (offsetBytes, storedBy) => ({ kind: 'memory', object, offsetBytes, storedBy }));
+    }
+  }
+  if (old.calls.length + actual.calls.length === 0) return matcher.finish();
+  const counted = ({ calls }: RunOutcome): CallRecord[] => calls.filter(({ callee }) => weigh(callee) !== 'ignored');
+  const certain = matcher.differences.length;
+  matchCalls(matcher, counted(old), counted(actual));
+  const doubtful = [...old.calls, ...actual.calls].find(({ callee }) => weigh(callee) === 'doubtful');
+  if (doubtful && matcher.differences.splice(certain).length > 0)
+    matcher.doubt ??= `a pass may drop or replace the call of @${doubtful.callee}`;
+  return matcher.finish();
+}

@@ -1,0 +1,150 @@
+import { isKnownZero } from '../batch/collector.ts';
+import { freedomMarks, inexactMarks, mark, rewriteMarks } from '../batch/marks.ts';
+import type { BatchResult, ResultLane } from '../batch/result.ts';
+import { and, andNot, hasBits, int, intConstant, type Mask, not, or, type Quad, select } from '../batch/simd.ts';
+import { chunkInputs, columnAt, type Recipe, type Units, workspace } from '../batch/workspace.ts';
+import { half } from '../float/format.ts';
+import type { NumberType } from '../ir/types.ts';
+import { screening } from './screening.ts';
+
+// The codes are computed by kernels too. `agree` is 0, and of two codes the higher one holds.
+
+const unknowable = inexactMarks | mark.undef | mark.arbitrary;
+
+const codeIf = (where: Mask, code: number, otherwise: Quad | number): Quad =>
+  select(where, intConstant(code), otherwise);
+
+/** What the new program's freedoms make of an input on which the two behaviours agree. */
+function judgeFreedoms(before: Quad, after: Quad): Quad {
+  const excused = [
+    and(before, rewriteMarks | mark.undef),
+    and(hasBits(before, freedomMarks), mark.chosen),
+    and(hasBits(before, inexactMarks), mark.library),
+    and(hasBits(before, mark.undef | mark.arbitrary), mark.arbitrary),
+  ].reduce(or);
+  const chosen = and(hasBits(after, freedomMarks), screening.chosen);
+  return codeIf(hasBits(andNot(after, excused), freedomMarks), screening.suspect, chosen);
+}
+
+/** Judges a lane that is not poison in the old program. The marks include those of the paths. */
+function judgeLane(before: NumberType, after: NumberType, [a, b]: Quad[], oldMarks: Quad, newMarks: Quad): Quad {
+  const [wasComputed, isComputed] = [hasBits(oldMarks, mark.computed), hasBits(newMarks, mark.computed)];
+  let [had, has] = [oldMarks, newMarks];
+  let matchesNan = int.eq(a, b);
+  if (before.kind === 'float') {
+    const isNan = int.gt(and(b, before.format.magnitudeMask), before.format.infinity);
+    const madeAs = after.kind === 'float' ? after.format : half;
+    matchesNan = madeAs === before.format ? isNan : andNot(isNan, isComputed);
+  } else {
+    // As an integer, a computed NaN is one of a few patterns, not any NaN.
+    had = or(had, and(wasComputed, mark.chosen));
+    has = or(has, and(and(wasComputed, isComputed), mark.chosen));
+  }
+  const same = select(wasComputed, matchesNan, andNot(int.eq(a, b), isComputed));
+  const exactCode = codeIf(hasBits(had, mark.chosen | mark.contract), screening.excusable, screening.suspect);
+  const difference = andNot(codeIf(hasBits(had, unknowable), screening.approximate, exactCode), same);
+  return codeIf(hasBits(newMarks, mark.poison), screening.suspect, int.max(difference, judgeFreedoms(had, has)));
+}
+
+/** Adds one lane to what is known so far: the code, the old program's marks, and whether it gave more than poison. */
+const addLane =
+  (before: NumberType, after: NumberType): Recipe =>
+  (code, freedoms, defined, oldPath, newPath, oldMarks, newMarks, ...bits) => {
+    const had = or(oldMarks, oldPath);
+    const counts = not(hasBits(had, mark.poison));
+    const judged = judgeLane(before, after, bits, had, or(newMarks, newPath));
+    return [int.max(code, and(judged, counts)), or(freedoms, had), or(defined, counts)];
+  };
+
+/** Not zero where the lanes are not plainly the same. */
+const findDoubts =
+  (anyNanMatches: boolean): Recipe =>
+  (had, has, a, b) => [
+    [int.ne(a, b), and(had, mark.poison), anyNanMatches ? andNot(has, and(had, mark.computed)) : has].reduce(or),
+  ];
+
+const conclude: Recipe = (lanesCode, freedoms, defined, oldStatus, newStatus) => {
+  // Not even poison permits UB, which another behaviour of the new program might have.
+  let code = int.max(lanesCode, judgeFreedoms(or(freedoms, oldStatus), newStatus));
+  code = int.max(code, andNot(intConstant(screening.vacuous), defined));
+  code = codeIf(hasBits(newStatus, mark.ub), screening.suspect, code);
+  code = codeIf(hasBits(or(oldStatus, newStatus), mark.gaveUp), screening.unknown, code);
+  return [codeIf(hasBits(oldStatus, mark.ub), screening.vacuous, code)];
+};
+
+/** The lanes of the results, and of the memory that either program may have written. */
+function pairLanes(before: BatchResult, after: BatchResult): [ResultLane, ResultLane][] {
+  const pairs = before.lanes.map((lane, at): [ResultLane, ResultLane] => [lane, after.lanes[at]]);
+  for (const [place, { final, initial }] of before.stored)
+    pairs.push([final, after.stored.get(place)?.final ?? initial()]);
+  for (const [place, { final, initial }] of after.stored) if (!before.stored.has(place)) pairs.push([initial(), final]);
+  return pairs;
+}
+
+const columns = Array.from({ length: 11 }, (_, index) => columnAt(index));
+const known = columns.slice(0, 3);
+const single = (count: number): number[][] => columns.slice(0, count).map((column) => [column]);
+
+/** One of the codes of `screening` for each input of the batch that both programs ran. */
+export function screen(before: BatchResult, after: BatchResult): Uint8Array {
+  const codes = new Uint8Array(before.count);
+  const comparable =
+    before.count === after.count &&
+    before.lanes.length === after.lanes.length &&
+    before.lanes.every(({ type }, at) => type.widthBits === after.lanes[at].type.widthBits);
+  if (!comparable) return codes.fill(screening.unknown);
+  const memory = workspace();
+  const lanes = pairLanes(before, after).map(([a, b]) => {
+    const bits = a.high && b.high ? [a.low, a.high, b.low, b.high] : [a.low, b.low];
+    const value = columns.slice(0, bits.length / 2);
+    const key = `screen ${a.type.text} ${b.type.text}`;
+    const { run } = memory.kernel(key, [...single(7), value, value], addLane(a.type, b.type));
+    const anyNanMatches = a.type.kind === 'float' && a.type.text === b.type.text;
+    const doubt = memory.kernel(
+      `doubt ${bits.length} ${anyNanMatches}`,
+      [...single(2), value, value],
+      findDoubts(anyNanMatches),
+    ).run;
+    const doubtAddresses = [...columns.slice(5, 7 + bits.length), columns[0]];
+    return {
+      run,
+      doubt,
+      doubtAddresses,
+      sources: [a.marks, b.marks, ...bits],
+      addresses: [...columns.slice(0, 7 + bits.length), ...known],
+    };
+  });
+  const finish = memory.kernel('screen', single(5), conclude).run;
+  const [code, freedoms, defined, oldColumn, newColumn] = columns;
+  const put = (sources: readonly Units[], first: number): void => {
+    for (let at = 0; at < sources.length; at++) memory.put(columns[5 + at], sources[at], first);
+  };
+  const plainlyAgrees = (first: number): boolean =>
+    lanes.every(({ doubt, doubtAddresses, sources }) => {
+      put(sources, first);
+      doubt(...doubtAddresses);
+      return memory.isClear(code);
+    });
+  const uneventful = [before.status, after.status, before.pathMarks, after.pathMarks].every(isKnownZero);
+  // A chunk is mostly like the one before it, so the quick test is tried only after one that agreed.
+  let agreed = true;
+  for (let first = 0; first < codes.length; first += chunkInputs) {
+    memory.beginChunk(Math.min(chunkInputs, codes.length - first));
+    if (uneventful && agreed && plainlyAgrees(first)) continue;
+    memory.fill(code, screening.agree);
+    memory.fill(freedoms, 0);
+    memory.fill(defined, lanes.length === 0 ? -1 : 0);
+    memory.put(oldColumn, before.pathMarks, first);
+    memory.put(newColumn, after.pathMarks, first);
+    for (const { run, sources, addresses } of lanes) {
+      put(sources, first);
+      run(...addresses);
+    }
+    memory.put(oldColumn, before.status, first);
+    memory.put(newColumn, after.status, first);
+    finish(code, freedoms, defined, oldColumn, newColumn, code);
+    agreed = memory.isClear(code);
+    if (!agreed) codes.set(memory.view(code), first);
+  }
+  return codes;
+}

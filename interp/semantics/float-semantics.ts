@@ -1,0 +1,192 @@
+import * as arithmetic from '../float/arithmetic.ts';
+import * as exact from '../float/exact.ts';
+import { classOf, type FloatFormat, isNan, isSignalling, isZero } from '../float/format.ts';
+import { decode, type RoundingMode, round, roundToIntegral, toInteger } from '../float/round.ts';
+import { floatPredicateHolds } from '../ir/flags.ts';
+import type { FloatOperationName } from '../ir/operations.ts';
+import { saturate } from './integer-semantics.ts';
+import { ARBITRARY, type LaneFunction, type LaneSemantics, POISON } from './lane-semantics.ts';
+
+type ExactFormula = (a: exact.Exact, b: exact.Exact, c: exact.Exact) => exact.Exact;
+
+/** The unrounded results of the operations whose rounding `contract` may drop. */
+export const contractible: Readonly<Partial<Record<FloatOperationName, ExactFormula>>> = {
+  fadd: exact.sum,
+  fsub: exact.difference,
+  fmul: exact.product,
+  fdiv: exact.quotient,
+  fpext: (a) => a,
+  fptrunc: (a) => a,
+};
+
+const binary = (compute: typeof arithmetic.add): LaneSemantics => ({ evaluate: ({ to }, a, b) => compute(to, a, b) });
+const integral = (mode: RoundingMode): LaneSemantics => ({ evaluate: ({ to }, a) => arithmetic.integral(to, a, mode) });
+const conversion: LaneSemantics = {
+  evaluate: ({ from, to, rounding }, a) => arithmetic.convert(from, to, a, rounding),
+};
+const fused: LaneFunction = ({ to }, a, b, c) => arithmetic.fusedMultiplyAdd(to, a, b, c);
+
+/** The smaller or larger of two numbers, with -0 below +0. */
+function extreme(format: FloatFormat, which: 'less' | 'greater', a: bigint, b: bigint): bigint {
+  const ordering = arithmetic.compare(format, a, b);
+  if (ordering === 'equal') return which === 'less' ? a | b : a & b;
+  return ordering === which ? a : b;
+}
+
+const nanPropagating = (which: 'less' | 'greater'): LaneSemantics => ({
+  evaluate: ({ to }, a, b) => (isNan(to, a) || isNan(to, b) ? to.preferredNan : extreme(to, which, a, b)),
+});
+
+const numberPreferring = (which: 'less' | 'greater'): LaneSemantics => ({
+  evaluate: ({ to }, a, b) => (isNan(to, a) ? b : isNan(to, b) ? a : extreme(to, which, a, b)),
+});
+
+/** LLVM's versions disagree on the zeros and signalling NaNs of minnum and maxnum, so every reading is permitted. */
+function looselySpecified(which: 'less' | 'greater'): LaneSemantics {
+  const { evaluate } = numberPreferring(which);
+  const alternative: LaneFunction = (context, a, b, c) => {
+    const { to } = context;
+    if (isSignalling(to, a) || isSignalling(to, b)) return to.preferredNan;
+    if (isZero(to, a) && isZero(to, b)) return extreme(to, which === 'less' ? 'greater' : 'less', a, b);
+    return evaluate(context, a, b, c);
+  };
+  return { evaluate, alternative };
+}
+
+const toWhole = (
+  mode: RoundingMode,
+  isSigned: boolean,
+  outOfRange: typeof POISON | typeof ARBITRARY,
+): LaneSemantics => ({
+  evaluate: ({ from, resultBits }, a) => {
+    const whole = toInteger(decode(from, a), mode);
+    if (whole === undefined) return outOfRange;
+    const bits = BigInt.asUintN(resultBits, whole);
+    return (isSigned ? BigInt.asIntN(resultBits, bits) : bits) === whole ? bits : outOfRange;
+  },
+});
+
+const toSaturated = (isSigned: boolean): LaneSemantics => ({
+  evaluate: ({ from, resultBits }, a) => {
+    const value = decode(from, a);
+    if (value.kind === 'nan') return 0n;
+    const beyondRange = (value.negative ? -1n : 1n) << BigInt(resultBits);
+    return saturate(toInteger(value, 'towardzero') ?? beyondRange, resultBits, isSigned);
+  },
+});
+
+/** The power of two that `frexp` splits off. */
+const binade = ({ significand, exponent }: exact.Exact): number =>
+  significand === 0n ? 0 : exact.bitLength(significand) + exponent;
+
+/** Scaling by more than this overflows or underflows every format. */
+const scaleLimit = 4096;
+
+/** One plausible result. The interpreter marks it as approximate, so nothing is concluded from a difference. */
+const approximately = (compute: (a: number, b: number) => number): LaneSemantics => ({
+  evaluate: ({ to }, a, b) =>
+    arithmetic.fromNumber(to, compute(arithmetic.toNumber(to, a), arithmetic.toNumber(to, b))),
+});
+
+/** C's `pow`, which unlike JavaScript's gives 1 for a base of 1, and of -1 with an infinite exponent. */
+const power = (base: number, exponent: number): number =>
+  base === 1 || (base === -1 && Math.abs(exponent) === Number.POSITIVE_INFINITY) ? 1 : base ** exponent;
+
+export const floatSemantics: Readonly<Record<FloatOperationName, LaneSemantics>> = {
+  fadd: binary(arithmetic.add),
+  fsub: binary(arithmetic.subtract),
+  fmul: binary(arithmetic.multiply),
+  fdiv: binary(arithmetic.divide),
+  frem: binary(arithmetic.truncatedRemainder),
+  fma: { evaluate: fused },
+  fmuladd: { evaluate: fused, alternative: ({ to }, a, b, c) => arithmetic.add(to, arithmetic.multiply(to, a, b), c) },
+  sqrt: { evaluate: ({ to }, a) => arithmetic.squareRoot(to, a) },
+  floor: integral('downward'),
+  ceil: integral('upward'),
+  ftrunc: integral('towardzero'),
+  round: integral('tonearestaway'),
+  roundeven: integral('tonearest'),
+  rint: integral('tonearest'),
+  nearbyint: integral('tonearest'),
+  minnum: looselySpecified('less'),
+  maxnum: looselySpecified('greater'),
+  minimum: nanPropagating('less'),
+  maximum: nanPropagating('greater'),
+  minimumnum: numberPreferring('less'),
+  maximumnum: numberPreferring('greater'),
+  canonicalize: conversion,
+  ldexp: {
+    evaluate: ({ to, secondBits }, a, n) => {
+      const clamped = Math.max(-scaleLimit, Math.min(scaleLimit, Number(BigInt.asIntN(secondBits, n))));
+      return round(to, exact.scale(decode(to, a), clamped));
+    },
+  },
+  frexp: {
+    evaluate: ({ to }, a) => round(to, exact.scale(decode(to, a), -binade(decode(to, a)))),
+    second: ({ from, resultBits }, a) => {
+      const value = decode(from, a);
+      return value.kind === 'finite' ? BigInt.asUintN(resultBits, BigInt(binade(value))) : ARBITRARY;
+    },
+  },
+  modf: {
+    evaluate: ({ to }, a) => {
+      const value = decode(to, a);
+      const fraction =
+        value.kind === 'infinite' ? 0n : round(to, exact.difference(value, roundToIntegral(value, 'towardzero')));
+      return fraction | (a & to.signBit);
+    },
+    second: integral('towardzero').evaluate,
+  },
+
+  fneg: { evaluate: ({ to }, a) => a ^ to.signBit },
+  fabs: { evaluate: ({ to }, a) => a & to.magnitudeMask },
+  copysign: { evaluate: ({ to }, a, b) => (a & to.magnitudeMask) | (b & to.signBit) },
+  'arithmetic.fence': { evaluate: (_, a) => a },
+
+  fpext: conversion,
+  fptrunc: conversion,
+  'fptrunc.round': conversion,
+  'convert.to.fp16': conversion,
+  'convert.from.fp16': conversion,
+  sitofp: { evaluate: ({ to, widthBits }, a) => arithmetic.fromInteger(to, BigInt.asIntN(widthBits, a)) },
+  uitofp: {
+    evaluate: ({ to, widthBits, flags }, a) =>
+      flags.includes('nneg') && BigInt.asIntN(widthBits, a) < 0n ? POISON : arithmetic.fromInteger(to, a),
+  },
+
+  fcmp: {
+    evaluate: ({ from, predicate }, a, b) => (floatPredicateHolds(predicate, arithmetic.compare(from, a, b)) ? 1n : 0n),
+  },
+  fptosi: toWhole('towardzero', true, POISON),
+  fptoui: toWhole('towardzero', false, POISON),
+  'fptosi.sat': toSaturated(true),
+  'fptoui.sat': toSaturated(false),
+  lround: toWhole('tonearestaway', true, ARBITRARY),
+  llround: toWhole('tonearestaway', true, ARBITRARY),
+  lrint: toWhole('tonearest', true, ARBITRARY),
+  llrint: toWhole('tonearest', true, ARBITRARY),
+  'is.fpclass': { evaluate: ({ from }, a, mask) => (classOf(from, a) & Number(mask) ? 1n : 0n) },
+
+  powi: {
+    evaluate: ({ to, secondBits }, a, n) =>
+      arithmetic.fromNumber(to, power(arithmetic.toNumber(to, a), Number(BigInt.asIntN(secondBits, n)))),
+  },
+  pow: approximately(power),
+  sin: approximately(Math.sin),
+  cos: approximately(Math.cos),
+  tan: approximately(Math.tan),
+  asin: approximately(Math.asin),
+  acos: approximately(Math.acos),
+  atan: approximately(Math.atan),
+  atan2: approximately(Math.atan2),
+  sinh: approximately(Math.sinh),
+  cosh: approximately(Math.cosh),
+  tanh: approximately(Math.tanh),
+  sincos: { ...approximately(Math.sin), second: approximately(Math.cos).evaluate },
+  exp: approximately(Math.exp),
+  exp2: approximately((a) => 2 ** a),
+  exp10: approximately((a) => 10 ** a),
+  log: approximately(Math.log),
+  log2: approximately(Math.log2),
+  log10: approximately(Math.log10),
+};

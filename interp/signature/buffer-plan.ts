@@ -1,0 +1,74 @@
+import { runLimits } from '../base/limits.ts';
+import type { NumberType } from '../ir/types.ts';
+import type { Footprint, Offsets } from './footprint.ts';
+
+/** A number in an object's initial contents, at an offset from where its pointer points. */
+export interface BufferElement {
+  readonly offsetBytes: number;
+  readonly type: NumberType;
+}
+
+/** The size of an object, and the numbers in it that are inputs. */
+export interface BufferPlan {
+  /** The lowest offset in use, which is never above 0, and the end of the highest. */
+  readonly startBytes: number;
+  readonly endBytes: number;
+  readonly elements: readonly BufferElement[];
+  /** Past this offset the contents repeat; undefined if nothing is indexed by a variable. */
+  readonly periodBytes: number | undefined;
+}
+
+/** An array that a variable indexes has this many elements: enough for a few rounds of a vectorised loop. */
+const arrayLength = 256;
+/** About this many numbers of an array are inputs of their own. */
+const variedElements = 96;
+/** What a pointer gets if the program only passes it on. */
+const unusedBytes = 64;
+
+export const elementBytes = ({ widthBits }: NumberType): number => Math.ceil(widthBits / 8);
+
+/** The offsets in [0, endBytes), or the one fixed offset. */
+export function offsetsBelow({ offsetBytes, strideBytes }: Offsets, endBytes: number): number[] {
+  if (strideBytes === 0) return [offsetBytes];
+  const first = ((offsetBytes % strideBytes) + strideBytes) % strideBytes;
+  return Array.from(
+    { length: Math.max(0, Math.ceil((endBytes - first) / strideBytes)) },
+    (_, k) => first + k * strideBytes,
+  );
+}
+
+/** `givenCount` asks for just that many elements, as when the user gives the contents. */
+export function planObject(footprint: Footprint, givenCount?: number): BufferPlan {
+  const usable = [...footprint.accesses.values()].filter(
+    ({ offsetBytes }) => Math.abs(offsetBytes) < runLimits.memoryBytes / 4,
+  );
+  // Where two accesses overlap, the one that says most about the contents wins.
+  const rank = ({ untyped, type }: (typeof usable)[number]): number => (untyped ? 2 : type.kind === 'float' ? 0 : 1);
+  const accesses = usable.toSorted((a, b) => rank(a) - rank(b));
+  const pointers = [...footprint.children.values()];
+  const spans = [...accesses.map((access) => ({ ...access, sizeBytes: elementBytes(access.type) })), ...pointers];
+  const strided = spans.filter(({ strideBytes }) => strideBytes > 0);
+  const stride = strided.reduce((widest, span) => Math.max(widest, span.strideBytes, span.sizeBytes), 0);
+  const perStride = new Set(strided.map(({ offsetBytes }) => offsetBytes % stride)).size;
+  const periodBytes = stride * (givenCount ?? Math.max(4, Math.floor(variedElements / Math.max(1, perStride))));
+
+  const taken = new Set<number>();
+  const claim = (offsetBytes: number, sizeBytes: number): boolean => {
+    const bytes = Array.from({ length: sizeBytes }, (_, byte) => offsetBytes + byte);
+    if (bytes.some((byte) => taken.has(byte))) return false;
+    for (const byte of bytes) taken.add(byte);
+    return true;
+  };
+  for (const pointer of pointers)
+    for (const offset of offsetsBelow(pointer, periodBytes)) claim(offset, pointer.sizeBytes);
+  const elements = accesses
+    .flatMap((access) => offsetsBelow(access, periodBytes).map((offsetBytes) => ({ offsetBytes, type: access.type })))
+    .filter(({ offsetBytes, type }) => claim(offsetBytes, elementBytes(type)))
+    .sort((a, b) => a.offsetBytes - b.offsetBytes);
+
+  const startBytes = spans.reduce((low, span) => (span.strideBytes === 0 ? Math.min(low, span.offsetBytes) : low), 0);
+  const fixedEnd = spans.reduce((high, span) => Math.max(high, span.offsetBytes + span.sizeBytes), 0);
+  const arrayBytes = Math.min(stride * arrayLength, Math.max(2 ** 16, periodBytes));
+  const endBytes = Math.max(footprint.promisedBytes, spans.length === 0 ? unusedBytes : Math.max(fixedEnd, arrayBytes));
+  return { startBytes, endBytes, elements, periodBytes: stride > 0 ? periodBytes : undefined };
+}

@@ -1,0 +1,213 @@
+import type { Attribute } from '../ir/attributes.ts';
+import { calleeName, type Instruction } from '../ir/instructions.ts';
+import { type DataLayout, indexSteps, layoutOf } from '../ir/layout.ts';
+import { attachedNode, type IrFunction, type Program } from '../ir/module.ts';
+import { findType, i8, i16, type NumberType, type Type } from '../ir/types.ts';
+import { constantLanes, type Value } from '../ir/values.ts';
+
+/** The offsets `offsetBytes + k × strideBytes`; with a stride of 0, just the one. */
+export interface Offsets {
+  readonly offsetBytes: number;
+  readonly strideBytes: number;
+}
+
+export interface Access extends Offsets {
+  readonly type: NumberType;
+  /** True for `memcpy` and the like, where the type is only a guess. */
+  readonly untyped: boolean;
+}
+
+/** How a program uses one object, as far as can be told without running it. */
+export class Footprint {
+  readonly accesses = new Map<string, Access>();
+  /** The type-based alias tags on the accesses. */
+  readonly aliasTags = new Set<string>();
+  /** The objects that pointers loaded from its initial contents lead to. */
+  readonly children = new Map<string, Offsets & { readonly footprint: Footprint; readonly sizeBytes: number }>();
+  /** Where the pointers that the program stores in it point. */
+  readonly held: Targets = new Map();
+  /** How many bytes a pass may read, whether or not the program does. */
+  promisedBytes = 0;
+  /** How many pointers lead here from a parameter or global; undefined for a stack object. */
+  readonly depth: number | undefined;
+
+  constructor(depth: number | undefined) {
+    this.depth = depth;
+  }
+}
+
+type Targets = Map<Footprint, Offsets>;
+
+const gcd = (a: number, b: number): number => (b === 0 ? Math.abs(a) : gcd(b, a % b));
+const holdsPointer = (type: Type): boolean => findType(type, (part) => part.kind === 'pointer') !== undefined;
+const start: Offsets = { offsetBytes: 0, strideBytes: 0 };
+const nestingLimit = 2;
+/** Larger constant offsets are taken as unknown, which keeps the arithmetic exact. */
+const offsetLimit = 2 ** 31;
+
+function constantIndex(value: Value): number | undefined {
+  if (value.kind === 'zero') return 0;
+  if (value.kind !== 'bits') return undefined;
+  const index = Number(BigInt.asIntN(value.type.widthBits, value.bits));
+  return Math.abs(index) < offsetLimit ? index : undefined;
+}
+
+function promise(targets: Targets, attributes: readonly Attribute[]): void {
+  for (const { name, argument } of attributes) {
+    if (!name.startsWith('dereferenceable')) continue;
+    for (const [footprint, { offsetBytes }] of targets) {
+      footprint.promisedBytes = Math.max(footprint.promisedBytes, offsetBytes + (Number(argument) || 0));
+    }
+  }
+}
+
+/** A points-to analysis that ignores the order of instructions. A wrong answer only makes the inputs poorer. */
+export class FootprintAnalysis {
+  readonly parameters = new Map<number, Footprint>();
+  readonly globals = new Map<string, Footprint>();
+  private readonly program: Program;
+  private readonly layout: DataLayout;
+  private readonly locals = new Map<IrFunction, Map<string, Targets>>();
+  private readonly allocas = new Map<Instruction, Footprint>();
+  private changed = true;
+
+  constructor(program: Program, functions: readonly IrFunction[]) {
+    this.program = program;
+    this.layout = layoutOf(program.module);
+    for (const [position, { name, type, attributes }] of program.fn.parameters.entries()) {
+      if (type.kind !== 'pointer') continue;
+      const footprint = new Footprint(0);
+      this.parameters.set(position, footprint);
+      promise(this.local(program.fn, name).set(footprint, start), attributes);
+    }
+    while (this.changed) {
+      this.changed = false;
+      for (const fn of functions) {
+        for (const { instructions } of fn.blocks) for (const instruction of instructions) this.visit(fn, instruction);
+      }
+    }
+  }
+
+  /** The empty name stands for the function's result. */
+  private local(fn: IrFunction, name: string): Targets {
+    const locals = this.locals.get(fn) ?? new Map<string, Targets>();
+    const targets: Targets = locals.get(name) ?? new Map();
+    this.locals.set(fn, locals.set(name, targets));
+    return targets;
+  }
+
+  private merge(into: Targets, from: Targets): void {
+    for (const [footprint, offsets] of from) {
+      const known = into.get(footprint) ?? offsets;
+      const strideBytes = gcd(gcd(known.strideBytes, offsets.strideBytes), known.offsetBytes - offsets.offsetBytes);
+      if (into.has(footprint) && strideBytes === known.strideBytes) continue;
+      into.set(footprint, { offsetBytes: known.offsetBytes, strideBytes });
+      this.changed = true;
+    }
+  }
+
+  private targets(fn: IrFunction, value: Value): Targets {
+    if (value.kind === 'local') return this.local(fn, value.name);
+    if (value.kind === 'expression') return this.derive(fn, value.instruction);
+    if (value.kind !== 'global') return new Map();
+    const footprint = this.globals.get(value.name) ?? new Footprint(0);
+    this.globals.set(value.name, footprint);
+    return new Map([[footprint, start]]);
+  }
+
+  /** Where the result of a `getelementptr`, a cast or a move points. */
+  private derive(fn: IrFunction, instruction: Instruction): Targets {
+    const derived: Targets = new Map();
+    if (instruction.op !== 'getelementptr') {
+      const { changed } = this;
+      for (const operand of instruction.operands) this.merge(derived, this.targets(fn, operand));
+      this.changed = changed;
+      return derived;
+    }
+    const [base, ...indices] = instruction.operands;
+    const fields = indices.map((index) => constantIndex(constantLanes(index)[0]) ?? 0);
+    const steps = indexSteps(this.layout, instruction.indexed, fields);
+    for (let [footprint, { offsetBytes, strideBytes }] of this.targets(fn, base)) {
+      for (const [position, step] of steps.entries()) {
+        const index = constantIndex(indices[position]);
+        if ('fixedBytes' in step) offsetBytes += step.fixedBytes;
+        else if (index === undefined) strideBytes = gcd(strideBytes, step.scaleBytes);
+        else offsetBytes += index * step.scaleBytes;
+      }
+      derived.set(footprint, { offsetBytes, strideBytes });
+    }
+    return derived;
+  }
+
+  private visit(fn: IrFunction, instruction: Instruction): void {
+    const { op, operands, type, name = '' } = instruction;
+    const at = (index: number): Targets => this.targets(fn, operands[index]);
+    if (op === 'load') this.access(instruction, at(0), type, holdsPointer(type) ? this.local(fn, name) : undefined);
+    else if (op === 'store') {
+      this.access(instruction, at(1), operands[0].type, undefined);
+      if (holdsPointer(operands[0].type)) for (const footprint of at(1).keys()) this.merge(footprint.held, at(0));
+    } else if (op === 'alloca') {
+      const footprint = this.allocas.get(instruction) ?? new Footprint(undefined);
+      this.allocas.set(instruction, footprint);
+      this.merge(this.local(fn, name), new Map([[footprint, start]]));
+    } else if (op === 'call') {
+      const calleeText = calleeName(instruction) ?? '';
+      const callee = this.program.module.functions.get(calleeText);
+      if (/^llvm\.mem(?:cpy|move|set)\b/.test(calleeText)) this.copy(at(0), at(1), constantIndex(operands[2]));
+      else if (calleeText.startsWith('llvm.masked.load')) this.access(instruction, at(0), type, undefined);
+      else if (calleeText.startsWith('llvm.masked.store')) this.access(instruction, at(1), operands[0].type, undefined);
+      for (const [index, attributes] of instruction.site.argumentAttributes.entries()) promise(at(index), attributes);
+      if (!callee?.blocks.length) return;
+      for (const [index, parameter] of callee.parameters.slice(0, operands.length).entries()) {
+        if (holdsPointer(parameter.type)) this.merge(this.local(callee, parameter.name), at(index));
+        promise(at(index), parameter.attributes);
+      }
+      if (holdsPointer(type)) this.merge(this.local(fn, name), this.local(callee, ''));
+    } else if (holdsPointer(op === 'ret' && operands.length > 0 ? operands[0].type : type)) {
+      this.merge(this.local(fn, name), this.derive(fn, instruction));
+    }
+  }
+
+  private note(footprint: Footprint, access: Access): void {
+    footprint.accesses.set(`${access.type.text} ${access.offsetBytes} ${access.strideBytes}`, access);
+  }
+
+  private access(instruction: Instruction, targets: Targets, accessed: Type, loaded: Targets | undefined): void {
+    const { layout } = this;
+    const packedBytes = layout.packsBits(accessed) ? layout.storeSize(accessed) : 0;
+    const bytes = Array.from({ length: packedBytes }, (_, offsetBytes) => ({ type: i8, offsetBytes }));
+    const tag = instruction.metadata?.find(({ kind }) => kind === 'tbaa')?.node;
+    for (const [footprint, { offsetBytes: base, strideBytes }] of [...targets]) {
+      if (tag) footprint.aliasTags.add(tag);
+      if (loaded) this.merge(loaded, footprint.held);
+      for (const { type, offsetBytes: within } of packedBytes > 0 ? bytes : layout.lanePlaces(accessed)) {
+        const offsets = { offsetBytes: base + within, strideBytes };
+        if (type.kind !== 'pointer') this.note(footprint, { ...offsets, type, untyped: false });
+        else if (loaded && footprint.depth !== undefined && footprint.depth < nestingLimit) {
+          const key = String(offsets.offsetBytes);
+          const child = footprint.children.get(key)?.footprint ?? new Footprint(footprint.depth + 1);
+          footprint.children.set(key, { ...offsets, footprint: child, sizeBytes: layout.storeSize(type) });
+          this.merge(loaded, new Map([[child, start]]));
+        }
+      }
+    }
+    const promises = (instruction.metadata ?? []).map(({ kind }) => ({
+      name: kind,
+      argument: /i64 (\d+)/.exec(attachedNode(this.program.module, instruction, kind) ?? '')?.[1],
+    }));
+    if (loaded) promise(loaded, promises);
+  }
+
+  private copy(to: Targets, from: Targets, lengthBytes: number | undefined): void {
+    for (const target of to.keys()) for (const source of from.keys()) this.merge(target.held, source.held);
+    for (const [footprint, { offsetBytes, strideBytes }] of [...to, ...from]) {
+      if (lengthBytes === undefined || lengthBytes > 256) {
+        this.note(footprint, { offsetBytes, strideBytes: 2, type: i16, untyped: true });
+      }
+      for (let at = 0; at < (lengthBytes ?? 0); at += at < 256 ? 2 : Math.max(2, (lengthBytes ?? 0) - at - 2)) {
+        const type = at + 1 === lengthBytes ? i8 : i16;
+        this.note(footprint, { offsetBytes: offsetBytes + at, strideBytes, type, untyped: true });
+      }
+    }
+  }
+}

@@ -1,0 +1,87 @@
+import type { NumberType } from '../ir/types.ts';
+
+/**
+ * One number that a function's result can depend on, and that the search therefore chooses:
+ * - `argument`: lane `index` of a parameter;
+ * - `buffer`: what lies `index` bytes into the memory that a pointer parameter points to;
+ * - `global`: the same for a mutable global variable;
+ * - `placement`: where a pointer parameter points: to a buffer of its own, or into another's;
+ * - `query`: the answer to a work-item query such as `get_global_id`;
+ * - `environment`: what varies the results of undefined functions.
+ */
+export interface InputSlot {
+  readonly role: 'argument' | 'buffer' | 'global' | 'placement' | 'query' | 'environment';
+  readonly type: NumberType;
+  /** The parameter's position, or the global's or the query's name. */
+  readonly owner: number | string;
+  readonly index: number;
+  /** If given, the only values that it may take. The first is the usual one. */
+  readonly choices?: readonly bigint[];
+  /** Whether a caller may pass poison here. */
+  readonly mayBePoison?: boolean;
+}
+
+const rowsKept = 256;
+
+/** Many inputs, as one column of bit patterns for each slot. */
+export class InputBatch {
+  readonly slots: readonly InputSlot[];
+  readonly count: number;
+  /** Each value takes `wordsPerValue` 32-bit words, the least significant first. Unused high bits are zero. */
+  readonly columns: readonly Uint32Array[];
+  /** For each slot that is poison in some input: 1 for those inputs. */
+  readonly poison: (Uint8Array | undefined)[];
+
+  private readonly rows = new Map<number, Input>();
+
+  constructor(slots: readonly InputSlot[], count: number) {
+    this.slots = slots;
+    this.count = count;
+    this.columns = slots.map((slot) => new Uint32Array(count * wordsPerValue(slot.type)));
+    this.poison = slots.map(() => undefined);
+  }
+
+  static of(slots: readonly InputSlot[], rows: readonly Input[]): InputBatch {
+    const batch = new InputBatch(slots, rows.length);
+    rows.forEach((row, index) => {
+      for (let slot = 0; slot < slots.length; slot++) batch.set(slot, index, row[slot]);
+    });
+    return batch;
+  }
+
+  get(slot: number, input: number): InputValue {
+    if (this.poison[slot]?.[input]) return 'poison';
+    const words = wordsPerValue(this.slots[slot].type);
+    const column = this.columns[slot];
+    let bits = BigInt(column[(input + 1) * words - 1]);
+    for (let word = words - 2; word >= 0; word--) bits = (bits << 32n) | BigInt(column[input * words + word]);
+    return bits;
+  }
+
+  set(slot: number, input: number, value: InputValue): void {
+    if (value === 'poison') {
+      this.poison[slot] ??= new Uint8Array(this.count);
+      this.poison[slot][input] = 1;
+      return;
+    }
+    const words = wordsPerValue(this.slots[slot].type);
+    if (words === 1) this.columns[slot][input] = Number(value);
+    for (let word = 0; words > 1 && word < words; word++) {
+      this.columns[slot][input * words + word] = Number(BigInt.asUintN(32, value >> BigInt(32 * word)));
+    }
+  }
+
+  /** The same array each time, so the batch must not be changed once a row is taken. */
+  row(input: number): Input {
+    const row = this.rows.get(input) ?? this.slots.map((_, slot) => this.get(slot, input));
+    if (this.rows.size < rowsKept) this.rows.set(input, row);
+    return row;
+  }
+}
+
+export type InputValue = bigint | 'poison';
+
+/** One value for each slot. */
+export type Input = readonly InputValue[];
+
+export const wordsPerValue = (type: NumberType): number => (type.widthBits + 31) >> 5;

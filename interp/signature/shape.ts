@@ -1,0 +1,273 @@
+import { Unsupported } from '../base/errors.ts';
+import { findAttribute, hasAttribute } from '../ir/attributes.ts';
+import { calleeName, type Instruction } from '../ir/instructions.ts';
+import { layoutOf } from '../ir/layout.ts';
+import { type GlobalVariable, type IrFunction, instructionsOf, isVisible, type Program } from '../ir/module.ts';
+import { reachedBy } from '../ir/reach.ts';
+import { halfType, i32, isNumber, laneTypes, type Type } from '../ir/types.ts';
+import { gridChoices, gridSlotName, workItemQuery } from '../semantics/callees.ts';
+import { bufferAlignment } from './buffer-alignment.ts';
+import { type BufferPlan, elementBytes, offsetsBelow, planObject } from './buffer-plan.ts';
+import { Footprint, FootprintAnalysis } from './footprint.ts';
+import type { InputSlot } from './inputs.ts';
+
+/** An object whose initial contents are inputs. Its slots have its `owner`. */
+export interface InputObject {
+  readonly role: 'buffer' | 'global';
+  /** A parameter's position, a global's name, or the name of a buffer that is reached through another object. */
+  readonly owner: number | string;
+  /** For people: `%p`, `@table`, `%p[8]`. */
+  readonly name: string;
+  /** How far into the object its pointer points. */
+  readonly originBytes: number;
+  readonly sizeBytes: number;
+  /** For a buffer: its origin is aligned to this, and no better. */
+  readonly alignBytes?: number;
+  /** Past this offset from the origin, the contents repeat. */
+  readonly periodBytes: number | undefined;
+  /** The pointers that it holds, by their offsets from the origin, and the owners of what they point to. */
+  readonly pointers: readonly { readonly offsetBytes: number; readonly sizeBytes: number; readonly owner: string }[];
+  /** False if the caller cannot read it afterwards, as with `byval`. */
+  readonly visible: boolean;
+}
+
+/** What a function's inputs consist of. Every later form of the function is run on inputs of the same shape. */
+export interface InputShape {
+  readonly slots: readonly InputSlot[];
+  readonly parameterTypes: readonly Type[];
+  readonly resultType: Type;
+  readonly objects: readonly InputObject[];
+  /** Whether the function promises a work-group size, which passes may then assume. */
+  readonly fixedGroups: boolean;
+}
+
+export interface ShapeOptions {
+  /** For inputs that the user gives: the number of elements in each pointer parameter's buffer, by position. */
+  readonly givenBuffers?: ReadonlyMap<number, number>;
+}
+
+/** The values of a `placement` slot. */
+export const placement = {
+  own: 0n,
+  null: 0xffff_ffffn,
+  inside: (host: number, offsetBytes: number): bigint => BigInt(1 + host + 2 ** 12 * offsetBytes),
+  hostOf: (value: bigint): number => (Number(value) % 2 ** 12) - 1,
+  offsetOf: (value: bigint): number => Number(value >> 12n),
+} as const;
+
+/** In elements: equal, and overlapping within and beyond one short vector. */
+const overlapDistances = [0, 1, 2, 5];
+
+class ShapeBuilder {
+  readonly slots: InputSlot[] = [];
+  readonly objects: InputObject[] = [];
+  private readonly program: Program;
+  private alignBytes: number | undefined;
+
+  constructor(program: Program) {
+    this.program = program;
+  }
+
+  addArguments(): void {
+    for (const [owner, { type, attributes }] of this.program.fn.parameters.entries()) {
+      if (type.kind === 'pointer') continue;
+      const mayBePoison = !hasAttribute(attributes, 'noundef');
+      for (const [index, lane] of laneTypes(type).entries()) {
+        if (!isNumber(lane)) throw new Unsupported(`a pointer inside a parameter of type ${type.text}`);
+        this.slots.push({ role: 'argument', type: lane, owner, index, mayBePoison });
+      }
+    }
+  }
+
+  addObject(
+    object: Pick<InputObject, 'role' | 'owner' | 'name' | 'visible'>,
+    footprint: Footprint,
+    plan: BufferPlan,
+  ): void {
+    const { role, owner, name } = object;
+    const { startBytes, endBytes, periodBytes } = plan;
+    const fits = (offset: number, size: number): boolean => offset >= startBytes && offset + size <= endBytes;
+    for (const { offsetBytes, type } of plan.elements) {
+      if (fits(offsetBytes, elementBytes(type))) this.slots.push({ role, type, owner, index: offsetBytes });
+    }
+    const pointers = [...footprint.children.values()].flatMap((child) => {
+      const inner = `${name}[${child.offsetBytes}]`;
+      this.addObject(
+        { role: 'buffer', owner: inner, name: inner, visible: true },
+        child.footprint,
+        planObject(child.footprint),
+      );
+      const offsets = offsetsBelow(child, endBytes).filter((offset) => fits(offset, child.sizeBytes));
+      return offsets.map((offsetBytes) => ({ offsetBytes, sizeBytes: child.sizeBytes, owner: inner }));
+    });
+    this.alignBytes ??= bufferAlignment(this.program);
+    const alignBytes = role === 'buffer' ? this.alignBytes : undefined;
+    this.objects.push({
+      ...object,
+      alignBytes,
+      originBytes: -startBytes,
+      sizeBytes: endBytes - startBytes,
+      periodBytes,
+      pointers,
+    });
+  }
+
+  addGlobal(global: GlobalVariable, footprint: Footprint): void {
+    const unsized = global.initializer === undefined && !sizeOf(this.program, global.type);
+    const plan = planObject(footprint);
+    const extent = unsized ? plan : { ...plan, startBytes: 0, endBytes: sizeOf(this.program, global.type) };
+    this.addObject({ role: 'global', owner: global.name, name: `@${global.name}`, visible: true }, footprint, extent);
+  }
+
+  addQueries(instructions: readonly Instruction[], fixedGroups: boolean): void {
+    for (const instruction of instructions) {
+      const query = instruction.op === 'call' ? workItemQuery(calleeName(instruction) ?? '') : undefined;
+      const [first] = instruction.operands;
+      const dimension = query?.dimension ?? (first?.kind === 'bits' ? Number(first.bits) : undefined);
+      for (const quantity of query?.needs ?? []) {
+        for (const axis of [0, 1, 2].filter((axis) => axis === (dimension ?? axis))) {
+          const owner = gridSlotName(quantity, axis);
+          if (this.slots.some((slot) => slot.role === 'query' && slot.owner === owner)) continue;
+          const choices = fixedGroups && quantity === 'local_id' ? [0n] : gridChoices[quantity];
+          this.slots.push({ role: 'query', type: i32, owner, index: 0, choices });
+        }
+      }
+    }
+  }
+}
+
+function sizeOf({ module }: Program, type: Type): number {
+  return type.kind === 'struct' && type.opaque ? 0 : layoutOf(module).allocSize(type);
+}
+
+/** Whether nothing but `noalias` on a parameter says that pointers differ. The other promises are not modelled. */
+function toleratesOverlap(
+  { fn }: Program,
+  functions: readonly IrFunction[],
+  instructions: readonly Instruction[],
+): boolean {
+  const promises = (callee: IrFunction): boolean =>
+    callee !== fn && callee.blocks.length > 0 && callee.parameters.some((p) => hasAttribute(p.attributes, 'noalias'));
+  const scoped = ({ metadata }: Instruction): boolean =>
+    metadata?.some(({ kind }) => /^(?:noalias|alias\.scope|invariant\.|llvm\.access\.group)/.test(kind)) ?? false;
+  return !functions.some(promises) && !instructions.some(scoped);
+}
+
+function givenPlan(footprint: Footprint, count: number): BufferPlan {
+  const plan = planObject(footprint, count);
+  const elements = plan.elements.filter(({ offsetBytes }) => offsetBytes >= 0);
+  // The user's numbers lie side by side, also where the program skips some.
+  const { type } = elements[0] ?? { type: halfType };
+  const uniform = elements.every((element) => element.type === type);
+  const dense = Array.from({ length: count }, (_, index) => ({ type, offsetBytes: index * elementBytes(type) }));
+  const given = uniform ? dense : elements.slice(0, count);
+  const last = given.at(-1);
+  const endBytes = last ? last.offsetBytes + elementBytes(last.type) : 0;
+  return { startBytes: 0, endBytes, elements: given, periodBytes: undefined };
+}
+
+function addBuffers(
+  builder: ShapeBuilder,
+  program: Program,
+  analysis: FootprintAnalysis,
+  functions: readonly IrFunction[],
+): void {
+  const { parameters } = program.fn;
+  const instructions = functions.flatMap(instructionsOf);
+  const overlap = toleratesOverlap(program, functions, instructions);
+  const inspected = instructions.flatMap(({ op, operands }) =>
+    op === 'icmp' || op === 'ptrtoint' ? operands.filter(({ type }) => type.kind === 'pointer') : [],
+  );
+  const nulls = inspected.some(({ kind }) => kind === 'zero');
+  const has = (position: number, ...names: string[]): boolean =>
+    names.some((name) => hasAttribute(parameters[position].attributes, name));
+  const plans = new Map([...analysis.parameters].map(([position, footprint]) => [position, planObject(footprint)]));
+  const unit = (position: number): number => {
+    const sizes = plans.get(position)?.elements.map(({ type }) => elementBytes(type)) ?? [];
+    return Math.max(Number(findAttribute(parameters[position].attributes, 'align')?.argument ?? 1), ...new Set(sizes));
+  };
+  const shareable = [...analysis.parameters].filter(
+    ([position, { children, accesses }]) =>
+      overlap &&
+      (accesses.size > 0 || inspected.length > 0) &&
+      children.size === 0 &&
+      !has(position, 'noalias', 'byval', 'sret', 'dead_on_return'),
+  );
+  for (const [position, footprint] of analysis.parameters) {
+    const { name, type, attributes } = parameters[position];
+    const partners = shareable.flatMap(([other, { aliasTags }]) => {
+      const sameTags = new Set([...aliasTags, ...footprint.aliasTags]).size <= 1;
+      const mutual = other !== position && shareable.some(([self]) => self === position);
+      return mutual && sameTags && parameters[other].type.text.includes('(') === type.text.includes('(') ? [other] : [];
+    });
+    const plan = plans.get(position) as BufferPlan;
+    const pointee = attributes.find((attribute) => attribute.type)?.type;
+    const promised = pointee ? sizeOf(program, pointee) : 0;
+    const guestEnds = partners.map(
+      (other) => (plans.get(other)?.endBytes ?? 0) + Math.max(...overlapDistances) * unit(other),
+    );
+    const endBytes = Math.max(plan.endBytes, promised, ...guestEnds);
+    const visible = !has(position, 'byval', 'dead_on_return');
+    builder.addObject({ role: 'buffer', owner: position, name: `%${name}`, visible }, footprint, { ...plan, endBytes });
+    const shared = partners.flatMap((host) => overlapDistances.map((d) => placement.inside(host, d * unit(position))));
+    const choices = [
+      placement.own,
+      ...shared,
+      ...(nulls && !has(position, 'nonnull', 'byval') ? [placement.null] : []),
+    ];
+    builder.slots.push({ role: 'placement', type: i32, owner: position, index: 0, choices });
+  }
+}
+
+function promisesGroupSize({ module, fn }: Program): boolean {
+  const promise = /reqntid|maxntid|work.group.size|max-num-workgroups|cluster/;
+  const names = [...fn.attributes.map(({ name }) => name), ...(fn.metadata ?? []).map(({ kind }) => kind)];
+  if (names.some((name) => promise.test(name) && !name.includes('uniform'))) return true;
+  return (
+    module.metadata.has('!nvvm.annotations') &&
+    [...module.metadata.values()].some((node) => /"(?:req|max)ntid/.test(node))
+  );
+}
+
+export function inputShape(program: Program, { givenBuffers }: ShapeOptions = {}): InputShape {
+  const { fn } = program;
+  const { functions, globals } = reachedBy(program);
+  const builder = new ShapeBuilder(program);
+  builder.addArguments();
+  // Other modules may have changed a visible variable. The user's own inputs leave it at its initial value.
+  const unknown = globals.filter(
+    (global) =>
+      !global.initializer ||
+      global.linkage.includes('externally_initialized') ||
+      (!global.constant && isVisible(global) && !givenBuffers),
+  );
+  const declarations = functions.filter(({ blocks }) => blocks.length === 0);
+  const needsMemory = unknown.length > 0 || fn.parameters.some(({ type }) => type.kind === 'pointer');
+  const instructions = functions.flatMap(instructionsOf);
+  if (needsMemory) {
+    const analysis = new FootprintAnalysis(program, functions);
+    if (!givenBuffers) addBuffers(builder, program, analysis, functions);
+    for (const [owner, footprint] of givenBuffers ? analysis.parameters : []) {
+      const count = givenBuffers?.get(owner);
+      const object = { role: 'buffer', owner, name: `%${fn.parameters[owner].name}`, visible: true } as const;
+      builder.addObject(object, footprint, count === undefined ? planObject(footprint) : givenPlan(footprint, count));
+      builder.slots.push({ role: 'placement', type: i32, owner, index: 0 });
+    }
+    for (const global of unknown) builder.addGlobal(global, analysis.globals.get(global.name) ?? new Footprint(0));
+  }
+  const fixedGroups = promisesGroupSize(program);
+  builder.addQueries(instructions, fixedGroups);
+  const answers = ({ name, resultType }: IrFunction): boolean => resultType.kind !== 'void' && !workItemQuery(name);
+  const called = new Set(instructions.map((instruction) => instruction.op === 'call' && calleeName(instruction)));
+  if (declarations.some((declaration) => called.has(declaration.name) && answers(declaration))) {
+    builder.slots.push({ role: 'environment', type: i32, owner: 'environment', index: 0 });
+  }
+  const { slots, objects } = builder;
+  return {
+    slots,
+    objects,
+    parameterTypes: fn.parameters.map(({ type }) => type),
+    resultType: fn.resultType,
+    fixedGroups,
+  };
+}
