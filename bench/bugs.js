@@ -5,7 +5,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { findExecutable } from '../dist/src/subjects/tool.js';
+import { findExecutable } from '../dist/src/system/executables.js';
 import { recognisers } from './support/known-bugs.js';
 import { cli, optionWords } from './support/measure.js';
 

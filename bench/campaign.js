@@ -7,8 +7,9 @@ import { join } from 'node:path';
 import { mergeModules } from '../dist/interp/ir/merge.js';
 import { printModule } from '../dist/interp/ir/printer.js';
 import { programAt } from '../dist/src/campaign/programs.js';
-import { chunks } from '../dist/src/subjects/batches.js';
-import { findExecutable, withTemporaryFolder } from '../dist/src/subjects/tool.js';
+import { findExecutable } from '../dist/src/system/executables.js';
+import { chunks } from '../dist/src/system/split-batch.js';
+import { withTemporaryFolder } from '../dist/src/system/temporary-folder.js';
 import { cli, measure, measureCampaign, optionWords, withoutReduction } from './support/measure.js';
 
 const opt = process.env.OPT ?? 'opt-22';

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { withTemporaryFolder } from '../dist/src/subjects/tool.js';
+import { withTemporaryFolder } from '../dist/src/system/temporary-folder.js';
 import { cli, measure } from './support/measure.js';
 import { buildYardstick } from './support/yardstick.js';
 

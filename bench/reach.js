@@ -3,7 +3,8 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { findExecutable, withTemporaryFolder } from '../dist/src/subjects/tool.js';
+import { findExecutable } from '../dist/src/system/executables.js';
+import { withTemporaryFolder } from '../dist/src/system/temporary-folder.js';
 import { cli, measureCampaign, optionWords, withoutReduction } from './support/measure.js';
 
 const { OPT: opt = 'opt-22', PROGRAMS: programs = 3000 } = process.env;

@@ -4,7 +4,9 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { instructionsOf } from '../dist/interp/ir/module.js';
 import { readModule } from '../dist/interp/ir/parse/parser.js';
-import { findExecutable, shellQuote, withTemporaryFolder } from '../dist/src/subjects/tool.js';
+import { findExecutable } from '../dist/src/system/executables.js';
+import { shellQuote } from '../dist/src/system/shell.js';
+import { withTemporaryFolder } from '../dist/src/system/temporary-folder.js';
 import { bury } from '../test/support/bury.js';
 import { cli, measure } from './support/measure.js';
 

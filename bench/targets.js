@@ -5,11 +5,11 @@ import { generateProgram } from '../dist/fuzz/generator/program.js';
 import { randomFor } from '../dist/fuzz/random.js';
 import { mergeModules } from '../dist/interp/ir/merge.js';
 import { printModule } from '../dist/interp/ir/printer.js';
-import { openBackend } from '../dist/src/backends/open.js';
-import { flagsFor, targets } from '../dist/src/backends/targets.js';
-import { chunks } from '../dist/src/subjects/batches.js';
-import { SetupError } from '../dist/src/subjects/subject.js';
-import { tripleFor } from '../dist/src/subjects/triples.js';
+import { tripleFor } from '../dist/src/subjects/common/triples.js';
+import { openBackend } from '../dist/src/subjects/llc/open.js';
+import { flagsFor, targets } from '../dist/src/subjects/llc/targets.js';
+import { SetupError } from '../dist/src/system/errors.js';
+import { chunks } from '../dist/src/system/split-batch.js';
 import { measure, measureCampaign, optionWords, withoutReduction } from './support/measure.js';
 
 const tool = process.env.LLC ?? 'llc-22';

@@ -1,11 +1,12 @@
 // Writes reports/llvm-22 from the runs of hunt.js and from bugs.json there, which names one group for each distinct bug.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readRun } from '../dist/src/campaign/run-folder.js';
 import { groupsOf } from '../dist/src/campaign/tally.js';
 import { bugReport } from '../dist/src/report/bug-report.js';
 import { subjectWords, typedInput } from '../dist/src/report/replay.js';
-import { findExecutable, shellQuote } from '../dist/src/subjects/tool.js';
+import { readRun } from '../dist/src/report/run-folder.js';
+import { findExecutable } from '../dist/src/system/executables.js';
+import { shellQuote } from '../dist/src/system/shell.js';
 import { standingOf } from '../dist/src/triage/versions.js';
 
 const [runsFolder = 'reports/runs/llvm-22'] = process.argv.slice(2);

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { withTemporaryFolder } from '../../dist/src/subjects/tool.js';
+import { withTemporaryFolder } from '../../dist/src/system/temporary-folder.js';
 import { classes } from '../../dist/src/triage/cause.js';
 
 export const cli = fileURLToPath(new URL('../../dist/src/cli/main.js', import.meta.url));

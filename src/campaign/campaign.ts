@@ -1,11 +1,12 @@
-import { count } from '../harness/verdict.ts';
-import { SetupError, type Subject } from '../subjects/subject.ts';
+import { count } from '../check/verdict.ts';
+import type { Subject } from '../subjects/common/subject.ts';
+import { SetupError } from '../system/errors.ts';
 import { programText } from '../triage/group.ts';
 import { addCount } from './coverage.ts';
-import { HiredWorker } from './hired-worker.ts';
 import { programSource } from './programs.ts';
 import { programsIn, type Run } from './run.ts';
 import { addChunk, type ChunkResult, emptyTally } from './tally.ts';
+import { HiredWorker } from './worker-thread.ts';
 
 export interface Schedule {
   readonly timeMs: number;

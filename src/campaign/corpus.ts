@@ -8,9 +8,9 @@ import { judgedFunctions, type Program } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { bfloatType, elementOf } from '../../interp/ir/types.ts';
 import { unsupportedReason } from '../../interp/semantics/support.ts';
-import { expandFolders } from '../files/ir-files.ts';
-import { decodeText } from '../files/text.ts';
-import { linker } from '../libraries/linker.ts';
+import { linker } from '../builtins/linker.ts';
+import { expandFolders } from '../system/ir-files.ts';
+import { decodeText } from '../system/text.ts';
 import { allInstructions } from '../triage/signature.ts';
 
 /** The user's files that a campaign mutates. Its programs depend on their contents, and so on `hash`. */

@@ -1,6 +1,6 @@
 import type { Program } from '../../interp/ir/module.ts';
 import { elementOf } from '../../interp/ir/types.ts';
-import type { Ruling } from '../harness/verdict.ts';
+import type { Ruling } from '../check/verdict.ts';
 import { allInstructions } from '../triage/signature.ts';
 
 export type Counts = Map<string, number>;

@@ -1,6 +1,6 @@
 import type { Feature } from '../../fuzz/generator/draft/features.ts';
+import type { Detail } from '../subjects/common/subject.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
-import type { Detail } from '../subjects/subject.ts';
 import type { MismatchClass } from '../triage/cause.ts';
 import type { Corpus } from './corpus.ts';
 

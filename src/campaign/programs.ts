@@ -2,7 +2,7 @@ import { type GeneratorOptions, generateProgram } from '../../fuzz/generator/pro
 import { mutant } from '../../fuzz/mutate/mutant.ts';
 import { randomFor } from '../../fuzz/random.ts';
 import type { Program } from '../../interp/ir/module.ts';
-import type { Subject } from '../subjects/subject.ts';
+import type { Subject } from '../subjects/common/subject.ts';
 import { seedsIn } from './corpus.ts';
 import type { CampaignOptions } from './options.ts';
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { SubjectIdentity } from '../subjects/subject.ts';
-import { version } from '../version.ts';
+import type { SubjectIdentity } from '../subjects/common/subject.ts';
+import { version } from '../system/version.ts';
 import type { CampaignOptions } from './options.ts';
 import { emptyTally, type Tally } from './tally.ts';
 

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { features } from '../../fuzz/generator/draft/features.ts';
-import { verdicts } from '../harness/verdict.ts';
-import type { Shown } from '../report/values.ts';
+import type { Shown } from '../check/shown-values.ts';
+import { verdicts } from '../check/verdict.ts';
 import { classes } from '../triage/cause.ts';
 
 // Format 1 of a run folder's files. Keys may be added, so unknown ones are kept.

@@ -1,5 +1,5 @@
-import type { Totals } from '../harness/verdict.ts';
-import type { SubjectIdentity } from '../subjects/subject.ts';
+import type { Totals } from '../check/verdict.ts';
+import type { SubjectIdentity } from '../subjects/common/subject.ts';
 import type { Counts } from './coverage.ts';
 import type { CampaignOptions } from './options.ts';
 import type { Run, Shard } from './run.ts';

@@ -1,8 +1,8 @@
 import { compareSizes } from '../../fuzz/reduce/size.ts';
-import { count, emptyTotals, type Totals, type Verdict } from '../harness/verdict.ts';
+import { count, emptyTotals, type Totals, type Verdict } from '../check/verdict.ts';
 import type { MismatchClass } from '../triage/cause.ts';
 import { type Example, worstFirst } from '../triage/group.ts';
-import type { Sighting } from '../triage/sightings.ts';
+import type { Sighting } from '../triage/keyed-failures.ts';
 import { addCount, type Counts, type Coverage, coverageKinds, emptyCoverage } from './coverage.ts';
 
 /** The failures with one key. They all belong to the group that the earliest was reduced to. */

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
 import { InputError } from '../../interp/base/errors.ts';
 import { openSubject } from '../subjects/open.ts';
-import { SetupError } from '../subjects/subject.ts';
+import { SetupError } from '../system/errors.ts';
 import { ChunkRunner } from './chunk.ts';
 import type { CampaignOptions } from './options.ts';
 import type { ChunkResult } from './tally.ts';

@@ -1,11 +1,11 @@
 import { InputError } from '../../interp/base/errors.ts';
 import { isDefined } from '../../interp/ir/module.ts';
-import { noFunctionIn } from '../files/chosen-functions.ts';
-import { readIrFile } from '../files/ir-files.ts';
-import { displayName } from '../files/text.ts';
+import { noFunctionIn } from '../check/chosen-functions.ts';
 import { subjectSpec } from '../subjects/choice.ts';
+import { loadPasses } from '../subjects/in-process/plugins.ts';
 import { openSubject } from '../subjects/open.ts';
-import { loadPasses } from '../subjects/plugins.ts';
+import { readIrFile } from '../system/ir-files.ts';
+import { displayName } from '../system/text.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { jsonOption } from './judge-options.ts';
 import { flag } from './option-values.ts';

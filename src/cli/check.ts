@@ -1,15 +1,15 @@
 import { InputError } from '../../interp/base/errors.ts';
-import { checkFunctions } from '../harness/check.ts';
-import type { Ruling } from '../harness/verdict.ts';
-import { chunks } from '../subjects/batches.ts';
+import { readUserFiles } from '../api/user-files.ts';
+import { checkFunctions } from '../check/check.ts';
+import type { Ruling } from '../check/verdict.ts';
 import { subjectSpec } from '../subjects/choice.ts';
 import { openSubject } from '../subjects/open.ts';
+import { chunks } from '../system/split-batch.ts';
 import { type Command, command } from './command.ts';
 import { endToEndOption, judgeOptions, judgeOptionsFrom } from './judge-options.ts';
 import { warn } from './output.ts';
 import { Results } from './results.ts';
 import { subjectOptions } from './subject-options.ts';
-import { readUserFiles } from './user-files.ts';
 
 /** The programs of this many functions are held in memory at once. */
 const functionsAtOnce = 500;

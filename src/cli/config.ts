@@ -1,5 +1,5 @@
 import { InputError } from '../../interp/base/errors.ts';
-import { decodeText, readBytes } from '../files/text.ts';
+import { decodeText, readBytes } from '../system/text.ts';
 
 const isSection = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);

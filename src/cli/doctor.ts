@@ -1,4 +1,4 @@
-import { type Diagnosis, surveyTools } from '../backends/survey.ts';
+import { type Diagnosis, surveyTools } from '../api/doctor.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { jsonOption } from './judge-options.ts';
 import { print, printJson, showProgress } from './output.ts';

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
-import { holdsRun } from '../campaign/run-folder.ts';
 import { findingSchema } from '../campaign/schemas.ts';
-import { readStored } from '../files/stored.ts';
 import { describeExplanation } from '../report/explanation.ts';
-import { evidenceOf, type FunctionResult, resultOf } from '../report/result.ts';
-import { describeResult, headline } from '../report/terminal.ts';
+import { describeResult, headline } from '../report/results.ts';
+import { holdsRun } from '../report/run-folder.ts';
+import { readStored } from '../system/stored.ts';
 import { causeOf } from '../triage/cause.ts';
+import { evidenceOf, type FunctionResult, resultOf } from '../triage/evidence.ts';
 import { type Explanation, explain as explainFinding } from '../triage/explanation.ts';
 import type { Example } from '../triage/group.ts';
 import { type Command, command, exitCodes } from './command.ts';

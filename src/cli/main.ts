@@ -1,10 +1,9 @@
 #!/usr/bin/env node
 import yargs from 'yargs';
 import { InputError, SourceError } from '../../interp/base/errors.ts';
-import { describeSystemError } from '../files/text.ts';
-import { SubjectCrash } from '../subjects/batches.ts';
-import { SetupError } from '../subjects/subject.ts';
-import { version } from '../version.ts';
+import { SetupError, SubjectCrash } from '../system/errors.ts';
+import { describeSystemError } from '../system/text.ts';
+import { version } from '../system/version.ts';
 import { apply } from './apply.ts';
 import { check } from './check.ts';
 import { exitCodes } from './command.ts';

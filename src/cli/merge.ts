@@ -1,7 +1,7 @@
 import { InputError } from '../../interp/base/errors.ts';
 import { mergeRuns } from '../campaign/merge.ts';
-import { holdsRun, RunFolder, readRun } from '../campaign/run-folder.ts';
 import { describeRun } from '../report/run.ts';
+import { holdsRun, RunFolder, readRun } from '../report/run-folder.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { jsonOption } from './judge-options.ts';
 import { flag, text } from './option-values.ts';

@@ -1,6 +1,6 @@
-import { toJson } from '../files/stored.ts';
-import type { Totals } from '../harness/verdict.ts';
-import { printable } from '../report/terminal.ts';
+import type { Totals } from '../check/verdict.ts';
+import { toJson } from '../system/stored.ts';
+import { printable } from '../system/words.ts';
 import { exitCodes } from './command.ts';
 
 export function print(text: string): void {

@@ -1,13 +1,14 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
-import { writeAtomically } from '../files/stored.ts';
+import { readUserFiles } from '../api/user-files.ts';
 import { titleOf } from '../report/bug-report.ts';
 import { replayCommand, subjectWords } from '../report/replay.ts';
-import { plural } from '../report/terminal.ts';
 import { subjectSpec } from '../subjects/choice.ts';
 import { openSubject } from '../subjects/open.ts';
-import { shellQuote } from '../subjects/tool.ts';
+import { shellQuote } from '../system/shell.ts';
+import { writeAtomically } from '../system/stored.ts';
+import { plural } from '../system/words.ts';
 import { reduceModule } from '../triage/reduce-program.ts';
 import { allInstructions } from '../triage/signature.ts';
 import { type Command, command, exitCodes } from './command.ts';
@@ -15,7 +16,6 @@ import { judgeOptions, judgeOptionsFrom } from './judge-options.ts';
 import { text } from './option-values.ts';
 import { note, print, printJson, showProgress, warn } from './output.ts';
 import { subjectOptions } from './subject-options.ts';
-import { readUserFiles } from './user-files.ts';
 
 function refuseToOverwrite(file: string, out: string): void {
   accessSync(dirname(resolve(out)), constants.W_OK);

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readRun } from '../campaign/run-folder.ts';
 import { pageFile, reportPage } from '../report/html/page.ts';
+import { readRun } from '../report/run-folder.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { jsonOption } from './judge-options.ts';
 import { text } from './option-values.ts';

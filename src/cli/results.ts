@@ -1,6 +1,6 @@
-import { count, emptyTotals, type Ruling, type Totals } from '../harness/verdict.ts';
-import { type FunctionResult, resultOf } from '../report/result.ts';
-import { describeResult, describeTotals } from '../report/terminal.ts';
+import { count, emptyTotals, type Ruling, type Totals } from '../check/verdict.ts';
+import { describeResult, describeTotals } from '../report/results.ts';
+import { type FunctionResult, resultOf } from '../triage/evidence.ts';
 import type { JudgeArgs } from './judge-options.ts';
 import { exitCodeFor, print, printJson, showProgress } from './output.ts';
 

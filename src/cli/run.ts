@@ -1,11 +1,11 @@
 import { InputError, Unsupported } from '../../interp/base/errors.ts';
 import { runLimits } from '../../interp/base/limits.ts';
-import { rowOfArgs } from '../files/input-rows.ts';
-import { readIrFile } from '../files/ir-files.ts';
-import { displayName } from '../files/text.ts';
-import { givenInputs } from '../harness/given-inputs.ts';
-import { type Execution, execute, programToRun, showExecution } from '../harness/run.ts';
-import { asBoth, asHex, spell } from '../report/values.ts';
+import { type Execution, execute, programToRun, showExecution } from '../check/execution.ts';
+import { givenInputs } from '../check/given-inputs.ts';
+import { rowOfArgs } from '../check/input-rows.ts';
+import { asBoth, asHex, spell } from '../check/shown-values.ts';
+import { readIrFile } from '../system/ir-files.ts';
+import { displayName } from '../system/text.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { inputOptions, jsonOption, libraryOption, linkerFrom, rowsFrom } from './judge-options.ts';
 import { choice, text } from './option-values.ts';

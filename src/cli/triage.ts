@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
-import { readRun } from '../campaign/run-folder.ts';
 import { summaryOf } from '../campaign/summary.ts';
 import { type Group, groupsOf } from '../campaign/tally.ts';
 import { describeRun } from '../report/run.ts';
-import { SetupError } from '../subjects/subject.ts';
-import { findExecutable } from '../subjects/tool.ts';
+import { readRun } from '../report/run-folder.ts';
+import { SetupError } from '../system/errors.ts';
+import { findExecutable } from '../system/executables.ts';
 import { type Standing, standingOf } from '../triage/versions.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { jsonOption } from './judge-options.ts';

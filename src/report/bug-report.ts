@@ -1,7 +1,7 @@
-import type { SubjectIdentity } from '../subjects/subject.ts';
+import type { SubjectIdentity } from '../subjects/common/subject.ts';
 import type { Example } from '../triage/group.ts';
 import { asProse, asText, fenced } from './markdown.ts';
-import { headline } from './terminal.ts';
+import { headline } from './results.ts';
 
 export const titleOf = (example: Pick<Example, 'verdict' | 'class' | 'pass' | 'operation' | 'reason'>): string =>
   [headline(example), example.operation ?? example.reason].filter(Boolean).join(': ');

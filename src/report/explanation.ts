@@ -1,5 +1,5 @@
+import { plural } from '../system/words.ts';
 import type { Explanation, TraceLine } from '../triage/explanation.ts';
-import { plural } from './terminal.ts';
 
 /** A column is cut to this width; longer lines then push their neighbours along. */
 const widestColumn = 64;

@@ -1,4 +1,5 @@
 import { isAbsolute, relative } from 'node:path';
+import { oneLine } from '../system/words.ts';
 import {
   conclusionOf,
   entryTitle,
@@ -6,12 +7,11 @@ import {
   groupTitle,
   newGroups,
   type Outcome,
-  oneLine,
   uncheckedLines,
   witnessesOf,
-} from '../gate/outcome.ts';
+} from './gate.ts';
 import { asText, fenced } from './markdown.ts';
-import { describeTotals } from './terminal.ts';
+import { describeTotals } from './results.ts';
 
 /** GitHub drops a step's summary if it is over 1 MiB. */
 const shown = { groups: 20, lines: 100, columns: 400 } as const;

@@ -1,6 +1,7 @@
 import { toXml } from 'xast-util-to-xml';
-import type { GateResult } from '../gate/gate.ts';
-import { groupDetails, groupTitle, type Outcome, oneLine } from '../gate/outcome.ts';
+import type { GateResult } from '../campaign/gate.ts';
+import { oneLine } from '../system/words.ts';
+import { groupDetails, groupTitle, type Outcome } from './gate.ts';
 
 interface Element {
   readonly type: 'element';

@@ -1,10 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { spell } from '../check/shown-values.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
-import { findExecutable, shellQuote } from '../subjects/tool.ts';
+import { findExecutable } from '../system/executables.ts';
+import { shellQuote } from '../system/shell.ts';
+import { packagePath } from '../system/version.ts';
 import type { Example } from '../triage/group.ts';
-import { packagePath } from '../version.ts';
-import { spell } from './values.ts';
 
 /** `halfcheck`, if that is this very program. */
 function ownCommand(): string[] {

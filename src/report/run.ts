@@ -2,10 +2,11 @@ import { join } from 'node:path';
 import type { Run } from '../campaign/run.ts';
 import { commonestFirst, folderOf } from '../campaign/summary.ts';
 import { type Group, groupsOf } from '../campaign/tally.ts';
+import { plural } from '../system/words.ts';
 import { titleOf } from './bug-report.ts';
 import { pageFile } from './html/page.ts';
 import { replayCommand } from './replay.ts';
-import { describeTotals, plural } from './terminal.ts';
+import { describeTotals } from './results.ts';
 
 const reasonsShown = 5;
 

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
-import { hostTarget } from '../backends/targets.ts';
+import { tripleFor } from './common/triples.ts';
+import { hostTarget } from './llc/targets.ts';
 import type { SubjectSpec } from './open.ts';
-import { tripleFor } from './triples.ts';
 
 /** How a user names a subject, on the command line or to the library. */
 export interface SubjectChoice {

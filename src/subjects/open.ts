@@ -1,11 +1,11 @@
-import type { LlcOptions } from '../backends/llc-options.ts';
-import { openBackend } from '../backends/open.ts';
-import { openRunCommand } from '../backends/run-command.ts';
-import { openPasses } from './built-in.ts';
-import { openCommand } from './command.ts';
-import { openOpt } from './opt.ts';
-import { loadPasses } from './plugins.ts';
-import type { Subject } from './subject.ts';
+import { openCommand } from './command/command.ts';
+import { openRunCommand } from './command/run-command.ts';
+import type { Subject } from './common/subject.ts';
+import { openPasses } from './in-process/passes.ts';
+import { loadPasses } from './in-process/plugins.ts';
+import { openBackend } from './llc/open.ts';
+import type { LlcOptions } from './llc/options.ts';
+import { openOpt } from './opt/opt.ts';
 
 /** Names a subject in plain data, so that workers and run folders can hold it. */
 export type SubjectSpec = { readonly timeoutMs: number } & (

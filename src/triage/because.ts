@@ -13,10 +13,10 @@ import { peek } from '../../interp/reference/lanes.ts';
 import { Judge } from '../../interp/refinement/judge.ts';
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
 import { laneContext } from '../../interp/semantics/semantics.ts';
-import { type Finding, leadingDifference, symptomOf } from '../harness/finding.ts';
-import { asBoth } from '../report/values.ts';
+import { type Finding, leadingDifference, symptomOf } from '../check/finding.ts';
+import { asBoth } from '../check/shown-values.ts';
 import type { Cause } from './cause.ts';
-import type { Traces } from './parting.ts';
+import type { Traces } from './divergence.ts';
 
 export const quote = (instruction: Instruction): string =>
   `\`${printInstruction({ ...instruction, metadata: undefined })}\``;

@@ -3,11 +3,11 @@ import { elementOf, isNumber, laneCount } from '../../interp/ir/types.ts';
 import { aggregate, constant } from '../../interp/ir/values.ts';
 import { firstBits } from '../../interp/reference/behaviour.ts';
 import type { Lane } from '../../interp/reference/lanes.ts';
+import { Trace } from '../../interp/reference/trace.ts';
 import type { InputValue } from '../../interp/signature/inputs.ts';
-import type { Effort } from '../harness/effort.ts';
-import type { Finding } from '../harness/finding.ts';
-import { findParting, tracesOf } from './parting.ts';
-import { Trace } from './trace.ts';
+import type { Effort } from '../check/effort.ts';
+import type { Finding } from '../check/finding.ts';
+import { findParting, tracesOf } from './divergence.ts';
 
 /** What a finding's failing input tells the reducer. A fault that few inputs show would otherwise be lost at each cut. */
 export interface Carried extends Hints {

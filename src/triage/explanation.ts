@@ -4,12 +4,12 @@ import { type Instruction, isTerminator } from '../../interp/ir/instructions.ts'
 import { printInstruction } from '../../interp/ir/print-instruction.ts';
 import { spellValue } from '../../interp/ir/print-value.ts';
 import type { Value } from '../../interp/ir/values.ts';
-import { type Finding, leadingDifference } from '../harness/finding.ts';
-import { asBoth, showValue, spell } from '../report/values.ts';
+import type { Trace } from '../../interp/reference/trace.ts';
+import { type Finding, leadingDifference } from '../check/finding.ts';
+import { asBoth, showValue, spell } from '../check/shown-values.ts';
 import { because, type TwoRoundings, twoRoundings } from './because.ts';
 import type { Cause } from './cause.ts';
-import { findParting, tracesOf } from './parting.ts';
-import type { Trace } from './trace.ts';
+import { findParting, tracesOf } from './divergence.ts';
 
 export interface TraceLine {
   readonly code: string;

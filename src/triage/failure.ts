@@ -1,9 +1,9 @@
 import type { Program } from '../../interp/ir/module.ts';
-import { type CheckOptions, checkFunctions } from '../harness/check.ts';
-import { quick } from '../harness/effort.ts';
-import type { Finding } from '../harness/finding.ts';
-import type { Ruling } from '../harness/verdict.ts';
-import type { Subject } from '../subjects/subject.ts';
+import { type CheckOptions, checkFunctions } from '../check/check.ts';
+import { quick } from '../check/effort.ts';
+import type { Finding } from '../check/finding.ts';
+import type { Ruling } from '../check/verdict.ts';
+import type { Subject } from '../subjects/common/subject.ts';
 
 /** One way in which a subject fails on a program. */
 export type Failure = { readonly program: Program; readonly pass: string | undefined } & (

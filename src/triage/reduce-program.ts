@@ -1,13 +1,13 @@
 import { InputError } from '../../interp/base/errors.ts';
 import { type Module, type Program, programOf } from '../../interp/ir/module.ts';
-import { checkFunctions } from '../harness/check.ts';
-import { severityOf } from '../harness/finding.ts';
-import type { JudgeOptions } from '../harness/pipeline.ts';
+import { checkFunctions } from '../check/check.ts';
+import { severityOf } from '../check/finding.ts';
+import type { JudgeOptions } from '../check/pipeline.ts';
 import type { MismatchClass } from './cause.ts';
 import { type Failure, failuresIn } from './failure.ts';
 import { type Example, exampleOf } from './group.ts';
+import { isIgnored } from './keyed-failures.ts';
 import { type Opened, reduceFailure } from './reduction.ts';
-import { isIgnored } from './sightings.ts';
 import { withSimplestInput } from './simplest-input.ts';
 
 export interface ReduceOptions extends JudgeOptions {

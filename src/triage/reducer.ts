@@ -5,9 +5,9 @@ import { InputError } from '../../interp/base/errors.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { instructionsOf, type Program, programOf } from '../../interp/ir/module.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
-import { type CheckOptions, judgeTransformation } from '../harness/check.ts';
-import type { Ruling } from '../harness/verdict.ts';
-import type { Subject } from '../subjects/subject.ts';
+import { type CheckOptions, judgeTransformation } from '../check/check.ts';
+import type { Ruling } from '../check/verdict.ts';
+import type { Subject } from '../subjects/common/subject.ts';
 import { carriedFrom } from './carried-input.ts';
 import { type Failure, failuresIn } from './failure.ts';
 

@@ -4,9 +4,9 @@ import { instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { operations } from '../../interp/ir/operations.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { bfloatType, elementOf, formatOf, halfType, type Type } from '../../interp/ir/types.ts';
-import { type Finding, symptomOf } from '../harness/finding.ts';
+import { type Finding, symptomOf } from '../check/finding.ts';
 import type { Cause } from './cause.ts';
-import { findParting, rewrittenBehind, tracesOf } from './parting.ts';
+import { findParting, rewrittenBehind, tracesOf } from './divergence.ts';
 
 export const shortHash = (parts: readonly unknown[]): string =>
   createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 10);

@@ -1,9 +1,9 @@
 import { fromNumber } from '../../interp/float/arithmetic.ts';
 import type { Input, InputSlot, InputValue } from '../../interp/signature/inputs.ts';
-import type { CheckOptions } from '../harness/check.ts';
-import { thorough } from '../harness/effort.ts';
-import { listedInputs } from '../harness/input-source.ts';
-import type { Subject } from '../subjects/subject.ts';
+import type { CheckOptions } from '../check/check.ts';
+import { thorough } from '../check/effort.ts';
+import { listedInputs } from '../check/input-source.ts';
+import type { Subject } from '../subjects/common/subject.ts';
 import { causeOf } from './cause.ts';
 import { type Failure, failuresOf } from './failure.ts';
 

@@ -1,11 +1,11 @@
 import { InputError } from '../../interp/base/errors.ts';
 import { judgedFunctions } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
-import { rowOfArgs } from '../files/input-rows.ts';
-import { checkFunctions } from '../harness/check.ts';
-import { thorough } from '../harness/effort.ts';
-import { givenInputs } from '../harness/given-inputs.ts';
-import { linker } from '../libraries/linker.ts';
+import { linker } from '../builtins/linker.ts';
+import { checkFunctions } from '../check/check.ts';
+import { thorough } from '../check/effort.ts';
+import { givenInputs } from '../check/given-inputs.ts';
+import { rowOfArgs } from '../check/input-rows.ts';
 import { typedInput } from '../report/replay.ts';
 import { openSubject } from '../subjects/open.ts';
 import type { Example } from './group.ts';

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { afterAll } from 'vitest';
 import { judgedFunctions } from '../../interp/ir/module.ts';
 import { parseModule } from '../../interp/ir/parse/parser.ts';
-import { openBackend } from '../../src/backends/open.ts';
-import { quick } from '../../src/harness/effort.ts';
-import { linker } from '../../src/libraries/linker.ts';
-import { tripleFor } from '../../src/subjects/triples.ts';
+import { linker } from '../../src/builtins/linker.ts';
+import { quick } from '../../src/check/effort.ts';
+import { tripleFor } from '../../src/subjects/common/triples.ts';
+import { openBackend } from '../../src/subjects/llc/open.ts';
 import { hasTool, needTools } from '../support/environment.ts';
 
 export const scratch = mkdtempSync(join(tmpdir(), 'halfcheck-test-'));

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { targets } from '../../src/backends/targets.ts';
-import { thorough } from '../../src/harness/effort.ts';
+import { thorough } from '../../src/check/effort.ts';
+import { targets } from '../../src/subjects/llc/targets.ts';
 import { projectPath } from '../support/environment.ts';
 import { backend, checkText, needTarget, verdictsOf } from './cpu-support.ts';
 

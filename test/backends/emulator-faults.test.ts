@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { readModule } from '../../interp/ir/parse/parser.ts';
-import { unlessEmulatorFault, vsxFault } from '../../src/backends/emulator-faults.ts';
-import { rowOfArgs } from '../../src/files/input-rows.ts';
-import { comparePrograms, pairFunctions } from '../../src/harness/compare.ts';
-import { quick } from '../../src/harness/effort.ts';
-import { givenInputs } from '../../src/harness/given-inputs.ts';
+import { comparePrograms, pairFunctions } from '../../src/check/compare.ts';
+import { quick } from '../../src/check/effort.ts';
+import { givenInputs } from '../../src/check/given-inputs.ts';
+import { rowOfArgs } from '../../src/check/input-rows.ts';
+import { unlessEmulatorFault, vsxFault } from '../../src/subjects/llc/emulator-faults.ts';
 
 // The target gives what qemu does when a lane is NaN: the lowest integer in both lanes.
 const [pair] = pairFunctions(

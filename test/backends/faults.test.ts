@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { InputError } from '../../interp/base/errors.ts';
-import { openBackend } from '../../src/backends/open.ts';
-import { openRunCommand } from '../../src/backends/run-command.ts';
-import { SetupError } from '../../src/subjects/subject.ts';
-import { shellQuote } from '../../src/subjects/tool.ts';
+import { openRunCommand } from '../../src/subjects/command/run-command.ts';
+import { openBackend } from '../../src/subjects/llc/open.ts';
+import { SetupError } from '../../src/system/errors.ts';
+import { shellQuote } from '../../src/system/shell.ts';
 import { projectPath } from '../support/environment.ts';
 import { backend, checkText, needTarget, script, verdictsOf } from './cpu-support.ts';
 

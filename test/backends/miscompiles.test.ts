@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { thorough } from '../../src/harness/effort.ts';
-import { architectureOf } from '../../src/subjects/triples.ts';
+import { thorough } from '../../src/check/effort.ts';
+import { architectureOf } from '../../src/subjects/common/triples.ts';
 import { causeOf } from '../../src/triage/cause.ts';
 import { hasShared, needShared, sharedPath } from '../support/environment.ts';
 import { backend, checkText, needTarget } from './cpu-support.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { wasmExecutable } from '../../src/backends/wasm.ts';
+import { wasmExecutable } from '../../src/subjects/llc/wasm.ts';
 
 /** A module with one function that returns an i32, and has this code. */
 function moduleWith(...code) {

@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readRun } from '../../src/campaign/run-folder.ts';
+import { readRun } from '../../src/report/run-folder.ts';
 import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
 import { projectPath } from '../support/environment.ts';
 import { contentsOf, readJson } from './support.ts';

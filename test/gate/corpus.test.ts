@@ -6,7 +6,7 @@ import { floatOperations } from '../../interp/ir/operations.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { extract } from '../../interp/ir/reach.ts';
 import { unsupportedReason } from '../../interp/semantics/support.ts';
-import { corpusSources } from '../../src/gate/sources.ts';
+import { corpusSources } from '../../src/campaign/fixed-source.ts';
 import { allInstructions } from '../../src/triage/signature.ts';
 import { needTools } from '../support/environment.ts';
 import { gateJson, only, slow } from './support.ts';

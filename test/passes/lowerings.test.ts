@@ -6,13 +6,13 @@ import { readModule } from '../../interp/ir/parse/parser.ts';
 import { printFunction, printModule } from '../../interp/ir/printer.ts';
 import { extract, mergeModules } from '../../interp/ir/reach.ts';
 import { unsupportedReason } from '../../interp/semantics/support.ts';
+import { linker } from '../../src/builtins/linker.ts';
 import { programAt } from '../../src/campaign/programs.ts';
-import { expandFolders } from '../../src/files/ir-files.ts';
-import { checkFunctions } from '../../src/harness/check.ts';
-import { quick } from '../../src/harness/effort.ts';
-import { linker } from '../../src/libraries/linker.ts';
+import { checkFunctions } from '../../src/check/check.ts';
+import { quick } from '../../src/check/effort.ts';
 import { builtInPasses } from '../../src/passes/catalogue.ts';
-import { openPasses } from '../../src/subjects/built-in.ts';
+import { openPasses } from '../../src/subjects/in-process/passes.ts';
+import { expandFolders } from '../../src/system/ir-files.ts';
 import { causeOf } from '../../src/triage/cause.ts';
 import { needShared, needTools, sharedPath } from '../support/environment.ts';
 

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { thorough } from '../../src/harness/effort.ts';
+import { thorough } from '../../src/check/effort.ts';
 import { hasShared, hasTool, needShared, needTools, sharedPath } from '../support/environment.ts';
 import { checkFiles } from './support.ts';
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { quick } from '../../src/harness/effort.ts';
+import { quick } from '../../src/check/effort.ts';
 import { needShared, needTools, sharedPath } from '../support/environment.ts';
 import { checkFiles } from './support.ts';
 

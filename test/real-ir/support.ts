@@ -1,7 +1,7 @@
-import { readUserFiles } from '../../src/cli/user-files.ts';
-import { checkFunctions } from '../../src/harness/check.ts';
-import { linker } from '../../src/libraries/linker.ts';
-import { resultOf } from '../../src/report/result.ts';
+import { resultOf } from '../../interp/ir/instructions.ts';
+import { readUserFiles } from '../../src/api/user-files.ts';
+import { linker } from '../../src/builtins/linker.ts';
+import { checkFunctions } from '../../src/check/check.ts';
 import { openSubject } from '../../src/subjects/open.ts';
 
 /** What `check` does, without the cost of starting the program. */

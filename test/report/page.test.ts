@@ -6,7 +6,7 @@ import type { Run } from '../../src/campaign/run.ts';
 import { html } from '../../src/report/html/markup.ts';
 import { reportPage } from '../../src/report/html/page.ts';
 import { describeTime } from '../../src/report/html/timeline.ts';
-import { findExecutable } from '../../src/subjects/tool.ts';
+import { findExecutable } from '../../src/system/executables.ts';
 import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
 import { needTools } from '../support/environment.ts';
 import { crashIn, exampleIn, fuzzInto, withExamples, withOnly } from './runs.ts';

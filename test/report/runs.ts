@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
-import { readRun } from '../../src/campaign/run-folder.ts';
 import { emptyTally } from '../../src/campaign/tally.ts';
+import { readRun } from '../../src/report/run-folder.ts';
 import { halfcheck } from '../support/cli.ts';
 
 /** A short campaign that finds one double rounding. */

@@ -2,9 +2,8 @@ import { expect, test } from 'vitest';
 import { InputError } from '../../interp/base/errors.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { printFunction } from '../../interp/ir/printer.ts';
-import { SubjectCrash } from '../../src/subjects/batches.ts';
-import { openCommand } from '../../src/subjects/command.ts';
-import { SetupError } from '../../src/subjects/subject.ts';
+import { openCommand } from '../../src/subjects/command/command.ts';
+import { SetupError, SubjectCrash } from '../../src/system/errors.ts';
 import { needTools } from '../support/environment.ts';
 
 const operations = ['fadd', 'fsub', 'fmul', 'fdiv', 'frem'];

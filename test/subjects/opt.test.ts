@@ -10,10 +10,10 @@ import { judgedFunctions, programOf } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { printFunction, printModule } from '../../interp/ir/printer.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
-import { openOpt } from '../../src/subjects/opt.ts';
-import { onlyPassOf, withoutFixpointCheck } from '../../src/subjects/opt-passes.ts';
-import { SetupError } from '../../src/subjects/subject.ts';
-import { withTemporaryFolder } from '../../src/subjects/tool.ts';
+import { openOpt } from '../../src/subjects/opt/opt.ts';
+import { onlyPassOf, withoutFixpointCheck } from '../../src/subjects/opt/passes.ts';
+import { SetupError } from '../../src/system/errors.ts';
+import { withTemporaryFolder } from '../../src/system/temporary-folder.ts';
 import { needShared, needTools, projectPath, sharedPath } from '../support/environment.ts';
 
 vi.setConfig({ testTimeout: 60_000 });

@@ -4,7 +4,7 @@ import { programOf } from '../../interp/ir/module.ts';
 import { KnownBodies } from '../../interp/ir/parse/known-bodies.ts';
 import { readModule, rereadModule } from '../../interp/ir/parse/parser.ts';
 import { printModule } from '../../interp/ir/printer.ts';
-import { runTool } from '../../src/subjects/tool.ts';
+import { runTool } from '../../src/system/tool.ts';
 
 const sum = (parameters, after = '') =>
   `define half @f(${parameters}) ${after} {\n  %r = fsub half %x, %y\n  ret half %r\n}\n`;

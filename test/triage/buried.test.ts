@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { instructionsOf } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
-import { architectureOf } from '../../src/subjects/triples.ts';
+import { architectureOf } from '../../src/subjects/common/triples.ts';
 import { needTarget } from '../backends/cpu-support.ts';
 import { bury } from '../support/bury.js';
 import { needShared, needTools, sharedPath } from '../support/environment.ts';

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { instructionsOf, programOf } from '../../interp/ir/module.ts';
 import { parseModule } from '../../interp/ir/parse/parser.ts';
-import { openRunCommand } from '../../src/backends/run-command.ts';
-import { quick } from '../../src/harness/effort.ts';
-import { shellQuote } from '../../src/subjects/tool.ts';
+import { quick } from '../../src/check/effort.ts';
+import { openRunCommand } from '../../src/subjects/command/run-command.ts';
+import { shellQuote } from '../../src/system/shell.ts';
 import { failuresOf, standsAlone } from '../../src/triage/failure.ts';
 import { failingParts } from '../../src/triage/localise.ts';
 import { backend, needTarget, script } from '../backends/cpu-support.ts';

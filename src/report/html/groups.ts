@@ -1,6 +1,7 @@
 import { folderOf } from '../../campaign/summary.ts';
 import type { Group } from '../../campaign/tally.ts';
-import { headline, plural } from '../terminal.ts';
+import { plural } from '../../system/words.ts';
+import { headline } from '../results.ts';
 import { irDiff, listing, traceTable } from './listings.ts';
 import { type Content, facts, figure, html, type Markup } from './markup.ts';
 import { numberLine } from './number-line.ts';

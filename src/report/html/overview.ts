@@ -2,10 +2,10 @@ import type { Counts, Coverage } from '../../campaign/coverage.ts';
 import { programsIn, type Run } from '../../campaign/run.ts';
 import { commonestFirst } from '../../campaign/summary.ts';
 import type { Group } from '../../campaign/tally.ts';
-import { ptxCaveat } from '../../harness/ptx.ts';
-import { type Totals, type Verdict, verdicts } from '../../harness/verdict.ts';
-import { architectureOf } from '../../subjects/triples.ts';
-import { plural } from '../terminal.ts';
+import { ptxCaveat } from '../../check/ptx.ts';
+import { type Totals, type Verdict, verdicts } from '../../check/verdict.ts';
+import { architectureOf } from '../../subjects/common/triples.ts';
+import { plural } from '../../system/words.ts';
 import { type Content, facts, figure, html, type Markup } from './markup.ts';
 import { describeTime } from './timeline.ts';
 

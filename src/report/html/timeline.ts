@@ -1,5 +1,5 @@
 import type { Group } from '../../campaign/tally.ts';
-import { plural } from '../terminal.ts';
+import { plural } from '../../system/words.ts';
 import { html, type Markup } from './markup.ts';
 
 const units = [

@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { programOf } from '../../../interp/ir/module.ts';
 import { readModule } from '../../../interp/ir/parse/parser.ts';
 import { parsePtx } from '../../../interp/ptx/parser.ts';
-import { quick } from '../../../src/harness/effort.ts';
-import { judgePtx } from '../../../src/harness/ptx.ts';
+import { quick } from '../../../src/check/effort.ts';
+import { judgePtx } from '../../../src/check/ptx.ts';
 
 const header = '.version 8.0 .target sm_90 .address_size 64\n';
 const judge = (ir, ptx) =>

@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { resultOf } from '../../../interp/ir/instructions.ts';
 import { parseModule } from '../../../interp/ir/parse/parser.ts';
-import { comparePrograms, pairFunctions } from '../../../src/harness/compare.ts';
-import { quick } from '../../../src/harness/effort.ts';
-import { resultOf } from '../../../src/report/result.ts';
+import { comparePrograms, pairFunctions } from '../../../src/check/compare.ts';
+import { quick } from '../../../src/check/effort.ts';
 import { classes } from '../../../src/triage/cause.ts';
 import { projectPath } from '../../support/environment.ts';
 

@@ -1,0 +1,63 @@
+import { InputError } from '../../interp/base/errors.ts';
+import { tripleFor } from '../subjects/common/triples.ts';
+import { smokeTestedMachine } from '../subjects/llc/cpu.ts';
+import { openLlc } from '../subjects/llc/llc.ts';
+import { flagsFor, targets } from '../subjects/llc/targets.ts';
+import { openOpt } from '../subjects/opt/opt.ts';
+import { SetupError } from '../system/errors.ts';
+import { installedVersions } from '../system/executables.ts';
+
+/** Whether one tool works here, for `llc` on one target. */
+export interface Diagnosis {
+  readonly tool: string;
+  readonly target?: string;
+  readonly works: boolean;
+  readonly version?: string;
+  /** What is wrong, and what to install. */
+  readonly problem?: string;
+}
+
+const timeoutMs = 30_000;
+
+async function diagnose(
+  tool: string,
+  target: string | undefined,
+  open: () => Promise<string | undefined>,
+): Promise<Diagnosis> {
+  try {
+    return { tool, target, works: true, version: await open() };
+  } catch (error) {
+    if (!(error instanceof SetupError || error instanceof InputError)) throw error;
+    return { tool, target, works: false, problem: error.message };
+  }
+}
+
+async function tryLlc(tool: string, name: string): Promise<string | undefined> {
+  const target = targets.find((each) => each.name === name);
+  const llc = await openLlc({ tool, triple: tripleFor(name), flags: target ? flagsFor(target, []) : [], timeoutMs });
+  // PTX is read into our own engines, so it needs nothing but llc.
+  if (target) await smokeTestedMachine(llc, target, false);
+  return llc.identity.version;
+}
+
+const absent = (tool: string): Diagnosis => ({
+  tool,
+  works: false,
+  problem: `no ${tool} is on the PATH: install llvm-22`,
+});
+
+/** Tries every `opt` on the PATH, and every `llc` with a smoke test on each target. */
+export async function* surveyTools(): AsyncGenerator<Diagnosis> {
+  const [opts, llcs] = ['opt', 'llc'].map(installedVersions);
+  if (opts.length === 0) yield absent('opt');
+  for (const tool of opts)
+    yield diagnose(
+      tool,
+      undefined,
+      async () => (await openOpt({ tool, passes: 'verify', flags: [], timeoutMs })).version,
+    );
+  if (llcs.length === 0) yield absent('llc');
+  const names = [...targets.map(({ name }) => name), 'nvptx64'];
+  for (const tool of llcs)
+    yield* await Promise.all(names.map((name) => diagnose(tool, name, () => tryLlc(tool, name))));
+}

@@ -1,0 +1,72 @@
+import { type Module, type Program, programOf } from '../../interp/ir/module.ts';
+import { Chooser } from '../../interp/reference/chooser.ts';
+import { Interpreter } from '../../interp/reference/interpreter.ts';
+import type { RunOutcome } from '../../interp/reference/outcome.ts';
+import { seenIn } from '../../interp/refinement/match.ts';
+import { requireSupport } from '../../interp/semantics/support.ts';
+import { elementBytes } from '../../interp/signature/buffer-plan.ts';
+import type { Input } from '../../interp/signature/inputs.ts';
+import type { InputShape } from '../../interp/signature/shape.ts';
+import { excess, promoted } from '../passes/modes.ts';
+import { chosenFunction } from './chosen-functions.ts';
+import type { Inputs } from './input-source.ts';
+import { type Shown, type Style, showArguments, showLane, showResult } from './shown-values.ts';
+
+const modes = { native: (module: Module): Module => module, promoted: promoted.run, excess: excess.run };
+
+export function programToRun(
+  file: string,
+  module: Module,
+  options: { readonly function?: string; readonly mode?: keyof typeof modes },
+): Program {
+  return programOf(modes[options.mode ?? 'native'](module), chosenFunction(file, module, options.function)) as Program;
+}
+
+export interface Execution {
+  readonly shape: InputShape;
+  readonly input: Input;
+  readonly outcome: RunOutcome;
+}
+
+/** One run as JSON has it. */
+export interface RunResult {
+  readonly args: readonly Shown[];
+  /** `undecided` if a limit was reached. */
+  readonly value: Shown;
+  /** The final contents of the buffers that the run wrote to. */
+  readonly memory?: Readonly<Record<string, Shown>>;
+  readonly reason?: string;
+}
+
+/** Runs the reference on each input, taking the first option wherever LLVM leaves a choice. */
+export function execute(program: Program, inputsOf: () => readonly Inputs[], maxSteps: number): Execution[] {
+  requireSupport(program);
+  return inputsOf().flatMap(({ shape, batches }) => {
+    const interpreter = new Interpreter(program, shape);
+    const inputs = [...batches].flatMap((batch) => Array.from({ length: batch.count }, (_, index) => batch.row(index)));
+    return inputs.map((input) => ({
+      shape,
+      input,
+      outcome: interpreter.run(input, { side: 'new', chooser: new Chooser(), maxSteps }),
+    }));
+  });
+}
+
+export function showExecution({ shape, input, outcome }: Execution, style: Style): RunResult {
+  const changed = outcome.kind === 'returned' ? outcome.memory.changedAllocations() : [];
+  const buffers = changed.flatMap((allocation) => {
+    const object = shape.objects.find(({ name }) => name === allocation.name);
+    const bytes = outcome.memory.bytesOf(allocation);
+    const slots = shape.slots.filter(({ role, owner }) => role === object?.role && owner === object.owner);
+    const contents = slots.map(({ type, index }) =>
+      showLane(type, seenIn(bytes.pieces(index, elementBytes(type))), style),
+    );
+    return object ? [[allocation.name, contents] as const] : [];
+  });
+  return {
+    args: showArguments(shape, input, style),
+    value: outcome.kind === 'gave-up' ? 'undecided' : showResult(shape.resultType, outcome, style),
+    memory: buffers.length > 0 ? Object.fromEntries(buffers) : undefined,
+    reason: outcome.reason,
+  };
+}

@@ -1,0 +1,24 @@
+import { type Totals, verdicts } from '../check/verdict.ts';
+import { plural } from '../system/words.ts';
+import type { FunctionResult } from '../triage/evidence.ts';
+
+export function describeTotals(totals: Totals, noun: string): string {
+  const parts = verdicts
+    .filter((verdict) => totals[verdict] > 0)
+    .map((verdict) => `${totals[verdict].toLocaleString('en-US')} ${verdict}`);
+  return `${plural(totals.programs, noun)}, ${plural(totals.inputs, 'input')}: ${parts.join(', ') || 'nothing checked'}`;
+}
+
+/** `double-rounding in instcombine`. */
+export function headline({ verdict, class: kind, pass }: Pick<FunctionResult, 'verdict' | 'class' | 'pass'>): string {
+  return `${kind ?? verdict}${pass === undefined ? '' : ` in ${pass}`}`;
+}
+
+export function describeResult(result: FunctionResult): string {
+  const { file, verdict, inputs, skipped, reason, lines } = result;
+  const place = `${file}: @${result.function}`;
+  if (lines) return [`${place}: mismatch, ${headline(result)}`, ...lines.map((line) => `  ${line}`)].join('\n');
+  const tried = verdict === 'proved' || verdict === 'passed' ? ` on ${plural(inputs, 'input')}` : '';
+  const left = skipped && tried ? `; ${skipped.toLocaleString('en-US')} more were left unjudged at a limit` : '';
+  return `${place}: ${headline(result)}${tried}${left}${reason ? `: ${reason}` : ''}`;
+}

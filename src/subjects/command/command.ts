@@ -1,0 +1,106 @@
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError } from '../../../interp/base/errors.ts';
+import { inputLimits } from '../../../interp/base/limits.ts';
+import { SetupError } from '../../system/errors.ts';
+import { findExecutable, hashOfTool } from '../../system/executables.ts';
+import { shellQuote } from '../../system/shell.ts';
+import { withTemporaryFolder } from '../../system/temporary-folder.ts';
+import { runTool, type ToolResult } from '../../system/tool.ts';
+import { describeFailure, firstLine, logTail, refusalIn, stableLine, succeeded } from '../../system/tool-failure.ts';
+import { applyToModule, inOneStep, type Runner, transformAll } from '../common/ir-tool.ts';
+import type { Transform } from '../common/subject.ts';
+
+export interface CommandOptions {
+  /** A line for the shell. Without `{in}` the IR goes to its standard input; without `{out}` it is read from its output. */
+  readonly command: string;
+  readonly timeoutMs: number;
+}
+
+const inputFile = 'halfcheck-input.ll';
+const probeModule = 'define half @probe(half %x) {\n  ret half %x\n}\n';
+const probeTimeoutMs = 2000;
+const verifierTimeoutMs = 60_000;
+const bitcodeMagic = Buffer.from([0x42, 0x43, 0xc0, 0xde]);
+/** What a shell returns for a command that it cannot execute or find. */
+const notRunnable = [126, 127];
+
+/** The user may have put quotes round the placeholder already. */
+const fillIn = (command: string, paths: Record<string, string>): string =>
+  command.replace(/(["'])\{(in|out)\}\1|\{(in|out)\}/g, (_, _quote, quoted, bare) => shellQuote(paths[quoted ?? bare]));
+
+function withOutputFile(result: ToolResult, path: string): ToolResult {
+  if (!existsSync(path) || !statSync(path).isFile()) return { ...result, stdout: Buffer.alloc(0) };
+  if (statSync(path).size > inputLimits.fileBytes) return { ...result, overflowed: true };
+  return { ...result, stdout: readFileSync(path) };
+}
+
+function runCommand({ command, timeoutMs }: CommandOptions, text: string): Promise<ToolResult> {
+  return withTemporaryFolder(async (folder) => {
+    const paths = { in: join(folder, inputFile), out: join(folder, 'halfcheck-output.ll') };
+    const takesFile = command.includes('{in}');
+    if (takesFile) writeFileSync(paths.in, text);
+    const ran = await runTool(fillIn(command, paths), [], { input: takesFile ? '' : text, timeoutMs, shell: true });
+    if (notRunnable.includes(ran.status ?? 0)) {
+      throw new SetupError(`cannot run '${firstLine(command)}': ${stableLine(logTail(ran)) || `status ${ran.status}`}`);
+    }
+    const result = command.includes('{out}') ? withOutputFile(ran, paths.out) : ran;
+    if (result.stdout.subarray(0, bitcodeMagic.length).equals(bitcodeMagic)) {
+      throw new InputError(`'${firstLine(command)}' writes bitcode: make it write textual IR, as opt does with -S`);
+    }
+    return result;
+  });
+}
+
+/** Asks the newest LLVM that is installed. With none, our own parser's word stands. */
+async function isValidForLlvm(text: string): Promise<boolean> {
+  const suffixes = [...Array.from({ length: 28 }, (_, back) => `-${40 - back}`), ''];
+  const assembler = suffixes.map((suffix) => `llvm-as${suffix}`).find(findExecutable);
+  if (assembler === undefined) return false;
+  return succeeded(await runTool(assembler, ['-disable-output'], { input: text, timeoutMs: verifierTimeoutMs }));
+}
+
+/** Finds a mistyped command at once. Any other failure is left to become a verdict. */
+async function probe({ command, timeoutMs }: CommandOptions): Promise<void> {
+  if (command.trim() === '') throw new InputError('the command is empty');
+  const result = await runCommand({ command, timeoutMs: Math.min(timeoutMs, probeTimeoutMs) }, probeModule);
+  const misuse = logTail(result).match(
+    /^.*(?:unknown (?:\w+ )?pass|Unknown command line argument|sh: .*syntax error).*/im,
+  );
+  if (misuse && !succeeded(result)) throw new InputError(stableLine(misuse[0]));
+}
+
+/** Any IR-to-IR command as a subject of one pass. */
+export async function openCommand(options: CommandOptions): Promise<Transform> {
+  await probe(options);
+  const { command, timeoutMs } = options;
+  const runner: Runner = {
+    description: command,
+    pass: command,
+    timeoutMs,
+    run: (text) => runCommand(options, text),
+    refusalOf: async (text, failed) =>
+      refusalIn(failed ?? (await runner.run(text)), command.includes('{in}') ? inputFile : '<stdin>')?.replace(
+        /\S*halfcheck-input\.ll/,
+        'input',
+      ),
+    isValid: isValidForLlvm,
+    read: async ({ module, names }, output) => names.map((name) => inOneStep(module, output, name, command)),
+    explain: async (_, failed) => ({
+      steps: [],
+      crash: { pass: command, message: describeFailure(failed, timeoutMs) },
+    }),
+  };
+  return {
+    kind: 'transform',
+    commandFor: (file) => options.command.replaceAll('{in}', shellQuote(file)).replaceAll('{out}', 'after.ll'),
+    pipeline: options.command,
+    sharesRuns: true,
+    description: command,
+    version: undefined,
+    llvmVersion: undefined,
+    hash: await hashOfTool(command.trim().split(/\s+/)[0]),
+    apply: (module) => applyToModule(runner, module),
+    transform: (module, names) => transformAll(runner, module, names),
+  };
+}

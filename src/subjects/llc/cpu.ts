@@ -1,0 +1,128 @@
+import { readFileSync } from 'node:fs';
+import { devNull } from 'node:os';
+import { checkOnMachine } from '../../check/native.ts';
+import { SetupError } from '../../system/errors.ts';
+import { findExecutable } from '../../system/executables.ts';
+import { Failure } from '../../system/split-batch.ts';
+import { runTool } from '../../system/tool.ts';
+import { succeeded } from '../../system/tool-failure.ts';
+import type { Backend } from '../common/subject.ts';
+import { throughFiles } from '../native/block-files.ts';
+import type { Executable, Machine } from '../native/machine.ts';
+import { describeSmoke, type SmokeTest, smoke } from '../native/smoke.ts';
+import { unlessEmulatorFault } from './emulator-faults.ts';
+import type { Llc } from './llc.ts';
+import { probeGeneration } from './probe.ts';
+import { isNative, type Target } from './targets.ts';
+import { type HelperAbi, Toolchain } from './toolchain.ts';
+import { wasmExecutable } from './wasm.ts';
+
+/** The program stops a hang by itself, so this is only for one that has lost control. */
+const runTimeoutMs = 300_000;
+
+type Launcher = (program: string, folder: string) => Promise<Executable | Failure>;
+
+function launcherFor(target: Target): Launcher {
+  const { emulator, name } = target;
+  if (!emulator) return async (program) => wasmExecutable(readFileSync(program));
+  const qemu = [emulator.command, `${emulator.command}-static`].find(findExecutable);
+  let prefix: readonly string[] | undefined = isNative(target) ? [] : undefined;
+  if (!prefix && qemu === undefined)
+    throw new SetupError(`running ${name} code needs ${emulator.command}: install qemu-user`);
+  // Versions of qemu spell processors differently.
+  const workingPrefix = async (program: string): Promise<string[]> => {
+    const tried = emulator.processors.map((processor) => [qemu as string, '-cpu', processor]);
+    for (const [command, ...flags] of tried.slice(0, -1)) {
+      const result = await runTool(command, [...flags, program, devNull, devNull], { timeoutMs: runTimeoutMs });
+      if (succeeded(result)) return [command, ...flags];
+    }
+    return tried[tried.length - 1];
+  };
+  return async (program, folder) => {
+    prefix ??= await workingPrefix(program);
+    const [command, ...words] = [...prefix, program];
+    return throughFiles(folder, runTimeoutMs, ({ inputs, out }) =>
+      runTool(command, [...words, inputs, out], { timeoutMs: runTimeoutMs, cwd: folder }),
+    );
+  };
+}
+
+/** The machine whose helpers take half and bfloat as this llc passes them, which is found by trying. */
+export async function smokeTestedMachine(llc: Llc, target: Target, triesBfloat: boolean): Promise<Machine> {
+  const launch = launcherFor(target);
+  const toolchain = await Toolchain.open(target);
+  const machineWith = (compiler: Llc, abi: HelperAbi): Machine => ({
+    pipeline: `llc ${target.name}`,
+    triple: llc.options.triple,
+    dataLayout: llc.dataLayout,
+    llvmVersion: llc.identity.llvmVersion,
+    firstSpecialAddressSpace: target.firstSpecialAddressSpace,
+    callsIndirectly: true,
+    onWarning: llc.options.onWarning,
+    load: async (text, folder) => {
+      const object = await compiler.compile(text, 'obj');
+      const program = object instanceof Failure ? object : await toolchain.link(object, abi, folder);
+      return program instanceof Failure ? program : launch(program, folder);
+    },
+  });
+  const names: SmokeTest[] = ['integers', 'floats', 'half', ...(triesBfloat ? (['bfloat'] as const) : [])];
+  const found = new Map<SmokeTest, boolean>();
+  const problems = new Map<SmokeTest, string>();
+  // The code may not call the helper that is tried but call others, so the likelier convention comes first.
+  const likelier = (llc.identity.llvmVersion ?? Number.POSITIVE_INFINITY) >= (target.floatHelpersSince ?? Number.NaN);
+  for (const inFloatRegister of [likelier, !likelier]) {
+    const open = names.filter((name) => !found.has(name));
+    if (open.length === 0) break;
+    const abi = { half: inFloatRegister, bfloat: inFloatRegister };
+    for (const [name, ruling] of await smoke(machineWith(llc.patient, abi), open)) {
+      const lacksType = name === 'bfloat' && ruling.verdict !== 'mismatch';
+      if (ruling.verdict === 'passed' || lacksType) found.set(name, inFloatRegister);
+      else if (!problems.has(name)) problems.set(name, describeSmoke(name, ruling));
+    }
+  }
+  const failed = names.find((name) => !found.has(name));
+  // Whether it is the ABI or the compiler that spoils bfloat cannot be told, but the other types are sound.
+  if (failed === undefined || failed === 'bfloat') {
+    const machine = machineWith(llc, { half: !!found.get('half'), bfloat: !!found.get('bfloat') });
+    return { ...machine, spoilsBfloat: failed !== undefined };
+  }
+  throw new SetupError(
+    `the smoke test of ${llc.identity.description} failed: ${problems.get(failed)}. Its code must follow the ABI of ` +
+      `${target.clangTriple} and run here: drop flags that change the ABI or ask for a newer processor, or use --run-cmd`,
+  );
+}
+
+const permitsOtherResults =
+  /^--?(?:enable-(?:unsafe|no-\S+|approx-func)-fp-math(?:=true)?$|fp-contract=fast|denormal-fp-math)/;
+
+/** `llc` for a processor that runs here, natively or under qemu, or for WebAssembly. */
+export async function openCpu(llc: Llc, target: Target): Promise<Backend> {
+  const { flags, onWarning } = llc.options;
+  if (llc.dataLayout === undefined) throw new SetupError(`${llc.options.tool} does not tell its data layout`);
+  const probed = await probeGeneration(llc);
+  const { without = [] } = probed.generation;
+  const machine = await smokeTestedMachine(llc, target, !without.includes('bfloat'));
+  const generation = machine.spoilsBfloat
+    ? { ...probed.generation, without: [...without, 'bfloat' as const] }
+    : probed.generation;
+  if (probed.notice) onWarning?.(probed.notice);
+  if (machine.spoilsBfloat)
+    onWarning?.(`${llc.identity.description} fails the smoke test on bfloat, so no program with bfloat is checked`);
+  for (const flag of flags.filter((each) => permitsOtherResults.test(each)))
+    onWarning?.(`${flag} lets llc change results, and each change is reported: only the IR's own flags excuse one`);
+  return {
+    ...llc.identity,
+    kind: 'backend',
+    pipeline: machine.pipeline,
+    generation,
+    outputName: 'after.s',
+    commandFor: (file) => llc.commandFor(file),
+    apply: (module) => llc.apply(module),
+    check: async (module, names, options) => {
+      const rulings = await checkOnMachine(machine, module, names, options);
+      return rulings.map((ruling) =>
+        unlessEmulatorFault(ruling, isNative(target) ? undefined : target.emulator?.fault),
+      );
+    },
+  };
+}

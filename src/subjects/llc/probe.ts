@@ -1,0 +1,112 @@
+import type { Feature, GeneratorOptions } from '../../../fuzz/generator/draft/features.ts';
+import { llvmName, type OperationName, operations, type Slot } from '../../../interp/ir/operations.ts';
+import { intrinsicName } from '../../../interp/ir/signatures.ts';
+import {
+  floatType,
+  halfType,
+  i1,
+  i16,
+  i32,
+  i64,
+  metadataType,
+  structType,
+  type Type,
+  vectorType,
+} from '../../../interp/ir/types.ts';
+import { cached } from '../../system/cache.ts';
+import { isolate } from '../../system/split-batch.ts';
+import type { Llc } from './llc.ts';
+
+interface Probe {
+  readonly name: string;
+  readonly text: string;
+  readonly feature?: Feature;
+  readonly operation?: OperationName;
+}
+
+const featureTypes = { bfloat: 'bfloat', double: 'double', vectors: '<4 x half>' } as const;
+
+const featureProbes: readonly Probe[] = Object.entries(featureTypes).map(([feature, type]) => ({
+  name: feature,
+  feature: feature as Feature,
+  text: `define ${type} @${feature}(${type} %a, ${type} %b) {\n  %r = fadd ${type} %a, %b\n  ret ${type} %r\n}\n`,
+}));
+
+const immediates: Partial<Record<Slot, string>> = { '#i1': 'false', '#i32': '3', '#rounding': '!"round.upward"' };
+
+/** One call of the intrinsic on halves: alone if `lanes` is 1, and else in a vector. */
+function intrinsicProbe(operation: OperationName, lanes: number): Probe {
+  const { operands, result, family, step = '' } = operations[operation];
+  const shaped = (type: Type): Type => (lanes > 1 ? vectorType(lanes, type) : type);
+  const element = /^(?:f|m..(?:num|imum))/.test(step) ? halfType : i32;
+  const types: Partial<Record<Slot, Type>> = {
+    F: shaped(operation.startsWith('convert.') ? floatType : halfType),
+    G: shaped(floatType),
+    I: shaped(family === 'integer' ? i16 : operation.startsWith('ll') ? i64 : i32),
+    J: shaped(i32),
+    bool: shaped(i1),
+    V: shaped(element),
+    element,
+    i16,
+    '#i1': i1,
+    '#rounding': metadataType,
+  };
+  const [given, results] = [operands, result].map((slots) => slots.map((slot) => types[slot] ?? i32));
+  const returned = results.length > 1 ? structType(results) : results[0];
+  const callee = `${returned.text} @${intrinsicName(operation, returned, given)}`;
+  const values = given.map(({ text }, at) => `${text} ${immediates[operands[at]] ?? `%a${at}`}`);
+  const name = `${operation}.${lanes}`;
+  const text = `declare ${callee}(${given.map(({ text }) => text).join(', ')})
+define ${returned.text} @${name}(${values.filter((value) => value.includes('%')).join(', ')}) {
+  %r = call ${callee}(${values.join(', ')})
+  ret ${returned.text} %r
+}
+`;
+  return { name, operation, text };
+}
+
+function intrinsicProbes(llvmVersion: number): Probe[] {
+  return (Object.keys(operations) as OperationName[]).flatMap((operation) => {
+    const { syntax, since = 0, family } = operations[operation];
+    if (syntax !== 'intrinsic' || since > llvmVersion) return [];
+    const onlyScalar = /^(?:convert\.|ll?r(?:ound|int)$)/.test(operation);
+    const shapes = family === 'reduction' ? [4] : onlyScalar ? [1] : [1, 4];
+    return shapes.map((lanes) => intrinsicProbe(operation, lanes));
+  });
+}
+
+type Gaps = Required<Pick<GeneratorOptions, 'without' | 'withoutOperations'>>;
+
+async function findGaps(llc: Llc, probes: readonly Probe[]): Promise<Gaps> {
+  const { failures } = await isolate(
+    probes,
+    (some) => llc.compile(some.map(({ text }) => text).join(''), 'asm'),
+    ({ name }, symbol) => name === symbol,
+  );
+  const without = probes.flatMap((probe) => (failures.has(probe) && probe.feature) || []);
+  const counts = ({ name }: Probe): boolean => !without.includes('vectors') || name.endsWith('.1');
+  const failed = probes.flatMap((probe) => (failures.has(probe) && counts(probe) && probe.operation) || []);
+  return { without, withoutOperations: [...new Set(failed)] };
+}
+
+export interface ProbedGeneration {
+  readonly generation: GeneratorOptions;
+  /** Says what is left out, if anything is. */
+  readonly notice: string | undefined;
+}
+
+/** Finds the types and intrinsics whose plainest use this llc cannot compile, so that programs do without them. */
+export async function probeGeneration(llc: Llc): Promise<ProbedGeneration> {
+  const { llvmVersion, description } = llc.identity;
+  const base = { llvmVersion, triple: llc.options.triple };
+  if (llc.options.onlyUserModules) return { generation: base, notice: undefined };
+  const probes = [...featureProbes, ...intrinsicProbes(llvmVersion ?? Number.POSITIVE_INFINITY)];
+  const find = async (): Promise<Buffer> => Buffer.from(JSON.stringify(await findGaps(llc.patient, probes)));
+  const gaps: Gaps = JSON.parse((await cached([llc.identity, probes], find)).toString());
+  const missing = [...gaps.without, ...gaps.withoutOperations.map((operation) => `llvm.${llvmName(operation)}`)];
+  const notice = `${description} cannot compile ${missing.join(', ')}; generated programs do without`;
+  return {
+    generation: { ...base, ...gaps },
+    notice: missing.length > 0 ? notice : undefined,
+  };
+}

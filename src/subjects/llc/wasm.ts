@@ -1,0 +1,84 @@
+import { Script } from 'node:vm';
+import { Failure } from '../../system/split-batch.ts';
+import { entrySymbol } from '../native/dispatcher.ts';
+import { type Block, type Executable, hang, outputSize, type Run, trap } from '../native/machine.ts';
+
+const pageBytes = 65_536;
+/** The code has hung if one row takes all of a slice. Slices are in wall time, so they leave room for a busy machine. */
+const sliceMs = 3000;
+const callWork = new Script('work()');
+
+/** False if the work was interrupted. */
+function finishes(work: () => void): boolean {
+  try {
+    callWork.runInNewContext({ work }, { timeout: sliceMs });
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return false;
+    throw error;
+  }
+}
+
+/** Runs the rows whose results start at `progress.bytes` or later, in a new instance. */
+function runFrom(module: WebAssembly.Module, blocks: readonly Block[], output: Uint8Array, progress: Progress): void {
+  const { exports } = new WebAssembly.Instance(module);
+  const memory = exports.memory as WebAssembly.Memory;
+  const call = exports[entrySymbol] as (index: number, input: number, output: number) => void;
+  const inputs = memory.buffer.byteLength;
+  const results = inputs + Math.max(0, ...blocks.map(({ data }) => data.length));
+  memory.grow(Math.ceil((results - inputs + output.length) / pageBytes));
+  const heap = new Uint8Array(memory.buffer);
+  const first = progress.bytes;
+  progress.collect = (): void => output.set(heap.subarray(results + first, results + progress.bytes), first);
+  let at = 0;
+  for (const { index, rows, inputBytes, outputBytes, data } of blocks) {
+    heap.set(data, inputs);
+    for (let row = 0; row < rows; row++, at += outputBytes) {
+      if (at < first) continue;
+      call(index, inputs + row * inputBytes, results + at);
+      progress.bytes = at + outputBytes;
+    }
+  }
+}
+
+interface Progress {
+  bytes: number;
+  /** Copies the finished rows out of the instance. */
+  collect?: () => void;
+}
+
+function run(module: WebAssembly.Module, blocks: readonly Block[]): Run {
+  const output = new Uint8Array(outputSize(blocks));
+  const progress: Progress = { bytes: 0 };
+  for (;;) {
+    const before = progress.bytes;
+    try {
+      if (finishes(() => runFrom(module, blocks, output, progress))) return { output };
+      if (progress.bytes === before) return { output: output.subarray(0, before), stop: hang };
+    } catch (error) {
+      const overflows = error instanceof RangeError && error.message.includes('call stack');
+      if (!(overflows || error instanceof WebAssembly.RuntimeError)) throw error;
+      return { output: output.subarray(0, progress.bytes), stop: trap(error.message) };
+    } finally {
+      progress.collect?.();
+    }
+  }
+}
+
+/** No engine accepts such code, whereas an unknown opcode or type may be one that only this Node lacks. */
+const isIllTyped = /type error|expected type|not enough arguments|expected \d+ elements/;
+
+/** A linked WebAssembly program, run in this thread. */
+export function wasmExecutable(program: Uint8Array<ArrayBuffer>): Executable | Failure {
+  try {
+    const module = new WebAssembly.Module(program);
+    const [needed] = WebAssembly.Module.imports(module);
+    if (needed) return new Failure('unsupported', `its code imports ${needed.name}`);
+    return async (blocks) => run(module, blocks);
+  } catch (error) {
+    if (!(error instanceof WebAssembly.CompileError)) throw error;
+    const complaint = error.message.replace(/^.*?(?:failed|\(\)): (?!Compiling)| @\+\d+/g, '');
+    if (isIllTyped.test(complaint)) return new Failure('crash', `made invalid WebAssembly: ${complaint}`);
+    return new Failure('unsupported', `this Node cannot load its code: ${complaint}`);
+  }
+}

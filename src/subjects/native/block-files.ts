@@ -1,0 +1,54 @@
+import { closeSync, existsSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { constants } from 'node:os';
+import { join } from 'node:path';
+import { Failure } from '../../system/split-batch.ts';
+import type { ToolResult } from '../../system/tool.ts';
+import { describeFailure, succeeded } from '../../system/tool-failure.ts';
+import { type Block, type Executable, hang, outputSize, type Stop, trap } from './machine.ts';
+
+export interface BlockPaths {
+  readonly inputs: string;
+  readonly out: string;
+}
+
+/** A runner that has written all the rows before the one that failed exits with this plus the signal's number. */
+const stoppedBySignal = 200;
+
+function stopOf({ status }: ToolResult): Stop | undefined {
+  const [signal] = Object.entries(constants.signals).find(([, number]) => status === stoppedBySignal + number) ?? [];
+  if (signal === 'SIGILL')
+    return { reason: 'the compiled code has an instruction that this processor may lack', blamesCode: false };
+  return signal === 'SIGVTALRM' ? hang : signal === undefined ? undefined : trap(signal);
+}
+
+function writeBlocks(path: string, blocks: readonly Block[]): void {
+  const file = openSync(path, 'w');
+  try {
+    for (const { index, rows, inputBytes, outputBytes, data } of blocks) {
+      writeFileSync(file, Uint32Array.of(index, rows, inputBytes, outputBytes));
+      writeFileSync(file, data);
+    }
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** A program that reads its blocks from one file and writes the results to another. */
+export function throughFiles(
+  folder: string,
+  timeoutMs: number,
+  start: (paths: BlockPaths) => Promise<ToolResult>,
+): Executable {
+  const paths = { inputs: join(folder, 'inputs.bin'), out: join(folder, 'results.bin') };
+  return async (blocks) => {
+    writeBlocks(paths.inputs, blocks);
+    rmSync(paths.out, { force: true });
+    const result = await start(paths);
+    const [size, due] = [existsSync(paths.out) ? statSync(paths.out).size : 0, outputSize(blocks)];
+    const stop = stopOf(result);
+    if (stop ? size < due : succeeded(result) && size === due)
+      return { output: size > 0 ? readFileSync(paths.out) : new Uint8Array(0), stop };
+    const reason = size < due ? 'it wrote too few results' : 'it wrote too many results';
+    return new Failure('crash', succeeded(result) ? reason : describeFailure(result, timeoutMs));
+  };
+}

@@ -1,0 +1,238 @@
+import { type Attribute, isConvention, spellAttribute } from '../../../interp/ir/attributes.ts';
+import { mergeModules } from '../../../interp/ir/merge.ts';
+import type { GlobalVariable } from '../../../interp/ir/module.ts';
+import { spellName } from '../../../interp/ir/names.ts';
+import { printModule } from '../../../interp/ir/printer.ts';
+import {
+  arrayType,
+  functionType,
+  i8,
+  intType,
+  laneCount,
+  memberCount,
+  memberOf,
+  pointerType,
+  type Type,
+  withElement,
+} from '../../../interp/ir/types.ts';
+import { pageBytes } from '../../../interp/signature/buffer-alignment.ts';
+import type { Crossing } from './call-layout.ts';
+import type { Machine } from './machine.ts';
+import { privateCopy } from './retarget.ts';
+import { type Field, fieldAlignment, fieldBytes } from './row-layout.ts';
+import { nullOffset } from './row-memory.ts';
+
+/** `void halfcheck_call(i32 function, ptr input, ptr output)` runs one function on one row. */
+export const entrySymbol = 'halfcheck_call';
+
+/** What the symbols of the function at this position start with. */
+export const prefixAt = (index: number): string => `t${index}.`;
+
+/** The attributes that a call must share with its callee. */
+const passing = /^(?:zeroext|signext|inreg|byval|byref|sret|align|alignstack|nest|swift\w+)$/;
+
+const spellPassing = (attributes: readonly Attribute[]): string =>
+  attributes
+    .flatMap((each) => (isConvention(each) || passing.test(each.name) ? `${spellAttribute(each)} ` : []))
+    .join('');
+
+/** Writes the dispatcher. It only moves integers: a float is a bitcast away from the call. */
+class Writer {
+  readonly lines: string[] = [];
+  private readonly typedPointers: boolean;
+  private readonly arena: Type;
+
+  constructor(typedPointers: boolean, arena: Type) {
+    this.typedPointers = typedPointers;
+    this.arena = arena;
+  }
+
+  pointerTo(type: Type, addressSpace = 0): Type {
+    return pointerType(addressSpace, this.typedPointers ? type : undefined);
+  }
+
+  /** With `fromTable`, the case calls `%callee`, and so serves every function of its signature. */
+  addCase({ program, parameters, result, memory }: Crossing, index: number, fromTable: boolean): void {
+    const { fn, module } = program;
+    const symbol = (name: string): string => `@${spellName(prefixAt(index) + name)}`;
+    const objects = (memory?.objects ?? []).map((object) => {
+      const { type, addressSpace, name } =
+        module.globals.get(object.allocation.name.slice(1)) ?? ({} as GlobalVariable);
+      const place = (): string =>
+        object.arenaOffset === undefined
+          ? this.convert(symbol(name), this.pointerTo(type, addressSpace), this.pointerTo(i8))
+          : this.inArena(object.arenaOffset);
+      return { ...object, place };
+    });
+    this.lines.push(`case${index}:`);
+    for (const { place, inputOffset, sizeBytes } of objects)
+      this.copy(place(), this.at('%input', inputOffset), sizeBytes);
+    const values = fn.parameters.map(({ type, attributes }, position) => {
+      const fields = parameters[position];
+      const value = type.kind === 'pointer' ? this.loadPointer(type, fields[0]) : this.load(type, fields);
+      return `${type.text} ${spellPassing(attributes)}${value}`;
+    });
+    const types = fn.parameters.map(({ type }) => type);
+    const signature = fn.variadic ? functionType(fn.resultType, types, true) : fn.resultType;
+    const callee = fromTable ? '%callee' : symbol(fn.name);
+    const call = `notail call ${spellPassing(fn.resultAttributes)}${signature.text} ${callee}(${values.join(', ')}) noinline`;
+    if (fn.resultType.kind === 'void') this.lines.push(`  ${call}`);
+    else this.store(this.emit(call), fn.resultType, result);
+    for (const { place, outputOffset, sizeBytes } of objects)
+      this.copy(this.at('%output', outputOffset), place(), sizeBytes);
+    this.lines.push('  ret void');
+  }
+
+  private emit(instruction: string): string {
+    const name = `%v${this.lines.length}`;
+    this.lines.push(`  ${name} = ${instruction}`);
+    return name;
+  }
+
+  private cast(op: string, value: string, from: Type, to: Type): string {
+    return from.text === to.text ? value : this.emit(`${op} ${from.text} ${value} to ${to.text}`);
+  }
+
+  private convert(pointer: string, from: Type, to: Type): string {
+    const moves = from.kind === 'pointer' && to.kind === 'pointer' && from.addressSpace !== to.addressSpace;
+    return this.cast(moves ? 'addrspacecast' : 'bitcast', pointer, from, to);
+  }
+
+  private at(row: string, offsetBytes: number): string {
+    return offsetBytes === 0
+      ? row
+      : this.emit(`getelementptr i8, ${this.pointerTo(i8).text} ${row}, i32 ${offsetBytes}`);
+  }
+
+  private inArena(offset: number | string): string {
+    const { arena } = this;
+    return this.emit(
+      `getelementptr ${arena.text}, ${this.pointerTo(arena).text} @halfcheck.arena, i32 0, i32 ${offset}`,
+    );
+  }
+
+  private copy(to: string, from: string, sizeBytes: number): void {
+    const { text } = this.pointerTo(i8);
+    this.lines.push(`  call void @halfcheck.copy(${text} ${to}, ${text} ${from}, i32 ${sizeBytes})`);
+  }
+
+  /** For a number or a vector: its type as integers, its type in the row, and the operand that addresses it. */
+  private access(row: string, type: Type, field: Field): { bits: Type; stored: Type; address: string } {
+    const [bits, stored] = [field.type.widthBits, 8 * fieldBytes(field.type)].map((n) => withElement(type, intType(n)));
+    const pointer = this.convert(this.at(row, field.offsetBytes), this.pointerTo(i8), this.pointerTo(stored));
+    return { bits, stored, address: `${this.pointerTo(stored).text} ${pointer}, align ${fieldAlignment(field.type)}` };
+  }
+
+  private loadPointer(type: Type, field: Field): string {
+    const offset = this.load(field.type, [field]);
+    const pointer = this.convert(this.inArena(offset), this.pointerTo(i8), type);
+    const isNull = this.emit(`icmp eq i32 ${offset}, ${nullOffset | 0}`);
+    return this.emit(`select i1 ${isNull}, ${type.text} null, ${type.text} ${pointer}`);
+  }
+
+  private load(type: Type, fields: readonly Field[]): string {
+    if (type.kind === 'struct' || type.kind === 'array') {
+      return membersWith(type, fields).reduce(
+        (whole, [member, own], at) =>
+          this.emit(`insertvalue ${type.text} ${whole}, ${member.text} ${this.load(member, own)}, ${at}`),
+        'undef',
+      );
+    }
+    const { bits, stored, address } = this.access('%input', type, fields[0]);
+    return this.cast(
+      'bitcast',
+      this.cast('trunc', this.emit(`load ${stored.text}, ${address}`), stored, bits),
+      bits,
+      type,
+    );
+  }
+
+  private store(value: string, type: Type, fields: readonly Field[]): void {
+    if (type.kind === 'struct' || type.kind === 'array') {
+      for (const [at, [member, own]] of membersWith(type, fields).entries())
+        this.store(this.emit(`extractvalue ${type.text} ${value}, ${at}`), member, own);
+      return;
+    }
+    const { bits, stored, address } = this.access('%output', type, fields[0]);
+    const widened = this.cast('zext', this.cast('bitcast', value, type, bits), bits, stored);
+    this.lines.push(`  store ${stored.text} ${widened}, ${address}`);
+  }
+}
+
+function membersWith(type: Type, fields: readonly Field[]): [Type, Field[]][] {
+  const left = [...fields];
+  return Array.from({ length: memberCount(type) }, (_, at) => {
+    const member = memberOf(type, at) as Type;
+    return [member, left.splice(0, laneCount(member))];
+  });
+}
+
+/** The arena that buffers lie in, and a copy that is compiled once instead of in every case. */
+function memorySupport(arena: Type, pointer: string): string {
+  return `@halfcheck.arena = internal global ${arena.text} zeroinitializer, align ${pageBytes}
+
+define internal void @halfcheck.copy(${pointer} %to, ${pointer} %from, i32 %size) noinline nounwind {
+entry:
+  br label %test
+test:
+  %at = phi i32 [ 0, %entry ], [ %next, %move ]
+  %more = icmp ult i32 %at, %size
+  br i1 %more, label %move, label %done
+move:
+  %source = getelementptr i8, ${pointer} %from, i32 %at
+  %target = getelementptr i8, ${pointer} %to, i32 %at
+  %byte = load i8, ${pointer} %source
+  store i8 %byte, ${pointer} %target
+  %next = add i32 %at, 1
+  br label %test
+done:
+  ret void
+}
+`;
+}
+
+/** All that a call of the function depends on, unless it has memory of its own to fill. */
+function plainSignature({ program: { fn }, memory }: Crossing): string | undefined {
+  if (memory || fn.variadic) return undefined;
+  const parameters = fn.parameters.map(({ type, attributes }) => `${type.text} ${spellPassing(attributes)}`);
+  return `${spellPassing(fn.resultAttributes)}${fn.resultType.text} ${parameters.join()}`;
+}
+
+/** One module: a copy of each function and all that it reaches, then the dispatcher that calls them. */
+export function dispatchingModule(crossings: readonly Crossing[], { llvmVersion, callsIndirectly }: Machine): string {
+  const copies = crossings.map(({ program, shape }, index) => {
+    const inputs = shape.objects.flatMap(({ role, owner }) => (role === 'global' ? [owner] : []));
+    return privateCopy(program.module, prefixAt(index), inputs);
+  });
+  const functions = printModule(mergeModules(copies));
+  // LLVM 15 and 16 read either kind of pointer, but not both in one module.
+  const version = llvmVersion ?? Number.POSITIVE_INFINITY;
+  const typedPointers =
+    version < 17 && !/(?<![%@.\w])ptr\b/.test(functions) && (version < 15 || /\*[ ,)]/.test(functions));
+  const arena = arrayType(Math.max(1, ...crossings.map(({ memory }) => memory?.arenaBytes ?? 0)), i8);
+  const writer = new Writer(typedPointers, arena);
+  const firstWith = new Map<string, number>();
+  const cases = crossings.map((crossing, index) => {
+    const signature = callsIndirectly && !typedPointers ? plainSignature(crossing) : undefined;
+    const known = signature === undefined ? undefined : firstWith.get(signature);
+    if (known === undefined) writer.addCase(crossing, index, signature !== undefined);
+    if (signature !== undefined) firstWith.set(signature, known ?? index);
+    return ` i32 ${index}, label %case${known ?? index}`;
+  });
+  const pointer = writer.pointerTo(i8).text;
+  const table = `[${crossings.length} x ptr]`;
+  const callees = crossings.map(({ program }, index) => `ptr @${spellName(prefixAt(index) + program.fn.name)}`);
+  const lookUp = `  %entry = getelementptr ${table}, ptr @halfcheck.table, i32 0, i32 %function
+  %callee = load ptr, ptr %entry
+`;
+  return `${functions}
+${crossings.some(({ memory }) => memory) ? memorySupport(arena, pointer) : ''}
+${firstWith.size > 0 ? `@halfcheck.table = internal constant ${table} [${callees.join(', ')}]` : ''}
+define void @${entrySymbol}(i32 %function, ${pointer} %input, ${pointer} %output) nounwind {
+${firstWith.size > 0 ? lookUp : ''}  switch i32 %function, label %none [${cases.join('')} ]
+none:
+  ret void
+${writer.lines.join('\n')}
+}
+`;
+}

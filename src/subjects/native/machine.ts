@@ -1,0 +1,56 @@
+import type { Failure } from '../../system/split-batch.ts';
+
+/** The inputs of one function, as rows of bytes. */
+export interface Block {
+  /** Its position among the functions that were compiled together. */
+  readonly index: number;
+  readonly rows: number;
+  readonly inputBytes: number;
+  readonly outputBytes: number;
+  readonly data: Uint8Array;
+}
+
+/** Why the code did not finish a row. */
+export interface Stop {
+  readonly reason: string;
+  /** False if the machine may be at fault, as with an instruction that it lacks. */
+  readonly blamesCode: boolean;
+}
+
+/** The rows of results, block after block. With a `stop`, they end just before the row that did not finish. */
+export interface Run {
+  readonly output: Uint8Array;
+  readonly stop?: Stop;
+}
+
+/** It gives a `Failure` if it cannot tell which row went wrong. */
+export type Executable = (blocks: readonly Block[]) => Promise<Run | Failure>;
+
+/** A way to compile IR and run it. */
+export interface Machine {
+  /** What a finding names in place of a pass. */
+  readonly pipeline: string;
+  readonly triple: string | undefined;
+  /** The layout that the code is compiled with, if that does not depend on the module. */
+  readonly dataLayout: string | undefined;
+  /** For a module without a layout, if the machine has none either. */
+  readonly fallbackLayout?: string;
+  readonly llvmVersion: number | undefined;
+  /** Address spaces from this one up are not plain memory. */
+  readonly firstSpecialAddressSpace?: number;
+  /** Whether a computed NaN may have all its fraction bits set, as on some GPUs. */
+  readonly ownNans?: boolean;
+  /** Whether even an exact conversion to bfloat goes wrong, so that nothing with bfloat can be judged. */
+  readonly spoilsBfloat?: boolean;
+  /** Whether calls through a pointer are sure to work. Functions of one signature then share the code that calls them. */
+  readonly callsIndirectly?: boolean;
+  readonly onWarning?: (message: string) => void;
+  /** Compiles a module that has a dispatcher. The empty folder is its own for as long as it is run. */
+  load(text: string, folder: string): Promise<Executable | Failure>;
+}
+
+export const hang: Stop = { reason: 'the compiled code does not end', blamesCode: true };
+export const trap = (cause: string): Stop => ({ reason: `the compiled code traps (${cause})`, blamesCode: true });
+
+export const outputSize = (blocks: readonly Block[]): number =>
+  blocks.reduce((total, { rows, outputBytes }) => total + rows * outputBytes, 0);

@@ -1,0 +1,44 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { version } from './version.ts';
+
+const digestBytes = 32;
+const digestOf = (data: string | Uint8Array): Buffer => createHash('sha256').update(data).digest();
+const cacheFolder = (): string => join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'halfcheck');
+
+function read(name: string): Buffer | undefined {
+  try {
+    const stored = readFileSync(join(cacheFolder(), name));
+    const contents = stored.subarray(digestBytes);
+    return digestOf(contents).equals(stored.subarray(0, digestBytes)) ? contents : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function write(name: string, contents: Buffer): void {
+  try {
+    mkdirSync(cacheFolder(), { recursive: true });
+    const draft = join(cacheFolder(), `${name}.${randomUUID()}`);
+    try {
+      writeFileSync(draft, Buffer.concat([digestOf(contents), contents]));
+      renameSync(draft, join(cacheFolder(), name));
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  } catch {
+    // Without a cache, the next run only takes longer.
+  }
+}
+
+/** What `make` gave before for this key, from the user's cache folder. A damaged entry is made again. */
+export async function cached(key: readonly unknown[], make: () => Promise<Buffer>): Promise<Buffer> {
+  const name = digestOf(JSON.stringify([version, ...key])).toString('hex');
+  const known = read(name);
+  if (known) return known;
+  const made = await make();
+  write(name, made);
+  return made;
+}

@@ -1,0 +1,36 @@
+import { createHash } from 'node:crypto';
+import { accessSync, constants, createReadStream, statSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** The file that running this command would start. */
+export function findExecutable(command: string): string | undefined {
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  return (command.includes('/') ? [command] : folders.map((folder) => join(folder, command))).find(isExecutable);
+}
+
+/** SHA-256 of the command's executable, if that can be found and read. */
+export async function hashOfTool(command: string): Promise<string | undefined> {
+  const path = findExecutable(command);
+  if (path === undefined) return undefined;
+  const hash = createHash('sha256');
+  try {
+    for await (const chunk of createReadStream(path)) hash.update(chunk);
+  } catch {
+    return undefined;
+  }
+  return hash.digest('hex');
+}
+
+/** The installed forms of an LLVM tool, the newest first. */
+export function installedVersions(tool: string): string[] {
+  return [...Array.from({ length: 28 }, (_, back) => `${tool}-${40 - back}`), tool].filter(findExecutable);
+}

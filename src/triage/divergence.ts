@@ -1,0 +1,140 @@
+import { isNan } from '../../interp/float/format.ts';
+import { type Instruction, resultOf } from '../../interp/ir/instructions.ts';
+import { instructionsOf } from '../../interp/ir/module.ts';
+import { isNumbered } from '../../interp/ir/names.ts';
+import type { Type } from '../../interp/ir/types.ts';
+import { laneTypes } from '../../interp/ir/types.ts';
+import type { Value } from '../../interp/ir/values.ts';
+import type { Lane } from '../../interp/reference/lanes.ts';
+import { Pending, Pointer, peek, sampleOf } from '../../interp/reference/lanes.ts';
+import { Trace } from '../../interp/reference/trace.ts';
+import { POISON } from '../../interp/semantics/lane-semantics.ts';
+import type { Finding } from '../check/finding.ts';
+
+/** The first place where the two programs part on the failing input. */
+export interface Parting {
+  readonly before: Value;
+  readonly after: Value;
+  readonly expected: readonly Lane[];
+  readonly actual: readonly Lane[];
+}
+
+export interface Traces {
+  readonly before: Trace;
+  /** Undefined for machine code. */
+  readonly after: Trace | undefined;
+}
+
+export function tracesOf({ before, after, shape, input, mismatch }: Finding): Traces {
+  return {
+    before: new Trace(before, shape, input, mismatch.before),
+    after: after && new Trace(after, shape, input, mismatch.after),
+  };
+}
+
+const definitionIn = ({ definitions }: Trace, value: Value): Instruction | undefined =>
+  value.kind === 'local' ? definitions.get(value.name) : undefined;
+
+/** The earliest value that both programs have under one name, as passes mostly keep it, and that differs. */
+function partingByName(before: Trace, after: Trace): Parting | undefined {
+  const later = new Map<string | undefined, (readonly Lane[])[]>();
+  for (const { instruction, result } of after.events.toReversed()) {
+    if (after.definitions.get(instruction.name) === instruction)
+      later.set(instruction.name, [...(later.get(instruction.name) ?? []).slice(-63), result]);
+  }
+  for (const { instruction, result } of before.events) {
+    const { name, type } = instruction;
+    const twin = after.definitions.get(name);
+    if (
+      name === undefined ||
+      isNumbered(name) ||
+      before.definitions.get(name) !== instruction ||
+      twin?.type.text !== type.text
+    )
+      continue;
+    const actual = later.get(name)?.pop();
+    if (actual && differingLane(type, result, actual) >= 0)
+      return { before: resultOf(instruction), after: resultOf(twin), expected: result, actual };
+  }
+  return undefined;
+}
+
+function partingOf(
+  before: Trace,
+  after: Trace,
+  old: Value | undefined,
+  actual: Value | undefined,
+): Parting | undefined {
+  if (!old || !actual) return undefined;
+  const parting = { before: old, after: actual, expected: before.lanesOf(old), actual: after.lanesOf(actual) };
+  return differingLane(old.type, parting.expected, parting.actual) >= 0 ? parting : undefined;
+}
+
+/** What is returned, stored or passed to a call, in order. */
+function outputsOf({ program }: Trace): Value[] {
+  return instructionsOf(program.fn).flatMap(({ op, operands }) =>
+    op === 'ret' || op === 'store' ? operands.slice(0, 1) : op === 'call' ? operands : [],
+  );
+}
+
+export function findParting({ before, after }: Traces): Parting | undefined {
+  if (!after) return undefined;
+  const outputs = outputsOf(after);
+  let parting =
+    partingByName(before, after) ??
+    outputsOf(before)
+      .map((old, index) => partingOf(before, after, old, outputs[index]))
+      .find(Boolean);
+  // While both programs do the same thing, the difference lies in an operand.
+  for (const seen = new Set<Instruction>(); parting; ) {
+    const [old, actual] = [definitionIn(before, parting.before), definitionIn(after, parting.after)];
+    if (!old || old.op !== actual?.op || old.op === 'select' || old.op === 'phi' || seen.has(old)) break;
+    seen.add(old);
+    const isKept = (operand: Value): boolean =>
+      actual.operands.some((other) => before.lanesOf(operand).length > 0 && !partingOf(before, after, operand, other));
+    const earlier = old.operands
+      .map((operand, index) =>
+        isKept(operand) ? undefined : partingOf(before, after, operand, actual.operands[index]),
+      )
+      .find(Boolean);
+    if (earlier?.before.kind !== 'local') break;
+    parting = earlier;
+  }
+  return parting;
+}
+
+/** The instructions behind a value, back to those that the other program has too, with the same value. */
+export function rewrittenBehind(own: Trace, other: Trace | undefined, root: Value): Instruction[] {
+  const found = new Set<Instruction>();
+  const add = (value: Value, isRoot: boolean): void => {
+    const instruction = definitionIn(own, value);
+    const twin = other && definitionIn(other, value);
+    const isKept = !isRoot && twin?.op === instruction?.op && twin?.flags.join() === instruction?.flags.join();
+    if (instruction && !(isKept && other && differingLane(value.type, own.lanesOf(value), other.lanesOf(value)) < 0))
+      found.add(instruction);
+  };
+  add(root, true);
+  for (const { operands } of found) for (const operand of operands) add(operand, false);
+  return [...found];
+}
+
+/** The first lane in which the new value is not one that the old value permits; -1 if there is none, or no telling. */
+export function differingLane(type: Type, old: readonly Lane[], actual: readonly Lane[]): number {
+  if (old.length !== actual.length) return -1;
+  const types = laneTypes(type);
+  return old.findIndex((lane, index) => {
+    const [expected, seen] = [peek(lane), peek(actual[index])];
+    const [sample, sampleNow] = [sampleOf(lane), sampleOf(actual[index])];
+    if (typeof expected !== 'bigint' || seen instanceof Pointer) return false;
+    const laneType = types[index];
+    const computedNow = sampleNow instanceof Pending && sampleNow.computedNan !== undefined;
+    if (!(sample instanceof Pending))
+      return expected !== seen || (computedNow && laneType?.kind === 'float' && isNan(laneType.format, expected));
+    const bothNan =
+      sample.computedNan &&
+      typeof seen === 'bigint' &&
+      isNan(sample.computedNan, seen) &&
+      isNan(sample.computedNan, expected);
+    return !bothNan && !sample.options.some((option) => option === seen || option === POISON);
+  });
+}

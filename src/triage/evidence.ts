@@ -1,0 +1,108 @@
+import { type Finding, leadingDifference } from '../check/finding.ts';
+import {
+  asBoth,
+  asHex,
+  type Shown,
+  type Style,
+  showArguments,
+  showLane,
+  showResult,
+  showSurroundings,
+  spell,
+} from '../check/shown-values.ts';
+import type { Ruling, Verdict } from '../check/verdict.ts';
+import { type Cause, causeOf, type MismatchClass } from '../triage/cause.ts';
+
+/** A mismatch as JSON has it. */
+export interface Evidence {
+  readonly pass?: string;
+  readonly class: MismatchClass;
+  readonly args: readonly Shown[];
+  readonly surroundings?: Readonly<Record<string, Shown>>;
+  /** The results; or, with `memory` or `call`, the values there. */
+  readonly expected: Shown;
+  readonly actual: Shown;
+  readonly memory?: { readonly buffer: string; readonly offset: number };
+  readonly call?: string;
+  /** The cause of UB. */
+  readonly reason?: string;
+  /** The same for people, with decimals. */
+  readonly lines: readonly string[];
+}
+
+/** What became of one function, as JSON has it. */
+export interface FunctionResult extends Partial<Evidence> {
+  readonly file: string;
+  readonly function: string;
+  readonly verdict: Verdict;
+  readonly inputs: number;
+  readonly skipped?: number;
+}
+
+function showDifference(
+  { shape, mismatch }: Finding,
+  style: Style,
+): Pick<Evidence, 'expected' | 'actual' | 'memory' | 'call' | 'reason'> {
+  const difference = leadingDifference(mismatch);
+  if (difference.kind === 'calls') {
+    const [expected, actual] = [difference.expected, difference.actual].map((name) =>
+      name === undefined ? 'no call' : `a call of @${name}`,
+    );
+    return { expected, actual, call: difference.expected ?? difference.actual };
+  }
+  if (difference.kind === 'ub' || difference.place.kind === 'result') {
+    const [expected, actual] = [mismatch.before, mismatch.after].map((outcome) =>
+      showResult(shape.resultType, outcome, style),
+    );
+    return { expected, actual, reason: difference.kind === 'ub' ? difference.reason : undefined };
+  }
+  const { place, type } = difference;
+  const [expected, actual] = [showLane(type, difference.expected, style), showLane(type, difference.actual, style)];
+  if (place.kind === 'argument') return { expected, actual, call: place.callee };
+  const origin = shape.objects.find(({ name }) => name === place.object)?.originBytes ?? 0;
+  return { expected, actual, memory: { buffer: place.object, offset: place.offsetBytes - origin } };
+}
+
+const elementsShown = 8;
+
+function describe(finding: Finding): string[] {
+  const { shape, input, before } = finding;
+  const given = [
+    ...showArguments(shape, input, asBoth).map((value, position): [string, Shown] => [
+      `%${before.fn.parameters[position].name}`,
+      value,
+    ]),
+    ...Object.entries(showSurroundings(shape, input, asBoth) ?? {}),
+  ].map(([name, value]) => `${name} = ${spell(value, elementsShown)}`);
+  const { expected, actual, memory, call, reason } = showDifference(finding, asBoth);
+  const inputLines = given.join(', ').length <= 100 ? [given.join(', ') || 'none'] : given;
+  return [
+    ...inputLines.map((line, index) => (index === 0 ? 'input' : '').padEnd(10) + line),
+    ...(memory ? [`where     ${memory.buffer}, at byte offset ${memory.offset}`] : []),
+    ...(call === undefined ? [] : [`where     the call of @${call}`]),
+    `expected  ${spell(expected)}`,
+    `actual    ${spell(actual)}${reason ? `: ${reason}` : ''}`,
+  ];
+}
+
+export function evidenceOf(finding: Finding, cause: Cause = causeOf(finding)): Evidence {
+  const { pass, shape, input } = finding;
+  return {
+    pass,
+    class: cause.class,
+    args: showArguments(shape, input, asHex),
+    surroundings: showSurroundings(shape, input, asHex),
+    ...showDifference(finding, asHex),
+    lines: describe(finding),
+  };
+}
+
+/** Of several mismatches in one function, the earliest that is not ignored is shown. */
+export function resultOf(file: string, name: string, ruling: Ruling, ignored: readonly string[]): FunctionResult {
+  const { verdict, inputs, skipped, pass, reason, findings = [] } = ruling;
+  const common = { file, function: name, verdict, inputs, skipped };
+  if (verdict !== 'mismatch') return { ...common, pass, reason };
+  const shown = findings.map((finding) => evidenceOf(finding));
+  const evidence = shown.find((candidate) => !ignored.includes(candidate.class));
+  return evidence ? { ...common, ...evidence } : { ...common, verdict: 'passed', reason: `ignored: ${shown[0].class}` };
+}
