@@ -1,6 +1,6 @@
 // Bug finding, from generation alone: the groups that campaigns find and when, and how soon each known miscompile of
-// ../shared/miscompiles is among them. In the environment, ONLY picks campaigns by a pattern, SCALE multiplies their
-// times, JOBS and SEED go to `fuzz`, and RUNS is a folder to keep them in. A run that is there already is only read.
+// test/fixtures/miscompiles is among them. In the environment, ONLY picks campaigns by a pattern, SCALE multiplies
+// their times, JOBS and SEED go to `fuzz`, and RUNS is a folder to keep them in. A run already there is only read.
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -10,7 +10,7 @@ import { recognisers } from './support/known-bugs.js';
 import { cli, optionWords } from './support/measure.js';
 
 const { ONLY = '', SCALE = 1, JOBS = 2, SEED = 1, RUNS = `reports/runs/bugs-${Date.now()}` } = process.env;
-const casesFolder = fileURLToPath(new URL('../../shared/miscompiles', import.meta.url));
+const casesFolder = fileURLToPath(new URL('../test/fixtures/miscompiles', import.meta.url));
 
 const vectorising = { target: 'aarch64', 'opt-flags': '-mattr=+fullfp16 -slp-threshold=-100' };
 /** Ten minutes for each version. */
@@ -86,7 +86,6 @@ export async function run() {
   );
   console.log(`${'campaign'.padEnd(30)}   seconds  programs    groups by a tenth, half and all of the time`);
   const results = campaigns.map((campaign) => ({ subject: campaign[2], groups: groupsOf(campaign) }));
-  if (!existsSync(casesFolder)) return console.log('the known miscompiles are not here, so none is looked for');
   const found = { opt: [], llc: [] };
   console.log(`\n${'known miscompile'.padEnd(40)}first seen`);
   for (const name of readdirSync(casesFolder).filter((each) => each in recognisers)) {

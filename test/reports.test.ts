@@ -24,10 +24,10 @@ test('the published findings of instcombine show again', async (context) => {
   const standings = {};
   for (const name of names) standings[name] = await standingOf(exampleIn(name), 'opt-22');
   expect(standings).toEqual(Object.fromEntries(names.map((name) => [name, 'wrong'])));
-}, 120_000);
+});
 
 test('a crash of another kind is not taken for the same one', async (context) => {
   needTools(context, 'opt-22');
   const example = { ...exampleIn('fcmp-bitcast-half-bfloat'), reason: 'killed by SIGSEGV' };
   expect(await standingOf(example, 'opt-22')).toBe('unknown');
-}, 60_000);
+});

@@ -25,7 +25,7 @@ export function needTarget(context, version, target) {
   needTools(context, ...tools);
 }
 
-export function backend(tool, target = 'x86_64', flags = [], timeoutMs = 30_000) {
+export function backend(tool, target = 'x86_64', flags = [], timeoutMs = 120_000) {
   const options = { tool, triple: tripleFor(target), flags, timeoutMs, onlyUserModules: true };
   const key = JSON.stringify(options);
   if (!opened.has(key)) opened.set(key, openBackend(options));

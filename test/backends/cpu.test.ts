@@ -9,7 +9,7 @@ const portable = readFileSync(projectPath('test/backends/portable.ll'), 'utf8');
 const product = 'define half @f(half %a, half %b) {\n %r = fmul half %a, %b\n ret half %r\n}';
 const unchecked = (rulings) => Object.entries(rulings).filter(([, { verdict }]) => !/^p(?:assed|roved)$/.test(verdict));
 
-describe('code that llc compiles rightly', { timeout: 120_000 }, () => {
+describe('code that llc compiles rightly', () => {
   test.for(targets.map(({ name }) => name))(
     'passes on %s, whatever the file says of its target',
     async (name, context) => {
@@ -50,7 +50,7 @@ describe('code that llc compiles rightly', { timeout: 120_000 }, () => {
   });
 });
 
-describe('our run-time library', { timeout: 120_000 }, () => {
+describe('our run-time library', () => {
   const cast = (op, from, to) =>
     `define ${to} @${from}.${to}(${from} %a) { %r = ${op} ${from} %a to ${to}  ret ${to} %r }`;
   const call = (name, type, arity) => {

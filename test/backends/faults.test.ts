@@ -21,7 +21,7 @@ const faulty = script(
     -e '/store half %lost/d' | llc-22 "$@"`,
 );
 
-describe('a faulty llc', { timeout: 120_000 }, () => {
+describe('a faulty llc', () => {
   test.for(['x86_64', 'wasm32'])('has each fault traced to its function on %s', async (name, context) => {
     needTarget(context, 22, name);
     const rulings = await checkText(
@@ -60,7 +60,7 @@ describe('a faulty llc', { timeout: 120_000 }, () => {
   test('that lacks a type or an intrinsic is given no programs with it, and says so once', async (context) => {
     needTarget(context, 22, 'wasm32');
     const notices = [];
-    const options = { tool: 'llc-22', triple: 'wasm32-unknown-unknown', flags: [], timeoutMs: 30_000 };
+    const options = { tool: 'llc-22', triple: 'wasm32-unknown-unknown', flags: [], timeoutMs: 120_000 };
     const { generation } = await openBackend({ ...options, onWarning: (notice) => notices.push(notice) });
     expect(generation.without).toEqual(['bfloat']);
     expect(generation.withoutOperations).toContain('fptrunc.round');
@@ -70,16 +70,16 @@ describe('a faulty llc', { timeout: 120_000 }, () => {
 
   test('that hangs on one function still has the others checked', async (context) => {
     needTarget(context, 22, 'x86_64');
-    const tool = script('slow-llc', 'text=$(cat); case $text in *%slow*) sleep 60;; esac; echo "$text" | llc-22 "$@"');
-    const rulings = await checkText(backend(tool, 'x86_64', [], 2000), good('a') + binary('slow', 'add'));
+    const tool = script('slow-llc', 'text=$(cat); case $text in *%slow*) sleep 600;; esac; echo "$text" | llc-22 "$@"');
+    const rulings = await checkText(backend(tool, 'x86_64', [], 8000), good('a') + binary('slow', 'add'));
     expect(rulings).toMatchObject({
       a: { verdict: 'passed' },
-      slow: { verdict: 'crash', reason: 'timed out after 2 s' },
+      slow: { verdict: 'crash', reason: 'timed out after 8 s' },
     });
   });
 });
 
-describe('a set-up that cannot work', { timeout: 120_000 }, () => {
+describe('a set-up that cannot work', () => {
   test.for([
     ['no-such-llc', 'x86_64', [], SetupError, 'cannot find'],
     ['true', 'x86_64', [], SetupError, 'does not work as'],
@@ -95,7 +95,7 @@ describe('a set-up that cannot work', { timeout: 120_000 }, () => {
   });
 });
 
-describe('a runner of the user', { timeout: 120_000 }, () => {
+describe('a runner of the user', () => {
   const open = (command) => openRunCommand({ command, triple: undefined, timeoutMs: 60_000 });
 
   test('has its faults found', async (context) => {

@@ -3,13 +3,11 @@ import { expect, test } from 'vitest';
 import { thorough } from '../../src/check/effort.ts';
 import { architectureOf } from '../../src/subjects/common/triples.ts';
 import { causeOf } from '../../src/triage/cause.ts';
-import { hasShared, needShared, sharedPath } from '../support/environment.ts';
+import { fixturePath } from '../support/environment.ts';
 import { backend, checkText, needTarget } from './cpu-support.ts';
 
-const read = (name, file) => readFileSync(sharedPath(`miscompiles/${name}/${file}`), 'utf8');
-const cases = hasShared
-  ? readdirSync(sharedPath('miscompiles')).filter((name) => /^llc-(?!nvptx)/.test(name))
-  : ['none'];
+const read = (name, file) => readFileSync(fixturePath(`miscompiles/${name}/${file}`), 'utf8');
+const cases = readdirSync(fixturePath('miscompiles')).filter((name) => /^llc-(?!nvptx)/.test(name));
 const classes = [
   [/-fma-/, 'double-rounding'],
   [/excess/, 'excess-precision'],
@@ -17,8 +15,7 @@ const classes = [
   [/zero$/, 'signed-zero'],
 ];
 
-test.for(cases)('%s is caught without being told the input', { timeout: 120_000 }, async (name, context) => {
-  needShared(context);
+test.for(cases)('%s is caught without being told the input', async (name, context) => {
   const { triple, flags, wrongIn } = JSON.parse(read(name, 'case.json'));
   const version = Math.max(...wrongIn);
   needTarget(context, version, architectureOf(triple));
@@ -32,7 +29,7 @@ test.for(cases)('%s is caught without being told the input', { timeout: 120_000 
 test.for([
   ['x86_64', '%r = call half @llvm.fma.f16(half %a, half %b, half %c)', 'double-rounding'],
   ['wasm32', '%sum = fadd half %a, %b\n %r = fsub half %sum, %c', 'excess-precision'],
-])('llc-16 is found to round wrongly on %s', { timeout: 120_000 }, async ([target, body, expected], context) => {
+])('llc-16 is found to round wrongly on %s', async ([target, body, expected], context) => {
   needTarget(context, 16, target);
   const text = `declare half @llvm.fma.f16(half, half, half)
     define half @f(half %a, half %b, half %c) {\n ${body}\n ret half %r\n}`;

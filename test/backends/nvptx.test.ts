@@ -10,11 +10,10 @@ import { mergeModules } from '../../interp/ir/reach.ts';
 import { quick } from '../../src/check/effort.ts';
 import { openBackend } from '../../src/subjects/llc/open.ts';
 import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
-import { needShared, needTools, sharedPath } from '../support/environment.ts';
+import { fixturePath, needShared, needTools, sharedPath } from '../support/environment.ts';
 
 const file = scratchFiles();
-const slow = 120_000;
-const open = (tool, flags) => openBackend({ tool, triple: 'nvptx64-nvidia-cuda', flags, timeoutMs: slow });
+const open = (tool, flags) => openBackend({ tool, triple: 'nvptx64-nvidia-cuda', flags, timeoutMs: 120_000 });
 
 async function check(backend, module) {
   const names = judgedFunctions(module).map(({ name }) => name);
@@ -24,76 +23,59 @@ async function check(backend, module) {
 
 const agrees = ({ verdict }) => verdict === 'passed' || verdict === 'proved';
 
-test(
-  'check catches the inexact frem',
-  async (context) => {
-    needTools(context, 'llc-22');
-    needShared(context);
-    const input = sharedPath('miscompiles/llc-nvptx-frem-inexact/input.ll');
-    const { code, results } = await halfcheckJson(['check', input, '--llc', 'llc-22', '--target', 'nvptx64']);
-    expect([code, results[0].verdict, results[0].class]).toEqual([1, 'mismatch', 'remainder']);
-  },
-  slow,
-);
+test('check catches the inexact frem', async (context) => {
+  needTools(context, 'llc-22');
+  const input = fixturePath('miscompiles/llc-nvptx-frem-inexact/input.ll');
+  const { code, results } = await halfcheckJson(['check', input, '--llc', 'llc-22', '--target', 'nvptx64']);
+  expect([code, results[0].verdict, results[0].class]).toEqual([1, 'mismatch', 'remainder']);
+});
 
 test.for([
   ['llc-22', '-mcpu=sm_52'],
   ['llc-22', '-mcpu=sm_90'],
   ['llc-16', '-mcpu=sm_53 -O0'],
   ['llc-16', '-mcpu=sm_80 --nvptx-no-f16-math'],
-])(
-  '%s %s: generated programs are wrong only where they hold a known fault',
-  { timeout: slow },
-  async ([tool, flags], context) => {
-    needTools(context, tool);
-    const backend = await open(tool, flags.split(' '));
-    const programs = Array.from({ length: 60 }, (_, index) =>
-      generateProgram(randomFor(1, index), `f${index}`, backend.generation),
-    );
-    const results = await check(backend, mergeModules(programs.map(({ module }) => module)));
-    const knownFault = /frem|llvm\.(?:fma|fmuladd|ldexp)|fpto.i .* to (?:<\d+ x )?i1\b|itofp .* to (?:<\d+ x )?bfloat/;
-    // Without bfloat instructions, a sign operation goes through float, and the way back quiets a signalling NaN.
-    const quietsBfloat = /(?:fabs|copysign)\.(?:v\d+)?bf16|fneg .*bfloat/;
-    const isExplained = (index) => {
-      const text = printModule(programs[index].module);
-      return knownFault.test(text) || (flags === '-mcpu=sm_52' && quietsBfloat.test(text));
-    };
-    expect(results.filter(({ verdict }, index) => verdict === 'mismatch' && !isExplained(index))).toEqual([]);
-    expect(
-      results.filter(({ verdict }) => verdict === 'unsupported' || verdict === 'undecided').length,
-    ).toBeLessThanOrEqual(3);
-  },
-);
+])('%s %s: generated programs are wrong only where they hold a known fault', async ([tool, flags], context) => {
+  needTools(context, tool);
+  const backend = await open(tool, flags.split(' '));
+  const programs = Array.from({ length: 60 }, (_, index) =>
+    generateProgram(randomFor(1, index), `f${index}`, backend.generation),
+  );
+  const results = await check(backend, mergeModules(programs.map(({ module }) => module)));
+  const knownFault = /frem|llvm\.(?:fma|fmuladd|ldexp)|fpto.i .* to (?:<\d+ x )?i1\b|itofp .* to (?:<\d+ x )?bfloat/;
+  // Without bfloat instructions, a sign operation goes through float, and the way back quiets a signalling NaN.
+  const quietsBfloat = /(?:fabs|copysign)\.(?:v\d+)?bf16|fneg .*bfloat/;
+  const isExplained = (index) => {
+    const text = printModule(programs[index].module);
+    return knownFault.test(text) || (flags === '-mcpu=sm_52' && quietsBfloat.test(text));
+  };
+  expect(results.filter(({ verdict }, index) => verdict === 'mismatch' && !isExplained(index))).toEqual([]);
+  expect(
+    results.filter(({ verdict }) => verdict === 'unsupported' || verdict === 'undecided').length,
+  ).toBeLessThanOrEqual(3);
+});
 
-test(
-  'a campaign finds by itself that half frem is wrong',
-  async (context) => {
-    needTools(context, 'llc-22');
-    const words = ['fuzz', '--llc', 'llc-22', '--target', 'nvptx64', '--seed', '1', '--programs', '60', '--jobs', '1'];
-    const { findings } = await halfcheckJson([...words, '--out', file('run')]);
-    expect(findings.map((finding) => finding.class)).toContain('remainder');
-  },
-  slow,
-);
+test('a campaign finds by itself that half frem is wrong', async (context) => {
+  needTools(context, 'llc-22');
+  const words = ['fuzz', '--llc', 'llc-22', '--target', 'nvptx64', '--seed', '1', '--programs', '60', '--jobs', '1'];
+  const { findings } = await halfcheckJson([...words, '--out', file('run')]);
+  expect(findings.map((finding) => finding.class)).toContain('remainder');
+});
 
-test.for(['sm_52', 'sm_80'])(
-  "LLVM's own half tests get verdicts on %s",
-  { timeout: slow },
-  async (processor, context) => {
-    needTools(context, 'llc-22');
-    needShared(context);
-    const backend = await open('llc-22', [`-mcpu=${processor}`]);
-    for (const name of ['f16', 'f16x2']) {
-      const text = readFileSync(sharedPath(`outside/llvm/nvptx-${name}-instructions.ll`), 'utf8');
-      const others = (await check(backend, readModule(text))).filter((result) => !agrees(result));
-      expect(others.map((result) => `${result.function} ${result.verdict}`)).toEqual([
-        'test_frem mismatch',
-        'test_sin crash',
-        'test_cos crash',
-      ]);
-    }
-  },
-);
+test.for(['sm_52', 'sm_80'])("LLVM's own half tests get verdicts on %s", async (processor, context) => {
+  needTools(context, 'llc-22');
+  needShared(context, 'outside');
+  const backend = await open('llc-22', [`-mcpu=${processor}`]);
+  for (const name of ['f16', 'f16x2']) {
+    const text = readFileSync(sharedPath(`outside/llvm/nvptx-${name}-instructions.ll`), 'utf8');
+    const others = (await check(backend, readModule(text))).filter((result) => !agrees(result));
+    expect(others.map((result) => `${result.function} ${result.verdict}`)).toEqual([
+      'test_frem mismatch',
+      'test_sin crash',
+      'test_cos crash',
+    ]);
+  }
+});
 
 const kernel = `
 @bias = addrspace(1) global half 1.0
@@ -131,20 +113,16 @@ define ptx_kernel void @scale(ptr %p, ptr byval({ half, half }) align 2 %by, <4 
   ret void
 }`;
 
-test.for(['llc-22', 'llc-16'])(
-  'compare runs one work-item of a kernel from %s',
-  { timeout: slow },
-  async (tool, context) => {
-    needTools(context, tool);
-    const ptx = await (await open(tool, [])).apply(readModule(kernel));
-    const compare = (text) => halfcheckJson(['compare', file('kernel.ll', kernel), '-'], { input: text });
-    const right = await compare(ptx);
-    expect([right.code, right.results[0].verdict]).toEqual([0, 'passed']);
-    expect(right.stderr).toMatch(/model.*GPU/);
-    expect((await compare(ptx.replace('sub.rn.f16', 'add.rn.f16'))).code).toBe(1);
-    expect((await compare(ptx.replace('%tid.x', '%tid.y'))).code).toBe(1);
-  },
-);
+test.for(['llc-22', 'llc-16'])('compare runs one work-item of a kernel from %s', async (tool, context) => {
+  needTools(context, tool);
+  const ptx = await (await open(tool, [])).apply(readModule(kernel));
+  const compare = (text) => halfcheckJson(['compare', file('kernel.ll', kernel), '-'], { input: text });
+  const right = await compare(ptx);
+  expect([right.code, right.results[0].verdict]).toEqual([0, 'passed']);
+  expect(right.stderr).toMatch(/model.*GPU/);
+  expect((await compare(ptx.replace('sub.rn.f16', 'add.rn.f16'))).code).toBe(1);
+  expect((await compare(ptx.replace('%tid.x', '%tid.y'))).code).toBe(1);
+});
 
 test.each([
   ['', /after\.ptx:1:1: expected \.version/],

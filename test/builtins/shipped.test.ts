@@ -69,7 +69,7 @@ test.for([
   ['i32', 'i', 'i32', (bits) => Number(BigInt.asIntN(32, bits))],
   ['ui64', 'm', 'i64', Number],
 ])('conversions from %s round as TestFloat implies', ([suite, code, type, numberOf], context) => {
-  needShared(context);
+  needShared(context, 'testfloat');
   const all = readTestFloat(`${suite}_to_f16`).filter(({ operands }) => !Number.isNaN(numberOf(operands[0])));
   const cases = all.filter((_, index) => index % Math.ceil(all.length / 1500) === 0);
   const rows = cases.map(({ operands }) => hex(operands[0]));

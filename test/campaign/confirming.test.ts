@@ -36,4 +36,4 @@ test('the programs that one faulty operation of a back end spoils need few reduc
   expect(count).toBeGreaterThan(5);
   const keys = Object.values(readJson(file('llc'), 'run.json').tally.keys);
   expect(keys.filter((entry) => JSON.stringify(entry).includes(id)).length).toBeLessThanOrEqual(3);
-}, 120_000);
+});

@@ -58,7 +58,8 @@ function hangingRun(name) {
   const env = { TMPDIR: file(`${name}-tmp`) };
   mkdirSync(env.TMPDIR);
   const noted = file(`${name}.pid`);
-  const command = `grep -q @probe {in} && exec cp {in} {out}; sleep 0.2; sleep 600 & echo $! > '${noted}'; wait`;
+  // Its standard input ends once halfcheck has recorded it as running.
+  const command = `grep -q @probe {in} && exec cp {in} {out}; cat > /dev/null; sleep 600 & echo $! > '${noted}'; wait`;
   const hangs = () => existsSync(noted) && readFileSync(noted, 'utf8').endsWith('\n');
   const stateOf = (pid) => spawnSync('ps', ['-o', 'stat=', '-p', pid], { encoding: 'utf8' }).stdout;
   const isEmpty = () => readdirSync(env.TMPDIR).length === 0;

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
-import { needShared, needTools, sharedPath } from '../support/environment.ts';
+import { fixturePath, needTools } from '../support/environment.ts';
 import { fma, fmaInput, shapes, subtract } from './programs.ts';
 
 const file = scratchFiles();
@@ -70,10 +70,9 @@ test('a command that fails is a crash', async () => {
   expect(run).toMatchObject({ code: 1, results: [{ verdict: 'crash' }] });
 });
 
-test('every pair gets the verdict and class that its first line gives', async (context) => {
-  needShared(context);
-  const { results } = await halfcheckJson(['compare', sharedPath('pairs')]);
-  expect(results).toHaveLength(readdirSync(sharedPath('pairs')).filter((name) => name.endsWith('.ll')).length);
+test('every pair gets the verdict and class that its first line gives', async () => {
+  const { results } = await halfcheckJson(['compare', fixturePath('pairs')]);
+  expect(results).toHaveLength(readdirSync(fixturePath('pairs')).filter((name) => name.endsWith('.ll')).length);
   const accepted = { valid: ['proved', 'passed'], allowed: ['proved', 'passed', 'undecided'], mismatch: ['mismatch'] };
   for (const result of results) {
     const [, expected, kind] = /^; expect: (\S+) ?(\S*)/.exec(readFileSync(result.file, 'utf8'));
@@ -83,9 +82,8 @@ test('every pair gets the verdict and class that its first line gives', async (c
 });
 
 function checkModule(context, name, passes) {
-  needShared(context);
   needTools(context, 'opt-22');
-  return halfcheckJson(['check', sharedPath(`modules/${name}.ll`), '--opt', 'opt-22', '--passes', passes]);
+  return halfcheckJson(['check', fixturePath(`modules/${name}.ll`), '--opt', 'opt-22', '--passes', passes]);
 }
 
 test('a fault that a later pass hides is laid on its own pass', async (context) => {

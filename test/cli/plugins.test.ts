@@ -25,7 +25,11 @@ const unruly = file(
   `const first = (module) => [...module.functions.values()][0];
    export default {
      throws(module) { console.log('noise'); if (module.functions.has('by4')) throw new Error('boom'); return module; },
-     hangs(module) { while (module.functions.has('by4')); return module; },
+     hangs(module) {
+       if (module.functions.has('slow')) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
+       while (module.functions.has('endless'));
+       return module;
+     },
      forgets() {},
      invalid(module) { first(module).blocks[0].instructions.shift(); return module; },
      mutates(module) { first(module).blocks[0].instructions[0].op = 'fmul'; return module; },
@@ -34,14 +38,24 @@ const unruly = file(
 
 test.each([
   ['throws', /boom/, 'unchanged'],
-  ['hangs', /time limit/, 'unchanged'],
   ['forgets', /module/, 'crash'],
   ['invalid', /invalid IR/, 'crash'],
 ])('a pass that %s is a crash, and the run goes on', async (pass, reason, second) => {
-  const results = await verdictsOf(unruly, pass, '--timeout', '1s');
+  const results = await verdictsOf(unruly, pass);
   expect(results).toMatchObject([
     { verdict: 'crash', pass, reason: expect.stringMatching(reason) },
     { verdict: second },
+  ]);
+});
+
+test('a pass that hangs is a crash, and the run goes on', async () => {
+  // After a hang the limit follows the slowest call so far, which @slow keeps at seconds.
+  const text = ['slow', 'endless', 'next'].map((name) => `define half @${name}(half %x) { ret half %x }\n`).join('');
+  const { results } = await halfcheckJson(['check', file('hang.ll', text), '--plugin', unruly, '--passes', 'hangs']);
+  expect(results).toMatchObject([
+    { verdict: 'unchanged' },
+    { verdict: 'crash', pass: 'hangs', reason: expect.stringMatching(/time limit/) },
+    { verdict: 'unchanged' },
   ]);
 });
 

@@ -10,7 +10,7 @@ import { printFunction, printModule } from '../../interp/ir/printer.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
 import { corpusAt, seedsIn } from '../../src/campaign/corpus.ts';
 import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
-import { needShared, needTools, sharedPath } from '../support/environment.ts';
+import { fixturePath, needShared, needTools, sharedPath } from '../support/environment.ts';
 
 const formsOf = (text) => halfForms(programOf(readModule(text), 'f')).map(({ fn }) => printFunction(fn));
 
@@ -29,9 +29,9 @@ test("a test that reads a float's bits has its integers narrowed too", () => {
 });
 
 test('mutants of real tests are varied, repeatable and valid for LLVM', (context) => {
-  needShared(context);
+  needShared(context, 'outside');
   needTools(context, 'llvm-as-22');
-  const seeds = seedsIn(corpusAt([sharedPath('outside/llvm'), sharedPath('kernels')]), {}, () => {});
+  const seeds = seedsIn(corpusAt([sharedPath('outside/llvm'), fixturePath('kernels')]), {}, () => {});
   const mutantAt = (index) => mutant(randomFor(1, index), `f${index}`, seeds, {});
   const mutants = Array.from({ length: 2000 }, (_, index) => mutantAt(index));
   expect(new Set(mutants.map(fingerprint)).size).toBeGreaterThan(1500);

@@ -13,7 +13,7 @@ import { instructionsOf, judgedFunctions } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { bury, styles } from '../support/bury.js';
-import { needShared, sharedPath } from '../support/environment.ts';
+import { fixturePath, needShared, sharedPath } from '../support/environment.ts';
 
 const generated = Array.from({ length: 80 }, (_, index) => generateProgram(randomFor(1, index), 'f'));
 
@@ -45,14 +45,14 @@ test.for(styles)('so are those of a long function of %s', (style) => {
 });
 
 test.for([
-  ['kernels', 1],
-  ['outside', Number(process.env.STRIDE ?? 12)],
-])('so are those of the functions in %s', ([folder, stride], context) => {
-  needShared(context);
-  const files = readdirSync(sharedPath(folder), { recursive: true }).filter((name) => name.endsWith('.ll'));
+  ['the kernels', fixturePath('kernels'), 1],
+  ['third-party tests', sharedPath('outside'), Number(process.env.STRIDE ?? 12)],
+])('so are those of the functions in %s', ([name, folder, stride], context) => {
+  if (name === 'third-party tests') needShared(context, 'outside');
+  const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.ll'));
   const readable = (name) => {
     try {
-      return programsIn(readFileSync(sharedPath(`${folder}/${name}`), 'utf8')).slice(0, 2);
+      return programsIn(readFileSync(`${folder}/${name}`, 'utf8')).slice(0, 2);
     } catch (error) {
       if (error instanceof InputError) return [];
       throw error;

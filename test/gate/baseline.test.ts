@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { expectRefusal, halfcheckJson, scratchFiles } from '../support/cli.ts';
 import { projectPath } from '../support/environment.ts';
-import { fmaViaFloat, gate, gateJson, only, readJson, slow } from './support.ts';
+import { fmaViaFloat, gate, gateJson, only, readJson } from './support.ts';
 
 const file = scratchFiles();
 const stored = projectPath('test/fixtures/format-1/baseline.json');
@@ -11,7 +11,7 @@ const baselineOf = (name, ...groups) => file(name, JSON.stringify({ format: 1, g
 const statuses = ({ code, groups }) => [code, ...groups.map((group) => `${group.status} ${group.class}`)];
 const few = only('fma', 'frem', 'fadd');
 
-describe('a baseline', slow, () => {
+describe('a baseline', () => {
   test('accepts a fault once it is written, and no other', async () => {
     const path = file('new/known.json');
     const withBaseline = [...few, '--baseline', path];

@@ -9,12 +9,12 @@ import { unsupportedReason } from '../../interp/semantics/support.ts';
 import { corpusSources } from '../../src/campaign/fixed-source.ts';
 import { allInstructions } from '../../src/triage/signature.ts';
 import { needTools } from '../support/environment.ts';
-import { gateJson, only, slow } from './support.ts';
+import { gateJson, only } from './support.ts';
 
 const sources = await corpusSources({});
 const programs = sources.flatMap(({ module, names }) => names.map((name) => programOf(module, name)));
 
-describe('the corpus', slow, () => {
+describe('the corpus', () => {
   test('has distinct, supported programs with every float operation', () => {
     expect(new Set(programs.map(({ fn }) => fn.name)).size).toBe(programs.length);
     expect(programs.length).toBeGreaterThanOrEqual(150);

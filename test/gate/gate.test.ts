@@ -3,12 +3,12 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { expectRefusal, halfcheck, scratchFiles } from '../support/cli.ts';
 import { needTools, projectPath } from '../support/environment.ts';
-import { fmaViaFloat, gate, gateJson, only, slow } from './support.ts';
+import { fmaViaFloat, gate, gateJson, only } from './support.ts';
 
 const file = scratchFiles();
 const ownOnly = ['--skip-corpus', '--programs', '0'];
 
-describe('gate', slow, () => {
+describe('gate', () => {
   test('passes a correct lowering on the whole corpus', async () => {
     const { code, totals, results, passes } = await gateJson(['--passes', 'legalize-f16:sm_52', '--programs', '10']);
     expect([code, results.length]).toEqual([0, totals.programs]);

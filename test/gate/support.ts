@@ -12,4 +12,3 @@ export const only = (...names) => ['--programs', '0', ...names.flatMap((name) =>
 
 export const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
 export const fmaViaFloat = ['--passes', 'legalize-f16:fma-via-float'];
-export const slow = { timeout: 240_000 };

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { judgedFunctions } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
@@ -14,7 +14,10 @@ import { builtInPasses } from '../../src/passes/catalogue.ts';
 import { openPasses } from '../../src/subjects/in-process/passes.ts';
 import { expandFolders } from '../../src/system/ir-files.ts';
 import { causeOf } from '../../src/triage/cause.ts';
-import { needShared, needTools, sharedPath } from '../support/environment.ts';
+import { fixturePath, needTools, sharedPath } from '../support/environment.ts';
+
+/** The kernels and, where they are laid out, the third-party tests. */
+const realFiles = expandFolders([fixturePath('kernels'), sharedPath('outside')].filter(existsSync));
 
 const rightPasses = ['promote-half', 'legalize-f16', 'legalize-f16:sm_52', 'fold', 'handle-frem'];
 const generated = mergeModules(Array.from({ length: 500 }, (_, index) => programAt(11, index, {}).module));
@@ -71,8 +74,7 @@ describe.each(rightPasses)('%s', (pass) => {
 
   test('keeps real IR valid', async (context) => {
     needTools(context, 'opt-22');
-    needShared(context);
-    for (const file of expandFolders([sharedPath('outside'), sharedPath('kernels')])) {
+    for (const file of realFiles) {
       const text = readFileSync(file, 'utf8');
       const { status, stderr } = verifierSays(await apply(pass, readModule(text, file)));
       if (status !== 0) expect(verifierSays(text).status, `${file}: ${stderr}`).not.toBe(0);
@@ -80,11 +82,8 @@ describe.each(rightPasses)('%s', (pass) => {
   });
 });
 
-test('promote-half leaves no half in a supported function', (context) => {
-  needShared(context);
-  const files = expandFolders([sharedPath('outside'), sharedPath('kernels')]).map((file) =>
-    readModule(readFileSync(file, 'utf8')),
-  );
+test('promote-half leaves no half in a supported function', () => {
+  const files = realFiles.map((file) => readModule(readFileSync(file, 'utf8')));
   const pass = builtInPasses.get('promote-half');
   for (const module of [generated, awkward, ...files]) {
     const lowered = pass.run(module);

@@ -4,7 +4,7 @@ import { halfcheckJson } from '../support/cli.ts';
 import { needShared, sharedPath } from '../support/environment.ts';
 
 test("no verdict is contrary to Alive2's, and at most 5 files get none", async (context) => {
-  needShared(context);
+  needShared(context, 'outside');
   const { results } = await halfcheckJson(['compare', sharedPath('outside/alive2')]);
   const open = results.filter(({ verdict }) => verdict === 'undecided' || verdict === 'unsupported');
   const isWrong = ({ file }) => readFileSync(file, 'utf8').includes('; ERROR:');

@@ -1,21 +1,20 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { thorough } from '../../src/check/effort.ts';
-import { hasShared, hasTool, needShared, needTools, sharedPath } from '../support/environment.ts';
+import { fixturePath, hasTool, needTools } from '../support/environment.ts';
 import { checkFiles } from './support.ts';
 
 const versionsInCi = [16, 22];
 /** These involve approximate values, of which no difference is a mismatch. */
 const approximate = /powi|ldexp-chain/;
 
-const cases = (hasShared ? readdirSync(sharedPath('miscompiles')) : []).flatMap((name) => {
-  const described = JSON.parse(readFileSync(sharedPath(`miscompiles/${name}/case.json`), 'utf8'));
+const cases = readdirSync(fixturePath('miscompiles')).flatMap((name) => {
+  const described = JSON.parse(readFileSync(fixturePath(`miscompiles/${name}/case.json`), 'utf8'));
   const versions = described.kind === 'opt' && !approximate.test(name) ? described.wrongIn : [];
   return versions.map((version) => [name, version, described]);
 });
 
-test('there are known miscompiles to catch', (context) => {
-  needShared(context);
+test('there are known miscompiles to catch', () => {
   expect(cases.length).toBeGreaterThan(0);
 });
 
@@ -23,6 +22,6 @@ test.for(cases)('%s is caught in LLVM %i', async ([name, version, { passes, flag
   const tool = `opt-${version}`;
   if (!versionsInCi.includes(version) && !hasTool(tool)) context.skip(`needs ${tool}`);
   needTools(context, tool);
-  const results = await checkFiles([sharedPath(`miscompiles/${name}/input.ll`)], { tool, passes, flags }, thorough);
+  const results = await checkFiles([fixturePath(`miscompiles/${name}/input.ll`)], { tool, passes, flags }, thorough);
   expect(results).toContainEqual(expect.objectContaining({ verdict: 'mismatch' }));
 });

@@ -1,11 +1,10 @@
 import { expect, test } from 'vitest';
 import { halfcheckJson } from '../support/cli.ts';
-import { needShared, needTools, sharedPath } from '../support/environment.ts';
+import { fixturePath, needTools } from '../support/environment.ts';
 
 function check(context, name, version, passes, ...more) {
-  needShared(context);
   needTools(context, `opt-${version}`);
-  const file = sharedPath(`modules/${name}.ll`);
+  const file = fixturePath(`modules/${name}.ll`);
   return halfcheckJson(['check', file, '--opt', `opt-${version}`, '--passes', passes, ...more]);
 }
 

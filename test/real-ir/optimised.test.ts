@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { quick } from '../../src/check/effort.ts';
-import { needShared, needTools, sharedPath } from '../support/environment.ts';
+import { fixturePath, needShared, needTools, sharedPath } from '../support/environment.ts';
 import { checkFiles } from './support.ts';
 
 function filesAcceptedBy(version) {
@@ -10,7 +10,7 @@ function filesAcceptedBy(version) {
   // The kernels are as clang 22 prints them.
   return [
     ...accepted.map(([file]) => sharedPath(`outside/${file}`)),
-    ...(version >= 22 ? [sharedPath('kernels')] : []),
+    ...(version >= 22 ? [fixturePath('kernels')] : []),
   ];
 }
 
@@ -30,7 +30,7 @@ const miscompiled = {
 test.for([16, 22])(
   '-O2 of LLVM %i on real IR: 85 in 100 are decided, with no false alarm',
   async (version, context) => {
-    needShared(context);
+    needShared(context, 'outside');
     needTools(context, `opt-${version}`);
     const results = await checkFiles(
       filesAcceptedBy(version),

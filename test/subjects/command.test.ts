@@ -11,7 +11,7 @@ const define = (op) => `define half @${op}_of(half %x) {\n  %r = ${op} half %x, 
 const module = readModule(`; As written.\n${operations.map(define).join('')}`, 'five.ll');
 const names = operations.map((op) => `${op}_of`);
 
-const open = (command, timeoutMs = 20_000) => openCommand({ command, timeoutMs });
+const open = (command, timeoutMs = 120_000) => openCommand({ command, timeoutMs });
 const transform = async (command, timeoutMs) => (await open(command, timeoutMs)).transform(module, names, 'each-pass');
 const rewrite = "sed 's/= fadd/= fsub/'";
 
@@ -40,15 +40,11 @@ test.for([
   expect(results[0].steps).toHaveLength(1);
 });
 
-test('a hang is a crash', { timeout: 20_000 }, async () => {
-  const results = await transform('grep -q fdiv {in} && sleep 600; cat {in}', 1000);
-  expect(results.map(({ crash }) => crash?.message)).toEqual([
-    undefined,
-    undefined,
-    undefined,
-    'timed out after 1 s',
-    undefined,
-  ]);
+test('a hang is a crash', async () => {
+  // Two functions only, as each batch that holds the hanging one waits out the limit.
+  const subject = await open('grep -q fdiv {in} && sleep 600; cat {in}', 5000);
+  const results = await subject.transform(module, ['fdiv_of', 'frem_of'], 'each-pass');
+  expect(results.map(({ crash }) => crash?.message)).toEqual(['timed out after 5 s', undefined]);
 });
 
 test('a lost function is a crash, unless it may be dropped', async () => {

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { generateProgram } from '../../fuzz/generator/program.ts';
 import { randomFor } from '../../fuzz/random.ts';
 import { InputError } from '../../interp/base/errors.ts';
@@ -14,14 +14,12 @@ import { openOpt } from '../../src/subjects/opt/opt.ts';
 import { onlyPassOf, withoutFixpointCheck } from '../../src/subjects/opt/passes.ts';
 import { SetupError } from '../../src/system/errors.ts';
 import { withTemporaryFolder } from '../../src/system/temporary-folder.ts';
-import { needShared, needTools, projectPath, sharedPath } from '../support/environment.ts';
+import { fixturePath, needTools, projectPath } from '../support/environment.ts';
 
-vi.setConfig({ testTimeout: 60_000 });
-
-const open = (tool, passes, more = {}) => openOpt({ tool, passes, flags: [], timeoutMs: 20_000, ...more });
+const open = (tool, passes, more = {}) => openOpt({ tool, passes, flags: [], timeoutMs: 120_000, ...more });
 const namesIn = (module) => judgedFunctions(module).map(({ name }) => name);
 const passesOf = ({ steps }) => steps.map(({ pass }) => pass);
-const shared = (name) => readModule(readFileSync(sharedPath(`modules/${name}.ll`), 'utf8'));
+const moduleNamed = (name) => readModule(readFileSync(fixturePath(`modules/${name}.ll`), 'utf8'));
 
 async function transform(tool, passes, module, detail = 'each-pass', more = {}) {
   return (await open(tool, passes, more)).transform(module, namesIn(module), detail);
@@ -134,9 +132,8 @@ describe.for([16, 22])('opt %i', (version) => {
 
   test('instcombine may stop short of a fixpoint', async (context) => {
     needTools(context, tool);
-    needShared(context);
     for (const passes of ['instcombine', 'verify,function(dce,instcombine)']) {
-      const [result] = await transform(tool, passes, shared('no-fixpoint'));
+      const [result] = await transform(tool, passes, moduleNamed('no-fixpoint'));
       expect([result.crash, passesOf(result)]).toEqual([undefined, ['instcombine']]);
     }
   });

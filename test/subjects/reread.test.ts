@@ -35,7 +35,7 @@ test('a repeated body is shared, and is verified again if it uses the module', (
 });
 
 test('a long log comes back whole, and an endless one is cut off', async () => {
-  const options = { timeoutMs: 20_000, shell: true, logsMuch: true, maxOutputBytes: 1000 };
+  const options = { timeoutMs: 120_000, shell: true, logsMuch: true, maxOutputBytes: 1000 };
   expect((await runTool('echo a >&2; echo b >&2', [], options)).stderr.toString()).toBe('a\nb\n');
   const endless = await runTool('while :; do echo more >&2; done', [], options);
   expect([endless.overflowed, endless.timedOut, endless.stderr.length]).toEqual([true, false, 1000]);

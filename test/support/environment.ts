@@ -3,6 +3,8 @@ import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 export const projectPath = (path = '') => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+export const fixturePath = (path = '') => projectPath(`test/fixtures/${path}`);
+/** Third-party data, which is kept beside the repository. CONTRIBUTING.md gives its layout. */
 export const sharedPath = (path = '') => projectPath(`../shared/${path}`);
 
 const found = new Map();
@@ -20,8 +22,6 @@ export function needTools(context, ...tools) {
   context.skip(`needs ${missing.join(', ')}`);
 }
 
-export const hasShared = existsSync(sharedPath('pairs'));
-
-export function needShared(context) {
-  if (!hasShared) context.skip('needs the test data in ../shared');
+export function needShared(context, set) {
+  if (!existsSync(sharedPath(set))) context.skip(`needs the third-party data in ../shared/${set}`);
 }

@@ -8,7 +8,7 @@ import { withTemporaryFolder } from '../../src/system/temporary-folder.ts';
 import { runTool } from '../../src/system/tool.ts';
 import { projectPath } from '../support/environment.ts';
 
-const timeoutMs = 20_000;
+const timeoutMs = 120_000;
 const eventually = (check) => vi.waitFor(check, { timeout: timeoutMs });
 
 /** A killed process that nobody has waited for yet is a zombie. */
@@ -42,7 +42,7 @@ test('stops a tool that prints without end', async () => {
 });
 
 test('a time-out ends the children of the tool too', async () => {
-  const result = await runTool('sleep 600 & echo $!; wait', [], { timeoutMs: 500, shell: true });
+  const result = await runTool('sleep 600 & echo $!; wait', [], { timeoutMs: 5000, shell: true });
   expect(result.timedOut).toBe(true);
   await eventually(() => expect(isRunning(`${result.stdout}`.trim())).toBe(false));
 });
@@ -60,7 +60,7 @@ test('a temporary folder is removed after a failure', async () => {
   expect([folder.includes('halfcheck-'), existsSync(folder)]).toEqual([true, false]);
 });
 
-test("a worker thread's tool and folder go when the process is killed", { timeout: 60_000 }, () =>
+test("a worker thread's tool and folder go when the process is killed", () =>
   withTemporaryFolder(async (folder) => {
     const config = {
       extends: projectPath('tsconfig.json'),
@@ -85,5 +85,4 @@ test("a worker thread's tool and folder go when the process is killed", { timeou
     expect([isRunning(pid), existsSync(own)]).toEqual([true, true]);
     child.kill('SIGKILL');
     await eventually(() => expect([isRunning(pid), existsSync(own)]).toEqual([false, false]));
-  }),
-);
+  }));

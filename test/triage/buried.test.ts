@@ -5,7 +5,7 @@ import { readModule } from '../../interp/ir/parse/parser.ts';
 import { architectureOf } from '../../src/subjects/common/triples.ts';
 import { needTarget } from '../backends/cpu-support.ts';
 import { bury } from '../support/bury.js';
-import { needShared, needTools, sharedPath } from '../support/environment.ts';
+import { fixturePath, needTools } from '../support/environment.ts';
 import { loneFma, reduceText } from './support.ts';
 
 const instructionsIn = (text) => instructionsOf(readModule(text, 'input.ll').functions.get('f')).length - 1;
@@ -27,8 +27,7 @@ test.for([
   ['opt-indvars-half-counter', 'arithmetic', 16],
   ['llc-x86_64-fma-via-float', 'bits', 16],
 ])('%s buried in %s comes back with LLVM %i', async ([name, style, version], context) => {
-  needShared(context);
-  const read = (file) => readFileSync(sharedPath(`miscompiles/${name}/${file}`), 'utf8');
+  const read = (file) => readFileSync(fixturePath(`miscompiles/${name}/${file}`), 'utf8');
   const { kind, passes, triple, flags = [] } = JSON.parse(read('case.json'));
   const tool = `${kind}-${version}`;
   if (kind === 'llc') needTarget(context, version, architectureOf(triple));

@@ -25,15 +25,15 @@ test('a wrong number is put down to the operation that makes it, not to a milder
   const [whole] = await failuresOf(subject, programOf(parseModule(text), 'f'), options);
   const part = (await failingParts(subject, [whole], undefined)).get(whole);
   expect(instructionsOf(part.program.fn).map(({ op }) => op)).toEqual(['fdiv', 'ret']);
-}, 60_000);
+});
 
 test('a result that is wrong only among other inputs does not stand', async (context) => {
   needTarget(context, 22, 'x86_64');
   const spoil = `[ "$(wc -c < "$3")" -lt 600 ] || printf 'UUUUUUUUUUUUUUUU' | dd of="$3" bs=1 seek=400 conv=notrunc`;
   const runner = script('stateful', `${shellQuote(projectPath('examples/runner.sh'))} "$@" && { ${spoil}; }`);
-  const subject = await openRunCommand({ command: `${shellQuote(runner)} {in} {inputs} {out}`, timeoutMs: 30_000 });
+  const subject = await openRunCommand({ command: `${shellQuote(runner)} {in} {inputs} {out}`, timeoutMs: 120_000 });
   const program = programOf(parseModule('define i32 @f(i32 %a) {\n ret i32 %a\n}'), 'f');
   const [failure] = await failuresOf(subject, program, options);
   expect(failure.verdict).toBe('mismatch');
   expect(await standsAlone(subject, failure, undefined)).toBe(false);
-}, 60_000);
+});

@@ -13,7 +13,7 @@ function hitsEnough(found, isHard) {
   return false;
 }
 
-test.for(hardCases)('1,024 inputs find the hard cases of %s', { timeout: 30_000 }, ([, text, isHard]) => {
+test.for(hardCases)('1,024 inputs find the hard cases of %s', ([, text, isHard]) => {
   const program = programFrom(text);
   expect(seeds.filter((seed) => !hitsEnough(search([program], { seed }), isHard))).toEqual([]);
 });

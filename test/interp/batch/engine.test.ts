@@ -10,7 +10,7 @@ import { programFrom, runBatch } from './support.ts';
 const shufflesUndef = ({ op, operands }: Instruction) =>
   op === 'shufflevector' && constantLanes(operands[2]).some(({ kind }) => kind === 'undef');
 
-test('the engines agree on generated programs wherever the batch engine sees no freedom', { timeout: 120_000 }, () => {
+test('the engines agree on generated programs wherever the batch engine sees no freedom', () => {
   const [programs, inputsEach] = [2000, 20];
   const compared = { all: 0, load: 0, store: 0, call: 0 };
   for (let index = 0; index < programs; index++) {

@@ -140,7 +140,7 @@ describe('each one-operand half and bfloat operation agrees with the reference o
       ? type.widthBits === 16
       : first.type.kind === 'float' || ['half', 'bfloat'].includes(type.text));
   const cases = names.filter((op) => op in floatOperations && instancesOf(op).some(isShort));
-  test.each(cases)('%s', { timeout: 60_000 }, (op) => {
+  test.each(cases)('%s', (op) => {
     for (const instruction of instancesOf(op).filter((instance) => isShort(instance) && instance.flags.length === 0)) {
       const program = programOf(instruction);
       const slots = argumentSlots(program);

@@ -11,8 +11,8 @@ function failuresOfRow(row) {
   return failures(suite, [parseCase(words.join(' '))]);
 }
 
-test('agrees with Berkeley TestFloat on every case', { timeout: 120_000 }, (context) => {
-  needShared(context);
+test('agrees with Berkeley TestFloat on every case', (context) => {
+  needShared(context, 'testfloat');
   let checked = 0;
   for (const suite of testFloatSuites()) {
     const cases = readTestFloat(suite);

@@ -47,7 +47,7 @@ const checks = {
 describe('Half against TestFloat', () => {
   for (const [suite, holds] of Object.entries(checks)) {
     test(suite, (context) => {
-      needShared(context);
+      needShared(context, 'testfloat');
       const cases = readTestFloat(suite);
       expect(cases.length).toBeGreaterThan(100);
       expect(cases.filter(({ operands, expected }) => !holds(expected, ...operands)).map(({ line }) => line)).toEqual(

@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { readModule } from '../../../interp/ir/parse/parser.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
-import { needShared, needTools } from '../../support/environment.ts';
-import { fixture, llvmComplaint, sharedTexts } from './texts.ts';
+import { needTools } from '../../support/environment.ts';
+import { caseTexts, fixture, llvmComplaint } from './texts.ts';
 
 const reprint = (text, file) => printModule(readModule(text, file));
 
@@ -48,9 +48,8 @@ test('gaps in the numbering are closed', () => {
   expect(reprint('define half @f(half %3) { %9 = fneg half %3 ret half %9 }')).toContain('%2 = fneg half %0');
 });
 
-test('every shared file is read, and prints stably', (context) => {
-  needShared(context);
-  const texts = sharedTexts();
+test('every case is read, and prints stably', () => {
+  const texts = caseTexts();
   expect(texts.length).toBeGreaterThan(0);
   for (const { file, text } of texts) {
     const printed = reprint(text, file);
@@ -58,10 +57,9 @@ test('every shared file is read, and prints stably', (context) => {
   }
 });
 
-test.for([16, 22])('LLVM %i accepts a shared file after printing if it did before', (version, context) => {
-  needShared(context);
+test.for([16, 22])('LLVM %i accepts a case after printing if it did before', (version, context) => {
   needTools(context, `llvm-as-${version}`);
-  for (const { file, text } of sharedTexts()) {
+  for (const { file, text } of caseTexts()) {
     const complaint = llvmComplaint(version, reprint(text, file));
     if (complaint) expect(llvmComplaint(version, text), `${file}: ${complaint}`).toBeDefined();
   }

@@ -1,15 +1,19 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { SourceError } from '../../../interp/base/errors.ts';
 import { readModule } from '../../../interp/ir/parse/parser.ts';
-import { projectPath, sharedPath } from '../../support/environment.ts';
+import { fixturePath, sharedPath } from '../../support/environment.ts';
 
-export const fixture = (name) => readFileSync(projectPath(`test/fixtures/ir/${name}.ll`), 'utf8');
+export const fixture = (name) => readFileSync(fixturePath(`ir/${name}.ll`), 'utf8');
 
-export function sharedTexts() {
-  return readdirSync(sharedPath(), { recursive: true })
+/** The project's own cases and, where they are laid out, the third-party ones. */
+export function caseTexts() {
+  return [...['pairs', 'modules', 'miscompiles', 'kernels'].map(fixturePath), sharedPath()]
+    .filter(existsSync)
+    .flatMap((folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name)))
     .filter((file) => file.endsWith('.ll'))
-    .map((file) => ({ file, text: readFileSync(sharedPath(file), 'utf8') }));
+    .map((file) => ({ file, text: readFileSync(file, 'utf8') }));
 }
 
 /** What `llvm-as` has against the text; undefined if it accepts it. */

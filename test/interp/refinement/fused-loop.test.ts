@@ -54,7 +54,7 @@ test('the fused loop clears no input that the column kernels would send to the r
   expect(counts.pairs).toBeGreaterThan(80);
   expect(counts.cleared).toBeGreaterThan(2 * counts.doubted);
   expect(counts.doubted).toBeGreaterThan(2 ** 17);
-}, 60_000);
+});
 
 function compared(source, target) {
   const define = (name, body) =>
