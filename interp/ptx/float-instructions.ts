@@ -4,7 +4,7 @@ import type { OperationName } from '../ir/operations.ts';
 import { doubleType, floatType, i64, intType } from '../ir/types.ts';
 import { numberConstant, roundingMetadata, type Value } from '../ir/values.ts';
 import type { Emitter } from './emitter.ts';
-import { flushed, isTiny, roundings, takeClamp } from './float-modifiers.ts';
+import { flushed, isTiny, roundings, takeClamp, withOpenNan } from './float-modifiers.ts';
 import type { Handlers, Step } from './step.ts';
 import { scalarBits, wordOf } from './words.ts';
 
@@ -65,11 +65,11 @@ const rounded =
     compute(step, count, (...operands) => apply(op, ...operands));
   };
 
-/** PTX leaves the bits of a NaN result open. Keeping them is the choice that agrees with the IR wherever any does. */
+/** Unlike the IR's, these compute their NaN. */
 const onSign =
   (op: 'fneg' | 'fabs') =>
   (step: Step): void =>
-    compute(step, 1, (a) => step.emitter.op(op, a));
+    compute(step, 1, (a) => withOpenNan(step.emitter, step.emitter.op(op, a)));
 
 const transcendental =
   (op: OperationName) =>
@@ -89,7 +89,8 @@ const extreme =
       const result = compared.reduce((a, b) => emitter.op(op, a, b));
       if (!xorsign) return result;
       const [a, b] = operands.map((operand) => emitter.read(wordOf(operand), intType(scalarBits(operand.type))));
-      return emitter.op('copysign', result, emitter.read(wordOf(emitter.op('xor', a, b)), result.type));
+      const sign = emitter.read(wordOf(emitter.op('xor', a, b)), result.type);
+      return emitter.select(emitter.test('ord', result, 0), emitter.op('copysign', result, sign), result);
     });
   };
 

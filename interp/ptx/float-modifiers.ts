@@ -22,6 +22,11 @@ export function flushed(emitter: Emitter, value: Value): Value {
   return emitter.select(isTiny(emitter, value), emitter.op('copysign', numberConstant(value.type, 0), value), value);
 }
 
+/** The value, but any NaN for a NaN. A number is passed on untouched, so that a product may still be fused. */
+export function withOpenNan(emitter: Emitter, value: Value): Value {
+  return emitter.select(emitter.test('ord', value, 0), value, emitter.op('canonicalize', value));
+}
+
 /** Takes `.sat`, `.relu` or `.satfinite`, and gives what it does to a result. */
 export function takeClamp(step: Step): (value: Value) => Value {
   const { emitter } = step;

@@ -4,7 +4,7 @@ import type { Emitter } from './emitter.ts';
 import { carryFlag } from './frame.ts';
 import type { Handlers, Step } from './step.ts';
 import { type PtxType, ptxType } from './syntax.ts';
-import { isPointer, knownBits, scalarBits, type Word, wordOf } from './words.ts';
+import { isPointer, junk, knownBits, scalarBits, type Word, wordOf } from './words.ts';
 
 /** The value, clamped to the range of another integer type. */
 export function saturated(emitter: Emitter, value: Value, signed: boolean, to: PtxType): Value {
@@ -71,18 +71,24 @@ function multiplyAdd(step: Step): void {
     step.give(withCarry(step, 'add')(multiplied, step.value(3, type)));
 }
 
-/** Division by zero gives an unspecified value, and so must not be the UB that it is in the IR. */
+/** The divisor is not zero. */
+function divided(emitter: Emitter, op: 'div' | 'rem', signed: boolean, a: Value, b: Value): Value {
+  if (!signed) return emitter.op(`u${op}`, a, b);
+  const cannotOverflow = emitter.test('ne', b, -1);
+  const result = emitter.op(`s${op}`, a, emitter.select(cannotOverflow, b, 1));
+  return emitter.select(cannotOverflow, result, emitter.op('mul', result, -1));
+}
+
+/** Division by zero is not the UB that it is in the IR. Its value is unspecified, so right code cannot use it. */
 const division =
   (op: 'div' | 'rem') =>
   (step: Step): void => {
     const { emitter } = step;
     const type = step.type();
     step.lanewise(type, 2, (a, b) => {
-      const divisor = emitter.select(emitter.test('ne', b, 0), b, 1);
-      if (!type.signed) return emitter.op(`u${op}`, a, divisor);
-      const cannotOverflow = emitter.test('ne', b, -1);
-      const result = emitter.op(`s${op}`, a, emitter.select(cannotOverflow, divisor, 1));
-      return emitter.select(cannotOverflow, result, emitter.op('mul', result, -1));
+      const isDefined = emitter.test('ne', b, 0);
+      const result = divided(emitter, op, type.signed, a, emitter.select(isDefined, b, 1));
+      return emitter.select(isDefined, result, emitter.read(junk(scalarBits(a.type)), a.type));
     });
   };
 

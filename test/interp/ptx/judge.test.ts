@@ -37,6 +37,33 @@ test.each([
   ['but not a zero', '%r = fadd half 0.0, 0.0', 'mov.b16 a, b', 'mismatch'],
 ])('%s', (_, ir, code, verdict) => expect(onHalves(ir, code)).toBe(verdict));
 
+const orFullNan = (value) => `%n = fcmp uno half ${value}, 0.0\n%r = select i1 %n, half 0xH7FFF, half ${value}`;
+
+test.each([
+  ['neg', `%v = fneg half %a\n${orFullNan('%v')}`, 'neg.f16 r, a'],
+  ['abs', `%v = call half @llvm.fabs.f16(half %a)\n${orFullNan('%v')}`, 'abs.f16 r, a'],
+])('%s may give another NaN than its operand', (_, ir, code) => expect(onHalves(ir, code)).toBe('passed'));
+
+test('so neg may be an fneg, but is not proved to be', () => {
+  const ptx = (code) => `.func (.param .b32 out) f(.param .b32 x) {
+    .reg .b16 a; ld.param.b16 a, [x]; ${code}; st.param.b16 [out], a; }`;
+  const ir = 'define half @f(half %a) {\n%r = fneg half %a\nret half %r\n}';
+  expect(judge(ir, ptx('xor.b16 a, a, 0x8000'))).toBe('proved');
+  expect(judge(ir, ptx('neg.f16 a, a'))).toBe('passed');
+});
+
+test.each([
+  ['div', '%a'],
+  ['rem', '0'],
+])('%s by zero is no UB, but its value cannot be relied on', (op, ifZero) => {
+  const ir = `define i16 @f(i16 %a, i16 %b) {\n%z = icmp eq i16 %b, 0\n%d = select i1 %z, i16 1, i16 %b
+    %q = u${op} i16 %a, %d\n%r = select i1 %z, i16 ${ifZero}, i16 %q\nret i16 %r\n}`;
+  const ptx = (guard) => `.func (.param .b32 out) f(.param .b32 x, .param .b32 y) { .reg .b16 a, b, r; .reg .pred p;
+    ld.param.b16 a, [x]; ld.param.b16 b, [y]; ${op}.u16 r, a, b; ${guard} st.param.b16 [out], r; }`;
+  expect(judge(ir, ptx(`setp.eq.u16 p, b, 0; selp.b16 r, ${ifZero.replace('%', '')}, r, p;`))).toBe('passed');
+  expect(judge(ir, ptx(''))).toBe('mismatch');
+});
+
 test('an aligned load may run past the end of its object, and another may not', () => {
   const ir = (align) => `@t = global [3 x half] zeroinitializer, align ${align}
     define half @f() {\n%r = load half, ptr @t\nret half %r\n}`;
