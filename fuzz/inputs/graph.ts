@@ -1,5 +1,5 @@
 import type { FloatFormat } from '../../interp/float/format.ts';
-import { floatPredicates, type Predicate } from '../../interp/ir/flags.ts';
+import { floatPredicates, intComparison, type Predicate } from '../../interp/ir/flags.ts';
 import { i1, type NumberType } from '../../interp/ir/types.ts';
 import type { InputSlot } from '../../interp/signature/inputs.ts';
 import { numberOfBits, powerOfTwo, reinterpret, roundTo, unsigned, wrap } from './numbers.ts';
@@ -78,18 +78,14 @@ export class Node {
 export const unknown: Node = new Node('constant', i1);
 
 const [equal, greater, less, unordered, asUnsigned] = [1, 2, 4, 8, 16];
-const integerTruth: Readonly<Record<string, number>> = {
-  eq: equal,
-  ne: less | greater,
-  gt: greater,
-  ge: greater | equal,
-  lt: less,
-  le: less | equal,
-};
 
 export function truthTable(predicate: Predicate, isFloat: boolean): number {
   if (isFloat) return (floatPredicates as readonly Predicate[]).indexOf(predicate);
-  return integerTruth[predicate.slice(-2)] | (predicate.startsWith('u') ? asUnsigned : 0);
+  const holds = intComparison(predicate);
+  const isUnsigned = holds.less !== holds.greater && !holds.signed;
+  return (
+    (holds.equal ? equal : 0) | (holds.greater ? greater : 0) | (holds.less ? less : 0) | (isUnsigned ? asUnsigned : 0)
+  );
 }
 
 /** Exact for 32 bits; wider integers get the high bits of their sign. */

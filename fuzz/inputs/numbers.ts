@@ -1,7 +1,9 @@
-import { bfloat, double, type FloatFormat, float } from '../../interp/float/format.ts';
+import { fromNumber, toNumber } from '../../interp/float/arithmetic.ts';
+import { bfloat, double, type FloatFormat, float, half } from '../../interp/float/format.ts';
 import type { NumberType } from '../../interp/ir/types.ts';
 
 // The search reckons in JavaScript numbers, for speed. A slip here can cost a hit, but never a verdict.
+// A format with no shortcut of its own goes through the exact arithmetic.
 
 const asDouble = new Float64Array(1);
 const doubleWords = new Int32Array(asDouble.buffer);
@@ -59,6 +61,7 @@ export function encodeFloat(format: FloatFormat, x: number): number {
   const word = floatWord[0];
   if (format === float) return word;
   if (format === bfloat) return word >>> 16;
+  if (format !== half) return Number(fromNumber(format, x));
   const sign = (word >>> 16) & 0x8000;
   const magnitude = word & 0x7fffffff;
   if (magnitude >= 0x7f800000) return sign | (magnitude > 0x7f800000 ? 0x7e00 : 0x7c00);
@@ -70,6 +73,7 @@ export function decodeFloat(format: FloatFormat, bits: number): number {
     floatWord[0] = format === float ? bits : bits << 16;
     return asFloat[0];
   }
+  if (format !== half) return toNumber(format, BigInt(bits));
   const biased = (bits >>> 10) & 31;
   const fraction = bits & 1023;
   if (biased === 31 && fraction !== 0) return Number.NaN;

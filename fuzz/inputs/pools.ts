@@ -1,5 +1,5 @@
 import { fromNumber } from '../../interp/float/arithmetic.ts';
-import { bfloat, type FloatFormat, float, formats, half } from '../../interp/float/format.ts';
+import { type FloatFormat, formats } from '../../interp/float/format.ts';
 import type { NumberType } from '../../interp/ir/types.ts';
 import { wordsPerValue } from '../../interp/signature/inputs.ts';
 import { writeBits } from './numbers.ts';
@@ -76,13 +76,13 @@ function specialIntegers(widthBits: number): bigint[] {
   const values = [0n, 1n, -1n, 2n, lowest, lowest - 1n, -2n, 3n, lowest + 1n, BigInt(widthBits - 1), BigInt(widthBits)];
   const around = (value: bigint): bigint[] => (value < 2n * lowest ? [value, value + 1n, value - 1n] : []);
   values.push(...around(65520n), ...around(65504n));
-  for (const { precision } of [half, bfloat, float, formats.double]) {
+  for (const { precision } of Object.values(formats)) {
     // Past 24 and 53 bits, a conversion through float or double loses the 1 that breaks the tie.
     for (const top of [precision, 25, 54].filter((exponent) => exponent >= precision)) {
       values.push(...around(power(top) + power(top - precision)), ...around(power(top) + 3n * power(top - precision)));
     }
   }
-  for (const format of [half, bfloat, float, formats.double].filter((other) => other.widthBits === widthBits)) {
+  for (const format of Object.values(formats).filter((other) => other.widthBits === widthBits)) {
     values.push(...specialFloats(format).slice(0, 12));
   }
   for (let exponent = 2; exponent < widthBits; exponent++) {

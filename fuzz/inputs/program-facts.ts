@@ -1,6 +1,7 @@
 import { ControlFlow } from '../../interp/ir/cfg.ts';
 import { calleeName, type Instruction } from '../../interp/ir/instructions.ts';
 import { instructionsOf, type Program } from '../../interp/ir/module.ts';
+import { traitsOf } from '../../interp/ir/operations.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import type { NumberType } from '../../interp/ir/types.ts';
 import { type Bits, membersOf, type Value } from '../../interp/ir/values.ts';
@@ -23,8 +24,7 @@ function indexes({ op, operands }: Instruction): boolean {
 
 /** The operands that are data: a lane number or a shuffle mask says nothing about inputs. */
 function dataOf({ op, operands }: Instruction): readonly Value[] {
-  const selectsLanes = op === 'extractelement' || op === 'insertelement' || op === 'shufflevector';
-  return selectsLanes ? operands.slice(0, -1) : operands;
+  return traitsOf(op).picksLanes ? operands.slice(0, -1) : operands;
 }
 
 export function factsOf(programs: readonly Program[]): ProgramFacts {

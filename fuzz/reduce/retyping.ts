@@ -1,4 +1,5 @@
 import { byName, instructionsOf, type Program } from '../../interp/ir/module.ts';
+import { traitsOf } from '../../interp/ir/operations.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { Retyper, type TypeChange } from '../../interp/ir/retype.ts';
 import { mapInstructions } from '../../interp/ir/rewrite.ts';
@@ -43,7 +44,7 @@ function narrowed(program: Program, length: number, first: number, count: number
     const { op, operands } = instruction;
     const source = originals[position++].operands[0]?.type;
     const last = operands[operands.length - 1];
-    if (!/element$|^shuffle/.test(op) || source.kind !== 'vector' || source.length !== length) return instruction;
+    if (!traitsOf(op).picksLanes || source.kind !== 'vector' || source.length !== length) return instruction;
     const picks = (membersOf(last) ?? [last]).map((pick) =>
       pick.kind === 'bits' ? constant(pick.type, moved(pick.bits)) : pick,
     );

@@ -1,6 +1,7 @@
 import { double, type FloatFormat, half } from '../float/format.ts';
 import { floatPredicateHolds } from '../ir/flags.ts';
 import type { FloatOperationName } from '../ir/operations.ts';
+import { convertTo, roundSumTo, roundTo } from './carriers.ts';
 import {
   classOf,
   copySign,
@@ -9,11 +10,8 @@ import {
   isInfinite,
   isNan,
   magnitude,
-  narrowTo,
   negated,
   quieted,
-  roundSumTo,
-  roundTo,
   signOf,
   sumToOdd,
 } from './float-lanes.ts';
@@ -146,7 +144,7 @@ const splitBinade: Formula = ({ from, resultBits }, a) => {
 
 const conversion: Formula = ({ to, rounding }, a) => {
   if (rounding !== 'tonearest') return undefined;
-  return { value: to === double ? toF64(a) : narrowTo(to, a) };
+  return { value: convertTo(to, a) };
 };
 
 const fromInteger =

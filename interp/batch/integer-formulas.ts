@@ -1,3 +1,4 @@
+import { intComparison } from '../ir/flags.ts';
 import type { IntegerOperationName } from '../ir/operations.ts';
 import type { LaneContext } from '../semantics/lane-semantics.ts';
 import type { Formula } from './formula.ts';
@@ -138,10 +139,10 @@ const ordering =
 
 function predicateHolds({ predicate, widthBits }: LaneContext, a: Quad, b: Quad): Mask {
   if (predicate === 'eq' || predicate === 'ne') return int[predicate](a, b);
-  const orEqual = predicate[2] === 'e';
-  const [x, y] = (predicate[1] === 'l') === orEqual ? [b, a] : [a, b];
-  const less = isLess(widthBits, x, y, predicate[0] === 's');
-  return orEqual ? not(less) : less;
+  const { less, equal, signed } = intComparison(predicate);
+  const [x, y] = less === equal ? [b, a] : [a, b];
+  const strictly = isLess(widthBits, x, y, signed);
+  return equal ? not(strictly) : strictly;
 }
 
 function countOnes(a: Quad): Quad {

@@ -1,4 +1,5 @@
 import { Unsupported } from '../base/errors.ts';
+import { formats } from '../float/format.ts';
 import { type Flag, rewriteFlags } from '../ir/flags.ts';
 import { isFloatOperation, type LaneOperationName, operations } from '../ir/operations.ts';
 import type { NumberType } from '../ir/types.ts';
@@ -27,8 +28,11 @@ const flagsInFormulas: readonly Flag[] = ['nuw', 'nsw', 'exact', 'disjoint', 'nn
 
 const operationNumbers = new Map(Object.keys(operations).map((name, index) => [name, index]));
 
-/** Below 128. */
-const typeNumber = (type: NumberType): number => (type.kind === 'int' ? type.widthBits : 64 + type.format.precision);
+const formatNumbers = new Map(Object.values(formats).map((format, index) => [format, 65 + index]));
+
+/** Below 128, and of its own for each type. */
+const typeNumber = (type: NumberType): number =>
+  type.kind === 'int' ? type.widthBits : (formatNumbers.get(type.format) as number);
 
 /** A number where it can be, since making and hashing a string would be much of the cost of compiling a program. */
 function kernelKey({ op, context, type, field }: LaneTask, [a, b = a]: readonly BatchLane[]): KernelKey {
@@ -90,15 +94,15 @@ function signDonorMarks(plan: Plan, donor: BatchLane): Words {
 /** Computes one lane, with its marks, but for those of `nnan`, `ninf` and `nsz`. */
 export function laneOperation(plan: Plan, task: LaneTask, given: readonly BatchLane[]): BatchLane {
   const { op, type, context } = task;
-  const { family } = operations[op];
+  const { family, divides, openTies } = operations[op];
   const operands = family === 'sign' || family === 'bits' ? given.map((lane) => plan.settled(lane)) : given;
   const [a, b] = operands;
-  if (op === 'udiv' || op === 'urem' || op === 'sdiv' || op === 'srem') guardDivision(plan, a, b, op[0] === 's');
+  if (divides) guardDivision(plan, a, b, divides === 'signed');
 
   const [words, made] = evaluate(plan, task, operands);
   if (op === 'copysign') return { type, words, marks: plan.union([a], 0, signDonorMarks(plan, b)) };
   const extra = [...made];
-  if (op === 'minnum' || op === 'maxnum') extra.push(tieChoice(plan, a, b));
+  if (openTies) extra.push(tieChoice(plan, a, b));
   if (op === 'is.fpclass') extra.push(nanQuietnessChoice(plan, a, b.words));
 
   const computes = family === 'arithmetic' || family === 'library';

@@ -1,6 +1,7 @@
 import { half } from '../float/format.ts';
 import { intType, type NumberType } from '../ir/types.ts';
-import { fromBits, isNan, isSignalling, toBits } from './float-lanes.ts';
+import { fromBits, toBits } from './carriers.ts';
+import { isNan, isSignalling } from './float-lanes.ts';
 import { markedWhere } from './guards.ts';
 import { isLess, literal, maskOf, resize, wrap } from './integer-lanes.ts';
 import { mark, nanMarks } from './marks.ts';

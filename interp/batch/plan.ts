@@ -1,7 +1,8 @@
 import { Unsupported } from '../base/errors.ts';
-import { half, isSignalling } from '../float/format.ts';
+import { isSignalling } from '../float/format.ts';
 import type { NumberType } from '../ir/types.ts';
-import { quieted, wordOfHalf } from './float-lanes.ts';
+import { carrierOf } from './carriers.ts';
+import { quieted } from './float-lanes.ts';
 import { mark } from './marks.ts';
 import type { PointerTarget } from './objects.ts';
 import { or } from './simd.ts';
@@ -13,7 +14,7 @@ export interface Marks {
   readonly columns: readonly Column[];
 }
 
-/** One scalar of the program. Integers are zero-extended; half and bfloat are held as the f32 of the same value. */
+/** One scalar of the program. Integers are zero-extended; floats are held as their `Carrier` says. */
 export interface BatchLane {
   readonly type: NumberType;
   readonly words: Words;
@@ -79,8 +80,7 @@ export class Plan {
 
   constant(type: NumberType, bits: bigint, always = 0): BatchLane {
     const low = Number(BigInt.asUintN(32, bits));
-    const isShortFloat = type.kind === 'float' && type.widthBits === 16;
-    const words = [this.constantWord(isShortFloat ? (type.format === half ? wordOfHalf(low) : low << 16) >>> 0 : low)];
+    const words = [this.constantWord(type.kind === 'float' ? carrierOf(type.format).wordOf(low) >>> 0 : low)];
     if (type.widthBits > 32) words.push(this.constantWord(Number(bits >> 32n)));
     return { type, words, marks: { always, columns: [] } };
   }

@@ -1,7 +1,7 @@
-import { half, isNan } from '../float/format.ts';
+import { isNan } from '../float/format.ts';
 import type { NumberType } from '../ir/types.ts';
 import { ARBITRARY, type LaneContext, type LaneFunction, POISON } from '../semantics/lane-semantics.ts';
-import { halfOfWord, wordOfHalf } from './float-lanes.ts';
+import { carrierOf } from './carriers.ts';
 import { mark } from './marks.ts';
 import type { BatchLane, PlanStep } from './plan.ts';
 import { type Column, type Words, workspace } from './workspace.ts';
@@ -13,20 +13,24 @@ interface Held {
   readonly words: Words;
 }
 
-function read({ type, words: [low, high] }: Held, input: number): bigint {
-  const { words } = workspace();
-  const word = words[(low >> 2) + input];
-  if (type.widthBits > 32) return (BigInt(words[(high >> 2) + input]) << 32n) | BigInt(word);
-  if (type.kind === 'int' || type.widthBits === 32) return BigInt(word);
-  return BigInt(type.format === half ? halfOfWord(word) : word >>> 16);
+function readerOf({ type, words: [low, high] }: Held): (input: number) => bigint {
+  const bitsOf = type.kind === 'float' ? carrierOf(type.format).bitsOf : undefined;
+  return (input) => {
+    const { words } = workspace();
+    const word = words[(low >> 2) + input];
+    if (type.widthBits > 32) return (BigInt(words[(high >> 2) + input]) << 32n) | BigInt(word);
+    return BigInt(bitsOf ? bitsOf(word) : word);
+  };
 }
 
-function write({ type, words: [low, high] }: Held, input: number, bits: bigint): void {
-  const { words } = workspace();
-  const word = Number(BigInt.asUintN(32, bits));
-  if (type.widthBits > 32) words[(high >> 2) + input] = Number(bits >> 32n);
-  if (type.kind === 'int' || type.widthBits >= 32) words[(low >> 2) + input] = word;
-  else words[(low >> 2) + input] = type.format === half ? wordOfHalf(word) : word << 16;
+function writerOf({ type, words: [low, high] }: Held): (input: number, bits: bigint) => void {
+  const wordOf = type.kind === 'float' ? carrierOf(type.format).wordOf : undefined;
+  return (input, bits) => {
+    const { words } = workspace();
+    const word = Number(BigInt.asUintN(32, bits));
+    if (type.widthBits > 32) words[(high >> 2) + input] = Number(bits >> 32n);
+    words[(low >> 2) + input] = wordOf ? wordOf(word) : word;
+  };
 }
 
 export interface ScalarTask {
@@ -43,17 +47,19 @@ export function exactStep(
   marks: Column | undefined,
 ): PlanStep {
   const { type } = result;
+  const [readA, readB, readC] = operands.map(readerOf);
+  const write = writerOf(result);
   const isNanResult = (bits: unknown): boolean =>
     type.kind === 'float' && typeof bits === 'bigint' && isNan(type.format, bits);
   const run = (): void => {
     const { words, count } = workspace();
     for (let input = 0; input < count; input++) {
       if (words[(wanted >> 2) + input] === 0) continue;
-      const a = read(operands[0], input);
-      const b = operands.length > 1 ? read(operands[1], input) : 0n;
-      const c = operands.length > 2 ? read(operands[2], input) : 0n;
+      const a = readA(input);
+      const b = operands.length > 1 ? readB(input) : 0n;
+      const c = operands.length > 2 ? readC(input) : 0n;
       const bits = evaluate(context, a, b, c);
-      write(result, input, typeof bits === 'bigint' ? bits : 0n);
+      write(input, typeof bits === 'bigint' ? bits : 0n);
       if (marks === undefined) continue;
       const other = alternative ? alternative(context, a, b, c) : bits;
       const chosen = other === bits || (isNanResult(other) && isNanResult(bits)) ? 0 : mark.chosen;

@@ -18,6 +18,7 @@ import {
 } from '../ir/types.ts';
 import { constantLanes, membersOf, type Value } from '../ir/values.ts';
 import { laneContext } from '../semantics/semantics.ts';
+import { carriers } from './carriers.ts';
 import { applyRules, applyValueFlags, requireSame } from './guards.ts';
 import { type LaneTask, laneOperation } from './lane-operations.ts';
 import { mark } from './marks.ts';
@@ -28,14 +29,23 @@ import { maxColumns } from './workspace.ts';
 export type BatchLanes = readonly BatchLane[];
 
 function isBeyondEngine(type: Type): boolean {
-  if (type.kind === 'int') return type.widthBits > 64;
-  if (type.kind === 'vector') return type.scalable;
-  return type.kind === 'struct' ? type.opaque : type.kind !== 'float' && type.kind !== 'array' && type.kind !== 'void';
+  switch (type.kind) {
+    case 'int':
+      return type.widthBits > 64;
+    case 'float':
+      return !carriers[type.format.name];
+    case 'vector':
+      return type.scalable;
+    case 'struct':
+      return type.opaque;
+    default:
+      return type.kind !== 'array' && type.kind !== 'void';
+  }
 }
 
 /** The type of each lane. */
 export function numberLanes(type: Type): readonly NumberType[] {
-  if (isNumber(type) && type.widthBits <= 64) return [type];
+  if (isNumber(type) && !isBeyondEngine(type)) return [type];
   if (findType(type, isBeyondEngine) || laneCount(type) > maxColumns) throw new Unsupported(type.text);
   return laneTypes(type).filter(isNumber);
 }

@@ -2,26 +2,32 @@ import * as exact from './exact.ts';
 import { double, type FloatFormat, isNan, movePayload } from './format.ts';
 import { decode, type RoundingMode, round, roundToIntegral } from './round.ts';
 
-type BinaryArithmetic = (format: FloatFormat, a: bigint, b: bigint) => bigint;
+type BinaryArithmetic = (format: FloatFormat, a: bigint, b: bigint, mode?: RoundingMode) => bigint;
 
-export const add: BinaryArithmetic = (format, a, b) => round(format, exact.sum(decode(format, a), decode(format, b)));
-export const subtract: BinaryArithmetic = (format, a, b) =>
-  round(format, exact.difference(decode(format, a), decode(format, b)));
-export const multiply: BinaryArithmetic = (format, a, b) =>
-  round(format, exact.product(decode(format, a), decode(format, b)));
-export const divide: BinaryArithmetic = (format, a, b) =>
-  round(format, exact.quotient(decode(format, a), decode(format, b)));
+const roundedSum = (format: FloatFormat, a: exact.Exact, b: exact.Exact, mode?: RoundingMode): bigint =>
+  round(format, exact.sum(a, b, mode === 'downward'), mode);
+
+export const add: BinaryArithmetic = (format, a, b, mode) =>
+  roundedSum(format, decode(format, a), decode(format, b), mode);
+export const subtract: BinaryArithmetic = (format, a, b, mode) =>
+  roundedSum(format, decode(format, a), exact.negate(decode(format, b)), mode);
+export const multiply: BinaryArithmetic = (format, a, b, mode) =>
+  round(format, exact.product(decode(format, a), decode(format, b)), mode);
+export const divide: BinaryArithmetic = (format, a, b, mode) =>
+  round(format, exact.quotient(decode(format, a), decode(format, b)), mode);
+
+// A remainder is exact, so it is the same in every mode.
 export const truncatedRemainder: BinaryArithmetic = (format, a, b) =>
   round(format, exact.remainder(decode(format, a), decode(format, b), 'towardzero'));
 export const ieeeRemainder: BinaryArithmetic = (format, a, b) =>
   round(format, exact.remainder(decode(format, a), decode(format, b), 'tonearest'));
 
-export function fusedMultiplyAdd(format: FloatFormat, a: bigint, b: bigint, c: bigint): bigint {
-  return round(format, exact.sum(exact.product(decode(format, a), decode(format, b)), decode(format, c)));
+export function fusedMultiplyAdd(format: FloatFormat, a: bigint, b: bigint, c: bigint, mode?: RoundingMode): bigint {
+  return roundedSum(format, exact.product(decode(format, a), decode(format, b)), decode(format, c), mode);
 }
 
-export function squareRoot(format: FloatFormat, a: bigint): bigint {
-  return round(format, exact.squareRoot(decode(format, a)));
+export function squareRoot(format: FloatFormat, a: bigint, mode?: RoundingMode): bigint {
+  return round(format, exact.squareRoot(decode(format, a)), mode);
 }
 
 export function integral(format: FloatFormat, a: bigint, mode: RoundingMode): bigint {
@@ -43,8 +49,8 @@ export function convertLosslessly(from: FloatFormat, to: FloatFormat, a: bigint)
   return (a >= from.signBit ? to.signBit : 0n) | to.infinity | payload;
 }
 
-export function fromInteger(format: FloatFormat, value: bigint): bigint {
-  return round(format, exact.fromInteger(value));
+export function fromInteger(format: FloatFormat, value: bigint, mode?: RoundingMode): bigint {
+  return round(format, exact.fromInteger(value), mode);
 }
 
 /** The value's place among the format's values, counted from zero. Both zeros have place 0. */

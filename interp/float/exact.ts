@@ -46,15 +46,16 @@ function align(a: Exact, b: Exact): [x: bigint, y: bigint, exponent: number] {
     : [a.significand, b.significand << big(b.exponent - a.exponent), a.exponent];
 }
 
-export function sum(a: Exact, b: Exact): Exact {
+/** `cancelsToNegative` is the sign of the zero that opposite values give, which IEEE 754 sets only when rounding down. */
+export function sum(a: Exact, b: Exact, cancelsToNegative = false): Exact {
   if (a.kind !== 'finite' || b.kind !== 'finite') {
     if (a.kind === 'nan' || b.kind === 'nan' || (a.kind === b.kind && a.negative !== b.negative)) return notANumber;
     return a.kind === 'infinite' ? a : b;
   }
   const [x, y, exponent] = align(a, b);
   if (a.negative === b.negative) return finite(a.negative, x + y, exponent);
-  // Opposite values cancel to +0.
-  return x > y ? finite(a.negative, x - y, exponent) : finite(b.negative && x !== y, y - x, exponent);
+  if (x > y) return finite(a.negative, x - y, exponent);
+  return finite(x === y ? cancelsToNegative : b.negative, y - x, exponent);
 }
 
 export const difference = (a: Exact, b: Exact): Exact => sum(a, negate(b));

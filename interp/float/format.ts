@@ -1,10 +1,26 @@
-export type FormatName = 'half' | 'bfloat' | 'float' | 'double';
+interface FormatDeclaration {
+  readonly exponentBits: number;
+  readonly fractionBits: number;
+  /** How the name of an intrinsic spells it. */
+  readonly suffix: string;
+  /** What a literal of its own bits starts with. Without one, a literal holds the bits of a double. */
+  readonly hexPrefix?: string;
+}
+
+/** Under the names of LLVM's types. */
+const declarations = {
+  half: { exponentBits: 5, fractionBits: 10, suffix: 'f16', hexPrefix: '0xH' },
+  bfloat: { exponentBits: 8, fractionBits: 7, suffix: 'bf16', hexPrefix: '0xR' },
+  float: { exponentBits: 8, fractionBits: 23, suffix: 'f32' },
+  double: { exponentBits: 11, fractionBits: 52, suffix: 'f64' },
+} satisfies Record<string, FormatDeclaration>;
+
+export type FormatName = keyof typeof declarations;
 
 /** A binary IEEE 754 format. Values of it are held as bit patterns, because a `number` may lose a NaN's payload. */
-export interface FloatFormat {
+export interface FloatFormat extends FormatDeclaration {
   readonly name: FormatName;
   readonly widthBits: number;
-  readonly fractionBits: number;
   /** Significant bits, the implicit one included. */
   readonly precision: number;
   /** The largest finite values lie in [2^maxExponent, 2^(maxExponent + 1)). This is also the bias. */
@@ -20,7 +36,11 @@ export interface FloatFormat {
   readonly one: bigint;
 }
 
-function defineFormat(name: FormatName, exponentBits: number, fractionBits: number): FloatFormat {
+export function defineFormat(name: FormatName, declaration: FormatDeclaration): FloatFormat {
+  const { exponentBits, fractionBits, suffix, hexPrefix } = declaration;
+  const widthBits = 1 + exponentBits + fractionBits;
+  // Quotients and roots are kept to double's precision, and all other values pass through a `number` or one word.
+  if (name !== 'double' && (widthBits > 32 || exponentBits > 11)) throw new Error(`the format ${name} is too wide`);
   const maxExponent = 2 ** (exponentBits - 1) - 1;
   const signBit = 1n << BigInt(exponentBits + fractionBits);
   const fractionMask = (1n << BigInt(fractionBits)) - 1n;
@@ -28,7 +48,10 @@ function defineFormat(name: FormatName, exponentBits: number, fractionBits: numb
   const infinity = signBit - 1n - fractionMask;
   return {
     name,
-    widthBits: 1 + exponentBits + fractionBits,
+    suffix,
+    hexPrefix,
+    widthBits,
+    exponentBits,
     fractionBits,
     precision: fractionBits + 1,
     maxExponent,
@@ -43,11 +66,10 @@ function defineFormat(name: FormatName, exponentBits: number, fractionBits: numb
   };
 }
 
-export const half: FloatFormat = defineFormat('half', 5, 10);
-export const bfloat: FloatFormat = defineFormat('bfloat', 8, 7);
-export const float: FloatFormat = defineFormat('float', 8, 23);
-export const double: FloatFormat = defineFormat('double', 11, 52);
-export const formats: Readonly<Record<FormatName, FloatFormat>> = { half, bfloat, float, double };
+export const formats = Object.fromEntries(
+  Object.entries(declarations).map(([name, declaration]) => [name, defineFormat(name as FormatName, declaration)]),
+) as Readonly<Record<FormatName, FloatFormat>>;
+export const { half, bfloat, float, double } = formats;
 
 export const isNan = (format: FloatFormat, bits: bigint): boolean => (bits & format.magnitudeMask) > format.infinity;
 export const isInfinite = (format: FloatFormat, bits: bigint): boolean =>

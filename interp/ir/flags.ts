@@ -41,7 +41,8 @@ export const floatPredicates = [
   'true',
 ] as const;
 export const intPredicates = ['eq', 'ne', 'ugt', 'uge', 'ult', 'ule', 'sgt', 'sge', 'slt', 'sle'] as const;
-export type Predicate = (typeof floatPredicates)[number] | (typeof intPredicates)[number];
+type IntPredicate = (typeof intPredicates)[number];
+export type Predicate = (typeof floatPredicates)[number] | IntPredicate;
 
 const orderingBits = { equal: 1, greater: 2, less: 4, unordered: 8 } as const;
 
@@ -49,3 +50,27 @@ const orderingBits = { equal: 1, greater: 2, less: 4, unordered: 8 } as const;
 export function floatPredicateHolds(predicate: Predicate, ordering: keyof typeof orderingBits): boolean {
   return ((floatPredicates as readonly Predicate[]).indexOf(predicate) & orderingBits[ordering]) !== 0;
 }
+
+/** For which orderings an `icmp` is true, and whether it orders its operands as signed. */
+export interface IntComparison {
+  readonly less: boolean;
+  readonly equal: boolean;
+  readonly greater: boolean;
+  readonly signed: boolean;
+}
+
+const never: IntComparison = { less: false, equal: false, greater: false, signed: false };
+const intComparisons: Readonly<Record<IntPredicate, IntComparison>> = {
+  eq: { ...never, equal: true },
+  ne: { ...never, less: true, greater: true },
+  ugt: { ...never, greater: true },
+  uge: { ...never, greater: true, equal: true },
+  ult: { ...never, less: true },
+  ule: { ...never, less: true, equal: true },
+  sgt: { ...never, signed: true, greater: true },
+  sge: { ...never, signed: true, greater: true, equal: true },
+  slt: { ...never, signed: true, less: true },
+  sle: { ...never, signed: true, less: true, equal: true },
+};
+
+export const intComparison = (predicate: Predicate): IntComparison => intComparisons[predicate as IntPredicate];

@@ -66,6 +66,14 @@ export interface OperationDeclaration {
   readonly since?: number;
   /** Whether it can make poison, an arbitrary value or UB from defined operands, with no flag. */
   readonly partial?: boolean;
+  /** For an integer division or remainder, which is UB on a divisor of zero and, if signed, on overflow. */
+  readonly divides?: 'signed' | 'unsigned';
+  /** Whether it starts by multiplying its first two operands as floats. */
+  readonly multiplies?: boolean;
+  /** Whether it may order the two zeros either way, and may or may not pass over a signalling NaN. */
+  readonly openTies?: boolean;
+  /** Whether its last operand holds lane numbers. */
+  readonly picksLanes?: boolean;
   readonly step?: string;
 }
 
@@ -94,11 +102,11 @@ const wraps: readonly Flag[] = ['nuw', 'nsw'];
 export const floatOperations = {
   fadd: floatOp('F F -> F'),
   fsub: floatOp('F F -> F'),
-  fmul: floatOp('F F -> F'),
+  fmul: floatOp('F F -> F', { multiplies: true }),
   fdiv: floatOp('F F -> F'),
   frem: floatOp('F F -> F'),
-  fma: floatCall('F F F -> F'),
-  fmuladd: floatCall('F F F -> F'),
+  fma: floatCall('F F F -> F', { multiplies: true }),
+  fmuladd: floatCall('F F F -> F', { multiplies: true }),
   sqrt: floatCall('F -> F'),
   floor: floatCall('F -> F'),
   ceil: floatCall('F -> F'),
@@ -108,8 +116,8 @@ export const floatOperations = {
   roundeven: floatCall('F -> F'),
   rint: floatCall('F -> F'),
   nearbyint: floatCall('F -> F'),
-  minnum: floatCall('F F -> F'),
-  maxnum: floatCall('F F -> F'),
+  minnum: floatCall('F F -> F', { openTies: true }),
+  maxnum: floatCall('F F -> F', { openTies: true }),
   minimum: floatCall('F F -> F'),
   maximum: floatCall('F F -> F'),
   minimumnum: floatCall('F F -> F', { since: 22 }),
@@ -169,10 +177,10 @@ export const integerOperations = {
   add: intOp('I I -> I', { flags: wraps }),
   sub: intOp('I I -> I', { flags: wraps }),
   mul: intOp('I I -> I', { flags: wraps }),
-  udiv: intOp('I I -> I', { flags: ['exact'], partial: true }),
-  sdiv: intOp('I I -> I', { flags: ['exact'], partial: true }),
-  urem: intOp('I I -> I', { partial: true }),
-  srem: intOp('I I -> I', { partial: true }),
+  udiv: intOp('I I -> I', { flags: ['exact'], partial: true, divides: 'unsigned' }),
+  sdiv: intOp('I I -> I', { flags: ['exact'], partial: true, divides: 'signed' }),
+  urem: intOp('I I -> I', { partial: true, divides: 'unsigned' }),
+  srem: intOp('I I -> I', { partial: true, divides: 'signed' }),
   shl: intOp('I I -> I', { flags: wraps, partial: true }),
   lshr: intOp('I I -> I', { flags: ['exact'], partial: true }),
   ashr: intOp('I I -> I', { flags: ['exact'], partial: true }),
@@ -247,9 +255,9 @@ export const moves = {
   ptrtoaddr: move('P -> I', { syntax: 'cast', since: 22 }),
   inttoptr: move('I -> P', { syntax: 'cast' }),
   addrspacecast: move('Q -> P', { syntax: 'cast' }),
-  extractelement: move('V N -> element', { partial: true }),
-  insertelement: move('V element N -> V', { partial: true }),
-  shufflevector: move('V V #mask -> W'),
+  extractelement: move('V N -> element', { partial: true, picksLanes: true }),
+  insertelement: move('V element N -> V', { partial: true, picksLanes: true }),
+  shufflevector: move('V V #mask -> W', { picksLanes: true }),
 } satisfies Record<string, OperationDeclaration>;
 
 export type ReductionName = keyof typeof reductions;
@@ -269,6 +277,9 @@ export const isFloatOperation = (name: string): name is FloatOperationName => Ob
 export const isIntegerOperation = (name: string): name is IntegerOperationName =>
   Object.hasOwn(integerOperations, name);
 export const isReduction = (name: string): name is ReductionName => Object.hasOwn(reductions, name);
+
+/** What the table says of an opcode. It says nothing of control flow, memory and calls. */
+export const traitsOf = (op: string): Partial<OperationDeclaration> => (isOperationName(op) ? operations[op] : {});
 
 /** What LLVM calls the operation: an opcode, or an intrinsic without `llvm.` and its type suffixes. */
 export const llvmName = (name: OperationName): string => (name === 'ftrunc' ? 'trunc' : name);

@@ -55,10 +55,12 @@ export function rewriteInstructions(fn: IrFunction, rewrite: Rewrite): IrFunctio
   return changed ? substitute({ ...fn, blocks }, new Map([...renamed, ...replaced])) : fn;
 }
 
+const withoutEffect = new Set<Instruction['op']>(['phi', 'extractvalue', 'insertvalue', 'getelementptr', 'alloca']);
+
 export function isRemovable(instruction: Instruction): boolean {
   const { op, flags } = instruction;
   if (op === 'load') return !flags.includes('volatile');
-  return isOperation(instruction) || /^(?:phi|extractvalue|insertvalue|getelementptr|alloca)$/.test(op);
+  return isOperation(instruction) || withoutEffect.has(op);
 }
 
 /** Drops the instructions that nothing with an effect depends on, as far as `mayDrop` permits. */

@@ -1,3 +1,4 @@
+import { formats } from '../float/format.ts';
 import { isOperationName, llvmName, type OperationName, operations, type Slot } from './operations.ts';
 import {
   elementBits,
@@ -123,10 +124,7 @@ export function argumentsFit({ parameters, variadic }: FunctionType, given: read
 }
 
 const mangledFloats: Readonly<Record<string, string>> = {
-  half: 'f16',
-  bfloat: 'bf16',
-  float: 'f32',
-  double: 'f64',
+  ...Object.fromEntries(Object.values(formats).map(({ name, suffix }) => [name, suffix])),
   fp128: 'f128',
   x86_fp80: 'f80',
   ppc_fp128: 'ppcf128',
@@ -145,7 +143,8 @@ export function intrinsicName(op: OperationName, result: Type, operands: readonl
   return ['llvm', llvmName(op), ...[...overloaded.values()].map(mangle)].join('.');
 }
 
-const typeSuffixes = /(?:\.(?:(?:nx)?v\d+)?(?:i\d+|b?f\d+|ppcf128))*$/;
+const elementSuffixes = ['i\\d+', ...Object.values(mangledFloats)].join('|');
+const typeSuffixes = new RegExp(`(?:\\.(?:(?:nx)?v\\d+)?(?:${elementSuffixes}))*$`);
 
 /** The operation that a callee names, if it is an intrinsic of the table. */
 export function intrinsicOperation(callee: string): OperationName | undefined {

@@ -75,20 +75,13 @@ export const i16: IntType = intType(16);
 export const i32: IntType = intType(32);
 export const i64: IntType = intType(64);
 
-function defineFloat(name: FormatName): FloatType {
-  return { kind: 'float', text: name, widthBits: formats[name].widthBits, format: formats[name] };
-}
-
-export const halfType: FloatType = defineFloat('half');
-export const bfloatType: FloatType = defineFloat('bfloat');
-export const floatType: FloatType = defineFloat('float');
-export const doubleType: FloatType = defineFloat('double');
-export const floatTypes: Readonly<Record<FormatName, FloatType>> = {
-  half: halfType,
-  bfloat: bfloatType,
-  float: floatType,
-  double: doubleType,
-};
+export const floatTypes = Object.fromEntries(
+  Object.values(formats).map((format): [FormatName, FloatType] => [
+    format.name,
+    { kind: 'float', text: format.name, widthBits: format.widthBits, format },
+  ]),
+) as Readonly<Record<FormatName, FloatType>>;
+export const { half: halfType, bfloat: bfloatType, float: floatType, double: doubleType } = floatTypes;
 
 export function pointerType(addressSpace = 0, pointee: Type | undefined = undefined): PointerType {
   const space = addressSpace === 0 ? '' : ` addrspace(${addressSpace})`;

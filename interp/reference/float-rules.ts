@@ -3,7 +3,7 @@ import { difference, type Exact, negate } from '../float/exact.ts';
 import { type FloatFormat, isInfinite, isNan, isSubnormal, isZero } from '../float/format.ts';
 import { decode, round } from '../float/round.ts';
 import type { DenormalMode, DenormalModes } from '../ir/float-environment.ts';
-import type { LaneOperationName } from '../ir/operations.ts';
+import { type LaneOperationName, operations } from '../ir/operations.ts';
 import { contractible } from '../semantics/float-semantics.ts';
 import { type LaneContext, type LaneFunction, type LaneResult, POISON } from '../semantics/lane-semantics.ts';
 import { sameSettled } from './combine.ts';
@@ -83,7 +83,7 @@ function contracted(rules: FloatRules, { side, fuses }: RunSettings, operands: r
     readings(second).flatMap((b, secondDropped) => {
       // A fused multiply-add takes in only one product.
       if (side === 'new' && firstDropped && secondDropped) return [];
-      const exact = formula(a, b, b);
+      const exact = formula(a, b);
       const bits = round(context.to, exact);
       return [produces ? withExact(context.to, bits, exact) : bits];
     }),
@@ -106,7 +106,7 @@ export function permittedResults(
   const known = candidates.map((candidate) => (candidate instanceof Unrounded ? candidate.bits : candidate));
   for (const [a, b = 0n, c = 0n] of operandReadings(rules, bits, settings.side)) {
     // Only some versions of LLVM let minnum turn a signalling NaN into a NaN, so that is not held against a new program.
-    const unsure = settings.side === 'new' && rules.op.endsWith('num') && (isNan(from, a) || isNan(from, b));
+    const unsure = settings.side === 'new' && operations[rules.op].openTies && (isNan(from, a) || isNan(from, b));
     for (const formula of unsure ? rules.formulas.slice(0, 1) : rules.formulas) {
       const result = formula(context, a, b, c);
       if (!known.includes(result)) candidates.push(result);

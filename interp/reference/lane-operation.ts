@@ -29,7 +29,6 @@ import { bitwiseUndef, guess } from './undef.ts';
 /** An instruction on one lane. Operands that it does not have are `0n`. */
 export type LaneOperation = (machine: AbstractMachine, a: Lane, b: Lane, c: Lane) => Lane;
 
-const divisions: ReadonlySet<string> = new Set(['udiv', 'sdiv', 'urem', 'srem']);
 const harmlessFlags: ReadonlySet<Flag> = new Set<Flag>(['nsz', 'reassoc', 'arcp', 'contract', 'afn']);
 
 export const isApproximating = (flags: readonly Flag[]): boolean =>
@@ -38,7 +37,7 @@ export const isApproximating = (flags: readonly Flag[]): boolean =>
 function describe(fn: IrFunction, instruction: Operation, field: number): FloatRules {
   const { flags, operands } = instruction;
   const op = instruction.op as LaneOperationName;
-  const { family } = operations[op];
+  const { family, multiplies = false } = operations[op];
   const { evaluate, second, alternative } = laneSemantics[op];
   const context = laneContext(instruction, field);
   const resultType = instruction.type.kind === 'struct' ? memberOf(instruction.type, field) : instruction.type;
@@ -52,7 +51,7 @@ function describe(fn: IrFunction, instruction: Operation, field: number): FloatR
     floatResult,
     computes,
     isSquare:
-      /^fm(?:ul|a|uladd)$/.test(op) &&
+      multiplies &&
       operands[0].kind === 'local' &&
       operands[1].kind === 'local' &&
       operands[0].name === operands[1].name,
@@ -85,7 +84,7 @@ class GeneralOperation {
 
   apply(machine: AbstractMachine, given: Lane[]): Lane {
     const { instruction, rules } = this;
-    if (divisions.has(rules.op)) this.prepareDivision(machine, given);
+    if (operations[rules.op].divides) this.prepareDivision(machine, given);
     if (given.includes(POISON)) return POISON;
     const hasUndef = given.some((lane) => sampleOf(lane) instanceof Undef);
     const bitwise = hasUndef ? bitwiseUndef(rules.op, rules.context, given) : undefined;
@@ -119,7 +118,7 @@ class GeneralOperation {
     operands[1] = machine.decide(neverZero ? this.withoutUndefBits(machine, divisor) : operands[1], 'a divisor');
     const { op, context } = this.rules;
     if (operands[1] === 0n) undefinedBehaviour(`${op} divides by zero`);
-    if (op[0] !== 's' || BigInt.asIntN(context.widthBits, operands[1]) !== -1n) return;
+    if (operations[op].divides !== 'signed' || BigInt.asIntN(context.widthBits, operands[1]) !== -1n) return;
     operands[0] = machine.decide(operands[0], 'the dividend of a division by -1');
   }
 
@@ -141,7 +140,7 @@ class GeneralOperation {
     if (!(lane instanceof Pending) || !this.readsValues || index >= floatOperands) return lane;
     const options = openOptions(lane);
     if (!allNans(context.from, options)) return lane;
-    if ((op === 'minnum' || op === 'maxnum') && options.some((nan) => isSignalling(context.from, nan))) return lane;
+    if (operations[op].openTies && options.some((nan) => isSignalling(context.from, nan))) return lane;
     nans.push(...options);
     return options[0];
   }

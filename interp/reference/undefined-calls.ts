@@ -7,6 +7,7 @@ import type { IrFunction } from '../ir/module.ts';
 import { elementBits, formatOf, laneTypes, type ScalarType } from '../ir/types.ts';
 import {
   gridChoices,
+  gridIndices,
   gridSlotName,
   hasKnownMeaning,
   memoryWritten,
@@ -65,11 +66,11 @@ function answering(query: WorkItemQuery, widthBits: number, fixedGroups: boolean
   return (machine, [[argument] = [0n]]) => {
     const dimension = query.dimension ?? Number(machine.decide(argument, 'a dimension'));
     const values = query.needs.map((quantity) => {
-      if (dimension > 2) return quantity.endsWith('_id') ? 0n : 1n;
+      if (dimension > 2) return gridIndices.has(quantity) ? 0n : 1n;
       const given = machine.surroundings.get(gridSlotName(quantity, dimension));
       return typeof given === 'bigint' ? given : gridChoices[quantity][0];
     });
-    const assumed = fixedGroups && query.needs.some((quantity) => !quantity.endsWith('_id'));
+    const assumed = fixedGroups && query.needs.some((quantity) => !gridIndices.has(quantity));
     if (assumed) machine.doubt ??= 'the kernel promises a work-group size, which is not modelled';
     return [BigInt.asUintN(widthBits, query.answer(...values))];
   };

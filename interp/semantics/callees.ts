@@ -11,6 +11,9 @@ export const gridChoices = {
 } as const;
 export type GridQuantity = keyof typeof gridChoices;
 
+/** The others are counts. */
+export const gridIndices: ReadonlySet<GridQuantity> = new Set(['local_id', 'group_id']);
+
 export interface WorkItemQuery {
   readonly needs: readonly GridQuantity[];
   /** From the values of `needs`, in order. */

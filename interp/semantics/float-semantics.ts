@@ -7,7 +7,7 @@ import type { FloatOperationName } from '../ir/operations.ts';
 import { saturate } from './integer-semantics.ts';
 import { ARBITRARY, type LaneFunction, type LaneSemantics, POISON } from './lane-semantics.ts';
 
-type ExactFormula = (a: exact.Exact, b: exact.Exact, c: exact.Exact) => exact.Exact;
+type ExactFormula = (a: exact.Exact, b: exact.Exact) => exact.Exact;
 
 /** The unrounded results of the operations whose rounding `contract` may drop. */
 export const contractible: Readonly<Partial<Record<FloatOperationName, ExactFormula>>> = {

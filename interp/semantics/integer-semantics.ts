@@ -1,5 +1,5 @@
 import { big, bitLength } from '../float/exact.ts';
-import type { Predicate } from '../ir/flags.ts';
+import { intComparison, type Predicate } from '../ir/flags.ts';
 import type { IntegerOperationName } from '../ir/operations.ts';
 import {
   type LaneContext,
@@ -93,10 +93,10 @@ const reversing = (groupBits: number): LaneSemantics => ({
 });
 
 function integerPredicateHolds(predicate: Predicate, widthBits: number, a: bigint, b: bigint): boolean {
-  if (predicate === 'eq' || predicate === 'ne') return (a === b) === (predicate === 'eq');
-  if (a === b) return predicate[2] === 'e';
-  const less = predicate[0] === 's' ? signed(widthBits, a) < signed(widthBits, b) : a < b;
-  return less === (predicate[1] === 'l');
+  const holds = intComparison(predicate);
+  if (a === b) return holds.equal;
+  const less = holds.signed ? signed(widthBits, a) < signed(widthBits, b) : a < b;
+  return less ? holds.less : holds.greater;
 }
 
 export const integerSemantics: Readonly<Record<IntegerOperationName, LaneSemantics>> = {

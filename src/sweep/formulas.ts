@@ -1,14 +1,5 @@
-import {
-  copySign,
-  fromBits,
-  isNan,
-  magnitude,
-  narrowTo,
-  negated,
-  quieted,
-  roundTo,
-  sumToOdd,
-} from '../../interp/batch/float-lanes.ts';
+import { convertTo, fromBits, roundTo } from '../../interp/batch/carriers.ts';
+import { copySign, isNan, magnitude, negated, quieted, sumToOdd } from '../../interp/batch/float-lanes.ts';
 import {
   and,
   andNot,
@@ -153,7 +144,7 @@ const pairFormulas: Readonly<Partial<Record<FloatOperationName, PairFormula>>> =
 /** An f64 holds every float and every i32. */
 function conversion(row: SweepRow, word: Quad): Sides {
   const { format } = row.type;
-  if (operandTypes(row)[0].kind === 'float') return [quieted(narrowTo(format, word)), roundTo(format, toF64(word))];
+  if (operandTypes(row)[0].kind === 'float') return [quieted(convertTo(format, word)), roundTo(format, toF64(word))];
   const exact = row.op === 'sitofp' ? i32ToF64(word) : u32ToF64(word);
   return [roundTo(format, exact), roundBack(format, row.through === 'float' ? f64ToF32(exact) : exact)];
 }

@@ -65,7 +65,8 @@ function otherTypes(op: FloatOperationName, through: 'float' | 'double'): (Numbe
 function rowsOf(op: FloatOperationName, type: FloatType): SweepRow[] {
   // These have no one exact result.
   if (floatOperations[op].family === 'library' || op === 'fmuladd') return [];
-  if (op.endsWith('.fp16') && type !== halfType) return [];
+  const { operands, result } = floatOperations[op];
+  if ([...operands, ...result].includes('i16') && type !== halfType) return [];
   const roundings = op === 'fptrunc.round' ? roundingModes : [undefined];
   const promoted = (['float', 'double'] as const).flatMap((through) =>
     otherTypes(op, through).flatMap((other) => roundings.map((rounding) => ({ op, type, through, other, rounding }))),

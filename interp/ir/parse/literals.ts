@@ -2,7 +2,7 @@ import { inputLimits } from '../../base/limits.ts';
 import { convertLosslessly, fromNumber } from '../../float/arithmetic.ts';
 import { parseDecimal } from '../../float/decimal.ts';
 import { finite } from '../../float/exact.ts';
-import { bfloat, double, type FloatFormat, half } from '../../float/format.ts';
+import { double, type FloatFormat } from '../../float/format.ts';
 import { round } from '../../float/round.ts';
 import type { Type } from '../types.ts';
 import { constant, type Value } from '../values.ts';
@@ -58,16 +58,15 @@ function magnitudeBits(format: FloatFormat, text: string): bigint | undefined {
 }
 
 function floatBits(format: FloatFormat, text: string): bigint | undefined {
-  const raw = /^(f0x|0x[HR]?)([\da-fA-F]+)$/.exec(text);
+  const raw = /^(f0x|0x[G-Z]?)([\da-fA-F]+)$/.exec(text);
   if (!raw) {
     const magnitude = magnitudeBits(format, text.replace(/^[-+]/, ''));
     return magnitude !== undefined && text.startsWith('-') ? magnitude | format.signBit : magnitude;
   }
-  const spelled = { f0x: format, '0xH': half, '0xR': bfloat }[raw[1]] ?? double;
+  const spelled = raw[1] === '0x' ? double : raw[1] === 'f0x' || raw[1] === format.hexPrefix ? format : undefined;
   const bits = BigInt(`0x${raw[2]}`);
-  if (bits >= 2n * spelled.signBit) return undefined;
-  if (spelled === format) return bits;
-  return spelled === double ? convertLosslessly(double, format, bits) : undefined;
+  if (!spelled || bits >= 2n * spelled.signBit) return undefined;
+  return spelled === format ? bits : convertLosslessly(double, format, bits);
 }
 
 function literalValue(reader: IrReader, type: Type, text: string): Value {

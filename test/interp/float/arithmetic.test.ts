@@ -28,12 +28,22 @@ test('agrees with MPFR on bfloat, fmod and directed rounding', () => {
   expect(rows.flatMap(failuresOfRow)).toEqual([]);
 });
 
+test('agrees with MPFR in every format and rounding mode', () => {
+  const rows = readFileSync(projectPath('test/fixtures/mpfr/directed.txt'), 'utf8').trim().split('\n');
+  expect(new Set(rows.map((row) => row.split(' ')[0])).size).toBe(4 * 8 * 5);
+  expect(rows.flatMap(failuresOfRow)).toEqual([]);
+});
+
 test.for([
   ['a tie goes down to even', 'f16_add 3C00 1000 3C00'],
   ['a tie goes up to even', 'f16_add 3C01 1000 3C02'],
   ['65520 overflows', 'f16_add 7BFF 4C00 7C00'],
   ['just under 65520 does not overflow', 'f16_add 7BFF 4BFF 7BFF'],
   ['opposites cancel to +0', 'f16_sub 3C00 3C00 0000'],
+  ['rounding down, they cancel to -0', 'f16_sub_downward 3C00 3C00 8000'],
+  ['rounding down, two +0 still add to +0', 'f16_add_downward 0000 0000 0000'],
+  ['rounding down, a product and its opposite cancel to -0', 'f16_mulAdd_downward 4000 4200 C600 8000'],
+  ['toward zero, nothing overflows', 'f16_mul_towardzero 7BFF 7BFF 7BFF'],
   ['two -0 add to -0', 'f16_add 8000 8000 8000'],
   ['half the least subnormal is zero', 'f16_mul 8001 3800 8000'],
   ['a subnormal rounds up to a normal', 'f16_mul 03FF 3C01 0400'],
