@@ -1,6 +1,6 @@
 import type { RoundingMode } from '../float/round.ts';
-import type { FloatType } from '../ir/types.ts';
-import { constant, numberConstant, type Value } from '../ir/values.ts';
+import { type FloatType, i1 } from '../ir/types.ts';
+import { constant, numberConstant, poison, type Value } from '../ir/values.ts';
 import type { Emitter } from './emitter.ts';
 import type { Step } from './step.ts';
 
@@ -22,9 +22,10 @@ export function flushed(emitter: Emitter, value: Value): Value {
   return emitter.select(isTiny(emitter, value), emitter.op('copysign', numberConstant(value.type, 0), value), value);
 }
 
-/** The value, but any NaN for a NaN. A number is passed on untouched, so that a product may still be fused. */
+/** The value, but any NaN for a NaN. The first choice keeps its bits, as that is the likeliest to agree with the IR. */
 export function withOpenNan(emitter: Emitter, value: Value): Value {
-  return emitter.select(emitter.test('ord', value, 0), value, emitter.op('canonicalize', value));
+  const mayChange = emitter.select(emitter.test('uno', value, 0), poison(i1), 0);
+  return emitter.select(emitter.op('freeze', mayChange), emitter.op('canonicalize', value), value);
 }
 
 /** Takes `.sat`, `.relu` or `.satfinite`, and gives what it does to a result. */

@@ -52,6 +52,14 @@ test('so neg may be an fneg, but is not proved to be', () => {
   expect(judge(ir, ptx('neg.f16 a, a'))).toBe('passed');
 });
 
+test('the bits of several negated NaNs are not too many to list', () => {
+  const ir =
+    'define i64 @f(<4 x half> %a) {\n%n = fneg <4 x half> %a\n%r = bitcast <4 x half> %n to i64\nret i64 %r\n}';
+  const ptx = `.func (.param .b64 out) f(.param .b64 x) { .reg .b32 a, b;
+    ld.param.v2.b32 {a, b}, [x]; neg.f16x2 a, a; neg.f16x2 b, b; st.param.v2.b32 [out], {a, b}; }`;
+  expect(judge(ir, ptx)).toBe('passed');
+});
+
 test.each([
   ['div', '%a'],
   ['rem', '0'],
