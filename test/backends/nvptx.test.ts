@@ -2,13 +2,13 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { generateProgram } from '../../fuzz/generator/program.ts';
 import { randomFor } from '../../fuzz/random.ts';
-import { resultOf } from '../../interp/ir/instructions.ts';
 import { judgedFunctions } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
 import { quick } from '../../src/check/effort.ts';
 import { openBackend } from '../../src/subjects/llc/open.ts';
+import { resultOf } from '../../src/triage/evidence.ts';
 import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
 import { fixturePath, needShared, needTools, sharedPath } from '../support/environment.ts';
 

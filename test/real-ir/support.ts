@@ -1,8 +1,8 @@
-import { resultOf } from '../../interp/ir/instructions.ts';
 import { readUserFiles } from '../../src/api/user-files.ts';
 import { linker } from '../../src/builtins/linker.ts';
 import { checkFunctions } from '../../src/check/check.ts';
 import { openSubject } from '../../src/subjects/open.ts';
+import { resultOf } from '../../src/triage/evidence.ts';
 
 /** What `check` does, without the cost of starting the program. */
 export async function checkFiles(paths, { tool, passes, flags = [] }, effort) {
