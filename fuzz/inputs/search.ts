@@ -8,7 +8,7 @@ import { factsOf } from './program-facts.ts';
 import { Sampler } from './sampler.ts';
 import { groupByOwner, packSections, type Section } from './sections.ts';
 
-export interface SearchOptions {
+interface SearchOptions {
   readonly random: Random;
   /** How many inputs to sample. Sweeps and poison come on top. */
   readonly count: number;
@@ -22,7 +22,7 @@ export interface SearchOptions {
   readonly enumeration?: () => Iterable<InputBatch>;
 }
 
-export interface InputSearch {
+interface InputSearch {
   /** Whether the batches hold every input that has no poison. */
   readonly exhaustive: boolean;
   /** Made as they are asked for, and the same on each pass over them. */

@@ -4,9 +4,9 @@ import type { InputSlot } from '../../interp/signature/inputs.ts';
 import { type Graph, Node, unknown } from './graph.ts';
 
 /** What lies in one buffer, global or `alloca`, by its offset in bytes. */
-export type TracedAllocation = Map<number, TracedLane>;
+type TracedAllocation = Map<number, TracedLane>;
 
-export interface Address {
+interface Address {
   readonly allocation: TracedAllocation;
   readonly offset: number;
 }

@@ -12,7 +12,7 @@ import { plainerAlternatives } from './related-operations.ts';
 // Edits that keep every instruction, and make one plainer.
 
 /** A program with one flag or attribute less, and what that was, for people. */
-export interface Loosened {
+interface Loosened {
   readonly fn: IrFunction;
   readonly dropped: string;
   readonly from?: Instruction;

@@ -9,7 +9,7 @@ type Conversion = (a: Quad) => Quad;
  * How a format lies in lanes: a double in an f64, any other as the f32 of the same value, with a NaN's payload at the
  * top. The formulas round twice, so a format other than float and double may have at most 11 bits of precision.
  */
-export interface Carrier {
+interface Carrier {
   readonly fromBits: Conversion;
   readonly toBits: Conversion;
   /** The same two for the low word of one value. */

@@ -3,7 +3,7 @@ import { hasAttribute } from '../ir/attributes.ts';
 import { ControlFlow } from '../ir/cfg.ts';
 import { type Call, calleeName, type Instruction, type Labelled } from '../ir/instructions.ts';
 import { type Block, type Program, startsDead } from '../ir/module.ts';
-import { metadataAttributes } from '../reference/value-checks.ts';
+import { metadataAttributes } from '../ir/value-rules.ts';
 import { enter, Inliner, passed } from './calls.ts';
 import { applyRules, applyValueFlags, notePath, reportUb, requireDefined, requireTrue } from './guards.ts';
 import { mark } from './marks.ts';
@@ -22,7 +22,7 @@ interface Context {
   readonly inliner: Inliner;
 }
 
-export interface PlannedFunction {
+interface PlannedFunction {
   /** Each comes after those that dominate it. The first has the steps that were planned before the function's. */
   readonly blocks: readonly PlannedBlock[];
   /** For the outermost function, bit patterns as `exported` gives them. */

@@ -1,6 +1,7 @@
 import { Unsupported } from '../base/errors.ts';
 import type { Alloca, Call, ElementPointer, Instruction, MemoryAccess } from '../ir/instructions.ts';
 import { type DataLayout, indexSteps, layoutOf } from '../ir/layout.ts';
+import { memoryIntrinsic } from '../ir/memory-intrinsics.ts';
 import { isVisible, type Module } from '../ir/module.ts';
 import { i8, i16, type NumberType, type Type } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
@@ -120,14 +121,15 @@ export class BatchMemory {
 
   /** The arguments have passed their attributes. False if the callee is not a memory intrinsic. */
   intrinsic(name: string, { operands }: Call, argumentsOf: () => readonly BatchLanes[]): boolean {
-    const kind = /^llvm\.(memcpy|memmove|memset|lifetime\.start|lifetime\.end)(?:\.|$)/.exec(name)?.[1];
-    if (!kind || name.includes('.atomic')) return false;
+    const kind = memoryIntrinsic(name);
+    const isLifetime = kind === 'lifetime.start' || kind === 'lifetime.end';
+    if (!isLifetime && kind !== 'memcpy' && kind !== 'memmove' && kind !== 'memset') return false;
     const lanes = argumentsOf().map(([lane]) => lane);
     const fixed = (lane: BatchLane | undefined): BatchPointer => {
       if (lane?.target?.strideBytes !== 0) throw new Unsupported(`${kind} at a variable place`);
       return lane as BatchPointer;
     };
-    if (kind.startsWith('lifetime')) {
+    if (isLifetime) {
       this.setLive(fixed(lanes.at(-1)), kind === 'lifetime.start');
       return true;
     }

@@ -9,7 +9,7 @@ import { or } from './simd.ts';
 import { type Column, columnAt, type KernelKey, maxColumns, type Recipe, type Words, workspace } from './workspace.ts';
 
 /** A value's marks: those that every input has, and those in any of the columns. They are merged only on demand. */
-export interface Marks {
+interface Marks {
   readonly always: number;
   readonly columns: readonly Column[];
 }

@@ -18,7 +18,7 @@ export interface StoredLane {
   readonly initial: () => ResultLane;
 }
 
-export type BatchOutcome = 'ub' | 'gave-up' | readonly (bigint | 'poison')[];
+type BatchOutcome = 'ub' | 'gave-up' | readonly (bigint | 'poison')[];
 
 /** One behaviour of a program for each input of a batch. Columns of zeros are shared, so none may be written. */
 export class BatchResult {

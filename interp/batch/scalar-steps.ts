@@ -33,7 +33,7 @@ function writerOf({ type, words: [low, high] }: Held): (input: number, bits: big
   };
 }
 
-export interface ScalarTask {
+interface ScalarTask {
   readonly wanted: Column;
   readonly operands: readonly BatchLane[];
   readonly result: Held;

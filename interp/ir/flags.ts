@@ -52,7 +52,7 @@ export function floatPredicateHolds(predicate: Predicate, ordering: keyof typeof
 }
 
 /** For which orderings an `icmp` is true, and whether it orders its operands as signed. */
-export interface IntComparison {
+interface IntComparison {
   readonly less: boolean;
   readonly equal: boolean;
   readonly greater: boolean;

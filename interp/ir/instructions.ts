@@ -56,7 +56,7 @@ export interface Labelled extends Common {
   readonly labels: readonly string[];
 }
 
-export interface Exit extends Common {
+interface Exit extends Common {
   readonly op: 'ret' | 'unreachable';
 }
 

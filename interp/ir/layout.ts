@@ -3,7 +3,7 @@ import type { Module } from './module.ts';
 import { elementOf, type ScalarType, type StructType, type Type } from './types.ts';
 
 /** Where one lane of a value lies in memory. */
-export interface LanePlace {
+interface LanePlace {
   readonly type: ScalarType;
   readonly offsetBytes: number;
 }
@@ -147,7 +147,7 @@ export function layoutOf({ dataLayout = '' }: Module): DataLayout {
 }
 
 /** What one index of a `getelementptr` adds: itself times `scaleBytes`, or for a struct's field `fixedBytes`. */
-export type IndexStep = { readonly scaleBytes: number } | { readonly fixedBytes: number };
+type IndexStep = { readonly scaleBytes: number } | { readonly fixedBytes: number };
 
 /** `fields` holds each index's value, which is read only where it selects a field. */
 export function indexSteps(layout: DataLayout, indexed: Type, fields: readonly number[]): IndexStep[] {

@@ -24,7 +24,7 @@ import { elementOf, functionType, halfType, i16, pointerType, sameType, type Typ
 import { globalAddress, local, type Value } from './values.ts';
 
 /** The library function, if any, that gives this declaration its meaning. */
-export type Resolver = (declaration: IrFunction) => Program | undefined;
+type Resolver = (declaration: IrFunction) => Program | undefined;
 
 function typeOf({ resultType, parameters, variadic }: IrFunction): Type {
   const types = parameters.map(({ type }) => type);

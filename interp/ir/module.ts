@@ -1,6 +1,7 @@
 import type { SourceText } from '../base/errors.ts';
 import type { Attribute } from './attributes.ts';
 import { type Attachment, calleeName, type Instruction } from './instructions.ts';
+import { memoryIntrinsic } from './memory-intrinsics.ts';
 import type { StructType, Type } from './types.ts';
 import type { Value } from './values.ts';
 
@@ -128,7 +129,7 @@ export function startsDead(fn: IrFunction, { name }: Instruction): boolean {
   return instructionsOf(fn).some(
     (other) =>
       other.op === 'call' &&
-      calleeName(other)?.startsWith('llvm.lifetime.start') &&
+      memoryIntrinsic(calleeName(other)) === 'lifetime.start' &&
       other.operands.some((operand) => operand.kind === 'local' && operand.name === name),
   );
 }

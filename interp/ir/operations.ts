@@ -49,9 +49,9 @@ export type Slot =
  * - `reduction` folds a vector with the lane operation `step`.
  * - `move` rearranges or reinterprets lanes.
  */
-export type Family = 'arithmetic' | 'library' | 'sign' | 'inspect' | 'bits' | 'integer' | 'reduction' | 'move';
+type Family = 'arithmetic' | 'library' | 'sign' | 'inspect' | 'bits' | 'integer' | 'reduction' | 'move';
 
-export interface OperationDeclaration {
+interface OperationDeclaration {
   readonly family: Family;
   /** `shared` prints one type for all operands, `typed` one for each; an `intrinsic` is a call of `llvm.NAME`. */
   readonly syntax: 'shared' | 'typed' | 'cast' | 'intrinsic';
@@ -247,7 +247,7 @@ export const reductions = {
   'vector.reduce.umax': reduce('umax'),
 } satisfies Record<string, OperationDeclaration>;
 
-export const moves = {
+const moves = {
   select: move('condition T T -> T', { flags: fastMathFlags }),
   freeze: move('T -> T'),
   bitcast: move('U -> T', { syntax: 'cast' }),

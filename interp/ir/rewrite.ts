@@ -5,7 +5,7 @@ import { localNames } from './printer.ts';
 import type { Value } from './values.ts';
 
 /** Emits what takes an instruction's place and gives its value, or gives undefined to keep the instruction. */
-export type Rewrite = (instruction: Instruction, builder: Builder, block: Block) => Value | undefined;
+type Rewrite = (instruction: Instruction, builder: Builder, block: Block) => Value | undefined;
 
 export function mapInstructions(
   fn: IrFunction,

@@ -6,7 +6,7 @@ interface Spelled {
   readonly text: string;
 }
 
-export interface VoidType extends Spelled {
+interface VoidType extends Spelled {
   readonly kind: 'void';
 }
 export interface IntType extends Spelled {
@@ -24,13 +24,13 @@ export interface PointerType extends Spelled {
   /** Only for the typed pointers of LLVM 13 and 14. It is printed, and means nothing. */
   readonly pointee: Type | undefined;
 }
-export interface VectorType extends Spelled {
+interface VectorType extends Spelled {
   readonly kind: 'vector';
   readonly length: number;
   readonly element: Type;
   readonly scalable: boolean;
 }
-export interface ArrayType extends Spelled {
+interface ArrayType extends Spelled {
   readonly kind: 'array';
   readonly length: number;
   readonly element: Type;
@@ -50,7 +50,7 @@ export interface FunctionType extends Spelled {
   readonly variadic: boolean;
 }
 /** Read and printed but not modelled: `fp128`, `token`, `metadata` and so on. */
-export interface OtherType extends Spelled {
+interface OtherType extends Spelled {
   readonly kind: 'other';
 }
 

@@ -1,5 +1,7 @@
 import { classOf } from '../float/format.ts';
 import { type Attribute, inRange, parseClassMask, parseRanges, type Range } from './attributes.ts';
+import type { Instruction } from './instructions.ts';
+import { attachedNode, type Module } from './module.ts';
 import type { ScalarType } from './types.ts';
 
 /** What the attributes of a parameter, an argument or a result demand of its value. */
@@ -47,4 +49,15 @@ export function breaksRules(rules: ValueRules, type: ScalarType, bits: bigint): 
   if (type.kind === 'float') return (classOf(type.format, bits) & rules.bannedClasses) !== 0;
   if (type.kind === 'pointer') return (rules.nonnull && bits === 0n) || bits % BigInt(rules.align) !== 0n;
   return rules.ranges.some((ranges) => !ranges.some((range) => inRange(range, type.widthBits, bits)));
+}
+
+/** The attributes that `!range`, `!noundef` and the like on a load or call stand for. */
+export function metadataAttributes(module: Module, instruction: Instruction): Attribute[] {
+  return (instruction.metadata ?? []).flatMap(({ kind }): Attribute[] => {
+    const node = attachedNode(module, instruction, kind) ?? '';
+    if (kind === 'noundef' || kind === 'nonnull') return [{ name: kind }];
+    if (kind === 'range') return [{ name: kind, argument: node }];
+    const number = /i\d+ (\d+)/.exec(node)?.[1];
+    return number && (kind === 'nofpclass' || kind === 'align') ? [{ name: kind, argument: number }] : [];
+  });
 }

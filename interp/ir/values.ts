@@ -4,7 +4,7 @@ import type { Instruction } from './instructions.ts';
 import { elementOf, isNumber, memberCount, memberOf, metadataType, type NumberType, type Type } from './types.ts';
 
 /** A parameter or an instruction's result, by name, without the `%`. */
-export interface Local {
+interface Local {
   readonly kind: 'local';
   readonly type: Type;
   readonly name: string;
@@ -22,7 +22,7 @@ export interface Bits {
   readonly bits: bigint;
 }
 /** `zero` is `zeroinitializer` or `null`; a zero integer or float is always `Bits`. */
-export interface Filler {
+interface Filler {
   readonly kind: 'undef' | 'poison' | 'zero';
   readonly type: Type;
 }
@@ -33,18 +33,18 @@ export interface Aggregate {
   readonly members: readonly Value[];
 }
 /** An array of `i8` written as `c"..."`. */
-export interface ByteString {
+interface ByteString {
   readonly kind: 'string';
   readonly type: Type;
   readonly bytes: Uint8Array;
 }
-export interface ConstantExpression {
+interface ConstantExpression {
   readonly kind: 'expression';
   readonly type: Type;
   readonly instruction: Instruction;
 }
 /** Kept only as text: metadata, inline assembly, an `fp128` literal. */
-export interface Verbatim {
+interface Verbatim {
   readonly kind: 'verbatim';
   readonly type: Type;
   readonly text: string;

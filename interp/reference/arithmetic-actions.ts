@@ -59,7 +59,7 @@ export function reductionAction(scope: FunctionScope, given: Operation): Action 
     const lanes = gather(frame, places);
     const total = (alone?.(machine, lanes) ?? lanes).reduce((sum, lane) => step(machine, sum, lane, 0n));
     // No order is promised for these two, and a signalling NaN makes the order matter.
-    const unordered = (op === 'minnum' || op === 'maxnum') && machine.settings.side === 'old' && lanes.some(maySignal);
+    const unordered = operations[op].openTies && machine.settings.side === 'old' && lanes.some(maySignal);
     frame[result] = unordered ? anyOf(lanes, total) : total;
 
     function anyOf(candidates: readonly Lane[], usual: Lane): Lane {

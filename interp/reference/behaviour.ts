@@ -8,7 +8,7 @@ import { allNans } from './combine.ts';
 import { Interpreter } from './interpreter.ts';
 import { type Lane, Pending, Pointer, peek, Undef, Unrounded } from './lanes.ts';
 
-export type Behaviour =
+type Behaviour =
   | { readonly kind: 'ub' }
   | { readonly kind: 'gave-up'; readonly reason: string }
   | {

@@ -4,11 +4,12 @@ import { noFlags } from '../ir/flags.ts';
 import { type Call, calleeName, type Instruction, siteOf } from '../ir/instructions.ts';
 import type { IrFunction, Module } from '../ir/module.ts';
 import { sameType } from '../ir/types.ts';
+import { metadataAttributes } from '../ir/value-rules.ts';
 import { type AbstractMachine, undefinedBehaviour } from './machine.ts';
 import { type Builtin, builtinIntrinsic } from './memory-actions.ts';
 import { type Action, type FunctionScope, gather, scatter, sequence } from './scope.ts';
 import { undefinedCall } from './undefined-calls.ts';
-import { checking, metadataAttributes, valueCheck } from './value-checks.ts';
+import { checking, valueCheck } from './value-checks.ts';
 
 export function resolveAlias(module: Module, name: string): string {
   let current = name;

@@ -4,7 +4,7 @@ import { Choice, type Lane, Pending, type Settled, Unrounded } from './lanes.ts'
 import type { AbstractMachine } from './machine.ts';
 
 /** Every result that an operation permits for settled operands, without repeats, the usual one first. */
-export type Permitted = (operands: readonly Settled[]) => readonly Settled[];
+type Permitted = (operands: readonly Settled[]) => readonly Settled[];
 
 /** Past this many combinations of open choices, one of them is made. */
 const combinationLimit = 256;

@@ -1,15 +1,12 @@
 import { POISON } from '../semantics/lane-semantics.ts';
 import { pageBytes } from '../signature/buffer-alignment.ts';
-import { elementBytes } from '../signature/buffer-plan.ts';
+import { elementBytes, fillerByte } from '../signature/buffer-plan.ts';
 import type { Input } from '../signature/inputs.ts';
 import { type InputObject, type InputShape, placement } from '../signature/shape.ts';
 import type { Allocation } from './allocation.ts';
 import { Bytes } from './bytes.ts';
 import { type Lane, nullPointer, Pointer } from './lanes.ts';
 import { addressMap, nextAddress } from './memory.ts';
-
-/** Fills what no slot covers. It is no common result, so that a missing store shows. */
-export const fillerByte = 0xa5;
 
 /** Every program of a pipeline runs on the same input, some many times. */
 const filled = new WeakMap<Input, Map<InputObject, Bytes>>();

@@ -98,7 +98,7 @@ export class Indeterminate implements Indeterminacy {
   }
 }
 
-export type Listed = Settled | Pending | Undef | Pointer;
+type Listed = Settled | Pending | Undef | Pointer;
 
 /** One scalar of a value in the reference interpreter. Nearly always it is a plain `bigint`. */
 export type Lane = Listed | Indeterminate;

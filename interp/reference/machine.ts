@@ -41,7 +41,7 @@ export function undefinedBehaviour(reason: string): never {
  */
 export type Side = 'old' | 'new';
 
-export type Tracer = (fn: IrFunction, instruction: Instruction, result: readonly Lane[]) => void;
+type Tracer = (fn: IrFunction, instruction: Instruction, result: readonly Lane[]) => void;
 
 export interface RunSettings {
   readonly side: Side;

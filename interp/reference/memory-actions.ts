@@ -1,15 +1,17 @@
 import { findAttribute } from '../ir/attributes.ts';
 import { noFlags } from '../ir/flags.ts';
 import type { Alloca, Call, MemoryAccess } from '../ir/instructions.ts';
+import { type MemoryIntrinsic, memoryIntrinsic } from '../ir/memory-intrinsics.ts';
 import { startsDead } from '../ir/module.ts';
 import { elementOf, i8, type Type } from '../ir/types.ts';
+import { metadataAttributes } from '../ir/value-rules.ts';
 import type { Value } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { type Lane, Pointer, peek } from './lanes.ts';
 import { type AbstractMachine, undefinedBehaviour } from './machine.ts';
 import { type Action, type FunctionScope, gather, scatter, sequence } from './scope.ts';
 import { TypedAccess } from './typed-access.ts';
-import { checking, metadataAttributes, valueCheck } from './value-checks.ts';
+import { checking, valueCheck } from './value-checks.ts';
 
 /** Marking this many bytes as undef costs about as much as copying one. */
 const bytesPerFill = 32;
@@ -107,8 +109,8 @@ const lifetime =
   };
 
 /** `llvm.masked.load`, `store`, `gather` and `scatter`. Up to LLVM 21 the alignment is an operand. */
-function masked(scope: FunctionScope, call: Call, kind: string): Builtin {
-  const stores = kind === 'store' || kind === 'scatter';
+function masked(scope: FunctionScope, call: Call, kind: Extract<MemoryIntrinsic, `masked.${string}`>): Builtin {
+  const stores = kind === 'masked.store' || kind === 'masked.scatter';
   const vector: Type = stores ? call.operands[0].type : call.type;
   const access = new TypedAccess(scope.linkage.layout, elementOf(vector));
   const addressAt = stores ? 1 : 0;
@@ -134,15 +136,14 @@ const assume: Builtin = (machine, [[condition]]) =>
 
 /** The meaning of an intrinsic that touches memory or only informs the optimiser; undefined for any other. */
 export function builtinIntrinsic(scope: FunctionScope, call: Call, callee: string): Builtin | undefined {
+  const kind = memoryIntrinsic(callee);
+  if (kind === 'memcpy' || kind === 'memmove') return copy(kind === 'memmove');
+  if (kind === 'memset') return call.operands[1]?.type === i8 ? fill : undefined;
+  if (kind === 'lifetime.start' || kind === 'lifetime.end') return lifetime(kind === 'lifetime.start');
+  if (kind) return masked(scope, call, kind);
   const name = callee.replace(/^llvm\./, '');
-  if (name === callee || name.includes('.atomic')) return undefined;
-  if (/^memcpy(?:\.|$)/.test(name)) return copy(false);
-  if (/^memmove(?:\.|$)/.test(name)) return copy(true);
-  if (/^memset(?:\.|$)/.test(name) && call.operands[1]?.type === i8) return fill;
-  if (name.startsWith('lifetime.')) return lifetime(name.startsWith('lifetime.start'));
+  if (name === callee) return undefined;
   if (name === 'assume') return assume;
-  const maskedKind = /^masked\.(load|store|gather|scatter)\b/.exec(name)?.[1];
-  if (maskedKind) return masked(scope, call, maskedKind);
   if (
     /^(?:(?:launder|strip)\.invariant\.group|threadlocal\.address|ssa\.copy|expect\.with|(?:ptr\.)?annotation)/.test(
       name,

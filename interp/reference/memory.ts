@@ -16,14 +16,14 @@ export const nextAddress = (end: number, alignBytes = 1): number =>
   alignUp(end + 1, Math.max(generousAlignment, alignBytes));
 
 /** The objects that exist before a run starts. */
-export interface InitialMemory {
+interface InitialMemory {
   readonly allocations: readonly Allocation[];
   readonly bigEndian: boolean;
   /** Runs share these contents, and copy them before they write. */
   contentsOf(allocation: Allocation): Bytes;
 }
 
-export interface Location {
+interface Location {
   readonly bytes: Bytes;
   readonly offset: number;
 }

@@ -10,7 +10,7 @@ import type { Input } from '../../interp/signature/inputs.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
 
 /** One run of one instruction. */
-export interface Event {
+interface Event {
   readonly instruction: Instruction;
   readonly result: readonly Lane[];
   /** Empty for an operand whose value is not known. */

@@ -1,8 +1,6 @@
 import { floatClasses, isZero } from '../float/format.ts';
 import type { Attribute } from '../ir/attributes.ts';
 import type { Flag } from '../ir/flags.ts';
-import type { Instruction } from '../ir/instructions.ts';
-import { attachedNode, type Module } from '../ir/module.ts';
 import { laneTypes, type ScalarType, type Type } from '../ir/types.ts';
 import { breaksRules, type ValueRules, valueRules } from '../ir/value-rules.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
@@ -90,15 +88,4 @@ export function valueCheck(
 /** `valueCheck` on the value at these places. */
 export function checking(places: readonly number[], check: ReturnType<typeof valueCheck>): Action | undefined {
   return check && ((frame, machine) => scatter(frame, places, check(machine, gather(frame, places))));
-}
-
-/** The attributes that `!range`, `!noundef` and the like on a load or call stand for. */
-export function metadataAttributes(module: Module, instruction: Instruction): Attribute[] {
-  return (instruction.metadata ?? []).flatMap(({ kind }): Attribute[] => {
-    const node = attachedNode(module, instruction, kind) ?? '';
-    if (kind === 'noundef' || kind === 'nonnull') return [{ name: kind }];
-    if (kind === 'range') return [{ name: kind, argument: node }];
-    const number = /i\d+ (\d+)/.exec(node)?.[1];
-    return number && (kind === 'nofpclass' || kind === 'align') ? [{ name: kind, argument: number }] : [];
-  });
 }

@@ -19,9 +19,9 @@ import type { CallRecord, RunOutcome } from '../reference/outcome.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 
 /** One value of one behaviour. */
-export type Seen = ReturnType<typeof peek>;
+type Seen = ReturnType<typeof peek>;
 
-export type OutputPlace =
+type OutputPlace =
   | { readonly kind: 'result'; readonly lane: number }
   /** `storedBy` says which of the programs wrote there. */
   | {

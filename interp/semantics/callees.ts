@@ -9,7 +9,7 @@ export const gridChoices = {
   local_size: [4n, 8n],
   num_groups: [4n, 3n],
 } as const;
-export type GridQuantity = keyof typeof gridChoices;
+type GridQuantity = keyof typeof gridChoices;
 
 /** The others are counts. */
 export const gridIndices: ReadonlySet<GridQuantity> = new Set(['local_id', 'group_id']);

@@ -3,7 +3,7 @@ import type { NumberType } from '../ir/types.ts';
 import type { Footprint, Offsets } from './footprint.ts';
 
 /** A number in an object's initial contents, at an offset from where its pointer points. */
-export interface BufferElement {
+interface BufferElement {
   readonly offsetBytes: number;
   readonly type: NumberType;
 }
@@ -72,3 +72,6 @@ export function planObject(footprint: Footprint, givenCount?: number): BufferPla
   const endBytes = Math.max(footprint.promisedBytes, spans.length === 0 ? unusedBytes : Math.max(fixedEnd, arrayBytes));
   return { startBytes, endBytes, elements, periodBytes: stride > 0 ? periodBytes : undefined };
 }
+
+/** Fills what no slot covers. It is no common result, so that a missing store shows. */
+export const fillerByte = 0xa5;

@@ -1,6 +1,7 @@
 import type { Attribute } from '../ir/attributes.ts';
 import { calleeName, type Instruction } from '../ir/instructions.ts';
 import { type DataLayout, indexSteps, layoutOf } from '../ir/layout.ts';
+import { memoryIntrinsic } from '../ir/memory-intrinsics.ts';
 import { attachedNode, type IrFunction, type Program } from '../ir/module.ts';
 import { findType, i8, i16, type NumberType, type Type } from '../ir/types.ts';
 import { constantLanes, type Value } from '../ir/values.ts';
@@ -11,7 +12,7 @@ export interface Offsets {
   readonly strideBytes: number;
 }
 
-export interface Access extends Offsets {
+interface Access extends Offsets {
   readonly type: NumberType;
   /** True for `memcpy` and the like, where the type is only a guess. */
   readonly untyped: boolean;
@@ -153,9 +154,11 @@ export class FootprintAnalysis {
     } else if (op === 'call') {
       const calleeText = calleeName(instruction) ?? '';
       const callee = this.program.module.functions.get(calleeText);
-      if (/^llvm\.mem(?:cpy|move|set)\b/.test(calleeText)) this.copy(at(0), at(1), constantIndex(operands[2]));
-      else if (calleeText.startsWith('llvm.masked.load')) this.access(instruction, at(0), type, undefined);
-      else if (calleeText.startsWith('llvm.masked.store')) this.access(instruction, at(1), operands[0].type, undefined);
+      const kind = memoryIntrinsic(calleeText);
+      if (kind === 'memcpy' || kind === 'memmove' || kind === 'memset')
+        this.copy(at(0), at(1), constantIndex(operands[2]));
+      else if (kind === 'masked.load') this.access(instruction, at(0), type, undefined);
+      else if (kind === 'masked.store') this.access(instruction, at(1), operands[0].type, undefined);
       for (const [index, attributes] of instruction.site.argumentAttributes.entries()) promise(at(index), attributes);
       if (!callee?.blocks.length) return;
       for (const [index, parameter] of callee.parameters.slice(0, operands.length).entries()) {

@@ -41,7 +41,7 @@ export interface InputShape {
   readonly fixedGroups: boolean;
 }
 
-export interface ShapeOptions {
+interface ShapeOptions {
   /** For inputs that the user gives: the number of elements in each pointer parameter's buffer, by position. */
   readonly givenBuffers?: ReadonlyMap<number, number>;
 }

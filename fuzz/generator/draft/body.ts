@@ -31,7 +31,7 @@ export interface Unit {
   readonly helpers: IrFunction[];
 }
 
-export interface Phi {
+interface Phi {
   readonly value: Value;
   readonly addEdge: (value: Value, from: string) => void;
 }

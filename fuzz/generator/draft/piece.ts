@@ -13,7 +13,7 @@ export function kindOf(type: Type): Kind {
 }
 
 /** Computes a value of the type, and uses every value that it asks the draft for, so no code is dead. */
-export type Emit = (draft: Draft, type: Type) => Value;
+type Emit = (draft: Draft, type: Type) => Value;
 
 /** One way to compute a value. */
 export interface Piece {

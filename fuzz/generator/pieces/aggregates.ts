@@ -5,7 +5,7 @@ import { binaryFor, blank } from '../draft/emit.ts';
 import { kindOf, numbers, type Piece } from '../draft/piece.ts';
 import { times } from '../draft/weights.ts';
 
-export interface AggregateField {
+interface AggregateField {
   readonly path: readonly number[];
   readonly type: Type;
 }

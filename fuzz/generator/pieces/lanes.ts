@@ -92,7 +92,7 @@ function extract(draft: Draft, type: Type): Value {
   return draft.op('extractelement', [vector, indexBelow(draft, draft.profile.lanes, 85)]);
 }
 
-export type LaneRecipe = (a: Value, b: Value, lane: number) => Value;
+type LaneRecipe = (a: Value, b: Value, lane: number) => Value;
 
 /** One small computation, to be repeated for each lane as the vectorisers hope to find it. It uses both operands. */
 export function laneRecipe(draft: Draft, type: Type): LaneRecipe {

@@ -9,7 +9,7 @@ import { isScalar, numbers, type Piece } from '../draft/piece.ts';
 const maxTrips = 32;
 
 /** The loop goes on while `counter + step` stands in this relation to `bound`. */
-export interface Counter {
+interface Counter {
   readonly start: Value;
   readonly step: Value;
   readonly bound: Value;

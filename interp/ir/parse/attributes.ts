@@ -5,7 +5,7 @@ import type { IrReader } from './reader.ts';
 import { readType } from './types.ts';
 
 /** Unknown attributes are accepted, so a list of them ends only at a word known to be something else. */
-export type EndsList = (word: string) => boolean;
+type EndsList = (word: string) => boolean;
 
 const typeAttributes: ReadonlySet<string> = new Set([
   'byval',

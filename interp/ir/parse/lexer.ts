@@ -2,7 +2,7 @@ import { SourceError, type SourceText } from '../../base/errors.ts';
 import { isNumbered, unescapeName } from '../names.ts';
 
 /** A `word` is a keyword or a punctuation mark, a `group` is `#3`, and a `record` is `#dbg_value`. */
-export type TokenKind =
+type TokenKind =
   'word' | 'number' | 'string' | 'label' | 'local' | 'global' | 'comdat' | 'metadata' | 'group' | 'record' | 'end';
 
 function characterClass(pattern: RegExp): Uint8Array {
