@@ -1,4 +1,3 @@
-import { parse } from 'csv-parse/sync';
 import { InputError } from '../../interp/base/errors.ts';
 import { decodeText, displayName, readBytes } from '../system/text.ts';
 import { ambiguousComma, isLiteral, splitValues, type Typed } from './literals.ts';
@@ -28,6 +27,8 @@ export function cellValue({ cells }: Row, column: number): Typed {
   if (typeof cell !== 'string') return cell;
   if (cell === '') throw new InputError(`column ${column + 1} is empty`);
   if (/^[-+\u2212]?[\d.]*\d(?:,\d+|(?:,\d{3})+(?:\.\d+)?)(?:e[-+]?\d+)?$/i.test(cell)) throw ambiguousComma(cell);
+  if (/^[^[<{]*[;\t]|,$/.test(cell))
+    throw new InputError(`'${cell}' is ambiguous: use one separator in a table, and write decimals with a point`);
   const values = splitValues(cell);
   return values.length === 1 ? values[0] : values;
 }
@@ -52,18 +53,14 @@ const restoreLists = (cell: string): string =>
 /** A spreadsheet's error, such as #DIV/0!, is a bad value and not a comment. */
 const commentLine = /^[ \t]*#(?!N\/A|[A-Z][A-Z\d/]*[!?]|#{3,}[,;\t]).*/gm;
 
-function delimiterOf(table: string): string {
-  const unquoted = table.replace(/"[^"]*"/g, 'x');
-  if (unquoted.includes(';')) return ';';
-  if (/[^\s,] *\t[ \t]*[^\s,]/.test(unquoted)) return '\t';
-  return !unquoted.includes(',') && /\S +\S/.test(unquoted) ? ' ' : ',';
-}
-
-function readRecords(text: string, file: string): { place: string; cells: string[] }[] {
+async function readRecords(text: string, file: string): Promise<{ place: string; cells: string[] }[]> {
+  const [{ parse }, { default: papa }] = await Promise.all([import('csv-parse/sync'), import('papaparse')]);
   const hint = /^sep=(.)\n/.exec(text);
   const plain = text.slice(hint ? hint[0].length - 1 : 0).replace(commentLine, '');
   const table = hideLists(plain.replace(/(%[\w.$-]+) *\+ */g, '$1+'));
-  const delimiter = hint?.[1] ?? delimiterOf(table);
+  const guess = papa.parse(table, { delimitersToGuess: [';', ',', '\t'], skipEmptyLines: 'greedy', preview: 1 });
+  // A table with none of these has one column, or is aligned with spaces.
+  const delimiter = hint?.[1] ?? (guess.errors.some(({ type }) => type === 'Delimiter') ? ' ' : guess.meta.delimiter);
   const spaced = delimiter === ' ';
   let records: { record: string[]; info: { lines: number } }[];
   try {
@@ -88,8 +85,8 @@ const looksLikeValue = (cell: string): boolean =>
 export async function readRows(path: string): Promise<Row[]> {
   const file = displayName(path);
   const text = decodeText(await readBytes(path));
-  if (text.includes('\0')) throw new InputError(`${file} is not text; save the table as CSV`);
-  const records = readRecords(text, file);
+  if (text.includes('\0')) throw new InputError(`${file} is not text; save the table as CSV in UTF-8`);
+  const records = await readRecords(text, file);
   const header = records[0]?.cells.some(looksLikeValue) ? undefined : records.shift()?.cells;
   if (records.length === 0) throw new InputError(`${file} holds no inputs${header ? ', only a header row' : ''}`);
   if (header && !records[0].cells.some(looksLikeValue)) {

@@ -16,10 +16,10 @@ function wordsFor(file: string, name: string, value: unknown): string[] {
 }
 
 async function readConfig(file: string): Promise<Record<string, unknown>> {
-  const text = decodeText(await readBytes(file));
+  const bytes = await readBytes(file);
   let config: unknown;
   try {
-    config = JSON.parse(text);
+    config = JSON.parse(decodeText(bytes, { fatal: true }));
   } catch (error) {
     throw new InputError(`${file} is not JSON: ${(error as Error).message.replace(/\s+/g, ' ')}`);
   }

@@ -1,3 +1,5 @@
+import parseDuration from 'parse-duration';
+import { split } from 'shlex';
 import { InputError } from '../../interp/base/errors.ts';
 
 /** An option given twice takes its last value. */
@@ -33,15 +35,13 @@ export function wholeNumber(name: string, least: number, describe: string): Valu
   });
 }
 
-const unitMs: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
-
 /** In milliseconds. A bare number is seconds. */
 export function duration(name: string, describe: string): Valued<number> {
   return valued(describe, (value) => {
-    const written = /^[\d.]+$/.test(last(value)) ? `${last(value)}s` : last(value);
-    const parts = [...written.matchAll(/(\d+(?:\.\d+)?)(ms|s|m|h|d)/gy)];
-    const total = parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * unitMs[unit], 0);
-    if (total > 0 && parts.map(([part]) => part).join('') === written) return total;
+    // The library skips what it does not understand, and would take `1,5h` for 15 hours.
+    const isWellFormed = /^(?:\d+(?:\.\d+)?|(?:\d+(?:\.\d+)?(?:ms|[smhd]))+)$/.test(last(value));
+    const milliseconds = Math.round((parseDuration(last(value), 's') ?? 0) * 1000);
+    if (isWellFormed && milliseconds > 0) return milliseconds;
     throw new InputError(`--${name} needs a time such as 90s, 10m or 1h30m, not '${last(value)}'`);
   });
 }
@@ -67,10 +67,11 @@ export function choices<T extends string>(name: string, allowed: readonly T[], d
 /** Splits flags into words as a shell would, quotes included, but expands nothing. */
 export function flagWords(name: string, describe: string): Valued<string[]> {
   return valued(describe, (value) => {
-    const line = [value].flat().join(' ');
-    const word = /(?:[^\s'"]|'[^']*'|"[^"]*")+/g;
-    if (line.replace(word, '').trim() !== '') throw new InputError(`--${name} has a quote that is not closed`);
-    return (line.match(word) ?? []).map((found) => found.replace(/'([^']*)'|"([^"]*)"/g, '$1$2'));
+    try {
+      return split([value].flat().join(' '));
+    } catch {
+      throw new InputError(`--${name} has a quote that is not closed, or ends in a backslash`);
+    }
   });
 }
 

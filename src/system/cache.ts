@@ -1,7 +1,8 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { writeAtomically } from './stored.ts';
 import { version } from './version.ts';
 
 const digestBytes = 32;
@@ -21,13 +22,7 @@ function read(name: string): Buffer | undefined {
 function write(name: string, contents: Buffer): void {
   try {
     mkdirSync(cacheFolder(), { recursive: true });
-    const draft = join(cacheFolder(), `${name}.${randomUUID()}`);
-    try {
-      writeFileSync(draft, Buffer.concat([digestOf(contents), contents]));
-      renameSync(draft, join(cacheFolder(), name));
-    } finally {
-      rmSync(draft, { force: true });
-    }
+    writeAtomically(join(cacheFolder(), name), Buffer.concat([digestOf(contents), contents]));
   } catch {
     // Without a cache, the next run only takes longer.
   }

@@ -1,21 +1,10 @@
 import { createHash } from 'node:crypto';
-import { accessSync, constants, createReadStream, statSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
+import { createReadStream } from 'node:fs';
+import which from 'which';
 
 /** The file that running this command would start. */
-export function findExecutable(command: string): string | undefined {
-  const folders = (process.env.PATH ?? '').split(delimiter);
-  return (command.includes('/') ? [command] : folders.map((folder) => join(folder, command))).find(isExecutable);
-}
+export const findExecutable = (command: string): string | undefined =>
+  which.sync(command, { nothrow: true }) ?? undefined;
 
 /** SHA-256 of the command's executable, if that can be found and read. */
 export async function hashOfTool(command: string): Promise<string | undefined> {

@@ -3,16 +3,15 @@ import { join } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
 import type { Module } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
-import { findExecutable } from './executables.ts';
+import { installedVersions } from './executables.ts';
 import { decodeText, displayName, readBytes } from './text.ts';
 import { runTool } from './tool.ts';
 
 const bitcodeMagic = ['4243c0de', 'dec0170b'];
-/** Newest first, since a newer one reads older bitcode. */
-const disassemblers = [...Array.from({ length: 18 }, (_, index) => `llvm-dis-${30 - index}`), 'llvm-dis'];
 
 async function disassemble(bytes: Buffer, file: string): Promise<string> {
-  const tool = disassemblers.find(findExecutable);
+  // The newest, since it reads older bitcode too.
+  const [tool] = installedVersions('llvm-dis');
   if (!tool) throw new InputError(`${file} is LLVM bitcode, and there is no llvm-dis on the PATH to turn it into text`);
   const { status, stdout, stderr } = await runTool(tool, ['-o', '-'], { input: bytes, timeoutMs: 300_000 });
   if (status !== 0)

@@ -1,38 +1,31 @@
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, fstatSync, ftruncateSync, mkdirSync, openSync, readFileSync, rmSync, writeSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
 
-function isRunning(pid: number): boolean {
-  try {
-    process.kill(pid, 0);
-    // A process that was killed stays listed until its parent notices.
-    return process.platform !== 'linux' || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
-}
+const require = createRequire(import.meta.url);
 
-function holderOf(path: string): number | undefined {
-  const [pid, host] = readFileSync(path, 'utf8').trim().split(' ');
-  return host === hostname() && Number(pid) > 0 && Number(pid) !== process.pid && isRunning(Number(pid))
-    ? Number(pid)
-    : undefined;
-}
-
-/** Keeps two processes of one machine from writing the same run folder. Gives the function that lets go of it. */
+/**
+ * Keeps two processes from writing the same run folder. Gives the function that lets go of it.
+ * The lock is the kernel's, so it lasts as long as its holder, even a stopped one. The file's text is only for people.
+ */
 export function lockFolder(folder: string): () => void {
+  // Its version is pinned: 1.6 crashes Node 20 as it loads.
+  const { tryLock }: { tryLock(descriptor: number): boolean } = require('fs-native-extensions');
   const path = join(folder, 'lock');
-  const claim = (flag: string): void => writeFileSync(path, `${process.pid} ${hostname()}\n`, { flag });
   mkdirSync(folder, { recursive: true });
-  try {
-    claim('wx');
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
-    const holder = holderOf(path);
-    if (holder !== undefined)
-      throw new InputError(`${folder} is being written by process ${holder}; if that is not halfcheck, delete ${path}`);
-    claim('w');
+  const descriptor = openSync(path, 'a+');
+  // A file with no name was held when it was opened, and locking it would keep nobody out.
+  if (!tryLock(descriptor) || fstatSync(descriptor).nlink === 0) {
+    const holder = readFileSync(descriptor, 'utf8').trim().replace(' ', ' on ');
+    closeSync(descriptor);
+    throw new InputError(`${folder} is being written by ${holder ? `process ${holder}` : 'another process'}`);
   }
-  return () => rmSync(path, { force: true });
+  ftruncateSync(descriptor);
+  writeSync(descriptor, `${process.pid} ${hostname()}\n`);
+  return () => {
+    rmSync(path, { force: true });
+    closeSync(descriptor);
+  };
 }

@@ -1,3 +1,1 @@
-export function shellQuote(word: string): string {
-  return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) && !/^\w+=/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-}
+export { quote as shellQuote } from 'shlex';

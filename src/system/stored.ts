@@ -1,24 +1,24 @@
-import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, readFileSync, readlinkSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import * as v from 'valibot';
+import writeFileAtomic from 'write-file-atomic';
 import { InputError } from '../../interp/base/errors.ts';
 import { decodeText, describeSystemError } from './text.ts';
 
 export const toJson = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`;
 
-/** Whatever happens, the file holds either all of its old text or all of the new. */
-export function writeAtomically(path: string, text: string): void {
-  const draft = `${path}.draft`;
+/** The library follows a link only if its target exists. */
+function followDanglingLink(path: string): string {
+  const dangles = !statSync(path, { throwIfNoEntry: false }) && lstatSync(path, { throwIfNoEntry: false });
+  return dangles ? followDanglingLink(resolve(realpathSync(dirname(path)), readlinkSync(path))) : path;
+}
+
+/** Whatever happens, the file holds either all of its old contents or all of the new. A symlink stays one. */
+export function writeAtomically(path: string, contents: string | Uint8Array): void {
   try {
-    const descriptor = openSync(draft, 'w');
-    try {
-      writeFileSync(descriptor, text);
-      fsyncSync(descriptor);
-    } finally {
-      closeSync(descriptor);
-    }
-    renameSync(draft, path);
+    // The library's own write takes no notice when a disk that fills up cuts it short.
+    writeFileAtomic.sync(followDanglingLink(path), '', { tmpfileCreated: (draft) => writeFileSync(draft, contents) });
   } catch (error) {
-    rmSync(draft, { force: true });
     throw Object.assign(error as Error, { path });
   }
 }
@@ -31,7 +31,7 @@ export function readStored<Schema extends v.GenericSchema>(
 ): v.InferOutput<Schema> {
   let data: unknown;
   try {
-    data = JSON.parse(decodeText(readFileSync(path)));
+    data = JSON.parse(decodeText(readFileSync(path), { fatal: true }));
   } catch (error) {
     const cause = describeSystemError(error);
     throw new InputError(

@@ -1,5 +1,6 @@
 import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { InputError } from '../../interp/base/errors.ts';
 import { inputLimits } from '../../interp/base/limits.ts';
 
@@ -48,21 +49,10 @@ export async function readBytes(path: string): Promise<Buffer> {
   throw new InputError(`${displayName(path)} is larger than the limit of ${inputLimits.fileBytes / 2 ** 20} MiB`);
 }
 
-function encodingOf(bytes: Buffer): string {
-  const [first, second] = bytes;
-  // Without a byte order mark, UTF-16 shows by the zero beside each ASCII letter.
-  if ((first === 0xff && second === 0xfe) || (first > 0 && second === 0 && bytes[3] === 0)) return 'utf-16le';
-  return (first === 0xfe && second === 0xff) || (first === 0 && second > 0 && bytes[2] === 0) ? 'utf-16be' : 'utf-8';
-}
-
-/** Text as editors and shells save it: UTF-8, UTF-16 or Latin-1, with any line ends. */
-export function decodeText(bytes: Buffer): string {
-  const encoding = encodingOf(bytes);
-  let text: string;
-  try {
-    text = new TextDecoder(encoding, { fatal: encoding === 'utf-8' }).decode(bytes);
-  } catch {
-    text = bytes.toString('latin1').replace(/^\u00ef\u00bb\u00bf/, '');
-  }
-  return text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
+/**
+ * UTF-8, or UTF-16 with its byte order mark, with any line ends. Other bytes, as in a Latin-1 comment, become U+FFFD.
+ * `fatal` refuses them instead, for a file in which every character counts.
+ */
+export function decodeText(bytes: Buffer, options?: { readonly fatal: boolean }): string {
+  return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', options).decode(bytes).replace(/\r\n?/g, '\n');
 }

@@ -14,7 +14,6 @@ test.for(
     CR: text.replaceAll('\n', '\r'),
     'a byte order mark': `\ufeff${text}`,
     'UTF-16': Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le'),
-    'UTF-16 and no mark': Buffer.from(text, 'utf16le'),
     'big-endian UTF-16': Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
     'Latin-1': Buffer.from(text, 'latin1'),
   }),

@@ -1,5 +1,5 @@
 import { spawn, spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { SetupError } from '../../src/system/errors.ts';
@@ -69,6 +69,7 @@ test("a worker thread's tool and folder go when the process is killed", () =>
     };
     writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify(config));
     expect(spawnSync(projectPath('node_modules/.bin/tsc'), ['-p', folder]).status).toBe(0);
+    symlinkSync(projectPath('node_modules'), join(folder, 'node_modules'));
     writeFileSync(join(folder, 'package.json'), '{"type":"module"}');
     writeFileSync(
       join(folder, 'worker.js'),
