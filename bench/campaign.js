@@ -6,7 +6,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { mergeModules } from '../dist/interp/ir/merge.js';
 import { printModule } from '../dist/interp/ir/printer.js';
-import { programAt } from '../dist/src/campaign/programs.js';
+import { programAt } from '../dist/src/campaign/source.js';
 import { findExecutable } from '../dist/src/system/executables.js';
 import { chunks } from '../dist/src/system/split-batch.js';
 import { withTemporaryFolder } from '../dist/src/system/temporary-folder.js';

@@ -6,8 +6,8 @@ import { randomFor } from '../dist/fuzz/random.js';
 import { mergeModules } from '../dist/interp/ir/merge.js';
 import { printModule } from '../dist/interp/ir/printer.js';
 import { tripleFor } from '../dist/src/subjects/common/triples.js';
-import { openBackend } from '../dist/src/subjects/llc/open.js';
 import { flagsFor, targets } from '../dist/src/subjects/llc/targets.js';
+import { openSubject } from '../dist/src/subjects/open.js';
 import { SetupError } from '../dist/src/system/errors.js';
 import { chunks } from '../dist/src/system/split-batch.js';
 import { measure, measureCampaign, optionWords, withoutReduction } from './support/measure.js';
@@ -20,11 +20,11 @@ const env = { ...process.env, LLVM_DISABLE_SYMBOLIZATION: '1' };
 
 async function measureTarget(name) {
   const triple = tripleFor(name);
-  const { generation } = await openBackend({ tool, triple, flags: [], timeoutMs: 30_000 });
+  const { accepts } = await openSubject({ kind: 'llc', tool, triple, flags: [], timeoutMs: 30_000 });
   const programs = Number(process.env.PROGRAMS ?? (name === 'x86_64' ? 20_000 : 2000));
   const words = optionWords({ llc: tool, target: name, seed, programs, jobs: 1 });
   const campaigns = [await measureCampaign(words), await measureCampaign([...words, ...withoutReduction])];
-  const moduleAt = (index) => generateProgram(randomFor(seed, index), `f${index}`, generation).module;
+  const moduleAt = (index) => generateProgram(randomFor(seed, index), `f${index}`, accepts).module;
   const texts = chunks([...Array(programs).keys()], chunkPrograms).map((some) =>
     printModule(mergeModules(some.map(moduleAt))),
   );

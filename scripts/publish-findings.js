@@ -7,7 +7,7 @@ import { subjectWords, typedInput } from '../dist/src/report/replay.js';
 import { readRun } from '../dist/src/report/run-folder.js';
 import { findExecutable } from '../dist/src/system/executables.js';
 import { shellQuote } from '../dist/src/system/shell.js';
-import { standingOf } from '../dist/src/triage/versions.js';
+import { resultWithTool } from '../dist/src/triage/versions.js';
 
 const [runsFolder = 'reports/runs/llvm-22'] = process.argv.slice(2);
 const published = 'reports/llvm-22';
@@ -25,7 +25,7 @@ async function versionsWrong(group) {
   for (const version of versions) {
     const tool = `${group.subject.kind}-${version}`;
     if (!findExecutable(tool)) throw new Error(`the table needs ${tool}`);
-    if ((await standingOf({ ...group, subject }, tool).catch(() => 'unknown')) === 'wrong') wrong.push(version);
+    if ((await resultWithTool({ ...group, subject }, tool).catch(() => 'unknown')) === 'wrong') wrong.push(version);
   }
   return wrong;
 }

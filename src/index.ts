@@ -1,11 +1,14 @@
 export { programArbitrary } from '../fuzz/generator/arbitrary.ts';
-export type { GeneratorOptions } from '../fuzz/generator/draft/features.ts';
+export type { GeneratorOptions } from '../fuzz/generator/draft/options.ts';
 export { halfArbitrary } from '../fuzz/generator/half-arbitrary.ts';
 export { InputError } from '../interp/base/errors.ts';
-export { check, compare, fuzz, type Reduced, reduce, run } from './api/library.ts';
-export type { CompareOptions, FuzzOptions, Report, RunOptions, SubjectOptions } from './api/options.ts';
+export type { Reduced } from './api/check.ts';
+export type { CompareOptions, FuzzOptions, RunOptions } from './api/library.ts';
+export { check, compare, fuzz, reduce, run } from './api/library.ts';
+export type { Report } from './api/options.ts';
 export type { Summary } from './campaign/summary.ts';
 export type { RunResult } from './check/execution.ts';
 export * from './passes/toolkit.ts';
+export type { SubjectOptions } from './subjects/choice.ts';
 export { SetupError } from './system/errors.ts';
 export type { FunctionResult } from './triage/evidence.ts';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { standingOf } from '../src/triage/versions.ts';
+import { resultWithTool } from '../src/triage/versions.ts';
 import { needTools, projectPath } from './support/environment.ts';
 
 const folder = projectPath('reports/llvm-22');
@@ -22,12 +22,12 @@ test('the published findings of instcombine show again', async (context) => {
   needTools(context, 'opt-22');
   const names = bugs.filter(({ run }) => run === 'instcombine').map(({ name }) => name);
   const standings = {};
-  for (const name of names) standings[name] = await standingOf(exampleIn(name), 'opt-22');
+  for (const name of names) standings[name] = await resultWithTool(exampleIn(name), 'opt-22');
   expect(standings).toEqual(Object.fromEntries(names.map((name) => [name, 'wrong'])));
 });
 
 test('a crash of another kind is not taken for the same one', async (context) => {
   needTools(context, 'opt-22');
   const example = { ...exampleIn('fcmp-bitcast-half-bfloat'), reason: 'killed by SIGSEGV' };
-  expect(await standingOf(example, 'opt-22')).toBe('unknown');
+  expect(await resultWithTool(example, 'opt-22')).toBe('unknown');
 });

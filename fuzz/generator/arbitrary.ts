@@ -1,7 +1,7 @@
 import { Arbitrary, Value as Generated, type Random, Stream } from 'fast-check';
 import type { Program } from '../../interp/ir/module.ts';
 import { candidates } from '../reduce/candidates.ts';
-import type { GeneratorOptions } from './draft/features.ts';
+import type { GeneratorOptions } from './draft/options.ts';
 import { generateProgram } from './program.ts';
 
 class ProgramArbitrary extends Arbitrary<Program> {

@@ -1,3 +1,4 @@
+import type { Feature } from '../../interp/ir/needs.ts';
 import type { OperationName } from '../../interp/ir/operations.ts';
 import {
   bfloatType,
@@ -15,7 +16,6 @@ import {
 import { numberConstant, type Value } from '../../interp/ir/values.ts';
 import type { Draft } from './draft/draft.ts';
 import { arithmetic, compare, convert, extend } from './draft/emit.ts';
-import type { Feature } from './draft/features.ts';
 import { kindOf, type Piece } from './draft/piece.ts';
 import { hardConstantOperation } from './hard-constants.ts';
 import { bufferLoop, unrolledMap, updateInPlace } from './kernels.ts';

@@ -1,13 +1,14 @@
 import type { Random } from 'fast-check';
 import type { Attribute } from '../../interp/ir/attributes.ts';
 import { byName, emptyModule, type IrFunction, type Program } from '../../interp/ir/module.ts';
+import { permits } from '../../interp/ir/needs.ts';
 import { formatOf } from '../../interp/ir/types.ts';
 import type { Value } from '../../interp/ir/values.ts';
 import { pick } from '../random.ts';
 import type { Unit } from './draft/body.ts';
 import { Constants } from './draft/constants.ts';
 import { Draft } from './draft/draft.ts';
-import { type GeneratorOptions, permits } from './draft/features.ts';
+import type { GeneratorOptions } from './draft/options.ts';
 import { drawProfile } from './draft/profile.ts';
 import { byWeight } from './draft/weights.ts';
 import { type Outline, outlines } from './outlines.ts';

@@ -1,7 +1,8 @@
 import type { Random } from 'fast-check';
 import { type Program, withFunctions } from '../../interp/ir/module.ts';
+import { lacking, needsOf } from '../../interp/ir/needs.ts';
 import { isValid } from '../../interp/ir/verify/verifier.ts';
-import type { GeneratorOptions } from '../generator/draft/features.ts';
+import type { GeneratorOptions } from '../generator/draft/options.ts';
 import { drawProfile } from '../generator/draft/profile.ts';
 import { pick } from '../random.ts';
 import { mutateOnce } from './mutations.ts';
@@ -17,7 +18,7 @@ export function mutant(random: Random, name: string, seeds: readonly Program[], 
   for (let attempt = 0; attempt < attempts && wanted > 0; attempt++) {
     const changed = mutateOnce(random, profile, fn);
     const candidate = changed && withFunctions(module, [changed]);
-    if (!candidate || !isValid(candidate)) continue;
+    if (!candidate || !isValid(candidate) || lacking(needsOf({ module: candidate, fn: changed }), options)) continue;
     [module, fn] = [candidate, changed];
     wanted--;
   }

@@ -145,6 +145,10 @@ export function programOf(module: Module, name: string): Program | undefined {
   return fn && isDefined(fn) ? { module, fn } : undefined;
 }
 
+/** The programs of names that are known to be defined. */
+export const programsOf = (module: Module, names: readonly string[]): Program[] =>
+  names.map((name) => programOf(module, name) as Program);
+
 /** The text of the node attached to an instruction under this kind. */
 export function attachedNode(module: Module, instruction: Instruction, kind: string): string | undefined {
   const node = instruction.metadata?.find((attachment) => attachment.kind === kind)?.node;

@@ -51,7 +51,7 @@ export type Slot =
  */
 type Family = 'arithmetic' | 'library' | 'sign' | 'inspect' | 'bits' | 'integer' | 'reduction' | 'move';
 
-interface OperationDeclaration {
+export interface OperationDeclaration {
   readonly family: Family;
   /** `shared` prints one type for all operands, `typed` one for each; an `intrinsic` is a call of `llvm.NAME`. */
   readonly syntax: 'shared' | 'typed' | 'cast' | 'intrinsic';
@@ -74,6 +74,14 @@ interface OperationDeclaration {
   readonly openTies?: boolean;
   /** Whether its last operand holds lane numbers. */
   readonly picksLanes?: boolean;
+  /** Whether its float result is always exact. */
+  readonly neverRounds?: boolean;
+  /** Whether it is one of the five that a format twice as wide computes without harm. */
+  readonly basic?: boolean;
+  /** Whether it converts between two formats, or between a format and an integer. */
+  readonly converts?: boolean;
+  /** Whether some LLVM from 13 on refuses it on vectors. */
+  readonly scalarOnly?: boolean;
   readonly step?: string;
 }
 
@@ -100,55 +108,55 @@ const wraps: readonly Flag[] = ['nuw', 'nsw'];
 
 /** Operations on floats whose every result lane depends only on the same lane of the operands. */
 export const floatOperations = {
-  fadd: floatOp('F F -> F'),
-  fsub: floatOp('F F -> F'),
-  fmul: floatOp('F F -> F', { multiplies: true }),
-  fdiv: floatOp('F F -> F'),
-  frem: floatOp('F F -> F'),
+  fadd: floatOp('F F -> F', { basic: true }),
+  fsub: floatOp('F F -> F', { basic: true }),
+  fmul: floatOp('F F -> F', { basic: true, multiplies: true }),
+  fdiv: floatOp('F F -> F', { basic: true }),
+  frem: floatOp('F F -> F', { neverRounds: true }),
   fma: floatCall('F F F -> F', { multiplies: true }),
   fmuladd: floatCall('F F F -> F', { multiplies: true }),
-  sqrt: floatCall('F -> F'),
-  floor: floatCall('F -> F'),
-  ceil: floatCall('F -> F'),
+  sqrt: floatCall('F -> F', { basic: true }),
+  floor: floatCall('F -> F', { neverRounds: true }),
+  ceil: floatCall('F -> F', { neverRounds: true }),
   // LLVM has an instruction and an intrinsic called trunc; this is the intrinsic.
-  ftrunc: floatCall('F -> F'),
-  round: floatCall('F -> F'),
-  roundeven: floatCall('F -> F'),
-  rint: floatCall('F -> F'),
-  nearbyint: floatCall('F -> F'),
-  minnum: floatCall('F F -> F', { openTies: true }),
-  maxnum: floatCall('F F -> F', { openTies: true }),
-  minimum: floatCall('F F -> F'),
-  maximum: floatCall('F F -> F'),
-  minimumnum: floatCall('F F -> F', { since: 22 }),
-  maximumnum: floatCall('F F -> F', { since: 22 }),
-  canonicalize: floatCall('F -> F'),
+  ftrunc: floatCall('F -> F', { neverRounds: true }),
+  round: floatCall('F -> F', { neverRounds: true }),
+  roundeven: floatCall('F -> F', { neverRounds: true }),
+  rint: floatCall('F -> F', { neverRounds: true }),
+  nearbyint: floatCall('F -> F', { neverRounds: true }),
+  minnum: floatCall('F F -> F', { neverRounds: true, openTies: true }),
+  maxnum: floatCall('F F -> F', { neverRounds: true, openTies: true }),
+  minimum: floatCall('F F -> F', { neverRounds: true }),
+  maximum: floatCall('F F -> F', { neverRounds: true }),
+  minimumnum: floatCall('F F -> F', { neverRounds: true, since: 22 }),
+  maximumnum: floatCall('F F -> F', { neverRounds: true, since: 22 }),
+  canonicalize: floatCall('F -> F', { neverRounds: true }),
   ldexp: floatCall('F I -> F', { since: 19 }),
-  frexp: floatCall('F -> F I', { since: 19, partial: true, flags: noFlags }),
-  modf: floatCall('F -> F F', { since: 22 }),
+  frexp: floatCall('F -> F I', { neverRounds: true, since: 19, partial: true, flags: noFlags }),
+  modf: floatCall('F -> F F', { neverRounds: true, since: 22 }),
 
   fneg: floatOp('F -> F', { family: 'sign' }),
   fabs: floatCall('F -> F', { family: 'sign' }),
   copysign: floatCall('F F -> F', { family: 'sign' }),
   'arithmetic.fence': floatCall('F -> F', { family: 'sign' }),
 
-  fpext: floatOp('G -> F', { syntax: 'cast', width: 'wider' }),
-  fptrunc: floatOp('G -> F', { syntax: 'cast', width: 'narrower' }),
-  'fptrunc.round': floatCall('G #rounding -> F', { width: 'narrower', since: 15 }),
-  'convert.to.fp16': floatCall('F -> i16', { flags: noFlags }),
-  'convert.from.fp16': floatCall('i16 -> F'),
-  sitofp: floatOp('I -> F', { syntax: 'cast', flags: fastMathFlags }),
-  uitofp: floatOp('I -> F', { syntax: 'cast', flags: ['nneg', ...fastMathFlags] }),
+  fpext: floatOp('G -> F', { converts: true, neverRounds: true, syntax: 'cast', width: 'wider' }),
+  fptrunc: floatOp('G -> F', { converts: true, syntax: 'cast', width: 'narrower' }),
+  'fptrunc.round': floatCall('G #rounding -> F', { converts: true, width: 'narrower', since: 15 }),
+  'convert.to.fp16': floatCall('F -> i16', { scalarOnly: true, converts: true, flags: noFlags }),
+  'convert.from.fp16': floatCall('i16 -> F', { scalarOnly: true, converts: true }),
+  sitofp: floatOp('I -> F', { converts: true, syntax: 'cast', flags: fastMathFlags }),
+  uitofp: floatOp('I -> F', { converts: true, syntax: 'cast', flags: ['nneg', ...fastMathFlags] }),
 
   fcmp: floatOp('F F -> bool', { family: 'inspect', predicates: floatPredicates }),
-  fptosi: inspectCall('F -> I', { syntax: 'cast', partial: true }),
-  fptoui: inspectCall('F -> I', { syntax: 'cast', partial: true }),
-  'fptosi.sat': inspectCall('F -> I'),
-  'fptoui.sat': inspectCall('F -> I'),
-  lround: inspectCall('F -> I', { partial: true }),
-  llround: inspectCall('F -> I', { partial: true }),
-  lrint: inspectCall('F -> I', { partial: true }),
-  llrint: inspectCall('F -> I', { partial: true }),
+  fptosi: inspectCall('F -> I', { converts: true, syntax: 'cast', partial: true }),
+  fptoui: inspectCall('F -> I', { converts: true, syntax: 'cast', partial: true }),
+  'fptosi.sat': inspectCall('F -> I', { converts: true }),
+  'fptoui.sat': inspectCall('F -> I', { converts: true }),
+  lround: inspectCall('F -> I', { scalarOnly: true, partial: true }),
+  llround: inspectCall('F -> I', { scalarOnly: true, partial: true }),
+  lrint: inspectCall('F -> I', { scalarOnly: true, partial: true }),
+  llrint: inspectCall('F -> I', { scalarOnly: true, partial: true }),
   'is.fpclass': inspectCall('F #i32 -> bool', { family: 'bits', since: 15 }),
 
   powi: libraryCall('F N -> F'),

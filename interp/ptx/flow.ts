@@ -7,7 +7,7 @@ import { carryFlag } from './frame.ts';
 import { type Body, mnemonicOf, type Statement, type Variable, variablesIn } from './syntax.ts';
 
 /** Straight-line code. A guarded instruction has a run of its own, which the run before it may skip. */
-export interface Run {
+export interface StatementRun {
   readonly statements: Statement[];
   /** Its guard decides between two targets. */
   guarded?: Statement;
@@ -18,15 +18,15 @@ export interface Run {
 }
 
 /** Run 0 is empty, and no branch leads to it. */
-function cutIntoRuns({ statements, labels, jumpTables }: Body, source: SourceText): Run[] {
-  const runs: Run[] = [{ statements: [], targets: [] }];
+function cutIntoRuns({ statements, labels, jumpTables }: Body, source: SourceText): StatementRun[] {
+  const runs: StatementRun[] = [{ statements: [], targets: [] }];
   const startRun = (): void => {
     runs[runs.length - 1].targets.push(runs.length);
     runs.push({ statements: [], targets: [] });
   };
   const labelled = new Set(labels.values());
   const runAt = new Map<number, number>();
-  const jumps: { run: Run; statement: Statement; kept: number[] }[] = [];
+  const jumps: { run: StatementRun; statement: Statement; kept: number[] }[] = [];
   for (let index = 0; index <= statements.length; index++) {
     if (index === 0 || labelled.has(index)) startRun();
     runAt.set(index, runs.length - 1);
@@ -77,7 +77,7 @@ export const labelOf = (run: number): string => `b${run}`;
 
 /** A function's runs, how control passes between them, and which registers matter where. */
 export class Flow {
-  readonly runs: readonly Run[];
+  readonly runs: readonly StatementRun[];
   readonly graph: ControlFlow;
   /** For each run, what may be read from its start on before it is written. */
   readonly live: readonly Set<Variable>[];

@@ -11,7 +11,7 @@ import { bitInstructions } from './bit-instructions.ts';
 import { comparisons } from './comparisons.ts';
 import { conversions } from './conversions.ts';
 import { floatInstructions } from './float-instructions.ts';
-import { Flow, labelOf, type Run } from './flow.ts';
+import { Flow, labelOf, type StatementRun } from './flow.ts';
 import { Frame } from './frame.ts';
 import { integerInstructions } from './integer-instructions.ts';
 import { moves } from './moves.ts';
@@ -135,7 +135,7 @@ class FunctionTranslator {
     step.finish();
   }
 
-  private leave({ guarded, indexed, targets }: Run): void {
+  private leave({ guarded, indexed, targets }: StatementRun): void {
     const { frame, fn, source } = this;
     const { emitter } = frame;
     const labels = targets.map(labelOf);

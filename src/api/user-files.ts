@@ -1,9 +1,8 @@
 import { InputError } from '../../interp/base/errors.ts';
-import { judgedFunctions, type Module } from '../../interp/ir/module.ts';
+import { isDefined, judgedFunctions, type Module } from '../../interp/ir/module.ts';
 import { functionFilter, noFunctionIn } from '../check/chosen-functions.ts';
-import { warn } from '../cli/output.ts';
 import { expandFolders, readIrFile } from '../system/ir-files.ts';
-import { displayName } from '../system/text.ts';
+import type { Listener } from './options.ts';
 
 export interface UserFile {
   readonly file: string;
@@ -12,19 +11,33 @@ export interface UserFile {
   readonly names: readonly string[];
 }
 
+export const fileOf = ({ source }: Module): string => source?.file ?? '<input>';
+
 /** Reads all files before any is checked, so that a bad one is refused at once. */
-export async function readUserFiles(
-  paths: readonly string[],
+export async function readModules(paths: readonly string[]): Promise<Module[]> {
+  const modules: Module[] = [];
+  for (const path of new Set(expandFolders(paths))) modules.push(await readIrFile(path));
+  return modules;
+}
+
+export function insistOnFunction(module: Module): Module {
+  if ([...module.functions.values()].some(isDefined)) return module;
+  throw new InputError(noFunctionIn(fileOf(module), module));
+}
+
+export function functionsToCheck(
+  modules: readonly Module[],
   wanted: readonly string[] | undefined,
-): Promise<UserFile[]> {
-  const files: UserFile[] = [];
-  for (const path of new Set(expandFolders(paths))) {
-    const module = await readIrFile(path);
-    files.push({ file: displayName(path), module, names: judgedFunctions(module).map(({ name }) => name) });
-  }
+  { onWarning }: Listener,
+): UserFile[] {
+  const files = modules.map((module) => ({
+    file: fileOf(module),
+    module,
+    names: judgedFunctions(module).map(({ name }) => name),
+  }));
   const empty = files.filter(({ names }) => names.length === 0).map(({ file, module }) => noFunctionIn(file, module));
   if (empty.length > 0 && empty.length === files.length) throw new InputError(empty[0]);
-  empty.forEach(warn);
+  for (const message of empty) onWarning(message);
   const isWanted = functionFilter(
     wanted,
     files.flatMap(({ names }) => names),

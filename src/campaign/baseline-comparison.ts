@@ -1,5 +1,5 @@
 import type { Example } from '../triage/group.ts';
-import type { Opened } from '../triage/reduction.ts';
+import type { OpenedSubject } from '../triage/reduction.ts';
 import { type Entry, entryOf } from './baseline.ts';
 import { type RecheckOptions, recheck } from './recheck.ts';
 
@@ -15,7 +15,7 @@ export interface Comparison {
 export async function compareGroups(
   groups: readonly Example[],
   entries: readonly Entry[],
-  opened: Opened,
+  opened: OpenedSubject,
   options: RecheckOptions,
 ): Promise<Comparison> {
   const found = new Map(groups.map((group) => [group.id, group]));

@@ -1,16 +1,23 @@
 import { count } from '../check/verdict.ts';
 import type { Subject } from '../subjects/common/subject.ts';
 import { SetupError } from '../system/errors.ts';
+import { functionResultOf } from '../triage/evidence.ts';
 import { programText } from '../triage/group.ts';
 import { addCount } from './coverage.ts';
-import { programSource } from './programs.ts';
+import type { FixedSet } from './fixed-source.ts';
+import { fixedChunkSize, locate } from './fixed-source.ts';
 import { programsIn, type Run } from './run.ts';
+import { openSource } from './source.ts';
 import { addChunk, type ChunkResult, emptyTally } from './tally.ts';
-import { HiredWorker } from './worker-thread.ts';
+import { WorkerThread } from './worker-thread.ts';
 
 export interface Schedule {
   readonly timeMs: number;
   readonly jobs: number;
+  /** The programs, if they are not to be generated. */
+  readonly fixed?: FixedSet;
+  /** Called with each chunk that is taken in, in the order of the programs. */
+  readonly onChunk?: (chunk: ChunkResult) => void;
   /** Stops the campaign at once. What the workers had in hand is done again on resuming. */
   readonly signal?: AbortSignal;
   /** Called each time that the run has taken in more programs. */
@@ -63,20 +70,18 @@ class Campaign {
     this.run.elapsedMs = Math.round(this.earlierMs + performance.now() - this.start);
   }
 
-  async keepBusy(worker: HiredWorker): Promise<void> {
+  async keepBusy(worker: WorkerThread): Promise<void> {
     const hasTime = (): boolean => this.next === 0 || this.overtimeMs < 0;
     while (!this.stopped && this.left > 0 && hasTime()) {
-      const size = Math.min(
-        this.size,
-        this.left,
-        Math.max(chunkSizes.worthAWorker, Math.ceil(this.left / this.schedule.jobs)),
-      );
+      const { fixed, jobs } = this.schedule;
+      const share = Math.max(chunkSizes.worthAWorker, Math.ceil(this.left / jobs));
+      const size = fixed ? fixedChunkSize(fixed, this.next) : Math.min(this.size, this.left, share);
       this.next += size;
       await this.work(worker, this.next - size, size);
     }
   }
 
-  private async work(worker: HiredWorker, first: number, size: number): Promise<void> {
+  private async work(worker: WorkerThread, first: number, size: number): Promise<void> {
     const { index, of } = this.run.shards[0];
     const indices = Array.from({ length: size }, (_, offset) => (first + offset) * of + index);
     const result = await worker.run(indices, this.keys);
@@ -102,7 +107,8 @@ class Campaign {
 
   private textOf(program: number): string {
     try {
-      return programText(programSource(this.subject, this.run.options)(program));
+      const source = openSource(this.subject, { options: this.run.options, fixed: this.schedule.fixed });
+      return programText(source([program]).programs[0]);
     } catch (error) {
       // What killed the worker must not end the campaign as well.
       return `; it cannot be generated: ${String(error).split('\n')[0]}\n`;
@@ -117,14 +123,17 @@ class Campaign {
     count(tally.totals, { verdict: 'undecided', inputs: 0 });
     addCount(tally.unchecked, `undecided: ${reason}`);
     tally.lost.push({ program, reason, text: this.textOf(program) });
-    return { tally, failed: [] };
+    const place = this.schedule.fixed && locate(this.schedule.fixed, program);
+    const result = { verdict: 'undecided', inputs: 0, reason } as const;
+    const results = place ? [functionResultOf(place.file.file, place.file.names[place.offset], result, [])] : [];
+    return { tally, failed: [], results };
   }
 
   private takeIn(first: number, size: number, result: ChunkResult): void {
     const { run } = this;
     const [shard] = run.shards;
-    for (const { program, sightings } of result.failed) {
-      for (const { key, example } of sightings) if (example) this.keys.push([key, program]);
+    for (const { program, keyed } of result.failed) {
+      for (const { key, example } of keyed) if (example) this.keys.push([key, program]);
     }
     this.waiting.set(first, { size, result });
     this.noteTime();
@@ -132,6 +141,7 @@ class Campaign {
       this.waiting.delete(shard.done);
       addChunk(run.tally, ready.result, run.options.ignore, run.elapsedMs / 1000);
       shard.done += ready.size;
+      this.schedule.onChunk?.(ready.result);
     }
     this.schedule.onProgress();
   }
@@ -141,10 +151,13 @@ class Campaign {
 export async function runCampaign(run: Run, subject: Subject, schedule: Schedule): Promise<void> {
   const campaign = new Campaign(run, subject, schedule);
   const jobs = Math.min(schedule.jobs, Math.ceil(campaign.left / chunkSizes.worthAWorker));
-  const workers = Array.from({ length: Math.max(0, jobs) }, () => new HiredWorker(run.options, schedule.onWarning));
+  const workers = Array.from(
+    { length: Math.max(0, jobs) },
+    () => new WorkerThread({ options: run.options, fixed: schedule.fixed }, schedule.onWarning),
+  );
   const stop = async (): Promise<void> => {
     campaign.stopped = true;
-    await Promise.all(workers.map((worker) => worker.dismiss()));
+    await Promise.all(workers.map((worker) => worker.stop()));
   };
   const watch = setInterval(() => {
     const { done, index, of } = run.shards[0];

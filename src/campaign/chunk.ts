@@ -1,33 +1,34 @@
 import type { Program } from '../../interp/ir/module.ts';
-import { mergeModules } from '../../interp/ir/reach.ts';
-import { linker } from '../builtins/linker.ts';
-import { checkFunctions, onlyInCompany } from '../check/check.ts';
-import { quick } from '../check/effort.ts';
-import { count, type Ruling } from '../check/verdict.ts';
+import { lacking, needsOf } from '../../interp/ir/needs.ts';
+import { checkFunctions, checkTogether, confirmAlone, unconfirmed } from '../check/check.ts';
+import type { JudgeOptions } from '../check/options.ts';
+import { type CheckResult, count, unsupported } from '../check/verdict.ts';
 import type { Subject } from '../subjects/common/subject.ts';
-import { type Failure, failuresIn, standsAlone } from '../triage/failure.ts';
+import type { FunctionResult } from '../triage/evidence.ts';
+import { functionResultOf } from '../triage/evidence.ts';
+import { type Failure, failuresIn } from '../triage/failure.ts';
 import { keyOf } from '../triage/group.ts';
-import { isIgnored, type Sighting, sightingsIn } from '../triage/keyed-failures.ts';
+import { isIgnored, type KeyedFailure, keyFailures } from '../triage/keyed-failures.ts';
 import { failingParts } from '../triage/localise.ts';
 import { addCount, cover } from './coverage.ts';
 import type { CampaignOptions } from './options.ts';
-import { programSource } from './programs.ts';
+import type { CampaignPlan, Chunk, ProgramSource } from './source.ts';
+import { acceptedBy, openSource } from './source.ts';
 import { type ChunkResult, emptyTally, type FailedProgram } from './tally.ts';
 
-/** Generates and checks a campaign's programs, some at a time. */
+/** Checks a campaign's programs, some at a time. */
 export class ChunkRunner {
   /** The earliest program that each key is known from. */
   private readonly known = new Map<string, number>();
-  private readonly link = linker([]);
   private readonly subject: Subject;
   private readonly options: CampaignOptions;
-  private readonly programAt: (index: number) => Program;
+  private readonly source: ProgramSource;
   private readonly onWarning: (message: string) => void;
 
-  constructor(subject: Subject, options: CampaignOptions, onWarning: (message: string) => void) {
+  constructor(subject: Subject, plan: CampaignPlan, onWarning: (message: string) => void) {
     this.subject = subject;
-    this.options = options;
-    this.programAt = programSource(subject, options);
+    this.options = plan.options;
+    this.source = openSource(subject, plan);
     this.onWarning = onWarning;
   }
 
@@ -39,32 +40,51 @@ export class ChunkRunner {
   }
 
   async run(indices: readonly number[]): Promise<ChunkResult> {
-    const { subject, link } = this;
-    const { detail, ignore } = this.options;
+    const { subject } = this;
+    const { ignore } = this.options;
     const start = performance.now();
-    const programs = indices.map(this.programAt);
-    const module = mergeModules(programs.map((program) => program.module));
-    const names = programs.map(({ fn }) => fn.name);
-    const rulings = await checkFunctions(subject, module, names, { effort: quick, detail, link, unconfirmed: true });
+    const chunk = this.source(indices);
+    const { programs, file, options } = chunk;
+    const given = await this.check(chunk);
     const checked = performance.now();
-    const failures = rulings.map((ruling, at) =>
-      failuresIn(programs[at], ruling).filter((failure) => !isIgnored(failure, ignore)),
+    const failures = given.map((result, at) =>
+      failuresIn(programs[at], result).filter((failure) => !isIgnored(failure, ignore)),
     );
-    const parts = subject.kind === 'backend' ? await failingParts(subject, failures.flat(), link) : undefined;
+    const parts = subject.kind === 'backend' ? await failingParts(subject, failures.flat(), options.link) : undefined;
+
     const tally = emptyTally();
     const failed: FailedProgram[] = [];
-    for (const [at, given] of rulings.entries()) {
-      const sightings = await this.sightingsOf(programs[at], indices[at], failures[at], parts);
-      const isRefuted = failures[at].length > 0 && sightings.length === 0;
-      const ruling: Ruling = isRefuted ? { verdict: 'undecided', inputs: given.inputs, reason: onlyInCompany } : given;
-      const { verdict, inputs, reason } = ruling;
-      cover(tally.coverage, programs[at], ruling);
-      if (verdict === 'undecided' || verdict === 'unsupported') addCount(tally.unchecked, `${verdict}: ${reason}`);
-      if (verdict !== 'mismatch' && verdict !== 'crash') count(tally.totals, ruling);
-      else failed.push({ program: indices[at], verdict, inputs, sightings });
+    const results: FunctionResult[] = [];
+    for (const [at, program] of programs.entries()) {
+      const keyed = await this.keyedOf(chunk, program, indices[at], failures[at], parts);
+      const result = failures[at].length > 0 && keyed.length === 0 ? unconfirmed(given[at]) : given[at];
+      const { verdict, inputs } = result;
+      cover(tally.coverage, program, result);
+      if (verdict === 'undecided' || verdict === 'unsupported')
+        addCount(tally.unchecked, `${verdict}: ${result.reason}`);
+      if (verdict !== 'mismatch' && verdict !== 'crash') count(tally.totals, result);
+      else failed.push({ program: indices[at], verdict, inputs, keyed });
+      if (file) results.push(functionResultOf(file.file, program.fn.name, result, ignore));
     }
     Object.assign(tally.workMs, { all: performance.now() - start, reducing: performance.now() - checked });
-    return { tally, failed };
+    return { tally, failed, results };
+  }
+
+  private async check({ module, programs, options, file }: Chunk): Promise<CheckResult[]> {
+    const { subject } = this;
+    const accepts = acceptedBy(subject, this.options);
+    const lacks = programs.map((program) =>
+      file?.origin === 'corpus' ? lacking(needsOf(program), accepts) : undefined,
+    );
+    const names = programs.filter((_, at) => !lacks[at]).map(({ fn }) => fn.name);
+    if (!file) return checkTogether(subject, module, names, options);
+    const results = await checkFunctions(subject, module, names, options);
+    return lacks.map((lack) => {
+      const result = lack ? unsupported(`left out for this subject: ${lack}`) : (results.shift() as CheckResult);
+      if (subject.kind !== 'backend' || result.verdict === 'unsupported' || result.verdict === 'crash') return result;
+      // A back end changes every function that it compiles, which `--require-pass` goes by.
+      return { ...result, changes: [{ pass: subject.pipeline, decided: result.verdict !== 'undecided' }] };
+    });
   }
 
   private isEarliest(key: string, program: number): boolean {
@@ -72,24 +92,29 @@ export class ChunkRunner {
   }
 
   /** The first failure with each key has to stand with its function alone; the later ones are taken on its word. */
-  private async stands(failure: Failure, index: number): Promise<boolean> {
-    return !this.isEarliest(keyOf(failure), index) || standsAlone(this.subject, failure, this.link);
+  private async stands(failure: Failure, index: number, options: JudgeOptions): Promise<boolean> {
+    if (failure.verdict === 'crash' || !this.isEarliest(keyOf(failure), index)) return true;
+    const confirmed = await confirmAlone(this.subject, failure.program, failure.finding, options);
+    return confirmed !== undefined && confirmed.pass === failure.pass;
   }
 
-  private async sightingsOf(
+  private async keyedOf(
+    { options: judging, file }: Chunk,
     program: Program,
     index: number,
     failures: readonly Failure[],
     parts: ReadonlyMap<Failure, Failure> | undefined,
-  ): Promise<Sighting[]> {
-    const { subject, link, onWarning } = this;
+  ): Promise<KeyedFailure[]> {
+    const { subject, onWarning } = this;
+    const { link } = judging;
     const standing: Failure[] = [];
     for (const whole of failures) {
       const part = parts?.get(whole);
-      if (part && !isIgnored(part, this.options.ignore) && (await this.stands(part, index))) standing.push(part);
-      else if (await this.stands(whole, index)) standing.push(whole);
+      if (part && !isIgnored(part, this.options.ignore) && (await this.stands(part, index, judging)))
+        standing.push(part);
+      else if (file || (await this.stands(whole, index, judging))) standing.push(whole);
     }
     const options = { link, ignore: [], isNew: (key: string): boolean => this.learn(key, index), onWarning };
-    return sightingsIn({ spec: this.options.subject, subject }, program, standing, options);
+    return keyFailures({ spec: this.options.subject, subject }, program, standing, options);
   }
 }

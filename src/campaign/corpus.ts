@@ -1,17 +1,15 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { permits } from '../../fuzz/generator/draft/features.ts';
 import type { GeneratorOptions } from '../../fuzz/generator/program.ts';
 import { halfForms } from '../../fuzz/mutate/seeds.ts';
 import { InputError } from '../../interp/base/errors.ts';
 import { judgedFunctions, type Program } from '../../interp/ir/module.ts';
+import { lacking, needsOf } from '../../interp/ir/needs.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
-import { bfloatType, elementOf } from '../../interp/ir/types.ts';
 import { unsupportedReason } from '../../interp/semantics/support.ts';
 import { linker } from '../builtins/linker.ts';
 import { expandFolders } from '../system/ir-files.ts';
 import { decodeText } from '../system/text.ts';
-import { allInstructions } from '../triage/signature.ts';
 
 /** The user's files that a campaign mutates. Its programs depend on their contents, and so on `hash`. */
 export interface Corpus {
@@ -23,16 +21,6 @@ export function corpusAt(paths: readonly string[]): Corpus {
   const hash = createHash('sha256');
   for (const file of expandFolders(paths)) hash.update(readFileSync(file));
   return { paths, hash: hash.digest('hex') };
-}
-
-function suits(program: Program, options: GeneratorOptions): boolean {
-  const instructions = allInstructions(program);
-  const types = instructions.flatMap(({ type, operands }) => [type, ...operands.map((operand) => operand.type)]);
-  return (
-    (permits(options, 'bfloat') || !types.some((type) => elementOf(type) === bfloatType)) &&
-    (permits(options, 'vectors') || !types.some(({ kind }) => kind === 'vector')) &&
-    !instructions.some(({ op }) => options.withoutOperations?.some((other) => other === op))
-  );
 }
 
 /** The programs to mutate. A test suite always has some files that are not meant to parse, so those are only reported. */
@@ -52,10 +40,11 @@ export function seedsIn(corpus: Corpus, options: GeneratorOptions, onWarning: (m
       return [];
     }
   });
-  const usable = seeds.filter((seed) => suits(seed, options));
+  const usable = seeds.filter((seed) => !lacking(needsOf(seed), options));
   if (usable.length === 0)
     throw new InputError(
-      unread[0] ?? `${corpus.paths.join(', ')} holds no supported floating-point function to mutate`,
+      unread[0] ??
+        `${corpus.paths.join(', ')} holds no floating-point function to mutate that the subject and --without allow`,
     );
   if (unread.length > 0)
     onWarning(`${unread.length} of the corpus's files cannot be read and are left out; the first: ${unread[0]}`);

@@ -1,6 +1,6 @@
 import type { Program } from '../../interp/ir/module.ts';
 import { elementOf } from '../../interp/ir/types.ts';
-import type { Ruling } from '../check/verdict.ts';
+import type { CheckResult } from '../check/verdict.ts';
 import { allInstructions } from '../triage/signature.ts';
 
 export type Counts = Map<string, number>;
@@ -24,7 +24,7 @@ export const emptyCoverage = (): Coverage => ({
   decided: new Map(),
 });
 
-export function cover(coverage: Coverage, program: Program, { verdict, changes = [] }: Ruling): void {
+export function cover(coverage: Coverage, program: Program, { verdict, changes = [] }: CheckResult): void {
   const add = (counts: Counts, keys: readonly string[]): void => {
     for (const key of new Set(keys)) addCount(counts, key);
   };

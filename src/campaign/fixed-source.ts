@@ -1,55 +1,58 @@
 import { basename } from 'node:path';
-import type { GeneratorOptions } from '../../fuzz/generator/draft/features.ts';
-import { judgedFunctions, type Module, type Program, programOf } from '../../interp/ir/module.ts';
-import { mergeModules } from '../../interp/ir/reach.ts';
-import { programAt } from '../campaign/programs.ts';
-import { expandFolders, readIrFile } from '../system/ir-files.ts';
+import type { SourceText } from '../../interp/base/errors.ts';
+import { judgedFunctions, type Module } from '../../interp/ir/module.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
+import { functionsAtOnce } from '../check/check.ts';
+import type { JudgeSettings } from '../check/options.ts';
+import { expandFolders, readIrText } from '../system/ir-files.ts';
 import { packagePath } from '../system/version.ts';
-import { obstacleTo } from './obstacles.ts';
 
-/** Functions that go to the subject together. */
-export interface Source {
+/** Some of the gate's programs. Generated ones have no text, and `f7` is program 7 of the seed. */
+export interface FixedFile extends SourceText {
   readonly origin: 'corpus' | 'generated' | 'user';
-  readonly file: string;
-  readonly module: Module;
   readonly names: readonly string[];
-  /** For each function that the subject is not given, what it cannot take. */
-  readonly obstacles?: ReadonlyMap<string, string>;
 }
 
-export async function corpusSources(limits: GeneratorOptions): Promise<Source[]> {
-  const sources: Source[] = [];
+/** The programs of a gate, in order, as plain data. */
+export interface FixedSet {
+  readonly files: readonly FixedFile[];
+  /** For the corpus and the user's files. Generated programs get a campaign's effort. */
+  readonly judging: JudgeSettings;
+}
+
+export async function corpusFiles(): Promise<FixedFile[]> {
+  const files: FixedFile[] = [];
   for (const path of expandFolders([packagePath('corpus')])) {
-    // Without its source, what a tool cannot read is a verdict on one function, and not the user's mistake.
-    const module = { ...(await readIrFile(path)), source: undefined };
-    const names = judgedFunctions(module).map(({ name }) => name);
-    const obstacles = names.flatMap((name): [string, string][] => {
-      const obstacle = obstacleTo(programOf(module, name) as Program, limits);
-      return obstacle === undefined ? [] : [[name, obstacle]];
-    });
-    sources.push({
-      origin: 'corpus',
-      file: `(corpus)/${basename(path)}`,
-      module,
-      names,
-      obstacles: new Map(obstacles),
-    });
+    const text = await readIrText(path);
+    const names = judgedFunctions(readModule(text, path)).map(({ name }) => name);
+    files.push({ origin: 'corpus', file: `(corpus)/${basename(path)}`, text, names });
   }
-  return sources;
+  return files;
 }
 
-const generatedAtOnce = 200;
+export function generatedFile(length: number): FixedFile {
+  return {
+    origin: 'generated',
+    file: '(generated)',
+    text: '',
+    names: Array.from({ length }, (_, index) => `f${index}`),
+  };
+}
 
-/** The first programs of the campaign with this seed. They are made as they are needed. */
-export function* generatedSources(seed: number, count: number, limits: GeneratorOptions): Generator<Source> {
-  for (let first = 0; first < count; first += generatedAtOnce) {
-    const length = Math.min(generatedAtOnce, count - first);
-    const programs = Array.from({ length }, (_, offset) => programAt(seed, first + offset, limits));
-    yield {
-      origin: 'generated',
-      file: '(generated)',
-      module: mergeModules(programs.map(({ module }) => module)),
-      names: programs.map(({ fn }) => fn.name),
-    };
-  }
+export function moduleOf({ origin, file, text }: FixedFile): Module {
+  const module = readModule(text, file);
+  // Without its source, what a tool cannot read is a verdict on one function, and not the user's mistake.
+  return origin === 'user' ? module : { ...module, source: undefined };
+}
+
+export function locate({ files }: FixedSet, index: number): { readonly file: FixedFile; readonly offset: number } {
+  let [at, offset] = [0, index];
+  while (offset >= files[at].names.length) offset -= files[at++].names.length;
+  return { file: files[at], offset };
+}
+
+/** The size of the chunk that starts at this index. It does not depend on the workers, so neither does any result. */
+export function fixedChunkSize(fixed: FixedSet, first: number): number {
+  const { file, offset } = locate(fixed, first);
+  return Math.min(file.names.length - offset, file.origin === 'generated' ? 100 : functionsAtOnce);
 }

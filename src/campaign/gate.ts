@@ -1,23 +1,22 @@
-import { type Module, type Program, programOf } from '../../interp/ir/module.ts';
 import { spellName } from '../../interp/ir/names.ts';
-import { cover, emptyCoverage } from '../campaign/coverage.ts';
-import { commonestFirst } from '../campaign/summary.ts';
-import { checkFunctions } from '../check/check.ts';
-import { quick } from '../check/effort.ts';
-import type { JudgeOptions } from '../check/pipeline.ts';
-import { count, emptyTotals, type Ruling, type Totals } from '../check/verdict.ts';
+import type { Totals } from '../check/verdict.ts';
 import type { Subject } from '../subjects/common/subject.ts';
-import { chunks } from '../system/split-batch.ts';
-import type { MismatchClass } from '../triage/cause.ts';
-import { type FunctionResult, resultOf } from '../triage/evidence.ts';
-import { failuresIn } from '../triage/failure.ts';
-import { type Example, worstFirst } from '../triage/group.ts';
-import { sightingsIn } from '../triage/keyed-failures.ts';
-import type { Opened } from '../triage/reduction.ts';
-import type { Source } from './fixed-source.ts';
+import type { FunctionResult } from '../triage/evidence.ts';
+import type { Example } from '../triage/group.ts';
+import { worstFirst } from '../triage/group.ts';
+import type { Entry } from './baseline.ts';
+import type { Schedule } from './campaign.ts';
+import { runCampaign } from './campaign.ts';
+import type { FixedFile, FixedSet } from './fixed-source.ts';
+import { locate } from './fixed-source.ts';
+import type { Run } from './run.ts';
+import type { Summary } from './summary.ts';
+import { summaryOf } from './summary.ts';
+import type { ChunkResult } from './tally.ts';
+import { groupsOf } from './tally.ts';
 
 export interface GateResult extends FunctionResult {
-  readonly origin: Source['origin'];
+  readonly origin: FixedFile['origin'];
   /** Where the user's file defines the function. */
   readonly line?: number;
   /** The ids of the groups that its failures belong to. */
@@ -29,107 +28,69 @@ export interface GateGroup extends Example {
   readonly count: number;
 }
 
-export interface PassCount {
-  readonly pass: string;
-  readonly changed: number;
-  readonly decided: number;
-}
-
 export interface GateRun {
   readonly totals: Totals;
-  readonly passes: readonly PassCount[];
+  readonly passes: Summary['passes'];
   /** Worst first. */
   readonly groups: readonly GateGroup[];
   readonly results: readonly GateResult[];
 }
 
-export interface GateOptions {
-  /** For the corpus and the user's files. Generated programs get a campaign's effort. */
-  readonly judging: JudgeOptions;
-  readonly ignore: readonly MismatchClass[];
-  readonly onProgress: (totals: Totals) => void;
-  readonly onWarning: (message: string) => void;
+export interface JudgedGroup extends GateGroup {
+  /** `added` is new, and now written to the baseline. */
+  readonly status: 'new' | 'known' | 'added';
+  readonly note?: string;
+  /** Its folder, with `--out`. */
+  readonly dir?: string;
+  /** Without a folder, it reads `before.ll` in the current one. */
+  readonly replay: string;
 }
 
-/** The programs of this many functions are held in memory at once. */
-const functionsAtOnce = 500;
-
-/** A back end changes every function that it compiles. */
-function withChanges(ruling: Ruling, subject: Subject): Ruling {
-  if (subject.kind !== 'backend' || ruling.verdict === 'unsupported' || ruling.verdict === 'crash') return ruling;
-  return { ...ruling, changes: [{ pass: subject.pipeline, decided: ruling.verdict !== 'undecided' }] };
+/** All that a gate's reports are made from. */
+export interface GateOutcome extends GateRun {
+  readonly subject: string;
+  readonly groups: readonly JudgedGroup[];
+  readonly fixed: readonly Entry[];
+  readonly shortfalls: readonly string[];
 }
 
-async function* rulingsOf(subject: Subject, source: Source, judging: JudgeOptions): AsyncGenerator<[string, Ruling]> {
-  const { origin, module, names, obstacles } = source;
-  const options = { ...judging, effort: origin === 'generated' ? quick : judging.effort, detail: 'each-pass' } as const;
-  for (const some of chunks(names, functionsAtOnce)) {
-    const given = some.filter((name) => !obstacles?.has(name));
-    const rulings = given.length > 0 ? await checkFunctions(subject, module, given, options) : [];
-    for (const name of some) {
-      const obstacle = obstacles?.get(name);
-      yield obstacle === undefined
-        ? [name, withChanges(rulings[given.indexOf(name)], subject)]
-        : [name, { verdict: 'unsupported', inputs: 0, reason: `left out for this subject: ${obstacle}` }];
-    }
-  }
+function lineOf(text: string, name: string): number | undefined {
+  const isHeader = (line: string): boolean => /^\s*define\b/.test(line) && line.includes(`@${spellName(name)}(`);
+  return text.split('\n').findIndex(isHeader) + 1 || undefined;
 }
 
-function lineOf({ source }: Module, name: string): number | undefined {
-  const lines = source?.text.split('\n') ?? [];
-  return lines.findIndex((line) => /^\s*define\b/.test(line) && line.includes(`@${spellName(name)}(`)) + 1 || undefined;
-}
-
-/** Checks the sources in order, and so finds the same groups every time. */
-export async function runGate(opened: Opened, sources: Iterable<Source>, options: GateOptions): Promise<GateRun> {
-  const { judging, ignore, onProgress, onWarning } = options;
-  const totals = emptyTotals();
-  const coverage = emptyCoverage();
-  const results: GateResult[] = [];
-  const examples = new Map<string, Example>();
-  const groups = new Map<string, GateGroup>();
-
-  async function groupsIn(program: Program, ruling: Ruling): Promise<string[]> {
-    const isNew = (key: string): boolean => !examples.has(key);
-    const sightings = await sightingsIn(opened, program, failuresIn(program, ruling), {
-      link: judging.link,
-      ignore,
-      isNew,
-      onWarning,
+/** Runs a campaign over a fixed set, and ties each function to its groups. */
+export async function runGate(
+  run: Run,
+  subject: Subject,
+  schedule: Schedule & { readonly fixed: FixedSet },
+): Promise<GateRun> {
+  const chunks: ChunkResult[] = [];
+  await runCampaign(run, subject, { ...schedule, onChunk: (chunk) => chunks.push(chunk) });
+  const found = groupsOf(run.tally, run.options.ignore);
+  const failed = new Map(chunks.flatMap((chunk) => chunk.failed).map(({ program, keyed }) => [program, keyed]));
+  const results = chunks
+    .flatMap((chunk) => chunk.results)
+    .map((result, index): GateResult => {
+      const { origin, text } = locate(schedule.fixed, index).file;
+      const ids = new Set(failed.get(index)?.map(({ key }) => run.tally.keys.get(key)?.id ?? ''));
+      const groups = [...ids].filter((id) => found.some((group) => group.id === id));
+      if (groups.length > 0)
+        return { ...result, origin, line: origin === 'user' ? lineOf(text, result.function) : undefined, groups };
+      if (result.verdict !== 'mismatch') return { ...result, origin };
+      const { file, inputs } = result;
+      return {
+        file,
+        function: result.function,
+        verdict: 'passed',
+        inputs,
+        reason: 'ignored: it reduces to an ignored class',
+        origin,
+      };
     });
-    for (const { key, example } of sightings) if (example && isNew(key)) examples.set(key, example);
-    const counted = sightings
-      .map(({ key }) => examples.get(key) as Example)
-      .filter((example) => example.class === undefined || !ignore.includes(example.class));
-    const distinct = new Map(counted.map((example) => [example.id, example]));
-    for (const [id, example] of distinct) {
-      const known = groups.get(id);
-      groups.set(id, { ...(known ?? example), count: (known?.count ?? 0) + 1 });
-    }
-    return [...distinct.keys()];
-  }
-
-  for (const source of sources) {
-    const { origin, file, module } = source;
-    for await (const [name, ruling] of rulingsOf(opened.subject, source, judging)) {
-      const program = programOf(module, name) as Program;
-      cover(coverage, program, ruling);
-      const ids = await groupsIn(program, ruling);
-      let result: GateResult = { ...resultOf(file, name, ruling, ignore), origin };
-      if (ids.length > 0)
-        result = { ...result, line: origin === 'user' ? lineOf(module, name) : undefined, groups: ids };
-      else if (result.verdict === 'mismatch') {
-        const reason = 'ignored: it reduces to an ignored class';
-        result = { file, function: name, verdict: 'passed', inputs: result.inputs, reason, origin };
-      }
-      results.push(result);
-      onProgress(count(totals, result));
-    }
-  }
-  const passes = commonestFirst(coverage.changed).map(([pass, changed]) => ({
-    pass,
-    changed,
-    decided: coverage.decided.get(pass) ?? 0,
+  const groups = found.map(({ program, seconds, ...group }) => ({
+    ...group,
+    count: results.filter((result) => result.groups?.includes(group.id)).length,
   }));
-  return { totals, passes, groups: [...groups.values()].sort(worstFirst), results };
+  return { totals: run.tally.totals, passes: summaryOf(run).passes, groups: groups.sort(worstFirst), results };
 }

@@ -1,4 +1,4 @@
-import type { Feature } from '../../fuzz/generator/draft/features.ts';
+import type { Feature } from '../../interp/ir/needs.ts';
 import type { Detail } from '../subjects/common/subject.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import type { MismatchClass } from '../triage/cause.ts';

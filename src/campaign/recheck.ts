@@ -1,16 +1,16 @@
-import { InputError } from '../../interp/base/errors.ts';
 import type { Program } from '../../interp/ir/module.ts';
-import { type CheckOptions, checkFunctions } from '../check/check.ts';
-import { thorough } from '../check/effort.ts';
+import { thorough } from '../../interp/refinement/effort.ts';
+import { checkFunctions } from '../check/check.ts';
 import { givenInputs } from '../check/given-inputs.ts';
 import { rowOfArgs } from '../check/input-rows.ts';
-import type { JudgeOptions } from '../check/pipeline.ts';
-import type { Ruling } from '../check/verdict.ts';
+import type { JudgeOptions } from '../check/options.ts';
+import type { CheckResult } from '../check/verdict.ts';
 import { openSubject } from '../subjects/open.ts';
+import { unlessRefused } from '../system/errors.ts';
 import { causeOf } from '../triage/cause.ts';
 import { type Failure, failuresIn } from '../triage/failure.ts';
-import { sightingsIn } from '../triage/keyed-failures.ts';
-import type { Opened } from '../triage/reduction.ts';
+import { keyFailures } from '../triage/keyed-failures.ts';
+import type { OpenedSubject } from '../triage/reduction.ts';
 import { crashSignature } from '../triage/signature.ts';
 import { type Entry, programIn } from './baseline.ts';
 
@@ -29,13 +29,12 @@ export interface Recheck {
   readonly ids: () => Promise<string[]>;
 }
 
-/** A stale pipeline or input in an entry is only one way fewer to try it. */
-function unlessRefused(error: unknown): undefined {
-  if (!(error instanceof InputError)) throw error;
-}
-
 /** The subject; then the passes that the program was reduced with, since earlier ones may hide its fault. */
-async function* subjectsFor(entry: Entry, opened: Opened, { activePasses }: RecheckOptions): AsyncGenerator<Opened> {
+async function* subjectsFor(
+  entry: Entry,
+  opened: OpenedSubject,
+  { activePasses }: RecheckOptions,
+): AsyncGenerator<OpenedSubject> {
   yield opened;
   const { passes, pass = '' } = entry;
   if (!('passes' in opened.spec) || passes === undefined || passes === opened.spec.passes) return;
@@ -46,46 +45,46 @@ async function* subjectsFor(entry: Entry, opened: Opened, { activePasses }: Rech
 }
 
 /** The search; then the stored input, which the search may not find again. */
-async function* rulingsOn(
-  { subject }: Opened,
+async function* resultsOn(
+  { subject }: OpenedSubject,
   program: Program,
   input: string | undefined,
   link: JudgeOptions['link'],
-): AsyncGenerator<Ruling> {
-  const check = async (more: Partial<CheckOptions>): Promise<Ruling> => {
-    const options = { effort: thorough, detail: 'each-pass', link, ...more } as const;
+): AsyncGenerator<CheckResult> {
+  const check = async (more: Partial<JudgeOptions>): Promise<CheckResult> => {
+    const options = { effort: thorough, link, ...more } as const;
     return (await checkFunctions(subject, program.module, [program.fn.name], options))[0];
   };
   const searched = await check({});
   yield searched;
   if (input === undefined || searched.verdict !== 'passed') return;
-  const ruling = await check({ givenInputs: (first) => givenInputs([rowOfArgs(input)], first) }).catch(unlessRefused);
-  if (ruling) yield ruling;
+  const result = await check({ givenInputs: (first) => givenInputs([rowOfArgs(input)], first) }).catch(unlessRefused);
+  if (result) yield result;
 }
 
 /** Another pass's failure, or another crash, on an entry's program is no part of that entry. */
-function isOfEntry(entry: Entry, failure: Failure, { spec }: Opened): boolean {
+function isOfEntry(entry: Entry, failure: Failure, { spec }: OpenedSubject): boolean {
   // A command is its own pass, and its line may be spelt in another way from one machine to the next.
   if (failure.pass !== entry.pass && !('command' in spec)) return false;
   if (failure.verdict === 'mismatch') return entry.class !== 'crash';
   return entry.class === 'crash' && crashSignature(failure.reason) === crashSignature(entry.reason ?? failure.reason);
 }
 
-export async function recheck(entry: Entry, whole: Opened, options: RecheckOptions): Promise<Recheck> {
+export async function recheck(entry: Entry, whole: OpenedSubject, options: RecheckOptions): Promise<Recheck> {
   const { link, onWarning } = options;
   const program = programIn(entry);
   let state: Recheck['state'] = 'fixed';
   for await (const opened of subjectsFor(entry, whole, options)) {
-    for await (const ruling of rulingsOn(opened, program, entry.input, link)) {
-      const failure = failuresIn(program, ruling).find((found) => isOfEntry(entry, found, opened));
-      if (['unsupported', 'undecided', 'crash'].includes(ruling.verdict)) state = 'unknown';
+    for await (const result of resultsOn(opened, program, entry.input, link)) {
+      const failure = failuresIn(program, result).find((found) => isOfEntry(entry, found, opened));
+      if (['unsupported', 'undecided', 'crash'].includes(result.verdict)) state = 'unknown';
       if (!failure) continue;
       const ids = async (): Promise<string[]> => {
         const settings = { link, ignore: [], isNew: () => true, onWarning };
-        const sightings = await sightingsIn(opened, program, [failure], settings);
+        const keyed = await keyFailures(opened, program, [failure], settings);
         const keepsClass = failure.verdict === 'crash' || causeOf(failure.finding).class === entry.class;
         // A program that is now wrong in another way must not vouch for the new fault.
-        return sightings.flatMap(({ example }) =>
+        return keyed.flatMap(({ example }) =>
           example && (keepsClass || example.class === entry.class) ? [example.id] : [],
         );
       };

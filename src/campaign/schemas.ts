@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { features } from '../../fuzz/generator/draft/features.ts';
+import { features } from '../../interp/ir/needs.ts';
 import type { Shown } from '../check/shown-values.ts';
 import { verdicts } from '../check/verdict.ts';
 import { classes } from '../triage/cause.ts';

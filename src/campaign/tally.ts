@@ -1,8 +1,9 @@
 import { compareSizes } from '../../fuzz/reduce/size.ts';
 import { count, emptyTotals, type Totals, type Verdict } from '../check/verdict.ts';
 import type { MismatchClass } from '../triage/cause.ts';
+import type { FunctionResult } from '../triage/evidence.ts';
 import { type Example, worstFirst } from '../triage/group.ts';
-import type { Sighting } from '../triage/keyed-failures.ts';
+import type { KeyedFailure } from '../triage/keyed-failures.ts';
 import { addCount, type Counts, type Coverage, coverageKinds, emptyCoverage } from './coverage.ts';
 
 /** The failures with one key. They all belong to the group that the earliest was reduced to. */
@@ -42,13 +43,15 @@ export interface FailedProgram {
   readonly program: number;
   readonly verdict: Verdict;
   readonly inputs: number;
-  readonly sightings: readonly Sighting[];
+  readonly keyed: readonly KeyedFailure[];
 }
 
 /** What a worker says of some programs. Those that failed are not yet in the tally, since only their groups decide. */
 export interface ChunkResult {
   readonly tally: Tally;
   readonly failed: readonly FailedProgram[];
+  /** One for each program, if the source is fixed. */
+  readonly results: readonly FunctionResult[];
 }
 
 /** Past these, a long run only counts. */
@@ -103,8 +106,8 @@ const isIgnored = ({ class: kind }: Example, ignore: readonly MismatchClass[]): 
 /** Chunks must be added in the order of their programs, so that each key's first failure brings its example. */
 export function addChunk(tally: Tally, chunk: ChunkResult, ignore: readonly MismatchClass[], seconds: number): void {
   addTally(tally, chunk.tally);
-  for (const { program, verdict, inputs, sightings } of chunk.failed) {
-    const counted = sightings.filter(({ key, example }) => {
+  for (const { program, verdict, inputs, keyed } of chunk.failed) {
+    const counted = keyed.filter(({ key, example }) => {
       const known = tally.keys.get(key);
       if (!known && example) addExample(tally, { example, seconds });
       const entry = known ?? { id: example?.id ?? '', program, count: 0 };

@@ -1,21 +1,22 @@
 import { Worker } from 'node:worker_threads';
+import { InputError } from '../../interp/base/errors.ts';
 import { SetupError } from '../system/errors.ts';
-import type { CampaignOptions } from './options.ts';
+import type { CampaignPlan } from './source.ts';
 import type { ChunkResult } from './tally.ts';
 import type { Order, Reply } from './worker.ts';
 
-/** A worker's heap may not grow past this, so that a night's memory stays level. */
+/** A worker's heap may not grow past this, so that a night's memory stays level. A user's own files may need more. */
 const resourceLimits = { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 48 };
 
 /** One worker thread, which is started anew whenever it has died. */
-export class HiredWorker {
+export class WorkerThread {
   private thread: Worker | undefined;
   private keysSent = 0;
-  private readonly options: CampaignOptions;
+  private readonly plan: CampaignPlan;
   private readonly onWarning: (message: string) => void;
 
-  constructor(options: CampaignOptions, onWarning: (message: string) => void) {
-    this.options = options;
+  constructor(plan: CampaignPlan, onWarning: (message: string) => void) {
+    this.plan = plan;
     this.onWarning = onWarning;
   }
 
@@ -26,7 +27,7 @@ export class HiredWorker {
       thread.removeAllListeners('message');
       thread.on('message', (reply: Reply) => {
         if ('warning' in reply) this.onWarning(reply.warning);
-        else if ('refusal' in reply) reject(new SetupError(reply.refusal));
+        else if ('refusal' in reply) reject(new (reply.isBadInput ? InputError : SetupError)(reply.refusal));
         else resolve(reply.result);
       });
       this.onDeath = resolve;
@@ -35,7 +36,7 @@ export class HiredWorker {
     });
   }
 
-  async dismiss(): Promise<void> {
+  async stop(): Promise<void> {
     await this.thread?.terminate();
   }
 
@@ -44,7 +45,10 @@ export class HiredWorker {
   private start(): Worker {
     let failure: Error | undefined;
     this.keysSent = 0;
-    this.thread = new Worker(new URL('./worker.js', import.meta.url), { workerData: this.options, resourceLimits });
+    this.thread = new Worker(new URL('./worker.js', import.meta.url), {
+      workerData: this.plan,
+      resourceLimits: this.plan.fixed ? undefined : resourceLimits,
+    });
     this.thread.on('error', (error) => {
       failure = error;
     });

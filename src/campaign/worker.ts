@@ -5,7 +5,7 @@ import { InputError } from '../../interp/base/errors.ts';
 import { openSubject } from '../subjects/open.ts';
 import { SetupError } from '../system/errors.ts';
 import { ChunkRunner } from './chunk.ts';
-import type { CampaignOptions } from './options.ts';
+import type { CampaignPlan } from './source.ts';
 import type { ChunkResult } from './tally.ts';
 
 export interface Order {
@@ -15,11 +15,15 @@ export interface Order {
 }
 
 /** `refusal` is for what no other worker would do better: a tool is gone, or the disk is full. */
-export type Reply = { readonly result: ChunkResult } | { readonly warning: string } | { readonly refusal: string };
+export type Reply =
+  | { readonly result: ChunkResult }
+  | { readonly warning: string }
+  | { readonly refusal: string; readonly isBadInput: boolean };
 
 const send = (reply: Reply): void => parentPort?.postMessage(reply);
 const warn = (warning: string): void => send({ warning });
-const options: CampaignOptions = workerData;
+const plan: CampaignPlan = workerData;
+const { options } = plan;
 let runner: ChunkRunner | undefined;
 
 const leastRoomBytes = 8 * 2 ** 20;
@@ -40,13 +44,13 @@ function insistOnRoom(): void {
 
 parentPort?.on('message', async ({ indices, keys }: Order) => {
   try {
-    runner ??= new ChunkRunner(await openSubject(options.subject, warn), options, warn);
+    runner ??= new ChunkRunner(await openSubject(options.subject, warn), plan, warn);
     for (const [key, program] of keys) runner.learn(key, program);
     const result = await runner.run(indices).finally(() => options.subject.kind === 'passes' || insistOnRoom());
     send({ result });
   } catch (error) {
     const { code = '', message } = error as NodeJS.ErrnoException;
     if (!(error instanceof SetupError || error instanceof InputError || outOfRoom.includes(code))) throw error;
-    send({ refusal: message });
+    send({ refusal: message, isBadInput: error instanceof InputError });
   }
 });

@@ -3,9 +3,9 @@ import { mark } from '../../interp/batch/marks.ts';
 import type { BatchResult } from '../../interp/batch/result.ts';
 import { Chooser } from '../../interp/reference/chooser.ts';
 import type { Interpreter } from '../../interp/reference/interpreter.ts';
+import type { Effort } from '../../interp/refinement/effort.ts';
 import type { InputBatch } from '../../interp/signature/inputs.ts';
 import { everyIndex } from '../subjects/native/row-layout.ts';
-import type { Effort } from './effort.ts';
 
 /** Inputs that need more steps than this are run only if there are no others. */
 const shortRunSteps = 20_000;

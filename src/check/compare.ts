@@ -2,8 +2,10 @@ import { InputError } from '../../interp/base/errors.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { isDefined, judgedFunctions, type Module, type Program, programOf } from '../../interp/ir/module.ts';
 import { unsupportedReason } from '../../interp/semantics/support.ts';
-import { type JudgeOptions, judgeStages } from './pipeline.ts';
-import type { Ruling } from './verdict.ts';
+import type { JudgeOptions } from './options.ts';
+import { judgeStages } from './pipeline.ts';
+import type { CheckResult } from './verdict.ts';
+import { unsupported } from './verdict.ts';
 
 /** A function and what it is compared with, if there is such a function. */
 export interface Counterparts {
@@ -31,9 +33,9 @@ export function pairFunctions(before: Module, after: Module | undefined): Counte
   );
 }
 
-export function comparePrograms({ before, after, wanted }: Counterparts, options: JudgeOptions): Ruling {
+export function comparePrograms({ before, after, wanted }: Counterparts, options: JudgeOptions): CheckResult {
   const reason = after ? unsupportedReason(before) : `there is no @${wanted} to compare it with`;
-  if (!after || reason) return { verdict: 'unsupported', inputs: 0, reason };
+  if (!after || reason) return unsupported(reason ?? '');
   if (fingerprint(before) === fingerprint(after)) return { verdict: 'unchanged', inputs: 0 };
   return judgeStages(before, [{ pass: undefined, program: after }], undefined, options);
 }

@@ -1,4 +1,4 @@
-import { type Module, type Program, programOf } from '../../interp/ir/module.ts';
+import type { Program } from '../../interp/ir/module.ts';
 import { Chooser } from '../../interp/reference/chooser.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
 import type { RunOutcome } from '../../interp/reference/outcome.ts';
@@ -7,20 +7,8 @@ import { requireSupport } from '../../interp/semantics/support.ts';
 import { elementBytes } from '../../interp/signature/buffer-plan.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
-import { excess, promoted } from '../passes/modes.ts';
-import { chosenFunction } from './chosen-functions.ts';
 import type { Inputs } from './input-source.ts';
 import { type Shown, type Style, showArguments, showLane, showResult } from './shown-values.ts';
-
-const modes = { native: (module: Module): Module => module, promoted: promoted.run, excess: excess.run };
-
-export function programToRun(
-  file: string,
-  module: Module,
-  options: { readonly function?: string; readonly mode?: keyof typeof modes },
-): Program {
-  return programOf(modes[options.mode ?? 'native'](module), chosenFunction(file, module, options.function)) as Program;
-}
 
 export interface Execution {
   readonly shape: InputShape;

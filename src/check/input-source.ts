@@ -3,10 +3,10 @@ import { randomFor } from '../../fuzz/random.ts';
 import type { BatchProgram } from '../../interp/batch/engine.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import type { Program } from '../../interp/ir/module.ts';
+import type { Effort } from '../../interp/refinement/effort.ts';
 import type { FusedLoop } from '../../interp/refinement/fused-loop.ts';
 import { type Input, InputBatch } from '../../interp/signature/inputs.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
-import type { Effort } from './effort.ts';
 
 /** Inputs of one shape. */
 export interface Inputs {

@@ -1,21 +1,25 @@
 import { type BatchProgram, type BatchResult, compileBatch } from '../../interp/batch/engine.ts';
 import { isNan, isZero } from '../../interp/float/format.ts';
-import type { Program } from '../../interp/ir/module.ts';
 import { Pointer } from '../../interp/reference/lanes.ts';
 import type { RunOutcome } from '../../interp/reference/outcome.ts';
+import { Trace } from '../../interp/reference/trace.ts';
+import type { Effort } from '../../interp/refinement/effort.ts';
 import { Judge, type Judgement } from '../../interp/refinement/judge.ts';
 import type { Difference } from '../../interp/refinement/match.ts';
+import { RefinementTest } from '../../interp/refinement/refinement-test.ts';
+import { screen } from '../../interp/refinement/screen.ts';
 import { screening } from '../../interp/refinement/screening.ts';
 import type { Input, InputBatch } from '../../interp/signature/inputs.ts';
-import { inputShape } from '../../interp/signature/shape.ts';
-import { Crossing, type Sent, stopped } from '../subjects/native/call-layout.ts';
-import type { Machine, Stop } from '../subjects/native/machine.ts';
+import type { TargetRules } from '../subjects/common/subject.ts';
+import type { Sent } from '../subjects/native/call-layout.ts';
+import type { NativeEntry } from '../subjects/native/entries.ts';
+import type { Stop } from '../subjects/native/machine.ts';
 import { Rows } from '../subjects/native/row-layout.ts';
+import type { ToolFailure } from '../system/errors.ts';
 import { Admission } from './admission.ts';
-import type { Effort } from './effort.ts';
 import { type Inputs, searchedInputs } from './input-source.ts';
-import { type Court, Trial } from './refinement-test.ts';
-import { doubtOf, type Ruling } from './verdict.ts';
+import type { CheckResult } from './verdict.ts';
+import { unsupported, verdictOn } from './verdict.ts';
 
 /** The rows of one batch take no more than this. */
 const batchBytes = 32 * 2 ** 20;
@@ -44,92 +48,89 @@ function asStoredIfClose(difference: Difference): Difference {
 }
 
 /** One function's compiled code against the reference, on one set of inputs. */
-export class FunctionTest {
-  readonly crossing: Crossing;
-  readonly trial: Trial;
-  /** Set once the test has ended in some way that the trial does not know of. */
-  ending: Ruling | undefined;
-  private readonly machine: Machine;
+export class NativeTest {
+  readonly entry: NativeEntry;
+  /** Set once the test has ended without a comparison. */
+  ending: CheckResult | undefined;
+  private readonly pass: string | undefined;
+  private readonly target: TargetRules;
   private readonly effort: Effort;
-  private readonly exhaustive: boolean;
+  private readonly inputs: Inputs;
   private readonly filter: BatchProgram | undefined;
   private readonly batches: Iterator<InputBatch>;
-  /** Made when first needed: the filter settles most functions. */
-  private readonly judge: () => Judge;
+  private readonly test: RefinementTest;
   private readonly admission: Admission;
+  /** Made when first needed: the filter settles most functions. */
+  private openJudge: Judge | undefined;
 
-  constructor(program: Program, machine: Machine, effort: Effort, given?: Inputs) {
-    const shape = given?.shape ?? inputShape(program);
-    this.machine = machine;
+  constructor(entry: NativeEntry, pass: string | undefined, target: TargetRules, effort: Effort, given?: Inputs) {
+    const { program, shape } = entry.layout;
+    this.entry = entry;
+    this.pass = pass;
+    this.target = target;
     this.effort = effort;
     this.filter = compileBatch(program, shape);
-    const inputs = given ?? searchedInputs([program], shape, effort, { filters: [this.filter], poison: false });
-    this.exhaustive = inputs.exhaustive;
-    this.batches = inputs.batches[Symbol.iterator]();
-    let judge: Judge | undefined;
-    this.judge = (): Judge => {
-      judge ??= new Judge(program, shape, machine.ownNans);
-      return judge;
-    };
-    this.crossing = new Crossing(program, shape, () => this.judge().before);
-    this.admission = new Admission(() => this.judge().before, effort, !!this.filter && !given);
-    // Only `receive` knows what the code did, so the court cannot be asked again about an input.
-    const court = (): Court => ({ judge: this.judge(), decide: () => ({ kind: 'vacuous' }) });
-    this.trial = new Trial(court, effort, effort.budgetSteps, inputs.exhaustive);
+    this.inputs = given ?? searchedInputs([program], shape, effort, { filters: [this.filter], poison: false });
+    this.batches = this.inputs.batches[Symbol.iterator]();
+    this.admission = new Admission(() => this.judge.before, effort, !!this.filter && !given);
+    this.test = new RefinementTest(
+      () => this.openJudge?.steps ?? 0,
+      effort,
+      effort.budgetSteps,
+      this.inputs.exhaustive,
+    );
   }
 
   /** The next inputs to run; undefined once the test is over. */
   nextRound(): Round | undefined {
-    const next = this.ending || this.trial.isOver ? undefined : this.batches.next();
+    const next = this.ending || this.test.isOver ? undefined : this.batches.next();
     if (!next || next.done) return undefined;
     const batch = next.value;
     const expected = this.filter?.run(batch, this.effort.maxSteps);
     const { chosen, referred, vacuous } = this.admission.admit(batch, expected);
-    const room = Math.ceil(batchBytes / Math.max(this.crossing.inputBytes, this.crossing.outputBytes));
-    const sent = this.crossing.send(batch, chosen.subarray(0, room));
+    const { layout } = this.entry;
+    const room = Math.ceil(batchBytes / Math.max(layout.inputBytes, layout.outputBytes));
+    const sent = layout.send(batch, chosen.subarray(0, room));
     return { ...sent, expected, firstReferred: chosen.length - referred, vacuous };
   }
 
   /** Judges the results of a round. With a `stop`, the row after the last one did not finish. */
   receive(round: Round, output: Uint8Array, stop?: Stop): void {
     const { batch, chosen } = round;
-    const { trial, crossing } = this;
-    const results = new Rows(output, crossing.outputBytes);
+    const { layout } = this.entry;
+    const results = new Rows(output, layout.outputBytes);
     const codes = this.codesFor(round, results);
     if (stop?.blamesCode) codes[chosen[results.count]] = screening.suspect;
-    else if (stop) trial.undecided ??= stop.reason;
-    trial.examine(batch, codes, (index) => {
-      const [input, row] = [batch.row(index), chosen[index] === index ? index : chosen.indexOf(index)];
-      const memory = this.judge().before.memoryFor(input);
-      const finished = row < results.count;
-      return this.decide(
-        input,
-        finished ? crossing.outcome(memory, round, results, row) : stopped(memory, `${stop?.reason}`),
-      );
+    this.test.examine(batch, codes, (input, _, index) => {
+      const row = chosen[index] === index ? index : chosen.indexOf(index);
+      return this.decide(input, layout.outcome(input, round, results, row, stop));
     });
-    const unrun = batch.count - round.vacuous - results.count - (stop?.blamesCode ? 1 : 0);
-    trial.vacuous -= unrun;
-    trial.skipped += unrun;
-    if (unrun > 0) trial.complete = false;
+    const notRun = batch.count - round.vacuous - results.count - (stop?.blamesCode ? 1 : 0);
+    this.test.addNotRun(notRun, stop?.blamesCode ? undefined : stop?.reason);
   }
 
-  get ruling(): Ruling {
-    const { trial, ending } = this;
-    const { program, shape } = this.crossing;
-    const { inputs, worst } = trial;
-    const pass = this.machine.pipeline;
-    if (ending) return ending;
-    if (worst)
-      return { verdict: 'mismatch', inputs, findings: [{ pass, before: program, after: undefined, shape, ...worst }] };
-    const skipped = trial.skipped || undefined;
-    const reason = (trial.agreed === 0 && !trial.undecided && this.admission.longInputReason) || doubtOf(trial);
-    if (reason !== undefined) return { verdict: 'undecided', inputs, skipped, pass, reason };
-    const closed = shape.slots.every(({ role }) => role === 'argument') && !this.crossing.memory;
-    return { verdict: this.exhaustive && closed && trial.complete ? 'proved' : 'passed', inputs, skipped };
+  fail({ kind, reason }: ToolFailure): void {
+    this.ending = kind === 'crash' ? { verdict: kind, inputs: 0, reason, pass: this.pass } : unsupported(reason);
+  }
+
+  get result(): CheckResult {
+    if (this.ending) return this.ending;
+    const { program, shape } = this.entry.layout;
+    const tested = this.test.summary(this.admission.longInputReason);
+    const { worst, inputs } = tested;
+    const reason =
+      worst && this.target.emulatorFault?.(new Trace(program, shape, worst.input, worst.mismatch.before).events);
+    if (reason) return { verdict: 'undecided', inputs, reason };
+    return verdictOn([{ pass: this.pass, before: program, after: undefined, tested }], undefined, this.inputs);
+  }
+
+  private get judge(): Judge {
+    this.openJudge ??= new Judge(this.entry.layout.program, this.entry.layout.shape, this.target.ownNans);
+    return this.openJudge;
   }
 
   private decide(input: Input, observed: RunOutcome): Judgement {
-    const judgement = this.judge().judgeOutcomes(input, [observed], this.effort.maxSteps);
+    const judgement = this.judge.judgeOutcomes(input, [observed], this.effort.maxSteps);
     if (judgement.kind !== 'mismatch') return judgement;
     const differences = judgement.differences.filter(
       (one) => !(one.kind === 'value' && one.expected instanceof Pointer),
@@ -138,11 +139,13 @@ export class FunctionTest {
     return { kind: 'undecided', reason: "it stores a pointer, and real addresses differ from the reference's" };
   }
 
-  /** Inputs without a result are given as vacuous, so that the trial asks nothing about them. */
+  /** Inputs without a result are given as vacuous, so that the test asks nothing about them. */
   private codesFor(round: Round, results: Rows): Uint8Array {
     const { batch, chosen, expected } = round;
     const filtered = Math.min(round.firstReferred, results.count);
-    const screened = expected && filtered > 0 ? this.crossing.screen(expected, round, results) : undefined;
+    const seen = expected && filtered > 0 ? this.entry.layout.asBatch(expected, round, results) : undefined;
+    const screened = expected && seen && screen(expected, seen.observed);
+    if (screened) for (const row of seen.strays) screened[chosen[row]] = screening.suspect;
     if (screened && filtered === batch.count) return screened;
     const codes = new Uint8Array(batch.count).fill(screening.vacuous);
     for (let row = 0; row < results.count; row++)

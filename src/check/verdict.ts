@@ -1,51 +1,92 @@
+import { Unsupported } from '../../interp/base/errors.ts';
+import type { Program } from '../../interp/ir/module.ts';
+import { reachedBy } from '../../interp/ir/reach.ts';
+import type { TestSummary } from '../../interp/refinement/refinement-test.ts';
+import type { InputShape } from '../../interp/signature/shape.ts';
 import type { Finding } from './finding.ts';
-import type { Trial } from './refinement-test.ts';
+import type { Inputs } from './input-source.ts';
 
 export const verdicts = ['proved', 'passed', 'unchanged', 'mismatch', 'undecided', 'unsupported', 'crash'] as const;
 export type Verdict = (typeof verdicts)[number];
 
 /** What became of one function. */
-export interface Ruling {
-  readonly verdict: Verdict;
+export type CheckResult = {
   readonly inputs: number;
-  /** The inputs that a limit or the budget left unjudged. */
-  readonly skipped?: number;
-  /** The pass that crashed, or whose result is undecided. */
-  readonly pass?: string;
-  readonly reason?: string;
-  /** For a mismatch: one for each pass that made one, in the pipeline's order. */
-  readonly findings?: readonly Finding[];
   /** The passes that changed the function, and whether each change was decided. */
   readonly changes?: readonly { readonly pass: string; readonly decided: boolean }[];
+} & (
+  | { readonly verdict: 'unchanged' }
+  /** `skipped` counts the inputs that a limit or the budget left unjudged. */
+  | { readonly verdict: 'proved' | 'passed'; readonly skipped?: number }
+  /** One finding for each pass that made one, in the pipeline's order. */
+  | { readonly verdict: 'mismatch'; readonly findings: readonly Finding[] }
+  | { readonly verdict: 'undecided'; readonly reason: string; readonly pass?: string; readonly skipped?: number }
+  | { readonly verdict: 'unsupported'; readonly reason: string }
+  | { readonly verdict: 'crash'; readonly reason: string; readonly pass: string | undefined }
+);
+
+export const unsupported = (reason: string): CheckResult => ({ verdict: 'unsupported', inputs: 0, reason });
+
+export const findingsOf = (result: CheckResult): readonly Finding[] =>
+  result.verdict === 'mismatch' ? result.findings : [];
+
+/** Turns what an engine does not model into a verdict. */
+export function unlessUnsupported<T>(work: () => T): T | CheckResult {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Unsupported) return unsupported(error.message);
+    throw error;
+  }
+}
+
+/** Two programs, and what came of testing one against the other. */
+export type TestedPair = Pick<Finding, 'pass' | 'before' | 'after' | 'unlinked'> & { readonly tested: TestSummary };
+
+/** Whether the arguments are all that the function's behaviour depends on. */
+function isClosed({ slots, objects }: InputShape, program: Program): boolean {
+  const hasState = reachedBy(program).globals.some(({ constant }) => !constant);
+  return slots.every(({ role }) => role === 'argument') && objects.length === 0 && !hasState;
+}
+
+/** The verdict on a function whose stages, and maybe its two ends, were tested on these inputs. */
+export function verdictOn(stages: readonly TestedPair[], ends: TestedPair | undefined, given: Inputs): CheckResult {
+  const { shape, exhaustive } = given;
+  const all = ends ? [...stages, ends] : stages;
+  const inputs = Math.max(...all.map(({ tested }) => tested.inputs));
+  const changes = stages.flatMap(({ pass, after, tested }) =>
+    pass === undefined || !after ? [] : [{ pass, decided: tested.worst !== undefined || tested.doubt === undefined }],
+  );
+  const found = (pairs: readonly TestedPair[]): Finding[] =>
+    pairs.flatMap(({ tested: { worst }, ...pair }) => (worst ? [{ ...pair, shape, ...worst }] : []));
+  // The comparison of the ends adds nothing once a single pass is known to be wrong.
+  const findings = found(stages.some(({ tested }) => tested.worst) ? stages : all);
+  if (findings.length > 0) return { verdict: 'mismatch', inputs, findings, changes };
+
+  const skipped = Math.max(...all.map(({ tested }) => tested.skipped)) || undefined;
+  for (const { pass, tested } of stages)
+    if (tested.doubt !== undefined)
+      return { verdict: 'undecided', inputs, skipped, changes, pass, reason: tested.doubt };
+  const proved = exhaustive && stages.every(({ tested }) => tested.complete) && isClosed(shape, stages[0].before);
+  return { verdict: proved ? 'proved' : 'passed', inputs, skipped, changes };
+}
+
+/** One result from those on several sets of the user's inputs. */
+export function mergeResults(results: readonly CheckResult[]): CheckResult {
+  const having = (...wanted: Verdict[]): CheckResult | undefined =>
+    results.find(({ verdict }) => wanted.includes(verdict));
+  const inputs = results.reduce((total, result) => total + result.inputs, 0);
+  return having('crash', 'unsupported') ?? { ...(having('mismatch') ?? having('undecided') ?? results[0]), inputs };
 }
 
 export type Totals = Record<'programs' | 'inputs' | Verdict, number>;
 
-export function emptyTotals(): Totals {
-  return {
-    programs: 0,
-    inputs: 0,
-    proved: 0,
-    passed: 0,
-    unchanged: 0,
-    mismatch: 0,
-    undecided: 0,
-    unsupported: 0,
-    crash: 0,
-  };
-}
+export const emptyTotals = (): Totals =>
+  Object.fromEntries(['programs', 'inputs', ...verdicts].map((name) => [name, 0])) as Totals;
 
-export function count(totals: Totals, { verdict, inputs }: Pick<Ruling, 'verdict' | 'inputs'>): Totals {
+export function count(totals: Totals, { verdict, inputs }: Pick<CheckResult, 'verdict' | 'inputs'>): Totals {
   totals.programs++;
   totals.inputs += inputs;
   totals[verdict]++;
   return totals;
-}
-
-/** Why a trial that found no mismatch is no pass either; undefined if it is one. */
-export function doubtOf(trial: Trial): string | undefined {
-  if (trial.undecided !== undefined || trial.agreed > 0) return trial.undecided;
-  return trial.vacuous > 0
-    ? 'on every input tried, the old program has UB or gives only poison'
-    : 'the step budget ran out';
 }

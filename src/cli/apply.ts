@@ -1,16 +1,12 @@
 import { InputError } from '../../interp/base/errors.ts';
-import { isDefined } from '../../interp/ir/module.ts';
-import { noFunctionIn } from '../check/chosen-functions.ts';
-import { subjectSpec } from '../subjects/choice.ts';
+import { applyTo } from '../api/check.ts';
 import { loadPasses } from '../subjects/in-process/plugins.ts';
-import { openSubject } from '../subjects/open.ts';
 import { readIrFile } from '../system/ir-files.ts';
-import { displayName } from '../system/text.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { jsonOption } from './judge-options.ts';
 import { flag } from './option-values.ts';
-import { print, printJson, warn } from './output.ts';
-import { subjectOptions } from './subject-options.ts';
+import { listener, print, printJson } from './output.ts';
+import { subjectFrom, subjectOptions } from './subject-options.ts';
 
 async function listPasses(plugins: readonly string[], json: boolean | undefined): Promise<number> {
   const passes = [...(await loadPasses(plugins, 1))].map(([name, { description, options = {} }]) => ({
@@ -38,11 +34,7 @@ export const apply: Command = command(
   async (args) => {
     if (args.list) return listPasses(args.plugin ?? [], args.json);
     if (args.file === undefined) throw new InputError('apply needs a file, or --list');
-    const spec = subjectSpec(args);
-    const module = await readIrFile(args.file);
-    if (![...module.functions.values()].some(isDefined))
-      throw new InputError(noFunctionIn(displayName(args.file), module));
-    const ir = await (await openSubject(spec, warn)).apply(module);
+    const ir = await applyTo(await readIrFile(args.file), subjectFrom(args), listener);
     if (args.json) printJson({ ir });
     else process.stdout.write(ir);
     return exitCodes.ok;

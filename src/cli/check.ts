@@ -1,18 +1,10 @@
-import { InputError } from '../../interp/base/errors.ts';
-import { readUserFiles } from '../api/user-files.ts';
-import { checkFunctions } from '../check/check.ts';
-import type { Ruling } from '../check/verdict.ts';
-import { subjectSpec } from '../subjects/choice.ts';
-import { openSubject } from '../subjects/open.ts';
-import { chunks } from '../system/split-batch.ts';
+import { checkModules } from '../api/check.ts';
+import { readModules } from '../api/user-files.ts';
 import { type Command, command } from './command.ts';
-import { endToEndOption, judgeOptions, judgeOptionsFrom } from './judge-options.ts';
-import { warn } from './output.ts';
-import { Results } from './results.ts';
-import { subjectOptions } from './subject-options.ts';
-
-/** The programs of this many functions are held in memory at once. */
-const functionsAtOnce = 500;
+import { endToEndOption, judgeOptions, settingsFrom } from './judge-options.ts';
+import { listener } from './output.ts';
+import { printResults } from './results.ts';
+import { subjectFrom, subjectOptions } from './subject-options.ts';
 
 export const check: Command = command(
   'check <files..>',
@@ -29,23 +21,9 @@ export const check: Command = command(
       .example("$0 check kernel.ll --opt opt-22 --passes 'default<O2>'", 'Check each pass of -O2')
       .example("$0 check tests/ --cmd 'my-opt {in} -o {out}'", 'Check your own tool'),
   async (args) => {
-    const spec = subjectSpec(args);
-    const files = await readUserFiles(args.files, args.function);
     const endToEnd = args['end-to-end'] ?? false;
-    const options = { ...(await judgeOptionsFrom(args)), detail: endToEnd ? 'end-to-end' : 'each-pass' } as const;
-    const subject = await openSubject(spec, warn);
-    const results = new Results(args);
-    for (const { file, module, names } of files) {
-      for (const some of chunks(names, functionsAtOnce)) {
-        const rulings = await checkFunctions(subject, module, some, options).catch((error) => {
-          // One file that the tool cannot read should not keep the others from being checked.
-          if (!(error instanceof InputError) || files.length === 1 || options.givenInputs) throw error;
-          warn(error.message);
-          return some.map((): Ruling => ({ verdict: 'unsupported', inputs: 0, reason: error.message }));
-        });
-        for (const [index, name] of some.entries()) results.add(file, name, rulings[index]);
-      }
-    }
-    return results.finish({ endToEnd });
+    const modules = await readModules(args.files);
+    const settings = { ...(await settingsFrom(args)), detail: endToEnd ? 'end-to-end' : 'each-pass' } as const;
+    return printResults(checkModules(modules, subjectFrom(args), settings, listener), args, { endToEnd });
   },
 );

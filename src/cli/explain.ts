@@ -1,19 +1,16 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
-import { findingSchema } from '../campaign/schemas.ts';
+import { compareFiles, explained } from '../api/compare.ts';
+import { readFinding } from '../api/stored-runs.ts';
 import { describeExplanation } from '../report/explanation.ts';
 import { describeResult, headline } from '../report/results.ts';
 import { holdsRun } from '../report/run-folder.ts';
-import { readStored } from '../system/stored.ts';
-import { causeOf } from '../triage/cause.ts';
-import { evidenceOf, type FunctionResult, resultOf } from '../triage/evidence.ts';
-import { type Explanation, explain as explainFinding } from '../triage/explanation.ts';
-import type { Example } from '../triage/group.ts';
+import type { FunctionResult } from '../triage/evidence.ts';
+import type { Explanation } from '../triage/explanation.ts';
 import { type Command, command, exitCodes } from './command.ts';
-import { comparisons } from './compare.ts';
-import { type JudgeArgs, judgeOptions } from './judge-options.ts';
-import { print, printJson } from './output.ts';
+import { type JudgeArgs, judgeOptions, settingsFrom } from './judge-options.ts';
+import { listener, print, printJson } from './output.ts';
 
 type Explained = Pick<FunctionResult, 'verdict' | 'pass' | 'class' | 'lines' | 'reason'> & {
   readonly explanation?: Explanation;
@@ -25,26 +22,17 @@ function describe(place: string, explained: Explained): string {
 }
 
 function explainStored(file: string, json: boolean | undefined): void {
-  const finding = readStored(file, 'finding', findingSchema) as unknown as Example;
+  const finding = readFinding(file);
   if (json) printJson({ ...finding, results: [finding] });
   else print([describe(file, finding), finding.caveat].filter(Boolean).join('\n'));
 }
 
 async function explainFiles(before: string, after: string | undefined, args: JudgeArgs): Promise<void> {
-  const results: (FunctionResult & Explained)[] = [];
-  for await (const { file, name, ruling } of comparisons(before, after, args)) {
-    const [finding] = ruling.findings ?? [];
-    const cause = finding && causeOf(finding);
-    const result = resultOf(file, name, ruling, args.ignore ?? []);
-    const shown = cause && result.verdict === 'mismatch' ? finding : undefined;
-    results.push(
-      shown ? { ...result, ...evidenceOf(finding, cause), explanation: explainFinding(shown, cause) } : result,
-    );
-  }
-  const explained = results.filter(({ explanation }) => explanation);
-  if (args.json) printJson({ ...explained[0], results });
-  else if (explained.length > 0)
-    print(explained.map((result) => describe(`${result.file}: @${result.function}`, result)).join('\n\n'));
+  const results = Array.from(await compareFiles(before, after, await settingsFrom(args), listener), explained);
+  const wrong = results.filter(({ explanation }) => explanation);
+  if (args.json) printJson({ ...wrong[0], results });
+  else if (wrong.length > 0)
+    print(wrong.map((result) => describe(`${result.file}: @${result.function}`, result)).join('\n\n'));
   else print([...results.map(describeResult), 'No mismatch was found, so there is nothing to explain.'].join('\n'));
 }
 

@@ -1,13 +1,10 @@
 import type { InferredOptionTypes } from 'yargs';
+import type { SourceText } from '../../interp/base/errors.ts';
 import { InputError } from '../../interp/base/errors.ts';
 import { runLimits } from '../../interp/base/limits.ts';
-import { judgedFunctions, type Module } from '../../interp/ir/module.ts';
-import { linker } from '../builtins/linker.ts';
-import { exhaustive, thorough } from '../check/effort.ts';
-import { givenInputs } from '../check/given-inputs.ts';
-import { type Row, readRows, rowOfArgs } from '../check/input-rows.ts';
-import type { JudgeOptions } from '../check/pipeline.ts';
-import { readIrFile } from '../system/ir-files.ts';
+import type { CheckSettings } from '../api/options.ts';
+import { readRows, rowOfArgs } from '../check/input-rows.ts';
+import { readIrText } from '../system/ir-files.ts';
 import { displayName } from '../system/text.ts';
 import { classes } from '../triage/cause.ts';
 import { choices, flag, text, texts, wholeNumber } from './option-values.ts';
@@ -44,31 +41,19 @@ export const judgeOptions = {
 
 export type JudgeArgs = InferredOptionTypes<typeof judgeOptions>;
 
-export async function rowsFrom({ args, inputs }: InferredOptionTypes<typeof inputOptions>): Promise<Row[] | undefined> {
+export const jobsOption = { jobs: wholeNumber('jobs', 1, 'How many workers [default: one a core]') } as const;
+
+export const baselineOptions = {
+  baseline: text('A file of known groups; only other groups fail'),
+  'update-baseline': flag('Add new groups to --baseline, and drop fixed ones'),
+} as const;
+
+export async function settingsFrom(given: Partial<JudgeArgs>): Promise<CheckSettings> {
+  const { args, inputs, lib = [], ignore } = given;
   if (args !== undefined && inputs !== undefined) throw new InputError('give --args or --inputs, not both');
-  if (inputs !== undefined) return readRows(inputs);
-  return args === undefined ? undefined : [rowOfArgs(args)];
-}
-
-export async function linkerFrom({
-  lib = [],
-}: InferredOptionTypes<typeof libraryOption>): Promise<ReturnType<typeof linker>> {
-  const libraries: Module[] = [];
-  for (const path of lib) {
-    const library = await readIrFile(path);
-    if (judgedFunctions(library).length === 0)
-      throw new InputError(`the library ${displayName(path)} defines no externally visible function`);
-    libraries.push(library);
-  }
-  return linker(libraries);
-}
-
-export async function judgeOptionsFrom(args: JudgeArgs): Promise<JudgeOptions> {
-  const rows = await rowsFrom(args);
-  const effort = rows || args.exhaustive ? exhaustive : thorough;
-  return {
-    effort: { ...effort, maxSteps: args['max-steps'] ?? effort.maxSteps },
-    link: await linkerFrom(args),
-    givenInputs: rows && ((program) => givenInputs(rows, program)),
-  };
+  const rows = inputs !== undefined ? await readRows(inputs) : args === undefined ? undefined : [rowOfArgs(args)];
+  const libraries: SourceText[] = [];
+  for (const path of lib) libraries.push({ file: displayName(path), text: await readIrText(path) });
+  const effort = given.exhaustive ? 'exhaustive' : undefined;
+  return { rows, libraries, ignore, effort, functions: given.function, maxSteps: given['max-steps'] };
 }

@@ -1,3 +1,4 @@
+import type { Listener } from '../api/options.ts';
 import type { Totals } from '../check/verdict.ts';
 import { toJson } from '../system/stored.ts';
 import { printable } from '../system/words.ts';
@@ -30,6 +31,18 @@ const warned = new Set<string>();
 export function warn(message: string): void {
   if (!warned.has(message)) note(`warning: ${message}`);
   warned.add(message);
+}
+
+export const listener: Listener = { onWarning: warn, onNote: note, onProgress: showProgress };
+
+export function gateExitCode(
+  args: { 'exit-zero'?: boolean; 'update-baseline'?: boolean },
+  newGroups: number,
+  shortfalls: readonly string[],
+): number {
+  for (const cause of shortfalls) note(`halfcheck: ${cause}`);
+  if (newGroups > 0 && !args['exit-zero'] && !args['update-baseline']) return exitCodes.found;
+  return shortfalls.length > 0 ? exitCodes.nothingChecked : exitCodes.ok;
 }
 
 /** A run that checked nothing must not look like one that found nothing. */

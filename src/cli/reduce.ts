@@ -1,21 +1,18 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
-import { readUserFiles } from '../api/user-files.ts';
+import { reduceWorst } from '../api/check.ts';
+import { readModules } from '../api/user-files.ts';
 import { titleOf } from '../report/bug-report.ts';
 import { replayCommand, subjectWords } from '../report/replay.ts';
-import { subjectSpec } from '../subjects/choice.ts';
-import { openSubject } from '../subjects/open.ts';
 import { shellQuote } from '../system/shell.ts';
 import { writeAtomically } from '../system/stored.ts';
 import { plural } from '../system/words.ts';
-import { reduceModule } from '../triage/reduce-program.ts';
-import { allInstructions } from '../triage/signature.ts';
 import { type Command, command, exitCodes } from './command.ts';
-import { judgeOptions, judgeOptionsFrom } from './judge-options.ts';
+import { judgeOptions, settingsFrom } from './judge-options.ts';
 import { text } from './option-values.ts';
-import { note, print, printJson, showProgress, warn } from './output.ts';
-import { subjectOptions } from './subject-options.ts';
+import { listener, note, print, printJson, showProgress } from './output.ts';
+import { subjectFrom, subjectOptions } from './subject-options.ts';
 
 function refuseToOverwrite(file: string, out: string): void {
   accessSync(dirname(resolve(out)), constants.W_OK);
@@ -41,19 +38,13 @@ export const reduce: Command = command(
       .example("$0 reduce kernel.ll --opt opt-22 --passes 'default<O2>' --out small.ll", 'No script to write'),
   async (args) => {
     const { file, out } = args;
-    const spec = subjectSpec(args);
+
     if (out !== undefined) refuseToOverwrite(file, out);
-    const files = await readUserFiles([file], args.function);
-    if (files.length > 1) throw new InputError(`${file} holds several files; reduce takes one`);
-    const [{ module, names }] = files;
-    const opened = { spec, subject: await openSubject(spec, warn) };
-    const example = await reduceModule(opened, module, names, {
-      ...(await judgeOptionsFrom(args)),
-      ignore: args.ignore,
-      onStep: ({ program }) => showProgress(`down to ${plural(allInstructions(program).length, 'instruction')}`),
-    });
-    const { files: texts, size, ...finding } = example;
-    const ir = texts['before.ll'];
+    const modules = await readModules([file]);
+    if (modules.length > 1) throw new InputError(`${file} holds several files; reduce takes one`);
+    const reduced = await reduceWorst(modules[0], subjectFrom(args), await settingsFrom(args), listener);
+    const { ir } = reduced;
+    const example = { ...reduced, files: { 'before.ll': ir }, size: [] };
     if (out !== undefined) writeAtomically(out, ir);
     const replay = out === undefined ? undefined : replayCommand(example, out, process.cwd());
     const summary = [
@@ -65,7 +56,7 @@ export const reduce: Command = command(
         : `subject   ${subjectWords(example.subject, process.cwd()).map(shellQuote).join(' ')}`,
     ].join('\n  ');
     showProgress('');
-    if (args.json) printJson({ ...finding, ir, replay });
+    if (args.json) printJson({ ...reduced, replay });
     else if (out !== undefined) print(summary);
     else {
       process.stdout.write(ir);

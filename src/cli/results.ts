@@ -1,34 +1,24 @@
-import { count, emptyTotals, type Ruling, type Totals } from '../check/verdict.ts';
+import { count, emptyTotals } from '../check/verdict.ts';
 import { describeResult, describeTotals } from '../report/results.ts';
-import { type FunctionResult, resultOf } from '../triage/evidence.ts';
+import type { FunctionResult } from '../triage/evidence.ts';
 import type { JudgeArgs } from './judge-options.ts';
 import { exitCodeFor, print, printJson, showProgress } from './output.ts';
 
-/** Collects one result a function, and prints them as they come or as one JSON object. */
-export class Results {
-  readonly totals: Totals = emptyTotals();
-  private readonly results: FunctionResult[] = [];
-  private readonly args: JudgeArgs;
-
-  constructor(args: JudgeArgs) {
-    this.args = args;
-  }
-
-  add(file: string, name: string, ruling: Ruling): void {
-    const result = resultOf(file, name, ruling, this.args.ignore ?? []);
-    count(this.totals, result);
-    this.results.push(result);
+/** Prints one result a function as they come, or all as one JSON object. Gives the exit code. */
+export async function printResults(
+  all: AsyncIterable<FunctionResult> | Iterable<FunctionResult>,
+  args: JudgeArgs,
+  more: { readonly endToEnd?: boolean } = {},
+): Promise<number> {
+  const [totals, results] = [emptyTotals(), [] as FunctionResult[]];
+  for await (const result of all) {
+    results.push(result);
     showProgress('');
-    if (!this.args.json && result.verdict !== 'unchanged') print(describeResult(result));
-    showProgress(describeTotals(this.totals, 'function'));
+    if (!args.json && result.verdict !== 'unchanged') print(describeResult(result));
+    showProgress(describeTotals(count(totals, result), 'function'));
   }
-
-  /** Gives the exit code. */
-  finish(more: { readonly endToEnd?: boolean } = {}): number {
-    const { totals, results } = this;
-    showProgress('');
-    if (this.args.json) printJson({ ...more, totals, results });
-    else print(describeTotals(totals, 'function') + (more.endToEnd ? ' (end to end, not pass by pass)' : ''));
-    return exitCodeFor(totals, this.args['exit-zero'] ?? false);
-  }
+  showProgress('');
+  if (args.json) printJson({ ...more, totals, results });
+  else print(describeTotals(totals, 'function') + (more.endToEnd ? ' (end to end, not pass by pass)' : ''));
+  return exitCodeFor(totals, args['exit-zero'] ?? false);
 }

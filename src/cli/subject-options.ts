@@ -1,3 +1,5 @@
+import type { InferredOptionTypes } from 'yargs';
+import type { SubjectOptions } from '../subjects/choice.ts';
 import { choice, duration, flagWords, text, texts } from './option-values.ts';
 
 const group = 'What is under test:';
@@ -27,3 +29,9 @@ export const subjectOptions = {
     group,
   },
 } as const;
+
+export function subjectFrom(args: InferredOptionTypes<typeof subjectOptions>): SubjectOptions {
+  const { mode, passes, opt, cmd, llc, target, plugin: plugins, timeout: timeoutMs } = args;
+  const { 'opt-flags': optFlags, 'llc-flags': llcFlags, 'run-cmd': runCmd } = args;
+  return { mode, passes, plugins, opt, optFlags, cmd, llc, llcFlags, runCmd, target, timeoutMs };
+}

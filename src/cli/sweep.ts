@@ -8,8 +8,8 @@ import { allRows, detours, narrowTypes, type SweepRow } from '../sweep/rows.ts';
 import { sweepRows } from '../sweep/sweep.ts';
 import { tableAsCsv, tableAsText, tableRow } from '../sweep/table.ts';
 import { type Command, command, exitCodes } from './command.ts';
-import { jsonOption } from './judge-options.ts';
-import { choices, text, wholeNumber } from './option-values.ts';
+import { jobsOption, jsonOption } from './judge-options.ts';
+import { choices, text } from './option-values.ts';
 import { print, printJson, showProgress } from './output.ts';
 
 const opNames = [...new Set(allRows.map(({ op }) => llvmName(op)))];
@@ -37,7 +37,7 @@ export const sweep: Command = command(
         op: choices('op', opNames, 'Only these operations'),
         type: choices('type', typeNames, 'Only these types'),
         through: choices('through', detours, 'Only these ways to compute them'),
-        jobs: wholeNumber('jobs', 1, 'How many workers [default: one a core]'),
+        ...jobsOption,
         out: text('Also write the table to this CSV file'),
         plot: text('Draw where the differences lie, in this SVG file'),
         ...jsonOption,

@@ -1,6 +1,7 @@
 import type { Operation } from '../../interp/ir/instructions.ts';
 import { operations } from '../../interp/ir/operations.ts';
-import { doubleType, type FloatType, floatType } from '../../interp/ir/types.ts';
+import type { FloatType } from '../../interp/ir/types.ts';
+import { doubleType, floatType } from '../../interp/ir/types.ts';
 
 export const isFused = ({ op }: Operation): boolean => op === 'fma' || op === 'fmuladd';
 export const isNarrowing = ({ op }: Operation): boolean => op === 'fptrunc' || op === 'convert.to.fp16';

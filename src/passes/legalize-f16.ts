@@ -1,6 +1,8 @@
 import type { Builder } from '../../interp/ir/builder.ts';
 import { type Instruction, mapUses, type Operation } from '../../interp/ir/instructions.ts';
 import { type IrFunction, instructionsOf, mapBodies } from '../../interp/ir/module.ts';
+import type { OperationName } from '../../interp/ir/operations.ts';
+import { operations } from '../../interp/ir/operations.ts';
 import { mapInstructions, rewriteInstructions } from '../../interp/ir/rewrite.ts';
 import { elementOf, type FloatType, floatType, halfType, i16, withElement } from '../../interp/ir/types.ts';
 import { aggregate, constantLanes, membersOf, poison, type Value } from '../../interp/ir/values.ts';
@@ -9,12 +11,12 @@ import { holdsHalf } from './half-types.ts';
 import type { Pass } from './pass.ts';
 import { promote } from './promote.ts';
 
-const conversions = /^(?:fpext|fptrunc|[su]itofp|fpto[su]i|convert\.)/;
-const nativeFromSm53 = /^(?:fadd|fsub|fmul|fma|fmuladd|fcmp)$/;
+const nativeFromSm53: readonly OperationName[] = ['fadd', 'fsub', 'fmul', 'fma', 'fmuladd', 'fcmp'];
 
 function wideType(instruction: Operation, narrow: FloatType, option: string): FloatType | undefined {
   const { op } = instruction;
-  if (narrow !== halfType || conversions.test(op) || (option === 'sm_53' && nativeFromSm53.test(op))) return undefined;
+  if (narrow !== halfType || operations[op].converts || (option === 'sm_53' && nativeFromSm53.includes(op)))
+    return undefined;
   return option === 'fma-via-float' && isFused(instruction) ? floatType : exactWidth(instruction);
 }
 

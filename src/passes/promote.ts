@@ -2,7 +2,7 @@ import type { Builder } from '../../interp/ir/builder.ts';
 import { type Flag, rewriteFlags } from '../../interp/ir/flags.ts';
 import { type Instruction, isOperation, type Operation } from '../../interp/ir/instructions.ts';
 import { type IrFunction, instructionsOf } from '../../interp/ir/module.ts';
-import { isReduction, type OperationName, operations } from '../../interp/ir/operations.ts';
+import { isReduction, type OperationName, operations, traitsOf } from '../../interp/ir/operations.ts';
 import { localNames } from '../../interp/ir/printer.ts';
 import { freeName } from '../../interp/ir/rename.ts';
 import { mapInstructions, rewriteInstructions, withoutDeadCode } from '../../interp/ir/rewrite.ts';
@@ -54,9 +54,8 @@ function resize(builder: Builder, value: Value, element: FloatType): Value {
 
 /** Moves that pass an unrounded value on, with the operands that they take it from. */
 function carriedOperands(instruction: Instruction): readonly Value[] {
-  const carries =
-    /^(?:phi|select|extractelement|insertelement|shufflevector)$/.test(instruction.op) ||
-    (isOperation(instruction) && operations[instruction.op].family === 'sign');
+  const { op } = instruction;
+  const carries = op === 'phi' || op === 'select' || traitsOf(op).picksLanes || traitsOf(op).family === 'sign';
   return carries ? instruction.operands.filter((operand) => elementOf(operand.type).kind === 'float') : [];
 }
 

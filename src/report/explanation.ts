@@ -46,7 +46,7 @@ export function describeExplanation(
     '',
     ...(after.length > 0 ? sideBySide(before, after) : before.flatMap(rowsOf)),
     '',
-    ...(parting === undefined ? [] : [`They first part at ${parting}.`]),
+    ...(parting === undefined ? [] : [`The first difference is at ${parting}.`]),
     cause,
   ].join('\n');
 }

@@ -1,48 +1,16 @@
-import { join } from 'node:path';
 import type { Entry } from '../campaign/baseline.ts';
 import type { Comparison } from '../campaign/baseline-comparison.ts';
 import { addCount, type Counts } from '../campaign/coverage.ts';
-import type { GateGroup, GateResult, GateRun } from '../campaign/gate.ts';
+import type { GateOutcome, GateResult, JudgedGroup } from '../campaign/gate.ts';
 import { commonestFirst } from '../campaign/summary.ts';
 import { titleOf } from '../report/bug-report.ts';
-import { replayCommand } from '../report/replay.ts';
 import { oneLine, plural } from '../system/words.ts';
 import { describeTotals } from './results.ts';
 
-export interface JudgedGroup extends GateGroup {
-  /** `added` is new, and now written to the baseline. */
-  readonly status: 'new' | 'known' | 'added';
-  readonly note?: string;
-  /** Its folder, with `--out`. */
-  readonly dir?: string;
-  /** Without a folder, it reads `before.ll` in the current one. */
-  readonly replay: string;
-}
-
-/** All that a gate's reports are made from. */
-export interface Outcome extends GateRun {
-  readonly subject: string;
-  readonly groups: readonly JudgedGroup[];
-  readonly fixed: readonly Entry[];
-  readonly shortfalls: readonly string[];
-}
-
-export function judgedGroup(group: GateGroup, { known }: Comparison, written: boolean, out?: string): JudgedGroup {
-  const entry = known.get(group.id);
-  const dir = out === undefined ? undefined : join(out, `${group.class ?? group.verdict}-${group.id}`);
-  return {
-    ...group,
-    status: entry ? 'known' : written ? 'added' : 'new',
-    note: entry?.note || undefined,
-    dir,
-    replay: replayCommand(group, join(dir ?? '.', 'before.ll'), process.cwd()),
-  };
-}
-
-export const newGroups = ({ groups }: Outcome): JudgedGroup[] => groups.filter(({ status }) => status === 'new');
+export const newGroups = ({ groups }: GateOutcome): JudgedGroup[] => groups.filter(({ status }) => status === 'new');
 
 /** The functions that showed a group, the user's own first. */
-export function witnessesOf({ results }: Outcome, { id }: JudgedGroup): GateResult[] {
+export function functionsShowing({ results }: GateOutcome, { id }: JudgedGroup): GateResult[] {
   const isOwn = ({ origin }: GateResult): number => Number(origin === 'user');
   return results.filter(({ groups }) => groups?.includes(id)).sort((a, b) => isOwn(b) - isOwn(a));
 }
@@ -62,17 +30,17 @@ export function entryTitle({ id, class: kind, pass, operation, reason, note }: E
   return oneLine(`${title} (id ${id})${noted(note)}`);
 }
 
-const witnessesShown = 3;
+const functionsShown = 3;
 const reasonsShown = 5;
 
 /** What a reader needs to act on a group. */
-export function groupDetails(outcome: Outcome, group: JudgedGroup): string[] {
+export function groupDetails(outcome: GateOutcome, group: JudgedGroup): string[] {
   const { lines = [], explanation, caveat, dir, replay, files } = group;
-  const witnesses = witnessesOf(outcome, group).slice(0, witnessesShown);
+  const showing = functionsShowing(outcome, group).slice(0, functionsShown);
   const labelled = (label: string, texts: readonly (string | undefined)[]): string[] =>
     texts.filter((text) => text !== undefined).map((text, index) => (index === 0 ? label : '').padEnd(10) + text);
   return [
-    ...labelled('seen in', witnesses.map(placeOf)),
+    ...labelled('seen in', showing.map(placeOf)),
     ...labelled('before.ll', files['before.ll'].split('\n').filter(Boolean)),
     ...lines,
     ...labelled('cause', [explanation?.cause]),
@@ -83,7 +51,7 @@ export function groupDetails(outcome: Outcome, group: JudgedGroup): string[] {
 }
 
 /** The commonest reasons why functions were not judged. */
-export function uncheckedLines({ results }: Outcome): string[] {
+export function uncheckedLines({ results }: GateOutcome): string[] {
   const reasons: Counts = new Map();
   for (const { verdict, reason } of results)
     if (verdict === 'unsupported' || verdict === 'undecided') addCount(reasons, `${verdict}: ${reason}`);
@@ -92,13 +60,13 @@ export function uncheckedLines({ results }: Outcome): string[] {
     .map(([reason, count]) => oneLine(`${count} ${reason}`));
 }
 
-export function conclusionOf(outcome: Outcome): string {
+export function conclusionOf(outcome: GateOutcome): string {
   const { groups, fixed } = outcome;
   const known = groups.filter(({ status }) => status === 'known').length;
   return `${plural(groups.length - known, 'new group')}, ${known} known, ${fixed.length} fixed`;
 }
 
-export function describeOutcome(outcome: Outcome): string {
+export function describeOutcome(outcome: GateOutcome): string {
   const { groups, fixed, passes, totals } = outcome;
   const indented = (lines: readonly string[]): string[] => lines.map((line) => `  ${line}`);
   return [
@@ -116,5 +84,13 @@ export function describeOutcome(outcome: Outcome): string {
     describeTotals(totals, 'function'),
     ...indented(uncheckedLines(outcome)),
     conclusionOf(outcome),
+  ].join('\n');
+}
+
+export function describeComparison({ known, fixed }: Comparison, newGroups: number): string {
+  return [
+    ...[...known].map(([id, entry]) => `known: ${entryTitle({ ...entry, id })}`),
+    ...fixed.map((entry) => `fixed: ${entryTitle(entry)}`),
+    `${plural(newGroups, 'new group')}, ${known.size} known, ${fixed.length} fixed`,
   ].join('\n');
 }

@@ -1,14 +1,14 @@
 import { isAbsolute, relative } from 'node:path';
+import type { GateOutcome } from '../campaign/gate.ts';
 import { oneLine } from '../system/words.ts';
 import {
   conclusionOf,
   entryTitle,
+  functionsShowing,
   groupDetails,
   groupTitle,
   newGroups,
-  type Outcome,
   uncheckedLines,
-  witnessesOf,
 } from './gate.ts';
 import { asText, fenced } from './markdown.ts';
 import { describeTotals } from './results.ts';
@@ -24,9 +24,9 @@ function annotation(level: string, properties: Record<string, string | number | 
 }
 
 /** Workflow commands, one a line. GitHub takes a file's path from the root of the checkout, `workspace`. */
-export function annotations(outcome: Outcome, workspace: string): string[] {
+export function annotations(outcome: GateOutcome, workspace: string): string[] {
   const errors = newGroups(outcome).map((group) => {
-    const [{ file, line }] = witnessesOf(outcome, group);
+    const [{ file, line }] = functionsShowing(outcome, group);
     const path = relative(workspace, file);
     const isInside = line !== undefined && !path.startsWith('../') && !isAbsolute(path);
     const properties = { ...(isInside && { file: path, line }), title: groupTitle(group) };
@@ -43,7 +43,7 @@ export function annotations(outcome: Outcome, workspace: string): string[] {
   ];
 }
 
-export function stepSummary(outcome: Outcome): string {
+export function stepSummary(outcome: GateOutcome): string {
   const { subject, totals, passes, groups, fixed, shortfalls } = outcome;
   const text = (line: string): string => asText(oneLine(line));
   const clipped = (lines: readonly string[]): string[] => [

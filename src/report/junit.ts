@@ -1,7 +1,7 @@
 import { toXml } from 'xast-util-to-xml';
-import type { GateResult } from '../campaign/gate.ts';
+import type { GateOutcome, GateResult } from '../campaign/gate.ts';
 import { oneLine } from '../system/words.ts';
-import { groupDetails, groupTitle, type Outcome } from './gate.ts';
+import { groupDetails, groupTitle } from './gate.ts';
 
 interface Element {
   readonly type: 'element';
@@ -22,7 +22,7 @@ function element(name: string, attributes: Record<string, string | number>, cont
 }
 
 /** Only a new group fails. What is known, or was not judged, is skipped and never shown as a pass. */
-function problemOf(outcome: Outcome, { verdict, reason, groups: ids = [] }: GateResult): Element[] {
+function problemOf(outcome: GateOutcome, { verdict, reason, groups: ids = [] }: GateResult): Element[] {
   if (verdict === 'proved' || verdict === 'passed') return [];
   const groups = outcome.groups.filter(({ id }) => ids.includes(id));
   const fresh = groups.filter(({ status }) => status === 'new');
@@ -43,7 +43,7 @@ function countsOf(cases: readonly Element[]): Record<string, number> {
 }
 
 /** One suite a file and one case a function; and one case for whether enough was checked. */
-export function junitReport(outcome: Outcome): string {
+export function junitReport(outcome: GateOutcome): string {
   const suites = new Map<string, Element[]>();
   const add = (file: string, name: string, problem: Element[]): void => {
     const cases = suites.get(file) ?? [];

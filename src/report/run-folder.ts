@@ -11,7 +11,9 @@ import { bugReport } from '../report/bug-report.ts';
 import { toCsv } from '../report/csv.ts';
 import { pageFile, reportPage } from '../report/html/page.ts';
 import { replayCommand } from '../report/replay.ts';
+import type { SubjectIdentity } from '../subjects/common/subject.ts';
 import { readStored, toJson, writeAtomically } from '../system/stored.ts';
+import type { Example } from '../triage/group.ts';
 
 /** The whole run. Every other file of the folder is made from it. */
 const runFile = 'run.json';
@@ -65,6 +67,25 @@ function findingsCsv({ findings }: Summary): string {
   ]);
 }
 
+/** Writes a finding's folder. The keys of `finding` go into `finding.json`. */
+export function writeFinding(
+  folder: string,
+  finding: Example & { readonly replay: string },
+  subject: SubjectIdentity,
+): void {
+  const { files, size, ...rest } = finding;
+  const all = {
+    ...files,
+    'report.md': bugReport(finding, subject, finding.replay),
+    'finding.json': toJson({ format: 1, ...rest }),
+  };
+  mkdirSync(folder, { recursive: true });
+  for (const [name, text] of Object.entries(all)) writeAtomically(join(folder, name), text);
+  // The group's earlier example may have had a file that this one lacks.
+  for (const name of readdirSync(folder).filter((name) => /^(?:after|alive2)\./.test(name) && !(name in all)))
+    rmSync(join(folder, name));
+}
+
 /** Writes a run as it grows. */
 export class RunFolder {
   readonly path: string;
@@ -101,7 +122,7 @@ export class RunFolder {
   }
 
   private saveFinding(group: Group): void {
-    const { files, size, seconds, ...finding } = group;
+    const { seconds, ...rest } = group;
     const dir = folderOf(group);
     const folder = resolve(this.path, dir);
     mkdirSync(folder, { recursive: true });
@@ -111,15 +132,8 @@ export class RunFolder {
     );
     for (const name of namesakes) rmSync(join(this.path, 'findings', name), { recursive: true });
     const replay = replayCommand(group, join(folder, 'before.ll'), this.run.directory);
-    const all = {
-      ...files,
-      'report.md': bugReport(group, this.run.subject, replay),
-      'finding.json': toJson({ format: 1, ...finding, dir, replay }),
-    };
-    for (const [name, text] of Object.entries(all)) writeAtomically(join(folder, name), text);
-    // The group's earlier example may have had a file that this one lacks.
-    for (const name of readdirSync(folder).filter((name) => /^(?:after|alive2)\./.test(name) && !(name in all)))
-      rmSync(join(folder, name));
+    const finding = { ...rest, dir, replay };
+    writeFinding(folder, finding, this.run.subject);
     this.written.set(group.id, group);
   }
 }

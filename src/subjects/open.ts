@@ -1,10 +1,14 @@
 import { openCommand } from './command/command.ts';
 import { openRunCommand } from './command/run-command.ts';
 import type { Subject } from './common/subject.ts';
+import { architectureOf } from './common/triples.ts';
 import { openPasses } from './in-process/passes.ts';
 import { loadPasses } from './in-process/plugins.ts';
-import { openBackend } from './llc/open.ts';
-import type { LlcOptions } from './llc/options.ts';
+import { openCpu } from './llc/cpu.ts';
+import type { LlcOptions } from './llc/llc.ts';
+import { openLlc } from './llc/llc.ts';
+import { openNvptx } from './llc/nvptx.ts';
+import { flagsFor, targetFor } from './llc/targets.ts';
 import { openOpt } from './opt/opt.ts';
 
 /** Names a subject in plain data, so that workers and run folders can hold it. */
@@ -24,8 +28,11 @@ export async function openSubject(spec: SubjectSpec, onWarning?: (message: strin
       return openOpt({ ...spec, flags: [...spec.flags], onWarning });
     case 'command':
       return openCommand(spec);
-    case 'llc':
-      return openBackend({ ...spec, onWarning });
+    case 'llc': {
+      if (architectureOf(spec.triple) === 'nvptx64') return openNvptx(await openLlc({ ...spec, onWarning }));
+      const target = targetFor(spec.triple);
+      return openCpu(await openLlc({ ...spec, onWarning, flags: flagsFor(target, spec.flags) }), target);
+    }
     case 'run-command':
       return openRunCommand({ ...spec, onWarning });
   }

@@ -18,7 +18,8 @@ import {
   u32ToF64,
   xor,
 } from '../../interp/batch/simd.ts';
-import { type FloatFormat, float, half } from '../../interp/float/format.ts';
+import type { FloatFormat } from '../../interp/float/format.ts';
+import { float, half } from '../../interp/float/format.ts';
 import type { FloatOperationName } from '../../interp/ir/operations.ts';
 import { orderingCodes } from './definition.ts';
 import { exactRemainder, floatQuotientRemainder, floatRemainder, ieeeRemainder } from './remainders.ts';

@@ -12,7 +12,8 @@ import {
   toF64,
   xor,
 } from '../../interp/batch/simd.ts';
-import { double, type FloatFormat, float } from '../../interp/float/format.ts';
+import type { FloatFormat } from '../../interp/float/format.ts';
+import { double, float } from '../../interp/float/format.ts';
 
 // WebAssembly has no remainder of floats. Operands are values of `format` in f32 lanes.
 

@@ -10,7 +10,7 @@ import { operandTypes, resultTypes, type SweepRow } from './rows.ts';
 import { isExhaustive, plainestBand } from './slices.ts';
 import type { SweptRow } from './sweep.ts';
 
-interface Example {
+interface DifferingInput {
   readonly args: readonly string[];
   /** The native result, and the one by the detour. */
   readonly expected: Shown;
@@ -27,7 +27,7 @@ export interface TableRow {
   readonly tried: number;
   readonly exhaustive: boolean;
   readonly differing: number;
-  readonly example: Example | null;
+  readonly example: DifferingInput | null;
 }
 
 function showField({ op }: SweepRow, type: NumberType, result: LaneResult): string {
@@ -36,7 +36,7 @@ function showField({ op }: SweepRow, type: NumberType, result: LaneResult): stri
   return Object.entries(names).find(([, code]) => code === Number(result))?.[0] ?? asHex(type, result);
 }
 
-function showExample(row: SweepRow, operands: readonly bigint[]): Example {
+function showExample(row: SweepRow, operands: readonly bigint[]): DifferingInput {
   const { native, detoured } = definitionOf(row);
   const [expected, actual] = [native, detoured].map((side) => {
     const fields = side(operands).map((result, field) => showField(row, resultTypes(row)[field], result));
@@ -60,7 +60,7 @@ export function tableRow({ row, slices }: SweptRow): TableRow {
   };
 }
 
-const describeExample = (example: Example | null): string =>
+const describeExample = (example: DifferingInput | null): string =>
   example ? `${example.args.join(' ')} gives ${spell(example.actual)} instead of ${spell(example.expected)}` : '';
 
 export function tableAsCsv(rows: readonly TableRow[]): string {

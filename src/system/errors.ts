@@ -1,5 +1,29 @@
+import { InputError } from '../../interp/base/errors.ts';
+
 /** A tool is missing or cannot be used, so nothing can be checked. The message says what to do. */
 export class SetupError extends Error {}
 
 /** The subject died or hung in `apply`, which has no verdict to give. */
 export class SubjectCrash extends SetupError {}
+
+/** Why a tool gave no code for some functions. It is a result, and is never thrown. */
+export class ToolFailure {
+  /** `unsupported` if that is no fault of the subject's. */
+  readonly kind: 'crash' | 'unsupported';
+  readonly reason: string;
+  /** The pass and the function that the tool was working on, where those are known. */
+  readonly pass: string | undefined;
+  readonly symbol: string | undefined;
+
+  constructor(kind: ToolFailure['kind'], reason: string, { pass, symbol }: { pass?: string; symbol?: string } = {}) {
+    this.kind = kind;
+    this.reason = reason;
+    this.pass = pass;
+    this.symbol = symbol;
+  }
+}
+
+/** For `catch`, where input that a tool refuses is only one way fewer to try something. */
+export function unlessRefused(error: unknown): undefined {
+  if (!(error instanceof InputError)) throw error;
+}

@@ -11,9 +11,10 @@ import { floatTypes } from '../../interp/ir/types.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
 import { peek } from '../../interp/reference/lanes.ts';
 import { Judge } from '../../interp/refinement/judge.ts';
+import { leadingDifference, symptomOf } from '../../interp/refinement/symptom.ts';
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
 import { laneContext } from '../../interp/semantics/semantics.ts';
-import { type Finding, leadingDifference, symptomOf } from '../check/finding.ts';
+import type { Finding } from '../check/finding.ts';
 import { asBoth } from '../check/shown-values.ts';
 import type { Cause } from './cause.ts';
 import type { Traces } from './divergence.ts';
@@ -99,7 +100,7 @@ function aboutDoubleRounding(site: Instruction, roundings: TwoRoundings | undefi
 }
 
 /** The one flag or attribute of the new program without which this input no longer shows the symptom. */
-function guiltyTrimming({ before, after, shape, input, mismatch }: Finding): string | undefined {
+function causingAnnotation({ before, after, shape, input, mismatch }: Finding): string | undefined {
   if (!after) return undefined;
   const judge = new Judge(before, shape);
   for (const { fn, dropped, from } of [...withoutOneAnnotation(after.fn)].slice(0, 200)) {
@@ -122,8 +123,8 @@ function aboutPoison(finding: Finding, { after }: Traces): string {
   const { after: outcome } = finding.mismatch;
   const what =
     outcome.kind === 'ub' ? `The new program has UB (${outcome.reason})` : 'The new program gives poison or undef';
-  const trimming = guiltyTrimming(finding);
-  if (trimming) return `${what}, and the old one does not. It comes from ${trimming}.`;
+  const annotation = causingAnnotation(finding);
+  if (annotation) return `${what}, and the old one does not. It comes from ${annotation}.`;
   const isPoison = (lanes: readonly Parameters<typeof peek>[0][]): boolean =>
     lanes.some((lane) => peek(lane) === POISON);
   const source = after?.events.find(({ result, operands }) => isPoison(result) && !operands.some(isPoison));
@@ -143,8 +144,8 @@ const remainderKinds: Readonly<Record<string, string>> = {
 export function because(finding: Finding, cause: Cause, traces: Traces): string {
   const sites = cause.sites.map(quote).join(' and ');
   const through = (): string => {
-    const trimming = guiltyTrimming(finding);
-    return trimming ? ` It comes from ${trimming}.` : '';
+    const annotation = causingAnnotation(finding);
+    return annotation ? ` It comes from ${annotation}.` : '';
   };
   const difference = leadingDifference(finding.mismatch);
   switch (cause.class) {

@@ -4,10 +4,10 @@ import { aggregate, constant } from '../../interp/ir/values.ts';
 import { firstBits } from '../../interp/reference/behaviour.ts';
 import type { Lane } from '../../interp/reference/lanes.ts';
 import { Trace } from '../../interp/reference/trace.ts';
+import type { Effort } from '../../interp/refinement/effort.ts';
 import type { InputValue } from '../../interp/signature/inputs.ts';
-import type { Effort } from '../check/effort.ts';
 import type { Finding } from '../check/finding.ts';
-import { findParting, tracesOf } from './divergence.ts';
+import { findDivergence, tracesOf } from './divergence.ts';
 
 /** What a finding's failing input tells the reducer. A fault that few inputs show would otherwise be lost at each cut. */
 export interface Carried extends Hints {
@@ -30,7 +30,7 @@ export function carriedFrom(finding: Finding): Carried {
   );
   return {
     focus() {
-      const value = findParting(tracesOf(finding))?.before;
+      const value = findDivergence(tracesOf(finding))?.before;
       return value?.kind === 'local' ? value.name : undefined;
     },
     observed({ name, type }) {

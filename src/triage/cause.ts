@@ -5,7 +5,8 @@ import { reachedBy } from '../../interp/ir/reach.ts';
 import { Indeterminate } from '../../interp/reference/lanes.ts';
 import { visibleLanes } from '../../interp/reference/outcome.ts';
 import { Judge } from '../../interp/refinement/judge.ts';
-import { type Finding, symptomOf } from '../check/finding.ts';
+import { symptomOf } from '../../interp/refinement/symptom.ts';
+import type { Finding } from '../check/finding.ts';
 import { type Suspect, suspects } from './suspects.ts';
 
 export const classes = [

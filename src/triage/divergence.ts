@@ -11,8 +11,8 @@ import { Trace } from '../../interp/reference/trace.ts';
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
 import type { Finding } from '../check/finding.ts';
 
-/** The first place where the two programs part on the failing input. */
-export interface Parting {
+/** The first place where the two programs differ on the failing input. */
+export interface Divergence {
   readonly before: Value;
   readonly after: Value;
   readonly expected: readonly Lane[];
@@ -36,7 +36,7 @@ const definitionIn = ({ definitions }: Trace, value: Value): Instruction | undef
   value.kind === 'local' ? definitions.get(value.name) : undefined;
 
 /** The earliest value that both programs have under one name, as passes mostly keep it, and that differs. */
-function partingByName(before: Trace, after: Trace): Parting | undefined {
+function divergenceByName(before: Trace, after: Trace): Divergence | undefined {
   const later = new Map<string | undefined, (readonly Lane[])[]>();
   for (const { instruction, result } of after.events.toReversed()) {
     if (after.definitions.get(instruction.name) === instruction)
@@ -59,15 +59,15 @@ function partingByName(before: Trace, after: Trace): Parting | undefined {
   return undefined;
 }
 
-function partingOf(
+function divergenceOf(
   before: Trace,
   after: Trace,
   old: Value | undefined,
   actual: Value | undefined,
-): Parting | undefined {
+): Divergence | undefined {
   if (!old || !actual) return undefined;
-  const parting = { before: old, after: actual, expected: before.lanesOf(old), actual: after.lanesOf(actual) };
-  return differingLane(old.type, parting.expected, parting.actual) >= 0 ? parting : undefined;
+  const divergence = { before: old, after: actual, expected: before.lanesOf(old), actual: after.lanesOf(actual) };
+  return differingLane(old.type, divergence.expected, divergence.actual) >= 0 ? divergence : undefined;
 }
 
 /** What is returned, stored or passed to a call, in order. */
@@ -77,30 +77,32 @@ function outputsOf({ program }: Trace): Value[] {
   );
 }
 
-export function findParting({ before, after }: Traces): Parting | undefined {
+export function findDivergence({ before, after }: Traces): Divergence | undefined {
   if (!after) return undefined;
   const outputs = outputsOf(after);
-  let parting =
-    partingByName(before, after) ??
+  let divergence =
+    divergenceByName(before, after) ??
     outputsOf(before)
-      .map((old, index) => partingOf(before, after, old, outputs[index]))
+      .map((old, index) => divergenceOf(before, after, old, outputs[index]))
       .find(Boolean);
   // While both programs do the same thing, the difference lies in an operand.
-  for (const seen = new Set<Instruction>(); parting; ) {
-    const [old, actual] = [definitionIn(before, parting.before), definitionIn(after, parting.after)];
+  for (const seen = new Set<Instruction>(); divergence; ) {
+    const [old, actual] = [definitionIn(before, divergence.before), definitionIn(after, divergence.after)];
     if (!old || old.op !== actual?.op || old.op === 'select' || old.op === 'phi' || seen.has(old)) break;
     seen.add(old);
     const isKept = (operand: Value): boolean =>
-      actual.operands.some((other) => before.lanesOf(operand).length > 0 && !partingOf(before, after, operand, other));
+      actual.operands.some(
+        (other) => before.lanesOf(operand).length > 0 && !divergenceOf(before, after, operand, other),
+      );
     const earlier = old.operands
       .map((operand, index) =>
-        isKept(operand) ? undefined : partingOf(before, after, operand, actual.operands[index]),
+        isKept(operand) ? undefined : divergenceOf(before, after, operand, actual.operands[index]),
       )
       .find(Boolean);
     if (earlier?.before.kind !== 'local') break;
-    parting = earlier;
+    divergence = earlier;
   }
-  return parting;
+  return divergence;
 }
 
 /** The instructions behind a value, back to those that the other program has too, with the same value. */

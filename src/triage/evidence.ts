@@ -1,4 +1,5 @@
-import { type Finding, leadingDifference } from '../check/finding.ts';
+import { leadingDifference } from '../../interp/refinement/symptom.ts';
+import type { Finding } from '../check/finding.ts';
 import {
   asBoth,
   asHex,
@@ -10,7 +11,7 @@ import {
   showSurroundings,
   spell,
 } from '../check/shown-values.ts';
-import type { Ruling, Verdict } from '../check/verdict.ts';
+import type { CheckResult, Verdict } from '../check/verdict.ts';
 import { type Cause, causeOf, type MismatchClass } from '../triage/cause.ts';
 
 /** A mismatch as JSON has it. */
@@ -98,11 +99,18 @@ export function evidenceOf(finding: Finding, cause: Cause = causeOf(finding)): E
 }
 
 /** Of several mismatches in one function, the earliest that is not ignored is shown. */
-export function resultOf(file: string, name: string, ruling: Ruling, ignored: readonly string[]): FunctionResult {
-  const { verdict, inputs, skipped, pass, reason, findings = [] } = ruling;
-  const common = { file, function: name, verdict, inputs, skipped };
-  if (verdict !== 'mismatch') return { ...common, pass, reason };
-  const shown = findings.map((finding) => evidenceOf(finding));
+export function functionResultOf(
+  file: string,
+  name: string,
+  result: CheckResult,
+  ignored: readonly string[],
+): FunctionResult {
+  const common = { file, function: name, verdict: result.verdict, inputs: result.inputs };
+  if (result.verdict !== 'mismatch') {
+    const { changes: _, ...rest } = result;
+    return { ...common, ...rest };
+  }
+  const shown = result.findings.map((finding) => evidenceOf(finding));
   const evidence = shown.find((candidate) => !ignored.includes(candidate.class));
   return evidence ? { ...common, ...evidence } : { ...common, verdict: 'passed', reason: `ignored: ${shown[0].class}` };
 }

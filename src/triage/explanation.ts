@@ -5,24 +5,25 @@ import { printInstruction } from '../../interp/ir/print-instruction.ts';
 import { spellValue } from '../../interp/ir/print-value.ts';
 import type { Value } from '../../interp/ir/values.ts';
 import type { Trace } from '../../interp/reference/trace.ts';
-import { type Finding, leadingDifference } from '../check/finding.ts';
+import { leadingDifference } from '../../interp/refinement/symptom.ts';
+import type { Finding } from '../check/finding.ts';
 import { asBoth, showValue, spell } from '../check/shown-values.ts';
 import { because, type TwoRoundings, twoRoundings } from './because.ts';
 import type { Cause } from './cause.ts';
-import { findParting, tracesOf } from './divergence.ts';
+import { findDivergence, tracesOf } from './divergence.ts';
 
 export interface TraceLine {
   readonly code: string;
   /** In hex and decimal. In a loop, the last one. */
   readonly value?: string;
-  /** Whether the programs first part here. */
+  /** Whether the programs first differ here. */
   readonly parts?: boolean;
 }
 
 /** Why two programs differ on one input. */
 export interface Explanation {
   readonly cause: string;
-  /** The first place where they part. */
+  /** The first place where they differ. */
   readonly parting?: string;
   /** The distance between the two results, in units of the last place. */
   readonly ulps?: number;
@@ -33,17 +34,17 @@ export interface Explanation {
 }
 
 const lanesShown = 16;
-/** Of a longer function, only this many lines around the parting are kept. */
+/** Of a longer function, only this many lines around the first difference are kept. */
 const linesShown = 120;
 
-function linesOf(trace: Trace, parting: Value | undefined): TraceLine[] {
+function linesOf(trace: Trace, divergence: Value | undefined): TraceLine[] {
   const { blocks } = trace.program.fn;
   const line = (instruction: Instruction): TraceLine => {
     const lanes = instruction.name === undefined ? undefined : trace.named(instruction.name);
     const parts =
-      parting?.kind === 'local'
-        ? parting.name === instruction.name
-        : parting !== undefined && isTerminator(instruction) && instruction.operands[0] === parting;
+      divergence?.kind === 'local'
+        ? divergence.name === instruction.name
+        : divergence !== undefined && isTerminator(instruction) && instruction.operands[0] === divergence;
     const code = printInstruction({ ...instruction, metadata: undefined }).replace(/\s*\n\s*/g, ' ');
     return {
       code,
@@ -77,16 +78,17 @@ function ulpsApart({ mismatch }: Finding): number | undefined {
 
 export function explain(finding: Finding, cause: Cause): Explanation {
   const traces = tracesOf(finding);
-  const parting = findParting(traces);
+  const divergence = findDivergence(traces);
   const shown = (value: Value, lanes: Parameters<typeof showValue>[1]): string =>
     `${value.kind === 'local' ? `${spellValue(value)} = ` : ''}${spell(showValue(value.type, lanes, asBoth), lanesShown)}`;
   return {
     cause: because(finding, cause, traces),
     parting:
-      parting && `${shown(parting.before, parting.expected)} before, ${shown(parting.after, parting.actual)} after`,
+      divergence &&
+      `${shown(divergence.before, divergence.expected)} before, ${shown(divergence.after, divergence.actual)} after`,
     ulps: ulpsApart(finding),
     roundings: cause.class === 'double-rounding' ? twoRoundings(traces, cause) : undefined,
-    before: linesOf(traces.before, parting?.before),
-    after: traces.after ? linesOf(traces.after, parting?.after) : [],
+    before: linesOf(traces.before, divergence?.before),
+    after: traces.after ? linesOf(traces.after, divergence?.after) : [],
   };
 }

@@ -11,14 +11,7 @@ import { type Evidence, evidenceOf } from './evidence.ts';
 import { type Explanation, explain } from './explanation.ts';
 import type { Failure } from './failure.ts';
 import type { Reduction } from './reduction.ts';
-import {
-  crashSignature,
-  describeOperation,
-  rewriteSignature,
-  shortHash,
-  sightingKey,
-  suspectsIn,
-} from './signature.ts';
+import { crashSignature, describeOperation, rewriteKey, rewriteSignature, shortHash, suspectsIn } from './signature.ts';
 
 /** A reduced program that shows a fault. All of it is plain data, so that it can cross threads and be stored. */
 export interface Example extends Partial<Evidence> {
@@ -47,7 +40,7 @@ const keys = new WeakMap<Failure, string>();
 /** Failures with the same key have the same cause, so only the first needs reducing. */
 export function keyOf(failure: Failure): string {
   if (failure.verdict === 'crash') return shortHash([failure.pass, crashSignature(failure.reason)]);
-  const key = keys.get(failure) ?? sightingKey(failure.finding, causeOf(failure.finding));
+  const key = keys.get(failure) ?? rewriteKey(failure.finding, causeOf(failure.finding));
   keys.set(failure, key);
   return key;
 }
@@ -98,7 +91,7 @@ export async function exampleOf(reduction: Reduction, original: Program): Promis
     instructions: size[0] - 1,
     subject: spec,
     command: subject.commandFor?.('before.ll'),
-    caveat: subject.kind === 'backend' ? subject.caveat : undefined,
+    caveat: subject.caveat,
     size,
     files: {
       'before.ll': programText(program),

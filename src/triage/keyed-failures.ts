@@ -1,18 +1,18 @@
 import type { Program } from '../../interp/ir/module.ts';
-import type { JudgeOptions } from '../check/pipeline.ts';
+import type { JudgeOptions } from '../check/options.ts';
 import { SetupError } from '../system/errors.ts';
 import { causeOf, type MismatchClass } from './cause.ts';
 import type { Failure } from './failure.ts';
 import { type Example, exampleOf, keyOf } from './group.ts';
-import { type Opened, reduceFailure } from './reduction.ts';
+import { type OpenedSubject, reduceFailure } from './reduction.ts';
 
 /** One failure of one program. It has an example unless its key was already known. */
-export interface Sighting {
+export interface KeyedFailure {
   readonly key: string;
   readonly example?: Example;
 }
 
-export interface SightingOptions {
+export interface KeyingOptions {
   readonly link: JudgeOptions['link'];
   readonly ignore: readonly MismatchClass[];
   /** Whether a failure with this key needs reducing. */
@@ -24,18 +24,18 @@ export const isIgnored = (failure: Failure, ignore: readonly MismatchClass[]): b
   failure.verdict === 'mismatch' && ignore.length > 0 && ignore.includes(causeOf(failure.finding).class);
 
 /** Finds the group of each of a program's failures. */
-export async function sightingsIn(
-  opened: Opened,
+export async function keyFailures(
+  opened: OpenedSubject,
   program: Program,
   failures: readonly Failure[],
-  options: SightingOptions,
-): Promise<Sighting[]> {
-  const sightings: Sighting[] = [];
+  options: KeyingOptions,
+): Promise<KeyedFailure[]> {
+  const keyed: KeyedFailure[] = [];
   for (const failure of failures) {
     if (isIgnored(failure, options.ignore)) continue;
     const key = keyOf(failure);
     if (!options.isNew(key)) {
-      sightings.push({ key });
+      keyed.push({ key });
       continue;
     }
     const start = { ...opened, failure };
@@ -45,7 +45,7 @@ export async function sightingsIn(
       options.onWarning(`a finding in @${program.fn.name} is left unreduced, because of an internal error: ${error}`);
       return start;
     });
-    sightings.push({ key, example: await exampleOf(reduced, program) });
+    keyed.push({ key, example: await exampleOf(reduced, program) });
   }
-  return sightings;
+  return keyed;
 }

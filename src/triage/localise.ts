@@ -1,15 +1,17 @@
 import { alone } from '../../fuzz/reduce/candidates.ts';
 import { withSymbols } from '../../fuzz/reduce/canonical.ts';
 import { windowsAt } from '../../fuzz/reduce/large-cuts.ts';
-import { InputError } from '../../interp/base/errors.ts';
 import { instructionsOf, type Program, withFunctions } from '../../interp/ir/module.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
+import { quick } from '../../interp/refinement/effort.ts';
+import { severityOf } from '../../interp/refinement/symptom.ts';
 import { inputShape } from '../../interp/signature/shape.ts';
-import { quick } from '../check/effort.ts';
-import { severityOf } from '../check/finding.ts';
+import { checkTogether } from '../check/check.ts';
 import { type Inputs, listedInputs } from '../check/input-source.ts';
-import type { JudgeOptions } from '../check/pipeline.ts';
-import type { Backend } from '../subjects/common/subject.ts';
+import type { JudgeOptions } from '../check/options.ts';
+import type { Subject } from '../subjects/common/subject.ts';
+import { unlessRefused } from '../system/errors.ts';
+import { splitOnFailure } from '../system/split-batch.ts';
 import { carriedFrom } from './carried-input.ts';
 import { causeOf } from './cause.ts';
 import { type Failure, failuresIn } from './failure.ts';
@@ -49,29 +51,27 @@ function windowsOf(whole: Failure, owner: number): Window[] {
  * code shows no values on the way, so this is what tells two findings to be alike. It takes one start of the compiler.
  */
 export async function failingParts(
-  backend: Backend,
+  backend: Subject,
   failures: readonly Failure[],
   link: JudgeOptions['link'],
 ): Promise<Map<Failure, Failure>> {
-  const all = failures.flatMap(windowsOf);
-  const windows = new Map(all.map((window) => [window.program.fn.name, window]));
   const parts = new Map<Failure, Failure>();
-  if (all.length === 0) return parts;
-  const givenInputs = ({ fn }: Program): Inputs[] => [(windows.get(fn.name) as Window).inputs];
-  const options = { effort: quick, link, givenInputs, unconfirmed: true };
-  const rulings = await backend
-    .check(mergeModules(all.map(({ program }) => program.module)), [...windows.keys()], options)
-    .catch((error) => (error instanceof InputError ? undefined : Promise.reject(error)));
-  if (!rulings && failures.length > 1) {
-    // What becomes of one failure must not depend on the others that it came with.
-    for (const failure of failures)
-      for (const [whole, part] of await failingParts(backend, [failure], link)) parts.set(whole, part);
-  }
-  for (const [at, ruling] of rulings?.entries() ?? []) {
-    const { whole, program } = all[at];
-    const [part] = failuresIn(program, ruling);
-    // A milder fault beside the one that spoils the result would hide that one.
-    if (part && !parts.has(whole) && severity(part) >= severity(whole)) parts.set(whole, part);
-  }
+  // What becomes of one failure must not depend on the others that it came with.
+  await splitOnFailure(failures.map(windowsOf), async (some) => {
+    const all = some.flat();
+    if (all.length === 0) return some;
+    const windows = new Map(all.map((window) => [window.program.fn.name, window]));
+    const givenInputs = ({ fn }: Program): Inputs[] => [(windows.get(fn.name) as Window).inputs];
+    const module = mergeModules(all.map(({ program }) => program.module));
+    const options = { effort: quick, link, givenInputs };
+    const results = await checkTogether(backend, module, [...windows.keys()], options).catch(unlessRefused);
+    for (const [at, result] of results?.entries() ?? []) {
+      const { whole, program } = all[at];
+      const [part] = failuresIn(program, result);
+      // A milder fault beside the one that spoils the result would hide that one.
+      if (part && !parts.has(whole) && severity(part) >= severity(whole)) parts.set(whole, part);
+    }
+    return results || some.length === 1 ? some : { culprit: -1, timedOut: false };
+  });
   return parts;
 }

@@ -1,13 +1,13 @@
 import { InputError } from '../../interp/base/errors.ts';
 import { type Module, type Program, programOf } from '../../interp/ir/module.ts';
+import { severityOf } from '../../interp/refinement/symptom.ts';
 import { checkFunctions } from '../check/check.ts';
-import { severityOf } from '../check/finding.ts';
-import type { JudgeOptions } from '../check/pipeline.ts';
+import type { JudgeOptions } from '../check/options.ts';
 import type { MismatchClass } from './cause.ts';
 import { type Failure, failuresIn } from './failure.ts';
 import { type Example, exampleOf } from './group.ts';
 import { isIgnored } from './keyed-failures.ts';
-import { type Opened, reduceFailure } from './reduction.ts';
+import { type OpenedSubject, reduceFailure } from './reduction.ts';
 import { withSimplestInput } from './simplest-input.ts';
 
 export interface ReduceOptions extends JudgeOptions {
@@ -20,23 +20,23 @@ const gravity = (failure: Failure): number =>
 
 /** Reduces the worst failure among these functions of a module. It is an `InputError` if none fails. */
 export async function reduceModule(
-  opened: Opened,
+  opened: OpenedSubject,
   module: Module,
   names: readonly string[],
   options: ReduceOptions,
 ): Promise<Example> {
   const { link, onStep, ignore = [] } = options;
-  const rulings = await checkFunctions(opened.subject, module, names, { ...options, detail: 'each-pass' });
+  const results = await checkFunctions(opened.subject, module, names, options);
   const isWanted = (failure: Failure): boolean => !isIgnored(failure, ignore);
   // In each function it is the failure that `check` shows: the first.
-  const failures = rulings.flatMap(
-    (ruling, index) => failuresIn(programOf(module, names[index]) as Program, ruling).find(isWanted) ?? [],
+  const failures = results.flatMap(
+    (result, index) => failuresIn(programOf(module, names[index]) as Program, result).find(isWanted) ?? [],
   );
   if (failures.length === 0) {
     const verdicts = [
       ...new Set(
-        rulings.map(({ verdict, reason }) =>
-          verdict === 'mismatch' ? 'ignored' : reason ? `${verdict}: ${reason}` : verdict,
+        results.map((result) =>
+          'reason' in result ? `${result.verdict}: ${result.reason}` : result.verdict.replace('mismatch', 'ignored'),
         ),
       ),
     ];

@@ -1,13 +1,14 @@
 import { type Candidate, candidates } from '../../fuzz/reduce/candidates.ts';
 import { withSymbols } from '../../fuzz/reduce/canonical.ts';
 import { sizeOf } from '../../fuzz/reduce/size.ts';
-import { InputError } from '../../interp/base/errors.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
-import { instructionsOf, type Program, programOf } from '../../interp/ir/module.ts';
+import { instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
-import { type CheckOptions, judgeTransformation } from '../check/check.ts';
-import type { Ruling } from '../check/verdict.ts';
+import { checkLazily } from '../check/check.ts';
+import type { JudgeOptions } from '../check/options.ts';
+import type { CheckResult } from '../check/verdict.ts';
 import type { Subject } from '../subjects/common/subject.ts';
+import { unlessRefused } from '../system/errors.ts';
 import { carriedFrom } from './carried-input.ts';
 import { type Failure, failuresIn } from './failure.ts';
 
@@ -22,37 +23,29 @@ const batchInstructions = 800;
 /** A fingerprint leaves out hints and debug information, but dropping those is a step too. */
 const keyOf = (program: Program): string => `${sizeOf(program)} ${fingerprint(program)}`;
 
-/** Gives each candidate's ruling when asked. Most are never judged, because an earlier one fails. */
-async function rulingsFor(
+/** Gives each candidate's result when asked. Most are never judged, because an earlier one fails. */
+async function resultsFor(
   subject: Subject,
   programs: readonly Program[],
-  options: CheckOptions,
-): Promise<(index: number) => Ruling> {
-  const names = programs.map(({ fn }) => fn.name);
-  try {
-    const module = mergeModules(programs.map((program) => program.module));
-    if (subject.kind === 'backend') {
-      const rulings = await subject.check(module, names, options);
-      return (index) => rulings[index];
-    }
-    const transformations = await subject.transform(module, names, options.detail);
-    return (index) =>
-      judgeTransformation(programOf(module, names[index]) as Program, transformations[index], subject, options);
-  } catch (error) {
-    // The tool may refuse a candidate that our verifier accepts.
-    if (error instanceof InputError) return () => ({ verdict: 'unsupported', inputs: 0 });
-    throw error;
-  }
+  options: JudgeOptions,
+): Promise<(() => CheckResult)[]> {
+  const module = mergeModules(programs.map((program) => program.module));
+  return checkLazily(
+    subject,
+    module,
+    programs.map(({ fn }) => fn.name),
+    options,
+  );
 }
 
 class Reducer {
   private readonly subject: Subject;
-  private readonly options: CheckOptions;
+  private readonly options: JudgeOptions;
   private readonly isSame: SameFailure;
   private readonly tried = new Set<string>();
   private lastStep = 0;
 
-  constructor(subject: Subject, options: CheckOptions, isSame: SameFailure) {
+  constructor(subject: Subject, options: JudgeOptions, isSame: SameFailure) {
     this.subject = subject;
     this.options = options;
     this.isSame = isSame;
@@ -63,18 +56,19 @@ class Reducer {
     const carried = current.verdict === 'mismatch' ? carriedFrom(current.finding) : undefined;
     const options = { ...this.options, effort: { ...this.options.effort, suggest: carried?.suggest } };
     const remaining = candidates(current.program, { ...carried, lastStep: this.lastStep });
-    const inProcess = this.subject.kind === 'transform' && !this.subject.sharesRuns;
+    const inProcess = !this.subject.sharesRuns;
     const fixedSize = inProcess ? batchSizes.inProcess : current.verdict === 'crash' ? batchSizes.crash : undefined;
     for (let size: number = batchSizes.first; ; size = Math.min(2 * size, batchSizes.most)) {
       const batch = this.take(remaining, fixedSize ?? size);
       if (batch.length === 0) return undefined;
-      const programs = batch.map(({ program }, at) =>
+      const programs = batch.map(([, { program }], at) =>
         withSymbols(program, (kind, index) => `${kind[0]}${at}.${index}`),
       );
-      const rulingAt = await rulingsFor(this.subject, programs, options);
-      for (const [at, { program, isPart, step }] of batch.entries()) {
-        this.tried.add(keyOf(program));
-        const failure = failuresIn(programs[at], rulingAt(at)).find((found) => this.isSame(found, isPart));
+      // The tool may refuse a candidate that our verifier accepts.
+      const results = await resultsFor(this.subject, programs, options).catch(unlessRefused);
+      for (const [at, [key, { isPart, step }]] of batch.entries()) {
+        this.tried.add(key);
+        const failure = results && failuresIn(programs[at], results[at]()).find((found) => this.isSame(found, isPart));
         if (!failure) continue;
         this.lastStep = step;
         return failure;
@@ -82,7 +76,7 @@ class Reducer {
     }
   }
 
-  private take(remaining: Iterator<Candidate>, size: number): Candidate[] {
+  private take(remaining: Iterator<Candidate>, size: number): [string, Candidate][] {
     const batch = new Map<string, Candidate>();
     for (let instructions = 0; batch.size < size && instructions < batchInstructions; ) {
       const { done, value } = remaining.next();
@@ -92,7 +86,7 @@ class Reducer {
       batch.set(key, value);
       instructions += instructionsOf(value.program.fn).length;
     }
-    return [...batch.values()];
+    return [...batch];
   }
 }
 
@@ -100,7 +94,7 @@ class Reducer {
 export async function shrink(
   subject: Subject,
   start: Failure,
-  options: CheckOptions,
+  options: JudgeOptions,
   isSame: SameFailure,
   onStep?: (failure: Failure) => void,
 ): Promise<Failure> {

@@ -1,15 +1,15 @@
 import { alone } from '../../fuzz/reduce/candidates.ts';
 import { canonical } from '../../fuzz/reduce/canonical.ts';
-import { InputError } from '../../interp/base/errors.ts';
 import type { Program } from '../../interp/ir/module.ts';
+import { type Effort, quick } from '../../interp/refinement/effort.ts';
+import { symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import { inputShape } from '../../interp/signature/shape.ts';
-import type { CheckOptions } from '../check/check.ts';
-import { type Effort, quick } from '../check/effort.ts';
-import { symptomOf } from '../check/finding.ts';
-import { type Inputs, listedInputs } from '../check/input-source.ts';
+import { listedInputs } from '../check/input-source.ts';
+import type { JudgeOptions } from '../check/options.ts';
 import type { Subject } from '../subjects/common/subject.ts';
 import { openSubject, type SubjectSpec } from '../subjects/open.ts';
+import { unlessRefused } from '../system/errors.ts';
 import { carriedFrom } from './carried-input.ts';
 import { causeOf } from './cause.ts';
 import { type Failure, failuresOf } from './failure.ts';
@@ -18,17 +18,17 @@ import { type SameFailure, shrink } from './reducer.ts';
 import { crashSignature } from './signature.ts';
 
 /** A subject, and what names it. */
-export interface Opened {
+export interface OpenedSubject {
   readonly spec: SubjectSpec;
   readonly subject: Subject;
 }
 
-export interface Reduction extends Opened {
+export interface Reduction extends OpenedSubject {
   readonly failure: Failure;
 }
 
 export interface ReductionOptions {
-  readonly link: CheckOptions['link'];
+  readonly link: JudgeOptions['link'];
   /**
    * `class` keeps the failure's class. `root` keeps only its symptom, and lets that change where a part of the program
    * already fails: one wrong value may show later as poison, and findings are grouped by where they start.
@@ -64,11 +64,8 @@ const subjects = new Map<string, Promise<Subject | undefined>>();
 
 /** Undefined if the tool refuses this pipeline. */
 function opened(spec: SubjectSpec): Promise<Subject | undefined> {
-  const refused = (error: unknown): undefined => {
-    if (!(error instanceof InputError)) throw error;
-  };
   const key = JSON.stringify(spec);
-  const subject = subjects.get(key) ?? openSubject(spec).catch(refused);
+  const subject = subjects.get(key) ?? openSubject(spec).catch(unlessRefused);
   subjects.set(key, subject);
   return subject;
 }
@@ -76,9 +73,8 @@ function opened(spec: SubjectSpec): Promise<Subject | undefined> {
 /** Makes a failure as small as it can be: the pipeline, the program and its names. */
 export async function reduceFailure(start: Reduction, { link, keep, onStep }: ReductionOptions): Promise<Reduction> {
   const isSame = sameAs(start.failure, keep);
-  const options: CheckOptions = { effort: quick, detail: 'each-pass', link };
-  // Only the last candidate is confirmed alone.
-  const searching = { ...options, effort: keep === 'root' ? briskEffort(start.failure) : quick, unconfirmed: true };
+  const options: JudgeOptions = { effort: quick, link };
+  const searching = { ...options, effort: keep === 'root' ? briskEffort(start.failure) : quick };
   const again = async (
     subject: Subject,
     program: Program,
@@ -120,16 +116,15 @@ export async function reduceFailure(start: Reduction, { link, keep, onStep }: Re
   // The full search may come upon a worse symptom than the one that was kept, so the input is also tried by itself.
   const confirmed =
     (await again(current.subject, named, current, input && ((): Input => input))) ??
-    (await failuresOf(current.subject, named, { ...options, givenInputs: input && onlyInput(input) })).find((found) =>
-      isSame(found, false),
-    );
+    (
+      await failuresOf(current.subject, named, {
+        ...options,
+        givenInputs: input && ((program) => [listedInputs(inputShape(program), [input])]),
+      })
+    ).find((found) => isSame(found, false));
   return confirmed ? { ...current, failure: confirmed } : first;
 }
 
-const onlyInput =
-  (input: Input) =>
-  (program: Program): Inputs[] => [listedInputs(inputShape(program), [input])];
-
-function suggestionOf(failure: Failure): CheckOptions['effort']['suggest'] {
+function suggestionOf(failure: Failure): JudgeOptions['effort']['suggest'] {
   return failure.verdict === 'mismatch' ? carriedFrom(failure.finding).suggest : undefined;
 }

@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
 import { type Instruction, isOperation } from '../../interp/ir/instructions.ts';
 import { instructionsOf, type Program } from '../../interp/ir/module.ts';
-import { operations } from '../../interp/ir/operations.ts';
+import { isOperationName, operations, traitsOf } from '../../interp/ir/operations.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { bfloatType, elementOf, formatOf, halfType, type Type } from '../../interp/ir/types.ts';
-import { type Finding, symptomOf } from '../check/finding.ts';
+import { symptomOf } from '../../interp/refinement/symptom.ts';
+import type { Finding } from '../check/finding.ts';
 import type { Cause } from './cause.ts';
-import { findParting, rewrittenBehind, tracesOf } from './divergence.ts';
+import { findDivergence, rewrittenBehind, tracesOf } from './divergence.ts';
 
 export const shortHash = (parts: readonly unknown[]): string =>
   createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 10);
@@ -15,7 +16,9 @@ export const allInstructions = (program: Program): Instruction[] =>
   reachedBy(program).functions.flatMap(instructionsOf);
 
 /** Instructions that only carry a value to where it can be seen. */
-const carriers = /^(?:ret|br|unreachable|phi|(?:insert|extract)(?:element|value)|shufflevector|getelementptr|alloca)$/;
+const onlyCarries = (op: Instruction['op']): boolean =>
+  traitsOf(op).picksLanes ??
+  !(isOperationName(op) || op === 'load' || op === 'store' || op === 'call' || op === 'switch');
 const isCast = (instruction: Instruction): boolean =>
   isOperation(instruction) && operations[instruction.op].syntax === 'cast';
 const distinct = (words: readonly string[]): string[] => [...new Set(words)].sort();
@@ -25,7 +28,9 @@ const withFlags = ({ op, flags }: Instruction): string => [op, ...flags.toSorted
 export function describeOperation({ op, type, operands }: Instruction): string {
   const name = (part: Type): string => (elementOf(part).kind === 'int' ? 'integer' : elementOf(part).text);
   const [from, to] = [operands.at(op === 'select' ? 1 : 0)?.type ?? type, type].map(name);
-  return from === to || /^(?:store|.cmp|frexp|modf)$/.test(op) ? `${op} ${from}` : `${op} ${from} to ${to}`;
+  const { predicates, result } = traitsOf(op);
+  const namesOperand = op === 'store' || predicates || (traitsOf(op).neverRounds && result?.length === 2);
+  return from === to || namesOperand ? `${op} ${from}` : `${op} ${from} to ${to}`;
 }
 
 /** Those of `instructions` that have no like among `others`. */
@@ -36,7 +41,7 @@ function without(instructions: readonly Instruction[], others: readonly Instruct
   return instructions.filter((instruction) => {
     const index = left.indexOf(key(instruction));
     if (index >= 0) left.splice(index, 1);
-    return index < 0 && !carriers.test(instruction.op);
+    return index < 0 && !onlyCarries(instruction.op);
   });
 }
 
@@ -109,21 +114,21 @@ export function rewriteSignature(finding: Finding, cause: Cause): unknown[] {
  * Tells, without running the subject, that two findings have one cause: the same rewrite where the programs first
  * part. It errs toward telling findings apart, since each new key costs only one reduction.
  */
-export function sightingKey(finding: Finding, cause: Cause): string {
+export function rewriteKey(finding: Finding, cause: Cause): string {
   const { pass, mismatch, after } = finding;
   if (cause.sites.length > 0 && (!after || cause.class !== 'excess-precision'))
     return shortHash([pass, cause.class, distinct(cause.sites.map(describeOperation))]);
   const traces = tracesOf(finding);
-  const parting = findParting(traces);
+  const divergence = findDivergence(traces);
   const { removed, added } =
-    parting && traces.after
+    divergence && traces.after
       ? {
-          removed: rewrittenBehind(traces.before, traces.after, parting.before),
-          added: rewrittenBehind(traces.after, traces.before, parting.after),
+          removed: rewrittenBehind(traces.before, traces.after, divergence.before),
+          added: rewrittenBehind(traces.after, traces.before, divergence.after),
         }
       : rewriteOf(finding);
   const words = (instructions: readonly Instruction[]): string[] =>
-    distinct(instructions.filter(({ op }) => !carriers.test(op)).map(after ? withFlags : describeOperation));
+    distinct(instructions.filter(({ op }) => !onlyCarries(op)).map(after ? withFlags : describeOperation));
   const onlyAttributes = removed.length + added.length === 0 && after ? attributeNames(after) : [];
   return shortHash([
     pass,

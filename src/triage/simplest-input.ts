@@ -1,8 +1,8 @@
 import { fromNumber } from '../../interp/float/arithmetic.ts';
+import { thorough } from '../../interp/refinement/effort.ts';
 import type { Input, InputSlot, InputValue } from '../../interp/signature/inputs.ts';
-import type { CheckOptions } from '../check/check.ts';
-import { thorough } from '../check/effort.ts';
 import { listedInputs } from '../check/input-source.ts';
+import type { JudgeOptions } from '../check/options.ts';
 import type { Subject } from '../subjects/common/subject.ts';
 import { causeOf } from './cause.ts';
 import { type Failure, failuresOf } from './failure.ts';
@@ -58,7 +58,7 @@ function plainerInputs(slots: readonly InputSlot[], input: Input): Input[] {
 export async function withSimplestInput(
   subject: Subject,
   start: Failure,
-  link: CheckOptions['link'],
+  link: JudgeOptions['link'],
 ): Promise<Failure> {
   if (start.verdict !== 'mismatch') return start;
   const kind = causeOf(start.finding).class;
@@ -67,10 +67,10 @@ export async function withSimplestInput(
     const { shape, input } = current.finding;
     const inputs = plainerInputs(shape.slots, input);
     if (inputs.length === 0) break;
-    const givenInputs: CheckOptions['givenInputs'] = () => [listedInputs(shape, inputs)];
+    const givenInputs: JudgeOptions['givenInputs'] = () => [listedInputs(shape, inputs)];
     const failures = await failuresOf(subject, current.program, {
       effort: thorough,
-      detail: 'each-pass',
+
       link,
       givenInputs,
     });

@@ -1,7 +1,8 @@
 import type { Builder } from '../../interp/ir/builder.ts';
 import { type Instruction, isOperation } from '../../interp/ir/instructions.ts';
 import { type IrFunction, instructionsOf } from '../../interp/ir/module.ts';
-import { operations } from '../../interp/ir/operations.ts';
+import type { OperationDeclaration } from '../../interp/ir/operations.ts';
+import { operations, traitsOf } from '../../interp/ir/operations.ts';
 import { rewriteInstructions } from '../../interp/ir/rewrite.ts';
 import { doubleType, elementOf, type FloatType, floatType } from '../../interp/ir/types.ts';
 import type { Value } from '../../interp/ir/values.ts';
@@ -69,9 +70,8 @@ function contraction(preferred: number): Suspect {
   };
 }
 
-/** These give a value of their own format, or an integer, so they never round. */
-const neverRounds =
-  /^(?:frem|fpext|floor|ceil|ftrunc|round|roundeven|rint|nearbyint|m(?:in|ax)\w+|canonicalize|frexp|modf|.*\.fm[ai].*)$/;
+/** Those of a reduction are its step's. */
+const laneTraitsOf = (op: string): Partial<OperationDeclaration> => traitsOf(traitsOf(op).step ?? op);
 
 function roundingSites(fn: IrFunction, wide: FloatType): Instruction[] {
   return instructionsOf(fn).filter(
@@ -79,7 +79,7 @@ function roundingSites(fn: IrFunction, wide: FloatType): Instruction[] {
       (workingType(instruction)?.widthBits ?? 64) < wide.widthBits &&
       isOperation(instruction) &&
       operations[instruction.op].family !== 'inspect' &&
-      !neverRounds.test(instruction.op),
+      !laneTraitsOf(instruction.op).neverRounds,
   );
 }
 
@@ -87,7 +87,7 @@ const doubleRounding = (wide: FloatType): Suspect => ({
   class: 'double-rounding',
   variant: wide.text,
   // For the basic operations, a format twice as wide is provably harmless.
-  sites: (fn) => roundingSites(fn, wide).filter(({ op }) => !/^(?:fadd|fsub|fmul|fdiv|sqrt|vector\..*)$/.test(op)),
+  sites: (fn) => roundingSites(fn, wide).filter(({ op }) => !laneTraitsOf(op).basic),
   change: (fn, sites) => promote(fn, { wideType: (instruction) => (sites.has(instruction) ? wide : undefined) }),
 });
 

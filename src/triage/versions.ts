@@ -1,9 +1,9 @@
 import { InputError } from '../../interp/base/errors.ts';
 import { judgedFunctions } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
+import { thorough } from '../../interp/refinement/effort.ts';
 import { linker } from '../builtins/linker.ts';
 import { checkFunctions } from '../check/check.ts';
-import { thorough } from '../check/effort.ts';
 import { givenInputs } from '../check/given-inputs.ts';
 import { rowOfArgs } from '../check/input-rows.ts';
 import { typedInput } from '../report/replay.ts';
@@ -12,32 +12,33 @@ import type { Example } from './group.ts';
 import { crashSignature } from './signature.ts';
 
 /** `unknown` means that the tool cannot take the program or the passes, that it crashes in another way, or that the result cannot be decided. */
-export type Standing = 'wrong' | 'right' | 'unknown';
+export type VersionResult = 'wrong' | 'right' | 'unknown';
 
 /** Whether another `opt` or `llc` fails on the example too: on its input, or on any that the search finds. */
-export async function standingOf(example: Example, tool: string): Promise<Standing> {
+export async function resultWithTool(example: Example, tool: string): Promise<VersionResult> {
   if (!('tool' in example.subject)) return 'unknown';
   const module = readModule(example.files['before.ll'], 'before.ll');
   const names = judgedFunctions(module)
     .map(({ name }) => name)
     .slice(0, 1);
   const input = typedInput(example);
-  const options = { effort: thorough, detail: 'each-pass', link: linker([]) } as const;
+  const options = { effort: thorough, link: linker([]) };
   try {
     const subject = await openSubject({ ...example.subject, tool });
     const attempts = [
       ...(input ? [{ ...options, givenInputs: givenInputs.bind(undefined, [rowOfArgs(input)]) }] : []),
       options,
     ];
-    let standing: Standing = 'unknown';
+    let outcome: VersionResult = 'unknown';
     for (const attempt of attempts) {
-      const [{ verdict, reason = '' }] = await checkFunctions(subject, module, names, attempt);
+      const [result] = await checkFunctions(subject, module, names, attempt);
+      const { verdict } = result;
       // An old version may crash on a type or an intrinsic long before it gets to the fault.
-      const isAlike = verdict !== 'crash' || crashSignature(reason) === crashSignature(example.reason ?? '');
+      const isAlike = verdict !== 'crash' || crashSignature(result.reason) === crashSignature(example.reason ?? '');
       if (verdict === example.verdict && isAlike) return 'wrong';
-      standing = verdict === 'proved' || verdict === 'passed' || verdict === 'unchanged' ? 'right' : 'unknown';
+      outcome = verdict === 'proved' || verdict === 'passed' || verdict === 'unchanged' ? 'right' : 'unknown';
     }
-    return standing;
+    return outcome;
   } catch (error) {
     if (error instanceof InputError) return 'unknown';
     throw error;

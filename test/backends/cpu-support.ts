@@ -4,10 +4,11 @@ import { join } from 'node:path';
 import { afterAll } from 'vitest';
 import { judgedFunctions } from '../../interp/ir/module.ts';
 import { parseModule } from '../../interp/ir/parse/parser.ts';
+import { quick } from '../../interp/refinement/effort.ts';
 import { linker } from '../../src/builtins/linker.ts';
-import { quick } from '../../src/check/effort.ts';
+import { checkFunctions } from '../../src/check/check.ts';
 import { tripleFor } from '../../src/subjects/common/triples.ts';
-import { openBackend } from '../../src/subjects/llc/open.ts';
+import { openSubject } from '../../src/subjects/open.ts';
 import { hasTool, needTools } from '../support/environment.ts';
 
 export const scratch = mkdtempSync(join(tmpdir(), 'halfcheck-test-'));
@@ -28,7 +29,7 @@ export function needTarget(context, version, target) {
 export function backend(tool, target = 'x86_64', flags = [], timeoutMs = 120_000) {
   const options = { tool, triple: tripleFor(target), flags, timeoutMs, onlyUserModules: true };
   const key = JSON.stringify(options);
-  if (!opened.has(key)) opened.set(key, openBackend(options));
+  if (!opened.has(key)) opened.set(key, openSubject({ kind: 'llc', ...options }));
   return opened.get(key);
 }
 
@@ -36,7 +37,7 @@ export function backend(tool, target = 'x86_64', flags = [], timeoutMs = 120_000
 export async function checkText(subject, text, effort = quick) {
   const module = parseModule(text);
   const names = judgedFunctions(module).map(({ name }) => name);
-  const rulings = await (await subject).check(module, names, { effort, link: linker([]) });
+  const rulings = await checkFunctions(await subject, module, names, { effort, link: linker([]) });
   return Object.fromEntries(names.map((name, index) => [name, rulings[index]]));
 }
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { thorough } from '../../src/check/effort.ts';
+import { thorough } from '../../interp/refinement/effort.ts';
 import { targets } from '../../src/subjects/llc/targets.ts';
 import { projectPath } from '../support/environment.ts';
 import { backend, checkText, needTarget, verdictsOf } from './cpu-support.ts';

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { readModule } from '../../interp/ir/parse/parser.ts';
+import { Trace } from '../../interp/reference/trace.ts';
+import { quick } from '../../interp/refinement/effort.ts';
 import { comparePrograms, pairFunctions } from '../../src/check/compare.ts';
-import { quick } from '../../src/check/effort.ts';
 import { givenInputs } from '../../src/check/given-inputs.ts';
 import { rowOfArgs } from '../../src/check/input-rows.ts';
-import { unlessEmulatorFault, vsxFault } from '../../src/subjects/llc/emulator-faults.ts';
+import { vsxFault } from '../../src/subjects/llc/emulator-faults.ts';
 
 // The target gives what qemu does when a lane is NaN: the lowest integer in both lanes.
 const [pair] = pairFunctions(
@@ -18,20 +19,16 @@ test.each([
   ['-0.25, inf', 'mismatch'],
   ['-0.25, 1', 'mismatch'],
 ])("a wrong lane on (%s) under qemu's VSX is %s", (args, verdict) => {
-  const ruling = comparePrograms(pair, {
-    effort: quick,
-    givenInputs: (program) => givenInputs([rowOfArgs(args)], program),
-  });
-  expect(unlessEmulatorFault(ruling, vsxFault).verdict).toBe(verdict);
-  expect(unlessEmulatorFault(ruling, undefined).verdict).toBe('mismatch');
+  expect(verdictOf(pair, args)).toBe(verdict);
 });
 
-function verdictOf(text, args) {
-  const [programs] = pairFunctions(readModule(text));
+function verdictOf(given, args) {
+  const programs = typeof given === 'string' ? pairFunctions(readModule(given))[0] : given;
   const options = { effort: quick, givenInputs: (program) => givenInputs([rowOfArgs(args)], program) };
   const ruling = comparePrograms(programs, options);
   expect(ruling.verdict).toBe('mismatch');
-  return unlessEmulatorFault(ruling, vsxFault).verdict;
+  const [{ before, shape, input, mismatch }] = ruling.findings;
+  return vsxFault(new Trace(before, shape, input, mismatch.before).events) ? 'undecided' : 'mismatch';
 }
 
 test('a lane that a flag has made poison may be such a NaN', () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { InputError } from '../../interp/base/errors.ts';
 import { openRunCommand } from '../../src/subjects/command/run-command.ts';
-import { openBackend } from '../../src/subjects/llc/open.ts';
+import { openSubject } from '../../src/subjects/open.ts';
 import { SetupError } from '../../src/system/errors.ts';
 import { shellQuote } from '../../src/system/shell.ts';
 import { projectPath } from '../support/environment.ts';
@@ -61,10 +61,10 @@ describe('a faulty llc', () => {
     needTarget(context, 22, 'wasm32');
     const notices = [];
     const options = { tool: 'llc-22', triple: 'wasm32-unknown-unknown', flags: [], timeoutMs: 120_000 };
-    const { generation } = await openBackend({ ...options, onWarning: (notice) => notices.push(notice) });
-    expect(generation.without).toEqual(['bfloat']);
-    expect(generation.withoutOperations).toContain('fptrunc.round');
-    expect(generation.withoutOperations).not.toContain('fma');
+    const { accepts } = await openSubject({ kind: 'llc', ...options }, (notice) => notices.push(notice));
+    expect(accepts.without).toEqual(['bfloat']);
+    expect(accepts.withoutOperations).toContain('fptrunc.round');
+    expect(accepts.withoutOperations).not.toContain('fma');
     expect(notices).toEqual([expect.stringContaining('cannot compile bfloat')]);
   });
 

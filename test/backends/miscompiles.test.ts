@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { thorough } from '../../src/check/effort.ts';
+import { thorough } from '../../interp/refinement/effort.ts';
 import { architectureOf } from '../../src/subjects/common/triples.ts';
 import { causeOf } from '../../src/triage/cause.ts';
 import { fixturePath } from '../support/environment.ts';

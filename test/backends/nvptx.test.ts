@@ -2,22 +2,24 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { generateProgram } from '../../fuzz/generator/program.ts';
 import { randomFor } from '../../fuzz/random.ts';
+import { resultOf } from '../../interp/ir/instructions.ts';
 import { judgedFunctions } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
-import { quick } from '../../src/check/effort.ts';
-import { openBackend } from '../../src/subjects/llc/open.ts';
-import { resultOf } from '../../src/triage/evidence.ts';
+import { quick } from '../../interp/refinement/effort.ts';
+import { checkFunctions } from '../../src/check/check.ts';
+import { openSubject } from '../../src/subjects/open.ts';
 import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
 import { fixturePath, needShared, needTools, sharedPath } from '../support/environment.ts';
 
 const file = scratchFiles();
-const open = (tool, flags) => openBackend({ tool, triple: 'nvptx64-nvidia-cuda', flags, timeoutMs: 120_000 });
+const open = (tool, flags) =>
+  openSubject({ kind: 'llc', tool, triple: 'nvptx64-nvidia-cuda', flags, timeoutMs: 120_000 });
 
 async function check(backend, module) {
   const names = judgedFunctions(module).map(({ name }) => name);
-  const rulings = await backend.check(module, names, { effort: quick });
+  const rulings = await checkFunctions(backend, module, names, { effort: quick });
   return rulings.map((ruling, index) => resultOf('', names[index], ruling, []));
 }
 
@@ -39,7 +41,7 @@ test.for([
   needTools(context, tool);
   const backend = await open(tool, flags.split(' '));
   const programs = Array.from({ length: 60 }, (_, index) =>
-    generateProgram(randomFor(1, index), `f${index}`, backend.generation),
+    generateProgram(randomFor(1, index), `f${index}`, backend.accepts),
   );
   const results = await check(backend, mergeModules(programs.map(({ module }) => module)));
   const knownFault = /frem|llvm\.(?:fma|fmuladd|ldexp)|fpto.i .* to (?:<\d+ x )?i1\b|itofp .* to (?:<\d+ x )?bfloat/;

@@ -1,8 +1,8 @@
 import { programOf } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
+import { quick } from '../../interp/refinement/effort.ts';
 import { linker } from '../../src/builtins/linker.ts';
 import { comparePrograms, pairFunctions } from '../../src/check/compare.ts';
-import { quick } from '../../src/check/effort.ts';
 import { execute, showExecution } from '../../src/check/execution.ts';
 import { givenInputs } from '../../src/check/given-inputs.ts';
 import { rowOfArgs } from '../../src/check/input-rows.ts';

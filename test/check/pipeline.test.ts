@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { programOf } from '../../interp/ir/module.ts';
 import { parseModule } from '../../interp/ir/parse/parser.ts';
+import { quick } from '../../interp/refinement/effort.ts';
 import { InputBatch } from '../../interp/signature/inputs.ts';
 import { inputShape } from '../../interp/signature/shape.ts';
-import { quick } from '../../src/check/effort.ts';
 import { judgeStages } from '../../src/check/pipeline.ts';
 
 const program = (body) => programOf(parseModule(`define i16 @f(i16 %a) {\n${body}\n}`), 'f');

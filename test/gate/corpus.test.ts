@@ -1,17 +1,18 @@
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { features } from '../../fuzz/generator/draft/features.ts';
 import { programOf } from '../../interp/ir/module.ts';
+import { features, lacking, needsOf } from '../../interp/ir/needs.ts';
 import { floatOperations } from '../../interp/ir/operations.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { extract } from '../../interp/ir/reach.ts';
 import { unsupportedReason } from '../../interp/semantics/support.ts';
-import { corpusSources } from '../../src/campaign/fixed-source.ts';
+import { corpusFiles, moduleOf } from '../../src/campaign/fixed-source.ts';
 import { allInstructions } from '../../src/triage/signature.ts';
 import { needTools } from '../support/environment.ts';
 import { gateJson, only } from './support.ts';
 
-const sources = await corpusSources({});
+const sources = (await corpusFiles()).map((file) => ({ module: moduleOf(file), names: file.names }));
+const isTaken = (program, accepts) => lacking(needsOf(program), accepts) === undefined;
 const programs = sources.flatMap(({ module, names }) => names.map((name) => programOf(module, name)));
 
 describe('the corpus', () => {
@@ -25,11 +26,11 @@ describe('the corpus', () => {
 
   test.for([16, 22])('gives LLVM %i only what it reads', async (llvmVersion, context) => {
     needTools(context, `llvm-as-${llvmVersion}`);
-    for (const { module, names, obstacles } of await corpusSources({ llvmVersion })) {
+    for (const { module, names } of sources) {
       const input = printModule(
         extract(
           module,
-          names.filter((name) => !obstacles.has(name)),
+          names.filter((name) => isTaken(programOf(module, name), { llvmVersion })),
         ),
       );
       expect(spawnSync(`llvm-as-${llvmVersion}`, ['-disable-output'], { input, encoding: 'utf8' }).stderr).toBe('');
@@ -37,7 +38,7 @@ describe('the corpus', () => {
   });
 
   test.each(features)('has programs that --without %s leaves out', async (feature) => {
-    const left = (await corpusSources({ without: [feature] })).flatMap(({ obstacles }) => [...obstacles.keys()]);
+    const left = programs.filter((program) => !isTaken(program, { without: [feature] })).map(({ fn }) => fn.name);
     expect(left).not.toHaveLength(0);
     expect(left).not.toContain('fadd');
   });

@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { thorough } from '../../src/check/effort.ts';
 import { fixturePath, hasTool, needTools } from '../support/environment.ts';
 import { checkFiles } from './support.ts';
 
@@ -22,6 +21,6 @@ test.for(cases)('%s is caught in LLVM %i', async ([name, version, { passes, flag
   const tool = `opt-${version}`;
   if (!versionsInCi.includes(version) && !hasTool(tool)) context.skip(`needs ${tool}`);
   needTools(context, tool);
-  const results = await checkFiles([fixturePath(`miscompiles/${name}/input.ll`)], { tool, passes, flags }, thorough);
+  const results = await checkFiles([fixturePath(`miscompiles/${name}/input.ll`)], { tool, passes, flags }, 'thorough');
   expect(results).toContainEqual(expect.objectContaining({ verdict: 'mismatch' }));
 });

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { quick } from '../../src/check/effort.ts';
 import { fixturePath, needShared, needTools, sharedPath } from '../support/environment.ts';
 import { checkFiles } from './support.ts';
 
@@ -35,7 +34,7 @@ test.for([16, 22])(
     const results = await checkFiles(
       filesAcceptedBy(version),
       { tool: `opt-${version}`, passes: 'default<O2>' },
-      quick,
+      'quick',
     );
     const having = (...verdicts) => results.filter(({ verdict }) => verdicts.includes(verdict));
     const findings = having('mismatch', 'crash');

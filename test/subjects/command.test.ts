@@ -5,6 +5,7 @@ import { printFunction } from '../../interp/ir/printer.ts';
 import { openCommand } from '../../src/subjects/command/command.ts';
 import { SetupError, SubjectCrash } from '../../src/system/errors.ts';
 import { needTools } from '../support/environment.ts';
+import { stagesOf } from './support.ts';
 
 const operations = ['fadd', 'fsub', 'fmul', 'fdiv', 'frem'];
 const define = (op) => `define half @${op}_of(half %x) {\n  %r = ${op} half %x, %x\n  ret half %r\n}\n`;
@@ -12,7 +13,7 @@ const module = readModule(`; As written.\n${operations.map(define).join('')}`, '
 const names = operations.map((op) => `${op}_of`);
 
 const open = (command, timeoutMs = 120_000) => openCommand({ command, timeoutMs });
-const transform = async (command, timeoutMs) => (await open(command, timeoutMs)).transform(module, names, 'each-pass');
+const transform = async (command, timeoutMs) => stagesOf(await open(command, timeoutMs), module, names, 'each-pass');
 const rewrite = "sed 's/= fadd/= fsub/'";
 
 test.for([rewrite, `${rewrite} {in}`, `${rewrite} > {out}`, `${rewrite} "{in}" > '{out}'`])('%s', async (command) => {
@@ -43,13 +44,13 @@ test.for([
 test('a hang is a crash', async () => {
   // Two functions only, as each batch that holds the hanging one waits out the limit.
   const subject = await open('grep -q fdiv {in} && sleep 600; cat {in}', 5000);
-  const results = await subject.transform(module, ['fdiv_of', 'frem_of'], 'each-pass');
+  const results = await stagesOf(subject, module, ['fdiv_of', 'frem_of'], 'each-pass');
   expect(results.map(({ crash }) => crash?.message)).toEqual(['timed out after 5 s', undefined]);
 });
 
 test('a lost function is a crash, unless it may be dropped', async () => {
   const two = readModule(define('fadd') + define('fmul').replace('define', 'define linkonce_odr'));
-  const [strong, weak] = await (await open('true {in} {out}')).transform(two, ['fadd_of', 'fmul_of'], 'each-pass');
+  const [strong, weak] = await stagesOf(await open('true {in} {out}'), two, ['fadd_of', 'fmul_of'], 'each-pass');
   expect(strong.crash.message).toContain('missing');
   expect(weak).toEqual({ steps: [], unsupported: expect.stringContaining('linkonce_odr') });
 });
@@ -63,10 +64,10 @@ test('valid output that is past our limits is unsupported', async (context) => {
 
 test('input that the command cannot read is no crash', async () => {
   const subject = await open('grep -q fdiv {in} && { echo {in}:2:1: error: no fdiv >&2; exit 1; }; cat {in}');
-  await expect(subject.transform(module, names, 'each-pass')).rejects.toThrow(
+  await expect(stagesOf(subject, module, names, 'each-pass')).rejects.toThrow(
     /cannot read five.ll: input:2:1: error: no fdiv/,
   );
-  const results = await subject.transform({ ...module, source: undefined }, names, 'each-pass');
+  const results = await stagesOf(subject, { ...module, source: undefined }, names, 'each-pass');
   expect(results.filter(({ unsupported }) => unsupported)).toEqual([results[3]]);
 });
 

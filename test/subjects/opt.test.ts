@@ -15,6 +15,7 @@ import { onlyPassOf, withoutFixpointCheck } from '../../src/subjects/opt/passes.
 import { SetupError } from '../../src/system/errors.ts';
 import { withTemporaryFolder } from '../../src/system/temporary-folder.ts';
 import { fixturePath, needTools, projectPath } from '../support/environment.ts';
+import { stagesOf } from './support.ts';
 
 const open = (tool, passes, more = {}) => openOpt({ tool, passes, flags: [], timeoutMs: 120_000, ...more });
 const namesIn = (module) => judgedFunctions(module).map(({ name }) => name);
@@ -22,7 +23,7 @@ const passesOf = ({ steps }) => steps.map(({ pass }) => pass);
 const moduleNamed = (name) => readModule(readFileSync(fixturePath(`modules/${name}.ll`), 'utf8'));
 
 async function transform(tool, passes, module, detail = 'each-pass', more = {}) {
-  return (await open(tool, passes, more)).transform(module, namesIn(module), detail);
+  return stagesOf(await open(tool, passes, more), module, namesIn(module), detail);
 }
 
 /** The steps that opt shows when it is run without dumps on longer and longer parts of the pipeline. */

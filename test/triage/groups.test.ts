@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { standingOf } from '../../src/triage/versions.ts';
+import { resultWithTool } from '../../src/triage/versions.ts';
 import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
 import { needTools } from '../support/environment.ts';
 import { reduceText } from './support.ts';
@@ -28,7 +28,10 @@ test('a fault that LLVM has mended is wrong in the old version only', async (con
     ret float %r
   }`;
   const example = await reduceText(text, { kind: 'opt', tool: 'opt-16', passes: 'instcombine' });
-  expect([await standingOf(example, 'opt-16'), await standingOf(example, 'opt-22')]).toEqual(['wrong', 'right']);
+  expect([await resultWithTool(example, 'opt-16'), await resultWithTool(example, 'opt-22')]).toEqual([
+    'wrong',
+    'right',
+  ]);
 });
 
 test('triage lists the worst first, and tries each group on other versions', async (context) => {

@@ -1,15 +1,16 @@
 import { expect, test } from 'vitest';
 import { instructionsOf, programOf } from '../../interp/ir/module.ts';
 import { parseModule } from '../../interp/ir/parse/parser.ts';
-import { quick } from '../../src/check/effort.ts';
+import { quick } from '../../interp/refinement/effort.ts';
+import { checkTogether, confirmAlone } from '../../src/check/check.ts';
 import { openRunCommand } from '../../src/subjects/command/run-command.ts';
 import { shellQuote } from '../../src/system/shell.ts';
-import { failuresOf, standsAlone } from '../../src/triage/failure.ts';
+import { failuresOf } from '../../src/triage/failure.ts';
 import { failingParts } from '../../src/triage/localise.ts';
 import { backend, needTarget, script } from '../backends/cpu-support.ts';
 import { projectPath } from '../support/environment.ts';
 
-const options = { effort: quick, detail: 'each-pass', unconfirmed: true };
+const options = { effort: quick };
 
 test('a wrong number is put down to the operation that makes it, not to a milder fault beside it', async (context) => {
   needTarget(context, 22, 'x86_64');
@@ -33,7 +34,7 @@ test('a result that is wrong only among other inputs does not stand', async (con
   const runner = script('stateful', `${shellQuote(projectPath('examples/runner.sh'))} "$@" && { ${spoil}; }`);
   const subject = await openRunCommand({ command: `${shellQuote(runner)} {in} {inputs} {out}`, timeoutMs: 120_000 });
   const program = programOf(parseModule('define i32 @f(i32 %a) {\n ret i32 %a\n}'), 'f');
-  const [failure] = await failuresOf(subject, program, options);
-  expect(failure.verdict).toBe('mismatch');
-  expect(await standsAlone(subject, failure, undefined)).toBe(false);
+  const [{ findings }] = await checkTogether(subject, program.module, ['f'], options);
+  expect(findings).toHaveLength(1);
+  expect(await confirmAlone(subject, program, findings[0], options)).toBeUndefined();
 });

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { linkSync, readFileSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { quick } from '../../src/check/effort.ts';
+import { quick } from '../../interp/refinement/effort.ts';
 import { bury } from '../support/bury.js';
 import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
 import { needTools } from '../support/environment.ts';

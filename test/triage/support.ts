@@ -1,7 +1,7 @@
 import { judgedFunctions } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
+import { thorough } from '../../interp/refinement/effort.ts';
 import { linker } from '../../src/builtins/linker.ts';
-import { thorough } from '../../src/check/effort.ts';
 import { openSubject } from '../../src/subjects/open.ts';
 import { reduceModule } from '../../src/triage/reduce-program.ts';
 

@@ -3,6 +3,7 @@ import { type Attribute, noAttributes } from '../../../interp/ir/attributes.ts';
 import { Builder, nameSupply, type OperationOptions, plainFunction } from '../../../interp/ir/builder.ts';
 import { type Instruction, isOperation } from '../../../interp/ir/instructions.ts';
 import type { Block, GlobalVariable, IrFunction, Parameter } from '../../../interp/ir/module.ts';
+import type { Feature } from '../../../interp/ir/needs.ts';
 import { type OperationName, operations } from '../../../interp/ir/operations.ts';
 import {
   type PointerType,
@@ -15,7 +16,6 @@ import {
 import { local, type Value } from '../../../interp/ir/values.ts';
 import { chance, pick } from '../../random.ts';
 import type { Constants } from './constants.ts';
-import type { Feature } from './features.ts';
 import { drawFlags } from './flags.ts';
 import { allowsOperation, type Profile } from './profile.ts';
 import { times } from './weights.ts';

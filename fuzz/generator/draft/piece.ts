@@ -1,7 +1,7 @@
+import type { Feature } from '../../../interp/ir/needs.ts';
 import { elementOf, i1, type Type } from '../../../interp/ir/types.ts';
 import type { Value } from '../../../interp/ir/values.ts';
 import type { Draft } from './draft.ts';
-import type { Feature } from './features.ts';
 
 /** A vector is of its element's kind. */
 export type Kind = 'float' | 'int' | 'bool' | 'aggregate';

@@ -1,5 +1,6 @@
 import type { Random } from 'fast-check';
 import { type Flag, fastMathFlags, valueFlags } from '../../../interp/ir/flags.ts';
+import { type Feature, features, permits } from '../../../interp/ir/needs.ts';
 import { type OperationName, operations } from '../../../interp/ir/operations.ts';
 import {
   bfloatType,
@@ -11,7 +12,7 @@ import {
   intType,
 } from '../../../interp/ir/types.ts';
 import { chance, pick } from '../../random.ts';
-import { type Feature, features, type GeneratorOptions, permits } from './features.ts';
+import type { GeneratorOptions } from './options.ts';
 import { times, weighted } from './weights.ts';
 
 /** What one program is made of. Few ingredients, used often, meet each other more than many used once. */

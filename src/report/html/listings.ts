@@ -24,12 +24,12 @@ export function irDiff(before: string, after: string): Markup {
   return html`<pre class="diff">${lines}</pre>`;
 }
 
-type Row = readonly [before: TraceLine | undefined, after: TraceLine | undefined];
+type ListingRow = readonly [before: TraceLine | undefined, after: TraceLine | undefined];
 
 /** Lines that define the same name stand level. */
-function levelRows(before: readonly TraceLine[], after: readonly TraceLine[]): Row[] {
+function levelRows(before: readonly TraceLine[], after: readonly TraceLine[]): ListingRow[] {
   const rest = [[...before], [...after]];
-  const rows: Row[] = [];
+  const rows: ListingRow[] = [];
   let unmatched = [0, 0];
   const take = (counts: readonly number[]): void => {
     const [left, right] = rest.map((lines, side) => lines.splice(0, counts[side]));

@@ -3,13 +3,14 @@ import { join } from 'node:path';
 import { InputError } from '../../../interp/base/errors.ts';
 import { inputLimits } from '../../../interp/base/limits.ts';
 import { SetupError } from '../../system/errors.ts';
-import { findExecutable, hashOfTool } from '../../system/executables.ts';
+import { hashOfTool, installedVersions } from '../../system/executables.ts';
 import { shellQuote } from '../../system/shell.ts';
 import { withTemporaryFolder } from '../../system/temporary-folder.ts';
 import { runTool, type ToolResult } from '../../system/tool.ts';
 import { describeFailure, firstLine, logTail, refusalIn, stableLine, succeeded } from '../../system/tool-failure.ts';
-import { applyToModule, inOneStep, type Runner, transformAll } from '../common/ir-tool.ts';
-import type { Transform } from '../common/subject.ts';
+import { applyToModule, compileWith, inOneStage, type Runner } from '../common/ir-tool.ts';
+import type { Subject } from '../common/subject.ts';
+import { crashed } from '../common/subject.ts';
 
 export interface CommandOptions {
   /** A line for the shell. Without `{in}` the IR goes to its standard input; without `{out}` it is read from its output. */
@@ -19,7 +20,7 @@ export interface CommandOptions {
 
 const inputFile = 'halfcheck-input.ll';
 const probeModule = 'define half @probe(half %x) {\n  ret half %x\n}\n';
-const probeTimeoutMs = 2000;
+const probeTimeoutMs = 10_000;
 const verifierTimeoutMs = 60_000;
 const bitcodeMagic = Buffer.from([0x42, 0x43, 0xc0, 0xde]);
 /** What a shell returns for a command that it cannot execute or find. */
@@ -54,8 +55,7 @@ function runCommand({ command, timeoutMs }: CommandOptions, text: string): Promi
 
 /** Asks the newest LLVM that is installed. With none, our own parser's word stands. */
 async function isValidForLlvm(text: string): Promise<boolean> {
-  const suffixes = [...Array.from({ length: 28 }, (_, back) => `-${40 - back}`), ''];
-  const assembler = suffixes.map((suffix) => `llvm-as${suffix}`).find(findExecutable);
+  const [assembler] = installedVersions('llvm-as');
   if (assembler === undefined) return false;
   return succeeded(await runTool(assembler, ['-disable-output'], { input: text, timeoutMs: verifierTimeoutMs }));
 }
@@ -71,7 +71,7 @@ async function probe({ command, timeoutMs }: CommandOptions): Promise<void> {
 }
 
 /** Any IR-to-IR command as a subject of one pass. */
-export async function openCommand(options: CommandOptions): Promise<Transform> {
+export async function openCommand(options: CommandOptions): Promise<Subject> {
   await probe(options);
   const { command, timeoutMs } = options;
   const runner: Runner = {
@@ -85,11 +85,8 @@ export async function openCommand(options: CommandOptions): Promise<Transform> {
         'input',
       ),
     isValid: isValidForLlvm,
-    read: async ({ module, names }, output) => names.map((name) => inOneStep(module, output, name, command)),
-    explain: async (_, failed) => ({
-      steps: [],
-      crash: { pass: command, message: describeFailure(failed, timeoutMs) },
-    }),
+    read: async ({ module, names }, output) => names.map((name) => inOneStage(module, output, name, command)),
+    explain: async (_, failed) => crashed(command, describeFailure(failed, timeoutMs)),
   };
   return {
     kind: 'transform',
@@ -97,10 +94,9 @@ export async function openCommand(options: CommandOptions): Promise<Transform> {
     pipeline: options.command,
     sharesRuns: true,
     description: command,
-    version: undefined,
-    llvmVersion: undefined,
+    accepts: {},
     hash: await hashOfTool(command.trim().split(/\s+/)[0]),
     apply: (module) => applyToModule(runner, module),
-    transform: (module, names) => transformAll(runner, module, names),
+    compile: (module, names) => compileWith(runner, module, names),
   };
 }

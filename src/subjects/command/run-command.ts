@@ -1,18 +1,18 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../../interp/base/errors.ts';
-import { checkOnMachine } from '../../check/native.ts';
-import { SetupError } from '../../system/errors.ts';
+import { programsOf } from '../../../interp/ir/module.ts';
+import { SetupError, ToolFailure } from '../../system/errors.ts';
 import { hashOfTool } from '../../system/executables.ts';
 import { shellQuote } from '../../system/shell.ts';
-import { Failure } from '../../system/split-batch.ts';
 import { runTool } from '../../system/tool.ts';
 import { firstLine, logTail, stableLine } from '../../system/tool-failure.ts';
 import { llcFailure } from '../common/llc-failure.ts';
-import type { Backend } from '../common/subject.ts';
+import { compileNative } from '../common/native-code.ts';
+import type { Subject } from '../common/subject.ts';
 import { throughFiles } from '../native/block-files.ts';
 import type { Machine } from '../native/machine.ts';
-import { describeSmoke, smoke } from '../native/smoke.ts';
+import { smoke } from '../native/smoke.ts';
 
 export interface RunCommandOptions {
   /** A line for the shell, with `{in}`, `{inputs}` and `{out}`. */
@@ -39,12 +39,12 @@ function machineFor({ command, triple, timeoutMs, onWarning }: RunCommandOptions
     dataLayout: undefined,
     fallbackLayout: naturalLayout,
     llvmVersion: undefined,
-    ownNans: true,
+
     onWarning,
     load: async (text, folder) => {
       const file = join(folder, 'functions.ll');
       writeFileSync(file, text);
-      let failure: Failure | undefined;
+      let failure: ToolFailure | undefined;
       const executable = throughFiles(folder, timeoutMs, async (paths) => {
         const result = await runTool(fillIn(command, { in: file, ...paths }), [], { timeoutMs, shell: true });
         if (notRunnable.includes(result.status ?? 0))
@@ -53,23 +53,23 @@ function machineFor({ command, triple, timeoutMs, onWarning }: RunCommandOptions
         return result;
       });
       // A run without inputs tells what the command cannot compile from what it cannot run.
-      return (await executable([])) instanceof Failure ? (failure as Failure) : executable;
+      return (await executable([])) instanceof ToolFailure ? (failure as ToolFailure) : executable;
     },
   };
 }
 
 /** Any command that compiles a module and runs it on blocks of inputs. */
-export async function openRunCommand(options: RunCommandOptions): Promise<Backend> {
+export async function openRunCommand(options: RunCommandOptions): Promise<Subject> {
   const { command, triple, onWarning } = options;
-  const lacking = placeholders.find((name) => !command.includes(`{${name}}`));
-  if (lacking) throw new InputError(`--run-cmd lacks {${lacking}}; it is like 'my-runner {in} {inputs} {out}'`);
+  const absent = placeholders.find((name) => !command.includes(`{${name}}`));
+  if (absent) throw new InputError(`--run-cmd lacks {${absent}}; it is like 'my-runner {in} {inputs} {out}'`);
   const machine = machineFor(options);
-  const rulings = await smoke(machine, ['integers', 'half', 'bfloat']);
-  const lacksBfloat = rulings.get('bfloat')?.verdict === 'crash';
-  for (const [name, ruling] of rulings) {
-    if (ruling.verdict === 'passed' || (name === 'bfloat' && lacksBfloat)) continue;
+  const problems = await smoke(machine, ['integers', 'half', 'bfloat']);
+  const lacksBfloat = problems.get('bfloat')?.kind === 'crash';
+  for (const [name, problem] of problems) {
+    if (!problem || (name === 'bfloat' && lacksBfloat)) continue;
     throw new SetupError(
-      `the smoke test of '${firstLine(command)}' failed: ${describeSmoke(name, ruling)}. Check it against the blocks ` +
+      `the smoke test of '${firstLine(command)}' failed: ${problem.reason}. Check it against the blocks ` +
         'in docs/targets.md, and that its conversion helpers take half and bfloat as its compiler passes them',
     );
   }
@@ -78,13 +78,11 @@ export async function openRunCommand(options: RunCommandOptions): Promise<Backen
     kind: 'backend',
     pipeline: command,
     description: command,
-    version: undefined,
-    llvmVersion: undefined,
+    sharesRuns: true,
     hash: await hashOfTool(command.trim().split(/\s+/)[0]),
-    generation: { triple, without: lacksBfloat ? ['bfloat'] : [] },
-    outputName: undefined,
+    accepts: { triple, without: lacksBfloat ? ['bfloat'] : [] },
     commandFor: (file) => `halfcheck check ${shellQuote(file)} --run-cmd ${shellQuote(command)}`,
     apply: () => Promise.reject(new InputError('--run-cmd gives results, and no code that could be printed')),
-    check: (module, names, judging) => checkOnMachine(machine, module, names, judging),
+    compile: (module, names, request) => compileNative(machine, { ownNans: true }, programsOf(module, names), request),
   };
 }

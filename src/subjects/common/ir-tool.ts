@@ -6,10 +6,12 @@ import { KnownBodies } from '../../../interp/ir/parse/known-bodies.ts';
 import { rereadModule } from '../../../interp/ir/parse/parser.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
 import { SubjectCrash } from '../../system/errors.ts';
-import { chunks } from '../../system/split-batch.ts';
+import type { BatchFailure } from '../../system/split-batch.ts';
+import { chunks, splitOnFailure } from '../../system/split-batch.ts';
 import type { ToolResult } from '../../system/tool.ts';
 import { describeFailure, succeeded } from '../../system/tool-failure.ts';
-import type { Step, Transformation } from './subject.ts';
+import type { Compiled, Stage } from './subject.ts';
+import { crashed, declined, irStage } from './subject.ts';
 
 /** Functions that go to a tool together. */
 export interface Batch {
@@ -32,12 +34,12 @@ export interface Runner {
   refusalOf(text: string, failed?: ToolResult): Promise<string | undefined>;
   /** Whether LLVM itself accepts output that we cannot read. */
   isValid(output: string): Promise<boolean>;
-  /** One transformation for each function of the batch. */
-  read(batch: Batch, output: Module, result: ToolResult): Promise<Transformation[]>;
+  /** One for each function of the batch. */
+  read(batch: Batch, output: Module, result: ToolResult): Promise<Compiled[]>;
   /** The function that the tool was working on when it crashed, if that can be told. */
   culpritOf?(batch: Batch, failed: ToolResult): Promise<string | undefined>;
   /** For a batch of one function on which the tool failed. */
-  explain(batch: Batch, failed: ToolResult): Promise<Transformation>;
+  explain(batch: Batch, failed: ToolResult): Promise<Compiled>;
 }
 
 const textOf = (module: Module): string => module.source?.text ?? printModule(module);
@@ -69,19 +71,19 @@ function refusedError({ description }: Runner, module: Module, complaint: string
   return new InputError(`${description} cannot read ${module.source?.file ?? 'the module'}: ${complaint}`);
 }
 
-/** The verdict on a function that the output lacks. */
-export function missingFunction({ linkage }: IrFunction, pass: string, steps: readonly Step[] = []): Transformation {
+/** For a function that the output lacks. */
+export function missingFunction({ linkage }: IrFunction, pass: string, stages: readonly Stage[] = []): Compiled {
   const droppable = linkage.find((word) => /^(?:linkonce|internal|private|available_externally)/.test(word));
-  if (droppable) return { steps, unsupported: `the subject dropped it, as its ${droppable} linkage allows` };
-  return { steps, crash: { pass, message: 'the function is missing from the output' } };
+  if (droppable) return declined(`the subject dropped it, as its ${droppable} linkage allows`, stages);
+  return crashed(pass, 'the function is missing from the output', stages);
 }
 
-/** At most one step, straight from the input to the output. */
-export function inOneStep(input: Module, output: Module, name: string, pass: string): Transformation {
+/** At most one stage, straight from the input to the output. */
+export function inOneStage(input: Module, output: Module, name: string, pass: string): Compiled {
   const [before, after] = [programOf(input, name), programOf(output, name)];
-  if (!before) return { steps: [], unsupported: 'the subject knows it by another name' };
+  if (!before) return declined('the subject knows it by another name');
   if (!after) return missingFunction(before.fn, pass);
-  return { steps: fingerprint(before) === fingerprint(after) ? [] : [{ pass, program: after }] };
+  return { stages: fingerprint(before) === fingerprint(after) ? [] : [irStage(pass, after)] };
 }
 
 const acceptedFiles = new WeakMap<object, Set<string>>();
@@ -95,59 +97,34 @@ async function insistFileIsRead(runner: Runner, module: Module): Promise<void> {
   acceptedFiles.set(source, new Set(acceptedFiles.get(source)).add(runner.description));
 }
 
-/** For a batch on which the tool failed. Setting the culprit apart takes a few starts of it, and splitting takes many. */
-async function transformInParts(
-  runner: Runner,
-  module: Module,
-  batch: Batch,
-  failed: ToolResult,
-): Promise<Transformation[]> {
-  const { names } = batch;
-  const culprit = succeeded(failed) || failed.timedOut ? undefined : await runner.culpritOf?.(batch, failed);
-  const at = culprit === undefined ? -1 : names.indexOf(culprit);
-  const [alone] = at >= 0 ? await transformBatch(runner, module, [names[at]]) : [];
-  if (alone?.crash) return (await transformBatch(runner, module, names.toSpliced(at, 1))).toSpliced(at, 0, alone);
-  const all: Transformation[] = [];
-  // Each level of splitting costs a hang one more time-out, so a hang gets few levels.
-  for (const part of chunks(names, Math.ceil(names.length / (failed.timedOut ? 64 : 4))))
-    all.push(...(await transformBatch(runner, module, part)));
-  return all;
-}
-
-/** Runs the functions together, and splits the batch until each failure is that of one function alone. */
-export async function transformBatch(
-  runner: Runner,
-  module: Module,
-  names: readonly string[],
-): Promise<Transformation[]> {
+async function attempt(runner: Runner, module: Module, names: readonly string[]): Promise<Compiled[] | BatchFailure> {
   const batch = batchOf(module, names);
   const result = await runner.run(batch.text);
   const printed = succeeded(result) ? result.stdout.toString() : undefined;
   const output = printed === undefined ? undefined : readPrinted(printed, batch.known);
   if (typeof output === 'object') return runner.read(batch, output, result);
+
   // Only a user's file can be at fault as a whole, so of other batches the question is put to the last function.
   const isWorthAsking = printed === undefined && (names.length === 1 || module.source !== undefined);
   const complaint = isWorthAsking ? await runner.refusalOf(batch.text, result) : undefined;
   if (complaint) await insistFileIsRead(runner, module);
-  if (names.length > 1) return transformInParts(runner, module, batch, result);
-  if (complaint)
-    return [{ steps: [], unsupported: `the subject cannot read it: ${complaint.replace(/^.*?error: /, '')}` }];
+  if (names.length > 1) {
+    const culprit = succeeded(result) || result.timedOut ? undefined : await runner.culpritOf?.(batch, result);
+    return { culprit: culprit === undefined ? -1 : names.indexOf(culprit), timedOut: result.timedOut };
+  }
+  if (complaint) return [declined(`the subject cannot read it: ${complaint.replace(/^.*?error: /, '')}`)];
   if (printed === undefined) return [await runner.explain(batch, result)];
-  if (await runner.isValid(printed))
-    return [{ steps: [], unsupported: `the subject's output cannot be read: ${output}` }];
-  return [{ steps: [], crash: { pass: runner.pass, message: `printed invalid IR: ${output}` } }];
+  if (await runner.isValid(printed)) return [declined(`the subject's output cannot be read: ${output}`)];
+  return [crashed(runner.pass, `printed invalid IR: ${output}`)];
 }
 
 /** Output is parsed a batch at a time, and a failure costs a batch; beyond this, a tool's start-up no longer shows. */
-const plainBatchSize = 250;
+const batchSize = 250;
 
-export async function transformAll(
-  runner: Runner,
-  module: Module,
-  names: readonly string[],
-): Promise<Transformation[]> {
-  const all: Transformation[] = [];
-  for (const part of chunks(names, plainBatchSize)) all.push(...(await transformBatch(runner, module, part)));
+export async function compileWith(runner: Runner, module: Module, names: readonly string[]): Promise<Compiled[]> {
+  const all: Compiled[] = [];
+  for (const part of chunks(names, batchSize))
+    all.push(...(await splitOnFailure(part, (some) => attempt(runner, module, some))));
   return all;
 }
 

@@ -1,4 +1,4 @@
-import { Failure } from '../../system/split-batch.ts';
+import { ToolFailure } from '../../system/errors.ts';
 import type { ToolResult } from '../../system/tool.ts';
 import { describeFailure, logTail, refusalIn } from '../../system/tool-failure.ts';
 
@@ -14,14 +14,14 @@ function generalise(message: string): string {
 }
 
 /** What a failed run of llc on standard input says of its cause. */
-export function llcFailure(result: ToolResult, timeoutMs: number): Failure {
+export function llcFailure(result: ToolResult, timeoutMs: number): ToolFailure {
   const refusal = refusalIn(result, '<stdin>');
   if (refusal)
-    return new Failure('unsupported', `llc cannot read it: ${generalise(refusal.replace(/^.*error: /, ''))}`);
+    return new ToolFailure('unsupported', `llc cannot read it: ${generalise(refusal.replace(/^.*error: /, ''))}`);
   const log = logTail(result);
   const [, pass, running] = [...log.matchAll(/^\d+\.\s+Running pass '(.*)' on function '@"?(.*?)"?'$/gm)].at(-1) ?? [];
   const named = log.match(/^In function: (.*)/m) ?? log.match(/\bin function:? '?([^\s')]+)/);
   const message = generalise(describeFailure(result, timeoutMs));
   const place = pass !== undefined && message.startsWith('killed by') ? ` in ${pass}` : '';
-  return new Failure('crash', message + place, running ?? named?.[1]);
+  return new ToolFailure('crash', message + place, { symbol: running ?? named?.[1] });
 }

@@ -1,70 +1,107 @@
-import type { GeneratorOptions } from '../../../fuzz/generator/draft/features.ts';
+import type { GeneratorOptions } from '../../../fuzz/generator/draft/options.ts';
 import type { Module, Program } from '../../../interp/ir/module.ts';
-import type { JudgeOptions } from '../../check/pipeline.ts';
-import type { Ruling } from '../../check/verdict.ts';
+import type { Trace } from '../../../interp/reference/trace.ts';
+import type { InputShape } from '../../../interp/signature/shape.ts';
+import { ToolFailure } from '../../system/errors.ts';
+import type { NativeEntry } from '../native/entries.ts';
 
-/** A function as one pass left it. */
-export interface Step {
-  readonly pass: string;
+/** How a target's results are read. */
+export interface TargetRules {
+  /** Whether a computed NaN may have all its fraction bits set, as on some GPUs. */
+  readonly ownNans?: boolean;
+  /** Given what the old program did on a failing input, says why the emulator may be at fault, if it may. */
+  readonly emulatorFault?: (events: Trace['events']) => string | undefined;
+}
+
+/** Every behaviour of it must be one that the old program allows. */
+interface IrCode {
+  readonly kind: 'ir';
   readonly program: Program;
 }
 
-/** What a transform did to one function. */
-export interface Transformation {
-  /** One step for each pass that changed the function or what it reaches; the last is the final program. */
-  readonly steps: readonly Step[];
-  /** Set if the subject died, hung or printed invalid IR. The steps before that still count. */
-  readonly crash?: { readonly pass: string | undefined; readonly message: string };
-  /** Set if the subject cannot be given this function, or its output for it cannot be read. */
-  readonly unsupported?: string;
+/** Target code, read into the IR. The target makes its choices, so one of its behaviours must be allowed. */
+export interface ModelCode {
+  readonly kind: 'model';
+  /** The old program, as it is laid out for the target. */
+  readonly source: Program;
+  readonly program: Program;
 }
 
-/** With `end-to-end`, a transformation has at most one step, named after the whole pipeline. */
+/** What it is seen to do must be allowed. */
+export interface NativeCode {
+  readonly kind: 'native';
+  /** One for each shape of input that was asked for. */
+  readonly entries: readonly NativeEntry[];
+  readonly target: TargetRules;
+}
+
+/** A function as one pass, or one back end, left it. */
+export interface Stage {
+  readonly pass: string | undefined;
+  readonly code: IrCode | ModelCode | NativeCode;
+}
+
+/** What a subject made of one function. */
+export interface Compiled {
+  /** One for each pass that changed the function or what it reaches. Those before a failure still count. */
+  readonly stages: readonly Stage[];
+  readonly failure?: ToolFailure;
+}
+
+export const irStage = (pass: string | undefined, program: Program): Stage => ({ pass, code: { kind: 'ir', program } });
+
+export function crashed(pass: string | undefined, reason: string, stages: readonly Stage[] = []): Compiled {
+  return { stages, failure: new ToolFailure('crash', reason, { pass }) };
+}
+
+export function declined(reason: string, stages: readonly Stage[] = []): Compiled {
+  return { stages, failure: new ToolFailure('unsupported', reason) };
+}
+
+/** A back end has no passes to tell apart, so its failures are put down to the whole. */
+export function failedIn(pass: string, { kind, reason }: ToolFailure): Compiled {
+  return kind === 'crash' ? crashed(pass, reason) : declined(reason);
+}
+
+/** With `end-to-end`, there is at most one stage, named after the whole pipeline. */
 export type Detail = 'each-pass' | 'end-to-end';
+
+export interface CompileRequest {
+  readonly detail: Detail;
+  /** Machine code needs bodies for declared functions, the shapes of its inputs, and folders that last while it runs. */
+  readonly link: (program: Program) => Program;
+  readonly shapesOf: (program: Program) => readonly InputShape[];
+  readonly newFolder: () => string;
+}
 
 export interface SubjectIdentity {
   /** For people: `opt-22 default<O2>`. */
   readonly description: string;
   /** The tool's own version text, on one line. */
-  readonly version: string | undefined;
+  readonly version?: string;
   /** The major version of LLVM whose syntax the subject reads, if that is known. */
-  readonly llvmVersion: number | undefined;
+  readonly llvmVersion?: number;
   /** SHA-256 of the tool's executable. */
-  readonly hash: string | undefined;
+  readonly hash?: string;
 }
 
-/** A subject that turns IR into IR. */
-export interface Transform extends SubjectIdentity {
-  readonly kind: 'transform';
-  /** What a finding names in place of a pass if it lies in no single one. */
+/** What is under test. It only compiles: it chooses no input, compares nothing and gives no verdict. */
+export interface Subject extends SubjectIdentity {
+  /** A transform turns IR into IR. */
+  readonly kind: 'transform' | 'backend';
+  /** What a finding names in place of a pass if it lies in no single one: `default<O2>`, `llc x86_64`. */
   readonly pipeline: string;
-  /** Whether the subject sees many functions at once, so that one could affect another. */
+  readonly accepts: GeneratorOptions;
+  /** Whether it sees many functions at once, so that one could affect another. */
   readonly sharesRuns: boolean;
-  /** The command line that transforms this file, for a bug report. */
-  commandFor?(file: string): string;
-  /** The text of the module after all passes. */
-  apply(module: Module): Promise<string>;
-  /** One transformation for each name, in order. */
-  transform(module: Module, functionNames: readonly string[], detail: Detail): Promise<Transformation[]>;
-}
-
-/** A subject that compiles IR and runs the result, for real or in a model. */
-export interface Backend extends SubjectIdentity {
-  readonly kind: 'backend';
-  /** What a finding names in place of a pass: `llc x86_64`. */
-  readonly pipeline: string;
-  /** What generated programs must be like for it to compile them. */
-  readonly generation: GeneratorOptions;
-  /** The name of the compiled code in a finding's folder, if it can be shown. */
-  readonly outputName: 'after.s' | 'after.ptx' | undefined;
+  /** The name of a back end's code in a finding's folder, if it can be shown. */
+  readonly outputName?: 'after.s' | 'after.ptx';
   /** What a reader of its findings must know, such as that they come from a model. */
   readonly caveat?: string;
   /** The command line that compiles this file, for a bug report. */
-  commandFor(file: string): string;
-  /** The compiled code as text. */
+  commandFor?(file: string): string;
+  /** What it makes of the whole module, as text. */
   apply(module: Module): Promise<string>;
-  /** One ruling for each name, in order. */
-  check(module: Module, functionNames: readonly string[], options: JudgeOptions): Promise<Ruling[]>;
+  /** One for each name, in order. */
+  compile(module: Module, names: readonly string[], request: CompileRequest): Promise<Compiled[]>;
 }
-
-export type Subject = Transform | Backend;

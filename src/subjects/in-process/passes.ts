@@ -1,23 +1,24 @@
 import { InputError } from '../../../interp/base/errors.ts';
 import { extract } from '../../../interp/ir/extract.ts';
 import { fingerprint } from '../../../interp/ir/fingerprint.ts';
-import { type Module, type Program, programOf } from '../../../interp/ir/module.ts';
+import { type Module, type Program, programOf, programsOf } from '../../../interp/ir/module.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
 import { verifyModule } from '../../../interp/ir/verify/verifier.ts';
 import { unsupportedReason } from '../../../interp/semantics/support.ts';
 import type { Pass } from '../../passes/pass.ts';
 import { SubjectCrash } from '../../system/errors.ts';
-import type { Detail, Step, Transform, Transformation } from '../common/subject.ts';
+import type { Compiled, Stage, Subject } from '../common/subject.ts';
+import { crashed, declined, irStage } from '../common/subject.ts';
 import { PassFailure } from './plugins.ts';
 
-interface Stage {
+interface NamedPass {
   /** As the user wrote it: `legalize-f16:sm_52`. */
   readonly name: string;
   readonly run: (module: Module) => Module;
   readonly declines: Pass['declines'];
 }
 
-function stageFor(name: string, passes: ReadonlyMap<string, Pass>): Stage {
+function passNamed(name: string, passes: ReadonlyMap<string, Pass>): NamedPass {
   const [passName, option] = name.split(/:(.*)/s);
   const pass = passes.get(passName);
   if (!pass)
@@ -31,8 +32,8 @@ function stageFor(name: string, passes: ReadonlyMap<string, Pass>): Stage {
   return { name, run: (module) => pass.run(module, option), declines: pass.declines };
 }
 
-/** The module after one stage, or why the stage failed. */
-function runStage({ run }: Stage, module: Module): Module | string {
+/** The module after one pass, or why the pass failed. */
+function runPass({ run }: NamedPass, module: Module): Module | string {
   let output: Module;
   try {
     output = { ...run(module), source: undefined };
@@ -48,52 +49,46 @@ function runStage({ run }: Stage, module: Module): Module | string {
   return output;
 }
 
-function transformOne(stages: readonly Stage[], first: Program): Transformation {
-  const unsupported = unsupportedReason(first) ?? stages.map((stage) => stage.declines?.(first)).find(Boolean);
-  if (unsupported) return { steps: [], unsupported };
+function compileOne(pipeline: readonly NamedPass[], first: Program): Compiled {
+  const unsupported = unsupportedReason(first) ?? pipeline.map((pass) => pass.declines?.(first)).find(Boolean);
+  if (unsupported) return declined(unsupported);
   const { name } = first.fn;
-  const steps: Step[] = [];
-  let module = extract(first.module, [name]);
-  for (const stage of stages) {
-    const output = runStage(stage, module);
+  const stages: Stage[] = [];
+  let [module, last] = [extract(first.module, [name]), first];
+  for (const pass of pipeline) {
+    const output = runPass(pass, module);
     const program = typeof output === 'string' ? undefined : programOf(output, name);
-    if (!program)
-      return {
-        steps,
-        crash: { pass: stage.name, message: typeof output === 'string' ? output : 'dropped the function' },
-      };
-    if (fingerprint(program) !== fingerprint(steps.at(-1)?.program ?? first)) steps.push({ pass: stage.name, program });
-    module = program.module;
+    if (!program) return crashed(pass.name, typeof output === 'string' ? output : 'dropped the function', stages);
+    if (fingerprint(program) !== fingerprint(last)) stages.push(irStage(pass.name, program));
+    [module, last] = [program.module, program];
   }
-  return { steps };
+  return { stages };
 }
 
 /** A pipeline of passes that run inside halfcheck, as a subject. */
-export function openPasses(pipeline: string, passes: ReadonlyMap<string, Pass>): Transform {
-  const stages = pipeline.split(',').map((name) => stageFor(name.trim(), passes));
-  const inOneStep = ({ steps, ...rest }: Transformation): Transformation => ({
-    ...rest,
-    steps: steps.slice(-1).map(({ program }) => ({ pass: pipeline, program })),
+export function openPasses(pipeline: string, available: ReadonlyMap<string, Pass>): Subject {
+  const passes = pipeline.split(',').map((name) => passNamed(name.trim(), available));
+  const asOneStage = ({ stages, failure }: Compiled): Compiled => ({
+    failure,
+    stages: stages.slice(-1).map(({ code }) => ({ pass: pipeline, code })),
   });
   return {
     kind: 'transform',
     pipeline,
+    accepts: {},
     sharesRuns: false,
     description: pipeline,
-    version: undefined,
-    llvmVersion: undefined,
-    hash: undefined,
-    apply: async (module: Module) =>
+    apply: async (module) =>
       printModule(
-        stages.reduce((current, stage) => {
-          const output = runStage(stage, current);
-          if (typeof output === 'string') throw new SubjectCrash(`${stage.name} ${output}`);
+        passes.reduce((current, pass) => {
+          const output = runPass(pass, current);
+          if (typeof output === 'string') throw new SubjectCrash(`${pass.name} ${output}`);
           return output;
         }, module),
       ),
-    transform: async (module: Module, names: readonly string[], detail: Detail) => {
-      const all = names.map((name) => transformOne(stages, programOf(module, name) as Program));
-      return detail === 'end-to-end' ? all.map(inOneStep) : all;
+    compile: async (module, names, { detail }) => {
+      const all = programsOf(module, names).map((program) => compileOne(passes, program));
+      return detail === 'end-to-end' ? all.map(asOneStage) : all;
     },
   };
 }

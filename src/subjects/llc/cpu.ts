@@ -1,18 +1,17 @@
 import { readFileSync } from 'node:fs';
 import { devNull } from 'node:os';
-import { checkOnMachine } from '../../check/native.ts';
-import { SetupError } from '../../system/errors.ts';
+import { programsOf } from '../../../interp/ir/module.ts';
+import { SetupError, ToolFailure } from '../../system/errors.ts';
 import { findExecutable } from '../../system/executables.ts';
-import { Failure } from '../../system/split-batch.ts';
 import { runTool } from '../../system/tool.ts';
 import { succeeded } from '../../system/tool-failure.ts';
-import type { Backend } from '../common/subject.ts';
+import { compileNative } from '../common/native-code.ts';
+import type { Subject } from '../common/subject.ts';
 import { throughFiles } from '../native/block-files.ts';
 import type { Executable, Machine } from '../native/machine.ts';
-import { describeSmoke, type SmokeTest, smoke } from '../native/smoke.ts';
-import { unlessEmulatorFault } from './emulator-faults.ts';
+import { type SmokeTest, smoke } from '../native/smoke.ts';
 import type { Llc } from './llc.ts';
-import { probeGeneration } from './probe.ts';
+import { probeCapabilities } from './probe.ts';
 import { isNative, type Target } from './targets.ts';
 import { type HelperAbi, Toolchain } from './toolchain.ts';
 import { wasmExecutable } from './wasm.ts';
@@ -20,7 +19,7 @@ import { wasmExecutable } from './wasm.ts';
 /** The program stops a hang by itself, so this is only for one that has lost control. */
 const runTimeoutMs = 300_000;
 
-type Launcher = (program: string, folder: string) => Promise<Executable | Failure>;
+type Launcher = (program: string, folder: string) => Promise<Executable | ToolFailure>;
 
 function launcherFor(target: Target): Launcher {
   const { emulator, name } = target;
@@ -61,8 +60,8 @@ export async function smokeTestedMachine(llc: Llc, target: Target, triesBfloat: 
     onWarning: llc.options.onWarning,
     load: async (text, folder) => {
       const object = await compiler.compile(text, 'obj');
-      const program = object instanceof Failure ? object : await toolchain.link(object, abi, folder);
-      return program instanceof Failure ? program : launch(program, folder);
+      const program = object instanceof ToolFailure ? object : await toolchain.link(object, abi, folder);
+      return program instanceof ToolFailure ? program : launch(program, folder);
     },
   });
   const names: SmokeTest[] = ['integers', 'floats', 'half', ...(triesBfloat ? (['bfloat'] as const) : [])];
@@ -74,10 +73,9 @@ export async function smokeTestedMachine(llc: Llc, target: Target, triesBfloat: 
     const open = names.filter((name) => !found.has(name));
     if (open.length === 0) break;
     const abi = { half: inFloatRegister, bfloat: inFloatRegister };
-    for (const [name, ruling] of await smoke(machineWith(llc.patient, abi), open)) {
-      const lacksType = name === 'bfloat' && ruling.verdict !== 'mismatch';
-      if (ruling.verdict === 'passed' || lacksType) found.set(name, inFloatRegister);
-      else if (!problems.has(name)) problems.set(name, describeSmoke(name, ruling));
+    for (const [name, problem] of await smoke(machineWith(llc.patient, abi), open)) {
+      if (!problem || (name === 'bfloat' && problem.kind !== 'wrong')) found.set(name, inFloatRegister);
+      else if (!problems.has(name)) problems.set(name, problem.reason);
     }
   }
   const failed = names.find((name) => !found.has(name));
@@ -96,33 +94,22 @@ const permitsOtherResults =
   /^--?(?:enable-(?:unsafe|no-\S+|approx-func)-fp-math(?:=true)?$|fp-contract=fast|denormal-fp-math)/;
 
 /** `llc` for a processor that runs here, natively or under qemu, or for WebAssembly. */
-export async function openCpu(llc: Llc, target: Target): Promise<Backend> {
+export async function openCpu(llc: Llc, target: Target): Promise<Subject> {
   const { flags, onWarning } = llc.options;
   if (llc.dataLayout === undefined) throw new SetupError(`${llc.options.tool} does not tell its data layout`);
-  const probed = await probeGeneration(llc);
-  const { without = [] } = probed.generation;
+  const accepts = await probeCapabilities(llc);
+  const { without = [] } = accepts;
   const machine = await smokeTestedMachine(llc, target, !without.includes('bfloat'));
-  const generation = machine.spoilsBfloat
-    ? { ...probed.generation, without: [...without, 'bfloat' as const] }
-    : probed.generation;
-  if (probed.notice) onWarning?.(probed.notice);
   if (machine.spoilsBfloat)
     onWarning?.(`${llc.identity.description} fails the smoke test on bfloat, so no program with bfloat is checked`);
   for (const flag of flags.filter((each) => permitsOtherResults.test(each)))
     onWarning?.(`${flag} lets llc change results, and each change is reported: only the IR's own flags excuse one`);
+  const rules = { emulatorFault: isNative(target) ? undefined : target.emulator?.fault };
   return {
-    ...llc.identity,
-    kind: 'backend',
+    ...llc.asSubject,
     pipeline: machine.pipeline,
-    generation,
+    accepts: machine.spoilsBfloat ? { ...accepts, without: [...without, 'bfloat'] } : accepts,
     outputName: 'after.s',
-    commandFor: (file) => llc.commandFor(file),
-    apply: (module) => llc.apply(module),
-    check: async (module, names, options) => {
-      const rulings = await checkOnMachine(machine, module, names, options);
-      return rulings.map((ruling) =>
-        unlessEmulatorFault(ruling, isNative(target) ? undefined : target.emulator?.fault),
-      );
-    },
+    compile: (module, names, request) => compileNative(machine, rules, programsOf(module, names), request),
   };
 }

@@ -1,13 +1,9 @@
 import { convert, fromInteger } from '../../../interp/float/arithmetic.ts';
 import { double, float, isNan } from '../../../interp/float/format.ts';
+import { traitsOf } from '../../../interp/ir/operations.ts';
 import { elementBits, formatOf } from '../../../interp/ir/types.ts';
 import { peek } from '../../../interp/reference/lanes.ts';
-import { Trace } from '../../../interp/reference/trace.ts';
-import type { Finding } from '../../check/finding.ts';
-import type { Ruling } from '../../check/verdict.ts';
-
-/** Says why the emulator, and not llc, may be behind a finding; undefined if it cannot be. */
-export type EmulatorFault = (finding: Finding) => string | undefined;
+import type { Trace } from '../../../interp/reference/trace.ts';
 
 type Events = Trace['events'];
 
@@ -15,13 +11,16 @@ type Events = Trace['events'];
 function convertsNanAmongOthers(events: Events): boolean {
   // llc may also join scalar conversions into one vector. A lane that is poison holds any bits, mostly those of a NaN.
   const converted = events.flatMap(({ instruction, operands }) => {
-    const format = /^fpto[su]i/.test(instruction.op) ? formatOf(instruction.operands[0].type) : undefined;
+    const format =
+      traitsOf(instruction.op).converts && !formatOf(instruction.type)
+        ? formatOf(instruction.operands[0].type)
+        : undefined;
     return format ? operands[0].map(peek).map((bits) => typeof bits !== 'bigint' || isNan(format, bits)) : [];
   });
   return converted.length > 1 && converted.includes(true);
 }
 
-/** `xscvsxdsp` and its kin round an integer to double and then to float, where the processor rounds once. */
+/** `xscvsxdsp` and the like round an integer to double and then to float, where the processor rounds once. */
 function convertsHardInteger(events: Events): boolean {
   return events.some(({ instruction: { op, type, operands: given }, operands }) => {
     if ((op !== 'sitofp' && op !== 'uitofp') || formatOf(type) === double) return false;
@@ -34,15 +33,9 @@ function convertsHardInteger(events: Events): boolean {
 }
 
 /** What qemu 7.2 gets wrong of POWER's VSX. */
-export const vsxFault: EmulatorFault = ({ before, shape, input, mismatch }) => {
-  const { events } = new Trace(before, shape, input, mismatch.before);
+export function vsxFault(events: Events): string | undefined {
   const where = convertsNanAmongOthers(events)
     ? 'several floats, one a NaN, become integers'
     : convertsHardInteger(events) && 'an integer too long for a double becomes a float';
   return where ? `they differ where ${where}, which qemu may get wrong on this target` : undefined;
-};
-
-export function unlessEmulatorFault(ruling: Ruling, fault: EmulatorFault | undefined): Ruling {
-  const reason = fault && ruling.findings?.map(fault).find(Boolean);
-  return reason ? { verdict: 'undecided', inputs: ruling.inputs, reason } : ruling;
 }

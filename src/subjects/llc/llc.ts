@@ -1,18 +1,27 @@
 import { InputError } from '../../../interp/base/errors.ts';
-import { extract } from '../../../interp/ir/extract.ts';
 import type { Module } from '../../../interp/ir/module.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
+import type { ToolFailure } from '../../system/errors.ts';
 import { SetupError, SubjectCrash } from '../../system/errors.ts';
 import { hashOfTool } from '../../system/executables.ts';
 import { shellQuote } from '../../system/shell.ts';
-import { type Failure, type Isolated, isolate } from '../../system/split-batch.ts';
 import { runTool, type ToolResult } from '../../system/tool.ts';
 import { describeFailure, firstLine, logTail, refusalIn, succeeded } from '../../system/tool-failure.ts';
 import { llcFailure } from '../common/llc-failure.ts';
-import type { SubjectIdentity } from '../common/subject.ts';
-import type { LlcOptions } from './options.ts';
+import type { Subject, SubjectIdentity } from '../common/subject.ts';
 
-export type FileType = 'asm' | 'obj';
+export interface LlcOptions {
+  readonly tool: string;
+  readonly triple: string;
+  readonly flags: readonly string[];
+  readonly timeoutMs: number;
+  /** Set if no programs will be generated for it, which saves finding out what it cannot compile. */
+  readonly onlyUserModules?: boolean;
+  /** Hears of ways in which the check is weaker than was asked for. */
+  readonly onWarning?: (message: string) => void;
+}
+
+type FileType = 'asm' | 'obj';
 
 /** A short time-out is meant for the user's functions, not for loading the tool from a cold disk. */
 const shortestProbeMs = 10_000;
@@ -42,18 +51,15 @@ export class Llc {
     return [shellQuote(tool), ...words, shellQuote(file), '-o -'].join(' ');
   }
 
-  async compile(text: string, fileType: FileType): Promise<Buffer | Failure> {
+  async compile(text: string, fileType: FileType): Promise<Buffer | ToolFailure> {
     const result = await run(this.options, text, [`-filetype=${fileType}`]);
     return succeeded(result) ? result.stdout : llcFailure(result, this.options.timeoutMs);
   }
 
-  /** The assembly of these functions of the module, and why the others cannot be compiled. */
-  compileEach(module: Module, names: readonly string[]): Promise<Isolated<string, Buffer>> {
-    return isolate(
-      names,
-      (some) => this.compile(printModule(extract(module, some)), 'asm'),
-      (name, symbol) => symbol === name || symbol.startsWith(`${name}.`),
-    );
+  /** What every subject that is an `llc` has. */
+  get asSubject(): Omit<Subject, 'pipeline' | 'accepts' | 'compile'> {
+    const [commandFor, apply] = [this.commandFor.bind(this), this.apply.bind(this)];
+    return { ...this.identity, kind: 'backend', sharesRuns: true, commandFor, apply };
   }
 
   /** The assembly of the whole module. */

@@ -1,14 +1,16 @@
 import { SourceError } from '../../../interp/base/errors.ts';
-import { type Module, type Program, programOf } from '../../../interp/ir/module.ts';
+import { extract } from '../../../interp/ir/extract.ts';
+import type { Module } from '../../../interp/ir/module.ts';
+import { programsOf } from '../../../interp/ir/module.ts';
+import { printModule } from '../../../interp/ir/printer.ts';
 import { parsePtx } from '../../../interp/ptx/parser.ts';
-import type { PtxModule } from '../../../interp/ptx/syntax.ts';
-import type { JudgeOptions } from '../../check/pipeline.ts';
-import { judgePtx, ptxCaveat } from '../../check/ptx.ts';
-import type { Ruling } from '../../check/verdict.ts';
-import { chunks } from '../../system/split-batch.ts';
-import type { Backend } from '../common/subject.ts';
+import { ToolFailure } from '../../system/errors.ts';
+import { chunks, failedBatch, splitOnFailure } from '../../system/split-batch.ts';
+import { modelOf, ptxCaveat } from '../common/ptx-model.ts';
+import type { Compiled, Subject } from '../common/subject.ts';
+import { failedIn } from '../common/subject.ts';
 import { Llc } from './llc.ts';
-import { probeGeneration } from './probe.ts';
+import { probeCapabilities } from './probe.ts';
 
 const pipeline = 'llc nvptx64';
 const functionsAtOnce = 200;
@@ -23,63 +25,39 @@ function withProcessor(llc: Llc): Llc {
 }
 
 /** Text that we cannot read may still be valid PTX, so it is no finding. */
-function unreadable(error: unknown): Ruling {
-  if (!(error instanceof SourceError)) throw error;
-  return { verdict: 'unsupported', inputs: 0, reason: `llc's output cannot be read: ${error.problem}` };
+function unlessUnreadable<T>(read: () => T): T | ToolFailure {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof SourceError)) throw error;
+    return new ToolFailure('unsupported', `llc's output cannot be read: ${error.problem}`);
+  }
 }
 
-async function checkTogether(
-  llc: Llc,
-  module: Module,
-  names: readonly string[],
-  options: JudgeOptions,
-): Promise<Ruling[]> {
-  const rulings = new Map<string, Ruling>();
-  const { parts, failures } = await llc.compileEach(module, names);
-  for (const [name, { verdict, reason }] of failures)
-    rulings.set(name, { verdict, inputs: 0, reason, pass: verdict === 'crash' ? pipeline : undefined });
-  for (const { items, output } of parts) {
-    let ptx: PtxModule | undefined;
-    for (const name of items) {
-      let ruling: Ruling;
-      try {
-        ptx ??= parsePtx(output.toString(), 'after.ptx');
-        ruling = judgePtx(programOf(module, name) as Program, ptx, pipeline, options);
-      } catch (error) {
-        ruling = unreadable(error);
-      }
-      // A finding must not come from our batching, and one function's odd name must not cost the others their verdicts.
-      if (items.length > 1 && ((ruling.verdict === 'mismatch' && !options.unconfirmed) || !ptx)) {
-        const [alone] = await checkTogether(llc, module, [name], options);
-        const reason = 'they differ only when llc is given other functions as well';
-        const stands = !ptx || alone.verdict === 'mismatch';
-        ruling = stands ? alone : { verdict: 'undecided', inputs: ruling.inputs, pass: pipeline, reason };
-      }
-      rulings.set(name, ruling);
-    }
-  }
-  return names.map((name) => rulings.get(name) as Ruling);
+async function compileTogether(llc: Llc, module: Module, names: readonly string[]): Promise<Compiled[]> {
+  const outputs = await splitOnFailure<string, Compiled | ToolFailure>(names, async (some) => {
+    const text = await llc.compile(printModule(extract(module, some)), 'asm');
+    const ptx = text instanceof ToolFailure ? text : unlessUnreadable(() => parsePtx(text.toString(), 'after.ptx'));
+    if (ptx instanceof ToolFailure)
+      return failedBatch(some, ptx, (name, symbol) => symbol === name || symbol.startsWith(`${name}.`));
+    return programsOf(module, some).map((program) => unlessUnreadable(() => modelOf(program, ptx, pipeline)));
+  });
+  return outputs.map((output) => (output instanceof ToolFailure ? failedIn(pipeline, output) : output));
 }
 
 /** `llc` for nvptx64. Its PTX is read into the IR and run by the engines, so no GPU is needed. */
-export async function openNvptx(given: Llc): Promise<Backend> {
+export async function openNvptx(given: Llc): Promise<Subject> {
   const llc = withProcessor(given);
-  const { generation, notice } = await probeGeneration(llc);
-  if (notice) llc.options.onWarning?.(notice);
   return {
-    ...llc.identity,
-    kind: 'backend',
+    ...llc.asSubject,
     pipeline,
-    generation,
+    accepts: await probeCapabilities(llc),
     outputName: 'after.ptx',
     caveat: ptxCaveat,
-    commandFor: (file) => llc.commandFor(file),
-    apply: (module) => llc.apply(module),
-    check: async (module, names, options) => {
-      const rulings: Ruling[] = [];
-      for (const some of chunks(names, functionsAtOnce))
-        rulings.push(...(await checkTogether(llc, module, some, options)));
-      return rulings;
+    compile: async (module, names) => {
+      const all: Compiled[] = [];
+      for (const some of chunks(names, functionsAtOnce)) all.push(...(await compileTogether(llc, module, some)));
+      return all;
     },
   };
 }

@@ -1,5 +1,12 @@
-import type { Feature, GeneratorOptions } from '../../../fuzz/generator/draft/features.ts';
-import { llvmName, type OperationName, operations, type Slot } from '../../../interp/ir/operations.ts';
+import type { GeneratorOptions } from '../../../fuzz/generator/draft/options.ts';
+import type { Feature } from '../../../interp/ir/needs.ts';
+import {
+  isFloatOperation,
+  llvmName,
+  type OperationName,
+  operations,
+  type Slot,
+} from '../../../interp/ir/operations.ts';
 import { intrinsicName } from '../../../interp/ir/signatures.ts';
 import {
   floatType,
@@ -14,7 +21,8 @@ import {
   vectorType,
 } from '../../../interp/ir/types.ts';
 import { cached } from '../../system/cache.ts';
-import { isolate } from '../../system/split-batch.ts';
+import { ToolFailure } from '../../system/errors.ts';
+import { failedBatch, splitOnFailure } from '../../system/split-batch.ts';
 import type { Llc } from './llc.ts';
 
 interface Probe {
@@ -38,11 +46,11 @@ const immediates: Partial<Record<Slot, string>> = { '#i1': 'false', '#i32': '3',
 function intrinsicProbe(operation: OperationName, lanes: number): Probe {
   const { operands, result, family, step = '' } = operations[operation];
   const shaped = (type: Type): Type => (lanes > 1 ? vectorType(lanes, type) : type);
-  const element = /^(?:f|m..(?:num|imum))/.test(step) ? halfType : i32;
+  const element = isFloatOperation(step) ? halfType : i32;
   const types: Partial<Record<Slot, Type>> = {
-    F: shaped(operation.startsWith('convert.') ? floatType : halfType),
+    F: shaped([...operands, ...result].includes('i16') ? floatType : halfType),
     G: shaped(floatType),
-    I: shaped(family === 'integer' ? i16 : operation.startsWith('ll') ? i64 : i32),
+    I: shaped(family === 'integer' ? i16 : operation === 'llround' || operation === 'llrint' ? i64 : i32),
     J: shaped(i32),
     bool: shaped(i1),
     V: shaped(element),
@@ -67,10 +75,10 @@ define ${returned.text} @${name}(${values.filter((value) => value.includes('%'))
 
 function intrinsicProbes(llvmVersion: number): Probe[] {
   return (Object.keys(operations) as OperationName[]).flatMap((operation) => {
-    const { syntax, since = 0, family } = operations[operation];
+    const { syntax, since = 0, family, scalarOnly } = operations[operation];
     if (syntax !== 'intrinsic' || since > llvmVersion) return [];
-    const onlyScalar = /^(?:convert\.|ll?r(?:ound|int)$)/.test(operation);
-    const shapes = family === 'reduction' ? [4] : onlyScalar ? [1] : [1, 4];
+
+    const shapes = family === 'reduction' ? [4] : scalarOnly ? [1] : [1, 4];
     return shapes.map((lanes) => intrinsicProbe(operation, lanes));
   });
 }
@@ -78,35 +86,27 @@ function intrinsicProbes(llvmVersion: number): Probe[] {
 type Gaps = Required<Pick<GeneratorOptions, 'without' | 'withoutOperations'>>;
 
 async function findGaps(llc: Llc, probes: readonly Probe[]): Promise<Gaps> {
-  const { failures } = await isolate(
-    probes,
-    (some) => llc.compile(some.map(({ text }) => text).join(''), 'asm'),
-    ({ name }, symbol) => name === symbol,
-  );
+  const outputs = await splitOnFailure<Probe, unknown>(probes, async (some) => {
+    const output = await llc.compile(some.map(({ text }) => text).join(''), 'asm');
+    return output instanceof ToolFailure ? failedBatch(some, output, ({ name }, symbol) => name === symbol) : some;
+  });
+  const failures = new Set(probes.filter((_, at) => outputs[at] instanceof ToolFailure));
   const without = probes.flatMap((probe) => (failures.has(probe) && probe.feature) || []);
   const counts = ({ name }: Probe): boolean => !without.includes('vectors') || name.endsWith('.1');
   const failed = probes.flatMap((probe) => (failures.has(probe) && counts(probe) && probe.operation) || []);
   return { without, withoutOperations: [...new Set(failed)] };
 }
 
-export interface ProbedGeneration {
-  readonly generation: GeneratorOptions;
-  /** Says what is left out, if anything is. */
-  readonly notice: string | undefined;
-}
-
 /** Finds the types and intrinsics whose plainest use this llc cannot compile, so that programs do without them. */
-export async function probeGeneration(llc: Llc): Promise<ProbedGeneration> {
+export async function probeCapabilities(llc: Llc): Promise<GeneratorOptions> {
   const { llvmVersion, description } = llc.identity;
   const base = { llvmVersion, triple: llc.options.triple };
-  if (llc.options.onlyUserModules) return { generation: base, notice: undefined };
+  if (llc.options.onlyUserModules) return base;
   const probes = [...featureProbes, ...intrinsicProbes(llvmVersion ?? Number.POSITIVE_INFINITY)];
   const find = async (): Promise<Buffer> => Buffer.from(JSON.stringify(await findGaps(llc.patient, probes)));
   const gaps: Gaps = JSON.parse((await cached([llc.identity, probes], find)).toString());
   const missing = [...gaps.without, ...gaps.withoutOperations.map((operation) => `llvm.${llvmName(operation)}`)];
-  const notice = `${description} cannot compile ${missing.join(', ')}; generated programs do without`;
-  return {
-    generation: { ...base, ...gaps },
-    notice: missing.length > 0 ? notice : undefined,
-  };
+  if (missing.length > 0)
+    llc.options.onWarning?.(`${description} cannot compile ${missing.join(', ')}; generated programs do without`);
+  return { ...base, ...gaps };
 }

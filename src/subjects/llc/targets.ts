@@ -1,6 +1,7 @@
 import { InputError } from '../../../interp/base/errors.ts';
+import type { TargetRules } from '../common/subject.ts';
 import { architectureOf } from '../common/triples.ts';
-import { type EmulatorFault, vsxFault } from './emulator-faults.ts';
+import { vsxFault } from './emulator-faults.ts';
 
 /** How to link and run what llc emits for one kind of processor. */
 export interface Target {
@@ -19,7 +20,7 @@ export interface Target {
   readonly emulator?: {
     readonly command: string;
     readonly processors: readonly string[];
-    readonly fault?: EmulatorFault;
+    readonly fault?: TargetRules['emulatorFault'];
   };
   /** The Debian packages with its C library and compiler support library, on a machine of another kind. */
   readonly packages: readonly string[];

@@ -1,9 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { cached } from '../../system/cache.ts';
-import { SetupError } from '../../system/errors.ts';
+import { SetupError, ToolFailure } from '../../system/errors.ts';
 import { findExecutable, installedVersions } from '../../system/executables.ts';
-import { Failure } from '../../system/split-batch.ts';
 import { withTemporaryFolder } from '../../system/temporary-folder.ts';
 import { runTool, type ToolResult } from '../../system/tool.ts';
 import { describeFailure, firstLine, logTail, succeeded } from '../../system/tool-failure.ts';
@@ -67,7 +66,7 @@ export class Toolchain {
   }
 
   /** Links the object and the run-time library into a program in the folder, and gives its path. */
-  async link(object: Buffer, abi: HelperAbi, folder: string): Promise<string | Failure> {
+  async link(object: Buffer, abi: HelperAbi, folder: string): Promise<string | ToolFailure> {
     const defines = Object.entries(abi).flatMap(([type, on]) =>
       on ? `-D${type.toUpperCase()}_IN_FLOAT_REGISTER` : [],
     );
@@ -87,7 +86,9 @@ export class Toolchain {
     const complaint = complaintOf(result);
     if (/^(?:cannot open|unable to find library)/.test(complaint)) throw missing(this.target, complaint);
     const user = logTail(result).match(/^>>> +0\.o:\((.*)\)/m)?.[1];
-    return new Failure('unsupported', `its code cannot be linked: ${complaint.replace(/^0\.o: /, '')}`, user);
+    return new ToolFailure('unsupported', `its code cannot be linked: ${complaint.replace(/^0\.o: /, '')}`, {
+      symbol: user,
+    });
   }
 
   private async compile(file: string, defines: readonly string[] = []): Promise<Buffer> {

@@ -1,7 +1,7 @@
 import { Script } from 'node:vm';
-import { Failure } from '../../system/split-batch.ts';
+import { ToolFailure } from '../../system/errors.ts';
 import { entrySymbol } from '../native/dispatcher.ts';
-import { type Block, type Executable, hang, outputSize, type Run, trap } from '../native/machine.ts';
+import { type Executable, hang, outputSize, type RowBlock, type RowResults, trap } from '../native/machine.ts';
 
 const pageBytes = 65_536;
 /** The code has hung if one row takes all of a slice. Slices are in wall time, so they leave room for a busy machine. */
@@ -20,7 +20,12 @@ function finishes(work: () => void): boolean {
 }
 
 /** Runs the rows whose results start at `progress.bytes` or later, in a new instance. */
-function runFrom(module: WebAssembly.Module, blocks: readonly Block[], output: Uint8Array, progress: Progress): void {
+function runFrom(
+  module: WebAssembly.Module,
+  blocks: readonly RowBlock[],
+  output: Uint8Array,
+  progress: Progress,
+): void {
   const { exports } = new WebAssembly.Instance(module);
   const memory = exports.memory as WebAssembly.Memory;
   const call = exports[entrySymbol] as (index: number, input: number, output: number) => void;
@@ -47,7 +52,7 @@ interface Progress {
   collect?: () => void;
 }
 
-function run(module: WebAssembly.Module, blocks: readonly Block[]): Run {
+function run(module: WebAssembly.Module, blocks: readonly RowBlock[]): RowResults {
   const output = new Uint8Array(outputSize(blocks));
   const progress: Progress = { bytes: 0 };
   for (;;) {
@@ -69,16 +74,16 @@ function run(module: WebAssembly.Module, blocks: readonly Block[]): Run {
 const isIllTyped = /type error|expected type|not enough arguments|expected \d+ elements/;
 
 /** A linked WebAssembly program, run in this thread. */
-export function wasmExecutable(program: Uint8Array<ArrayBuffer>): Executable | Failure {
+export function wasmExecutable(program: Uint8Array<ArrayBuffer>): Executable | ToolFailure {
   try {
     const module = new WebAssembly.Module(program);
     const [needed] = WebAssembly.Module.imports(module);
-    if (needed) return new Failure('unsupported', `its code imports ${needed.name}`);
+    if (needed) return new ToolFailure('unsupported', `its code imports ${needed.name}`);
     return async (blocks) => run(module, blocks);
   } catch (error) {
     if (!(error instanceof WebAssembly.CompileError)) throw error;
     const complaint = error.message.replace(/^.*?(?:failed|\(\)): (?!Compiling)| @\+\d+/g, '');
-    if (isIllTyped.test(complaint)) return new Failure('crash', `made invalid WebAssembly: ${complaint}`);
-    return new Failure('unsupported', `this Node cannot load its code: ${complaint}`);
+    if (isIllTyped.test(complaint)) return new ToolFailure('crash', `made invalid WebAssembly: ${complaint}`);
+    return new ToolFailure('unsupported', `this Node cannot load its code: ${complaint}`);
   }
 }

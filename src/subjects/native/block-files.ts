@@ -1,10 +1,10 @@
 import { closeSync, existsSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { constants } from 'node:os';
 import { join } from 'node:path';
-import { Failure } from '../../system/split-batch.ts';
+import { ToolFailure } from '../../system/errors.ts';
 import type { ToolResult } from '../../system/tool.ts';
 import { describeFailure, succeeded } from '../../system/tool-failure.ts';
-import { type Block, type Executable, hang, outputSize, type Stop, trap } from './machine.ts';
+import { type Executable, hang, outputSize, type RowBlock, type Stop, trap } from './machine.ts';
 
 export interface BlockPaths {
   readonly inputs: string;
@@ -21,7 +21,7 @@ function stopOf({ status }: ToolResult): Stop | undefined {
   return signal === 'SIGVTALRM' ? hang : signal === undefined ? undefined : trap(signal);
 }
 
-function writeBlocks(path: string, blocks: readonly Block[]): void {
+function writeBlocks(path: string, blocks: readonly RowBlock[]): void {
   const file = openSync(path, 'w');
   try {
     for (const { index, rows, inputBytes, outputBytes, data } of blocks) {
@@ -49,6 +49,6 @@ export function throughFiles(
     if (stop ? size < due : succeeded(result) && size === due)
       return { output: size > 0 ? readFileSync(paths.out) : new Uint8Array(0), stop };
     const reason = size < due ? 'it wrote too few results' : 'it wrote too many results';
-    return new Failure('crash', succeeded(result) ? reason : describeFailure(result, timeoutMs));
+    return new ToolFailure('crash', succeeded(result) ? reason : describeFailure(result, timeoutMs));
   };
 }

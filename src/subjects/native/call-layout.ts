@@ -2,14 +2,12 @@ import { Collector } from '../../../interp/batch/collector.ts';
 import { BatchResult, type ResultLane, type StoredLane } from '../../../interp/batch/result.ts';
 import type { Program } from '../../../interp/ir/module.ts';
 import { i32 } from '../../../interp/ir/types.ts';
-import type { Interpreter } from '../../../interp/reference/interpreter.ts';
-import type { Memory } from '../../../interp/reference/memory.ts';
+import { Interpreter } from '../../../interp/reference/interpreter.ts';
 import type { RunOutcome } from '../../../interp/reference/outcome.ts';
-import { screen } from '../../../interp/refinement/screen.ts';
-import { screening } from '../../../interp/refinement/screening.ts';
-import type { InputBatch } from '../../../interp/signature/inputs.ts';
+import type { Input, InputBatch } from '../../../interp/signature/inputs.ts';
 import type { InputShape } from '../../../interp/signature/shape.ts';
-import { type Field, RowLayout, Rows } from './row-layout.ts';
+import type { Stop } from './machine.ts';
+import { type RowField, RowLayout, Rows } from './row-layout.ts';
 import { RowMemory } from './row-memory.ts';
 
 /** Some inputs of a batch, as rows: row `k` is input `chosen[k]`. */
@@ -19,19 +17,20 @@ export interface Sent {
   readonly rows: Rows;
 }
 
-/** How the inputs and results of one function cross to its compiled code and back. */
-export class Crossing {
+/** How the inputs and results of one function are laid out in rows for its compiled code. */
+export class CallLayout {
   readonly program: Program;
   readonly shape: InputShape;
   /** A pointer is one `i32`: its offset in the arena. */
-  readonly parameters: readonly (readonly Field[])[];
-  readonly result: readonly Field[];
+  readonly parameters: readonly (readonly RowField[])[];
+  readonly result: readonly RowField[];
   readonly memory: RowMemory | undefined;
   readonly inputBytes: number;
   readonly outputBytes: number;
 
-  /** The interpreter is asked for only if the function has memory. */
-  constructor(program: Program, shape: InputShape, interpreter: () => Interpreter) {
+  private interpreter: Interpreter | undefined;
+
+  constructor(program: Program, shape: InputShape) {
     const [input, output] = [new RowLayout(), new RowLayout()];
     this.program = program;
     this.shape = shape;
@@ -39,7 +38,7 @@ export class Crossing {
     this.result = output.fields(shape.resultType);
     const hasMemory =
       shape.objects.length > 0 || [...program.module.globals.values()].some(({ constant }) => !constant);
-    this.memory = hasMemory ? new RowMemory(interpreter(), input, output) : undefined;
+    this.memory = hasMemory ? new RowMemory(this.reference, input, output) : undefined;
     this.inputBytes = input.sizeBytes;
     this.outputBytes = output.sizeBytes;
   }
@@ -57,44 +56,42 @@ export class Crossing {
     return { batch, chosen, rows };
   }
 
-  /** The filter's code for each input. It means nothing for those without a row of results. */
-  screen(expected: BatchResult, { chosen, rows }: Sent, results: Rows): Uint8Array {
+  /** The results as the batch engine would give them, with the rows that stored somewhere else than `expected` did. */
+  asBatch(expected: BatchResult, { chosen, rows }: Sent, results: Rows): { observed: BatchResult; strays: number[] } {
     const { memory } = this;
     const { count } = expected;
-    // The filter is quickest with the zeros that collectors share.
+    // The screen is quickest with the zeros that collectors share.
     const zeros = new Collector(count).get(0);
-    const observed = (field: Field): ResultLane => ({
+    const laneOf = (field: RowField): ResultLane => ({
       type: field.type,
       low: results.column(field, 0, chosen, count),
       high: field.type.widthBits > 32 ? results.column(field, 1, chosen, count) : undefined,
       marks: zeros,
     });
     const stored = new Map<string, StoredLane>();
-    const written: Field[] = [];
+    const written: RowField[] = [];
     for (const [place, { final, initial }] of expected.stored) {
       const field = (memory as RowMemory).fieldAt(place, final.type);
       written.push(field);
-      stored.set(place, { final: observed(field), initial });
+      stored.set(place, { final: laneOf(field), initial });
     }
-    const codes = screen(expected, new BatchResult(zeros, zeros, this.result.map(observed), stored));
-    for (const row of memory?.rowsWithStrayStores(written, rows, results) ?? []) codes[chosen[row]] = screening.suspect;
-    return codes;
+    const observed = new BatchResult(zeros, zeros, this.result.map(laneOf), stored);
+    return { observed, strays: memory?.rowsWithStrayStores(written, rows, results) ?? [] };
   }
 
-  /** What the code did on one row, given the memory that the reference starts that input with. */
-  outcome(memory: Memory, { rows }: Sent, results: Rows, row: number): RunOutcome {
-    const overrun = this.memory?.replay(memory, rows, results, row);
-    if (overrun !== undefined) return stopped(memory, `the compiled code writes outside ${overrun}`);
-    return {
-      kind: 'returned',
-      lanes: this.result.map((field) => results.value(row, field)),
-      memory,
-      calls: [],
-      steps: 0,
-    };
+  /** What the code did on one row, which holds `input`. A row without a result ended in `stop`. */
+  outcome(input: Input, { rows }: Sent, results: Rows, row: number, stop: Stop | undefined): RunOutcome {
+    const memory = this.reference.memoryFor(input);
+    const common = { memory, calls: [], steps: 0 };
+    const overrun = row < results.count ? this.memory?.replay(memory, rows, results, row) : undefined;
+    const reason = row < results.count ? overrun && `the compiled code writes outside ${overrun}` : `${stop?.reason}`;
+    if (reason) return { kind: 'ub', reason, lanes: [], ...common };
+    return { kind: 'returned', lanes: this.result.map((field) => results.value(row, field)), ...common };
   }
-}
 
-export function stopped(memory: Memory, reason: string): RunOutcome {
-  return { kind: 'ub', reason, lanes: [], memory, calls: [], steps: 0 };
+  /** It lays out memory, and most functions have none. */
+  private get reference(): Interpreter {
+    this.interpreter ??= new Interpreter(this.program, this.shape);
+    return this.interpreter;
+  }
 }

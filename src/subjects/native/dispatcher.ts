@@ -16,10 +16,10 @@ import {
   withElement,
 } from '../../../interp/ir/types.ts';
 import { pageBytes } from '../../../interp/signature/buffer-alignment.ts';
-import type { Crossing } from './call-layout.ts';
+import type { CallLayout } from './call-layout.ts';
 import type { Machine } from './machine.ts';
 import { privateCopy } from './retarget.ts';
-import { type Field, fieldAlignment, fieldBytes } from './row-layout.ts';
+import { fieldAlignment, fieldBytes, type RowField } from './row-layout.ts';
 import { nullOffset } from './row-memory.ts';
 
 /** `void halfcheck_call(i32 function, ptr input, ptr output)` runs one function on one row. */
@@ -52,7 +52,7 @@ class Writer {
   }
 
   /** With `fromTable`, the case calls `%callee`, and so serves every function of its signature. */
-  addCase({ program, parameters, result, memory }: Crossing, index: number, fromTable: boolean): void {
+  addCase({ program, parameters, result, memory }: CallLayout, index: number, fromTable: boolean): void {
     const { fn, module } = program;
     const symbol = (name: string): string => `@${spellName(prefixAt(index) + name)}`;
     const objects = (memory?.objects ?? []).map((object) => {
@@ -117,20 +117,20 @@ class Writer {
   }
 
   /** For a number or a vector: its type as integers, its type in the row, and the operand that addresses it. */
-  private access(row: string, type: Type, field: Field): { bits: Type; stored: Type; address: string } {
+  private access(row: string, type: Type, field: RowField): { bits: Type; stored: Type; address: string } {
     const [bits, stored] = [field.type.widthBits, 8 * fieldBytes(field.type)].map((n) => withElement(type, intType(n)));
     const pointer = this.convert(this.at(row, field.offsetBytes), this.pointerTo(i8), this.pointerTo(stored));
     return { bits, stored, address: `${this.pointerTo(stored).text} ${pointer}, align ${fieldAlignment(field.type)}` };
   }
 
-  private loadPointer(type: Type, field: Field): string {
+  private loadPointer(type: Type, field: RowField): string {
     const offset = this.load(field.type, [field]);
     const pointer = this.convert(this.inArena(offset), this.pointerTo(i8), type);
     const isNull = this.emit(`icmp eq i32 ${offset}, ${nullOffset | 0}`);
     return this.emit(`select i1 ${isNull}, ${type.text} null, ${type.text} ${pointer}`);
   }
 
-  private load(type: Type, fields: readonly Field[]): string {
+  private load(type: Type, fields: readonly RowField[]): string {
     if (type.kind === 'struct' || type.kind === 'array') {
       return membersWith(type, fields).reduce(
         (whole, [member, own], at) =>
@@ -147,7 +147,7 @@ class Writer {
     );
   }
 
-  private store(value: string, type: Type, fields: readonly Field[]): void {
+  private store(value: string, type: Type, fields: readonly RowField[]): void {
     if (type.kind === 'struct' || type.kind === 'array') {
       for (const [at, [member, own]] of membersWith(type, fields).entries())
         this.store(this.emit(`extractvalue ${type.text} ${value}, ${at}`), member, own);
@@ -159,7 +159,7 @@ class Writer {
   }
 }
 
-function membersWith(type: Type, fields: readonly Field[]): [Type, Field[]][] {
+function membersWith(type: Type, fields: readonly RowField[]): [Type, RowField[]][] {
   const left = [...fields];
   return Array.from({ length: memberCount(type) }, (_, at) => {
     const member = memberOf(type, at) as Type;
@@ -192,15 +192,15 @@ done:
 }
 
 /** All that a call of the function depends on, unless it has memory of its own to fill. */
-function plainSignature({ program: { fn }, memory }: Crossing): string | undefined {
+function plainSignature({ program: { fn }, memory }: CallLayout): string | undefined {
   if (memory || fn.variadic) return undefined;
   const parameters = fn.parameters.map(({ type, attributes }) => `${type.text} ${spellPassing(attributes)}`);
   return `${spellPassing(fn.resultAttributes)}${fn.resultType.text} ${parameters.join()}`;
 }
 
 /** One module: a copy of each function and all that it reaches, then the dispatcher that calls them. */
-export function dispatchingModule(crossings: readonly Crossing[], { llvmVersion, callsIndirectly }: Machine): string {
-  const copies = crossings.map(({ program, shape }, index) => {
+export function dispatchingModule(layouts: readonly CallLayout[], { llvmVersion, callsIndirectly }: Machine): string {
+  const copies = layouts.map(({ program, shape }, index) => {
     const inputs = shape.objects.flatMap(({ role, owner }) => (role === 'global' ? [owner] : []));
     return privateCopy(program.module, prefixAt(index), inputs);
   });
@@ -209,24 +209,24 @@ export function dispatchingModule(crossings: readonly Crossing[], { llvmVersion,
   const version = llvmVersion ?? Number.POSITIVE_INFINITY;
   const typedPointers =
     version < 17 && !/(?<![%@.\w])ptr\b/.test(functions) && (version < 15 || /\*[ ,)]/.test(functions));
-  const arena = arrayType(Math.max(1, ...crossings.map(({ memory }) => memory?.arenaBytes ?? 0)), i8);
+  const arena = arrayType(Math.max(1, ...layouts.map(({ memory }) => memory?.arenaBytes ?? 0)), i8);
   const writer = new Writer(typedPointers, arena);
   const firstWith = new Map<string, number>();
-  const cases = crossings.map((crossing, index) => {
-    const signature = callsIndirectly && !typedPointers ? plainSignature(crossing) : undefined;
+  const cases = layouts.map((layout, index) => {
+    const signature = callsIndirectly && !typedPointers ? plainSignature(layout) : undefined;
     const known = signature === undefined ? undefined : firstWith.get(signature);
-    if (known === undefined) writer.addCase(crossing, index, signature !== undefined);
+    if (known === undefined) writer.addCase(layout, index, signature !== undefined);
     if (signature !== undefined) firstWith.set(signature, known ?? index);
     return ` i32 ${index}, label %case${known ?? index}`;
   });
   const pointer = writer.pointerTo(i8).text;
-  const table = `[${crossings.length} x ptr]`;
-  const callees = crossings.map(({ program }, index) => `ptr @${spellName(prefixAt(index) + program.fn.name)}`);
+  const table = `[${layouts.length} x ptr]`;
+  const callees = layouts.map(({ program }, index) => `ptr @${spellName(prefixAt(index) + program.fn.name)}`);
   const lookUp = `  %entry = getelementptr ${table}, ptr @halfcheck.table, i32 0, i32 %function
   %callee = load ptr, ptr %entry
 `;
   return `${functions}
-${crossings.some(({ memory }) => memory) ? memorySupport(arena, pointer) : ''}
+${layouts.some(({ memory }) => memory) ? memorySupport(arena, pointer) : ''}
 ${firstWith.size > 0 ? `@halfcheck.table = internal constant ${table} [${callees.join(', ')}]` : ''}
 define void @${entrySymbol}(i32 %function, ${pointer} %input, ${pointer} %output) nounwind {
 ${firstWith.size > 0 ? lookUp : ''}  switch i32 %function, label %none [${cases.join('')} ]

@@ -1,7 +1,7 @@
-import type { Failure } from '../../system/split-batch.ts';
+import type { ToolFailure } from '../../system/errors.ts';
 
 /** The inputs of one function, as rows of bytes. */
-export interface Block {
+export interface RowBlock {
   /** Its position among the functions that were compiled together. */
   readonly index: number;
   readonly rows: number;
@@ -18,13 +18,13 @@ export interface Stop {
 }
 
 /** The rows of results, block after block. With a `stop`, they end just before the row that did not finish. */
-export interface Run {
+export interface RowResults {
   readonly output: Uint8Array;
   readonly stop?: Stop;
 }
 
-/** It gives a `Failure` if it cannot tell which row went wrong. */
-export type Executable = (blocks: readonly Block[]) => Promise<Run | Failure>;
+/** It gives a `ToolFailure` if it cannot tell which row went wrong. */
+export type Executable = (blocks: readonly RowBlock[]) => Promise<RowResults | ToolFailure>;
 
 /** A way to compile IR and run it. */
 export interface Machine {
@@ -38,19 +38,18 @@ export interface Machine {
   readonly llvmVersion: number | undefined;
   /** Address spaces from this one up are not plain memory. */
   readonly firstSpecialAddressSpace?: number;
-  /** Whether a computed NaN may have all its fraction bits set, as on some GPUs. */
-  readonly ownNans?: boolean;
+
   /** Whether even an exact conversion to bfloat goes wrong, so that nothing with bfloat can be judged. */
   readonly spoilsBfloat?: boolean;
   /** Whether calls through a pointer are sure to work. Functions of one signature then share the code that calls them. */
   readonly callsIndirectly?: boolean;
   readonly onWarning?: (message: string) => void;
   /** Compiles a module that has a dispatcher. The empty folder is its own for as long as it is run. */
-  load(text: string, folder: string): Promise<Executable | Failure>;
+  load(text: string, folder: string): Promise<Executable | ToolFailure>;
 }
 
 export const hang: Stop = { reason: 'the compiled code does not end', blamesCode: true };
 export const trap = (cause: string): Stop => ({ reason: `the compiled code traps (${cause})`, blamesCode: true });
 
-export const outputSize = (blocks: readonly Block[]): number =>
+export const outputSize = (blocks: readonly RowBlock[]): number =>
   blocks.reduce((total, { rows, outputBytes }) => total + rows * outputBytes, 0);

@@ -11,9 +11,10 @@ import {
   mapBodies,
   type Program,
 } from '../../../interp/ir/module.ts';
+import { lacking, needsOf } from '../../../interp/ir/needs.ts';
 import { rename } from '../../../interp/ir/rename.ts';
 import { mapInstructions } from '../../../interp/ir/rewrite.ts';
-import { bfloatType, findType, type Type } from '../../../interp/ir/types.ts';
+import { findType, type Type } from '../../../interp/ir/types.ts';
 import { visitValue } from '../../../interp/ir/values.ts';
 import type { Machine } from './machine.ts';
 
@@ -68,6 +69,8 @@ function refuseAddresses({ op, operands }: Instruction): void {
 
 /** Throws `Unsupported` if what the machine does with a retargeted program could rightly differ from the reference. */
 export function requireRunnable({ module, fn }: Program, { firstSpecialAddressSpace, spoilsBfloat }: Machine): void {
+  if (spoilsBfloat && lacking(needsOf({ module, fn }), { without: ['bfloat'] }))
+    throw new Unsupported('bfloat, on which the smoke test failed');
   if (holdsPointer(fn.resultType)) throw new Unsupported('a pointer as the result, as real addresses differ');
   const isSpecial = (type: Type): boolean =>
     type.kind === 'pointer' && type.addressSpace >= (firstSpecialAddressSpace ?? Number.POSITIVE_INFINITY);
@@ -77,8 +80,7 @@ export function requireRunnable({ module, fn }: Program, { firstSpecialAddressSp
     const instructions = instructionsOf(each);
     instructions.forEach(refuseAddresses);
     const values = [...each.parameters, ...instructions.flatMap(({ operands }) => operands)];
-    if (spoilsBfloat && [...values, ...instructions].some(({ type }) => findType(type, (part) => part === bfloatType)))
-      throw new Unsupported('bfloat, on which the smoke test failed');
+
     const special = values.find(({ type }) => isSpecial(type));
     if (special) throw new Unsupported(`${special.type.text}, which is no plain memory on this target`);
   }

@@ -4,7 +4,7 @@ import { laneTypes, type NumberType, type Type } from '../../../interp/ir/types.
 import { wordsPerValue } from '../../../interp/signature/inputs.ts';
 
 /** Where one number lies in a row. */
-export interface Field {
+export interface RowField {
   readonly type: NumberType;
   readonly offsetBytes: number;
 }
@@ -34,7 +34,7 @@ export class RowLayout {
   }
 
   /** One field for each lane of a type that holds only numbers. */
-  fields(type: Type): Field[] {
+  fields(type: Type): RowField[] {
     return (laneTypes(type) as NumberType[]).map((lane) => ({
       type: lane,
       offsetBytes: this.reserve(fieldBytes(lane), fieldAlignment(lane)),
@@ -71,7 +71,7 @@ export class Rows {
   }
 
   /** Fills the field of row `k` from input `chosen[k]` of a batch's column. */
-  put({ type, offsetBytes }: Field, column: Uint32Array, chosen: Uint32Array): void {
+  put({ type, offsetBytes }: RowField, column: Uint32Array, chosen: Uint32Array): void {
     const unitBytes = Math.min(4, fieldBytes(type));
     const [units, stride, words] = [this.units(unitBytes), this.rowBytes / unitBytes, wordsPerValue(type)];
     if (stride === words && isEveryIndex(chosen)) {
@@ -85,7 +85,7 @@ export class Rows {
   }
 
   /** One 32-bit word of the field, as a column of `length` inputs in which row `k` is input `chosen[k]`. */
-  column({ type, offsetBytes }: Field, word: number, chosen: Uint32Array, length: number): Units {
+  column({ type, offsetBytes }: RowField, word: number, chosen: Uint32Array, length: number): Units {
     const { rowBytes, count } = this;
     const bits = Math.min(32, type.widthBits - 32 * word);
     if (bits === 8 * rowBytes && count === length && isEveryIndex(chosen)) return this.units(rowBytes);
@@ -99,7 +99,7 @@ export class Rows {
     return column;
   }
 
-  value(row: number, { type, offsetBytes }: Field): bigint {
+  value(row: number, { type, offsetBytes }: RowField): bigint {
     const bytes = this.slice(row, offsetBytes, fieldBytes(type));
     const bits = bytes.reduceRight((high, byte) => (high << 8n) | BigInt(byte), 0n);
     return BigInt.asUintN(type.widthBits, bits);

@@ -9,7 +9,7 @@ import { pageBytes } from '../../../interp/signature/buffer-alignment.ts';
 import { elementBytes, fillerByte } from '../../../interp/signature/buffer-plan.ts';
 import type { InputSlot } from '../../../interp/signature/inputs.ts';
 import { type Input, type InputBatch, wordsPerValue } from '../../../interp/signature/inputs.ts';
-import type { Field, RowLayout, Rows } from './row-layout.ts';
+import type { RowField, RowLayout, Rows } from './row-layout.ts';
 
 /** On each side of a buffer, so that a store that is too wide shows. */
 const guardBytes = 32;
@@ -125,14 +125,14 @@ export class RowMemory {
   }
 
   /** The field of the results for a place that the batch engine names, such as `%p 8`. */
-  fieldAt(place: string, type: NumberType): Field {
+  fieldAt(place: string, type: NumberType): RowField {
     const split = place.lastIndexOf(' ');
     const object = this.objects.find(({ allocation }) => allocation.name === place.slice(0, split)) as Copied;
     return { type, offsetBytes: object.outputOffset + object.guardBytes + Number(place.slice(split + 1)) };
   }
 
   /** The rows that changed a visible byte outside these fields. */
-  rowsWithStrayStores(fields: readonly Field[], inputs: Rows, results: Rows): number[] {
+  rowsWithStrayStores(fields: readonly RowField[], inputs: Rows, results: Rows): number[] {
     const watched = new Uint8Array(results.rowBytes);
     for (const { allocation, outputOffset, sizeBytes } of this.objects)
       if (allocation.visible) watched.fill(0xff, outputOffset, outputOffset + sizeBytes);

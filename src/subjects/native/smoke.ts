@@ -1,13 +1,16 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type Program, programOf } from '../../../interp/ir/module.ts';
 import { parseModule } from '../../../interp/ir/parse/parser.ts';
+import { InputBatch } from '../../../interp/signature/inputs.ts';
 import { inputShape } from '../../../interp/signature/shape.ts';
-import { quick } from '../../check/effort.ts';
-import { listedInputs } from '../../check/input-source.ts';
-import { compileAndRun } from '../../check/native.ts';
-import { FunctionTest } from '../../check/native-test.ts';
-import type { Ruling } from '../../check/verdict.ts';
+import { ToolFailure } from '../../system/errors.ts';
+import { withTemporaryFolders } from '../../system/temporary-folder.ts';
+import { CallLayout } from './call-layout.ts';
+import type { NativeEntry } from './entries.ts';
+import { loadEntries } from './entries.ts';
 import type { Machine } from './machine.ts';
 import { retarget } from './retarget.ts';
+import { everyIndex, Rows } from './row-layout.ts';
 
 /** Each takes floats that every format holds exactly, so that only a wrong convention gives a wrong answer. */
 const smokeTests = {
@@ -31,17 +34,48 @@ const rows = [
 
 export type SmokeTest = keyof typeof smokeTests;
 
-/** Runs a few trivial functions, to see that the compiled code, our run-time library and the runner fit together. */
-export async function smoke(machine: Machine, names: readonly SmokeTest[]): Promise<Map<SmokeTest, Ruling>> {
-  const tests = names.map((name) => {
-    const program = retarget(programOf(parseModule(`define ${smokeTests[name]}\n}\n`), name) as Program, machine);
-    return new FunctionTest(program, machine, quick, listedInputs(inputShape(program), rows));
-  });
-  await compileAndRun(machine, tests);
-  return new Map(names.map((name, index) => [name, tests[index].ruling]));
+/** The lanes of each row's result, one row after the other. */
+const answers: Record<SmokeTest, bigint[]> = {
+  integers: [0x40b0_0000n, 0xc188_0000n],
+  floats: [0x4020_0000n, 0xbf00_0000n],
+  half: [0x4200n, 0x4016_0000n, 0xbe00n, 0xc031_0000n],
+  bfloat: [0x40b0n, 0xc188n],
+};
+
+/** With `wrong`, the code was built and run, and misbehaved. */
+export interface SmokeProblem {
+  readonly kind: ToolFailure['kind'] | 'wrong';
+  readonly reason: string;
 }
 
-/** For a smoke test that did not pass. */
-export function describeSmoke(name: SmokeTest, { reason, findings }: Ruling): string {
-  return reason ?? findings?.[0].mismatch.after.reason ?? `a trivial function on ${name} gives wrong results`;
+async function problemOf(
+  name: SmokeTest,
+  { layout, executable, index }: NativeEntry,
+): Promise<SmokeProblem | undefined> {
+  const { inputBytes, outputBytes, shape } = layout;
+  const data = layout.send(InputBatch.of(shape.slots, rows), everyIndex(rows.length)).rows.bytes;
+  const run = await executable([{ index, rows: rows.length, inputBytes, outputBytes, data }]);
+  if (run instanceof ToolFailure) return run;
+  if (run.stop) return { kind: run.stop.blamesCode ? 'wrong' : 'unsupported', reason: run.stop.reason };
+  const results = new Rows(run.output, outputBytes);
+  const lanes = rows.flatMap((_, row) => layout.result.map((field) => results.value(row, field)));
+  if (isDeepStrictEqual(lanes, answers[name])) return undefined;
+  return { kind: 'wrong', reason: `a trivial function on ${name} gives wrong results` };
+}
+
+/** Runs a few trivial functions, to see that the compiled code, our run-time library and the runner fit together. */
+export function smoke(
+  machine: Machine,
+  names: readonly SmokeTest[],
+): Promise<Map<SmokeTest, SmokeProblem | undefined>> {
+  const layouts = names.map((name) => {
+    const program = retarget(programOf(parseModule(`define ${smokeTests[name]}\n}\n`), name) as Program, machine);
+    return new CallLayout(program, inputShape(program));
+  });
+  return withTemporaryFolders(async (newFolder) => {
+    const problems = new Map<SmokeTest, SmokeProblem | undefined>();
+    for (const [at, entry] of (await loadEntries(machine, layouts, newFolder)).entries())
+      problems.set(names[at], entry instanceof ToolFailure ? entry : await problemOf(names[at], entry));
+    return problems;
+  });
 }

@@ -10,22 +10,13 @@ import {
   refusalIn,
   succeeded,
 } from '../../system/tool-failure.ts';
-import {
-  applyToModule,
-  type Batch,
-  inOneStep,
-  type Runner,
-  readPrinted,
-  transformAll,
-  transformBatch,
-} from '../common/ir-tool.ts';
-import type { Detail, Transform, Transformation } from '../common/subject.ts';
+import { applyToModule, type Batch, compileWith, inOneStage, type Runner, readPrinted } from '../common/ir-tool.ts';
+import type { Compiled, Detail, Subject } from '../common/subject.ts';
+import { crashed, declined } from '../common/subject.ts';
 import { onlyPassOf } from './passes.ts';
 import { batchesFor, isCompletedOnReading, type View, viewFor, views } from './plan.ts';
 import { type DumpSupport, type OptOptions, probeDumps, probeOpt } from './probe.ts';
-import { StepReader } from './steps.ts';
-
-export type { OptOptions } from './probe.ts';
+import { StageReader } from './stages.ts';
 
 type DumpView = Exclude<View, 'none'>;
 
@@ -76,12 +67,12 @@ class Opt implements Runner {
     return succeeded(result);
   }
 
-  async read({ module, names, text }: Batch, output: Module): Promise<Transformation[]> {
-    const from = (input: Module): Transformation[] => names.map((name) => inOneStep(input, output, name, this.pass));
+  async read({ module, names, text }: Batch, output: Module): Promise<Compiled[]> {
+    const from = (input: Module): Compiled[] => names.map((name) => inOneStage(input, output, name, this.pass));
     const all = from(module);
     const isInDoubt = (name: string, index: number): boolean => {
       const program = programOf(module, name);
-      return program !== undefined && all[index].steps.length > 0 && isCompletedOnReading(program);
+      return program !== undefined && all[index].stages.length > 0 && isCompletedOnReading(program);
     };
     if (!names.some(isInDoubt)) return all;
     // What opt fills in as it reads is no pass's doing.
@@ -90,10 +81,10 @@ class Opt implements Runner {
     return typeof completed === 'object' ? from(completed) : all;
   }
 
-  async explain(batch: Batch, failed: ToolResult): Promise<Transformation> {
+  async explain(batch: Batch, failed: ToolResult): Promise<Compiled> {
     const message = describeFailure(failed, this.timeoutMs);
     const pass = this.onlyPass ?? (await this.failingPass(batch, failed));
-    return { steps: [], crash: { pass, message } };
+    return crashed(pass, message);
   }
 
   async culpritOf({ text }: Batch, failed: ToolResult): Promise<string | undefined> {
@@ -120,22 +111,21 @@ class Opt implements Runner {
     return this.support;
   }
 
-  private warnOfOneStep(reason: string): void {
+  private warnOfOneStage(reason: string): void {
     const message = `${reason}; judging the pipeline end to end there, not pass by pass`;
     if (!this.warned.has(message)) this.options.onWarning?.(message);
     this.warned.add(message);
   }
 
-  private warnOfNoDumps(transformations: readonly Transformation[]): void {
-    if (transformations.some(({ steps }) => steps.length > 0))
-      this.warnOfOneStep(`${this.options.tool} prints no dumps`);
+  private warnOfNoDumps(all: readonly Compiled[]): void {
+    if (all.some(({ stages }) => stages.length > 0)) this.warnOfOneStage(`${this.options.tool} prints no dumps`);
   }
 
   /** Adds the functions that this view did not show faithfully to `retries`. */
   private dumping(view: DumpView, support: DumpSupport, retries: Set<string>): Runner {
     const scope = view === 'module' ? 'module' : 'function';
-    const readerOf = (batch: Batch, { stderr }: ToolResult): StepReader =>
-      new StepReader(batch, stderr.toString(), scope, support.namePass);
+    const readerOf = (batch: Batch, { stderr }: ToolResult): StageReader =>
+      new StageReader(batch, stderr.toString(), scope, support.namePass);
     return {
       description: this.description,
       pass: this.pass,
@@ -152,39 +142,39 @@ class Opt implements Runner {
           return all;
         }
         return batch.names.map((name) => {
-          const transformation = reader.finish(name, output, this.pass);
-          if (!transformation) retries.add(name);
-          return transformation ?? { steps: [] };
+          const compiled = reader.finish(name, output, this.pass);
+          if (!compiled) retries.add(name);
+          return compiled ?? { stages: [] };
         });
       },
       explain: async (batch, failed) => {
         // It may have been the printing that was too slow, too long or faulty.
-        const [plain] = await transformBatch(this, batch.module, batch.names);
-        if (plain.crash) {
-          const steps = readerOf(batch, failed).stepsSoFar(batch.names[0]);
+        const [plain] = await compileWith(this, batch.module, batch.names);
+        if (plain.failure?.kind === 'crash') {
+          const stages = readerOf(batch, failed).stagesSoFar(batch.names[0]);
           // Broken IR may print as text that reads well, but as something else.
-          const isBroken = plain.crash.message.includes('Broken') && steps.at(-1)?.pass === plain.crash.pass;
-          return { ...plain, steps: isBroken ? steps.slice(0, -1) : steps };
+          const isBroken = plain.failure.reason.includes('Broken') && stages.at(-1)?.pass === plain.failure.pass;
+          return { ...plain, stages: isBroken ? stages.slice(0, -1) : stages };
         }
-        this.warnOfOneStep(`${this.options.tool} fails on some functions only when it prints dumps`);
+        this.warnOfOneStage(`${this.options.tool} fails on some functions only when it prints dumps`);
         return plain;
       },
     };
   }
 
-  async transform(module: Module, names: readonly string[], detail: Detail): Promise<Transformation[]> {
-    if (detail === 'end-to-end' || this.onlyPass !== undefined) return transformAll(this, module, names);
+  async compile(module: Module, names: readonly string[], detail: Detail): Promise<Compiled[]> {
+    if (detail === 'end-to-end' || this.onlyPass !== undefined) return compileWith(this, module, names);
     const support = await this.dumpSupport();
     if (!support.printsChanges) {
-      const all = await transformAll(this, module, names);
+      const all = await compileWith(this, module, names);
       this.warnOfNoDumps(all);
       return all;
     }
     const programs = [...new Set(names)].flatMap((name) => programOf(module, name) ?? []);
     const planned = programs.map((program) => viewFor(program, support.printsLoopFunctions));
-    const results = new Map<string, Transformation>();
+    const results = new Map<string, Compiled>();
     const retries = new Set<string>();
-    const record = (batch: readonly string[], all: readonly Transformation[]): void => {
+    const record = (batch: readonly string[], all: readonly Compiled[]): void => {
       for (const [index, name] of batch.entries()) results.set(name, all[index]);
     };
     for (const view of views) {
@@ -193,24 +183,25 @@ class Opt implements Runner {
       );
       if (view !== 'none') {
         const runner = this.dumping(view, support, retries);
-        for (const batch of batchesFor(view, chosen)) record(batch, await transformBatch(runner, module, batch));
+        for (const batch of batchesFor(view, chosen)) record(batch, await compileWith(runner, module, batch));
       } else if (chosen.length > 0) {
-        this.warnOfOneStep('some functions reach too much code to dump after each pass');
+        this.warnOfOneStage('some functions reach too much code to dump after each pass');
         const large = chosen.map(({ fn }) => fn.name);
-        record(large, await transformAll(this, module, large));
+        record(large, await compileWith(this, module, large));
       }
     }
-    return names.map((name) => results.get(name) ?? { steps: [], unsupported: 'it has no body' });
+    return names.map((name) => results.get(name) ?? declined('it has no body'));
   }
 }
 
 /** LLVM's `opt` with a pipeline as a subject. */
-export async function openOpt(options: OptOptions): Promise<Transform> {
+export async function openOpt(options: OptOptions): Promise<Subject> {
   const { pipeline, version, llvmVersion } = await probeOpt(options);
   const opt = new Opt(options, pipeline);
   return {
     kind: 'transform',
     pipeline: options.passes,
+    accepts: { llvmVersion },
     sharesRuns: true,
     description: opt.description,
     version,
@@ -218,6 +209,6 @@ export async function openOpt(options: OptOptions): Promise<Transform> {
     hash: await hashOfTool(options.tool),
     commandFor: (file) => [options.tool, ...options.flags, `-passes=${pipeline}`, '-S', file].map(shellQuote).join(' '),
     apply: (module) => applyToModule(opt, module),
-    transform: (module, names, detail) => opt.transform(module, names, detail),
+    compile: (module, names, { detail }) => opt.compile(module, names, detail),
   };
 }

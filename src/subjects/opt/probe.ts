@@ -23,7 +23,8 @@ function ask({ tool, timeoutMs }: OptOptions, args: readonly string[]): Promise<
 const printsModule = (result: ToolResult): boolean => succeeded(result) && result.stdout.includes('source_filename');
 
 /** The subject's own fault, which is for the functions' verdicts to report. */
-const crashed = (result: ToolResult): boolean => result.signal !== undefined || logTail(result).includes('LLVM ERROR');
+const hasCrashed = (result: ToolResult): boolean =>
+  result.signal !== undefined || logTail(result).includes('LLVM ERROR');
 
 function complaintOf(result: ToolResult, { timeoutMs }: OptOptions): string {
   const log = logTail(result);
@@ -39,21 +40,21 @@ async function acceptedPipeline(options: OptOptions, isLlvm: boolean): Promise<s
   const lenient = withoutFixpointCheck(passes);
   let pipeline = lenient;
   let result = await tryPipeline(lenient);
-  if (lenient !== passes && !printsModule(result) && !crashed(result)) {
+  if (lenient !== passes && !printsModule(result) && !hasCrashed(result)) {
     pipeline = passes;
     result = await tryPipeline(passes);
   }
   if (printsModule(result) || (isLlvm && result.timedOut)) return pipeline;
   const bare = await ask(options, ['-passes=verify', '-S']);
   if (!printsModule(bare)) {
-    if (isLlvm && crashed(bare)) return pipeline;
+    if (isLlvm && hasCrashed(bare)) return pipeline;
     throw new SetupError(`${tool} does not work as LLVM's opt: ${complaintOf(bare, options)}`);
   }
   const flagged = flags.length > 0 ? await tryPipeline('verify') : bare;
   if (!printsModule(flagged)) {
     throw new InputError(`${tool} refuses the flags '${flags.join(' ')}': ${complaintOf(flagged, options)}`);
   }
-  if (crashed(result)) return pipeline;
+  if (hasCrashed(result)) return pipeline;
   throw new InputError(`${tool} refuses the passes '${passes}': ${complaintOf(result, options)}`);
 }
 

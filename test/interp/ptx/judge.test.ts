@@ -2,12 +2,15 @@ import { expect, test } from 'vitest';
 import { programOf } from '../../../interp/ir/module.ts';
 import { readModule } from '../../../interp/ir/parse/parser.ts';
 import { parsePtx } from '../../../interp/ptx/parser.ts';
-import { quick } from '../../../src/check/effort.ts';
-import { judgePtx } from '../../../src/check/ptx.ts';
+import { quick } from '../../../interp/refinement/effort.ts';
+import { judgeCompiled } from '../../../src/check/check.ts';
+import { modelOf } from '../../../src/subjects/common/ptx-model.ts';
 
 const header = '.version 8.0 .target sm_90 .address_size 64\n';
-const judge = (ir, ptx) =>
-  judgePtx(programOf(readModule(ir), 'f'), parsePtx(header + ptx), undefined, { effort: quick }).verdict;
+function judge(ir, ptx) {
+  const program = programOf(readModule(ir), 'f');
+  return judgeCompiled(program, modelOf(program, parsePtx(header + ptx)), undefined, { effort: quick }).verdict;
+}
 
 const onHalves = (ir, code) =>
   judge(

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { resultOf } from '../../../interp/ir/instructions.ts';
 import { parseModule } from '../../../interp/ir/parse/parser.ts';
+import { quick } from '../../../interp/refinement/effort.ts';
 import { comparePrograms, pairFunctions } from '../../../src/check/compare.ts';
-import { quick } from '../../../src/check/effort.ts';
 import { classes } from '../../../src/triage/cause.ts';
-import { resultOf } from '../../../src/triage/evidence.ts';
 import { projectPath } from '../../support/environment.ts';
 
 // The lines of a file of rules, each of which may go on in indented lines:

@@ -8,12 +8,12 @@ import { withFunctions } from '../../../interp/ir/module.ts';
 import { parseModule } from '../../../interp/ir/parse/parser.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
 import { intType } from '../../../interp/ir/types.ts';
+import { exhaustive } from '../../../interp/refinement/effort.ts';
 import { FusedLoop } from '../../../interp/refinement/fused-loop.ts';
 import { screen } from '../../../interp/refinement/screen.ts';
 import { screening } from '../../../interp/refinement/screening.ts';
 import { inputShape } from '../../../interp/signature/shape.ts';
 import { comparePrograms, pairFunctions } from '../../../src/check/compare.ts';
-import { exhaustive } from '../../../src/check/effort.ts';
 import { mutated } from '../batch/near-misses.ts';
 
 /** The program with an idle parameter that brings its inputs to 17 bits, the fewest that the fused loop takes. */

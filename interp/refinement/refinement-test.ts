@@ -1,10 +1,11 @@
 import { stepLimitReason } from '../../interp/reference/function-body.ts';
-import type { Judge, Judgement, Mismatch } from '../../interp/refinement/judge.ts';
+import type { Judgement } from '../../interp/refinement/judge.ts';
 import { countCodes, indicesWith, screening } from '../../interp/refinement/screening.ts';
 import type { Input, InputBatch } from '../../interp/signature/inputs.ts';
 import { placement } from '../../interp/signature/shape.ts';
 import type { Effort } from './effort.ts';
-import { severityOf, wrongNumberSeverity } from './finding.ts';
+import type { Mismatch } from './judge.ts';
+import { severityOf, wrongNumberSeverity } from './symptom.ts';
 
 /** What a run costs besides its instructions, in steps. */
 const runOverheadSteps = 20;
@@ -18,27 +19,35 @@ const triesForWorse = 32;
 /** Inputs on which the batch engine gave up get no more runs once this many have been too long here too. */
 const longInputsTried = 16;
 
-/** The judge, and how it is asked about one input of a batch. Made when first needed: most pairs never need it. */
-export interface Court {
-  readonly judge: Judge;
-  decide(input: Input, maxSteps: number): Judgement;
-}
+/** Asks the reference about input `index` of a batch. */
+export type Decide = (input: Input, maxSteps: number, index: number) => Judgement;
 
-/** One batch before the court. */
-interface Hearing {
+interface BatchInHand {
   readonly batch: InputBatch;
-  readonly decide: ((index: number, maxSteps: number) => Judgement) | undefined;
+  readonly decide: Decide;
   readonly isFiltered: boolean;
   readonly runsBefore: number;
 }
 
 /** Some inputs of a batch. Once a budget is spent most batches ask nothing, so the list is made only when it is wanted. */
-interface Docket {
+interface Selection {
   readonly count: number;
   readonly list: () => Uint32Array;
 }
+const selectionOf = (indices: Uint32Array): Selection => ({ count: indices.length, list: () => indices });
 
-const docketOf = (indices: Uint32Array): Docket => ({ count: indices.length, list: () => indices });
+type LongInput = Extract<Judgement, { kind: 'gave-up' }> & { readonly input: Input };
+
+export interface TestSummary {
+  readonly inputs: number;
+  /** The inputs that a limit or the budget left unjudged. */
+  readonly skipped: number;
+  /** Whether every behaviour on every input was judged. */
+  readonly complete: boolean;
+  readonly worst: { readonly input: Input; readonly mismatch: Mismatch } | undefined;
+  /** Why a test that found no mismatch is no pass either. */
+  readonly doubt: string | undefined;
+}
 
 /** Every index below `count`, in an order whose every beginning is spread over the whole range. */
 function* spread(count: number): Generator<number> {
@@ -59,17 +68,14 @@ function ownBuffersTest({ slots, columns }: InputBatch): (index: number) => bool
 }
 
 /** The comparison of two programs over many inputs: it takes the filter's codes, and asks the reference about the rest. */
-export class Trial {
-  /** The inputs that agree, those that test nothing, and those that a limit or the budget left unjudged. */
-  agreed = 0;
-  vacuous = 0;
-  skipped = 0;
-  /** Whether every behaviour on every input so far was judged. */
-  complete = true;
-  undecided: string | undefined;
-  worst: { readonly input: Input; readonly mismatch: Mismatch } | undefined;
-  private court: Court | undefined;
-  private readonly openCourt: () => Court;
+export class RefinementTest {
+  private agreed = 0;
+  private vacuous = 0;
+  private skipped = 0;
+  private complete = true;
+  private undecided: string | undefined;
+  private worst: TestSummary['worst'];
+  private readonly stepsUsed: () => number;
   private readonly effort: Effort;
   private readonly budgetSteps: number;
   private runs = 0;
@@ -78,10 +84,11 @@ export class Trial {
   private excusableLeft: number;
   private overlappingLeft: number;
   private unknownLeft: number;
-  private readonly long: { readonly input: Input; readonly side: 'old' | 'new'; readonly reason: string }[] = [];
+  private readonly long: LongInput[] = [];
 
-  constructor(openCourt: () => Court, effort: Effort, budgetSteps: number, exhaustive: boolean) {
-    this.openCourt = openCourt;
+  /** `stepsUsed` tells what the reference has spent on this test so far. */
+  constructor(stepsUsed: () => number, effort: Effort, budgetSteps: number, exhaustive: boolean) {
+    this.stepsUsed = stepsUsed;
     this.effort = effort;
     this.budgetSteps = budgetSteps;
     this.excusableLeft = effort.excusableInputs;
@@ -91,31 +98,49 @@ export class Trial {
     this.chosenLeft = effort.chosenInputs * (exhaustive && effort.sweeps > 0 ? 32 : 1);
   }
 
-  get inputs(): number {
-    return this.agreed + this.vacuous + this.judged;
+  /** `ifNoneRan` explains a test in which no input agreed, where the caller knows better. */
+  summary(ifNoneRan?: string): TestSummary {
+    const { agreed, vacuous, judged, skipped, complete, worst } = this;
+    const idle =
+      vacuous > 0 ? 'on every input tried, the old program has UB or gives only poison' : 'the step budget ran out';
+    const doubt = this.undecided ?? (agreed > 0 ? undefined : (ifNoneRan ?? idle));
+    return { inputs: agreed + vacuous + judged, skipped, complete, worst, doubt };
+  }
+
+  /** For inputs that were found to agree without being in any batch. */
+  addAgreeing(count: number): void {
+    this.agreed += count;
+  }
+
+  /** For inputs that were coded as vacuous only because the compiled code was not run on them, maybe for a reason. */
+  addNotRun(count: number, reason?: string): void {
+    this.vacuous -= count;
+    this.skipped += count;
+    this.complete &&= count === 0;
+    this.undecided ??= reason;
   }
 
   get isOver(): boolean {
     return this.worst !== undefined && (severityOf(this.worst.mismatch) >= wrongNumberSeverity || this.isSpent);
   }
 
-  get isSpent(): boolean {
-    const steps = (this.court?.judge.steps ?? 0) + this.runs * runOverheadSteps;
+  private get isSpent(): boolean {
+    const steps = this.stepsUsed() + this.runs * runOverheadSteps;
     // Once the verdict is no pass, further runs can only turn it into a mismatch, which they seldom do.
     const runsAllowed =
       this.undecided === undefined ? this.effort.referenceRuns : Math.min(this.effort.referenceRuns, runsWhenUndecided);
     return steps > this.budgetSteps || this.runs >= runsAllowed;
   }
 
-  /** Without codes, every input needs the reference. `decide` takes the place of the court's own. */
-  examine(batch: InputBatch, codes: Uint8Array | undefined, decide?: Hearing['decide']): void {
+  /** Without codes, every input needs the reference. */
+  examine(batch: InputBatch, codes: Uint8Array | undefined, decide: Decide): void {
     const given = codes ?? new Uint8Array(batch.count).fill(screening.suspect);
     const counts = countCodes(given);
     this.agreed += counts[screening.agree];
     this.vacuous += counts[screening.vacuous];
     if (counts[screening.agree] + counts[screening.vacuous] === batch.count) return;
-    const hearing = { batch, decide, isFiltered: codes !== undefined, runsBefore: this.runs };
-    const having = (code: number): Docket => ({
+    const inHand = { batch, decide, isFiltered: codes !== undefined, runsBefore: this.runs };
+    const having = (code: number): Selection => ({
       count: counts[code],
       list: () => indicesWith(given, code, counts[code]),
     });
@@ -123,28 +148,28 @@ export class Trial {
     const hasOwnBuffers = ownBuffersTest(batch);
     const unknown = having(screening.unknown).list();
     const unasked =
-      this.ask(hearing, having(screening.suspect), () => true) +
-      this.ask(hearing, having(screening.excusable), () => this.excusableLeft-- > 0) +
-      this.ask(hearing, having(screening.approximate), () => this.undecided === undefined && this.excusableLeft-- > 0) +
-      this.ask(hearing, docketOf(unknown.filter(hasOwnBuffers)), wantsUnknown);
+      this.ask(inHand, having(screening.suspect), () => true) +
+      this.ask(inHand, having(screening.excusable), () => this.excusableLeft-- > 0) +
+      this.ask(inHand, having(screening.approximate), () => this.undecided === undefined && this.excusableLeft-- > 0) +
+      this.ask(inHand, selectionOf(unknown.filter(hasOwnBuffers)), wantsUnknown);
     this.skipped += unasked;
     // The filter runs no input whose pointers overlap. The reference takes a sample, and the rest do not count.
-    const overlapping = docketOf(unknown.filter((index) => !hasOwnBuffers(index)));
-    this.ask(hearing, overlapping, () => wantsUnknown() && this.overlappingLeft-- > 0);
-    const agreeing = this.ask(hearing, having(screening.chosen), () => this.chosenLeft-- > 0);
+    const overlapping = selectionOf(unknown.filter((index) => !hasOwnBuffers(index)));
+    this.ask(inHand, overlapping, () => wantsUnknown() && this.overlappingLeft-- > 0);
+    const agreeing = this.ask(inHand, having(screening.chosen), () => this.chosenLeft-- > 0);
     this.agreed += agreeing;
   }
 
   /** Gives the inputs that were too long for a short run the full limit, as far as `allowance` steps go. */
-  retryLongInputs(allowance: { steps: number }): void {
+  retryLongInputs(allowance: { steps: number }, decide: Decide): void {
     const urgent = this.long.filter(({ side }) => side === 'new' || this.agreed === 0);
     for (const entry of urgent.length > 0 ? urgent : this.long.slice(0, 1)) {
       if (this.worst) return;
       const maxSteps = urgent.length > 0 ? this.effort.maxSteps : Math.min(this.effort.maxSteps, this.budgetSteps / 4);
-      const spentBefore = this.court?.judge.steps ?? 0;
+      const spentBefore = this.stepsUsed();
       const retried = entry.reason === stepLimitReason && allowance.steps > 0;
-      const judgement = retried ? this.decide(entry.input, maxSteps) : ({ ...entry, kind: 'gave-up' } as const);
-      allowance.steps -= (this.court?.judge.steps ?? 0) - spentBefore;
+      const judgement = retried ? decide(entry.input, maxSteps, 0) : entry;
+      allowance.steps -= this.stepsUsed() - spentBefore;
       if (judgement.kind !== 'gave-up') {
         this.skipped--;
         this.record(entry.input, judgement);
@@ -156,8 +181,8 @@ export class Trial {
 
   /** Asks the reference about these inputs for as long as they are wanted, and gives the number that are left. */
   private ask(
-    { batch, decide, isFiltered, runsBefore }: Hearing,
-    { count, list }: Docket,
+    { batch, decide, isFiltered, runsBefore }: BatchInHand,
+    { count, list }: Selection,
     wanted: () => boolean,
   ): number {
     let indices: Uint32Array | undefined;
@@ -171,22 +196,12 @@ export class Trial {
       const shortSteps = shortRunSteps[Math.min(this.long.length, shortRunSteps.length - 1)];
       const maxSteps = Math.min(this.effort.maxSteps, shortSteps);
       const input = batch.row(index);
-      this.record(input, decide ? this.counted(decide(index, maxSteps)) : this.decide(input, maxSteps));
+      this.runs++;
+      this.record(input, decide(input, maxSteps, index));
       left--;
     }
     if (left > 0) this.complete = false;
     return left;
-  }
-
-  private decide(input: Input, maxSteps: number): Judgement {
-    this.court ??= this.openCourt();
-    return this.counted(this.court.decide(input, maxSteps));
-  }
-
-  private counted(judgement: Judgement): Judgement {
-    this.court ??= this.openCourt();
-    this.runs++;
-    return judgement;
   }
 
   private record(input: Input, judgement: Judgement): void {

@@ -7,13 +7,14 @@ import { reachedBy } from '../../../interp/ir/reach.ts';
 import { definitionOf, referencesOf } from '../../../interp/ir/references.ts';
 import { verifyFunction } from '../../../interp/ir/verify/verifier.ts';
 import { type Batch, missingFunction, readPrinted } from '../common/ir-tool.ts';
-import type { Step, Transformation } from '../common/subject.ts';
+import type { Compiled, Stage } from '../common/subject.ts';
+import { declined, irStage } from '../common/subject.ts';
 import { type Dump, type DumpedFunction, dumpsIn, functionsIn, moduleTextOf, selfContainedText } from './dumps.ts';
 import type { PassNamer } from './passes.ts';
 
 /** The history of one function through a log of dumps. */
 class History {
-  readonly steps: Step[] = [];
+  readonly stages: Stage[] = [];
   /** Passes that ran since the current program, whose own results were not to be seen. */
   readonly unseen = new Set<string>();
   /** False once dumps of single functions are known not to tell all that happened. */
@@ -39,7 +40,7 @@ class History {
 
   private advance(program: Program, pass: string | undefined): void {
     const passes = [...new Set(pass === undefined ? this.unseen : [...this.unseen, pass])];
-    if (passes.length > 0 && this.differs(program)) this.steps.push({ pass: passes.join(), program });
+    if (passes.length > 0 && this.differs(program)) this.stages.push(irStage(passes.join(), program));
     this.unseen.clear();
     this.current = program;
   }
@@ -87,19 +88,19 @@ class History {
 }
 
 /** `module`: each dump is the whole module. `function`: only those after module passes are. */
-export type Scope = 'module' | 'function';
+export type DumpScope = 'module' | 'function';
 
-/** Reads the steps of a batch's functions out of opt's log. */
-export class StepReader {
+/** Reads the stages of a batch's functions out of opt's log. */
+export class StageReader {
   /** Whether the tool printed any dump at all. */
   sawDumps = false;
   private readonly histories = new Map<string, History>();
   private readonly all: readonly History[];
-  private readonly scope: Scope;
+  private readonly scope: DumpScope;
   private readonly known: KnownBodies;
   private lastModuleText: string | undefined;
 
-  constructor({ module, names, known }: Batch, log: string, scope: Scope, namePass: PassNamer) {
+  constructor({ module, names, known }: Batch, log: string, scope: DumpScope, namePass: PassNamer) {
     this.scope = scope;
     this.known = known;
     const input = { ...module, source: undefined };
@@ -147,26 +148,26 @@ export class StepReader {
     }
   }
 
-  /** The steps up to where the log ends. */
-  stepsSoFar(name: string): readonly Step[] {
+  /** The stages up to where the log ends. */
+  stagesSoFar(name: string): readonly Stage[] {
     const history = this.histories.get(name);
-    return history?.faithful ? history.steps : [];
+    return history?.faithful ? history.stages : [];
   }
 
-  /** All steps, ending in the real output. Undefined if they take dumps of the whole module to find. */
-  finish(name: string, output: Module, pipeline: string): Transformation | undefined {
+  /** All stages, ending in the real output. Undefined if they take dumps of the whole module to find. */
+  finish(name: string, output: Module, pipeline: string): Compiled | undefined {
     const history = this.histories.get(name);
-    if (!history) return { steps: [], unsupported: 'it has no body' };
+    if (!history) return declined('it has no body');
     const program = programOf(output, name);
-    if (!program) return missingFunction(history.current.fn, pipeline, this.stepsSoFar(name));
+    if (!program) return missingFunction(history.current.fn, pipeline, this.stagesSoFar(name));
     if (history.unseen.size === 0 && history.differs(program)) {
       if (this.scope === 'function' && this.sawDumps) return undefined;
       history.unseen.add(pipeline);
     }
     history.seeModule(output, undefined);
     if (!history.faithful && this.scope === 'function') return undefined;
-    const last = history.steps.at(-1);
-    if (!history.faithful) return { steps: [{ pass: pipeline, program }] };
-    return { steps: last ? history.steps.with(-1, { pass: last.pass, program }) : [] };
+    const last = history.stages.at(-1);
+    if (!history.faithful) return { stages: [irStage(pipeline, program)] };
+    return { stages: last ? history.stages.with(-1, irStage(last.pass, program)) : [] };
   }
 }

@@ -1,0 +1,162 @@
+import { availableParallelism } from 'node:os';
+import { join, resolve } from 'node:path';
+import { InputError } from '../../interp/base/errors.ts';
+import type { Feature } from '../../interp/ir/needs.ts';
+import { runIntoFolder } from '../api/recording.ts';
+import { linker } from '../builtins/linker.ts';
+import type { Comparison } from '../campaign/baseline-comparison.ts';
+import { compareGroups } from '../campaign/baseline-comparison.ts';
+import { runCampaign } from '../campaign/campaign.ts';
+import { corpusAt } from '../campaign/corpus.ts';
+import type { CampaignOptions } from '../campaign/options.ts';
+import type { Shard } from '../campaign/run.ts';
+import { conflictBetween, isUnfinished, newRun, programsIn, type Run } from '../campaign/run.ts';
+import { shortfallsOf } from '../campaign/shortfall.ts';
+import { openSource } from '../campaign/source.ts';
+import { groupsOf } from '../campaign/tally.ts';
+import { describeTotals } from '../report/results.ts';
+import { holdsRun, readRun } from '../report/run-folder.ts';
+import type { SubjectOptions } from '../subjects/choice.ts';
+import { subjectSpec, tripleOf } from '../subjects/choice.ts';
+import type { Subject } from '../subjects/common/subject.ts';
+import { openSubject } from '../subjects/open.ts';
+import { lockFolder } from '../system/lock.ts';
+import { version } from '../system/version.ts';
+import { plural } from '../system/words.ts';
+import type { MismatchClass } from '../triage/cause.ts';
+import type { BaselineSettings } from './baseline.ts';
+import { baselineFrom, saveBaseline } from './baseline.ts';
+import { randomSeed } from './generate.ts';
+import type { Listener } from './options.ts';
+
+export const defaultPrograms = 2000;
+
+export interface FuzzSettings extends BaselineSettings {
+  readonly seed?: number;
+  readonly programs?: number;
+  readonly timeMs?: number;
+  readonly jobs?: number;
+  readonly shard?: Omit<Shard, 'done'>;
+  readonly without?: readonly Feature[];
+  readonly ignore?: readonly MismatchClass[];
+  readonly corpus?: readonly string[];
+  readonly endToEnd?: boolean;
+  readonly resume?: boolean;
+  /** The run folder; else a new one under `outUnder`; else nothing is written. */
+  readonly out?: string;
+  readonly outUnder?: string;
+  /** Stops the campaign in good order. */
+  readonly signal?: AbortSignal;
+}
+
+export interface FuzzOutcome {
+  readonly run: Run;
+  readonly folder: string | undefined;
+  readonly comparison?: Comparison;
+  readonly shortfalls: readonly string[];
+}
+
+/** What is not given is as in the run that is resumed. */
+function campaignOptions(
+  choice: SubjectOptions,
+  args: FuzzSettings,
+  stored: CampaignOptions | undefined,
+): CampaignOptions {
+  const namesSubject = Object.entries(choice).some(([name, value]) => name !== 'timeoutMs' && value !== undefined);
+  const subject = stored && !namesSubject ? stored.subject : subjectSpec(choice, false);
+  return {
+    seed: args.seed ?? stored?.seed ?? randomSeed(),
+    subject: { ...subject, timeoutMs: choice.timeoutMs ?? (stored?.subject ?? subject).timeoutMs },
+    detail: args.endToEnd ? 'end-to-end' : (stored?.detail ?? 'each-pass'),
+    triple: tripleOf(choice) ?? stored?.triple,
+    corpus: args.corpus ? corpusAt(args.corpus.map((path) => resolve(path))) : stored?.corpus,
+    without: args.without ?? stored?.without ?? [],
+    ignore: args.ignore ?? stored?.ignore ?? [],
+  };
+}
+
+function storedRun({ out, resume }: FuzzSettings): Run | undefined {
+  if (resume && out === undefined) throw new InputError('--resume needs --out, the folder of the run');
+  if (out === undefined || !holdsRun(out)) return undefined;
+  if (!resume) throw new InputError(`${out} already holds a run; give --resume to go on with it, or another --out`);
+  const run = readRun(out);
+  if (run.shards.length > 1) throw new InputError(`${out} was merged from shards; resume those, and merge them again`);
+  return run;
+}
+
+/** A run that was cut short keeps its limits, so that a scheduler can repeat one command line. A finished one gets new ones. */
+function limitsFor(
+  { programs, timeMs: time }: FuzzSettings,
+  stored: Run | undefined,
+): Pick<Run, 'programs' | 'timeMs'> {
+  const givesNone = programs === undefined && time === undefined;
+  const kept = stored && (givesNone || isUnfinished(stored, stored.shards[0])) ? stored : undefined;
+  return {
+    programs: programs ?? (givesNone && !stored ? defaultPrograms : kept?.programs),
+    timeMs: time === undefined || time === kept?.timeMs ? kept?.timeMs : (stored?.elapsedMs ?? 0) + time,
+  };
+}
+
+function runFor(args: FuzzSettings, options: CampaignOptions, subject: Subject, stored: Run | undefined): Run {
+  const wanted = newRun(options, subject, args.shard ?? stored?.shards[0]);
+  const sameShard = !stored || stored.shards[0].index === wanted.shards[0].index;
+  const begun = { ...wanted, halfcheck: (stored ?? wanted).halfcheck };
+  const conflict = stored && (conflictBetween(stored, begun) ?? (sameShard ? undefined : 'it is another shard'));
+  if (conflict)
+    throw new InputError(`${args.out} holds another run, which cannot be resumed with these options: ${conflict}`);
+  const run = { ...(stored ?? wanted), options, ...limitsFor(args, stored) };
+  if (programsIn(run, run.shards[0]) < run.shards[0].done)
+    throw new InputError(`${args.out} already holds more programs than --programs ${run.programs} allows`);
+  return run;
+}
+
+/** Begins or resumes a campaign, and holds its groups against the baseline if there is one. */
+export async function runFuzzer(choice: SubjectOptions, args: FuzzSettings, listener: Listener): Promise<FuzzOutcome> {
+  const { onWarning } = listener;
+  const { shard, outUnder, signal, jobs = availableParallelism() } = args;
+  const baseline = baselineFrom(args);
+  const stored = storedRun(args);
+  if (shard && args.seed === undefined && !stored)
+    throw new InputError('--shard needs --seed, so that all shards share one campaign');
+  const options = campaignOptions(choice, args, stored?.options);
+  const subject = await openSubject(options.subject, onWarning);
+  // A corpus that cannot be used is refused before anything is written.
+  openSource(subject, { options }, onWarning);
+  const run = runFor(args, options, subject, stored);
+  if (run.halfcheck !== version)
+    onWarning(`the run was begun by halfcheck ${run.halfcheck}; from here on its programs are those of ${version}`);
+  if (programsIn(run, run.shards[0]) === 0)
+    throw new InputError(`with --programs ${run.programs}, this shard has no programs`);
+
+  const { tally } = run;
+  const name = `${new Date().toISOString().slice(0, 19).replaceAll(':', '')}-${options.seed}${shard ? `-${shard.index}` : ''}`;
+  const folder = args.out ?? (outUnder && join(outUnder, name));
+  const timeMs = (run.timeMs ?? Number.POSITIVE_INFINITY) - run.elapsedMs;
+  const onProgress = (): void =>
+    listener.onProgress?.(`${plural(tally.groups.size, 'group')}; ${describeTotals(tally.totals, 'program')}`);
+  const schedule = { timeMs, jobs, signal, onProgress, onWarning };
+  const unlock = folder === undefined ? undefined : await lockFolder(folder);
+  try {
+    // Another run may have come and gone while the subject was being opened.
+    if (!stored && folder !== undefined && holdsRun(folder))
+      throw new InputError(`${folder} already holds a run; give another --out`);
+    listener.onNote?.(
+      `fuzzing ${subject.description} with seed ${options.seed}${stored ? `, after ${plural(tally.totals.programs, 'program')}` : ''}`,
+    );
+    await (folder === undefined ? runCampaign(run, subject, schedule) : runIntoFolder(folder, run, subject, schedule));
+  } finally {
+    await unlock?.();
+  }
+
+  const shortfalls = shortfallsOf(tally.totals, [], []);
+  if (!baseline) return { run, folder, shortfalls };
+  const settings = { link: linker([]), activePasses: [...tally.coverage.changed.keys()], onWarning };
+  const comparison = await compareGroups(
+    groupsOf(tally, options.ignore),
+    baseline.groups,
+    { spec: options.subject, subject },
+    settings,
+  );
+  saveBaseline(args, { ...baseline, groups: [...comparison.updated] }, shortfalls, listener);
+  return { run, folder, comparison, shortfalls };
+}

@@ -1,0 +1,95 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { InputError } from '../../interp/base/errors.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
+import type { Merged } from '../campaign/merge.ts';
+import { mergeRuns } from '../campaign/merge.ts';
+import type { Run } from '../campaign/run.ts';
+import { findingSchema } from '../campaign/schemas.ts';
+import { folderOf } from '../campaign/summary.ts';
+import { groupsOf } from '../campaign/tally.ts';
+import { titleOf } from '../report/bug-report.ts';
+import { pageFile, reportPage } from '../report/html/page.ts';
+import { holdsRun, RunFolder, readRun } from '../report/run-folder.ts';
+import { SetupError } from '../system/errors.ts';
+import { findExecutable } from '../system/executables.ts';
+import { readIrText } from '../system/ir-files.ts';
+import { readStored } from '../system/stored.ts';
+import { oneLine } from '../system/words.ts';
+import type { Example } from '../triage/group.ts';
+import type { VersionResult } from '../triage/versions.ts';
+import { resultWithTool } from '../triage/versions.ts';
+import type { Listener } from './options.ts';
+
+export const readFinding = (file: string): Example => readStored(file, 'finding', findingSchema) as unknown as Example;
+
+/** Joins shards into a new run folder. */
+export function mergeFolders(
+  folders: readonly string[],
+  out: string,
+  partial: boolean,
+  { onWarning }: Listener,
+): Merged {
+  if (holdsRun(out)) throw new InputError(`${out} already holds a run; give another --out`);
+  const merged = mergeRuns(folders.map((folder) => [folder, readRun(folder)]));
+  const { run, missing, unfinished } = merged;
+  const absent = `missing ${missing.length === 1 ? 'shard' : 'shards'} ${missing.join(', ')}`;
+  if (missing.length > 0 && !partial) throw new InputError(`${absent}; --partial merges the rest`);
+  if (missing.length > 0) onWarning(absent);
+  for (const shard of unfinished) onWarning(`shard ${shard} was stopped early; fuzz --resume finishes it`);
+  new RunFolder(out, run).save(true);
+  return merged;
+}
+
+/** Writes a run's page, and gives its path. */
+export function writePage(folder: string, path = join(folder, pageFile)): string {
+  const page = reportPage(readRun(folder), folder);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, page);
+  return path;
+}
+
+/** For each group's id, what each of these builds of the run's tool makes of it. */
+export async function tryVersions(
+  run: Run,
+  tools: readonly string[],
+  listener: Listener,
+): Promise<Map<string, Record<string, VersionResult>>> {
+  const { kind } = run.options.subject;
+  for (const tool of tools) {
+    if (!findExecutable(tool)) throw new SetupError(`cannot find ${tool}: install it, or give its full path`);
+    if ((kind !== 'opt' && kind !== 'llc') || basename(tool).startsWith(kind === 'opt' ? 'llc' : 'opt'))
+      throw new InputError(`${tool} cannot stand in for this run's subject, ${run.subject.description}`);
+  }
+  const results = new Map<string, Record<string, VersionResult>>();
+  for (const group of groupsOf(run.tally, run.options.ignore)) {
+    listener.onProgress?.(`trying group ${results.size + 1}`);
+    const own: Record<string, VersionResult> = {};
+    for (const tool of tools) own[tool] = await resultWithTool(group, tool);
+    results.set(group.id, own);
+  }
+  return results;
+}
+
+/** Adds a finding's program to a corpus. */
+export async function keepFinding(
+  folder: string,
+  corpus: string,
+  original: boolean,
+): Promise<{ path: string; isNew: boolean }> {
+  const record = join(folder, 'finding.json');
+  if (!existsSync(record)) throw new InputError(`${folder} is not a finding's folder: it has no finding.json`);
+  const finding = readFinding(record);
+  const file = join(folder, original ? 'original.ll' : 'before.ll');
+  const program = await readIrText(file);
+  readModule(program, file);
+  const comments = [titleOf(finding), ...(original ? [] : (finding.lines ?? []))];
+  const text = `${comments.map((line) => `; ${oneLine(line)}\n`).join('')}${program}`;
+  const path = join(corpus, `${basename(folderOf(finding))}${original ? '-original' : ''}.ll`);
+  const isNew = !existsSync(path);
+  if (!isNew && readFileSync(path, 'utf8') !== text)
+    throw new InputError(`${path} exists and holds something else; rename it to keep both`);
+  mkdirSync(corpus, { recursive: true });
+  if (isNew) writeFileSync(path, text, { flag: 'wx' });
+  return { path, isNew };
+}

@@ -1,0 +1,83 @@
+import { type GeneratorOptions, generateProgram } from '../../fuzz/generator/program.ts';
+import { mutant } from '../../fuzz/mutate/mutant.ts';
+import { randomFor } from '../../fuzz/random.ts';
+import { mergeModules } from '../../interp/ir/merge.ts';
+import type { Module, Program } from '../../interp/ir/module.ts';
+import { programsOf } from '../../interp/ir/module.ts';
+import { quick } from '../../interp/refinement/effort.ts';
+import type { JudgeOptions } from '../check/options.ts';
+import { judgeOptionsOf } from '../check/options.ts';
+import type { Subject } from '../subjects/common/subject.ts';
+import { seedsIn } from './corpus.ts';
+import type { FixedFile, FixedSet } from './fixed-source.ts';
+import { locate, moduleOf } from './fixed-source.ts';
+import type { CampaignOptions } from './options.ts';
+
+/** Programs that go to the subject together. */
+export interface Chunk {
+  readonly module: Module;
+  readonly programs: readonly Program[];
+  readonly options: JudgeOptions;
+  /** Set for a fixed source, in which every function has a result of its own. */
+  readonly file?: FixedFile;
+}
+
+/** Gives a campaign's programs by their indices. */
+export type ProgramSource = (indices: readonly number[]) => Chunk;
+
+/** All that a worker needs to know. */
+export interface CampaignPlan {
+  readonly options: CampaignOptions;
+  /** Without it, programs are generated, or are mutants. */
+  readonly fixed?: FixedSet;
+}
+
+/** Program `index` of the campaign with this seed. */
+export function programAt(seed: number, index: number, options: GeneratorOptions): Program {
+  return generateProgram(randomFor(seed, index), `f${index}`, options);
+}
+
+/** The user's wishes, within what the subject can compile. */
+export function acceptedBy(
+  { accepts }: Subject,
+  { triple, without }: Pick<CampaignOptions, 'triple' | 'without'>,
+): GeneratorOptions {
+  return { triple, ...accepts, without: [...without, ...(accepts.without ?? [])] };
+}
+
+function chunkOf(programs: readonly Program[], options: JudgeOptions): Chunk {
+  return {
+    module: mergeModules(programs.map(({ module }) => module)),
+    programs,
+    options: { ...options, effort: quick },
+  };
+}
+
+export function openSource(
+  subject: Subject,
+  { options, fixed }: CampaignPlan,
+  onWarning: (message: string) => void = () => {},
+): ProgramSource {
+  const { seed, corpus, detail } = options;
+  const accepts = acceptedBy(subject, options);
+  const judging = { ...judgeOptionsOf(fixed?.judging ?? {}), detail };
+  const seeds = corpus && seedsIn(corpus, accepts, onWarning);
+  const made = (index: number): Program =>
+    seeds ? mutant(randomFor(seed, index), `f${index}`, seeds, accepts) : programAt(seed, index, accepts);
+  let latest: { readonly file: FixedFile; readonly module: Module } | undefined;
+  return (indices) => {
+    if (!fixed) return chunkOf(indices.map(made), judging);
+    const { file, offset } = locate(fixed, indices[0]);
+    const names = file.names.slice(offset, offset + indices.length);
+    if (file.origin === 'generated')
+      return {
+        ...chunkOf(
+          names.map((name) => made(Number(name.slice(1)))),
+          judging,
+        ),
+        file,
+      };
+    if (latest?.file !== file) latest = { file, module: moduleOf(file) };
+    return { module: latest.module, programs: programsOf(latest.module, names), options: judging, file };
+  };
+}

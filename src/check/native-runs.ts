@@ -1,0 +1,63 @@
+import type { Executable, RowBlock } from '../subjects/native/machine.ts';
+import { ToolFailure } from '../system/errors.ts';
+import { failedBatch, splitOnFailure } from '../system/split-batch.ts';
+import type { NativeTest, Round } from './native-test.ts';
+import { unlessUnsupported } from './verdict.ts';
+
+/** Beyond this, the start of a program no longer shows. */
+const bytesAtOnce = 32 * 2 ** 20;
+
+interface Job extends RowBlock {
+  readonly test: NativeTest;
+  readonly round: Round;
+}
+
+/** The reference meets some things that it does not model only as it runs. */
+function step(test: NativeTest, action: () => void): void {
+  test.ending = unlessUnsupported(() => void action()) ?? test.ending;
+}
+
+/** Runs the jobs in one process, and in one more after each that does not finish. */
+async function runJobs(executable: Executable, jobs: readonly Job[]): Promise<void> {
+  await splitOnFailure<Job, unknown>(jobs, async (some) => {
+    const run = await executable(some);
+    if (run instanceof ToolFailure) {
+      if (some.length === 1) some[0].test.fail(run);
+      return failedBatch(some, run);
+    }
+    let start = 0;
+    for (const [at, { test, round, rows, outputBytes }] of some.entries()) {
+      const output = run.output.subarray(start, start + rows * outputBytes);
+      start += rows * outputBytes;
+      const stop = start > run.output.length ? run.stop : undefined;
+      step(test, () => test.receive(round, output, stop));
+      if (stop) return runJobs(executable, some.slice(at + 1)).then(() => some);
+    }
+    return some;
+  });
+}
+
+/** Runs each test to its end, with as many batches in one start of a program as fit. */
+export async function runNativeTests(tests: readonly NativeTest[]): Promise<void> {
+  for (const executable of new Set(tests.map(({ entry }) => entry.executable))) {
+    let jobs: Job[] = [];
+    let bytes = 0;
+    for (const test of tests.filter(({ entry }) => entry.executable === executable)) {
+      const { index, layout } = test.entry;
+      const { inputBytes, outputBytes } = layout;
+      for (;;) {
+        const round = unlessUnsupported(() => test.nextRound());
+        if (round && 'verdict' in round) test.ending = round;
+        if (!round || 'verdict' in round) break;
+        const rows = round.chosen.length;
+        if (rows === 0) step(test, () => test.receive(round, new Uint8Array(0)));
+        else jobs.push({ test, round, index, rows, inputBytes, outputBytes, data: round.rows.bytes });
+        bytes += round.batch.count * (inputBytes + outputBytes);
+        if (bytes < bytesAtOnce) continue;
+        await runJobs(executable, jobs);
+        [jobs, bytes] = [[], 0];
+      }
+    }
+    await runJobs(executable, jobs);
+  }
+}

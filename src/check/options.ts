@@ -1,0 +1,59 @@
+import type { SourceText } from '../../interp/base/errors.ts';
+import { InputError } from '../../interp/base/errors.ts';
+import type { Module, Program } from '../../interp/ir/module.ts';
+import { judgedFunctions } from '../../interp/ir/module.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
+import type { Effort } from '../../interp/refinement/effort.ts';
+import { exhaustive, quick, thorough } from '../../interp/refinement/effort.ts';
+import type { Input } from '../../interp/signature/inputs.ts';
+import type { InputShape } from '../../interp/signature/shape.ts';
+import { linker } from '../builtins/linker.ts';
+import type { Detail } from '../subjects/common/subject.ts';
+import { givenInputs } from './given-inputs.ts';
+import type { Row } from './input-rows.ts';
+import type { Inputs } from './input-source.ts';
+import { listedInputs } from './input-source.ts';
+
+export interface JudgeOptions {
+  readonly effort: Effort;
+  /** The user's own inputs, in place of the search. */
+  readonly givenInputs?: (program: Program) => Inputs[];
+  /** Gives bodies to functions that have none. */
+  readonly link?: (program: Program) => Program;
+  /** By default, each pass is judged. */
+  readonly detail?: Detail;
+}
+
+/** The same as plain data, which a worker can be given. */
+export interface JudgeSettings {
+  /** By default `thorough`, or `exhaustive` with rows. */
+  readonly effort?: 'quick' | 'thorough' | 'exhaustive';
+  readonly maxSteps?: number;
+  readonly rows?: readonly Row[];
+  readonly libraries?: readonly SourceText[];
+}
+
+function readLibrary({ file, text }: SourceText): Module {
+  const library = readModule(text, file);
+  if (judgedFunctions(library).length > 0) return library;
+  throw new InputError(`the library ${file} defines no externally visible function`);
+}
+
+export function judgeOptionsOf({
+  effort,
+  maxSteps,
+  rows,
+  libraries = [],
+}: JudgeSettings): JudgeOptions & Required<Pick<JudgeOptions, 'link'>> {
+  const chosen = { quick, thorough, exhaustive }[effort ?? (rows ? 'exhaustive' : 'thorough')];
+  return {
+    effort: { ...chosen, maxSteps: maxSteps ?? chosen.maxSteps },
+    link: linker(libraries.map(readLibrary)),
+    givenInputs: rows && ((program) => givenInputs(rows, program)),
+  };
+}
+
+/** The options for judging one input alone. */
+export function onlyInput(options: JudgeOptions, shape: InputShape, input: Input): JudgeOptions {
+  return { ...options, givenInputs: () => [listedInputs(shape, [input])] };
+}

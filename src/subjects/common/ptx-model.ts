@@ -1,0 +1,23 @@
+import { Unsupported } from '../../../interp/base/errors.ts';
+import type { Program } from '../../../interp/ir/module.ts';
+import { ptxDataLayout } from '../../../interp/ptx/abi.ts';
+import type { PtxModule } from '../../../interp/ptx/syntax.ts';
+import { translatePtx } from '../../../interp/ptx/translate.ts';
+import { requireSupport } from '../../../interp/semantics/support.ts';
+import type { Compiled } from './subject.ts';
+import { declined } from './subject.ts';
+
+export const ptxCaveat =
+  'the PTX was run in a model written from the PTX ISA; neither this result nor the model was checked on a GPU';
+
+/** The PTX function of the same name as `before`, which is laid out as llc would, whatever its module says. */
+export function modelOf(before: Program, ptx: PtxModule, pass: string | undefined): Compiled {
+  const source = { fn: before.fn, module: { ...before.module, dataLayout: ptxDataLayout } };
+  try {
+    requireSupport(source);
+    return { stages: [{ pass, code: { kind: 'model', source, program: translatePtx(ptx, source) } }] };
+  } catch (error) {
+    if (error instanceof Unsupported) return declined(error.message);
+    throw error;
+  }
+}
