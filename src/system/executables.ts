@@ -1,10 +1,13 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
-import which from 'which';
+import { createRequire } from 'node:module';
+
+// Loaded on first use, to keep the start quick.
+const require = createRequire(import.meta.url);
 
 /** The file that running this command would start. */
 export const findExecutable = (command: string): string | undefined =>
-  which.sync(command, { nothrow: true }) ?? undefined;
+  (require('which') as typeof import('which')).sync(command, { nothrow: true }) ?? undefined;
 
 /** SHA-256 of the command's executable, if that can be found and read. */
 export async function hashOfTool(command: string): Promise<string | undefined> {

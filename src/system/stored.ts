@@ -1,9 +1,12 @@
 import { lstatSync, readFileSync, readlinkSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import * as v from 'valibot';
-import writeFileAtomic from 'write-file-atomic';
 import { InputError } from '../../interp/base/errors.ts';
 import { decodeText, describeSystemError } from './text.ts';
+
+// Loaded on first use, to keep the start quick.
+const require = createRequire(import.meta.url);
 
 export const toJson = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`;
 
@@ -15,6 +18,7 @@ function followDanglingLink(path: string): string {
 
 /** Whatever happens, the file holds either all of its old contents or all of the new. A symlink stays one. */
 export function writeAtomically(path: string, contents: string | Uint8Array): void {
+  const writeFileAtomic: typeof import('write-file-atomic') = require('write-file-atomic');
   try {
     // The library's own write takes no notice when a disk that fills up cuts it short.
     writeFileAtomic.sync(followDanglingLink(path), '', { tmpfileCreated: (draft) => writeFileSync(draft, contents) });
