@@ -3,10 +3,11 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { groupsOf } from '../dist/src/campaign/tally.js';
 import { bugReport } from '../dist/src/report/bug-report.js';
-import { subjectWords, typedInput } from '../dist/src/report/replay.js';
+import { subjectWords } from '../dist/src/report/replay.js';
 import { readRun } from '../dist/src/report/run-folder.js';
 import { findExecutable } from '../dist/src/system/executables.js';
 import { shellQuote } from '../dist/src/system/shell.js';
+import { typedInput } from '../dist/src/triage/group.js';
 import { resultWithTool } from '../dist/src/triage/versions.js';
 
 const [runsFolder = 'reports/runs/llvm-22'] = process.argv.slice(2);

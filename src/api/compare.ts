@@ -22,21 +22,26 @@ import { explain } from '../triage/explanation.ts';
 import type { CheckSettings, Listener } from './options.ts';
 import { fileOf, functionsToCheck, insistOnFunction, readModules } from './user-files.ts';
 
-export interface ComparedFunction {
-  readonly shown: FunctionResult;
-  readonly result: CheckResult;
+export type Explained = FunctionResult & { readonly explanation?: Explanation };
+
+interface CompareSettings extends CheckSettings {
+  /** Whether each mismatch gets an explanation. */
+  readonly explains?: boolean;
 }
 
-function compared({ module, fn }: Program, result: CheckResult, { ignore = [] }: CheckSettings): ComparedFunction {
-  return { result, shown: functionResultOf(fileOf(module), fn.name, result, ignore) };
+function compared({ module, fn }: Program, result: CheckResult, { ignore = [], explains }: CompareSettings): Explained {
+  const shown = functionResultOf(fileOf(module), fn.name, result, ignore);
+  if (!explains || shown.verdict !== 'mismatch') return shown;
+  const [finding] = findingsOf(result);
+  return { ...shown, ...evidenceOf(finding), explanation: explain(finding, causeOf(finding)) };
 }
 
 /** Same-named functions of each old module and the new one; without a new one, each `@srcX` with its `@tgtX`. */
 export function* compareModules(
   olds: readonly Module[],
   after: Module | undefined,
-  settings: CheckSettings,
-): Generator<ComparedFunction> {
+  settings: CompareSettings,
+): Generator<Explained> {
   const pairs = olds.flatMap((old) => pairFunctions(insistOnFunction(old), after));
   const names = new Set(pairs.flatMap((pair) => [pair.before.fn.name, pair.wanted]));
   const isWanted = functionFilter(settings.functions, [...names]);
@@ -45,12 +50,7 @@ export function* compareModules(
     yield compared(pair.before, comparePrograms(pair, options), settings);
 }
 
-function* comparePtx(
-  old: Module,
-  ptx: PtxModule,
-  settings: CheckSettings,
-  listener: Listener,
-): Generator<ComparedFunction> {
+function* comparePtx(old: Module, ptx: PtxModule, settings: CompareSettings, listener: Listener): Generator<Explained> {
   // Malformed PTX is refused before anything is judged.
   for (const { body } of ptx.functions.values()) body?.();
   if (!judgedFunctions(old).some(({ name }) => counterpartIn(ptx, name)))
@@ -68,20 +68,11 @@ function* comparePtx(
 export async function compareFiles(
   before: string,
   after: string | undefined,
-  settings: CheckSettings,
+  settings: CompareSettings,
   listener: Listener,
-): Promise<Iterable<ComparedFunction>> {
+): Promise<Iterable<Explained>> {
   if (after === undefined) return compareModules(await readModules([before]), undefined, settings);
   const [old, text, file] = [insistOnFunction(await readIrFile(before)), await readIrText(after), displayName(after)];
   if (/\.ptx$/i.test(after) || looksLikePtx(text)) return comparePtx(old, parsePtx(text, file), settings, listener);
   return compareModules([old], readModule(text, file), settings);
-}
-
-export function explained({
-  shown,
-  result,
-}: ComparedFunction): FunctionResult & { readonly explanation?: Explanation } {
-  const [finding] = findingsOf(result);
-  if (shown.verdict !== 'mismatch') return shown;
-  return { ...shown, ...evidenceOf(finding), explanation: explain(finding, causeOf(finding)) };
 }

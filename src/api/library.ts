@@ -4,10 +4,10 @@ import type { Feature } from '../../interp/ir/needs.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { verifyModule } from '../../interp/ir/verify/verifier.ts';
+import { asHex } from '../../interp/reference/shown-values.ts';
 import { type Summary, summaryOf } from '../campaign/summary.ts';
 import { type RunResult, showExecution } from '../check/execution.ts';
 import { rowOfArgs } from '../check/input-rows.ts';
-import { asHex } from '../check/shown-values.ts';
 import type { SubjectOptions } from '../subjects/choice.ts';
 import type { MismatchClass } from '../triage/cause.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
@@ -71,7 +71,10 @@ function settingsOf({ function: name, args, libraries = [], effort, ignore }: Co
 
 /** Runs one function on one input in the reference interpreter. */
 export function run(ir: Ir, options: RunOptions = {}): RunResult {
-  return showExecution(runFunction(verified(ir), { ...options, libraries: [], ...settingsOf(options) })[0], asHex);
+  return showExecution(
+    runFunction(verified(ir), { ...settingsOf(options), function: options.function, mode: options.mode })[0],
+    asHex,
+  );
 }
 
 /** Compares same-named functions of two modules; in one module, each `@srcX` with its `@tgtX`. */
@@ -81,7 +84,7 @@ export function compare(before: Ir, after?: Ir, options: CompareOptions = {}): R
     after === undefined ? undefined : verified(after),
     settingsOf(options),
   );
-  return reportOf(Array.from(all, ({ shown }) => shown));
+  return reportOf([...all]);
 }
 
 /** Runs every function before and after every pass of a subject, or on a back end. */

@@ -5,10 +5,10 @@ import { InputError, SourceError } from '../../interp/base/errors.ts';
 import { judgedFunctions, type Program } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { plainName } from '../campaign/schemas.ts';
-import { typedInput } from '../report/replay.ts';
 import { readStored, toJson, writeAtomically } from '../system/stored.ts';
 import { classes } from '../triage/cause.ts';
 import type { Example } from '../triage/group.ts';
+import { typedInput } from '../triage/group.ts';
 
 // Format 1 of a baseline. Keys that we do not know are kept, so a team can add its own.
 

@@ -44,7 +44,7 @@ export function seedsIn(corpus: Corpus, options: GeneratorOptions, onWarning: (m
   if (usable.length === 0)
     throw new InputError(
       unread[0] ??
-        `${corpus.paths.join(', ')} holds no floating-point function to mutate that the subject and --without allow`,
+        `${corpus.paths.join(', ')} holds no supported floating-point function to mutate that the subject and --without allow`,
     );
   if (unread.length > 0)
     onWarning(`${unread.length} of the corpus's files cannot be read and are left out; the first: ${unread[0]}`);

@@ -23,7 +23,7 @@ export interface GateResult extends FunctionResult {
   readonly groups?: readonly string[];
 }
 
-export interface GateGroup extends Example {
+interface GateGroup extends Example {
   /** How many functions showed it. */
   readonly count: number;
 }

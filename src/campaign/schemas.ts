@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { features } from '../../interp/ir/needs.ts';
-import type { Shown } from '../check/shown-values.ts';
+import type { Shown } from '../../interp/reference/shown-values.ts';
 import { verdicts } from '../check/verdict.ts';
 import { classes } from '../triage/cause.ts';
 

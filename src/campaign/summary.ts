@@ -5,7 +5,7 @@ import type { CampaignOptions } from './options.ts';
 import type { Run, Shard } from './run.ts';
 import { type Group, groupsOf } from './tally.ts';
 
-export interface FindingSummary extends Omit<Group, 'files' | 'size' | 'explanation' | 'seconds' | 'subject'> {
+interface FindingSummary extends Omit<Group, 'files' | 'size' | 'explanation' | 'seconds' | 'subject'> {
   /** Relative to the run folder. */
   readonly dir: string;
 }

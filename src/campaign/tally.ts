@@ -7,20 +7,20 @@ import type { KeyedFailure } from '../triage/keyed-failures.ts';
 import { addCount, type Counts, type Coverage, coverageKinds, emptyCoverage } from './coverage.ts';
 
 /** The failures with one key. They all belong to the group that the earliest was reduced to. */
-export interface KeyEntry {
+interface KeyEntry {
   readonly id: string;
   readonly program: number;
   readonly count: number;
 }
 
-export interface GroupEntry {
+interface GroupEntry {
   readonly example: Example;
   /** How far into the run the group was first seen. */
   readonly seconds: number;
 }
 
 /** A program whose check ended in a fault of halfcheck's own. */
-export interface LostProgram {
+interface LostProgram {
   readonly program: number;
   readonly reason: string;
   readonly text: string;

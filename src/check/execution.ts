@@ -2,13 +2,13 @@ import type { Program } from '../../interp/ir/module.ts';
 import { Chooser } from '../../interp/reference/chooser.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
 import type { RunOutcome } from '../../interp/reference/outcome.ts';
+import { type Shown, type Style, showArguments, showLane, showResult } from '../../interp/reference/shown-values.ts';
 import { seenIn } from '../../interp/refinement/match.ts';
 import { requireSupport } from '../../interp/semantics/support.ts';
 import { elementBytes } from '../../interp/signature/buffer-plan.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
 import type { Inputs } from './input-source.ts';
-import { type Shown, type Style, showArguments, showLane, showResult } from './shown-values.ts';
 
 export interface Execution {
   readonly shape: InputShape;

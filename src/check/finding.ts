@@ -1,4 +1,6 @@
 import type { Program } from '../../interp/ir/module.ts';
+import { Trace } from '../../interp/reference/trace.ts';
+import type { Traces } from '../../interp/refinement/divergence.ts';
 import type { Mismatch } from '../../interp/refinement/judge.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
@@ -15,4 +17,11 @@ export interface Finding {
   readonly shape: InputShape;
   readonly input: Input;
   readonly mismatch: Mismatch;
+}
+
+export function tracesOf({ before, after, shape, input, mismatch }: Finding): Traces {
+  return {
+    before: new Trace(before, shape, input, mismatch.before),
+    after: after && new Trace(after, shape, input, mismatch.after),
+  };
 }

@@ -2,10 +2,10 @@ import { InputError } from '../../interp/base/errors.ts';
 import type { IrFunction, Program } from '../../interp/ir/module.ts';
 import { laneCount } from '../../interp/ir/types.ts';
 import type { Input, InputValue } from '../../interp/signature/inputs.ts';
+import { parseLiteral, type Typed, wordsOf } from '../../interp/signature/literals.ts';
 import { type InputShape, inputShape, placement } from '../../interp/signature/shape.ts';
 import { at, cellValue, type Row } from './input-rows.ts';
 import { type Inputs, listedInputs } from './input-source.ts';
-import { parseLiteral, type Typed, wordsOf } from './literals.ts';
 
 const valuesOf = (count: number): string => `${count} ${count === 1 ? 'value' : 'values'}`;
 

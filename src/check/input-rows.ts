@@ -1,6 +1,6 @@
 import { InputError } from '../../interp/base/errors.ts';
+import { ambiguousComma, isLiteral, splitValues, type Typed } from '../../interp/signature/literals.ts';
 import { decodeText, displayName, readBytes } from '../system/text.ts';
-import { ambiguousComma, isLiteral, splitValues, type Typed } from './literals.ts';
 
 /** One input, and where it was typed. */
 export interface Row {

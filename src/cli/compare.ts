@@ -1,5 +1,4 @@
 import { compareFiles } from '../api/compare.ts';
-import type { FunctionResult } from '../triage/evidence.ts';
 import { type Command, command } from './command.ts';
 import { judgeOptions, settingsFrom } from './judge-options.ts';
 import { listener } from './output.ts';
@@ -18,9 +17,6 @@ export const compare: Command = command(
       .example('$0 compare rewrite.ll --exhaustive', 'Try all 2^32 inputs of @src and @tgt'),
   async (args) => {
     const all = await compareFiles(args.before, args.after, await settingsFrom(args), listener);
-    function* shown(): Generator<FunctionResult> {
-      for (const each of all) yield each.shown;
-    }
-    return printResults(shown(), args);
+    return printResults(all, args);
   },
 );

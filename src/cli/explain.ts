@@ -1,22 +1,18 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
-import { compareFiles, explained } from '../api/compare.ts';
+import type { Explained } from '../api/compare.ts';
+import { compareFiles } from '../api/compare.ts';
 import { readFinding } from '../api/stored-runs.ts';
 import { describeExplanation } from '../report/explanation.ts';
 import { describeResult, headline } from '../report/results.ts';
 import { holdsRun } from '../report/run-folder.ts';
-import type { FunctionResult } from '../triage/evidence.ts';
-import type { Explanation } from '../triage/explanation.ts';
+import type { Example } from '../triage/group.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { type JudgeArgs, judgeOptions, settingsFrom } from './judge-options.ts';
 import { listener, print, printJson } from './output.ts';
 
-type Explained = Pick<FunctionResult, 'verdict' | 'pass' | 'class' | 'lines' | 'reason'> & {
-  readonly explanation?: Explanation;
-};
-
-function describe(place: string, explained: Explained): string {
+function describe(place: string, explained: Explained | Example): string {
   const { lines = [], explanation, reason } = explained;
   return `${place}: ${headline(explained)}\n${explanation ? describeExplanation(lines, explanation) : reason}`;
 }
@@ -28,7 +24,7 @@ function explainStored(file: string, json: boolean | undefined): void {
 }
 
 async function explainFiles(before: string, after: string | undefined, args: JudgeArgs): Promise<void> {
-  const results = Array.from(await compareFiles(before, after, await settingsFrom(args), listener), explained);
+  const results = [...(await compareFiles(before, after, { ...(await settingsFrom(args)), explains: true }, listener))];
   const wrong = results.filter(({ explanation }) => explanation);
   if (args.json) printJson({ ...wrong[0], results });
   else if (wrong.length > 0)

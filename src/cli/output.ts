@@ -28,7 +28,7 @@ export function note(text: string): void {
 
 const warned = new Set<string>();
 
-export function warn(message: string): void {
+function warn(message: string): void {
   if (!warned.has(message)) note(`warning: ${message}`);
   warned.add(message);
 }

@@ -1,6 +1,6 @@
+import { asBoth, asHex, spell } from '../../interp/reference/shown-values.ts';
 import { runFunction } from '../api/run.ts';
 import { type Execution, showExecution } from '../check/execution.ts';
-import { asBoth, asHex, spell } from '../check/shown-values.ts';
 import { readIrFile } from '../system/ir-files.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { inputOptions, jsonOption, libraryOption, settingsFrom } from './judge-options.ts';

@@ -15,7 +15,7 @@ export function functionsShowing({ results }: GateOutcome, { id }: JudgedGroup):
   return results.filter(({ groups }) => groups?.includes(id)).sort((a, b) => isOwn(b) - isOwn(a));
 }
 
-export const placeOf = (result: GateResult): string => oneLine(`${result.file}: @${result.function}`);
+const placeOf = (result: GateResult): string => oneLine(`${result.file}: @${result.function}`);
 
 const noted = (note: string | undefined): string => (note ? `: ${note}` : '');
 

@@ -1,11 +1,11 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { spell } from '../check/shown-values.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import { findExecutable } from '../system/executables.ts';
 import { shellQuote } from '../system/shell.ts';
 import { packagePath } from '../system/version.ts';
 import type { Example } from '../triage/group.ts';
+import { typedInput } from '../triage/group.ts';
 
 /** `halfcheck`, if that is this very program. */
 function ownCommand(): string[] {
@@ -32,16 +32,6 @@ export function subjectWords(spec: SubjectSpec, directory: string): string[] {
     case 'run-command':
       return ['--run-cmd', spec.command, ...(spec.triple === undefined ? [] : ['--target', spec.triple])];
   }
-}
-
-/** The failing input as `--args` takes it; undefined if it has parts that cannot be typed in. */
-export function typedInput({
-  args,
-  surroundings,
-  files,
-}: Pick<Example, 'args' | 'surroundings' | 'files'>): string | undefined {
-  const hasBuffers = /^define .*\(.*(?:\bptr\b|\*).*\)/m.test(files['before.ll']);
-  return args?.length && !surroundings && !hasBuffers ? args.map((value) => spell(value)).join(', ') : undefined;
 }
 
 /** One command that shows the finding again, from any folder. `directory` is where the run was started. */

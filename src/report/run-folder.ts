@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
+import { spell } from '../../interp/reference/shown-values.ts';
 import { coverageKinds } from '../campaign/coverage.ts';
 import type { Run } from '../campaign/run.ts';
 import { runSchema, summarySchema } from '../campaign/schemas.ts';
 import { folderOf, type Summary, summaryOf } from '../campaign/summary.ts';
 import { type Group, groupsOf } from '../campaign/tally.ts';
-import { spell } from '../check/shown-values.ts';
 import { bugReport } from '../report/bug-report.ts';
 import { toCsv } from '../report/csv.ts';
 import { pageFile, reportPage } from '../report/html/page.ts';

@@ -14,7 +14,7 @@ import {
 
 export const narrowTypes: readonly FloatType[] = [halfType, bfloatType];
 export const detours = ['float', 'double', 'ieee-remainder', 'float-quotient'] as const;
-export type Detour = (typeof detours)[number];
+type Detour = (typeof detours)[number];
 
 /** One question: does `op` on `type` give the same results when it is computed `through` something else? */
 export interface SweepRow {

@@ -1,8 +1,8 @@
 import { floatClasses } from '../../interp/float/format.ts';
 import { llvmName } from '../../interp/ir/operations.ts';
 import type { NumberType } from '../../interp/ir/types.ts';
+import { asHex, type Shown, spell } from '../../interp/reference/shown-values.ts';
 import type { LaneResult } from '../../interp/semantics/lane-semantics.ts';
-import { asHex, type Shown, spell } from '../check/shown-values.ts';
 import { toCsv } from '../report/csv.ts';
 import { plural } from '../system/words.ts';
 import { definitionOf, orderingCodes } from './definition.ts';

@@ -10,17 +10,16 @@ import { printInstruction } from '../../interp/ir/print-instruction.ts';
 import { floatTypes } from '../../interp/ir/types.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
 import { peek } from '../../interp/reference/lanes.ts';
+import { asBoth } from '../../interp/reference/shown-values.ts';
+import type { Traces } from '../../interp/refinement/divergence.ts';
 import { Judge } from '../../interp/refinement/judge.ts';
 import { leadingDifference, symptomOf } from '../../interp/refinement/symptom.ts';
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
 import { laneContext } from '../../interp/semantics/semantics.ts';
 import type { Finding } from '../check/finding.ts';
-import { asBoth } from '../check/shown-values.ts';
 import type { Cause } from './cause.ts';
-import type { Traces } from './divergence.ts';
 
-export const quote = (instruction: Instruction): string =>
-  `\`${printInstruction({ ...instruction, metadata: undefined })}\``;
+const quote = (instruction: Instruction): string => `\`${printInstruction({ ...instruction, metadata: undefined })}\``;
 
 /** Every digit, as a binary fraction has finitely many. */
 function exactDecimal({ negative, significand, exponent }: exact.Exact): string {

@@ -4,10 +4,11 @@ import { aggregate, constant } from '../../interp/ir/values.ts';
 import { firstBits } from '../../interp/reference/behaviour.ts';
 import type { Lane } from '../../interp/reference/lanes.ts';
 import { Trace } from '../../interp/reference/trace.ts';
+import { findDivergence } from '../../interp/refinement/divergence.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
 import type { InputValue } from '../../interp/signature/inputs.ts';
 import type { Finding } from '../check/finding.ts';
-import { findDivergence, tracesOf } from './divergence.ts';
+import { tracesOf } from '../check/finding.ts';
 
 /** What a finding's failing input tells the reducer. A fault that few inputs show would otherwise be lost at each cut. */
 export interface Carried extends Hints {

@@ -1,5 +1,3 @@
-import { leadingDifference } from '../../interp/refinement/symptom.ts';
-import type { Finding } from '../check/finding.ts';
 import {
   asBoth,
   asHex,
@@ -10,7 +8,9 @@ import {
   showResult,
   showSurroundings,
   spell,
-} from '../check/shown-values.ts';
+} from '../../interp/reference/shown-values.ts';
+import { leadingDifference } from '../../interp/refinement/symptom.ts';
+import type { Finding } from '../check/finding.ts';
 import type { CheckResult, Verdict } from '../check/verdict.ts';
 import { type Cause, causeOf, type MismatchClass } from '../triage/cause.ts';
 

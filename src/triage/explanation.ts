@@ -4,13 +4,14 @@ import { type Instruction, isTerminator } from '../../interp/ir/instructions.ts'
 import { printInstruction } from '../../interp/ir/print-instruction.ts';
 import { spellValue } from '../../interp/ir/print-value.ts';
 import type { Value } from '../../interp/ir/values.ts';
+import { asBoth, showValue, spell } from '../../interp/reference/shown-values.ts';
 import type { Trace } from '../../interp/reference/trace.ts';
+import { findDivergence } from '../../interp/refinement/divergence.ts';
 import { leadingDifference } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
-import { asBoth, showValue, spell } from '../check/shown-values.ts';
+import { tracesOf } from '../check/finding.ts';
 import { because, type TwoRoundings, twoRoundings } from './because.ts';
 import type { Cause } from './cause.ts';
-import { findDivergence, tracesOf } from './divergence.ts';
 
 export interface TraceLine {
   readonly code: string;

@@ -4,6 +4,7 @@ import { InputError } from '../../interp/base/errors.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { extract, mergeModules } from '../../interp/ir/reach.ts';
+import { spell } from '../../interp/reference/shown-values.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import { SetupError } from '../system/errors.ts';
 import { causeOf } from './cause.ts';
@@ -121,4 +122,14 @@ export function worstFirst(
 ): number {
   const mildness = (group: typeof a): number => mildClasses.indexOf(group.class ?? group.verdict);
   return mildness(a) - mildness(b) || b.count - a.count || a.id.localeCompare(b.id);
+}
+
+/** The failing input as `--args` takes it; undefined if it has parts that cannot be typed in. */
+export function typedInput({
+  args,
+  surroundings,
+  files,
+}: Pick<Example, 'args' | 'surroundings' | 'files'>): string | undefined {
+  const hasBuffers = /^define .*\(.*(?:\bptr\b|\*).*\)/m.test(files['before.ll']);
+  return args?.length && !surroundings && !hasBuffers ? args.map((value) => spell(value)).join(', ') : undefined;
 }

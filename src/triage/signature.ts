@@ -4,10 +4,11 @@ import { instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { isOperationName, operations, traitsOf } from '../../interp/ir/operations.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { bfloatType, elementOf, formatOf, halfType, type Type } from '../../interp/ir/types.ts';
+import { findDivergence, rewrittenBehind } from '../../interp/refinement/divergence.ts';
 import { symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
+import { tracesOf } from '../check/finding.ts';
 import type { Cause } from './cause.ts';
-import { findDivergence, rewrittenBehind, tracesOf } from './divergence.ts';
 
 export const shortHash = (parts: readonly unknown[]): string =>
   createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 10);

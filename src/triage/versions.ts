@@ -6,9 +6,9 @@ import { linker } from '../builtins/linker.ts';
 import { checkFunctions } from '../check/check.ts';
 import { givenInputs } from '../check/given-inputs.ts';
 import { rowOfArgs } from '../check/input-rows.ts';
-import { typedInput } from '../report/replay.ts';
 import { openSubject } from '../subjects/open.ts';
 import type { Example } from './group.ts';
+import { typedInput } from './group.ts';
 import { crashSignature } from './signature.ts';
 
 /** `unknown` means that the tool cannot take the program or the passes, that it crashes in another way, or that the result cannot be decided. */

@@ -11,7 +11,7 @@ import { tripleFor } from '../../src/subjects/common/triples.ts';
 import { openSubject } from '../../src/subjects/open.ts';
 import { hasTool, needTools } from '../support/environment.ts';
 
-export const scratch = mkdtempSync(join(tmpdir(), 'halfcheck-test-'));
+const scratch = mkdtempSync(join(tmpdir(), 'halfcheck-test-'));
 process.env.XDG_CACHE_HOME = scratch;
 afterAll(() => rmSync(scratch, { recursive: true }));
 

@@ -1,12 +1,12 @@
 import { programOf } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
+import { asHex } from '../../interp/reference/shown-values.ts';
 import { quick } from '../../interp/refinement/effort.ts';
 import { linker } from '../../src/builtins/linker.ts';
 import { comparePrograms, pairFunctions } from '../../src/check/compare.ts';
 import { execute, showExecution } from '../../src/check/execution.ts';
 import { givenInputs } from '../../src/check/given-inputs.ts';
 import { rowOfArgs } from '../../src/check/input-rows.ts';
-import { asHex } from '../../src/check/shown-values.ts';
 
 const linkerOf = (libraries) => linker(libraries.map((text) => readModule(text, 'lib.ll')));
 

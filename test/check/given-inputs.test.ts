@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { programOf } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
+import { asHex, showArguments } from '../../interp/reference/shown-values.ts';
 import { givenInputs } from '../../src/check/given-inputs.ts';
 import { readRows, rowOfArgs } from '../../src/check/input-rows.ts';
-import { asHex, showArguments } from '../../src/check/shown-values.ts';
 import { shapes, subtract } from '../cli/programs.ts';
 import { scratchFiles } from '../support/cli.ts';
 

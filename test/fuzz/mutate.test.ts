@@ -69,3 +69,25 @@ test('fuzz --corpus finds a half fault from a float test', async () => {
     /no supported floating-point function/,
   );
 });
+
+test.each([
+  [
+    'memory',
+    'define half @g(ptr %p) { %x = load half, ptr %p  %r = fadd half %x, %x  store half %r, ptr %p  ret half %r }',
+    /load|store/,
+  ],
+  ['double', 'define double @g(half %x) { %r = fpext half %x to double  ret double %r }', /double/],
+  ['branches', 'define half @g(half %x) { br label %next\nnext:\n ret half %x }', /\bbr\b/],
+])('mutants of a corpus do without %s when told to', (feature, text, sign) => {
+  const corpus = corpusAt([
+    file(`${feature}.ll`, `${text}\ndefine half @plain(half %x) { %r = fmul half %x, %x  ret half %r }`),
+  ]);
+  const textWith = (options) => {
+    const own = seedsIn(corpus, options, () => {});
+    return Array.from({ length: 200 }, (_, at) => printModule(mutant(randomFor(1, at), 'f', own, options).module)).join(
+      '',
+    );
+  };
+  expect(textWith({})).toMatch(sign);
+  expect(textWith({ without: [feature] })).not.toMatch(sign);
+});

@@ -1,7 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { expectRefusal, halfcheck, scratchFiles } from '../support/cli.ts';
+import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
 import { needTools, projectPath } from '../support/environment.ts';
 import { fmaViaFloat, gate, gateJson, only } from './support.ts';
 
@@ -117,4 +117,11 @@ describe('gate', () => {
     const replayed = spawnSync('sh', ['-c', groups[0].replay], { cwd: projectPath(), encoding: 'utf8' });
     expect(replayed).toMatchObject({ status: 1, stdout: expect.stringContaining('mismatch') });
   });
+});
+
+test('the gate gives the same answer on one worker and on three', async () => {
+  const words = ['gate', '--passes', 'legalize-f16:fma-via-float', '--without', 'memory,loops', '--programs', '120'];
+  const [one, three] = await Promise.all(['1', '3'].map((jobs) => halfcheckJson([...words, '--jobs', jobs])));
+  expect(one.groups.length).toBeGreaterThan(0);
+  expect(three).toEqual(one);
 });

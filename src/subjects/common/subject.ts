@@ -20,7 +20,7 @@ interface IrCode {
 }
 
 /** Target code, read into the IR. The target makes its choices, so one of its behaviours must be allowed. */
-export interface ModelCode {
+interface ModelCode {
   readonly kind: 'model';
   /** The old program, as it is laid out for the target. */
   readonly source: Program;
@@ -28,7 +28,7 @@ export interface ModelCode {
 }
 
 /** What it is seen to do must be allowed. */
-export interface NativeCode {
+interface NativeCode {
   readonly kind: 'native';
   /** One for each shape of input that was asked for. */
   readonly entries: readonly NativeEntry[];

@@ -16,8 +16,7 @@ export class PassFailure extends Error {}
 type PluginFunction = (module: Module, option: string | undefined, tools: typeof toolkit) => Module;
 
 /** A pass as a plugin exports it. */
-export type PluginPass =
-  PluginFunction | (Partial<Pick<Pass, 'description' | 'options'>> & { readonly run: PluginFunction });
+type PluginPass = PluginFunction | (Partial<Pick<Pass, 'description' | 'options'>> & { readonly run: PluginFunction });
 
 /** A pass gets less time than a tool, as it is given one function at a time. */
 const passTimeMs = { first: 5000, least: 100 } as const;

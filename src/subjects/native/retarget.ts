@@ -58,7 +58,7 @@ export function retarget({ module, fn }: Program, machine: Machine): Program {
   return { module: moved, fn: moved.functions.get(fn.name) as IrFunction };
 }
 
-export const holdsPointer = (type: Type): boolean => findType(type, ({ kind }) => kind === 'pointer') !== undefined;
+const holdsPointer = (type: Type): boolean => findType(type, ({ kind }) => kind === 'pointer') !== undefined;
 
 function refuseAddresses({ op, operands }: Instruction): void {
   if (op === 'ptrtoint' || op === 'ptrtoaddr' || op === 'inttoptr')

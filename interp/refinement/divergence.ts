@@ -7,9 +7,8 @@ import { laneTypes } from '../../interp/ir/types.ts';
 import type { Value } from '../../interp/ir/values.ts';
 import type { Lane } from '../../interp/reference/lanes.ts';
 import { Pending, Pointer, peek, sampleOf } from '../../interp/reference/lanes.ts';
-import { Trace } from '../../interp/reference/trace.ts';
+import type { Trace } from '../../interp/reference/trace.ts';
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
-import type { Finding } from '../check/finding.ts';
 
 /** The first place where the two programs differ on the failing input. */
 export interface Divergence {
@@ -23,13 +22,6 @@ export interface Traces {
   readonly before: Trace;
   /** Undefined for machine code. */
   readonly after: Trace | undefined;
-}
-
-export function tracesOf({ before, after, shape, input, mismatch }: Finding): Traces {
-  return {
-    before: new Trace(before, shape, input, mismatch.before),
-    after: after && new Trace(after, shape, input, mismatch.after),
-  };
 }
 
 const definitionIn = ({ definitions }: Trace, value: Value): Instruction | undefined =>
@@ -121,7 +113,7 @@ export function rewrittenBehind(own: Trace, other: Trace | undefined, root: Valu
 }
 
 /** The first lane in which the new value is not one that the old value permits; -1 if there is none, or no telling. */
-export function differingLane(type: Type, old: readonly Lane[], actual: readonly Lane[]): number {
+function differingLane(type: Type, old: readonly Lane[], actual: readonly Lane[]): number {
   if (old.length !== actual.length) return -1;
   const types = laneTypes(type);
   return old.findIndex((lane, index) => {
