@@ -7,7 +7,7 @@ import type { Symbols } from './symbols.ts';
 import type { Operand, Variable } from './syntax.ts';
 import { junk, literalWord, type Word, widthOf, wordOf } from './words.ts';
 
-/** The carry of `add.cc` and its kin. */
+/** The carry of `add.cc` and the like. */
 export const carryFlag: Variable = { name: 'CC', space: 'reg', element: i1, widthBits: 1, alignBytes: 1 };
 
 const maxParameterBytes = 2 ** 15;

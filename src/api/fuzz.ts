@@ -2,7 +2,6 @@ import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
 import type { Feature } from '../../interp/ir/needs.ts';
-import { runIntoFolder } from '../api/recording.ts';
 import { linker } from '../builtins/linker.ts';
 import type { Comparison } from '../campaign/baseline-comparison.ts';
 import { compareGroups } from '../campaign/baseline-comparison.ts';
@@ -28,6 +27,7 @@ import type { BaselineSettings } from './baseline.ts';
 import { baselineFrom, saveBaseline } from './baseline.ts';
 import { randomSeed } from './generate.ts';
 import type { Listener } from './options.ts';
+import { runIntoFolder } from './recording.ts';
 
 export const defaultPrograms = 2000;
 

@@ -1,5 +1,6 @@
 import { InputError } from '../../interp/base/errors.ts';
 import type { Module } from '../../interp/ir/module.ts';
+import { judgedFunctions } from '../../interp/ir/module.ts';
 import type { Feature } from '../../interp/ir/needs.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { printModule } from '../../interp/ir/printer.ts';
@@ -65,7 +66,10 @@ function settingsOf({ function: name, args, libraries = [], effort, ignore }: Co
     ignore,
     functions: name === undefined ? undefined : [name],
     rows: args === undefined ? undefined : [rowOfArgs(args)],
-    libraries: libraries.map((ir) => ({ file: '<input>', text: typeof ir === 'string' ? ir : printModule(ir) })),
+    libraries: libraries
+      .map(verified)
+      .filter((module) => judgedFunctions(module).length > 0)
+      .map((module) => ({ file: '<input>', text: printModule(module) })),
   };
 }
 

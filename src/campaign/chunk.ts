@@ -50,7 +50,9 @@ export class ChunkRunner {
     const failures = given.map((result, at) =>
       failuresIn(programs[at], result).filter((failure) => !isIgnored(failure, ignore)),
     );
-    const parts = subject.kind === 'backend' ? await failingParts(subject, failures.flat(), options.link) : undefined;
+    // A gate reduces whole functions, so that a known fault in one part cannot stand for another.
+    const parts =
+      subject.kind === 'backend' && !file ? await failingParts(subject, failures.flat(), options.link) : undefined;
 
     const tally = emptyTally();
     const failed: FailedProgram[] = [];

@@ -7,10 +7,10 @@ import { chunks } from '../system/split-batch.ts';
 import { withTemporaryFolders } from '../system/temporary-folder.ts';
 import type { Finding } from './finding.ts';
 import type { Inputs } from './input-source.ts';
+import { listedInputs } from './input-source.ts';
 import { runNativeTests } from './native-runs.ts';
 import { NativeTest } from './native-test.ts';
 import type { JudgeOptions } from './options.ts';
-import { onlyInput } from './options.ts';
 import { judgeStages } from './pipeline.ts';
 import type { CheckResult } from './verdict.ts';
 import { findingsOf, mergeResults, unlessUnsupported, unsupported } from './verdict.ts';
@@ -94,7 +94,7 @@ export async function checkTogether(
   });
 }
 
-/** The finding as it is with its function compiled alone and run on that input alone; undefined if it is gone then. */
+/** The finding as it is with its function compiled alone; undefined if the function is right then. */
 export async function confirmAlone(
   subject: Subject,
   { module, fn }: Program,
@@ -102,8 +102,16 @@ export async function confirmAlone(
   options: JudgeOptions,
 ): Promise<Finding | undefined> {
   if (!subject.sharesRuns) return finding;
-  const alone = onlyInput({ ...options, detail: 'each-pass' }, finding.shape, finding.input);
-  const findings = (await checkTogether(subject, module, [fn.name], alone)).flatMap(findingsOf);
+  const searching = { ...options, detail: 'each-pass' } as const;
+
+  const findingsAlone = async (how: JudgeOptions): Promise<Finding[]> =>
+    (await checkTogether(subject, module, [fn.name], how)).flatMap(findingsOf);
+  const onItsInput = ({ shape, input }: Finding): Promise<Finding[]> =>
+    findingsAlone({ ...searching, givenInputs: () => [listedInputs(shape, [input])] });
+  let findings = await onItsInput(finding);
+  // Alone it may be wrong on another input, which must then stand by itself too.
+  const [other] = findings.length > 0 ? [] : await findingsAlone(searching);
+  if (other) findings = await onItsInput(other);
   return findings.find(({ pass }) => pass === finding.pass) ?? findings[0];
 }
 

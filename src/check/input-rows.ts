@@ -58,7 +58,12 @@ async function readRecords(text: string, file: string): Promise<{ place: string;
   const hint = /^sep=(.)\n/.exec(text);
   const plain = text.slice(hint ? hint[0].length - 1 : 0).replace(commentLine, '');
   const table = hideLists(plain.replace(/(%[\w.$-]+) *\+ */g, '$1+'));
-  const guess = papa.parse(table, { delimitersToGuess: [';', ',', '\t'], skipEmptyLines: 'greedy', preview: 1 });
+  // A heading of one word, or of words with spaces, does not tell the separator.
+  const guess = papa.parse(table.replace(/^[^,;\t]*\n/, ''), {
+    delimitersToGuess: [';', ',', '\t'],
+    skipEmptyLines: 'greedy',
+    preview: 1,
+  });
   // A table with none of these has one column, or is aligned with spaces.
   const delimiter = hint?.[1] ?? (guess.errors.some(({ type }) => type === 'Delimiter') ? ' ' : guess.meta.delimiter);
   const spaced = delimiter === ' ';

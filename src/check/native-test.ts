@@ -132,9 +132,8 @@ export class NativeTest {
   private decide(input: Input, observed: RunOutcome): Judgement {
     const judgement = this.judge.judgeOutcomes(input, [observed], this.effort.maxSteps);
     if (judgement.kind !== 'mismatch') return judgement;
-    const differences = judgement.differences.filter(
-      (one) => !(one.kind === 'value' && one.expected instanceof Pointer),
-    );
+    const isAddress = (one: Difference): boolean => one.kind === 'value' && one.expected instanceof Pointer;
+    const differences = judgement.differences.filter((one) => !isAddress(one));
     if (differences.length > 0) return { ...judgement, differences: differences.map(asStoredIfClose) };
     return { kind: 'undecided', reason: "it stores a pointer, and real addresses differ from the reference's" };
   }

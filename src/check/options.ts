@@ -5,14 +5,11 @@ import { judgedFunctions } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
 import { exhaustive, quick, thorough } from '../../interp/refinement/effort.ts';
-import type { Input } from '../../interp/signature/inputs.ts';
-import type { InputShape } from '../../interp/signature/shape.ts';
 import { linker } from '../builtins/linker.ts';
 import type { Detail } from '../subjects/common/subject.ts';
 import { givenInputs } from './given-inputs.ts';
 import type { Row } from './input-rows.ts';
 import type { Inputs } from './input-source.ts';
-import { listedInputs } from './input-source.ts';
 
 export interface JudgeOptions {
   readonly effort: Effort;
@@ -51,9 +48,4 @@ export function judgeOptionsOf({
     link: linker(libraries.map(readLibrary)),
     givenInputs: rows && ((program) => givenInputs(rows, program)),
   };
-}
-
-/** The options for judging one input alone. */
-export function onlyInput(options: JudgeOptions, shape: InputShape, input: Input): JudgeOptions {
-  return { ...options, givenInputs: () => [listedInputs(shape, [input])] };
 }

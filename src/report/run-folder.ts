@@ -51,20 +51,7 @@ function findingsCsv({ findings }: Summary): string {
     expected: expected && spell(expected),
     actual: actual && spell(actual),
   }));
-  return toCsv(rows, [
-    'id',
-    'count',
-    'verdict',
-    'pass',
-    'class',
-    'operation',
-    'instructions',
-    'args',
-    'expected',
-    'actual',
-    'reason',
-    'dir',
-  ]);
+  return toCsv(rows, 'id count verdict pass class operation instructions args expected actual reason dir'.split(' '));
 }
 
 /** Writes a finding's folder. The keys of `finding` go into `finding.json`. */

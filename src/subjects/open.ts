@@ -1,11 +1,10 @@
 import { openCommand } from './command/command.ts';
 import { openRunCommand } from './command/run-command.ts';
-import type { Subject } from './common/subject.ts';
+import type { LlcSettings, Subject } from './common/subject.ts';
 import { architectureOf } from './common/triples.ts';
 import { openPasses } from './in-process/passes.ts';
 import { loadPasses } from './in-process/plugins.ts';
 import { openCpu } from './llc/cpu.ts';
-import type { LlcOptions } from './llc/llc.ts';
 import { openLlc } from './llc/llc.ts';
 import { openNvptx } from './llc/nvptx.ts';
 import { flagsFor, targetFor } from './llc/targets.ts';
@@ -16,7 +15,7 @@ export type SubjectSpec = { readonly timeoutMs: number } & (
   | { readonly kind: 'passes'; readonly passes: string; readonly plugins?: readonly string[] }
   | { readonly kind: 'opt'; readonly tool: string; readonly passes: string; readonly flags: readonly string[] }
   | { readonly kind: 'command'; readonly command: string }
-  | ({ readonly kind: 'llc' } & Omit<LlcOptions, 'onWarning'>)
+  | ({ readonly kind: 'llc' } & LlcSettings)
   | { readonly kind: 'run-command'; readonly command: string; readonly triple: string | undefined }
 );
 

@@ -18,9 +18,7 @@ export type VersionResult = 'wrong' | 'right' | 'unknown';
 export async function resultWithTool(example: Example, tool: string): Promise<VersionResult> {
   if (!('tool' in example.subject)) return 'unknown';
   const module = readModule(example.files['before.ll'], 'before.ll');
-  const names = judgedFunctions(module)
-    .map(({ name }) => name)
-    .slice(0, 1);
+  const names = [judgedFunctions(module)[0].name];
   const input = typedInput(example);
   const options = { effort: thorough, link: linker([]) };
   try {

@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { generateProgram } from '../../fuzz/generator/program.ts';
 import { randomFor } from '../../fuzz/random.ts';
-import { resultOf } from '../../interp/ir/instructions.ts';
 import { judgedFunctions } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { printModule } from '../../interp/ir/printer.ts';
@@ -10,6 +9,7 @@ import { mergeModules } from '../../interp/ir/reach.ts';
 import { quick } from '../../interp/refinement/effort.ts';
 import { checkFunctions } from '../../src/check/check.ts';
 import { openSubject } from '../../src/subjects/open.ts';
+import { functionResultOf } from '../../src/triage/evidence.ts';
 import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
 import { fixturePath, needShared, needTools, sharedPath } from '../support/environment.ts';
 
@@ -20,7 +20,7 @@ const open = (tool, flags) =>
 async function check(backend, module) {
   const names = judgedFunctions(module).map(({ name }) => name);
   const rulings = await checkFunctions(backend, module, names, { effort: quick });
-  return rulings.map((ruling, index) => resultOf('', names[index], ruling, []));
+  return rulings.map((ruling, index) => functionResultOf('', names[index], ruling, []));
 }
 
 const agrees = ({ verdict }) => verdict === 'passed' || verdict === 'proved';

@@ -11,11 +11,11 @@ function moduleWith(...code) {
 test('ill-typed code is a failure of the compiler', () => {
   const f32Const = [0x43, 0, 0, 0, 0];
   expect(wasmExecutable(moduleWith(...f32Const))).toMatchObject({
-    verdict: 'crash',
+    kind: 'crash',
     reason: expect.stringContaining('invalid WebAssembly'),
   });
 });
 
 test('an opcode that Node does not know may be right, and so is unsupported', () => {
-  expect(wasmExecutable(moduleWith(0xfd, 0xff, 0x07))).toMatchObject({ verdict: 'unsupported' });
+  expect(wasmExecutable(moduleWith(0xfd, 0xff, 0x07))).toMatchObject({ kind: 'unsupported' });
 });

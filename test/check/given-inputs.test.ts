@@ -119,3 +119,10 @@ describe('--inputs', () => {
     ['twice', '[1,,2],[0]\n', 'a value is missing'],
   ])('@%s refuses %j', ([name, contents, cause]) => expect(fromTable(name, contents)).rejects.toThrow(cause));
 });
+
+test.each(['Inputs\n1,2\n', 'a b\n1,2\n', 'Inputs\n1;2\n'])(
+  'the separator of %j is not in its heading',
+  async (table) => {
+    expect(await fromTable('f', table)).toEqual([[one, two]]);
+  },
+);

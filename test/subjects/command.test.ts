@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { InputError } from '../../interp/base/errors.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { printFunction } from '../../interp/ir/printer.ts';
+import { quick } from '../../interp/refinement/effort.ts';
+import { checkFunctions } from '../../src/check/check.ts';
 import { openCommand } from '../../src/subjects/command/command.ts';
 import { SetupError, SubjectCrash } from '../../src/system/errors.ts';
 import { needTools } from '../support/environment.ts';
@@ -78,4 +80,12 @@ test('mistakes in the command are errors', async (context) => {
   needTools(context, 'opt-22');
   await expect(open('opt-22 {in} -o {out}')).rejects.toThrow(/bitcode/);
   await expect(open('opt-22 -S -passes=nonesuch')).rejects.toThrow(InputError);
+});
+
+test('a function that is wrong in one way in a batch, and in another alone, is a mismatch', async () => {
+  const subject = await open(
+    "if grep -q fadd {in}; then sed 's/= fmul/= fdiv/' {in}; else sed 's/= fmul/= fmul nnan/' {in}; fi",
+  );
+  const results = await checkFunctions(subject, module, ['fadd_of', 'fmul_of'], { effort: quick });
+  expect(results.map(({ verdict }) => verdict)).toEqual(['unchanged', 'mismatch']);
 });

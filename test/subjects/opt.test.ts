@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { generateProgram } from '../../fuzz/generator/program.ts';
 import { randomFor } from '../../fuzz/random.ts';
 import { InputError } from '../../interp/base/errors.ts';

@@ -74,6 +74,15 @@ export interface CompileRequest {
   readonly newFolder: () => string;
 }
 
+export interface LlcSettings {
+  readonly tool: string;
+  readonly triple: string;
+  readonly flags: readonly string[];
+  readonly timeoutMs: number;
+  /** Set if no programs will be generated for it, which saves finding out what it cannot compile. */
+  readonly onlyUserModules?: boolean;
+}
+
 export interface SubjectIdentity {
   /** For people: `opt-22 default<O2>`. */
   readonly description: string;

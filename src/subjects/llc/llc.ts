@@ -8,15 +8,9 @@ import { shellQuote } from '../../system/shell.ts';
 import { runTool, type ToolResult } from '../../system/tool.ts';
 import { describeFailure, firstLine, logTail, refusalIn, succeeded } from '../../system/tool-failure.ts';
 import { llcFailure } from '../common/llc-failure.ts';
-import type { Subject, SubjectIdentity } from '../common/subject.ts';
+import type { LlcSettings, Subject, SubjectIdentity } from '../common/subject.ts';
 
-export interface LlcOptions {
-  readonly tool: string;
-  readonly triple: string;
-  readonly flags: readonly string[];
-  readonly timeoutMs: number;
-  /** Set if no programs will be generated for it, which saves finding out what it cannot compile. */
-  readonly onlyUserModules?: boolean;
+export interface LlcOptions extends LlcSettings {
   /** Hears of ways in which the check is weaker than was asked for. */
   readonly onWarning?: (message: string) => void;
 }

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { resultOf } from '../../../interp/ir/instructions.ts';
 import { parseModule } from '../../../interp/ir/parse/parser.ts';
 import { quick } from '../../../interp/refinement/effort.ts';
 import { comparePrograms, pairFunctions } from '../../../src/check/compare.ts';
 import { classes } from '../../../src/triage/cause.ts';
+import { functionResultOf } from '../../../src/triage/evidence.ts';
 import { projectPath } from '../../support/environment.ts';
 
 // The lines of a file of rules, each of which may go on in indented lines:
@@ -44,7 +44,7 @@ describe.each(readdirSync(folder))('%s', (file) => {
   for (const { name, before, after, wanted } of casesIn(readFileSync(`${folder}/${file}`, 'utf8'))) {
     test(`${name}: ${wanted}`, () => {
       const [pair] = pairFunctions(parseModule(before), parseModule(after));
-      const result = resultOf(file, 'f', comparePrograms(pair, { effort: quick }), []);
+      const result = functionResultOf(file, 'f', comparePrograms(pair, { effort: quick }), []);
       const evidence = result.lines?.join('; ') ?? result.reason;
       expect(verdictsFor[wanted] ?? [wanted], evidence).toContain(result.class ?? result.verdict);
     });
