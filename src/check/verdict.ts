@@ -14,6 +14,8 @@ export type CheckResult = {
   readonly inputs: number;
   /** The passes that changed the function, and whether each change was decided. */
   readonly changes?: readonly { readonly pass: string; readonly decided: boolean }[];
+  /** The other functions, in the module's order, that a mismatch or crash needs to be compiled with. */
+  readonly company?: readonly string[];
 } & (
   | { readonly verdict: 'unchanged' }
   /** `skipped` counts the inputs that a limit or the budget left unjudged. */
