@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { features } from '../../interp/ir/needs.ts';
 import type { Shown } from '../../interp/reference/shown-values.ts';
-import { verdicts } from '../check/verdict.ts';
+import { type Verdict, verdicts } from '../check/verdict.ts';
 import { classes } from '../triage/cause.ts';
 
 // Format 1 of a run folder's files. Keys may be added, so unknown ones are kept.
@@ -55,7 +55,14 @@ const example = v.looseObject({
 });
 
 const tally = v.looseObject({
-  totals: v.object(Object.fromEntries(['programs', 'inputs', ...verdicts].map((name) => [name, whole]))),
+  totals: v.object({
+    ...(Object.fromEntries(['programs', 'inputs', ...verdicts].map((name) => [name, whole])) as Record<
+      'programs' | 'inputs' | Verdict,
+      typeof whole
+    >),
+    blamed: v.optional(whole),
+    exempt: v.optional(whole),
+  }),
   unchecked: counts,
   coverage: v.object({ operations: counts, types: counts, changed: counts, decided: counts }),
   keys: v.array(v.tuple([v.string(), v.object({ id: plainName, program: whole, count: whole })])),

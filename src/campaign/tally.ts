@@ -80,7 +80,8 @@ function addExample({ groups }: Tally, { example, seconds }: GroupEntry): void {
 
 /** The totals, ids and counts come out the same however the programs were shared out. */
 export function addTally(into: Tally, from: Tally): void {
-  for (const key of Object.keys(into.totals) as (keyof Totals)[]) into.totals[key] += from.totals[key];
+  for (const [key, amount] of Object.entries(from.totals) as [keyof Totals, number][])
+    into.totals[key] = (into.totals[key] ?? 0) + amount;
   for (const [reason, amount] of from.unchecked) {
     const fits = into.unchecked.has(reason) || into.unchecked.size < kept.reasons;
     addCount(into.unchecked, fits ? reason : `${reason.split(':')[0]}: other reasons`, amount);

@@ -9,6 +9,15 @@ import type { Inputs } from './input-source.ts';
 export const verdicts = ['proved', 'passed', 'unchanged', 'mismatch', 'undecided', 'unsupported', 'crash'] as const;
 export type Verdict = (typeof verdicts)[number];
 
+/** Why a function has no decision. */
+interface Unjudged {
+  readonly reason: string;
+  /** The subject, and not the input, made it impossible to judge. One such function keeps a run from being green. */
+  readonly blamesSubject?: true;
+  /** There was nothing to decide, as for a helper that was inlined and dropped, so `--min-decided` leaves it out. */
+  readonly exempt?: true;
+}
+
 /** What became of one function. */
 export type CheckResult = {
   readonly inputs: number;
@@ -22,8 +31,8 @@ export type CheckResult = {
   | { readonly verdict: 'proved' | 'passed'; readonly skipped?: number }
   /** One finding for each pass that made one, in the pipeline's order. */
   | { readonly verdict: 'mismatch'; readonly findings: readonly Finding[] }
-  | { readonly verdict: 'undecided'; readonly reason: string; readonly pass?: string; readonly skipped?: number }
-  | { readonly verdict: 'unsupported'; readonly reason: string }
+  | (Unjudged & { readonly verdict: 'undecided'; readonly pass?: string; readonly skipped?: number })
+  | (Unjudged & { readonly verdict: 'unsupported' })
   | { readonly verdict: 'crash'; readonly reason: string; readonly pass: string | undefined }
 );
 
@@ -78,17 +87,24 @@ export function mergeResults(results: readonly CheckResult[]): CheckResult {
   const having = (...wanted: Verdict[]): CheckResult | undefined =>
     results.find(({ verdict }) => wanted.includes(verdict));
   const inputs = results.reduce((total, result) => total + result.inputs, 0);
-  return having('crash', 'unsupported') ?? { ...(having('mismatch') ?? having('undecided') ?? results[0]), inputs };
+  const blamed = results.find((result) => 'blamesSubject' in result && result.blamesSubject);
+  const worst = having('crash') ?? having('mismatch') ?? blamed ?? having('unsupported') ?? having('undecided');
+  return { ...(worst ?? results[0]), inputs };
 }
 
-export type Totals = Record<'programs' | 'inputs' | Verdict, number>;
+/** `blamed` and `exempt` count the results with those marks, and are absent while there are none. */
+export type Totals = Record<'programs' | 'inputs' | Verdict, number> & { blamed?: number; exempt?: number };
+
+type Counted = Pick<CheckResult, 'verdict' | 'inputs'> & Pick<Unjudged, 'blamesSubject' | 'exempt'>;
 
 export const emptyTotals = (): Totals =>
   Object.fromEntries(['programs', 'inputs', ...verdicts].map((name) => [name, 0])) as Totals;
 
-export function count(totals: Totals, { verdict, inputs }: Pick<CheckResult, 'verdict' | 'inputs'>): Totals {
+export function count(totals: Totals, { verdict, inputs, blamesSubject, exempt }: Counted): Totals {
   totals.programs++;
   totals.inputs += inputs;
   totals[verdict]++;
+  if (blamesSubject) totals.blamed = (totals.blamed ?? 0) + 1;
+  if (exempt) totals.exempt = (totals.exempt ?? 0) + 1;
   return totals;
 }

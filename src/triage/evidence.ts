@@ -38,6 +38,8 @@ export interface FunctionResult extends Partial<Evidence> {
   readonly verdict: Verdict;
   readonly inputs: number;
   readonly skipped?: number;
+  readonly blamesSubject?: true;
+  readonly exempt?: true;
 }
 
 function showDifference(
