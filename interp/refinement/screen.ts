@@ -73,7 +73,7 @@ const conclude: Recipe = (lanesCode, freedoms, defined, oldStatus, newStatus) =>
 };
 
 /** The lanes of the results, and of the memory that either program may have written. */
-function pairLanes(before: BatchResult, after: BatchResult): [ResultLane, ResultLane][] {
+export function pairLanes(before: BatchResult, after: BatchResult): [ResultLane, ResultLane][] {
   const pairs = before.lanes.map((lane, at): [ResultLane, ResultLane] => [lane, after.lanes[at]]);
   for (const [place, { final, initial }] of before.stored)
     pairs.push([final, after.stored.get(place)?.final ?? initial()]);

@@ -47,7 +47,7 @@ export function checkLazily(
   names: readonly string[],
   options: JudgeOptions,
 ): Promise<(() => CheckResult)[]> {
-  const { effort, givenInputs, detail = 'each-pass', link = (program): Program => program } = options;
+  const { givenInputs, detail = 'each-pass', link = (program): Program => program } = options;
   const given = new Map<Program, Inputs[]>();
   const shapesOf = (program: Program): InputShape[] => {
     if (givenInputs) given.set(program, givenInputs(program));
@@ -61,7 +61,7 @@ export function checkLazily(
       if (code?.kind !== 'native') return () => judgeCompiled(program, all[index], subject.pipeline, options);
       const own = unlessUnsupported(() =>
         code.entries.map(
-          (entry, at) => new NativeTest(entry, pass, code.target, effort, given.get(entry.layout.program)?.[at]),
+          (entry, at) => new NativeTest(entry, pass, code.target, options, given.get(entry.layout.program)?.[at]),
         ),
       );
       if (!Array.isArray(own)) return () => own;

@@ -14,6 +14,8 @@ export interface Finding {
   readonly after: Program | undefined;
   /** The two as the subject saw and made them, if library functions were given bodies for the run. */
   readonly unlinked?: { readonly before: Program; readonly after: Program | undefined };
+  /** Our translation of the target's code, if that was run in a model. */
+  readonly model?: Program;
   readonly shape: InputShape;
   readonly input: Input;
   readonly mismatch: Mismatch;

@@ -9,6 +9,7 @@ import type { Difference } from '../../interp/refinement/match.ts';
 import { RefinementTest } from '../../interp/refinement/refinement-test.ts';
 import { screen } from '../../interp/refinement/screen.ts';
 import { screening } from '../../interp/refinement/screening.ts';
+import type { WrongResults } from '../../interp/refinement/wrong-results.ts';
 import type { Input, InputBatch } from '../../interp/signature/inputs.ts';
 import type { TargetRules } from '../subjects/common/subject.ts';
 import type { Sent } from '../subjects/native/call-layout.ts';
@@ -18,6 +19,7 @@ import { Rows } from '../subjects/native/row-layout.ts';
 import type { ToolFailure } from '../system/errors.ts';
 import { Admission } from './admission.ts';
 import { type Inputs, searchedInputs } from './input-source.ts';
+import type { JudgeOptions } from './options.ts';
 import type { CheckResult } from './verdict.ts';
 import { unsupported, verdictOn } from './verdict.ts';
 
@@ -60,15 +62,23 @@ export class NativeTest {
   private readonly batches: Iterator<InputBatch>;
   private readonly test: RefinementTest;
   private readonly admission: Admission;
+  private readonly wrongResults: WrongResults | undefined;
   /** Made when first needed: the filter settles most functions. */
   private openJudge: Judge | undefined;
 
-  constructor(entry: NativeEntry, pass: string | undefined, target: TargetRules, effort: Effort, given?: Inputs) {
+  constructor(
+    entry: NativeEntry,
+    pass: string | undefined,
+    target: TargetRules,
+    { effort, wrongResults }: JudgeOptions,
+    given?: Inputs,
+  ) {
     const { program, shape } = entry.layout;
     this.entry = entry;
     this.pass = pass;
     this.target = target;
     this.effort = effort;
+    this.wrongResults = wrongResults;
     this.filter = compileBatch(program, shape);
     this.inputs = given ?? searchedInputs([program], shape, effort, { filters: [this.filter], poison: false });
     this.batches = this.inputs.batches[Symbol.iterator]();
@@ -86,6 +96,7 @@ export class NativeTest {
     const next = this.ending || this.test.isOver ? undefined : this.batches.next();
     if (!next || next.done) return undefined;
     const batch = next.value;
+    this.wrongResults?.addInputs(batch);
     const expected = this.filter?.run(batch, this.effort.maxSteps);
     const { chosen, referred, vacuous } = this.admission.admit(batch, expected);
     const { layout } = this.entry;
@@ -103,7 +114,10 @@ export class NativeTest {
     if (stop?.blamesCode) codes[chosen[results.count]] = screening.suspect;
     this.test.examine(batch, codes, (input, _, index) => {
       const row = chosen[index] === index ? index : chosen.indexOf(index);
-      return this.decide(input, layout.outcome(input, round, results, row, stop));
+      const judgement = this.decide(input, layout.outcome(input, round, results, row, stop));
+      if (judgement.kind !== 'mismatch' || !this.wrongResults) return judgement;
+      this.wrongResults.addJudged(layout.shape, batch, index, judgement);
+      return { kind: 'agree', complete: false };
     });
     const notRun = batch.count - round.vacuous - results.count - (stop?.blamesCode ? 1 : 0);
     this.test.addNotRun(notRun, stop?.blamesCode ? undefined : stop?.reason);
@@ -144,6 +158,11 @@ export class NativeTest {
     const filtered = Math.min(round.firstReferred, results.count);
     const seen = expected && filtered > 0 ? this.entry.layout.asBatch(expected, round, results) : undefined;
     const screened = expected && seen && screen(expected, seen.observed);
+    if (screened && this.wrongResults) {
+      const wrong = [...chosen.subarray(0, filtered)].filter((input) => screened[input] === screening.suspect);
+      this.wrongResults.addScreened(this.entry.layout.shape, batch, wrong, expected, seen.observed);
+      for (const input of wrong) screened[input] = screening.agree;
+    }
     if (screened) for (const row of seen.strays) screened[chosen[row]] = screening.suspect;
     if (screened && filtered === batch.count) return screened;
     const codes = new Uint8Array(batch.count).fill(screening.vacuous);

@@ -5,6 +5,7 @@ import { judgedFunctions } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
 import { exhaustive, quick, thorough } from '../../interp/refinement/effort.ts';
+import type { WrongResults } from '../../interp/refinement/wrong-results.ts';
 import { linker } from '../builtins/linker.ts';
 import type { Detail } from '../subjects/common/subject.ts';
 import { givenInputs } from './given-inputs.ts';
@@ -17,6 +18,10 @@ export interface JudgeOptions {
   readonly givenInputs?: (program: Program) => Inputs[];
   /** Gives bodies to functions that have none. */
   readonly link?: (program: Program) => Program;
+  /** Wrong programs that a baseline accepts: an input on which the new program does just the same counts as agreeing. */
+  readonly recorded?: readonly Program[];
+  /** Takes the wrong results of machine code, which are then no findings. */
+  readonly wrongResults?: WrongResults;
   /** By default, each pass is judged. */
   readonly detail?: Detail;
 }

@@ -1,4 +1,5 @@
 import { type BatchProgram, type BatchResult, compileBatch } from '../../interp/batch/engine.ts';
+import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { withoutSharedAssumptions } from '../../interp/ir/float-environment.ts';
 import { type Program, withFunctions } from '../../interp/ir/module.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
@@ -6,6 +7,7 @@ import type { Effort } from '../../interp/refinement/effort.ts';
 import { FusedLoop, type ProgramPair } from '../../interp/refinement/fused-loop.ts';
 import type { Judgement } from '../../interp/refinement/judge.ts';
 import { Judge } from '../../interp/refinement/judge.ts';
+import { RecordedResults } from '../../interp/refinement/recorded-results.ts';
 import type { Decide } from '../../interp/refinement/refinement-test.ts';
 import { RefinementTest } from '../../interp/refinement/refinement-test.ts';
 import { screen } from '../../interp/refinement/screen.ts';
@@ -25,6 +27,7 @@ interface Pair {
   readonly before: Program;
   readonly after: Program;
   readonly unlinked: NonNullable<Finding['unlinked']>;
+  readonly recorded?: readonly Program[];
 }
 
 function pairOf(pass: string | undefined, before: Program, after: Program, unlinked: Pair['unlinked']): Pair {
@@ -36,10 +39,11 @@ function pairOf(pass: string | undefined, before: Program, after: Program, unlin
 interface PairTest {
   readonly test: RefinementTest;
   readonly decide: Decide;
+  readonly known: RecordedResults | undefined;
 }
 
 function testOf(
-  { before, after }: Pair,
+  { before, after, recorded }: Pair,
   inputs: Inputs,
   isModel: boolean,
   effort: Effort,
@@ -47,12 +51,15 @@ function testOf(
 ): PairTest {
   let judge: Judge | undefined;
   let interpreter: Interpreter | undefined;
+  const known = recorded && new RecordedResults(recorded, after, inputs.shape, isModel);
   return {
+    known,
     test: new RefinementTest(() => judge?.steps ?? 0, effort, budgetSteps, inputs.exhaustive),
     decide(input: Input, maxSteps: number): Judgement {
       judge ??= new Judge(before, inputs.shape, isModel);
       interpreter ??= new Interpreter(after, inputs.shape);
-      return judge[isModel ? 'judgeModel' : 'judge'](input, interpreter, maxSteps);
+      const judgement = judge[isModel ? 'judgeModel' : 'judge'](input, interpreter, maxSteps);
+      return known?.excuse(input, judgement, maxSteps) ?? judgement;
     },
   };
 }
@@ -100,23 +107,31 @@ function runTests(
       return results.get(program);
     };
     for (const [index, { before, after }] of pairs.entries()) {
-      const { test, decide } = tests[index];
+      const { test, decide, known } = tests[index];
       if (test.isOver) continue;
       const filterable = compiled.get(before) && compiled.get(after);
       const [old, actual] = filterable ? [resultOf(before), resultOf(after)] : [];
       const codes = old && actual && screen(old, actual);
+      if (codes && actual) known?.clear(batch, codes, actual, effort.maxSteps);
       test.examine(batch, codes?.some((code) => code !== screening.unknown) ? codes : undefined, decide);
     }
     if (tests.every(({ test }) => test.isOver)) break;
   }
   retryOnEachPass(tests, inputs.shape);
   const allowance = { steps: effort.maxSteps };
-  return tests.map(({ test, decide }, index) => {
+  // Once one pass is wrong in a recorded way, the two ends may differ in any way.
+  const counted =
+    tests.length > 1 && tests.slice(0, -1).some(({ known }) => known?.wasUsed) ? tests.slice(0, -1) : tests;
+  return counted.map(({ test, decide }, index) => {
     test.addAgreeing(inputs.cleared?.() ?? 0);
     test.retryLongInputs(allowance, decide);
-    const pair = pairs[index];
+    const { recorded: _, ...pair } = pairs[index];
     // A model is our own translation, so a finding must not show it as the compiler's work.
-    const hidden = isModel && { after: undefined, unlinked: { before: pair.unlinked.before, after: undefined } };
+    const hidden = isModel && {
+      model: pair.unlinked.after,
+      after: undefined,
+      unlinked: { before: pair.unlinked.before, after: undefined },
+    };
     return { ...pair, ...hidden, tested: test.summary() };
   });
 }
@@ -129,21 +144,30 @@ export function judgeStages(
   original: Program,
   stages: readonly { readonly pass: string | undefined; readonly program: Program }[],
   pipeline: string | undefined,
-  { effort, givenInputs, link = (program): Program => program }: JudgeOptions,
+  { effort, givenInputs, recorded, link = (program): Program => program }: JudgeOptions,
   isModel = false,
 ): CheckResult {
   return unlessUnsupported(() => {
     const given = [original, ...stages.map(({ program }) => program)];
     const programs = given.map(link);
-    const between = (pass: string | undefined, from: number, to: number): Pair =>
-      pairOf(pass, programs[from], programs[to], { before: given[from], after: given[to] });
+    const between = (pass: string | undefined, from: number, to: number): Pair => ({
+      ...pairOf(pass, programs[from], programs[to], { before: given[from], after: given[to] }),
+      recorded: recorded?.map(
+        (program) => pairOf(pass, programs[from], link(program), { before: given[from], after: program }).after,
+      ),
+    });
     const [first] = programs;
     programs.forEach(requireSupport);
-    const pairs = stages.map(({ pass }, index) => between(pass, index, index + 1));
-    if (stages.length > 1) pairs.push(between(pipeline, 0, stages.length));
+    const accepted = new Set(recorded?.map(fingerprint));
+    const pairs = stages.flatMap(({ pass, program }, index) =>
+      recorded && accepted.has(fingerprint(program)) ? [] : [between(pass, index, index + 1)],
+    );
+    const passes = pairs.length;
+    if (passes === 0) return { verdict: 'passed', inputs: 0 };
+    if (passes > 1 && passes === stages.length) pairs.push(between(pipeline, 0, passes));
     const judgeOn = (inputs: Inputs, compiled = compileAll(pairs, inputs.shape)): CheckResult => {
       const tested = runTests(pairs, inputs, compiled, isModel, effort);
-      return verdictOn(tested.slice(0, stages.length), tested[stages.length], inputs);
+      return verdictOn(tested.slice(0, passes), tested[passes], inputs);
     };
     if (givenInputs) return mergeResults(givenInputs(first).map((inputs) => judgeOn(inputs)));
     const shape = inputShape(first);

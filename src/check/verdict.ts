@@ -52,7 +52,9 @@ export function unlessUnsupported<T>(work: () => T): T | CheckResult {
 }
 
 /** Two programs, and what came of testing one against the other. */
-export type TestedPair = Pick<Finding, 'pass' | 'before' | 'after' | 'unlinked'> & { readonly tested: TestSummary };
+export type TestedPair = Pick<Finding, 'pass' | 'before' | 'after' | 'unlinked' | 'model'> & {
+  readonly tested: TestSummary;
+};
 
 /** Whether the arguments are all that the function's behaviour depends on. */
 function isClosed({ slots, objects }: InputShape, program: Program): boolean {
