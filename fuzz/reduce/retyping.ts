@@ -17,7 +17,7 @@ import {
 } from '../../interp/ir/types.ts';
 import { aggregate, constant, membersOf } from '../../interp/ir/values.ts';
 
-function retyped(program: Program, change: TypeChange): Program {
+export function retyped(program: Program, change: TypeChange): Program {
   const retyper = new Retyper(change);
   const { functions, globals } = reachedBy(program);
   const changed = functions.filter(({ blocks }) => blocks.length > 0).map((fn) => retyper.fn(fn));

@@ -65,7 +65,12 @@ const tally = v.looseObject({
   }),
   unchecked: counts,
   coverage: v.object({ operations: counts, types: counts, changed: counts, decided: counts }),
-  keys: v.array(v.tuple([v.string(), v.object({ id: plainName, program: whole, count: whole })])),
+  keys: v.array(
+    v.tuple([
+      v.string(),
+      v.object({ id: plainName, program: whole, count: whole, forms: v.optional(v.record(v.string(), whole)) }),
+    ]),
+  ),
   groups: v.array(v.tuple([plainName, v.object({ example, seconds: v.number() })])),
   lost: v.array(v.object({ program: whole, reason: v.string(), text: v.string() })),
   workMs: v.object({ all: v.number(), reducing: v.number() }),

@@ -5,7 +5,7 @@ import type { CampaignOptions } from './options.ts';
 import type { Run, Shard } from './run.ts';
 import { type Group, groupsOf } from './tally.ts';
 
-interface FindingSummary extends Omit<Group, 'files' | 'size' | 'explanation' | 'seconds' | 'subject'> {
+interface FindingSummary extends Omit<Group, 'files' | 'size' | 'explanation' | 'seconds' | 'subject' | 'forms'> {
   /** Relative to the run folder. */
   readonly dir: string;
 }
@@ -50,7 +50,7 @@ export function summaryOf({ halfcheck, options, subject, shards, tally, elapsedM
     totals: tally.totals,
     unchecked: Object.fromEntries(commonestFirst(tally.unchecked)),
     passes: commonestFirst(changed).map(([pass, count]) => ({ pass, changed: count, decided: decided.get(pass) ?? 0 })),
-    findings: groups.map(({ id, count, files, size, explanation, seconds, subject, ...rest }) => ({
+    findings: groups.map(({ id, count, files, size, explanation, seconds, subject, forms, ...rest }) => ({
       id,
       count,
       dir: folderOf({ id, ...rest }),

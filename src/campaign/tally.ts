@@ -6,11 +6,15 @@ import { type Example, worstFirst } from '../triage/group.ts';
 import type { KeyedFailure } from '../triage/keyed-failures.ts';
 import { addCount, type Counts, type Coverage, coverageKinds, emptyCoverage } from './coverage.ts';
 
+/** Each form, such as `fadd <4 x bfloat>`, with the first program that failed at it. */
+type Forms = Readonly<Record<string, number>>;
+
 /** The failures with one key. They all belong to the group that the earliest was reduced to. */
 interface KeyEntry {
   readonly id: string;
   readonly program: number;
   readonly count: number;
+  readonly forms?: Forms;
 }
 
 interface GroupEntry {
@@ -69,6 +73,12 @@ export function emptyTally(): Tally {
   };
 }
 
+function mergeForms(first: Forms = {}, second: Forms = {}): Forms {
+  const earliest = (form: string): number => Math.min(first[form] ?? second[form], second[form] ?? first[form]);
+  const forms = Object.keys({ ...first, ...second }).sort();
+  return Object.fromEntries(forms.map((form) => [form, earliest(form)]));
+}
+
 function addExample({ groups }: Tally, { example, seconds }: GroupEntry): void {
   const known = groups.get(example.id);
   const isSmaller = !known || compareSizes(example.size, known.example.size) < 0;
@@ -93,6 +103,7 @@ export function addTally(into: Tally, from: Tally): void {
     into.keys.set(key, {
       ...(known && known.program < entry.program ? known : entry),
       count: entry.count + (known?.count ?? 0),
+      forms: mergeForms(known?.forms, entry.forms),
     });
   }
   for (const group of from.groups.values()) addExample(into, group);
@@ -108,11 +119,12 @@ const isIgnored = ({ class: kind }: Example, ignore: readonly MismatchClass[]): 
 export function addChunk(tally: Tally, chunk: ChunkResult, ignore: readonly MismatchClass[], seconds: number): void {
   addTally(tally, chunk.tally);
   for (const { program, verdict, inputs, keyed } of chunk.failed) {
-    const counted = keyed.filter(({ key, example }) => {
+    const counted = keyed.filter(({ key, form, example }) => {
       const known = tally.keys.get(key);
       if (!known && example) addExample(tally, { example, seconds });
       const entry = known ?? { id: example?.id ?? '', program, count: 0 };
-      tally.keys.set(key, { ...entry, count: entry.count + 1 });
+      const forms = mergeForms(known?.forms, form === undefined ? {} : { [form]: program });
+      tally.keys.set(key, { ...entry, count: entry.count + 1, forms });
       return !isIgnored((tally.groups.get(entry.id) as GroupEntry).example, ignore);
     });
     count(tally.totals, { verdict: counted.length > 0 ? verdict : 'passed', inputs });
@@ -124,12 +136,13 @@ export interface Group extends Example {
   /** The first of the campaign's programs that showed it. */
   readonly program: number;
   readonly seconds: number;
+  readonly forms: Forms;
 }
 
 /** Worst first. */
 export function groupsOf({ keys, groups }: Tally, ignore: readonly MismatchClass[]): Group[] {
   const found = new Map<string, Group>();
-  for (const { id, program, count } of keys.values()) {
+  for (const { id, program, count, forms } of keys.values()) {
     const { example, seconds } = groups.get(id) as GroupEntry;
     const known = found.get(id);
     if (isIgnored(example, ignore)) continue;
@@ -138,6 +151,7 @@ export function groupsOf({ keys, groups }: Tally, ignore: readonly MismatchClass
       seconds,
       count: count + (known?.count ?? 0),
       program: Math.min(program, known?.program ?? program),
+      forms: mergeForms(known?.forms, forms),
     });
   }
   return [...found.values()].sort(worstFirst);

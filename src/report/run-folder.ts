@@ -109,7 +109,7 @@ export class RunFolder {
   }
 
   private saveFinding(group: Group): void {
-    const { seconds, ...rest } = group;
+    const { seconds, forms, ...rest } = group;
     const dir = folderOf(group);
     const folder = resolve(this.path, dir);
     mkdirSync(folder, { recursive: true });

@@ -3,12 +3,15 @@ import type { JudgeOptions } from '../check/options.ts';
 import { SetupError } from '../system/errors.ts';
 import { causeOf, type MismatchClass } from './cause.ts';
 import type { Failure } from './failure.ts';
+import { formOf } from './forms.ts';
 import { type Example, exampleOf, keyOf } from './group.ts';
 import { type OpenedSubject, reduceFailure } from './reduction.ts';
 
 /** One failure of one program. It has an example unless its key was already known. */
 export interface KeyedFailure {
   readonly key: string;
+  /** The operation and the exact types at which it fails, where those can be told. */
+  readonly form?: string;
   readonly example?: Example;
 }
 
@@ -34,8 +37,9 @@ export async function keyFailures(
   for (const failure of failures) {
     if (isIgnored(failure, options.ignore)) continue;
     const key = keyOf(failure);
+    const form = formOf(failure);
     if (!options.isNew(key)) {
-      keyed.push({ key });
+      keyed.push({ key, form });
       continue;
     }
     const start = { ...opened, failure };
@@ -45,7 +49,7 @@ export async function keyFailures(
       options.onWarning(`a finding in @${program.fn.name} is left unreduced, because of an internal error: ${error}`);
       return start;
     });
-    keyed.push({ key, example: await exampleOf(reduced, program) });
+    keyed.push({ key, form, example: await exampleOf(reduced, program) });
   }
   return keyed;
 }

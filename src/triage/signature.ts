@@ -9,6 +9,7 @@ import { symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
 import { tracesOf } from '../check/finding.ts';
 import type { Cause } from './cause.ts';
+import { distinct } from './edits.ts';
 
 export const shortHash = (parts: readonly unknown[]): string =>
   createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 10);
@@ -22,7 +23,6 @@ const onlyCarries = (op: Instruction['op']): boolean =>
   !(isOperationName(op) || op === 'load' || op === 'store' || op === 'call' || op === 'switch');
 const isCast = (instruction: Instruction): boolean =>
   isOperation(instruction) && operations[instruction.op].syntax === 'cast';
-const distinct = (words: readonly string[]): string[] => [...new Set(words)].sort();
 const withFlags = ({ op, flags }: Instruction): string => [op, ...flags.toSorted()].join(' ');
 
 /** `fma half`, `fptrunc double to half`. The width of an integer is left out. */
@@ -45,6 +45,10 @@ function without(instructions: readonly Instruction[], others: readonly Instruct
     return index < 0 && !onlyCarries(instruction.op);
   });
 }
+
+/** A program's instructions but for those that only carry values. */
+export const operationsIn = (program: Program): Instruction[] =>
+  allInstructions(program).filter(({ op }) => !onlyCarries(op));
 
 /** The instructions that the subject took away and those that it put in. For machine code, it took all away. */
 function rewriteOf({ before, after, unlinked }: Finding): {

@@ -1,0 +1,145 @@
+import { type Instruction, isOperation } from '../../interp/ir/instructions.ts';
+import { type IrFunction, instructionsOf } from '../../interp/ir/module.ts';
+import { spellTyped, spellValue } from '../../interp/ir/print-value.ts';
+import { reachedBy } from '../../interp/ir/reach.ts';
+import { elementOf, i1 } from '../../interp/ir/types.ts';
+import { constantLanes, type Value } from '../../interp/ir/values.ts';
+import { findDivergence, rewrittenBehind } from '../../interp/refinement/divergence.ts';
+import { type Finding, tracesOf } from '../check/finding.ts';
+
+/** An instruction that the subject kept in its place, but changed. */
+export interface Edit {
+  readonly old: Instruction;
+  readonly made: Instruction;
+  /** Such as `fadd to fsub`, `fcmp olt to fcmp ogt`, `fmul gains ninf` or `fsub takes operands 1 0`. */
+  readonly changes: readonly string[];
+}
+
+/** Where a finding's two programs first part. */
+export interface Parting {
+  /** The old instruction there, if that can be told. */
+  readonly site?: Instruction;
+  /** The instructions that were taken away there, and those that were put in. Undefined if no place was found. */
+  readonly rewrite?: { readonly removed: readonly Instruction[]; readonly added: readonly Instruction[] };
+  /** The edit there, or else those of a program that has only edits. Empty for any other rewrite. */
+  readonly edits: readonly Edit[];
+}
+
+/** `fadd`, `fcmp olt`. */
+export const opcodeOf = (instruction: Instruction): string =>
+  isOperation(instruction) && instruction.predicate ? `${instruction.op} ${instruction.predicate}` : instruction.op;
+
+export const distinct = (words: readonly string[]): string[] => [...new Set(words)].sort();
+export const changesIn = (edits: readonly Edit[]): string[] => distinct(edits.flatMap(({ changes }) => changes));
+
+const isSameValue = (a: Value, b: Value): boolean => spellTyped(a) === spellTyped(b);
+
+const isNegation = (a: Value, b: Value): boolean =>
+  a.kind === 'bits' &&
+  b.kind === 'bits' &&
+  a.type.kind === 'float' &&
+  (a.bits ^ b.bits) === 1n << BigInt(a.type.widthBits - 1);
+
+/** Passes turn `x - c` into `x + -c` and back, so a fault in either operation may look like a negated constant. */
+export const negates = (change: string): boolean => change.includes(' negates ');
+
+function changedLanes(old: Instruction, from: Value, to: Value): string[] {
+  const lanes = constantLanes(to);
+  return constantLanes(from).flatMap((lane, at) => {
+    const now = lanes[at] ?? to;
+    if (isSameValue(lane, now)) return [];
+    return isNegation(lane, now)
+      ? `${old.op} negates ${spellTyped(lane)}`
+      : `${spellTyped(lane)} to ${spellValue(now)}`;
+  });
+}
+
+/** Undefined if `made` computes from other values than `old`. A flag that is dropped does no harm, and is not listed. */
+function editBetween(old: Instruction, made: Instruction, isLive: (value: Value) => boolean): Edit | undefined {
+  if (old.type.text !== made.type.text || old.operands.length !== made.operands.length) return undefined;
+  const [from, to] = [opcodeOf(old), opcodeOf(made)];
+  const constants: string[] = [];
+  const sources: (number | string)[] = [];
+  for (const [at, operand] of made.operands.entries()) {
+    const former = old.operands[at];
+    const source = isSameValue(former, operand) ? at : old.operands.findIndex((one) => isSameValue(one, operand));
+    if (operand.kind !== 'local' && former.kind !== 'local' && former.type.text === operand.type.text) {
+      const isMoved = source >= 0 && !isSameValue(made.operands[source], operand);
+      if (!isMoved) constants.push(...changedLanes(old, former, operand));
+      sources.push(isMoved ? source : at);
+    } else if (source >= 0) sources.push(source);
+    else if (operand.kind !== 'local' && isLive(former)) sources.push(spellValue(constantLanes(operand)[0] ?? operand));
+    else return undefined;
+  }
+  const changes = [
+    // With another operation, as in `x / c` to `x * (1 / c)`, the new constant follows from the old one.
+    ...(from === to ? constants : [`${from} to ${to}`]),
+    ...made.flags.filter((flag) => !old.flags.includes(flag)).map((flag) => `${from} gains ${flag}`),
+    ...(sources.every((source, at) => source === at) ? [] : [`${from} takes operands ${sources.join(' ')}`]),
+  ];
+  return { old, made, changes };
+}
+
+function isLiveIn(fn: IrFunction): (value: Value) => boolean {
+  const names = new Set([...fn.parameters, ...instructionsOf(fn)].map(({ name }) => name));
+  return (value) => value.kind === 'local' && names.has(value.name);
+}
+
+/** All of a finding's edits, if its programs differ in nothing else; otherwise none. */
+export function editsOf(finding: Finding): Edit[] {
+  const { before, after } = finding.unlinked ?? finding;
+  if (!after) return [];
+  const [olds, news] = [before, after].map((program) =>
+    reachedBy(program).functions.filter(({ blocks }) => blocks.length > 0),
+  );
+  if (olds.length !== news.length) return [];
+  const edits: Edit[] = [];
+  for (const [index, fn] of news.entries()) {
+    const [old, made] = [olds[index], fn].map(instructionsOf);
+    if (old.length !== made.length) return [];
+    const isLive = isLiveIn(fn);
+    for (const [at, instruction] of old.entries()) {
+      const edit = editBetween(instruction, made[at], isLive);
+      if (!edit) return [];
+      if (edit.changes.length > 0) edits.push(edit);
+    }
+  }
+  return edits;
+}
+
+/** A pass that inverts a condition changes its users to match, and then that edit is no fault. */
+function isCompensated({ old, made }: Edit, before: IrFunction, after: IrFunction): boolean {
+  const usersOf = (fn: IrFunction, { name }: Instruction): string =>
+    instructionsOf(fn)
+      .filter(({ operands }) => operands.some((operand) => operand.kind === 'local' && operand.name === name))
+      .map(
+        (user) =>
+          `${user.op} ${user.operands.map((operand) => spellValue(operand))} ${'labels' in user && user.labels}`,
+      )
+      .join();
+  return elementOf(old.type) === i1 && usersOf(before, old) !== usersOf(after, made);
+}
+
+function findParting(finding: Finding): Parting {
+  const { before, after } = tracesOf(finding);
+  const divergence = findDivergence({ before, after });
+  const all = editsOf(finding);
+  if (!divergence || !after) return { site: all[0]?.old, edits: all };
+  const rewrite = {
+    removed: rewrittenBehind(before, after, divergence.before),
+    added: rewrittenBehind(after, before, divergence.after),
+  };
+  const [[old], [made]] = [rewrite.removed, rewrite.added];
+  const edit = old && made && editBetween(old, made, isLiveIn(after.program.fn));
+  if (edit?.changes.length && !isCompensated(edit, before.program.fn, after.program.fn))
+    return { site: old, rewrite, edits: [edit] };
+  return { site: all[0]?.old ?? old, rewrite, edits: all };
+}
+
+const partings = new WeakMap<Finding, Parting>();
+
+export function partingOf(finding: Finding): Parting {
+  const parting = partings.get(finding) ?? findParting(finding);
+  partings.set(finding, parting);
+  return parting;
+}
