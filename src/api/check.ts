@@ -2,7 +2,7 @@ import { InputError } from '../../interp/base/errors.ts';
 import type { Module } from '../../interp/ir/module.ts';
 import { checkFunctions, functionsAtOnce } from '../check/check.ts';
 import { judgeOptionsOf } from '../check/options.ts';
-import { unsupported } from '../check/verdict.ts';
+import { blamed } from '../check/verdict.ts';
 import type { SubjectOptions } from '../subjects/choice.ts';
 import { subjectSpec } from '../subjects/choice.ts';
 import type { Detail } from '../subjects/common/subject.ts';
@@ -34,7 +34,7 @@ export async function* checkModules(
         // One file that the tool cannot read should not keep the others from being checked.
         if (!(error instanceof InputError) || files.length === 1 || options.givenInputs) throw error;
         listener.onWarning(error.message);
-        return some.map(() => unsupported(error.message));
+        return some.map(() => blamed(error.message));
       });
       yield* some.map((name, index) => functionResultOf(file, name, results[index], settings.ignore ?? []));
     }

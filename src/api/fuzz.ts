@@ -10,9 +10,10 @@ import { corpusAt } from '../campaign/corpus.ts';
 import type { CampaignOptions } from '../campaign/options.ts';
 import type { Shard } from '../campaign/run.ts';
 import { conflictBetween, isUnfinished, newRun, programsIn, type Run } from '../campaign/run.ts';
-import { shortfallsOf } from '../campaign/shortfall.ts';
+import { shortfallsOfRun } from '../campaign/shortfall.ts';
 import { openSource } from '../campaign/source.ts';
 import { groupsOf } from '../campaign/tally.ts';
+import type { DecidedShare } from '../check/shortfall.ts';
 import { describeTotals } from '../report/results.ts';
 import { holdsRun, readRun } from '../report/run-folder.ts';
 import type { SubjectOptions } from '../subjects/choice.ts';
@@ -31,7 +32,7 @@ import { runIntoFolder } from './recording.ts';
 
 export const defaultPrograms = 2000;
 
-export interface FuzzSettings extends BaselineSettings {
+export interface FuzzSettings extends BaselineSettings, DecidedShare {
   readonly seed?: number;
   readonly programs?: number;
   readonly timeMs?: number;
@@ -104,7 +105,12 @@ function runFor(args: FuzzSettings, options: CampaignOptions, subject: Subject, 
   const conflict = stored && (conflictBetween(stored, begun) ?? (sameShard ? undefined : 'it is another shard'));
   if (conflict)
     throw new InputError(`${args.out} holds another run, which cannot be resumed with these options: ${conflict}`);
-  const run = { ...(stored ?? wanted), options, ...limitsFor(args, stored) };
+  const run = {
+    ...(stored ?? wanted),
+    options,
+    ...limitsFor(args, stored),
+    minDecided: args.minDecided ?? stored?.minDecided,
+  };
   if (programsIn(run, run.shards[0]) < run.shards[0].done)
     throw new InputError(`${args.out} already holds more programs than --programs ${run.programs} allows`);
   return run;
@@ -148,7 +154,7 @@ export async function runFuzzer(choice: SubjectOptions, args: FuzzSettings, list
     await unlock?.();
   }
 
-  const shortfalls = shortfallsOf(tally.totals, [], []);
+  const shortfalls = shortfallsOfRun(run);
   if (!baseline) return { run, folder, shortfalls };
   const settings = { link: linker([]), activePasses: [...tally.coverage.changed.keys()], onWarning };
   const comparison = await compareGroups(

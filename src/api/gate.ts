@@ -8,10 +8,11 @@ import { corpusFiles, generatedFile } from '../campaign/fixed-source.ts';
 import type { GateOutcome, JudgedGroup } from '../campaign/gate.ts';
 import { runGate } from '../campaign/gate.ts';
 import { newRun } from '../campaign/run.ts';
-import { shortfallsOf } from '../campaign/shortfall.ts';
+import { shortfallsOfRun } from '../campaign/shortfall.ts';
 import { folderOf } from '../campaign/summary.ts';
 import { functionFilter } from '../check/chosen-functions.ts';
 import { judgeOptionsOf } from '../check/options.ts';
+import type { DecidedShare } from '../check/shortfall.ts';
 import { replayCommand } from '../report/replay.ts';
 import { describeTotals } from '../report/results.ts';
 import { writeFinding } from '../report/run-folder.ts';
@@ -27,7 +28,7 @@ import { functionsToCheck } from './user-files.ts';
 
 export const gateDefaults = { seed: 1, programs: 300 } as const;
 
-export interface GateSettings extends CheckSettings, BaselineSettings {
+export interface GateSettings extends CheckSettings, BaselineSettings, DecidedShare {
   readonly seed?: number;
   readonly programs?: number;
   readonly jobs?: number;
@@ -81,7 +82,7 @@ export async function gateModules(
     { spec, subject },
     { link, activePasses, onWarning },
   );
-  const shortfalls = shortfallsOf(run.totals, run.passes, settings.requiredPasses ?? []);
+  const shortfalls = shortfallsOfRun({ ...state, minDecided: settings.minDecided }, settings.requiredPasses);
   const written = saveBaseline(settings, { ...baseline, groups: [...comparison.updated] }, shortfalls, listener);
   const groups = run.groups.map((group): JudgedGroup => {
     const entry = comparison.known.get(group.id);

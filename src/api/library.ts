@@ -9,6 +9,7 @@ import { asHex } from '../../interp/reference/shown-values.ts';
 import { type Summary, summaryOf } from '../campaign/summary.ts';
 import { type RunResult, showExecution } from '../check/execution.ts';
 import { rowOfArgs } from '../check/input-rows.ts';
+import type { DecidedShare } from '../check/shortfall.ts';
 import type { SubjectOptions } from '../subjects/choice.ts';
 import type { MismatchClass } from '../triage/cause.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
@@ -33,13 +34,13 @@ export interface RunOptions {
   readonly libraries?: readonly Ir[];
 }
 
-export interface CompareOptions extends Omit<RunOptions, 'mode'> {
+export interface CompareOptions extends Omit<RunOptions, 'mode'>, DecidedShare {
   /** `quick` tries about a thousand inputs, as a campaign does, and suits property tests. The default is `thorough`. */
   readonly effort?: 'quick' | 'thorough' | 'exhaustive';
   readonly ignore?: readonly MismatchClass[];
 }
 
-export interface FuzzOptions {
+export interface FuzzOptions extends DecidedShare {
   readonly seed: number;
   readonly programs: number;
   readonly timeMs?: number;
@@ -58,6 +59,11 @@ function verified(ir: Ir): Module {
   const module = { ...ir, source: undefined };
   verifyModule(module);
   return module;
+}
+
+function minDecidedOf({ minDecided }: DecidedShare): number | undefined {
+  if (minDecided === undefined || (minDecided >= 0 && minDecided <= 100)) return minDecided;
+  throw new InputError('minDecided must be a percentage from 0 to 100');
 }
 
 function settingsOf({ function: name, args, libraries = [], effort, ignore }: CompareOptions): CheckSettings {
@@ -88,14 +94,14 @@ export function compare(before: Ir, after?: Ir, options: CompareOptions = {}): R
     after === undefined ? undefined : verified(after),
     settingsOf(options),
   );
-  return reportOf([...all]);
+  return reportOf([...all], minDecidedOf(options));
 }
 
 /** Runs every function before and after every pass of a subject, or on a back end. */
 export async function check(ir: Ir, subject: SubjectOptions = {}, options: CompareOptions = {}): Promise<Report> {
   const results: FunctionResult[] = [];
   for await (const result of checkModules([verified(ir)], subject, settingsOf(options), listener)) results.push(result);
-  return reportOf(results);
+  return reportOf(results, minDecidedOf(options));
 }
 
 /** Cuts the worst failure of a module down. It throws an `InputError` if nothing fails. */
@@ -108,5 +114,6 @@ export async function fuzz(subject: SubjectOptions, options: FuzzOptions): Promi
   const { seed, programs, jobs = 1 } = options;
   if (![seed, programs - 1, jobs - 1].every((number) => Number.isSafeInteger(number) && number >= 0))
     throw new InputError('seed must be a whole number, and programs and jobs at least 1');
-  return summaryOf((await runFuzzer(subject, options, listener)).run);
+  const { run, shortfalls } = await runFuzzer(subject, { ...options, minDecided: minDecidedOf(options) }, listener);
+  return { ...summaryOf(run), shortfalls };
 }

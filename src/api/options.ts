@@ -1,4 +1,5 @@
 import type { JudgeSettings } from '../check/options.ts';
+import { shortfallsOf } from '../check/shortfall.ts';
 import type { Totals } from '../check/verdict.ts';
 import { count, emptyTotals } from '../check/verdict.ts';
 import type { MismatchClass } from '../triage/cause.ts';
@@ -23,8 +24,13 @@ export interface Report {
   readonly format: 1;
   readonly totals: Totals;
   readonly results: readonly FunctionResult[];
+  /** Why too little was checked for the result to be green; empty if enough was. */
+  readonly shortfalls: readonly string[];
 }
 
-export function reportOf(results: readonly FunctionResult[]): Report {
-  return { format: 1, totals: results.reduce(count, emptyTotals()), results };
+export function reportOf(results: readonly FunctionResult[], minDecided?: number): Report {
+  const totals = results.reduce(count, emptyTotals());
+  const blamed = results.find(({ blamesSubject }) => blamesSubject);
+  const shortfalls = shortfallsOf(totals, minDecided, blamed && `@${blamed.function}: ${blamed.reason}`);
+  return { format: 1, totals, results, shortfalls };
 }

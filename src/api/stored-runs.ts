@@ -32,11 +32,10 @@ export function mergeFolders(
 ): Merged {
   if (holdsRun(out)) throw new InputError(`${out} already holds a run; give another --out`);
   const merged = mergeRuns(folders.map((folder) => [folder, readRun(folder)]));
-  const { run, missing, unfinished } = merged;
+  const { run, missing } = merged;
   const absent = `missing ${missing.length === 1 ? 'shard' : 'shards'} ${missing.join(', ')}`;
   if (missing.length > 0 && !partial) throw new InputError(`${absent}; --partial merges the rest`);
   if (missing.length > 0) onWarning(absent);
-  for (const shard of unfinished) onWarning(`shard ${shard} was stopped early; fuzz --resume finishes it`);
   new RunFolder(out, run).save(true);
   return merged;
 }

@@ -1,14 +1,14 @@
-import { count } from '../check/verdict.ts';
+import { count, unfinished } from '../check/verdict.ts';
 import type { Subject } from '../subjects/common/subject.ts';
+import { clockMs } from '../system/activity.ts';
 import { SetupError } from '../system/errors.ts';
 import { functionResultOf } from '../triage/evidence.ts';
 import { programText } from '../triage/group.ts';
-import { addCount } from './coverage.ts';
 import type { FixedSet } from './fixed-source.ts';
 import { fixedChunkSize, locate } from './fixed-source.ts';
 import { programsIn, type Run } from './run.ts';
 import { openSource } from './source.ts';
-import { addChunk, type ChunkResult, emptyTally } from './tally.ts';
+import { addChunk, type ChunkResult, emptyTally, noteUnjudged } from './tally.ts';
 import { WorkerThread } from './worker-thread.ts';
 
 export interface Schedule {
@@ -43,6 +43,9 @@ class Campaign {
   private readonly keys: [string, number][];
   /** Results that wait for earlier ones, by the position of their first program. */
   private readonly waiting = new Map<number, { readonly size: number; readonly result: ChunkResult }>();
+  /** The position of the first program of each worker's chunk, and of the chunks on which the subject timed out. */
+  private readonly inHand = new Map<WorkerThread, number>();
+  private readonly timedOut = new Set<number>();
   private next: number;
   private size: number = chunkSizes.first;
   private quickestMs = Number.POSITIVE_INFINITY;
@@ -66,6 +69,13 @@ class Campaign {
     return performance.now() - this.start - this.schedule.timeMs;
   }
 
+  /** The first chunk on which the subject hung, of those that are not in the run yet. */
+  get hungAt(): number | undefined {
+    const hanging = [...this.inHand].filter(([worker]) => worker.hangs).map(([, first]) => first);
+    const open = [...this.timedOut, ...hanging].filter((first) => first >= this.run.shards[0].done);
+    return open.length > 0 ? Math.min(...open) : undefined;
+  }
+
   noteTime(): void {
     this.run.elapsedMs = Math.round(this.earlierMs + performance.now() - this.start);
   }
@@ -84,7 +94,10 @@ class Campaign {
   private async work(worker: WorkerThread, first: number, size: number): Promise<void> {
     const { index, of } = this.run.shards[0];
     const indices = Array.from({ length: size }, (_, offset) => (first + offset) * of + index);
+    this.inHand.set(worker, first);
     const result = await worker.run(indices, this.keys);
+    if (worker.hangs) this.timedOut.add(first);
+    this.inHand.delete(worker);
     if (this.stopped) return;
     if (typeof result !== 'string') {
       this.deaths = 0;
@@ -120,11 +133,11 @@ class Campaign {
       throw new SetupError(`${deathsTolerated} programs in a row could not be checked; of the last, ${reason}`);
     this.schedule.onWarning(`program ${program} is not checked: ${reason}`);
     const tally = emptyTally();
-    count(tally.totals, { verdict: 'undecided', inputs: 0 });
-    addCount(tally.unchecked, `undecided: ${reason}`);
-    tally.lost.push({ program, reason, text: this.textOf(program) });
+    const result = unfinished(reason);
     const place = this.schedule.fixed && locate(this.schedule.fixed, program);
-    const result = { verdict: 'undecided', inputs: 0, reason } as const;
+    count(tally.totals, result);
+    noteUnjudged(tally, program, `@${place ? place.file.names[place.offset] : `f${program}`}`, result);
+    tally.lost.push({ program, reason, text: this.textOf(program) });
     const results = place ? [functionResultOf(place.file.file, place.file.names[place.offset], result, [])] : [];
     return { tally, failed: [], results };
   }
@@ -143,6 +156,7 @@ class Campaign {
       shard.done += ready.size;
       this.schedule.onChunk?.(ready.result);
     }
+    if (shard.hungAt !== undefined && shard.hungAt < shard.done) shard.hungAt = undefined;
     this.schedule.onProgress();
   }
 }
@@ -159,12 +173,20 @@ export async function runCampaign(run: Run, subject: Subject, schedule: Schedule
     campaign.stopped = true;
     await Promise.all(workers.map((worker) => worker.stop()));
   };
+  const [shard] = run.shards;
+  shard.cutShort = undefined;
+  let cutOffAt: number | undefined;
   const watch = setInterval(() => {
-    const { done, index, of } = run.shards[0];
+    const { done, index, of } = shard;
     if (campaign.stopped || campaign.overtimeMs < (done > 0 ? graceMs.usual : graceMs.emptyRun)) return;
+    const now = clockMs();
+    cutOffAt ??= now;
+    const hungAt = done > 0 ? campaign.hungAt : 0;
+    // Only waiting tells a call that is slow, as on a busy machine, from one that hangs.
+    if (hungAt === undefined && workers.some((worker) => worker.isInCallSince(cutOffAt ?? now))) return;
+    shard.hungAt = hungAt ?? shard.hungAt;
     schedule.onWarning(
-      `the time ran out while program ${done * of + index} and later ones were being checked, so they are not counted` +
-        (done > 0 ? '' : '; if the tool hangs, a shorter --timeout makes that a finding'),
+      `the time ran out while program ${done * of + index} and later ones were being checked, so they are not counted`,
     );
     stop();
   }, 250);
@@ -176,5 +198,6 @@ export async function runCampaign(run: Run, subject: Subject, schedule: Schedule
     schedule.signal?.removeEventListener('abort', stop);
     await stop();
     if (workers.length > 0) campaign.noteTime();
+    if (schedule.signal?.aborted && shard.done < programsIn(run, shard)) shard.cutShort = true;
   }
 }

@@ -2,7 +2,7 @@ import type { Program } from '../../interp/ir/module.ts';
 import { lacking, needsOf } from '../../interp/ir/needs.ts';
 import { checkFunctions, checkTogether, confirmAlone, unconfirmed } from '../check/check.ts';
 import type { JudgeOptions } from '../check/options.ts';
-import { type CheckResult, count, unsupported } from '../check/verdict.ts';
+import { type CheckResult, count, exempted } from '../check/verdict.ts';
 import type { Subject } from '../subjects/common/subject.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
 import { functionResultOf } from '../triage/evidence.ts';
@@ -10,11 +10,11 @@ import { type Failure, failuresIn } from '../triage/failure.ts';
 import { keyOf } from '../triage/group.ts';
 import { isIgnored, type KeyedFailure, keyFailures } from '../triage/keyed-failures.ts';
 import { failingParts } from '../triage/localise.ts';
-import { addCount, cover } from './coverage.ts';
+import { cover } from './coverage.ts';
 import type { CampaignOptions } from './options.ts';
 import type { CampaignPlan, Chunk, ProgramSource } from './source.ts';
 import { acceptedBy, openSource } from './source.ts';
-import { type ChunkResult, emptyTally, type FailedProgram } from './tally.ts';
+import { type ChunkResult, emptyTally, type FailedProgram, noteUnjudged } from './tally.ts';
 
 /** Checks a campaign's programs, some at a time. */
 export class ChunkRunner {
@@ -62,8 +62,7 @@ export class ChunkRunner {
       const result = failures[at].length > 0 && keyed.length === 0 ? unconfirmed(given[at]) : given[at];
       const { verdict, inputs } = result;
       cover(tally.coverage, program, result);
-      if (verdict === 'undecided' || verdict === 'unsupported')
-        addCount(tally.unchecked, `${verdict}: ${result.reason}`);
+      noteUnjudged(tally, indices[at], `@${program.fn.name}`, result);
       if (verdict !== 'mismatch' && verdict !== 'crash') count(tally.totals, result);
       else failed.push({ program: indices[at], verdict, inputs, keyed });
       if (file) results.push(functionResultOf(file.file, program.fn.name, result, ignore));
@@ -82,7 +81,7 @@ export class ChunkRunner {
     if (!file) return checkTogether(subject, module, names, options);
     const results = await checkFunctions(subject, module, names, options);
     return lacks.map((lack) => {
-      const result = lack ? unsupported(`left out for this subject: ${lack}`) : (results.shift() as CheckResult);
+      const result = lack ? exempted(`left out for this subject: ${lack}`) : (results.shift() as CheckResult);
       if (subject.kind !== 'backend' || result.verdict === 'unsupported' || result.verdict === 'crash') return result;
       // A back end changes every function that it compiles, which `--require-pass` goes by.
       return { ...result, changes: [{ pass: subject.pipeline, decided: result.verdict !== 'undecided' }] };

@@ -8,8 +8,7 @@ import { lacking, needsOf } from '../../interp/ir/needs.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { unsupportedReason } from '../../interp/semantics/support.ts';
 import { linker } from '../builtins/linker.ts';
-import { expandFolders } from '../system/ir-files.ts';
-import { decodeText } from '../system/text.ts';
+import { expandFolders, irTextOf } from '../system/ir-files.ts';
 
 /** The user's files that a campaign mutates. Its programs depend on their contents, and so on `hash`. */
 export interface Corpus {
@@ -31,7 +30,7 @@ export function seedsIn(corpus: Corpus, options: GeneratorOptions, onWarning: (m
   const unread: string[] = [];
   const seeds = expandFolders(corpus.paths).flatMap((file) => {
     try {
-      const module = readModule(decodeText(readFileSync(file)), file);
+      const module = readModule(irTextOf(readFileSync(file), file), file);
       const programs = judgedFunctions(module).map((fn) => link({ module, fn }));
       return programs.filter((program) => !unsupportedReason(program)).flatMap(halfForms);
     } catch (error) {

@@ -1,4 +1,5 @@
 import { InputError } from '../../interp/base/errors.ts';
+import { defaultMinDecided } from '../check/shortfall.ts';
 import { conflictBetween, isUnfinished, type Run } from './run.ts';
 import { addTally, emptyTally } from './tally.ts';
 
@@ -29,15 +30,23 @@ export function mergeRuns(runs: readonly (readonly [folder: string, run: Run])[]
   const ordered = runs.map(([, run]) => run).sort((a, b) => a.shards[0].index - b.shards[0].index);
   const tally = emptyTally();
   for (const run of ordered) addTally(tally, run.tally);
-  const shards = ordered.flatMap((run) => run.shards).sort((a, b) => a.index - b.index);
+  // Each shard had a time limit of its own, which the merged run does not keep.
+  const shards = ordered
+    .flatMap((run) => run.shards.map((shard) => ({ ...shard, cutShort: isUnfinished(run, shard) })))
+    .sort((a, b) => a.index - b.index);
+  const minDecided = Math.max(...ordered.map((run) => run.minDecided ?? defaultMinDecided));
   const { of } = shards[0];
   return {
-    run: { ...ordered[0], shards, tally, elapsedMs: Math.max(...ordered.map(({ elapsedMs }) => elapsedMs)) },
+    run: {
+      ...ordered[0],
+      shards,
+      tally,
+      minDecided,
+      elapsedMs: Math.max(...ordered.map(({ elapsedMs }) => elapsedMs)),
+    },
     missing: Array.from({ length: of }, (_, index) => index)
       .filter((index) => !holders.has(index))
       .map((index) => `${index}/${of}`),
-    unfinished: ordered
-      .flatMap((run) => run.shards.filter((shard) => isUnfinished(run, shard)))
-      .map(({ index }) => `${index}/${of}`),
+    unfinished: shards.filter(({ cutShort }) => cutShort).map(({ index }) => `${index}/${of}`),
   };
 }

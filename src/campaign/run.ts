@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { DecidedShare } from '../check/shortfall.ts';
 import type { SubjectIdentity } from '../subjects/common/subject.ts';
 import { version } from '../system/version.ts';
 import type { CampaignOptions } from './options.ts';
@@ -9,10 +10,14 @@ export interface Shard {
   readonly index: number;
   readonly of: number;
   done: number;
+  /** Set where the run's limits do not tell: after a signal, and in a merged run. */
+  cutShort?: boolean;
+  /** The position of the first program of a chunk that the time limit cut off while the subject hung on it. */
+  hungAt?: number;
 }
 
 /** A campaign, and all that it has found so far. */
-export interface Run {
+export interface Run extends DecidedShare {
   /** The version of halfcheck that began it, on which the programs depend. */
   readonly halfcheck: string;
   readonly options: CampaignOptions;
@@ -53,7 +58,9 @@ export function programsIn({ programs = Number.POSITIVE_INFINITY }: Run, { index
 
 /** Whether the shard has neither done its programs nor used its time. */
 export function isUnfinished(run: Run, shard: Shard): boolean {
-  return shard.done < programsIn(run, shard) && run.elapsedMs < (run.timeMs ?? Number.POSITIVE_INFINITY);
+  return (
+    shard.cutShort ?? (shard.done < programsIn(run, shard) && run.elapsedMs < (run.timeMs ?? Number.POSITIVE_INFINITY))
+  );
 }
 
 const optionNames: Readonly<Record<string, string>> = {

@@ -73,6 +73,7 @@ const tally = v.looseObject({
   ),
   groups: v.array(v.tuple([plainName, v.object({ example, seconds: v.number() })])),
   lost: v.array(v.object({ program: whole, reason: v.string(), text: v.string() })),
+  firstBlamed: v.optional(v.object({ program: whole, name: v.string(), reason: v.string() })),
   workMs: v.object({ all: v.number(), reducing: v.number() }),
 });
 
@@ -92,7 +93,19 @@ export const runSchema = v.pipe(
     directory: v.string(),
     programs: v.optional(whole),
     timeMs: v.optional(v.number()),
-    shards: v.pipe(v.array(v.object({ index: whole, of: v.pipe(whole, v.minValue(1)), done: whole })), v.nonEmpty()),
+    shards: v.pipe(
+      v.array(
+        v.object({
+          index: whole,
+          of: v.pipe(whole, v.minValue(1)),
+          done: whole,
+          cutShort: v.optional(v.boolean()),
+          hungAt: v.optional(whole),
+        }),
+      ),
+      v.nonEmpty(),
+    ),
+    minDecided: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(100))),
     elapsedMs: v.number(),
     tally,
   }),

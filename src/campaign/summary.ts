@@ -2,7 +2,8 @@ import type { Totals } from '../check/verdict.ts';
 import type { SubjectIdentity } from '../subjects/common/subject.ts';
 import type { Counts } from './coverage.ts';
 import type { CampaignOptions } from './options.ts';
-import type { Run, Shard } from './run.ts';
+import { isUnfinished, type Run, type Shard } from './run.ts';
+import { shortfallsOfRun } from './shortfall.ts';
 import { type Group, groupsOf } from './tally.ts';
 
 interface FindingSummary extends Omit<Group, 'files' | 'size' | 'explanation' | 'seconds' | 'subject' | 'forms'> {
@@ -18,6 +19,10 @@ export interface Summary {
   readonly subject: SubjectIdentity;
   readonly shards: readonly Shard[];
   readonly totals: Totals;
+  /** Why too little was checked for the run to be green; empty if enough was. */
+  readonly shortfalls: readonly string[];
+  /** Set if the run, or a shard of it, stopped before its limits. */
+  readonly cutShort?: true;
   readonly unchecked: Readonly<Record<string, number>>;
   /** How many programs each pass changed, and how many of those changes were decided. */
   readonly passes: readonly { readonly pass: string; readonly changed: number; readonly decided: number }[];
@@ -38,7 +43,8 @@ export const folderOf = ({ id, class: kind, verdict }: Pick<Group, 'id' | 'class
 export const commonestFirst = (counts: Counts): [string, number][] =>
   [...counts].sort(([a, m], [b, n]) => n - m || a.localeCompare(b));
 
-export function summaryOf({ halfcheck, options, subject, shards, tally, elapsedMs }: Run): Summary {
+export function summaryOf(run: Run): Summary {
+  const { halfcheck, options, subject, shards, tally, elapsedMs } = run;
   const groups = groupsOf(tally, options.ignore);
   const { changed, decided } = tally.coverage;
   return {
@@ -48,6 +54,8 @@ export function summaryOf({ halfcheck, options, subject, shards, tally, elapsedM
     subject,
     shards,
     totals: tally.totals,
+    shortfalls: shortfallsOfRun(run),
+    ...(shards.some((shard) => isUnfinished(run, shard)) && { cutShort: true }),
     unchecked: Object.fromEntries(commonestFirst(tally.unchecked)),
     passes: commonestFirst(changed).map(([pass, count]) => ({ pass, changed: count, decided: decided.get(pass) ?? 0 })),
     findings: groups.map(({ id, count, files, size, explanation, seconds, subject, forms, ...rest }) => ({

@@ -1,5 +1,5 @@
 import { compareSizes } from '../../fuzz/reduce/size.ts';
-import { count, emptyTotals, type Totals, type Verdict } from '../check/verdict.ts';
+import { type CheckResult, count, emptyTotals, type Totals, type Verdict } from '../check/verdict.ts';
 import type { MismatchClass } from '../triage/cause.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
 import { type Example, worstFirst } from '../triage/group.ts';
@@ -39,6 +39,8 @@ export interface Tally {
   readonly keys: Map<string, KeyEntry>;
   readonly groups: Map<string, GroupEntry>;
   readonly lost: LostProgram[];
+  /** The earliest of the programs that `totals.blamed` counts. */
+  firstBlamed?: { readonly program: number; readonly name: string; readonly reason: string };
   /** The workers' time, and how much of it went to reducing and grouping. */
   readonly workMs: { all: number; reducing: number };
 }
@@ -79,6 +81,14 @@ function mergeForms(first: Forms = {}, second: Forms = {}): Forms {
   return Object.fromEntries(forms.map((form) => [form, earliest(form)]));
 }
 
+/** Records why a program has no decision, if it has none. Programs must come in their order. */
+export function noteUnjudged(tally: Tally, program: number, name: string, result: CheckResult): void {
+  if (result.verdict !== 'undecided' && result.verdict !== 'unsupported') return;
+  const { verdict, reason, blamesSubject } = result;
+  addCount(tally.unchecked, `${verdict}: ${reason}`);
+  if (blamesSubject) tally.firstBlamed ??= { program, name, reason };
+}
+
 function addExample({ groups }: Tally, { example, seconds }: GroupEntry): void {
   const known = groups.get(example.id);
   const isSmaller = !known || compareSizes(example.size, known.example.size) < 0;
@@ -108,6 +118,8 @@ export function addTally(into: Tally, from: Tally): void {
   }
   for (const group of from.groups.values()) addExample(into, group);
   into.lost.push(...from.lost.slice(0, kept.lost - into.lost.length));
+  if (from.firstBlamed && from.firstBlamed.program < (into.firstBlamed?.program ?? Number.POSITIVE_INFINITY))
+    into.firstBlamed = from.firstBlamed;
   into.workMs.all += from.workMs.all;
   into.workMs.reducing += from.workMs.reducing;
 }

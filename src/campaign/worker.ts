@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
 import { InputError } from '../../interp/base/errors.ts';
 import { openSubject } from '../subjects/open.ts';
+import { shareActivity } from '../system/activity.ts';
 import { SetupError } from '../system/errors.ts';
 import { ChunkRunner } from './chunk.ts';
 import type { CampaignPlan } from './source.ts';
@@ -22,7 +23,8 @@ export type Reply =
 
 const send = (reply: Reply): void => parentPort?.postMessage(reply);
 const warn = (warning: string): void => send({ warning });
-const plan: CampaignPlan = workerData;
+const plan: CampaignPlan = workerData.plan;
+shareActivity(workerData.activity);
 const { options } = plan;
 let runner: ChunkRunner | undefined;
 

@@ -13,7 +13,7 @@ import { NativeTest } from './native-test.ts';
 import type { JudgeOptions } from './options.ts';
 import { judgeStages } from './pipeline.ts';
 import type { CheckResult } from './verdict.ts';
-import { findingsOf, mergeResults, unlessUnsupported, unsupported } from './verdict.ts';
+import { findingsOf, mergeResults, unlessUnsupported, verdictOnFailure } from './verdict.ts';
 
 /** The code of this many functions is held in memory at once. */
 export const functionsAtOnce = 500;
@@ -34,10 +34,7 @@ export function judgeCompiled(
       ? judgeStages(model?.source ?? first, programs, pipeline, options, model !== undefined)
       : { verdict: 'unchanged', inputs: 0 };
   if (judged.verdict === 'mismatch' || !failure) return judged;
-  const { kind, reason, pass } = failure;
-  return kind === 'crash'
-    ? { verdict: kind, inputs: judged.inputs, changes: judged.changes, pass, reason }
-    : unsupported(reason);
+  return verdictOnFailure(failure, judged);
 }
 
 /** Compiles the functions in one batch. Each result is made when it is asked for, but for machine code, which is run now. */

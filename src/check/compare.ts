@@ -2,19 +2,29 @@ import { InputError } from '../../interp/base/errors.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { isDefined, judgedFunctions, type Module, type Program, programOf } from '../../interp/ir/module.ts';
 import { unsupportedReason } from '../../interp/semantics/support.ts';
+import { absenceOf, isUsedIn } from '../subjects/common/absence.ts';
 import type { JudgeOptions } from './options.ts';
 import { judgeStages } from './pipeline.ts';
 import type { CheckResult } from './verdict.ts';
-import { unsupported } from './verdict.ts';
+import { blamed, exempted, unsupported } from './verdict.ts';
 
-/** A function and what it is compared with, if there is such a function. */
+/** A function and what it is compared with. */
 export interface Counterparts {
   readonly before: Program;
-  readonly after: Program | undefined;
+  /** Or the verdict, if there is none. */
+  readonly after: Program | CheckResult;
   readonly wanted: string;
 }
 
 const fileOf = ({ source }: Module): string => source?.file ?? 'the module';
+
+function withoutCounterpart({ module, fn }: Program, after: Module | undefined, wanted: string): CheckResult {
+  const reason = `there is no @${wanted} to compare it with`;
+  // In a lone file, a helper's name may begin with `src` too.
+  if (!after) return isUsedIn(module, fn.name) ? exempted(reason) : blamed(reason);
+  const absence = absenceOf(fn, isUsedIn(after, wanted));
+  return absence.kind === 'dropped' ? exempted(absence.reason) : blamed(reason);
+}
 
 /** Same-named functions of two modules; in one module, each `@srcX` with its `@tgtX`. */
 export function pairFunctions(before: Module, after: Module | undefined): Counterparts[] {
@@ -23,9 +33,10 @@ export function pairFunctions(before: Module, after: Module | undefined): Counte
     : [...before.functions.values()].filter((fn) => isDefined(fn) && fn.name.startsWith('src'));
   const pairs = olds.map((fn) => {
     const wanted = after ? fn.name : fn.name.replace('src', 'tgt');
-    return { before: { module: before, fn }, after: programOf(after ?? before, wanted), wanted };
+    const old = { module: before, fn };
+    return { before: old, after: programOf(after ?? before, wanted) ?? withoutCounterpart(old, after, wanted), wanted };
   });
-  if (pairs.some((pair) => pair.after)) return pairs;
+  if (pairs.some((pair) => 'fn' in pair.after)) return pairs;
   throw new InputError(
     after
       ? `${fileOf(before)} and ${fileOf(after)} define no externally visible function of the same name`
@@ -33,9 +44,10 @@ export function pairFunctions(before: Module, after: Module | undefined): Counte
   );
 }
 
-export function comparePrograms({ before, after, wanted }: Counterparts, options: JudgeOptions): CheckResult {
-  const reason = after ? unsupportedReason(before) : `there is no @${wanted} to compare it with`;
-  if (!after || reason) return unsupported(reason ?? '');
+export function comparePrograms({ before, after }: Counterparts, options: JudgeOptions): CheckResult {
+  if ('verdict' in after) return after;
+  const reason = unsupportedReason(before);
+  if (reason) return unsupported(reason);
   if (fingerprint(before) === fingerprint(after)) return { verdict: 'unchanged', inputs: 0 };
   return judgeStages(before, [{ pass: undefined, program: after }], undefined, options);
 }

@@ -3,6 +3,7 @@ import type { Program } from '../../interp/ir/module.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import type { TestSummary } from '../../interp/refinement/refinement-test.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
+import type { ToolFailure } from '../system/errors.ts';
 import type { Finding } from './finding.ts';
 import type { Inputs } from './input-source.ts';
 
@@ -37,6 +38,34 @@ export type CheckResult = {
 );
 
 export const unsupported = (reason: string): CheckResult => ({ verdict: 'unsupported', inputs: 0, reason });
+
+/** For a function whose new code is missing or cannot be read. */
+export const blamed = (reason: string): CheckResult => ({
+  verdict: 'unsupported',
+  inputs: 0,
+  reason,
+  blamesSubject: true,
+});
+
+/** For a function that there is no need to judge. */
+export const exempted = (reason: string): CheckResult => ({ verdict: 'unsupported', inputs: 0, reason, exempt: true });
+
+/** For a function whose check ended the thread that ran it. */
+export const unfinished = (reason: string): CheckResult => ({
+  verdict: 'undecided',
+  inputs: 0,
+  reason,
+  blamesSubject: true,
+});
+
+const isBlamed = (result: CheckResult): boolean => 'blamesSubject' in result && result.blamesSubject === true;
+
+/** The verdict on a function that the subject gave no final code for. `soFar` is that on its earlier stages. */
+export function verdictOnFailure({ kind, reason, pass }: ToolFailure, soFar?: CheckResult): CheckResult {
+  if (kind === 'crash') return { verdict: kind, inputs: soFar?.inputs ?? 0, changes: soFar?.changes, pass, reason };
+  if (soFar && isBlamed(soFar)) return soFar;
+  return { unsupported, unusable: blamed, dropped: exempted }[kind](reason);
+}
 
 export const findingsOf = (result: CheckResult): readonly Finding[] =>
   result.verdict === 'mismatch' ? result.findings : [];
@@ -89,8 +118,8 @@ export function mergeResults(results: readonly CheckResult[]): CheckResult {
   const having = (...wanted: Verdict[]): CheckResult | undefined =>
     results.find(({ verdict }) => wanted.includes(verdict));
   const inputs = results.reduce((total, result) => total + result.inputs, 0);
-  const blamed = results.find((result) => 'blamesSubject' in result && result.blamesSubject);
-  const worst = having('crash') ?? having('mismatch') ?? blamed ?? having('unsupported') ?? having('undecided');
+  const worst =
+    having('crash') ?? having('mismatch') ?? results.find(isBlamed) ?? having('unsupported') ?? having('undecided');
   return { ...(worst ?? results[0]), inputs };
 }
 

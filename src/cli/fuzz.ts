@@ -4,10 +4,11 @@ import { summaryOf } from '../campaign/summary.ts';
 import { describeComparison } from '../report/gate.ts';
 import { describeRun } from '../report/run.ts';
 import { type Command, command } from './command.ts';
+import { exitCodeOf } from './exit-code.ts';
 import { generatorOptions } from './generator-options.ts';
 import { baselineOptions, endToEndOption, findingOptions, jobsOption, jsonOption } from './judge-options.ts';
 import { duration, flag, shard, text, texts, wholeNumber } from './option-values.ts';
-import { exitCodeFor, gateExitCode, listener, note, print, printJson, showProgress } from './output.ts';
+import { listener, note, print, printJson, showProgress } from './output.ts';
 import { subjectFrom, subjectOptions } from './subject-options.ts';
 
 const fuzzOptions = {
@@ -69,6 +70,7 @@ export const fuzz: Command = command(
     const settings = {
       ...args,
       timeMs: args.time,
+      minDecided: args['min-decided'],
       endToEnd: args['end-to-end'],
       updateBaseline: args['update-baseline'],
     };
@@ -85,12 +87,10 @@ export const fuzz: Command = command(
     const { known, fixed } = comparison ?? { known: new Map(), fixed: [] };
     const fresh = summary.findings.map(({ id }) => id).filter((id) => !known.has(id));
     const ids = { new: fresh, known: [...known.keys()], fixed: fixed.map(({ id }) => id) };
-    if (args.json) printJson({ ...summary, baseline: comparison && ids });
+    if (args.json) printJson({ ...summary, shortfalls, baseline: comparison && ids });
     else print(describeRun(folder, run, ({ id }) => (known.has(id) ? undefined : [])));
     if (args.json) note(`the run folder is ${folder}`);
     else if (comparison) print(describeComparison(comparison, fresh.length));
-    if (comparison && (summary.findings.length > 0 || args['update-baseline']))
-      return gateExitCode(args, fresh.length, shortfalls);
-    return exitCodeFor(summary.totals, args['exit-zero'] ?? false);
+    return exitCodeOf(args, fresh.length, shortfalls);
   },
 );

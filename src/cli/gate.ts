@@ -9,10 +9,11 @@ import { describeOutcome, newGroups } from '../report/gate.ts';
 import { annotations, stepSummary } from '../report/github.ts';
 import { junitReport } from '../report/junit.ts';
 import { type Command, command } from './command.ts';
+import { exitCodeOf } from './exit-code.ts';
 import { generatorOptions } from './generator-options.ts';
 import { baselineOptions, jobsOption, judgeOptions, settingsFrom } from './judge-options.ts';
 import { flag, text, texts, wholeNumber } from './option-values.ts';
-import { gateExitCode, listener, note, print, printJson, showProgress } from './output.ts';
+import { listener, note, print, printJson, showProgress } from './output.ts';
 import { subjectFrom, subjectOptions } from './subject-options.ts';
 
 // One input cannot fit every function of the corpus.
@@ -77,6 +78,7 @@ export const gate: Command = command(
         ...(await settingsFrom({ ...args, args: undefined, inputs: undefined })),
         ...{ baseline, seed, programs, jobs, without, out },
         updateBaseline: args['update-baseline'],
+        minDecided: args['min-decided'],
         skipCorpus: args['skip-corpus'],
         requiredPasses: args['require-pass'],
       },
@@ -84,6 +86,6 @@ export const gate: Command = command(
     );
     showProgress('');
     report(outcome, args);
-    return gateExitCode(args, newGroups(outcome).length, outcome.shortfalls);
+    return exitCodeOf(args, newGroups(outcome).length, outcome.shortfalls);
   },
 );

@@ -4,10 +4,11 @@ import { InputError } from '../../interp/base/errors.ts';
 import { runLimits } from '../../interp/base/limits.ts';
 import type { CheckSettings } from '../api/options.ts';
 import { readRows, rowOfArgs } from '../check/input-rows.ts';
+import { defaultMinDecided } from '../check/shortfall.ts';
 import { readIrText } from '../system/ir-files.ts';
 import { displayName } from '../system/text.ts';
 import { classes } from '../triage/cause.ts';
-import { choices, flag, text, texts, wholeNumber } from './option-values.ts';
+import { choices, flag, percent, text, texts, wholeNumber } from './option-values.ts';
 
 export const jsonOption = { json: flag('Print one JSON object') } as const;
 
@@ -23,7 +24,11 @@ export const libraryOption = {
 
 export const findingOptions = {
   ignore: choices('ignore', classes, 'Classes of mismatch to drop'),
-  'exit-zero': flag('Exit with 0 even if something is found'),
+  'exit-zero': flag('Do not exit with 1 if something is found'),
+  'min-decided': percent(
+    'min-decided',
+    `Exit with 3 if a smaller percentage of the changed functions is decided; 0 turns it off [default: ${defaultMinDecided}]`,
+  ),
 } as const;
 
 export const endToEndOption = {

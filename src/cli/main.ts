@@ -64,7 +64,7 @@ async function main(given: readonly string[]): Promise<number> {
   const parser = yargs(words.map((word) => (word === '-' ? standardInput : word)))
     .scriptName('halfcheck')
     .usage('$0 <command> [options]\n\nFinds half-precision miscompiles by running LLVM IR bit for bit.')
-    .epilogue('Exit codes: 0 nothing found, 1 a mismatch or crash, 2 bad input or usage, 3 nothing was checked.')
+    .epilogue('Exit codes: 0 nothing found, 1 a mismatch or crash, 2 bad input or usage, 3 too little was checked.')
     .parserConfiguration({
       'nargs-eats-options': true,
       'camel-case-expansion': false,
@@ -114,10 +114,18 @@ function reportError(error: unknown): number {
   return cause && path !== undefined ? exitCodes.badInput : exitCodes.nothingChecked;
 }
 
+let exitCode: number | undefined;
+// A plugin runs in this process, and must not choose its exit code.
+process.on('exit', () => {
+  if (exitCode === undefined) note('halfcheck: the process was ended before the work was done, perhaps by a plugin');
+  process.exitCode = exitCode ?? exitCodes.nothingChecked;
+});
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') process.exit(reportError(error));
+  if (error.code === 'EPIPE') return;
+  exitCode = reportError(error);
+  process.exit();
 });
 // Ctrl-C also ends the `tee` that reads our warnings, and the reports are still to be written.
 process.stderr.on('error', () => {});
-process.exitCode = await main(process.argv.slice(2)).catch(reportError);
+exitCode = await main(process.argv.slice(2)).catch(reportError);

@@ -2,6 +2,7 @@ import { mergeFolders } from '../api/stored-runs.ts';
 import { summaryOf } from '../campaign/summary.ts';
 import { describeRun } from '../report/run.ts';
 import { type Command, command, exitCodes } from './command.ts';
+import { noteShortfalls } from './exit-code.ts';
 import { jsonOption } from './judge-options.ts';
 import { flag, text } from './option-values.ts';
 import { listener, print, printJson } from './output.ts';
@@ -20,8 +21,10 @@ export const merge: Command = command(
       .example('$0 merge shard0 shard1 shard2 --out night', 'Join three shards'),
   async (args) => {
     const { run, missing, unfinished } = mergeFolders(args.runs, args.out, args.partial ?? false, listener);
-    if (args.json) printJson({ ...summaryOf(run), missing, unfinished });
+    const summary = summaryOf(run);
+    if (args.json) printJson({ ...summary, missing, unfinished });
     else print(describeRun(args.out, run));
+    noteShortfalls(summary.shortfalls);
     return exitCodes.ok;
   },
 );

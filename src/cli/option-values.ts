@@ -35,6 +35,14 @@ export function wholeNumber(name: string, least: number, describe: string): Valu
   });
 }
 
+export function percent(name: string, describe: string): Valued<number> {
+  return valued(describe, (value) => {
+    const number = /^\d+(?:\.\d+)?%?$/.test(last(value)) ? Number.parseFloat(last(value)) : Number.NaN;
+    if (number <= 100) return number;
+    throw new InputError(`--${name} needs a percentage from 0 to 100, not '${last(value)}'`);
+  });
+}
+
 /** In milliseconds. A bare number is seconds. */
 export function duration(name: string, describe: string): Valued<number> {
   return valued(describe, (value) => {

@@ -1,8 +1,6 @@
 import type { Listener } from '../api/options.ts';
-import type { Totals } from '../check/verdict.ts';
 import { toJson } from '../system/stored.ts';
 import { printable } from '../system/words.ts';
-import { exitCodes } from './command.ts';
 
 export function print(text: string): void {
   process.stdout.write(`${printable(text)}\n`);
@@ -34,25 +32,3 @@ function warn(message: string): void {
 }
 
 export const listener: Listener = { onWarning: warn, onNote: note, onProgress: showProgress };
-
-export function gateExitCode(
-  args: { 'exit-zero'?: boolean; 'update-baseline'?: boolean },
-  newGroups: number,
-  shortfalls: readonly string[],
-): number {
-  for (const cause of shortfalls) note(`halfcheck: ${cause}`);
-  if (newGroups > 0 && !args['exit-zero'] && !args['update-baseline']) return exitCodes.found;
-  return shortfalls.length > 0 ? exitCodes.nothingChecked : exitCodes.ok;
-}
-
-/** A run that checked nothing must not look like one that found nothing. */
-export function exitCodeFor(totals: Totals, exitZero: boolean): number {
-  if (totals.mismatch + totals.crash > 0) return exitZero ? exitCodes.ok : exitCodes.found;
-  if (totals.proved + totals.passed > 0) return exitCodes.ok;
-  if (totals.unchanged === totals.programs && totals.programs > 0) {
-    warn('every function was left unchanged, so nothing was run');
-    return exitCodes.ok;
-  }
-  note('halfcheck: nothing was checked: no function was proved or passed');
-  return exitCodes.nothingChecked;
-}

@@ -1,8 +1,11 @@
+import { reportOf } from '../api/options.ts';
+import { isAllUnchanged } from '../check/shortfall.ts';
 import { count, emptyTotals } from '../check/verdict.ts';
 import { describeResult, describeTotals } from '../report/results.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
+import { exitCodeOf } from './exit-code.ts';
 import type { JudgeArgs } from './judge-options.ts';
-import { exitCodeFor, print, printJson, showProgress } from './output.ts';
+import { listener, print, printJson, showProgress } from './output.ts';
 
 /** Prints one result a function as they come, or all as one JSON object. Gives the exit code. */
 export async function printResults(
@@ -18,7 +21,9 @@ export async function printResults(
     showProgress(describeTotals(count(totals, result), 'function'));
   }
   showProgress('');
-  if (args.json) printJson({ ...more, totals, results });
+  const { shortfalls } = reportOf(results, args['min-decided']);
+  if (args.json) printJson({ ...more, totals, results, shortfalls });
   else print(describeTotals(totals, 'function') + (more.endToEnd ? ' (end to end, not pass by pass)' : ''));
-  return exitCodeFor(totals, args['exit-zero'] ?? false);
+  if (isAllUnchanged(totals)) listener.onWarning('every function was left unchanged, so nothing was run');
+  return exitCodeOf(args, totals.mismatch + totals.crash, shortfalls);
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Run } from '../campaign/run.ts';
+import { shortfallsOfRun } from '../campaign/shortfall.ts';
 import { commonestFirst, folderOf } from '../campaign/summary.ts';
 import { type Group, groupsOf } from '../campaign/tally.ts';
 import { plural } from '../system/words.ts';
@@ -43,6 +44,7 @@ export function describeRun(
     ...commonestFirst(tally.unchecked)
       .slice(0, reasonsShown)
       .map(([reason, count]) => `  ${count} ${reason}`),
+    ...shortfallsOfRun(run).map((cause) => `too little was checked: ${cause}`),
     `${plural(groups.length, 'group')} of findings; the run folder is ${folder}, and its page is ${join(folder, pageFile)}`,
   ].join('\n');
 }

@@ -8,8 +8,11 @@ export class SubjectCrash extends SetupError {}
 
 /** Why a tool gave no code for some functions. It is a result, and is never thrown. */
 export class ToolFailure {
-  /** `unsupported` if that is no fault of the subject's. */
-  readonly kind: 'crash' | 'unsupported';
+  /**
+   * `unsupported` is no fault of the subject's. `unusable` is its doing, but may be no bug: its code is missing, or we
+   * cannot read or link it. `dropped` is for a function that it was free to delete.
+   */
+  readonly kind: 'crash' | 'unsupported' | 'unusable' | 'dropped';
   readonly reason: string;
   /** The pass and the function that the tool was working on, where those are known. */
   readonly pass: string | undefined;

@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { beginCall } from './activity.ts';
 import { SetupError } from './errors.ts';
 import { killMarkedTools, onAbandon, ownerMark } from './janitor.ts';
 import { LogFile } from './log-file.ts';
@@ -53,6 +54,7 @@ export function runTool(command: string, args: readonly string[], options: ToolO
     if (pid === undefined) return started();
     const release = onAbandon(`kill -s KILL -- -${pid}`);
     started();
+    const endCall = beginCall();
     const cause = { timedOut: false, overflowed: false };
     const killGroup = (): void => {
       try {
@@ -96,6 +98,7 @@ export function runTool(command: string, args: readonly string[], options: ToolO
       const ending = { status: status ?? undefined, signal: signal ?? undefined };
       // A tool that had ended by itself when a late timer fired did not time out.
       const timedOut = cause.timedOut && signal === 'SIGKILL';
+      endCall(timedOut);
       if (log) stderr.push(log.read(maxOutputBytes));
       cause.overflowed ||= log !== undefined && log.size > maxOutputBytes;
       resolve({ stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr), ...ending, ...cause, timedOut });

@@ -20,13 +20,19 @@ const meanings: Readonly<Record<Verdict, string>> = {
 };
 
 /** A run that checked nothing must not look like one that found nothing. */
-export function outcomeOf(totals: Totals, groups: number): { readonly tone: Verdict; readonly words: string } {
+export function outcomeOf(
+  totals: Totals,
+  groups: number,
+  shortfalls: readonly string[],
+): { readonly tone: Verdict; readonly words: string } {
   const { programs, proved, passed, unchanged, mismatch, crash } = totals;
   if (groups > 0)
     return {
       tone: 'mismatch',
       words: `${plural(groups, 'group')} of findings in ${figure(mismatch + crash)} of ${plural(programs, 'program')}`,
     };
+  if (proved + passed > 0 && shortfalls.length > 0)
+    return { tone: 'undecided', words: `Too little was checked: no findings in ${plural(proved + passed, 'program')}` };
   if (proved + passed > 0)
     return { tone: 'proved', words: `No findings in ${plural(proved + passed, 'checked program')}` };
   const why =

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import type { Run } from '../../campaign/run.ts';
+import { shortfallsOfRun } from '../../campaign/shortfall.ts';
 import { folderOf } from '../../campaign/summary.ts';
 import { type Group, groupsOf } from '../../campaign/tally.ts';
 import { replayCommand } from '../replay.ts';
@@ -22,7 +23,8 @@ export function reportPage(run: Run, folder: string): string {
   const { tally, options, subject, directory } = run;
   const groups = groupsOf(tally, options.ignore);
   const hasGroups = groups.length > 0;
-  const { tone, words } = outcomeOf(tally.totals, groups.length);
+  const shortfalls = shortfallsOfRun(run);
+  const { tone, words } = outcomeOf(tally.totals, groups.length, shortfalls);
   const replayOf = (group: Group): string =>
     replayCommand(group, join(folder, folderOf(group), 'before.ll'), directory);
   return html`<!doctype html>
@@ -41,6 +43,7 @@ export function reportPage(run: Run, folder: string): string {
         <h1>${subject.description}</h1>
         <p class="outcome ${tone}">${words}</p>
         ${whatWasRun(run)}
+        ${shortfalls.map((cause) => html`<p class="caveat"><b>Shortfall:</b> ${cause}.</p>`)}
         ${caveats(run, groups)}
       </header>
       <main>

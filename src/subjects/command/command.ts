@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { InputError } from '../../../interp/base/errors.ts';
 import { inputLimits } from '../../../interp/base/limits.ts';
 import { SetupError } from '../../system/errors.ts';
-import { hashOfTool, installedVersions } from '../../system/executables.ts';
+import { hashOfTool } from '../../system/executables.ts';
 import { shellQuote } from '../../system/shell.ts';
 import { withTemporaryFolder } from '../../system/temporary-folder.ts';
 import { runTool, type ToolResult } from '../../system/tool.ts';
@@ -11,6 +11,7 @@ import { describeFailure, firstLine, logTail, refusalIn, stableLine, succeeded }
 import { applyToModule, compileWith, inOneStage, type Runner } from '../common/ir-tool.ts';
 import type { Subject } from '../common/subject.ts';
 import { crashed } from '../common/subject.ts';
+import { isAboutText, isValidForLlvm } from './refusal.ts';
 
 export interface CommandOptions {
   /** A line for the shell. Without `{in}` the IR goes to its standard input; without `{out}` it is read from its output. */
@@ -21,7 +22,6 @@ export interface CommandOptions {
 const inputFile = 'halfcheck-input.ll';
 const probeModule = 'define half @probe(half %x) {\n  ret half %x\n}\n';
 const probeTimeoutMs = 10_000;
-const verifierTimeoutMs = 60_000;
 const bitcodeMagic = Buffer.from([0x42, 0x43, 0xc0, 0xde]);
 /** What a shell returns for a command that it cannot execute or find. */
 const notRunnable = [126, 127];
@@ -36,7 +36,9 @@ function withOutputFile(result: ToolResult, path: string): ToolResult {
   return { ...result, stdout: readFileSync(path) };
 }
 
-function runCommand({ command, timeoutMs }: CommandOptions, text: string): Promise<ToolResult> {
+type CommandResult = ToolResult & { readonly editedInput?: boolean };
+
+function runCommand({ command, timeoutMs }: CommandOptions, text: string): Promise<CommandResult> {
   return withTemporaryFolder(async (folder) => {
     const paths = { in: join(folder, inputFile), out: join(folder, 'halfcheck-output.ll') };
     const takesFile = command.includes('{in}');
@@ -49,15 +51,18 @@ function runCommand({ command, timeoutMs }: CommandOptions, text: string): Promi
     if (result.stdout.subarray(0, bitcodeMagic.length).equals(bitcodeMagic)) {
       throw new InputError(`'${firstLine(command)}' writes bitcode: make it write textual IR, as opt does with -S`);
     }
-    return result;
+    if (!takesFile || succeeded(result)) return result;
+    return { ...result, editedInput: !existsSync(paths.in) || readFileSync(paths.in, 'utf8') !== text };
   });
 }
 
-/** Asks the newest LLVM that is installed. With none, our own parser's word stands. */
-async function isValidForLlvm(text: string): Promise<boolean> {
-  const [assembler] = installedVersions('llvm-as');
-  if (assembler === undefined) return false;
-  return succeeded(await runTool(assembler, ['-disable-output'], { input: text, timeoutMs: verifierTimeoutMs }));
+/** The command's complaint, if it is one of this text, and not of something that the command made from it. */
+async function refusalOf(command: string, text: string, result: CommandResult): Promise<string | undefined> {
+  const takesFile = command.includes('{in}');
+  const complaint = refusalIn(result, takesFile ? inputFile : '<stdin>');
+  if (complaint === undefined) return undefined;
+  const isOfText = (takesFile && !result.editedInput) || (await isAboutText(command, complaint, text));
+  return isOfText ? complaint.replace(/\S*halfcheck-input\.ll/, 'input') : undefined;
 }
 
 /** Finds a mistyped command at once. Any other failure is left to become a verdict. */
@@ -79,11 +84,7 @@ export async function openCommand(options: CommandOptions): Promise<Subject> {
     pass: command,
     timeoutMs,
     run: (text) => runCommand(options, text),
-    refusalOf: async (text, failed) =>
-      refusalIn(failed ?? (await runner.run(text)), command.includes('{in}') ? inputFile : '<stdin>')?.replace(
-        /\S*halfcheck-input\.ll/,
-        'input',
-      ),
+    refusalOf: async (text, failed) => refusalOf(command, text, failed ?? (await runner.run(text))),
     isValid: isValidForLlvm,
     read: async ({ module, names }, output) => names.map((name) => inOneStage(module, output, name, command)),
     explain: async (_, failed) => crashed(command, describeFailure(failed, timeoutMs)),

@@ -10,8 +10,9 @@ import type { BatchFailure } from '../../system/split-batch.ts';
 import { chunks, splitOnFailure } from '../../system/split-batch.ts';
 import type { ToolResult } from '../../system/tool.ts';
 import { describeFailure, succeeded } from '../../system/tool-failure.ts';
+import { absenceOf, isUsedIn } from './absence.ts';
 import type { Compiled, Stage } from './subject.ts';
-import { crashed, declined, irStage } from './subject.ts';
+import { crashed, declined, irStage, unusable } from './subject.ts';
 
 /** Functions that go to a tool together. */
 export interface Batch {
@@ -72,17 +73,16 @@ function refusedError({ description }: Runner, module: Module, complaint: string
 }
 
 /** For a function that the output lacks. */
-export function missingFunction({ linkage }: IrFunction, pass: string, stages: readonly Stage[] = []): Compiled {
-  const droppable = linkage.find((word) => /^(?:linkonce|internal|private|available_externally)/.test(word));
-  if (droppable) return declined(`the subject dropped it, as its ${droppable} linkage allows`, stages);
-  return crashed(pass, 'the function is missing from the output', stages);
+export function missingFunction(fn: IrFunction, output: Module, pass: string, stages: readonly Stage[] = []): Compiled {
+  const failure = absenceOf(fn, isUsedIn(output, fn.name));
+  return failure.kind === 'dropped' ? { stages, failure } : crashed(pass, failure.reason, stages);
 }
 
 /** At most one stage, straight from the input to the output. */
 export function inOneStage(input: Module, output: Module, name: string, pass: string): Compiled {
   const [before, after] = [programOf(input, name), programOf(output, name)];
   if (!before) return declined('the subject knows it by another name');
-  if (!after) return missingFunction(before.fn, pass);
+  if (!after) return missingFunction(before.fn, output, pass);
   return { stages: fingerprint(before) === fingerprint(after) ? [] : [irStage(pass, after)] };
 }
 
@@ -114,7 +114,7 @@ async function attempt(runner: Runner, module: Module, names: readonly string[])
   }
   if (complaint) return [declined(`the subject cannot read it: ${complaint.replace(/^.*?error: /, '')}`)];
   if (printed === undefined) return [await runner.explain(batch, result)];
-  if (await runner.isValid(printed)) return [declined(`the subject's output cannot be read: ${output}`)];
+  if (await runner.isValid(printed)) return [unusable(`the subject's output cannot be read: ${output}`)];
   return [crashed(runner.pass, `printed invalid IR: ${output}`)];
 }
 

@@ -1,11 +1,13 @@
 import { Unsupported } from '../../../interp/base/errors.ts';
 import type { Program } from '../../../interp/ir/module.ts';
 import { ptxDataLayout } from '../../../interp/ptx/abi.ts';
+import { counterpartIn } from '../../../interp/ptx/symbols.ts';
 import type { PtxModule } from '../../../interp/ptx/syntax.ts';
 import { translatePtx } from '../../../interp/ptx/translate.ts';
-import { requireSupport } from '../../../interp/semantics/support.ts';
+import { unsupportedReason } from '../../../interp/semantics/support.ts';
+import { absenceOf } from './absence.ts';
 import type { Compiled } from './subject.ts';
-import { declined } from './subject.ts';
+import { declined, unusable } from './subject.ts';
 
 export const ptxCaveat =
   'the PTX was run in a model written from the PTX ISA; neither this result nor the model was checked on a GPU';
@@ -13,11 +15,19 @@ export const ptxCaveat =
 /** The PTX function of the same name as `before`, which is laid out as llc would, whatever its module says. */
 export function modelOf(before: Program, ptx: PtxModule, pass: string | undefined): Compiled {
   const source = { fn: before.fn, module: { ...before.module, dataLayout: ptxDataLayout } };
+  const { fn } = before;
+  if (!counterpartIn(ptx, fn.name)) {
+    const failure = absenceOf(fn, ptx.functions.has(fn.name));
+    return failure.kind === 'dropped'
+      ? { stages: [], failure }
+      : unusable(`there is no ${fn.name} in the PTX to compare it with`);
+  }
+  const reason = unsupportedReason(source);
+  if (reason) return declined(reason);
   try {
-    requireSupport(source);
     return { stages: [{ pass, code: { kind: 'model', source, program: translatePtx(ptx, source) } }] };
   } catch (error) {
-    if (error instanceof Unsupported) return declined(error.message);
+    if (error instanceof Unsupported) return unusable(error.message);
     throw error;
   }
 }

@@ -58,9 +58,11 @@ export function declined(reason: string, stages: readonly Stage[] = []): Compile
   return { stages, failure: new ToolFailure('unsupported', reason) };
 }
 
+export const unusable = (reason: string): Compiled => ({ stages: [], failure: new ToolFailure('unusable', reason) });
+
 /** A back end has no passes to tell apart, so its failures are put down to the whole. */
 export function failedIn(pass: string, { kind, reason }: ToolFailure): Compiled {
-  return kind === 'crash' ? crashed(pass, reason) : declined(reason);
+  return kind === 'crash' ? crashed(pass, reason) : { stages: [], failure: new ToolFailure(kind, reason) };
 }
 
 /** With `end-to-end`, there is at most one stage, named after the whole pipeline. */

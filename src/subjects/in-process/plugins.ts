@@ -9,6 +9,7 @@ import { printModule } from '../../../interp/ir/printer.ts';
 import { builtInPasses } from '../../passes/catalogue.ts';
 import type { Pass } from '../../passes/pass.ts';
 import * as toolkit from '../../passes/toolkit.ts';
+import { beginCall } from '../../system/activity.ts';
 
 /** A pass failed in a way that the message describes in full. */
 export class PassFailure extends Error {}
@@ -71,6 +72,8 @@ function guarded(pass: PluginPass, file: string, timeoutMs: number): Pass {
       // A pass that hangs once tends to hang often.
       const limitMs = Math.min(timeoutMs, hasHung ? Math.max(passTimeMs.least, 50 * slowestMs) : passTimeMs.first);
       const start = performance.now();
+      const endCall = beginCall();
+      let timedOut = false;
       try {
         const output = withTimeLimit(() => run.call(pass, copy, option, toolkit), limitMs);
         slowestMs = Math.max(slowestMs, performance.now() - start);
@@ -78,8 +81,10 @@ function guarded(pass: PluginPass, file: string, timeoutMs: number): Pass {
         return reread(output);
       } catch (error) {
         if ((error as NodeJS.ErrnoException | undefined)?.code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-        hasHung = true;
+        hasHung = timedOut = true;
         throw new PassFailure('did not return within its time limit');
+      } finally {
+        endCall(timedOut);
       }
     },
   };

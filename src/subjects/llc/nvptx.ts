@@ -30,7 +30,7 @@ function unlessUnreadable<T>(read: () => T): T | ToolFailure {
     return read();
   } catch (error) {
     if (!(error instanceof SourceError)) throw error;
-    return new ToolFailure('unsupported', `llc's output cannot be read: ${error.problem}`);
+    return new ToolFailure('unusable', `llc's output cannot be read: ${error.problem}`);
   }
 }
 

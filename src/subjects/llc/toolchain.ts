@@ -86,7 +86,7 @@ export class Toolchain {
     const complaint = complaintOf(result);
     if (/^(?:cannot open|unable to find library)/.test(complaint)) throw missing(this.target, complaint);
     const user = logTail(result).match(/^>>> +0\.o:\((.*)\)/m)?.[1];
-    return new ToolFailure('unsupported', `its code cannot be linked: ${complaint.replace(/^0\.o: /, '')}`, {
+    return new ToolFailure('unusable', `its code cannot be linked: ${complaint.replace(/^0\.o: /, '')}`, {
       symbol: user,
     });
   }

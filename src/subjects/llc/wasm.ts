@@ -78,12 +78,12 @@ export function wasmExecutable(program: Uint8Array<ArrayBuffer>): Executable | T
   try {
     const module = new WebAssembly.Module(program);
     const [needed] = WebAssembly.Module.imports(module);
-    if (needed) return new ToolFailure('unsupported', `its code imports ${needed.name}`);
+    if (needed) return new ToolFailure('unusable', `its code imports ${needed.name}`);
     return async (blocks) => run(module, blocks);
   } catch (error) {
     if (!(error instanceof WebAssembly.CompileError)) throw error;
     const complaint = error.message.replace(/^.*?(?:failed|\(\)): (?!Compiling)| @\+\d+/g, '');
     if (isIllTyped.test(complaint)) return new ToolFailure('crash', `made invalid WebAssembly: ${complaint}`);
-    return new ToolFailure('unsupported', `this Node cannot load its code: ${complaint}`);
+    return new ToolFailure('unusable', `this Node cannot load its code: ${complaint}`);
   }
 }

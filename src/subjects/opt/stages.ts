@@ -159,7 +159,7 @@ export class StageReader {
     const history = this.histories.get(name);
     if (!history) return declined('it has no body');
     const program = programOf(output, name);
-    if (!program) return missingFunction(history.current.fn, pipeline, this.stagesSoFar(name));
+    if (!program) return missingFunction(history.current.fn, output, pipeline, this.stagesSoFar(name));
     if (history.unseen.size === 0 && history.differs(program)) {
       if (this.scope === 'function' && this.sawDumps) return undefined;
       history.unseen.add(pipeline);
