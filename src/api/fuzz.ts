@@ -2,9 +2,10 @@ import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
 import type { Feature } from '../../interp/ir/needs.ts';
-import { linker } from '../builtins/linker.ts';
+import type { Baseline } from '../campaign/baseline.ts';
 import type { Comparison } from '../campaign/baseline-comparison.ts';
-import { compareGroups } from '../campaign/baseline-comparison.ts';
+import { campaignComparison, holdEntries } from '../campaign/baseline-comparison.ts';
+import { updatedBaseline, updatedEntries } from '../campaign/baseline-update.ts';
 import { runCampaign } from '../campaign/campaign.ts';
 import { corpusAt } from '../campaign/corpus.ts';
 import type { CampaignOptions } from '../campaign/options.ts';
@@ -13,6 +14,7 @@ import { conflictBetween, isUnfinished, newRun, programsIn, type Run } from '../
 import { shortfallsOfRun } from '../campaign/shortfall.ts';
 import { openSource } from '../campaign/source.ts';
 import { groupsOf } from '../campaign/tally.ts';
+import { judgeOptionsOf } from '../check/options.ts';
 import type { DecidedShare } from '../check/shortfall.ts';
 import { describeTotals } from '../report/results.ts';
 import { holdsRun, readRun } from '../report/run-folder.ts';
@@ -25,7 +27,7 @@ import { version } from '../system/version.ts';
 import { plural } from '../system/words.ts';
 import type { MismatchClass } from '../triage/cause.ts';
 import type { BaselineSettings } from './baseline.ts';
-import { baselineFrom, saveBaseline } from './baseline.ts';
+import { baselineFrom, noteOldFormat, saveBaseline } from './baseline.ts';
 import { randomSeed } from './generate.ts';
 import type { Listener } from './options.ts';
 import { runIntoFolder } from './recording.ts';
@@ -120,11 +122,12 @@ function runFor(args: FuzzSettings, options: CampaignOptions, subject: Subject, 
 export async function runFuzzer(choice: SubjectOptions, args: FuzzSettings, listener: Listener): Promise<FuzzOutcome> {
   const { onWarning } = listener;
   const { shard, outUnder, signal, jobs = availableParallelism() } = args;
-  const baseline = baselineFrom(args);
+
   const stored = storedRun(args);
   if (shard && args.seed === undefined && !stored)
     throw new InputError('--shard needs --seed, so that all shards share one campaign');
   const options = campaignOptions(choice, args, stored?.options);
+  const baseline = baselineFrom(args, options.subject);
   const subject = await openSubject(options.subject, onWarning);
   // A corpus that cannot be used is refused before anything is written.
   openSource(subject, { options }, onWarning);
@@ -156,13 +159,14 @@ export async function runFuzzer(choice: SubjectOptions, args: FuzzSettings, list
 
   const shortfalls = shortfallsOfRun(run);
   if (!baseline) return { run, folder, shortfalls };
-  const settings = { link: linker([]), activePasses: [...tally.coverage.changed.keys()], onWarning };
-  const comparison = await compareGroups(
-    groupsOf(tally, options.ignore),
-    baseline.groups,
-    { spec: options.subject, subject },
-    settings,
-  );
-  saveBaseline(args, { ...baseline, groups: [...comparison.updated] }, shortfalls, listener);
+  const opened = { spec: options.subject, subject };
+  const context = { opened, judging: judgeOptionsOf({}), activePasses: [...tally.coverage.changed.keys()], onWarning };
+  const groups = groupsOf(tally, options.ignore);
+  const held = await holdEntries(baseline, groups, context);
+  noteOldFormat(args, held, listener);
+  const comparison = campaignComparison(held);
+  const updated = async (): Promise<Baseline> =>
+    updatedBaseline(baseline, (await updatedEntries(held, groups, context)).values(), context);
+  await saveBaseline(args, updated, shortfalls, listener);
   return { run, folder, comparison, shortfalls };
 }

@@ -2,11 +2,21 @@ import { availableParallelism } from 'node:os';
 import { basename, join } from 'node:path';
 import type { Module } from '../../interp/ir/module.ts';
 import type { Feature } from '../../interp/ir/needs.ts';
-import { compareGroups } from '../campaign/baseline-comparison.ts';
+import type { Baseline } from '../campaign/baseline.ts';
+import { holdEntries } from '../campaign/baseline-comparison.ts';
+import { updatedBaseline, updatedEntries } from '../campaign/baseline-update.ts';
 import type { FixedFile } from '../campaign/fixed-source.ts';
 import { corpusFiles, generatedFile } from '../campaign/fixed-source.ts';
 import type { GateOutcome, JudgedGroup } from '../campaign/gate.ts';
 import { runGate } from '../campaign/gate.ts';
+import {
+  excusedFunctions,
+  functionsOf,
+  gateComparison,
+  noLongerDecided,
+  updatedDecided,
+  withFunctionRecords,
+} from '../campaign/gate-baseline.ts';
 import { newRun } from '../campaign/run.ts';
 import { shortfallsOfRun } from '../campaign/shortfall.ts';
 import { folderOf } from '../campaign/summary.ts';
@@ -21,7 +31,7 @@ import { subjectSpec, tripleOf } from '../subjects/choice.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import { openSubject } from '../subjects/open.ts';
 import type { BaselineSettings } from './baseline.ts';
-import { baselineFrom, saveBaseline } from './baseline.ts';
+import { baselineFrom, noteOldFormat, saveBaseline } from './baseline.ts';
 import type { CheckSettings, Listener } from './options.ts';
 import type { UserFile } from './user-files.ts';
 import { functionsToCheck } from './user-files.ts';
@@ -65,8 +75,8 @@ export async function gateModules(
   const { onWarning } = listener;
   const given = subjectSpec(choice);
   const spec: SubjectSpec = given.kind === 'llc' ? { ...given, onlyUserModules: false } : given;
-  const baseline = baselineFrom(settings);
-  const { link } = judgeOptionsOf(settings);
+  const baseline = baselineFrom(settings, spec);
+  const judging = judgeOptionsOf(settings);
   const files = await filesFor(functionsToCheck(modules, undefined, listener), settings);
   const subject = await openSubject(spec, onWarning);
   const options = { seed, subject: spec, detail: 'each-pass', triple: tripleOf(choice), without, ignore } as const;
@@ -75,28 +85,43 @@ export async function gateModules(
   const fixed = { files, judging: settings };
   const run = await runGate(state, subject, { fixed, jobs, timeMs: Number.POSITIVE_INFINITY, onProgress, onWarning });
 
-  const activePasses = run.passes.map(({ pass }) => pass);
-  const comparison = await compareGroups(
-    run.groups,
-    baseline?.groups ?? [],
-    { spec, subject },
-    { link, activePasses, onWarning },
-  );
+  const context = { opened: { spec, subject }, judging, activePasses: run.passes.map(({ pass }) => pass), onWarning };
+  const functions = baseline ? functionsOf(subject, { options, fixed }, run.results) : [];
+  const held = baseline ? await holdEntries(baseline, run.groups, context) : [];
+  noteOldFormat(settings, held, listener);
+  const excused = await excusedFunctions(functions, held, context);
+  const comparison = gateComparison(run, held, excused);
   const shortfalls = shortfallsOfRun({ ...state, minDecided: settings.minDecided }, settings.requiredPasses);
-  const written = saveBaseline(settings, { ...baseline, groups: [...comparison.updated] }, shortfalls, listener);
-  const groups = run.groups.map((group): JudgedGroup => {
+  const lapsed = baseline && !settings.updateBaseline ? noLongerDecided(functions, baseline) : [];
+  shortfalls.push(
+    ...lapsed.map(
+      ({ file, function: name, verdict, reason }) =>
+        `${file}: @${name} was decided when the baseline was written, and is now ${verdict}: ${reason}`,
+    ),
+  );
+  const updated = async (old: Baseline = baseline ?? { groups: [] }): Promise<Baseline> => {
+    const entries = await withFunctionRecords(
+      await updatedEntries(held, run.groups, context),
+      functions,
+      held,
+      excused,
+      context,
+    );
+    return { ...updatedBaseline(old, entries, context), decided: updatedDecided(functions, old) };
+  };
+  const written = await saveBaseline(settings, updated, shortfalls, listener);
+  const statusOf = (isKnown: boolean): JudgedGroup['status'] => (isKnown ? 'known' : written ? 'added' : 'new');
+  const results = run.results.map((result) =>
+    result.groups ? { ...result, status: statusOf(excused.has(result)) } : result,
+  );
+  const groups = run.groups.map(({ forms, ...group }): JudgedGroup => {
     const entry = comparison.known.get(group.id);
     const dir = out === undefined ? undefined : join(out, basename(folderOf(group)));
     const replay = replayCommand(group, join(dir ?? '.', 'before.ll'), process.cwd());
-    const judged = {
-      ...group,
-      status: entry ? 'known' : written ? 'added' : 'new',
-      note: entry?.note || undefined,
-      dir,
-      replay,
-    } as const;
+    const judged = { ...group, status: statusOf(entry !== undefined), note: entry?.note || undefined, dir, replay };
     if (dir !== undefined) writeFinding(dir, judged, subject);
     return judged;
   });
-  return { subject: subject.description, shortfalls, fixed: comparison.fixed, ...run, groups };
+  const changed = written ? [] : comparison.changed;
+  return { subject: subject.description, shortfalls, fixed: comparison.fixed, changed, ...run, results, groups };
 }

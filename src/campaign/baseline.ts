@@ -2,17 +2,44 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import * as v from 'valibot';
 import { InputError, SourceError } from '../../interp/base/errors.ts';
-import { judgedFunctions, type Program } from '../../interp/ir/module.ts';
+import type { Program } from '../../interp/ir/module.ts';
+import { judgedFunctions, programOf } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
-import { plainName } from '../campaign/schemas.ts';
+import type { SubjectSpec } from '../subjects/open.ts';
 import { readStored, toJson, writeAtomically } from '../system/stored.ts';
 import { classes } from '../triage/cause.ts';
-import type { Example } from '../triage/group.ts';
-import { typedInput } from '../triage/group.ts';
+import { plainName } from './schemas.ts';
 
-// Format 1 of a baseline. Keys that we do not know are kept, so a team can add its own.
+// Formats 1 and 2 of a baseline. Keys that we do not know are kept, so a team can add its own.
 
 const maybeText = v.optional(v.string());
+const lines = v.array(v.string());
+
+/** How a program failed. */
+const recordSchema = v.looseObject({
+  /** What each faulty pass made of it; for PTX, our translation. */
+  wrong: v.optional(v.array(lines)),
+  /** For machine code: digests of the wrong results on the stored `inputs`, and on the `search` with that digest. */
+  machine: v.optional(v.object({ inputs: lines, stored: v.string(), search: v.string(), searched: v.string() })),
+  crash: v.optional(v.object({ pass: maybeText, reason: v.string() })),
+  /** Whether the rest of the pipeline could not be judged. */
+  undecided: v.optional(v.boolean()),
+});
+
+const storedProgram = {
+  /** The failing input, as `--args` takes it. */
+  input: maybeText,
+  /** The function that fails, if the program has others that it fails with. */
+  function: maybeText,
+  program: lines,
+};
+
+const functionSchema = v.looseObject({
+  file: v.string(),
+  ...storedProgram,
+  function: v.string(),
+  failure: recordSchema,
+});
 
 const entrySchema = v.looseObject({
   id: plainName,
@@ -24,29 +51,51 @@ const entrySchema = v.looseObject({
   note: v.optional(v.string(), ''),
   /** The pipeline that the program was reduced with. */
   passes: maybeText,
-  /** The failing input, as `--args` takes it. */
-  input: maybeText,
-  program: v.array(v.string()),
+  ...storedProgram,
+  // Format 1 lacks the rest.
+  failure: v.optional(recordSchema),
+  /** The operations, with their types, on which the fault showed. */
+  forms: v.optional(lines),
+  /** The gate's functions that it excuses. */
+  functions: v.optional(v.array(functionSchema)),
 });
 
-const baselineSchema = v.looseObject({ groups: v.array(entrySchema) });
+const baselineSchema = v.looseObject({
+  /** The release that gave the ids. */
+  halfcheck: maybeText,
+  subject: v.optional(v.object({ kind: v.string(), passes: maybeText, target: maybeText })),
+  groups: v.array(entrySchema),
+  /** Hashes of the gate's functions that were decided or unchanged, several to a line. */
+  decided: v.optional(lines),
+});
 
+export type FailureRecord = v.InferOutput<typeof recordSchema>;
+export type FunctionRecord = v.InferOutput<typeof functionSchema>;
 export type Entry = v.InferOutput<typeof entrySchema>;
 export type Baseline = v.InferOutput<typeof baselineSchema>;
+export type StoredProgram = Pick<Entry, 'program' | 'function' | 'input'>;
 
-export function programIn({ id, program }: Entry): Program {
-  const module = readModule(program.join('\n'), id);
-  const [fn] = judgedFunctions(module);
-  if (!fn) throw new InputError('it defines no function');
+export const linesOf = (text: string): string[] => text.trimEnd().split('\n');
+
+export function programIn({ program, function: name }: StoredProgram): Program {
+  const module = readModule(program.join('\n'));
+  const fn = name === undefined ? judgedFunctions(module)[0] : programOf(module, name)?.fn;
+  if (!fn) throw new InputError(name === undefined ? 'it defines no function' : `it does not define @${name}`);
   // A tool that cannot read it gives a verdict, and does not end the run.
   return { fn, module: { ...module, source: undefined } };
 }
 
+/** The programs that the subject made of a stored one. */
+export function wrongProgramsOf({ fn }: Program, { wrong = [] }: FailureRecord): Program[] {
+  return wrong.map((program) => programIn({ program, function: fn.name }));
+}
+
 export function readBaseline(path: string): Baseline {
-  const baseline = readStored(path, 'baseline', baselineSchema);
+  const baseline = readStored(path, 'baseline', baselineSchema, 2);
   for (const entry of baseline.groups) {
     try {
-      programIn(entry);
+      for (const stored of [entry, ...(entry.functions ?? [])])
+        wrongProgramsOf(programIn(stored), stored.failure ?? {});
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       const problem = error instanceof SourceError ? error.problem : error.message;
@@ -56,26 +105,20 @@ export function readBaseline(path: string): Baseline {
   return baseline;
 }
 
-export function entryOf(example: Example): Entry {
-  const { id, pass, operation, verdict, reason, subject, files } = example;
-  return {
-    id,
-    pass,
-    class: example.class ?? 'crash',
-    operation,
-    reason: verdict === 'crash' ? reason : undefined,
-    note: '',
-    passes: 'passes' in subject ? subject.passes : undefined,
-    input: typedInput(example),
-    program: files['before.ll'].trimEnd().split('\n'),
-  };
+const choosesTarget = /^--?(?:mtriple|march|mcpu|mattr)=/;
+
+/** What makes two subjects the same for a baseline. The tool is no part of it, as it is rebuilt and upgraded. */
+export function baselineSubject(spec: SubjectSpec): NonNullable<Baseline['subject']> {
+  const flags = 'flags' in spec ? spec.flags.filter((flag) => choosesTarget.test(flag)) : [];
+  const target = [...(('triple' in spec && spec.triple && [spec.triple]) || []), ...flags].join(' ');
+  return { kind: spec.kind, passes: 'passes' in spec ? spec.passes : undefined, target: target || undefined };
 }
 
 /** In an order that no locale changes. */
 export function writeBaseline(path: string, baseline: Baseline): void {
   const place = (entry: Entry): string => [entry.pass, entry.class, entry.id].join('\0');
-  const groups = baseline.groups.toSorted((a, b) => (place(a) < place(b) ? -1 : 1));
-  const { format, groups: _, ...others } = baseline;
+  const { format, halfcheck, subject, groups, decided, ...others } = baseline;
+  const sorted = groups.toSorted((a, b) => (place(a) < place(b) ? -1 : 1));
   mkdirSync(dirname(path), { recursive: true });
-  writeAtomically(path, toJson({ format: 1, ...others, groups }));
+  writeAtomically(path, toJson({ format: 2, halfcheck, subject, ...others, groups: sorted, decided }));
 }

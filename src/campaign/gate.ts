@@ -2,9 +2,9 @@ import { spellName } from '../../interp/ir/names.ts';
 import type { Totals } from '../check/verdict.ts';
 import type { Subject } from '../subjects/common/subject.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
-import type { Example } from '../triage/group.ts';
 import { worstFirst } from '../triage/group.ts';
 import type { Entry } from './baseline.ts';
+import type { FoundGroup } from './baseline-comparison.ts';
 import type { Schedule } from './campaign.ts';
 import { runCampaign } from './campaign.ts';
 import type { FixedFile, FixedSet } from './fixed-source.ts';
@@ -21,9 +21,11 @@ export interface GateResult extends FunctionResult {
   readonly line?: number;
   /** The ids of the groups that its failures belong to. */
   readonly groups?: readonly string[];
+  /** For a function that fails: whether the baseline excuses it. */
+  readonly status?: JudgedGroup['status'];
 }
 
-interface GateGroup extends Example {
+interface GateGroup extends FoundGroup {
   /** How many functions showed it. */
   readonly count: number;
 }
@@ -36,7 +38,7 @@ export interface GateRun {
   readonly results: readonly GateResult[];
 }
 
-export interface JudgedGroup extends GateGroup {
+export interface JudgedGroup extends Omit<GateGroup, 'forms'> {
   /** `added` is new, and now written to the baseline. */
   readonly status: 'new' | 'known' | 'added';
   readonly note?: string;
@@ -47,10 +49,12 @@ export interface JudgedGroup extends GateGroup {
 }
 
 /** All that a gate's reports are made from. */
-export interface GateOutcome extends GateRun {
+export interface GateOutcome extends Omit<GateRun, 'groups'> {
   readonly subject: string;
   readonly groups: readonly JudgedGroup[];
   readonly fixed: readonly Entry[];
+  /** The entries whose own program is wrong in another way now. Like a new group, they fail the gate. */
+  readonly changed: readonly Entry[];
   readonly shortfalls: readonly string[];
 }
 

@@ -84,13 +84,18 @@ export const fuzz: Command = command(
     );
     showProgress('');
     const summary = summaryOf(run);
-    const { known, fixed } = comparison ?? { known: new Map(), fixed: [] };
+    const { known, fixed, changed } = comparison ?? { known: new Map(), fixed: [], changed: [] };
     const fresh = summary.findings.map(({ id }) => id).filter((id) => !known.has(id));
-    const ids = { new: fresh, known: [...known.keys()], fixed: fixed.map(({ id }) => id) };
+    const ids = {
+      new: fresh,
+      known: [...known.keys()],
+      fixed: fixed.map(({ id }) => id),
+      changed: changed.map(({ id }) => id),
+    };
     if (args.json) printJson({ ...summary, shortfalls, baseline: comparison && ids });
     else print(describeRun(folder, run, ({ id }) => (known.has(id) ? undefined : [])));
     if (args.json) note(`the run folder is ${folder}`);
     else if (comparison) print(describeComparison(comparison, fresh.length));
-    return exitCodeOf(args, fresh.length, shortfalls);
+    return exitCodeOf(args, fresh.length + changed.length, shortfalls);
   },
 );

@@ -86,6 +86,6 @@ export const gate: Command = command(
     );
     showProgress('');
     report(outcome, args);
-    return exitCodeOf(args, newGroups(outcome).length, outcome.shortfalls);
+    return exitCodeOf(args, newGroups(outcome).length + outcome.changed.length, outcome.shortfalls);
   },
 );

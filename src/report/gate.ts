@@ -9,10 +9,10 @@ import { describeTotals } from './results.ts';
 
 export const newGroups = ({ groups }: GateOutcome): JudgedGroup[] => groups.filter(({ status }) => status === 'new');
 
-/** The functions that showed a group, the user's own first. */
+/** The functions that showed a group, those that are not excused first, and then the user's own. */
 export function functionsShowing({ results }: GateOutcome, { id }: JudgedGroup): GateResult[] {
-  const isOwn = ({ origin }: GateResult): number => Number(origin === 'user');
-  return results.filter(({ groups }) => groups?.includes(id)).sort((a, b) => isOwn(b) - isOwn(a));
+  const rank = ({ origin, status }: GateResult): number => 2 * Number(status === 'new') + Number(origin === 'user');
+  return results.filter(({ groups }) => groups?.includes(id)).sort((a, b) => rank(b) - rank(a));
 }
 
 const placeOf = (result: GateResult): string => oneLine(`${result.file}: @${result.function}`);
@@ -21,6 +21,9 @@ const noted = (note: string | undefined): string => (note ? `: ${note}` : '');
 
 export const groupTitle = (group: JudgedGroup): string =>
   oneLine(`${titleOf(group)} (${plural(group.count, 'function')}, id ${group.id})${noted(group.note)}`);
+
+export const changedTitle = (entry: Entry): string =>
+  `changed: ${entryTitle(entry)}; its program is now wrong in another way`;
 
 export function entryTitle({ id, class: kind, pass, operation, reason, note }: Entry): string {
   const title =
@@ -40,7 +43,10 @@ export function groupDetails(outcome: GateOutcome, group: JudgedGroup): string[]
   const labelled = (label: string, texts: readonly (string | undefined)[]): string[] =>
     texts.filter((text) => text !== undefined).map((text, index) => (index === 0 ? label : '').padEnd(10) + text);
   return [
-    ...labelled('seen in', showing.map(placeOf)),
+    ...labelled(
+      'seen in',
+      showing.map((result) => placeOf(result) + (result.status === 'known' ? ' (known)' : '')),
+    ),
     ...labelled('before.ll', files['before.ll'].split('\n').filter(Boolean)),
     ...lines,
     ...labelled('cause', [explanation?.cause]),
@@ -61,9 +67,16 @@ export function uncheckedLines({ results }: GateOutcome): string[] {
 }
 
 export function conclusionOf(outcome: GateOutcome): string {
-  const { groups, fixed } = outcome;
-  const known = groups.filter(({ status }) => status === 'known').length;
-  return `${plural(groups.length - known, 'new group')}, ${known} known, ${fixed.length} fixed`;
+  const known = outcome.groups.filter(({ status }) => status === 'known').length;
+  return describeCounts(outcome.groups.length - known, known, outcome);
+}
+
+function describeCounts(
+  fresh: number,
+  known: number,
+  { fixed, changed }: Pick<Comparison, 'fixed' | 'changed'>,
+): string {
+  return `${plural(fresh, 'new group')}, ${known} known, ${fixed.length} fixed${changed.length > 0 ? `, ${changed.length} changed` : ''}`;
 }
 
 export function describeOutcome(outcome: GateOutcome): string {
@@ -77,6 +90,7 @@ export function describeOutcome(outcome: GateOutcome): string {
     ]),
     ...groups.filter(({ status }) => status !== 'new').map((group) => `${group.status}: ${groupTitle(group)}`),
     ...fixed.map((entry) => `fixed: ${entryTitle(entry)}`),
+    ...outcome.changed.map(changedTitle),
     ...(passes.length > 0 ? ['changed  decided  pass'] : []),
     ...passes.map(
       ({ pass, changed, decided }) => `${`${changed}`.padStart(7)}${`${decided}`.padStart(9)}  ${oneLine(pass)}`,
@@ -87,10 +101,13 @@ export function describeOutcome(outcome: GateOutcome): string {
   ].join('\n');
 }
 
-export function describeComparison({ known, fixed }: Comparison, newGroups: number): string {
+export function describeComparison(comparison: Comparison, fresh: number): string {
+  const { known, fixed, changed, newTypes = new Map() } = comparison;
   return [
     ...[...known].map(([id, entry]) => `known: ${entryTitle({ ...entry, id })}`),
+    ...[...newTypes].map(([id, forms]) => oneLine(`new: the baseline has ${id}, but not on ${forms.join(', ')}`)),
     ...fixed.map((entry) => `fixed: ${entryTitle(entry)}`),
-    `${plural(newGroups, 'new group')}, ${known.size} known, ${fixed.length} fixed`,
+    ...changed.map(changedTitle),
+    describeCounts(fresh, known.size, comparison),
   ].join('\n');
 }

@@ -2,6 +2,7 @@ import { isAbsolute, relative } from 'node:path';
 import type { GateOutcome } from '../campaign/gate.ts';
 import { oneLine } from '../system/words.ts';
 import {
+  changedTitle,
   conclusionOf,
   entryTitle,
   functionsShowing,
@@ -34,6 +35,7 @@ export function annotations(outcome: GateOutcome, workspace: string): string[] {
   });
   return [
     ...errors,
+    ...outcome.changed.map((entry) => annotation('error', { title: 'A known fault has changed' }, changedTitle(entry))),
     ...outcome.shortfalls.map((cause) =>
       annotation('error', { title: 'halfcheck checked too little' }, oneLine(cause)),
     ),
@@ -73,6 +75,7 @@ export function stepSummary(outcome: GateOutcome): string {
       ]),
     ...section('More new groups', fresh.slice(shown.groups).map(groupTitle)),
     ...section('In the baseline', groups.filter(({ status }) => status !== 'new').map(groupTitle)),
+    ...section('Changed', outcome.changed.map(changedTitle)),
     ...section('Fixed', fixed.map(entryTitle)),
     ...section('Not judged', uncheckedLines(outcome)),
     ...(rows.length > 0 ? [['| pass | changed | decided |', '| --- | ---: | ---: |', ...rows].join('\n')] : []),

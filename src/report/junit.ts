@@ -1,7 +1,7 @@
 import { toXml } from 'xast-util-to-xml';
 import type { GateOutcome, GateResult } from '../campaign/gate.ts';
 import { oneLine } from '../system/words.ts';
-import { groupDetails, groupTitle } from './gate.ts';
+import { changedTitle, groupDetails, groupTitle } from './gate.ts';
 
 interface Element {
   readonly type: 'element';
@@ -22,10 +22,10 @@ function element(name: string, attributes: Record<string, string | number>, cont
 }
 
 /** Only a new group fails. What is known, or was not judged, is skipped and never shown as a pass. */
-function problemOf(outcome: GateOutcome, { verdict, reason, groups: ids = [] }: GateResult): Element[] {
+function problemOf(outcome: GateOutcome, { verdict, reason, status, groups: ids = [] }: GateResult): Element[] {
   if (verdict === 'proved' || verdict === 'passed') return [];
   const groups = outcome.groups.filter(({ id }) => ids.includes(id));
-  const fresh = groups.filter(({ status }) => status === 'new');
+  const fresh = status === 'new' ? groups : [];
   if (fresh.length > 0) {
     const details = fresh.map((group) => [groupTitle(group), ...groupDetails(outcome, group)].join('\n'));
     return [
@@ -51,6 +51,8 @@ export function junitReport(outcome: GateOutcome): string {
     suites.set(file, cases);
   };
   for (const result of outcome.results) add(result.file, result.function, problemOf(outcome, result));
+  for (const entry of outcome.changed)
+    add('(baseline)', entry.id, [element('failure', { type: 'changed', message: changedTitle(entry) })]);
   const { shortfalls, subject } = outcome;
   add(
     '(gate)',

@@ -32,6 +32,7 @@ export function readStored<Schema extends v.GenericSchema>(
   path: string,
   what: string,
   schema: Schema,
+  newest = 1,
 ): v.InferOutput<Schema> {
   let data: unknown;
   try {
@@ -43,10 +44,12 @@ export function readStored<Schema extends v.GenericSchema>(
     );
   }
   const format = (data as { format?: unknown } | null)?.format;
-  if (typeof format === 'number' && format > 1) {
-    throw new InputError(`${path} has format ${format}, and this halfcheck reads only format 1: use a newer halfcheck`);
+  if (typeof format === 'number' && format > newest) {
+    throw new InputError(
+      `${path} has format ${format}, and this halfcheck reads none after ${newest}: use a newer halfcheck`,
+    );
   }
-  if (format !== 1) throw new InputError(`${path} is not a ${what}: it lacks "format": 1`);
+  if (format !== 1 && format !== newest) throw new InputError(`${path} is not a ${what}: it lacks "format": 1`);
   const result = v.safeParse(schema, data, { abortEarly: true });
   if (result.success) return result.output;
   throw new InputError(

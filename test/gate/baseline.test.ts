@@ -9,6 +9,8 @@ const stored = projectPath('test/fixtures/format-1/baseline.json');
 const [entry] = readJson(stored).groups;
 const baselineOf = (name, ...groups) => file(name, JSON.stringify({ format: 1, groups }));
 const statuses = ({ code, groups }) => [code, ...groups.map((group) => `${group.status} ${group.class}`)];
+const own =
+  'define half @own(half %a, half %b, half %c) {\n  %r = call half @llvm.fma.f16(half %c, half %b, half %a)\n  ret half %r\n}\n';
 const few = only('fma', 'frem', 'fadd');
 
 describe('a baseline', () => {
@@ -23,19 +25,49 @@ describe('a baseline', () => {
     expect(statuses(more).sort()).toEqual([1, 'known double-rounding', 'new remainder']);
   });
 
-  test('of format 1 opens, and an update that finds nothing new changes no byte', async () => {
-    const text = readFileSync(stored, 'utf8');
-    const path = file('same.json', text);
-    const { code, groups } = await gateJson([...fmaViaFloat, ...few, '--baseline', path, '--update-baseline']);
+  test('of format 1 excuses only its own programs, until an update converts it and loses nothing', async () => {
+    const path = file(
+      'old-format.json',
+      JSON.stringify({ format: 1, team: 'gpu', groups: [{ ...entry, ticket: 12 }] }),
+    );
+    const words = [...fmaViaFloat, file('own.ll', own), '--baseline', path];
+    const before = await gateJson([...words, ...only('fma', 'own')]);
+    expect(before.results.map(({ status }) => status)).toEqual(['known', 'new']);
+    expect([before.code, before.stderr]).toEqual([1, expect.stringContaining('--update-baseline converts')]);
+    expect((await gate([...words, ...only('fma', 'own'), '--update-baseline'])).code).toBe(0);
+    expect(readJson(path)).toMatchObject({
+      format: 2,
+      team: 'gpu',
+      groups: [{ ...entry, id: expect.any(String), ticket: 12 }],
+    });
+
+    const text = readFileSync(path, 'utf8');
+    const { code, groups } = await gateJson([...words, ...only('fma', 'own'), '--update-baseline']);
     expect({ code, groups }).toMatchObject({ code: 0, groups: [{ status: 'known', note: entry.note }] });
     expect(readFileSync(path, 'utf8')).toBe(text);
   });
 
-  test('from a worse reducer still matches, and an update keeps what people wrote', async () => {
+  test('is not emptied by an update with other passes or another target', async () => {
+    const path = file('one-subject.json');
+    await gate([...fmaViaFloat, ...few, '--baseline', path, '--update-baseline']);
+    const text = readFileSync(path, 'utf8');
+    for (const other of [
+      ['--passes', 'fold'],
+      ['--llc', 'llc-22', '--target', 'aarch64'],
+    ])
+      expectRefusal(await gate([...other, ...few, '--baseline', path, '--update-baseline']), 2, /is the baseline of/);
+    expect(readFileSync(path, 'utf8')).toBe(text);
+
+    const old = baselineOf('other-subject.json', entry);
+    await gate(['--passes', 'handle-frem', ...few, '--baseline', old, '--update-baseline']);
+    expect(readJson(old).groups).toMatchObject([entry]);
+  });
+
+  test('from a worse reducer is matched by an update, which keeps what people wrote', async () => {
     const program = entry.program.toSpliced(3, 1, '  %n = fneg half %v1', '  ret half %n');
     const path = baselineOf('old.json', { ...entry, id: '0123456789', program, owner: 'gpu team' });
     const result = await gateJson([...fmaViaFloat, ...few, '--baseline', path, '--update-baseline']);
-    expect(statuses(result)).toEqual([0, 'known double-rounding']);
+    expect(statuses(result)).toEqual([0, 'added double-rounding']);
     expect(readJson(path).groups).toMatchObject([
       { id: result.groups[0].id, note: entry.note, owner: 'gpu team', program: entry.program },
     ]);
@@ -54,7 +86,7 @@ describe('a baseline', () => {
   test('keeps a group that still fails, though the run does not meet it', async () => {
     const path = baselineOf('unmet.json', entry);
     const { code, fixed } = await gateJson([...fmaViaFloat, ...only('frem'), '--baseline', path, '--update-baseline']);
-    expect([code, fixed, readJson(path).groups]).toEqual([0, [], [entry]]);
+    expect([code, fixed, readJson(path).groups]).toMatchObject([0, [], [entry]]);
   });
 
   test("does not excuse another failure of an entry's program", async () => {
@@ -87,7 +119,7 @@ describe('a baseline', () => {
 
   test.each([
     ['{"format": 1, "gro', /is damaged/],
-    ['{"format": 2}', /use a newer halfcheck/],
+    ['{"format": 3}', /use a newer halfcheck/],
     ['{"format": 1, "groups": [{"id": "a"}]}', /is damaged, or is not a baseline/],
     [JSON.stringify({ format: 1, groups: [{ ...entry, program: ['define'] }] }), /in the program of group/],
   ])('that is unreadable is refused and left alone: %#', async (text, cause) => {
@@ -102,7 +134,7 @@ describe('a baseline', () => {
   });
 
   test('lets fuzz fail only on new groups', async () => {
-    const fuzz = (out, baseline) =>
+    const fuzz = (out, baseline, ...more) =>
       halfcheckJson([
         'fuzz',
         ...fmaViaFloat,
@@ -114,10 +146,16 @@ describe('a baseline', () => {
         '--resume',
         '--baseline',
         baseline,
+        ...more,
       ]);
     const fresh = await fuzz('night', baselineOf('empty.json'));
     expect(fresh).toMatchObject({ code: 1, baseline: { new: [fresh.findings[0].id], known: [] } });
-    const known = await fuzz('night', baselineOf('night.json', { ...entry, id: 'old' }));
+    const path = file('night.json');
+    await fuzz('night', path, '--update-baseline');
+    // Another release may have given the fault another id.
+    const written = readJson(path);
+    file('night.json', JSON.stringify({ ...written, groups: [{ ...written.groups[0], id: 'old' }] }));
+    const known = await fuzz('night', path);
     expect(known).toMatchObject({ code: 0, baseline: { new: [], known: fresh.baseline.new } });
   });
 });

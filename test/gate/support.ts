@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { halfcheck, halfcheckJson } from '../support/cli.ts';
+import { projectPath } from '../support/environment.ts';
 
 /** The tests may themselves run on GitHub Actions. */
 const elsewhere = (options) => ({ ...options, env: { GITHUB_ACTIONS: '', ...options?.env } });
@@ -12,3 +13,23 @@ export const only = (...names) => ['--programs', '0', ...names.flatMap((name) =>
 
 export const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
 export const fmaViaFloat = ['--passes', 'legalize-f16:fma-via-float'];
+
+/** Workers run from the build, so tests that start them in this process import from there. */
+export const built = (path) => import(projectPath(`dist/src/${path}.js`));
+const quiet = { onWarning() {} };
+
+/** The gate on this module alone. */
+export async function gateWith(text, subject, settings = {}) {
+  const [{ parse }, { gateModules }] = await Promise.all([built('index'), built('api/gate')]);
+  return gateModules([parse(text, 'own.ll')], subject, { skipCorpus: true, programs: 0, jobs: 1, ...settings }, quiet);
+}
+
+export const isRed = ({ groups, changed, shortfalls }) =>
+  groups.some(({ status }) => status === 'new') || changed.length + shortfalls.length > 0;
+
+/** A short campaign, and the ids of the groups that its baseline does not excuse. */
+export async function fuzzWith(subject, settings) {
+  const [{ runFuzzer }, { summaryOf }] = await Promise.all([built('api/fuzz'), built('campaign/summary')]);
+  const { run, comparison } = await runFuzzer(subject, { seed: 1, programs: 300, jobs: 1, ...settings }, quiet);
+  return { fresh: summaryOf(run).findings.filter(({ id }) => !comparison.known.has(id)) };
+}

@@ -1,0 +1,87 @@
+import { fingerprint } from '../../interp/ir/fingerprint.ts';
+import type { JudgeOptions } from '../check/options.ts';
+import { openSubject } from '../subjects/open.ts';
+import { unlessRefused } from '../system/errors.ts';
+import { evidenceOf } from '../triage/evidence.ts';
+import type { Example } from '../triage/group.ts';
+import { typedInput } from '../triage/group.ts';
+import { keyFailures } from '../triage/keyed-failures.ts';
+import type { OpenedSubject } from '../triage/reduction.ts';
+import { crashSignature } from '../triage/signature.ts';
+import type { StoredProgram } from './baseline.ts';
+import { type Entry, linesOf, programIn } from './baseline.ts';
+import type { Replay } from './failure-record.ts';
+import { failuresNow, replay } from './failure-record.ts';
+
+/** A run whose groups are held against a baseline. */
+export interface BaselineContext {
+  readonly opened: OpenedSubject;
+  /** For the entries' own programs. */
+  readonly judging: JudgeOptions;
+  /** The passes that changed something in this run. */
+  readonly activePasses: readonly string[];
+  readonly onWarning: (message: string) => void;
+}
+
+/** What an entry's own program does now. With `unrecorded` it fails in its class, and format 1 does not say how. */
+export type EntryState = Replay | 'unrecorded';
+
+/** The passes that the program was reduced with, since earlier ones may hide its fault. */
+export async function subjectFor(
+  { passes, pass = '' }: Pick<Entry, 'passes' | 'pass'>,
+  { opened, activePasses }: BaselineContext,
+): Promise<OpenedSubject> {
+  if (!('passes' in opened.spec) || passes === undefined || passes === opened.spec.passes) return opened;
+  if (!activePasses.includes(pass)) return opened;
+  const spec = { ...opened.spec, passes };
+  const subject = await openSubject(spec).catch(unlessRefused);
+  return subject ? { spec, subject } : opened;
+}
+
+/** All that format 1 tells of a failure is its pass, and its class or message. */
+export function fitsEntry(
+  entry: Entry,
+  failure: Pick<Example, 'pass' | 'class' | 'reason'>,
+  { spec }: OpenedSubject,
+): boolean {
+  if (failure.pass !== entry.pass && !('command' in spec)) return false;
+  if (failure.class !== undefined) return failure.class === entry.class;
+  return (
+    entry.class === 'crash' &&
+    crashSignature(failure.reason ?? '') === crashSignature(entry.reason ?? failure.reason ?? '')
+  );
+}
+
+export async function stateOf(entry: Entry, context: BaselineContext): Promise<EntryState> {
+  const opened = await subjectFor(entry, context);
+  if (entry.failure) return replay(opened, entry, entry.failure, context.judging);
+  const failures = await failuresNow(opened.subject, entry, context.judging);
+  if (!failures?.length) return failures ? 'fixed' : 'unknown';
+  const fits = failures.some((failure) =>
+    fitsEntry(entry, failure.verdict === 'crash' ? failure : evidenceOf(failure.finding), opened),
+  );
+  return fits ? 'unrecorded' : 'unknown';
+}
+
+/** The groups that the entry's program is reduced to today. */
+export async function reducedAgain(entry: Entry, context: BaselineContext): Promise<Example[]> {
+  const { judging, onWarning } = context;
+  const opened = await subjectFor(entry, context);
+  const failures = (await failuresNow(opened.subject, entry, judging)) ?? [];
+  const keyed = await keyFailures(opened, programIn(entry), failures, {
+    link: judging.link,
+    ignore: [],
+    isNew: () => true,
+    onWarning,
+  });
+  return keyed.flatMap(({ example }) => (example && fitsEntry(entry, example, opened) ? [example] : []));
+}
+
+export const storedProgramOf = (example: Example): StoredProgram => ({
+  input: typedInput(example),
+  function: undefined,
+  program: linesOf(example.files['before.ll']),
+});
+
+export const isSameProgram = (a: StoredProgram, b: StoredProgram): boolean =>
+  fingerprint(programIn(a)) === fingerprint(programIn(b));
