@@ -17,7 +17,7 @@ import { groupsOf } from '../campaign/tally.ts';
 import { judgeOptionsOf } from '../check/options.ts';
 import type { DecidedShare } from '../check/shortfall.ts';
 import { describeTotals } from '../report/results.ts';
-import { holdsRun, readRun } from '../report/run-folder.ts';
+import { holdsRun, insistOnRunFolder, readRun } from '../report/run-folder.ts';
 import type { SubjectOptions } from '../subjects/choice.ts';
 import { subjectSpec, tripleOf } from '../subjects/choice.ts';
 import type { Subject } from '../subjects/common/subject.ts';
@@ -122,7 +122,7 @@ function runFor(args: FuzzSettings, options: CampaignOptions, subject: Subject, 
 export async function runFuzzer(choice: SubjectOptions, args: FuzzSettings, listener: Listener): Promise<FuzzOutcome> {
   const { onWarning } = listener;
   const { shard, outUnder, signal, jobs = availableParallelism() } = args;
-
+  if (args.out !== undefined) insistOnRunFolder(args.out, args.baseline);
   const stored = storedRun(args);
   if (shard && args.seed === undefined && !stored)
     throw new InputError('--shard needs --seed, so that all shards share one campaign');

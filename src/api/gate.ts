@@ -23,18 +23,19 @@ import { folderOf } from '../campaign/summary.ts';
 import { functionFilter } from '../check/chosen-functions.ts';
 import { judgeOptionsOf } from '../check/options.ts';
 import type { DecidedShare } from '../check/shortfall.ts';
+import { writeFinding } from '../report/finding-folder.ts';
 import { replayCommand } from '../report/replay.ts';
 import { describeTotals } from '../report/results.ts';
-import { writeFinding } from '../report/run-folder.ts';
 import type { SubjectOptions } from '../subjects/choice.ts';
 import { subjectSpec, tripleOf } from '../subjects/choice.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import { openSubject } from '../subjects/open.ts';
+import { insistOnOutputFolder } from '../system/outputs.ts';
 import type { BaselineSettings } from './baseline.ts';
 import { baselineFrom, noteOldFormat, saveBaseline } from './baseline.ts';
 import type { CheckSettings, Listener } from './options.ts';
 import type { UserFile } from './user-files.ts';
-import { functionsToCheck } from './user-files.ts';
+import { fileOf, functionsToCheck } from './user-files.ts';
 
 export const gateDefaults = { seed: 1, programs: 300 } as const;
 
@@ -75,6 +76,7 @@ export async function gateModules(
   const { onWarning } = listener;
   const given = subjectSpec(choice);
   const spec: SubjectSpec = given.kind === 'llc' ? { ...given, onlyUserModules: false } : given;
+  if (out !== undefined) insistOnOutputFolder('--out', out, { '--baseline': settings.baseline });
   const baseline = baselineFrom(settings, spec);
   const judging = judgeOptionsOf(settings);
   const files = await filesFor(functionsToCheck(modules, undefined, listener), settings);
@@ -119,7 +121,7 @@ export async function gateModules(
     const dir = out === undefined ? undefined : join(out, basename(folderOf(group)));
     const replay = replayCommand(group, join(dir ?? '.', 'before.ll'), process.cwd());
     const judged = { ...group, status: statusOf(entry !== undefined), note: entry?.note || undefined, dir, replay };
-    if (dir !== undefined) writeFinding(dir, judged, subject);
+    if (dir !== undefined) writeFinding(dir, judged, subject, { inputs: modules.map(fileOf), onWarning });
     return judged;
   });
   const changed = written ? [] : comparison.changed;

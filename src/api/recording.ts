@@ -11,7 +11,7 @@ const saving = { share: 0.02, leastGapMs: 250, mostGapMs: 30_000 } as const;
 
 /** Runs a campaign, and keeps its folder up to date however it ends. */
 export async function runIntoFolder(path: string, run: Run, subject: Subject, schedule: Schedule): Promise<Summary> {
-  const folder = new RunFolder(path, run);
+  const folder = new RunFolder(path, run, schedule.onWarning);
   let nextSave = 0;
   const save = (final: boolean): Summary => {
     const start = performance.now();

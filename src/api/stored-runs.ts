@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import type { Merged } from '../campaign/merge.ts';
@@ -9,11 +9,13 @@ import { findingSchema } from '../campaign/schemas.ts';
 import { folderOf } from '../campaign/summary.ts';
 import { groupsOf } from '../campaign/tally.ts';
 import { titleOf } from '../report/bug-report.ts';
-import { pageFile, reportPage } from '../report/html/page.ts';
-import { holdsRun, RunFolder, readRun } from '../report/run-folder.ts';
+import { pageFile, pageKind, reportPage } from '../report/html/page.ts';
+import { holdsRun, insistOnRunFolder, RunFolder, readRun, writeOwnPage } from '../report/run-folder.ts';
 import { SetupError } from '../system/errors.ts';
 import { findExecutable } from '../system/executables.ts';
 import { readIrText } from '../system/ir-files.ts';
+import { lockFolder } from '../system/lock.ts';
+import { insistOnOutputFolder, outputFile } from '../system/outputs.ts';
 import { readStored } from '../system/stored.ts';
 import { oneLine } from '../system/words.ts';
 import type { Example } from '../triage/group.ts';
@@ -30,22 +32,33 @@ export function mergeFolders(
   partial: boolean,
   { onWarning }: Listener,
 ): Merged {
-  if (holdsRun(out)) throw new InputError(`${out} already holds a run; give another --out`);
+  const insistOnNew = (): void => {
+    if (holdsRun(out)) throw new InputError(`${out} already holds a run; give another --out`);
+    insistOnRunFolder(out);
+  };
+  insistOnNew();
   const merged = mergeRuns(folders.map((folder) => [folder, readRun(folder)]));
   const { run, missing } = merged;
   const absent = `missing ${missing.length === 1 ? 'shard' : 'shards'} ${missing.join(', ')}`;
   if (missing.length > 0 && !partial) throw new InputError(`${absent}; --partial merges the rest`);
   if (missing.length > 0) onWarning(absent);
-  new RunFolder(out, run).save(true);
+  const unlock = lockFolder(out);
+  try {
+    // Another run may have come and gone while the shards were being read.
+    insistOnNew();
+    new RunFolder(out, run, onWarning).save(true);
+  } finally {
+    unlock();
+  }
   return merged;
 }
 
 /** Writes a run's page, and gives its path. */
-export function writePage(folder: string, path = join(folder, pageFile)): string {
-  const page = reportPage(readRun(folder), folder);
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, page);
-  return path;
+export function writePage(folder: string, out: string | undefined, { onWarning }: Listener): string {
+  const own = join(folder, pageFile);
+  if (out === undefined || resolve(out) === resolve(own)) writeOwnPage(folder, onWarning);
+  else outputFile('--out', out, pageKind).write(reportPage(readRun(folder), folder));
+  return out ?? own;
 }
 
 /** For each group's id, what each of these builds of the run's tool makes of it. */
@@ -85,10 +98,8 @@ export async function keepFinding(
   const comments = [titleOf(finding), ...(original ? [] : (finding.lines ?? []))];
   const text = `${comments.map((line) => `; ${oneLine(line)}\n`).join('')}${program}`;
   const path = join(corpus, `${basename(folderOf(finding))}${original ? '-original' : ''}.ll`);
-  const isNew = !existsSync(path);
-  if (!isNew && readFileSync(path, 'utf8') !== text)
-    throw new InputError(`${path} exists and holds something else; rename it to keep both`);
-  mkdirSync(corpus, { recursive: true });
-  if (isNew) writeFileSync(path, text, { flag: 'wx' });
+  insistOnOutputFolder('the corpus', corpus);
+  const isNew = !(statSync(path, { throwIfNoEntry: false })?.isFile() && readFileSync(path, 'utf8') === text);
+  if (isNew) outputFile('', path, { name: 'this program', recognises: (held) => held === text }).write(text);
   return { path, isNew };
 }

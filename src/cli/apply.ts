@@ -5,7 +5,7 @@ import { readIrFile } from '../system/ir-files.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { jsonOption } from './judge-options.ts';
 import { flag } from './option-values.ts';
-import { listener, print, printJson } from './output.ts';
+import { listener, print, printIr, printJson } from './output.ts';
 import { subjectFrom, subjectOptions } from './subject-options.ts';
 
 async function listPasses(plugins: readonly string[], json: boolean | undefined): Promise<number> {
@@ -36,7 +36,7 @@ export const apply: Command = command(
     if (args.file === undefined) throw new InputError('apply needs a file, or --list');
     const ir = await applyTo(await readIrFile(args.file), subjectFrom(args), listener);
     if (args.json) printJson({ ir });
-    else process.stdout.write(ir);
+    else printIr(ir);
     return exitCodes.ok;
   },
 );

@@ -1,19 +1,18 @@
-import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { appendFileSync } from 'node:fs';
 import type { InferredOptionTypes } from 'yargs';
-import { InputError } from '../../interp/base/errors.ts';
 import { gateDefaults, gateModules } from '../api/gate.ts';
-import { readModules } from '../api/user-files.ts';
+import { fileOf, readModules } from '../api/user-files.ts';
 import type { GateOutcome } from '../campaign/gate.ts';
 import { describeOutcome, newGroups } from '../report/gate.ts';
 import { annotations, stepSummary } from '../report/github.ts';
-import { junitReport } from '../report/junit.ts';
+import { junitKind, junitReport } from '../report/junit.ts';
+import { outputFile } from '../system/outputs.ts';
 import { type Command, command } from './command.ts';
 import { exitCodeOf } from './exit-code.ts';
 import { generatorOptions } from './generator-options.ts';
 import { baselineOptions, jobsOption, judgeOptions, settingsFrom } from './judge-options.ts';
 import { flag, text, texts, wholeNumber } from './option-values.ts';
-import { listener, note, print, printJson, showProgress } from './output.ts';
+import { listener, print, printJson, printWorkflowCommand, showProgress } from './output.ts';
 import { subjectFrom, subjectOptions } from './subject-options.ts';
 
 // One input cannot fit every function of the corpus.
@@ -35,12 +34,7 @@ const gateOptions = {
 
 type GateArgs = InferredOptionTypes<typeof gateOptions>;
 
-function writeText(path: string, contents: string): void {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(path, contents);
-}
-
-function report(outcome: GateOutcome, { json, junit }: GateArgs): void {
+function report(outcome: GateOutcome, { json }: GateArgs): void {
   const { GITHUB_ACTIONS, GITHUB_STEP_SUMMARY, GITHUB_WORKSPACE = '.' } = process.env;
   const isOnGitHub = GITHUB_ACTIONS === 'true';
   const groups = outcome.groups.map(({ files, size, explanation, subject, ...rest }) => ({
@@ -49,9 +43,8 @@ function report(outcome: GateOutcome, { json, junit }: GateArgs): void {
   }));
   if (json) printJson({ ...outcome, groups });
   else print(describeOutcome(outcome));
-  if (junit !== undefined) writeText(junit, junitReport(outcome));
   if (!isOnGitHub) return;
-  for (const line of annotations(outcome, GITHUB_WORKSPACE)) (json ? note : print)(line);
+  for (const line of annotations(outcome, GITHUB_WORKSPACE)) printWorkflowCommand(line, json ? 'stderr' : 'stdout');
   if (GITHUB_STEP_SUMMARY) appendFileSync(GITHUB_STEP_SUMMARY, stepSummary(outcome));
 }
 
@@ -68,11 +61,12 @@ export const gate: Command = command(
       )
       .example('$0 gate tests/ --opt opt-22 --passes instcombine --baseline known.json', 'Fail on anything else'),
   async (args) => {
-    if (args.junit !== undefined && args.baseline !== undefined && resolve(args.junit) === resolve(args.baseline))
-      throw new InputError('--junit and --baseline name the same file');
     const { baseline, seed, programs, jobs, without, out } = args;
+    const modules = await readModules(args.files ?? []);
+    const others = { 'an input': modules.map(fileOf), '--lib': args.lib, '--baseline': baseline, '--out': out };
+    const junit = args.junit === undefined ? undefined : outputFile('--junit', args.junit, junitKind, others);
     const outcome = await gateModules(
-      await readModules(args.files ?? []),
+      modules,
       subjectFrom(args),
       {
         ...(await settingsFrom({ ...args, args: undefined, inputs: undefined })),
@@ -86,6 +80,7 @@ export const gate: Command = command(
     );
     showProgress('');
     report(outcome, args);
+    junit?.write(junitReport(outcome));
     return exitCodeOf(args, newGroups(outcome).length + outcome.changed.length, outcome.shortfalls);
   },
 );

@@ -4,7 +4,7 @@ import { type Command, command, exitCodes } from './command.ts';
 import { generatorOptions } from './generator-options.ts';
 import { jsonOption } from './judge-options.ts';
 import { wholeNumber } from './option-values.ts';
-import { note, printJson } from './output.ts';
+import { note, printIr, printJson } from './output.ts';
 import { targetOption } from './subject-options.ts';
 
 export const gen: Command = command(
@@ -25,7 +25,7 @@ export const gen: Command = command(
     const ir = generateModule(seed, programs, { triple: tripleOf(args), without, llvmVersion });
     if (args.seed === undefined) note(`seed ${seed}`);
     if (args.json) printJson({ seed, programs, ir });
-    else process.stdout.write(ir);
+    else printIr(ir);
     return exitCodes.ok;
   },
 );

@@ -1,13 +1,22 @@
 import type { Listener } from '../api/options.ts';
 import { toJson } from '../system/stored.ts';
-import { printable } from '../system/words.ts';
+import { logSafe, logSafeJson, printable } from '../system/words.ts';
 
 export function print(text: string): void {
   process.stdout.write(`${printable(text)}\n`);
 }
 
 export function printJson(value: object): void {
-  process.stdout.write(toJson({ format: 1, ...value }));
+  process.stdout.write(logSafeJson(toJson({ format: 1, ...value })));
+}
+
+export function printIr(ir: string): void {
+  process.stdout.write(logSafe(ir));
+}
+
+/** The only way to give a CI runner a command. */
+export function printWorkflowCommand(command: string, stream: 'stdout' | 'stderr'): void {
+  process[stream].write(`::${printable(command.slice('::'.length))}\n`);
 }
 
 let progressShown = false;

@@ -1,28 +1,18 @@
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
 import { reduceWorst } from '../api/check.ts';
 import { readModules } from '../api/user-files.ts';
 import { titleOf } from '../report/bug-report.ts';
+import { reducedKind, signedAsReduced } from '../report/reduced-file.ts';
 import { replayCommand, subjectWords } from '../report/replay.ts';
+import { expandFolders } from '../system/ir-files.ts';
+import { outputFile } from '../system/outputs.ts';
 import { shellQuote } from '../system/shell.ts';
-import { writeAtomically } from '../system/stored.ts';
 import { plural } from '../system/words.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { judgeOptions, settingsFrom } from './judge-options.ts';
 import { text } from './option-values.ts';
-import { listener, note, print, printJson, showProgress } from './output.ts';
+import { listener, note, print, printIr, printJson, showProgress } from './output.ts';
 import { subjectFrom, subjectOptions } from './subject-options.ts';
-
-function refuseToOverwrite(file: string, out: string): void {
-  accessSync(dirname(resolve(out)), constants.W_OK);
-  if (!existsSync(out)) return;
-  const target = statSync(out);
-  if (target.isDirectory()) throw new InputError(`--out ${out} is a folder; give a file`);
-  const source = file !== '-' && existsSync(file) ? statSync(file) : undefined;
-  if (source?.ino === target.ino && source.dev === target.dev)
-    throw new InputError('--out is the input file, which reduce never overwrites');
-}
 
 export const reduce: Command = command(
   'reduce <file>',
@@ -38,14 +28,14 @@ export const reduce: Command = command(
       .example("$0 reduce kernel.ll --opt opt-22 --passes 'default<O2>' --out small.ll", 'No script to write'),
   async (args) => {
     const { file, out } = args;
-
-    if (out !== undefined) refuseToOverwrite(file, out);
     const modules = await readModules([file]);
     if (modules.length > 1) throw new InputError(`${file} holds several files; reduce takes one`);
+    const inputs = { 'the input': expandFolders([file]), '--lib': args.lib, '--inputs': args.inputs };
+    const output = out === undefined ? undefined : outputFile('--out', out, reducedKind, inputs);
     const reduced = await reduceWorst(modules[0], subjectFrom(args), await settingsFrom(args), listener);
-    const { ir } = reduced;
+    const ir = output ? signedAsReduced(reduced.ir) : reduced.ir;
     const example = { ...reduced, files: { 'before.ll': ir }, size: [] };
-    if (out !== undefined) writeAtomically(out, ir);
+    output?.write(ir);
     const replay = out === undefined ? undefined : replayCommand(example, out, process.cwd());
     const summary = [
       `${titleOf(example)} (${plural(example.instructions, 'instruction')})`,
@@ -56,10 +46,10 @@ export const reduce: Command = command(
         : `subject   ${subjectWords(example.subject, process.cwd()).map(shellQuote).join(' ')}`,
     ].join('\n  ');
     showProgress('');
-    if (args.json) printJson({ ...reduced, replay });
+    if (args.json) printJson({ ...reduced, ir, replay });
     else if (out !== undefined) print(summary);
     else {
-      process.stdout.write(ir);
+      printIr(ir);
       note(summary);
     }
     return exitCodes.ok;

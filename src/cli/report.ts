@@ -3,7 +3,7 @@ import { pageFile } from '../report/html/page.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { jsonOption } from './judge-options.ts';
 import { text } from './option-values.ts';
-import { print, printJson } from './output.ts';
+import { listener, print, printJson } from './output.ts';
 
 export const report: Command = command(
   'report <run>',
@@ -14,7 +14,7 @@ export const report: Command = command(
       .options({ out: text(`The page to write (default: ${pageFile} in the run folder)`), ...jsonOption })
       .example('$0 report night --out public/index.html', 'A page to publish'),
   async (args) => {
-    const path = writePage(args.run, args.out);
+    const path = writePage(args.run, args.out, listener);
     if (args.json) printJson({ report: path });
     else print(path);
     return exitCodes.ok;

@@ -1,5 +1,6 @@
 import { toXml } from 'xast-util-to-xml';
 import type { GateOutcome, GateResult } from '../campaign/gate.ts';
+import type { OutputKind } from '../system/outputs.ts';
 import { oneLine } from '../system/words.ts';
 import { changedTitle, groupDetails, groupTitle } from './gate.ts';
 
@@ -17,7 +18,9 @@ function element(name: string, attributes: Record<string, string | number>, cont
     name,
     attributes: Object.fromEntries(Object.entries(attributes).map(([key, value]) => [key, oneLine(`${value}`)])),
     children:
-      typeof content === 'string' ? [{ type: 'text', value: content }] : content.flatMap((child) => [newline, child]),
+      typeof content === 'string'
+        ? [{ type: 'text', value: content.split('\n').map(oneLine).join('\n') }]
+        : content.flatMap((child) => [newline, child]),
   };
 }
 
@@ -64,5 +67,12 @@ export function junitReport(outcome: GateOutcome): string {
     { name: `halfcheck gate: ${subject}`, ...countsOf([...suites.values()].flat()) },
     [...suites].map(([name, cases]) => element('testsuite', { name, ...countsOf(cases) }, cases)),
   );
-  return `<?xml version="1.0" encoding="UTF-8"?>\n${toXml(root, { closeEmptyElements: true })}\n`;
+  // The library leaves `>` as it is, which XML forbids after `]]`.
+  const xml = toXml(root, { closeEmptyElements: true }).replaceAll(']]>', ']]&gt;');
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${xml}\n`;
 }
+
+export const junitKind: OutputKind = {
+  name: "a JUnit report of halfcheck's",
+  recognises: (text) => /^<\?xml [^>]*>\s*<testsuites name="halfcheck gate: /.test(text),
+};

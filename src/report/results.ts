@@ -1,5 +1,5 @@
 import { type Totals, verdicts } from '../check/verdict.ts';
-import { plural } from '../system/words.ts';
+import { oneLine, plural } from '../system/words.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
 
 export function describeTotals(totals: Totals, noun: string): string {
@@ -16,8 +16,9 @@ export function headline({ verdict, class: kind, pass }: Pick<FunctionResult, 'v
 
 export function describeResult(result: FunctionResult): string {
   const { file, verdict, inputs, skipped, reason, lines } = result;
-  const place = `${file}: @${result.function}`;
-  if (lines) return [`${place}: mismatch, ${headline(result)}`, ...lines.map((line) => `  ${line}`)].join('\n');
+  const place = oneLine(`${file}: @${result.function}`);
+  if (lines)
+    return [`${place}: mismatch, ${headline(result)}`, ...lines.map((line) => `  ${line}`)].map(oneLine).join('\n');
   const tried = verdict === 'proved' || verdict === 'passed' ? ` on ${plural(inputs, 'input')}` : '';
   const left = skipped && tried ? `; ${skipped.toLocaleString('en-US')} more were left unjudged at a limit` : '';
   return `${place}: ${headline(result)}${tried}${left}${reason ? `: ${reason}` : ''}`;

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
 import { spell } from '../../interp/reference/shown-values.ts';
@@ -7,13 +7,22 @@ import type { Run } from '../campaign/run.ts';
 import { runSchema, summarySchema } from '../campaign/schemas.ts';
 import { folderOf, type Summary, summaryOf } from '../campaign/summary.ts';
 import { type Group, groupsOf } from '../campaign/tally.ts';
-import { bugReport } from '../report/bug-report.ts';
 import { toCsv } from '../report/csv.ts';
-import { pageFile, reportPage } from '../report/html/page.ts';
+import { pageFile, pageKind, reportPage } from '../report/html/page.ts';
 import { replayCommand } from '../report/replay.ts';
-import type { SubjectIdentity } from '../subjects/common/subject.ts';
-import { readStored, toJson, writeAtomically } from '../system/stored.ts';
-import type { Example } from '../triage/group.ts';
+import { lockFile } from '../system/lock.ts';
+import {
+  type FolderSettings,
+  insistOnDistinct,
+  insistOnOutputFolder,
+  OutputFolder,
+  recordFile,
+} from '../system/outputs.ts';
+import { holdsPartOf, readStored, toJson, writeAtomically } from '../system/stored.ts';
+import { classes } from '../triage/cause.ts';
+import { isMadeFrom, writeFinding } from './finding-folder.ts';
+
+type Warn = (message: string) => void;
 
 /** The whole run. Every other file of the folder is made from it. */
 const runFile = 'run.json';
@@ -54,23 +63,38 @@ function findingsCsv({ findings }: Summary): string {
   return toCsv(rows, 'id count verdict pass class operation instructions args expected actual reason dir'.split(' '));
 }
 
-/** Writes a finding's folder. The keys of `finding` go into `finding.json`. */
-export function writeFinding(
-  folder: string,
-  finding: Example & { readonly replay: string },
-  subject: SubjectIdentity,
-): void {
-  const { files, size, ...rest } = finding;
-  const all = {
-    ...files,
-    'report.md': bugReport(finding, subject, finding.replay),
-    'finding.json': toJson({ format: 1, ...rest }),
+const madeFiles = ['summary.json', 'findings.csv', pageFile];
+
+/** Refuses a folder that a run cannot be written into. `baseline` is another file that the command may write. */
+export function insistOnRunFolder(folder: string, baseline?: string): void {
+  insistOnOutputFolder('--out', folder, { '--baseline': baseline });
+  const own = [runFile, recordFile, lockFile, 'findings', 'lost', ...madeFiles].map((name) => join(folder, name));
+  if (baseline !== undefined) insistOnDistinct('--baseline', baseline, { 'a part of the run folder': own });
+  if (holdsRun(folder)) return;
+  const [taken] = new OutputFolder(folder, { onWarning: () => {} }).foreign([recordFile, ...madeFiles]);
+  if (taken)
+    throw new InputError(`${join(folder, taken)} exists and is not a run's; move it away, or give another --out`);
+}
+
+/** The top of a run folder. Where it has no record, its files are held against `stored`, the run that they were made from. */
+function topOf(path: string, stored: Run | undefined, onWarning: Warn): OutputFolder {
+  const wrote = (name: string, text: string): boolean | 'perhaps' => {
+    if (!stored) return false;
+    if (name === 'summary.json') return holdsPartOf(text, summaryOf(stored));
+    if (name === 'findings.csv') return text === findingsCsv(summaryOf(stored));
+    // Each release draws its own page, so an edit inside an earlier one's cannot be seen.
+    return name === pageFile && pageKind.recognises(text) && (text === reportPage(stored, path) || 'perhaps');
   };
-  mkdirSync(folder, { recursive: true });
-  for (const [name, text] of Object.entries(all)) writeAtomically(join(folder, name), text);
-  // The group's earlier example may have had a file that this one lacks.
-  for (const name of readdirSync(folder).filter((name) => /^(?:after|alive2)\./.test(name) && !(name in all)))
-    rmSync(join(folder, name));
+  return new OutputFolder(path, { wrote, onWarning });
+}
+
+/** Writes a stored run's page into its folder, and nothing else. */
+export function writeOwnPage(folder: string, onWarning: Warn): void {
+  const run = readRun(folder);
+  const top = topOf(folder, run, onWarning);
+  if (top.foreign([pageFile]).length > 0)
+    throw new InputError(`${join(folder, pageFile)} is not as halfcheck wrote it; move it away, or give another --out`);
+  top.update({ [pageFile]: reportPage(run, folder) });
 }
 
 /** Writes a run as it grows. */
@@ -79,15 +103,20 @@ export class RunFolder {
   private readonly run: Run;
   /** What each finding's folder was last written from. */
   private readonly written = new Map<string, Pick<Group, 'files' | 'count'>>();
+  /** The run as the folder held it at first. */
+  private readonly stored: Run | undefined;
+  private readonly onWarning: Warn;
 
-  constructor(path: string, run: Run) {
+  constructor(path: string, run: Run, onWarning: Warn) {
     this.path = path;
     this.run = run;
+    this.stored = holdsRun(path) ? readRun(path) : undefined;
+    this.onWarning = onWarning;
   }
 
   /** With `final`, the counts in the findings' own files are brought up to date too, and the page is written. */
   save(final: boolean): Summary {
-    const { run, path } = this;
+    const { run, path, stored, onWarning } = this;
     mkdirSync(path, { recursive: true });
     const mapsAsLists = (_: string, value: unknown): unknown => (value instanceof Map ? [...value] : value);
     writeAtomically(join(path, runFile), `${JSON.stringify({ format: 1, ...run }, mapsAsLists)}\n`);
@@ -96,15 +125,17 @@ export class RunFolder {
       const last = this.written.get(group.id);
       if (last?.files !== group.files || (final && last.count !== group.count)) this.saveFinding(group);
     }
-    for (const { program, text, reason } of run.tally.lost) {
-      const file = join(path, 'lost', `program-${program}.ll`);
-      mkdirSync(join(path, 'lost'), { recursive: true });
-      if (!existsSync(file)) writeAtomically(file, `${reason.replace(/^/gm, '; ')}\n${text}`);
-    }
+    const lost = run.tally.lost.map(({ program, text, reason }) => [
+      `program-${program}.ll`,
+      `${reason.replace(/^/gm, '; ')}\n${text}`,
+    ]);
+    if (lost.length > 0) new OutputFolder(join(path, 'lost'), { onWarning }).update(Object.fromEntries(lost));
     const summary = summaryOf(run);
-    writeAtomically(join(path, 'findings.csv'), findingsCsv(summary));
-    writeAtomically(join(path, 'summary.json'), toJson(summary));
-    if (final) writeAtomically(join(path, pageFile), reportPage(run, path));
+    topOf(path, stored, onWarning).update({
+      'findings.csv': findingsCsv(summary),
+      'summary.json': toJson(summary),
+      ...(final && { [pageFile]: reportPage(run, path) }),
+    });
     return summary;
   }
 
@@ -112,15 +143,22 @@ export class RunFolder {
     const { seconds, forms, ...rest } = group;
     const dir = folderOf(group);
     const folder = resolve(this.path, dir);
-    mkdirSync(folder, { recursive: true });
-    // A smaller example of the group may have another class, and so another folder.
-    const namesakes = readdirSync(join(this.path, 'findings')).filter(
-      (name) => name.endsWith(`-${group.id}`) && `findings/${name}` !== dir,
-    );
-    for (const name of namesakes) rmSync(join(this.path, 'findings', name), { recursive: true });
     const replay = replayCommand(group, join(folder, 'before.ll'), this.run.directory);
     const finding = { ...rest, dir, replay };
-    writeFinding(folder, finding, this.run.subject);
+    writeFinding(folder, finding, this.run.subject, this.settingsFor(group, folder));
+    // A smaller example of the group may have another class, and so another folder.
+    for (const kind of [...classes, undefined]) {
+      const earlier = resolve(this.path, folderOf({ ...group, class: kind }));
+      if (earlier === folder || !existsSync(earlier)) continue;
+      if (!new OutputFolder(earlier, this.settingsFor(group, earlier)).remove())
+        this.onWarning(`${earlier} holds your files or edits, so it is left as it is; its group is now in ${dir}`);
+    }
     this.written.set(group.id, group);
+  }
+
+  private settingsFor({ id }: Group, folder: string): FolderSettings {
+    const { stored, onWarning } = this;
+    const example = stored?.tally.groups.get(id)?.example;
+    return { wrote: example && ((name, text) => isMadeFrom(example, stored.subject, folder, name, text)), onWarning };
   }
 }

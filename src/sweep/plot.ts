@@ -1,5 +1,6 @@
 import { toNumber } from '../../interp/float/arithmetic.ts';
 import { llvmName } from '../../interp/ir/operations.ts';
+import type { OutputKind } from '../system/outputs.ts';
 import { inputBits, operandTypes, type SweepRow } from './rows.ts';
 import { bandCount, bandSize } from './slices.ts';
 import type { SweptRow } from './sweep.ts';
@@ -93,6 +94,13 @@ function legend(): string[] {
   return [label(16, top - 8, 'Share of the inputs in a cell that differ'), ...keys];
 }
 
+const title = '<title>Where the results differ, by the magnitudes of the two operands</title>';
+
+export const plotKind: OutputKind = {
+  name: "a plot of halfcheck's",
+  recognises: (text) => text.startsWith('<svg ') && text.split(/\r?\n/, 2)[1] === title,
+};
+
 /** A map of the operands' plane for each plottable row that differs; if none does, for the first. */
 export function plotDifferences(rows: readonly SweptRow[]): string {
   const planes = rows.filter(({ row }) => isPlottable(row));
@@ -101,7 +109,7 @@ export function plotDifferences(rows: readonly SweptRow[]): string {
   const width = shown.length * panelWidth;
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${panelHeight}" viewBox="0 0 ${width} ${panelHeight}" role="img">`,
-    '<title>Where the results differ, by the magnitudes of the two operands</title>',
+    title,
     `<style>${style}</style>`,
     '<rect class="paper" width="100%" height="100%"/>',
     ...shown.flatMap(panel),

@@ -4,6 +4,7 @@ import type { NumberType } from '../../interp/ir/types.ts';
 import { asHex, type Shown, spell } from '../../interp/reference/shown-values.ts';
 import type { LaneResult } from '../../interp/semantics/lane-semantics.ts';
 import { toCsv } from '../report/csv.ts';
+import type { OutputKind } from '../system/outputs.ts';
 import { plural } from '../system/words.ts';
 import { definitionOf, orderingCodes } from './definition.ts';
 import { operandTypes, resultTypes, type SweepRow } from './rows.ts';
@@ -63,10 +64,17 @@ export function tableRow({ row, slices }: SweptRow): TableRow {
 const describeExample = (example: DifferingInput | null): string =>
   example ? `${example.args.join(' ')} gives ${spell(example.actual)} instead of ${spell(example.expected)}` : '';
 
+const columns = ['op', 'type', 'other', 'rounding', 'through', 'tried', 'exhaustive', 'differing', 'example'];
+
+export const tableKind: OutputKind = {
+  name: "a table of halfcheck's sweep",
+  recognises: (text) => text.split(/\r?\n/, 1)[0] === columns.join(),
+};
+
 export function tableAsCsv(rows: readonly TableRow[]): string {
   return toCsv(
     rows.map((row) => ({ ...row, example: describeExample(row.example) })),
-    ['op', 'type', 'other', 'rounding', 'through', 'tried', 'exhaustive', 'differing', 'example'],
+    columns,
   );
 }
 

@@ -1,8 +1,8 @@
-import { lstatSync, readFileSync, readlinkSync, realpathSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, resolve } from 'node:path';
 import * as v from 'valibot';
 import { InputError } from '../../interp/base/errors.ts';
+import { followLinks } from './paths.ts';
 import { decodeText, describeSystemError } from './text.ts';
 
 // Loaded on first use, to keep the start quick.
@@ -10,10 +10,20 @@ const require = createRequire(import.meta.url);
 
 export const toJson = (value: unknown): string => `${JSON.stringify(value, undefined, 2)}\n`;
 
-/** The library follows a link only if its target exists. */
-function followDanglingLink(path: string): string {
-  const dangles = !statSync(path, { throwIfNoEntry: false }) && lstatSync(path, { throwIfNoEntry: false });
-  return dangles ? followDanglingLink(resolve(realpathSync(dirname(path)), readlinkSync(path))) : path;
+function isPartOf(part: unknown, whole: unknown): boolean {
+  if (typeof part !== 'object' || typeof whole !== 'object' || !part || !whole) return part === whole;
+  if (Array.isArray(part) && part.length !== (whole as unknown[]).length) return false;
+  return Object.entries(part).every(([key, value]) => isPartOf(value, (whole as Record<string, unknown>)[key]));
+}
+
+/** Whether the text is `toJson(value)`, but for the order of keys and for those that a later release has added. */
+export function holdsPartOf(text: string, value: object): boolean {
+  try {
+    const stored = JSON.parse(text);
+    return stored.format !== undefined && text === toJson(stored) && isPartOf(stored, value);
+  } catch {
+    return false;
+  }
 }
 
 /** Whatever happens, the file holds either all of its old contents or all of the new. A symlink stays one. */
@@ -21,7 +31,7 @@ export function writeAtomically(path: string, contents: string | Uint8Array): vo
   const writeFileAtomic: typeof import('write-file-atomic') = require('write-file-atomic');
   try {
     // The library's own write takes no notice when a disk that fills up cuts it short.
-    writeFileAtomic.sync(followDanglingLink(path), '', { tmpfileCreated: (draft) => writeFileSync(draft, contents) });
+    writeFileAtomic.sync(followLinks(path), '', { tmpfileCreated: (draft) => writeFileSync(draft, contents) });
   } catch (error) {
     throw Object.assign(error as Error, { path });
   }

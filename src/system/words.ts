@@ -1,5 +1,18 @@
-/** Names and messages come from users' files, which must not steer the terminal. */
-export const printable = (text: string): string => text.replace(/[^\P{Cc}\n]/gu, '?');
+const asBytes = (character: string): string =>
+  [...Buffer.from(character)].map((byte) => `\\${byte.toString(16).toUpperCase().padStart(2, '0')}`).join('');
+
+/** A CI runner obeys `::` at the start of a line of its log, after any blanks, and `##[` or `##vso[` anywhere. */
+const logCommand = /:(?=:)(?<=^(?:[^\S\n]|\x85)*:)|\[(?<=##(?:vso)?\[)/gm;
+
+/** Text that gives a CI runner no command. It is escaped as in an LLVM string, so IR keeps its meaning. */
+export const logSafe = (text: string): string => text.replace(logCommand, asBytes);
+
+/** The same for JSON, which keeps its value. */
+export const logSafeJson = (json: string): string =>
+  json.replace(logCommand, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
+
+/** Names and messages come from users' files, which must steer neither the terminal nor a CI runner. */
+export const printable = (text: string): string => logSafe(text.replace(/[^\P{Cc}\n]/gu, '?'));
 
 export const plural = (count: number, noun: string): string =>
   `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
@@ -9,6 +22,4 @@ export const plural = (count: number, noun: string): string =>
  * of `##[`, which GitHub obeys anywhere in a log.
  */
 export const oneLine = (text: string): string =>
-  text.replace(/[\p{Cc}\p{Cs}\u2028\u2029\ufffe\uffff]|(?<=##)\[/gu, (character) =>
-    [...Buffer.from(character)].map((byte) => `\\${byte.toString(16).toUpperCase().padStart(2, '0')}`).join(''),
-  );
+  text.replace(/[\p{Cc}\p{Cs}\u2028\u2029\ufffe\uffff]|(?<=##)\[/gu, asBytes);

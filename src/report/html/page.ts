@@ -4,6 +4,7 @@ import type { Run } from '../../campaign/run.ts';
 import { shortfallsOfRun } from '../../campaign/shortfall.ts';
 import { folderOf } from '../../campaign/summary.ts';
 import { type Group, groupsOf } from '../../campaign/tally.ts';
+import type { OutputKind } from '../../system/outputs.ts';
 import { replayCommand } from '../replay.ts';
 import { findings } from './groups.ts';
 import { html, ownCode } from './markup.ts';
@@ -14,6 +15,13 @@ import { timeline } from './timeline.ts';
 
 /** The page's name in a run folder. */
 export const pageFile = 'report.html';
+
+export const pageKind: OutputKind = {
+  name: "a page of halfcheck's",
+  recognises: (text) =>
+    /^<!doctype html>\n(?:.*\n){3,8}<title>[^<]* · halfcheck<\/title>\n/.test(text) &&
+    text.endsWith('</body>\n</html>\n'),
+};
 
 /** The browser fetches nothing, and runs no script but ours. */
 const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-${createHash('sha256').update(script).digest('base64')}'`;

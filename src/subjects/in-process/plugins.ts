@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { format } from 'node:util';
 import { createContext, Script } from 'node:vm';
 import { InputError } from '../../../interp/base/errors.ts';
 import type { Module } from '../../../interp/ir/module.ts';
@@ -10,6 +11,7 @@ import { builtInPasses } from '../../passes/catalogue.ts';
 import type { Pass } from '../../passes/pass.ts';
 import * as toolkit from '../../passes/toolkit.ts';
 import { beginCall } from '../../system/activity.ts';
+import { logSafe } from '../../system/words.ts';
 
 /** A pass failed in a way that the message describes in full. */
 export class PassFailure extends Error {}
@@ -27,13 +29,14 @@ const context = createContext({});
 
 /** Only a script that `vm` started can be interrupted, so the pass is called from one. */
 function withTimeLimit<T>(work: () => T, timeout: number): T {
-  const { log, info } = console;
-  // Standard output is for results.
-  Object.assign(console, { log: console.error, info: console.error });
+  const { log, info, debug, warn, error } = console;
+  // Standard output is for results, and what a pass prints may hold names from the program.
+  const note = (...values: unknown[]): void => error('%s', logSafe(format(...values)));
+  Object.assign(console, { log: note, info: note, debug: note, warn: note, error: note });
   try {
     return caller.runInContext(Object.assign(context, { work }), { timeout: Math.ceil(timeout) });
   } finally {
-    Object.assign(console, { log, info });
+    Object.assign(console, { log, info, debug, warn, error });
   }
 }
 
