@@ -17,6 +17,7 @@ import {
   insistOnOutputFolder,
   OutputFolder,
   recordFile,
+  writeIfAbsent,
 } from '../system/outputs.ts';
 import { holdsPartOf, readStored, toJson, writeAtomically } from '../system/stored.ts';
 import { classes } from '../triage/cause.ts';
@@ -125,11 +126,8 @@ export class RunFolder {
       const last = this.written.get(group.id);
       if (last?.files !== group.files || (final && last.count !== group.count)) this.saveFinding(group);
     }
-    const lost = run.tally.lost.map(({ program, text, reason }) => [
-      `program-${program}.ll`,
-      `${reason.replace(/^/gm, '; ')}\n${text}`,
-    ]);
-    if (lost.length > 0) new OutputFolder(join(path, 'lost'), { onWarning }).update(Object.fromEntries(lost));
+    for (const { program, text, reason } of run.tally.lost)
+      writeIfAbsent(join(path, 'lost', `program-${program}.ll`), `${reason.replace(/^/gm, '; ')}\n${text}`);
     const summary = summaryOf(run);
     topOf(path, stored, onWarning).update({
       'findings.csv': findingsCsv(summary),

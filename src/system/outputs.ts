@@ -1,5 +1,5 @@
 // halfcheck replaces or deletes only what it wrote and no one has changed, or an earlier output of the kind that the
-// option names. Every file that a user asks for is written through `outputFile` or `OutputFolder`, which hold to that.
+// option names. Every file that a user asks for is written through this module, which holds to that.
 
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
@@ -65,7 +65,7 @@ function writerFor(target: string, path: string, kind: OutputKind, others: Other
   const isEarlier = ({ size }: fs.Stats): boolean =>
     size === 0 || (size < tooLargeBytes && kind.recognises(fs.readFileSync(path, 'utf8')));
   if (stats && !(stats.isFile() && isEarlier(stats)))
-    throw new InputError(`${target} exists and is not ${kind.name}; move it away, or give another name`);
+    throw new InputError(`${target} holds something else, not ${kind.name}; move it away, or give another name`);
   const folder = dirname(followLinks(path));
   insistOnWritableFolder(folder);
   return (text) => {
@@ -94,6 +94,13 @@ export function insistOnOutputFolder(option: string, path: string, others: Other
   });
   for (const [role, paths = []] of Object.entries(others))
     for (const other of [paths].flat()) insistOnDistinct(role, other, { [`${option} ${path}`]: path });
+}
+
+/** For a file whose contents never change: whatever has its name stays. */
+export function writeIfAbsent(path: string, text: string): void {
+  if (fs.lstatSync(path, { throwIfNoEntry: false })) return;
+  fs.mkdirSync(dirname(path), { recursive: true });
+  writeAtomically(path, text);
 }
 
 /** In each output folder: the digests of what halfcheck wrote there. */
@@ -221,5 +228,6 @@ export class OutputFolder {
     for (let count = 2; fs.lstatSync(join(this.path, copy), { throwIfNoEntry: false }); count++)
       copy = marked(name, `old${count}`);
     writeAtomically(join(this.path, copy), fs.readFileSync(join(this.path, name)));
+    this.settings.onWarning(`${join(this.path, name)} is made anew; in case you edited it, the earlier one is ${copy}`);
   }
 }
