@@ -1,5 +1,5 @@
 import { type Instruction, isOperation } from '../../interp/ir/instructions.ts';
-import { type IrFunction, instructionsOf } from '../../interp/ir/module.ts';
+import { type IrFunction, instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { spellTyped, spellValue } from '../../interp/ir/print-value.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { elementOf, i1 } from '../../interp/ir/types.ts';
@@ -13,6 +13,8 @@ export interface Edit {
   readonly made: Instruction;
   /** Such as `fadd to fsub`, `fcmp olt to fcmp ogt`, `fmul gains ninf` or `fsub takes operands 1 0`. */
   readonly changes: readonly string[];
+  /** Passes turn `x - c` into `x + -c`, so a fault that confuses the two operations may look like a negated constant. */
+  readonly negatesAddend: boolean;
 }
 
 /** Where a finding's two programs first part. */
@@ -40,32 +42,25 @@ const isNegation = (a: Value, b: Value): boolean =>
   a.type.kind === 'float' &&
   (a.bits ^ b.bits) === 1n << BigInt(a.type.widthBits - 1);
 
-/** Passes turn `x - c` into `x + -c` and back, so a fault in either operation may look like a negated constant. */
-export const negates = (change: string): boolean => change.includes(' negates ');
-
-function changedLanes(old: Instruction, from: Value, to: Value): string[] {
+function changedLanes(from: Value, to: Value): [Value, Value][] {
   const lanes = constantLanes(to);
-  return constantLanes(from).flatMap((lane, at) => {
-    const now = lanes[at] ?? to;
-    if (isSameValue(lane, now)) return [];
-    return isNegation(lane, now)
-      ? `${old.op} negates ${spellTyped(lane)}`
-      : `${spellTyped(lane)} to ${spellValue(now)}`;
-  });
+  return constantLanes(from)
+    .map((lane, at): [Value, Value] => [lane, lanes[at] ?? to])
+    .filter(([lane, now]) => !isSameValue(lane, now));
 }
 
 /** Undefined if `made` computes from other values than `old`. A flag that is dropped does no harm, and is not listed. */
 function editBetween(old: Instruction, made: Instruction, isLive: (value: Value) => boolean): Edit | undefined {
   if (old.type.text !== made.type.text || old.operands.length !== made.operands.length) return undefined;
   const [from, to] = [opcodeOf(old), opcodeOf(made)];
-  const constants: string[] = [];
+  const constants: [Value, Value][] = [];
   const sources: (number | string)[] = [];
   for (const [at, operand] of made.operands.entries()) {
     const former = old.operands[at];
     const source = isSameValue(former, operand) ? at : old.operands.findIndex((one) => isSameValue(one, operand));
     if (operand.kind !== 'local' && former.kind !== 'local' && former.type.text === operand.type.text) {
       const isMoved = source >= 0 && !isSameValue(made.operands[source], operand);
-      if (!isMoved) constants.push(...changedLanes(old, former, operand));
+      if (!isMoved) constants.push(...changedLanes(former, operand));
       sources.push(isMoved ? source : at);
     } else if (source >= 0) sources.push(source);
     else if (operand.kind !== 'local' && isLive(former)) sources.push(spellValue(constantLanes(operand)[0] ?? operand));
@@ -73,11 +68,12 @@ function editBetween(old: Instruction, made: Instruction, isLive: (value: Value)
   }
   const changes = [
     // With another operation, as in `x / c` to `x * (1 / c)`, the new constant follows from the old one.
-    ...(from === to ? constants : [`${from} to ${to}`]),
+    ...(from === to ? constants.map(([was, now]) => `${spellTyped(was)} to ${spellValue(now)}`) : [`${from} to ${to}`]),
     ...made.flags.filter((flag) => !old.flags.includes(flag)).map((flag) => `${from} gains ${flag}`),
     ...(sources.every((source, at) => source === at) ? [] : [`${from} takes operands ${sources.join(' ')}`]),
   ];
-  return { old, made, changes };
+  const isSum = from === to && (from === 'fadd' || from === 'fsub');
+  return { old, made, changes, negatesAddend: isSum && constants.some(([was, now]) => isNegation(was, now)) };
 }
 
 function isLiveIn(fn: IrFunction): (value: Value) => boolean {
@@ -129,7 +125,11 @@ function findParting(finding: Finding): Parting {
     removed: rewrittenBehind(before, after, divergence.before),
     added: rewrittenBehind(after, before, divergence.after),
   };
-  const [[old], [made]] = [rewrite.removed, rewrite.added];
+  // A wrong constant has no instruction of its own but the one that returns or stores it.
+  const instructionFor = ({ fn }: Program, value: Value, [root]: readonly Instruction[]): Instruction | undefined =>
+    divergence.before.kind === 'local' ? root : instructionsOf(fn).find(({ operands }) => operands.includes(value));
+  const old = instructionFor(before.program, divergence.before, rewrite.removed);
+  const made = instructionFor(after.program, divergence.after, rewrite.added);
   const edit = old && made && editBetween(old, made, isLiveIn(after.program.fn));
   if (edit?.changes.length && !isCompensated(edit, before.program.fn, after.program.fn))
     return { site: old, rewrite, edits: [edit] };

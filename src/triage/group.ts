@@ -12,7 +12,15 @@ import { type Evidence, evidenceOf } from './evidence.ts';
 import { type Explanation, explain } from './explanation.ts';
 import type { Failure } from './failure.ts';
 import type { Reduction } from './reduction.ts';
-import { crashSignature, describeOperation, rewriteKey, rewriteSignature, shortHash, suspectsIn } from './signature.ts';
+import {
+  crashKey,
+  crashOutline,
+  describeOperation,
+  rewriteKey,
+  rewriteSignature,
+  shortHash,
+  suspectsIn,
+} from './signature.ts';
 
 /** A reduced program that shows a fault. All of it is plain data, so that it can cross threads and be stored. */
 export interface Example extends Partial<Evidence> {
@@ -40,7 +48,7 @@ const keys = new WeakMap<Failure, string>();
 
 /** Failures with the same key have the same cause, so only the first needs reducing. */
 export function keyOf(failure: Failure): string {
-  if (failure.verdict === 'crash') return shortHash([failure.pass, crashSignature(failure.reason)]);
+  if (failure.verdict === 'crash') return shortHash([failure.pass, ...crashKey(failure.reason, failure.program)]);
   const key = keys.get(failure) ?? rewriteKey(failure.finding, causeOf(failure.finding));
   keys.set(failure, key);
   return key;
@@ -100,7 +108,10 @@ export async function exampleOf(reduction: Reduction, original: Program): Promis
       'original.ll': programText(original),
     },
   };
-  if (failure.verdict === 'crash') return { id: keyOf(failure), ...common, reason: failure.reason };
+  if (failure.verdict === 'crash') {
+    const { reason } = failure;
+    return { id: shortHash([pass, ...crashOutline(reason, program)]), ...common, reason };
+  }
   const { finding } = failure;
   const cause = causeOf(finding);
   const suspects = cause.sites.length > 0 ? cause.sites : suspectsIn(finding);

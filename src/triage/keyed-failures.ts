@@ -2,6 +2,7 @@ import type { Program } from '../../interp/ir/module.ts';
 import type { JudgeOptions } from '../check/options.ts';
 import { SetupError } from '../system/errors.ts';
 import { causeOf, type MismatchClass } from './cause.ts';
+import { crashingPart } from './crashing-part.ts';
 import type { Failure } from './failure.ts';
 import { formOf } from './forms.ts';
 import { type Example, exampleOf, keyOf } from './group.ts';
@@ -34,8 +35,9 @@ export async function keyFailures(
   options: KeyingOptions,
 ): Promise<KeyedFailure[]> {
   const keyed: KeyedFailure[] = [];
-  for (const failure of failures) {
-    if (isIgnored(failure, options.ignore)) continue;
+  for (const whole of failures) {
+    if (isIgnored(whole, options.ignore)) continue;
+    const failure = await crashingPart(opened.subject, whole, options.link);
     const key = keyOf(failure);
     const form = formOf(failure);
     if (!options.isNew(key)) {

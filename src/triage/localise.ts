@@ -1,8 +1,7 @@
-import { alone } from '../../fuzz/reduce/candidates.ts';
 import { withSymbols } from '../../fuzz/reduce/canonical.ts';
-import { windowsAt } from '../../fuzz/reduce/large-cuts.ts';
-import { instructionsOf, type Program, withFunctions } from '../../interp/ir/module.ts';
+import type { Program } from '../../interp/ir/module.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
+import { constantLanes } from '../../interp/ir/values.ts';
 import { quick } from '../../interp/refinement/effort.ts';
 import { severityOf } from '../../interp/refinement/symptom.ts';
 import { inputShape } from '../../interp/signature/shape.ts';
@@ -15,9 +14,9 @@ import { splitOnFailure } from '../system/split-batch.ts';
 import { carriedFrom } from './carried-input.ts';
 import { causeOf } from './cause.ts';
 import { type Failure, failuresIn } from './failure.ts';
+import { windowsIn } from './windows.ts';
 
-const depths = [1, 2, 3];
-const mostWindows = 48;
+const mostWindows = 64;
 
 interface Window {
   readonly whole: Failure;
@@ -32,17 +31,19 @@ const severity = (failure: Failure): number =>
 function windowsOf(whole: Failure, owner: number): Window[] {
   if (whole.verdict === 'crash' || causeOf(whole.finding).sites.length > 0) return [];
   const { finding } = whole;
-  const { module, fn } = finding.before;
   const { suggest } = carriedFrom(finding);
-  const names = instructionsOf(fn).map(({ name }) => name);
-  return [...windowsAt(fn, names, depths)]
-    .sort((a, b) => instructionsOf(a).length - instructionsOf(b).length)
+  return windowsIn(finding.before)
     .slice(0, mostWindows)
-    .map((part, at) => {
-      const own = alone({ module: withFunctions(module, [part]), fn: part });
+    .map(({ program: own, freed }, at) => {
       const program = withSymbols(own, (kind, index) => `${kind[0]}${owner}.${at}.${index}`);
       const shape = inputShape(program);
-      return { whole, program, inputs: listedInputs(shape, [suggest(program, shape)]) };
+      const input = suggest(program, shape).map((value, slot) => {
+        const { owner: position, index } = shape.slots[slot];
+        const constant = typeof position === 'number' && freed.get(program.fn.parameters[position].name);
+        const lane = constant ? constantLanes(constant)[index] : undefined;
+        return lane?.kind === 'bits' ? lane.bits : value;
+      });
+      return { whole, program, inputs: listedInputs(shape, [input]) };
     });
 }
 

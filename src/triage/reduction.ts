@@ -2,7 +2,7 @@ import { alone } from '../../fuzz/reduce/candidates.ts';
 import { canonical } from '../../fuzz/reduce/canonical.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import { type Effort, quick } from '../../interp/refinement/effort.ts';
-import { symptomOf } from '../../interp/refinement/symptom.ts';
+import { severityOf, symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import { inputShape } from '../../interp/signature/shape.ts';
 import { listedInputs } from '../check/input-source.ts';
@@ -12,9 +12,11 @@ import { openSubject, type SubjectSpec } from '../subjects/open.ts';
 import { unlessRefused } from '../system/errors.ts';
 import { carriedFrom } from './carried-input.ts';
 import { causeOf } from './cause.ts';
+import { partingOf } from './edits.ts';
 import { type Failure, failuresOf } from './failure.ts';
 import { shorterPipelines } from './pipelines.ts';
 import { type SameFailure, shrink } from './reducer.ts';
+import { keepsFault } from './same-fault.ts';
 import { crashSignature } from './signature.ts';
 
 /** A subject, and what names it. */
@@ -38,18 +40,21 @@ export interface ReductionOptions {
 }
 
 function sameAs(start: Failure, keep: ReductionOptions['keep']): SameFailure {
-  if (start.verdict === 'crash') {
-    const signature = crashSignature(start.reason);
-    return (failure) =>
-      failure.verdict === 'crash' && failure.pass === start.pass && crashSignature(failure.reason) === signature;
-  }
-  let symptom = symptomOf(start.finding.mismatch);
-  const kind = keep === 'class' ? causeOf(start.finding).class : undefined;
-  return (failure, isPart) => {
-    if (failure.verdict !== 'mismatch' || failure.pass !== start.pass) return false;
-    const found = symptomOf(failure.finding.mismatch);
-    if (keep === 'root' && isPart) symptom = found;
-    return found === symptom && (kind === undefined || causeOf(failure.finding).class === kind);
+  let current = start;
+  const looksAlike = (next: Failure, isPart: boolean): boolean => {
+    if (next.verdict === 'crash')
+      return current.verdict === 'crash' && crashSignature(next.reason) === crashSignature(current.reason);
+    if (current.verdict === 'crash') return false;
+    const [was, now] = [current.finding, next.finding];
+    if (keep === 'class') return causeOf(now).class === causeOf(was).class;
+    // An edit is the same fault however it shows, and its worst showing names the group.
+    const isWorse = partingOf(was).edits.length > 0 && severityOf(now.mismatch) > severityOf(was.mismatch);
+    return isPart || isWorse || symptomOf(now.mismatch) === symptomOf(was.mismatch);
+  };
+  return (next, isPart) => {
+    const isSame = next.pass === start.pass && looksAlike(next, isPart) && keepsFault(start, current, next);
+    if (isSame) current = next;
+    return isSame;
   };
 }
 

@@ -2,14 +2,14 @@ import { createHash } from 'node:crypto';
 import { type Instruction, isOperation } from '../../interp/ir/instructions.ts';
 import { instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { isOperationName, operations, traitsOf } from '../../interp/ir/operations.ts';
+import { spellTyped } from '../../interp/ir/print-value.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { bfloatType, elementOf, formatOf, halfType, type Type } from '../../interp/ir/types.ts';
-import { findDivergence, rewrittenBehind } from '../../interp/refinement/divergence.ts';
+import { constantLanes } from '../../interp/ir/values.ts';
 import { symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
-import { tracesOf } from '../check/finding.ts';
 import type { Cause } from './cause.ts';
-import { distinct } from './edits.ts';
+import { changesIn, distinct, type Edit, editsOf, opcodeOf, partingOf } from './edits.ts';
 
 export const shortHash = (parts: readonly unknown[]): string =>
   createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 10);
@@ -24,6 +24,8 @@ const onlyCarries = (op: Instruction['op']): boolean =>
 const isCast = (instruction: Instruction): boolean =>
   isOperation(instruction) && operations[instruction.op].syntax === 'cast';
 const withFlags = ({ op, flags }: Instruction): string => [op, ...flags.toSorted()].join(' ');
+const withPredicate = (instruction: Instruction): string =>
+  [opcodeOf(instruction), ...instruction.flags.toSorted()].join(' ');
 
 /** `fma half`, `fptrunc double to half`. The width of an integer is left out. */
 export function describeOperation({ op, type, operands }: Instruction): string {
@@ -84,11 +86,47 @@ const attributeNames = ({ fn }: Program): string[] =>
     .map(({ name }) => name)
     .filter((name) => name !== 'returned');
 
+/** The float constants among the operands, lane by lane. Zero is left out, since the reducer fills gaps with it. */
+export const bareConstants = (instructions: readonly Instruction[]): string[] =>
+  distinct(
+    instructions
+      .flatMap(({ operands }) => operands.flatMap(constantLanes))
+      .filter((lane) => lane.kind === 'bits' && lane.type.kind === 'float' && lane.bits !== 0n)
+      .map((lane) => spellTyped(lane)),
+  );
+
 /**
- * What a reduced finding has in common with others of the same bug: the operations that were rewritten, with their
- * flags, and what they became. Constants, predicates, names and whatever only makes the fault visible are left out.
+ * Where only the old program is known, all that sets a lone operation apart: its predicate, and the constants beside
+ * its inputs. Without any operation, the constants. Nothing for a longer program.
  */
+function loneDetails(program: Program): string[] {
+  const [lone, ...others] = operationsIn(program);
+  if (!lone) return bareConstants(allInstructions(program));
+  if (others.length > 0) return [];
+  // Wrong arithmetic on constants alone is one fault, whichever they are.
+  return [opcodeOf(lone), ...(lone.operands.some(({ kind }) => kind === 'local') ? bareConstants([lone]) : [])];
+}
+
+const editDetails = (edits: readonly Edit[]): string[] => [
+  ...changesIn(edits),
+  ...(edits.some(({ negatesAddend }) => negatesAddend) ? ['addend'] : []),
+];
+
+const detailsOf = (finding: Finding): string[] =>
+  finding.after ? editDetails(partingOf(finding).edits) : loneDetails((finding.unlinked ?? finding).before);
+
+/** What a reduced finding has in common with others of the same bug. An edit in place is told exactly. */
 export function rewriteSignature(finding: Finding, cause: Cause): unknown[] {
+  const edits = editsOf(finding);
+  if (edits.length > 0) return [cause.class, editDetails(edits), distinct(edits.flatMap(({ old }) => old.flags))];
+  return [...rewriteOutline(finding, cause), ...detailsOf(finding)];
+}
+
+/**
+ * The operations that were rewritten, with their flags, and what they became. Constants, predicates, names and whatever
+ * only makes the fault visible are left out.
+ */
+function rewriteOutline(finding: Finding, cause: Cause): unknown[] {
   const { removed, added } = rewriteOf(finding);
   const formats = sixteenBitFormats(removed);
   // A wrong fold of conversions that confuses the two 16-bit formats shows in every pair of them, as every class.
@@ -122,18 +160,10 @@ export function rewriteSignature(finding: Finding, cause: Cause): unknown[] {
 export function rewriteKey(finding: Finding, cause: Cause): string {
   const { pass, mismatch, after } = finding;
   if (cause.sites.length > 0 && (!after || cause.class !== 'excess-precision'))
-    return shortHash([pass, cause.class, distinct(cause.sites.map(describeOperation))]);
-  const traces = tracesOf(finding);
-  const divergence = findDivergence(traces);
-  const { removed, added } =
-    divergence && traces.after
-      ? {
-          removed: rewrittenBehind(traces.before, traces.after, divergence.before),
-          added: rewrittenBehind(traces.after, traces.before, divergence.after),
-        }
-      : rewriteOf(finding);
+    return shortHash([pass, cause.class, distinct(cause.sites.map(describeOperation)), detailsOf(finding)]);
+  const { removed, added } = partingOf(finding).rewrite ?? rewriteOf(finding);
   const words = (instructions: readonly Instruction[]): string[] =>
-    distinct(instructions.filter(({ op }) => !onlyCarries(op)).map(after ? withFlags : describeOperation));
+    distinct(instructions.filter(({ op }) => !onlyCarries(op)).map(after ? withPredicate : describeOperation));
   const onlyAttributes = removed.length + added.length === 0 && after ? attributeNames(after) : [];
   return shortHash([
     pass,
@@ -142,6 +172,7 @@ export function rewriteKey(finding: Finding, cause: Cause): string {
     words(added),
     sixteenBitFormats(removed).length > 1,
     distinct(onlyAttributes),
+    detailsOf(finding),
   ]);
 }
 
@@ -149,7 +180,32 @@ export function rewriteKey(finding: Finding, cause: Cause): string {
 export function crashSignature(message: string): string {
   const problem = message
     .replace(/^(made invalid IR): (?:in @\S+?[,:] )?/, '$1: ')
-    .replace(/(?:, in| in) [`'"@%].*| \(in .*|: *%\S+ = .*/, '');
+    .replace(/(?:, in| in) [`'"@%].*| \(in .*/, '')
+    .replace(/: *%\S+(?:, %\S+)* = (?:[a-z]+ )*(G_\w+).*/, ': $1')
+    .replace(/: *%\S+ = (\w+).*/, ': $1')
+    .replace(/\bt\d+\b/g, 't');
   const general = problem.replace(/[%@](?:"[^"]*"|[-\w$.]+)/g, '_').replace(/0x[0-9a-f]+|(?<![a-z\d])\d+/gi, 'N');
   return message.startsWith('made invalid IR') ? general.replace(/[{<[].*[}>\]]/, '_') : general;
+}
+
+/** Whether the message says which instruction the tool could not handle. A signal or an assertion does not. */
+export const namesInstruction = (message: string): boolean =>
+  /cannot select|unable to (?:legalize|map) instruction/i.test(message);
+
+/** Up to this many operations, a crashing program is taken to need them all. */
+const mostTelling = 7;
+
+/** Tells two crashes with one message apart by the part of the program that each needs. */
+export function crashKey(message: string, program: Program): unknown[] {
+  if (namesInstruction(message)) return [crashSignature(message)];
+  const all = operationsIn(program);
+  // Where no window crashes, the cause lies in what windows leave out.
+  const telling = all.length <= mostTelling ? all : allInstructions(program).filter((one) => !isOperation(one));
+  return [crashSignature(message), distinct(telling.map(withPredicate)), loneDetails(program)];
+}
+
+/** What a reduced crash has in common with others of the same bug. */
+export function crashOutline(message: string, program: Program): unknown[] {
+  if (namesInstruction(message)) return [crashSignature(message)];
+  return [crashSignature(message), distinct(operationsIn(program).map(withFlags)), loneDetails(program)];
 }

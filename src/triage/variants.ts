@@ -20,7 +20,7 @@ import { allInstructions } from './signature.ts';
 
 const formats: readonly Type[] = [halfType, bfloatType, floatType, doubleType];
 /** A scalar, and the lengths of the generator's vectors. */
-const lengths = [undefined, 1, 2, 3, 4, 8, 16] as const;
+const lengths = [undefined, 1, 2, 3, 4, 6, 8] as const;
 
 /** Each way to give so many places a format of their own. */
 const assignments = (places: number): Type[][] =>
