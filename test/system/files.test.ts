@@ -1,6 +1,15 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, lstatSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { hostname } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import * as v from 'valibot';
@@ -63,4 +72,40 @@ test('a lock file that nobody holds is taken over, whichever process it names', 
   const unlock = lockFolder(file('left'));
   expect(readFileSync(path, 'utf8')).toBe(`${process.pid} ${hostname()}\n`);
   unlock();
+});
+
+test.for([
+  ['a text of the user', (path) => writeFileSync(path, 'mine')],
+  ['a link', (path) => symlinkSync(file('linked', ''), path)],
+])('%s is not taken for a lock', ([name, make]) => {
+  mkdirSync(file(name));
+  make(file(`${name}/lock`));
+  const before = readFileSync(file(`${name}/lock`), 'utf8');
+  expect(() => lockFolder(file(name))).toThrow(/is not a lock/);
+  expect(readFileSync(file(`${name}/lock`), 'utf8')).toBe(before);
+});
+
+test('another user cannot take over a live lock, but can one that a kill left', async (context) => {
+  if (process.getuid() !== 0) context.skip('needs root, to become a second user');
+  const folder = file('of all');
+  mkdirSync(folder);
+  chmodSync(folder, 0o777);
+  chmodSync(file(''), 0o755);
+  // The first lock loads the library, which the second user may not be able to read.
+  const code = `const { lockFolder } = ${built('lock')}; lockFolder(process.argv[1] + ' warm')();
+    process.setgid(65534); process.setuid(65534);
+    try { lockFolder(process.argv[1]); console.log('taken') } catch (error) { console.log(error.message) }`;
+  const asOther = () => `${spawnSync(process.execPath, nodeWords(code, folder)).stdout}`;
+  const holds = `${built('lock')}.lockFolder(process.argv[1]); console.log(); setInterval(() => {}, 1000)`;
+  const holder = spawn(process.execPath, nodeWords(holds, folder));
+  onTestFinished(() => holder.kill('SIGKILL'));
+  await once(holder.stdout, 'readable');
+  expect(asOther()).toContain(`being written by process ${holder.pid}`);
+  const { mode } = lstatSync(file('of all/lock'));
+  chmodSync(file('of all/lock'), 0o644);
+  expect(asOther()).toMatch(new RegExp(`being written by process ${holder.pid} .* of another user`));
+  chmodSync(file('of all/lock'), mode);
+  holder.kill('SIGKILL');
+  await once(holder, 'exit');
+  expect(asOther()).toBe('taken\n');
 });
