@@ -120,6 +120,9 @@ export function judgedFunctions(module: Module): IrFunction[] {
   return [...module.functions.values()].filter((fn) => isDefined(fn) && isVisible(fn));
 }
 
+export const inModuleOrder = ({ functions }: Module, names: readonly string[]): string[] =>
+  [...functions.keys()].filter((name) => names.includes(name));
+
 export function instructionsOf(fn: IrFunction): Instruction[] {
   return fn.blocks.length === 1 ? [...fn.blocks[0].instructions] : fn.blocks.flatMap((block) => block.instructions);
 }

@@ -1,7 +1,7 @@
-import type { Program } from '../../interp/ir/module.ts';
+import { type Program, programOf } from '../../interp/ir/module.ts';
 import { lacking, needsOf } from '../../interp/ir/needs.ts';
-import { checkFunctions, checkTogether, confirmAlone, unconfirmed } from '../check/check.ts';
-import type { JudgeOptions } from '../check/options.ts';
+import { checkFunctions, checkTogether, confirmerFor } from '../check/check.ts';
+import { type Inputs, listedInputs } from '../check/input-source.ts';
 import { type CheckResult, count, exempted } from '../check/verdict.ts';
 import type { Subject } from '../subjects/common/subject.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
@@ -47,9 +47,9 @@ export class ChunkRunner {
     const { programs, file, options } = chunk;
     const given = await this.check(chunk);
     const checked = performance.now();
-    const failures = given.map((result, at) =>
-      failuresIn(programs[at], result).filter((failure) => !isIgnored(failure, ignore)),
-    );
+    const failures = given.map((result, at) => this.failuresOf(chunk, programs[at], result));
+    const names = programs.map(({ fn }) => fn.name);
+    const confirmer = file || !subject.sharesRuns ? undefined : confirmerFor(subject, chunk.module, names, options);
     // A gate reduces whole functions, so that a known fault in one part cannot stand for another.
     const parts =
       subject.kind === 'backend' && !file ? await failingParts(subject, failures.flat(), options.link) : undefined;
@@ -58,8 +58,15 @@ export class ChunkRunner {
     const failed: FailedProgram[] = [];
     const results: FunctionResult[] = [];
     for (const [at, program] of programs.entries()) {
-      const keyed = await this.keyedOf(chunk, program, indices[at], failures[at], parts);
-      const result = failures[at].length > 0 && keyed.length === 0 ? unconfirmed(given[at]) : given[at];
+      let [result, standing] = [given[at], await this.withParts(chunk, failures[at], indices[at], parts)];
+      // The first failure with each key has to be repeated; the later ones are taken on its word.
+      const isUnconfirmed = (failure: Failure): boolean =>
+        failures[at].includes(failure) && this.isEarliest(keyOf(failure), indices[at]);
+      if (confirmer && standing.some(isUnconfirmed)) {
+        result = await confirmer.confirm(program, result);
+        standing = this.failuresOf(chunk, program, result);
+      }
+      const keyed = await this.keyedOf(chunk, program, indices[at], standing);
       const { verdict, inputs } = result;
       cover(tally.coverage, program, result);
       noteUnjudged(tally, indices[at], `@${program.fn.name}`, result);
@@ -92,30 +99,48 @@ export class ChunkRunner {
     return program < (this.known.get(key) ?? Number.POSITIVE_INFINITY);
   }
 
-  /** The first failure with each key has to stand with its function alone; the later ones are taken on its word. */
-  private async stands(failure: Failure, index: number, options: JudgeOptions): Promise<boolean> {
-    if (failure.verdict === 'crash' || !this.isEarliest(keyOf(failure), index)) return true;
-    const confirmed = await confirmAlone(this.subject, failure.program, failure.finding, options);
-    return confirmed !== undefined && confirmed.pass === failure.pass;
+  private failuresOf({ module }: Chunk, program: Program, result: CheckResult): Failure[] {
+    // The functions that it needs are in the chunk's module, not in its own.
+    const failing = result.company ? (programOf(module, program.fn.name) as Program) : program;
+    return failuresIn(failing, result).filter((failure) => !isIgnored(failure, this.options.ignore));
   }
 
-  private async keyedOf(
-    { options: judging, file }: Chunk,
+  /** A part of a program stands for the whole if it fails by itself. */
+  private async withParts(
+    { options }: Chunk,
+    failures: readonly Failure[],
+    index: number,
+    parts: ReadonlyMap<Failure, Failure> | undefined,
+  ): Promise<Failure[]> {
+    const stands = async (part: Failure): Promise<boolean> => {
+      if (part.verdict === 'crash' || isIgnored(part, this.options.ignore)) return false;
+      if (!this.isEarliest(keyOf(part), index)) return true;
+      const { shape, input } = part.finding;
+      const onItsInput = { ...options, givenInputs: (): Inputs[] => [listedInputs(shape, [input])] };
+      const [alone] = await checkTogether(this.subject, part.program.module, [part.program.fn.name], onItsInput);
+      return alone.verdict === 'mismatch';
+    };
+    const chosen: Failure[] = [];
+    for (const whole of failures) {
+      const part = parts?.get(whole);
+      chosen.push(part && (await stands(part)) ? part : whole);
+    }
+    return chosen;
+  }
+
+  private keyedOf(
+    chunk: Chunk,
     program: Program,
     index: number,
     failures: readonly Failure[],
-    parts: ReadonlyMap<Failure, Failure> | undefined,
   ): Promise<KeyedFailure[]> {
     const { subject, onWarning } = this;
-    const { link } = judging;
-    const standing: Failure[] = [];
-    for (const whole of failures) {
-      const part = parts?.get(whole);
-      if (part && !isIgnored(part, this.options.ignore) && (await this.stands(part, index, judging)))
-        standing.push(part);
-      else if (file || (await this.stands(whole, index, judging))) standing.push(whole);
-    }
-    const options = { link, ignore: [], isNew: (key: string): boolean => this.learn(key, index), onWarning };
-    return keyFailures({ spec: this.options.subject, subject }, program, standing, options);
+    const options = {
+      link: chunk.options.link,
+      ignore: [],
+      isNew: (key: string): boolean => this.learn(key, index),
+      onWarning,
+    };
+    return keyFailures({ spec: this.options.subject, subject }, program, failures, options);
   }
 }

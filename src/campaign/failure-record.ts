@@ -139,7 +139,7 @@ export async function recordFailure(
   const findings = (await checkWithInput(subject, stored, options)).flatMap(findingsOf);
   const made = findings.flatMap(({ unlinked, after, model }) => model ?? unlinked?.after ?? after ?? []);
   if (made.length < findings.length) return recordMachineCode(subject, stored, options);
-  const wrong = [...new Set(made.map(programText))].map(linesOf);
+  const wrong = [...new Set(made.map((each) => programText(each)))].map(linesOf);
   // A mismatch hides what the later passes do.
   const rest = await checkStored(subject, programIn(stored), { ...options, recorded: made });
   return {

@@ -36,6 +36,8 @@ export const findingSchema = v.looseObject({
   operation: maybeText,
   lines: v.optional(words),
   instructions: whole,
+  function: maybeText,
+  with: v.optional(words),
   subject: subjectSpec,
   explanation: v.optional(
     v.looseObject({

@@ -5,15 +5,14 @@ import { inputShape } from '../../interp/signature/shape.ts';
 import type { Compiled, Subject } from '../subjects/common/subject.ts';
 import { chunks } from '../system/split-batch.ts';
 import { withTemporaryFolders } from '../system/temporary-folder.ts';
-import type { Finding } from './finding.ts';
+import { Confirmer, type Retry } from './confirm.ts';
 import type { Inputs } from './input-source.ts';
-import { listedInputs } from './input-source.ts';
 import { runNativeTests } from './native-runs.ts';
 import { NativeTest } from './native-test.ts';
 import type { JudgeOptions } from './options.ts';
 import { judgeStages } from './pipeline.ts';
 import type { CheckResult } from './verdict.ts';
-import { findingsOf, mergeResults, unlessUnsupported, verdictOnFailure } from './verdict.ts';
+import { mergeResults, unlessUnsupported, verdictOnFailure } from './verdict.ts';
 
 /** The code of this many functions is held in memory at once. */
 export const functionsAtOnce = 500;
@@ -70,7 +69,17 @@ export function checkLazily(
   });
 }
 
-/** One result for each function, in order. A finding may still come from the batching; `confirmAlone` tells. */
+/** The mismatch of a pipeline's two ends, as judging each pass shows it if that does. */
+function withPassNamed(ends: CheckResult, eachPass: CheckResult | undefined): CheckResult {
+  if (ends.verdict !== 'mismatch') return ends;
+  if (eachPass?.verdict === 'mismatch') return eachPass;
+  return { ...ends, findings: ends.findings.map((finding) => ({ ...finding, endToEnd: true })) };
+}
+
+const judgesEnds = ({ kind }: Subject, { detail }: JudgeOptions): boolean =>
+  detail === 'end-to-end' && kind === 'transform';
+
+/** One result for each function, in order. A failure may need the others; a `Confirmer` tells. */
 export async function checkTogether(
   subject: Subject,
   module: Module,
@@ -80,43 +89,31 @@ export async function checkTogether(
   const results: CheckResult[] = [];
   for (const some of chunks(names, functionsAtOnce))
     results.push(...(await checkLazily(subject, module, some, options)).map((result) => result()));
-  if (options.detail !== 'end-to-end' || subject.kind === 'backend') return results;
+  if (!judgesEnds(subject, options)) return results;
 
-  // Those that differ are judged again pass by pass, which names the pass.
   const wrong = names.filter((_, index) => results[index].verdict === 'mismatch');
   const again = await checkTogether(subject, module, wrong, { ...options, detail: 'each-pass' });
-  return results.map((result) => {
-    const second = result.verdict === 'mismatch' ? again.shift() : undefined;
-    return second?.verdict === 'mismatch' ? second : result;
-  });
+  return results.map((result) => (result.verdict === 'mismatch' ? withPassNamed(result, again.shift()) : result));
 }
 
-/** The finding as it is with its function compiled alone; undefined if the function is right then. */
-export async function confirmAlone(
+/** For the results that `checkTogether` gave on these functions. */
+export function confirmerFor(
   subject: Subject,
-  { module, fn }: Program,
-  finding: Finding,
+  module: Module,
+  names: readonly string[],
   options: JudgeOptions,
-): Promise<Finding | undefined> {
-  if (!subject.sharesRuns) return finding;
-  const searching = { ...options, detail: 'each-pass' } as const;
-
-  const findingsAlone = async (how: JudgeOptions): Promise<Finding[]> =>
-    (await checkTogether(subject, module, [fn.name], how)).flatMap(findingsOf);
-  const onItsInput = ({ shape, input }: Finding): Promise<Finding[]> =>
-    findingsAlone({ ...searching, givenInputs: () => [listedInputs(shape, [input])] });
-  let findings = await onItsInput(finding);
-  // Alone it may be wrong on another input, which must then stand by itself too.
-  const [other] = findings.length > 0 ? [] : await findingsAlone(searching);
-  if (other) findings = await onItsInput(other);
-  return findings.find(({ pass }) => pass === finding.pass) ?? findings[0];
+): Confirmer {
+  const retry: Retry = async (within, together, name, how) => {
+    const once = async (detail: JudgeOptions['detail']): Promise<CheckResult> =>
+      (await checkLazily(subject, within, together, { ...how, detail }))[together.indexOf(name)]();
+    const result = await once(how.detail);
+    const lacksPass = judgesEnds(subject, how) && result.verdict === 'mismatch';
+    return lacksPass ? withPassNamed(result, await once('each-pass')) : result;
+  };
+  return new Confirmer(retry, { module, names, options, isTransform: subject.kind === 'transform' });
 }
 
-export function unconfirmed({ inputs }: CheckResult): CheckResult {
-  return { verdict: 'undecided', inputs, reason: 'they differ only when the subject is given other functions as well' };
-}
-
-/** One result for each of these functions of the module, in order, with every finding confirmed. */
+/** One result for each of these functions of the module, in order, with every failure confirmed. */
 export async function checkFunctions(
   subject: Subject,
   module: Module,
@@ -124,16 +121,9 @@ export async function checkFunctions(
   options: JudgeOptions,
 ): Promise<CheckResult[]> {
   const results = await checkTogether(subject, module, names, options);
-  if (names.length === 1 && subject.kind === 'transform') return results;
-  for (const [index, program] of programsOf(module, names).entries()) {
-    const result = results[index];
-    if (result.verdict !== 'mismatch') continue;
-    const findings: Finding[] = [];
-    for (const finding of result.findings) {
-      const confirmed = await confirmAlone(subject, program, finding, options);
-      if (confirmed) findings.push(confirmed);
-    }
-    results[index] = findings.length > 0 ? { ...result, findings } : unconfirmed(result);
-  }
+  if (!subject.sharesRuns || (names.length === 1 && subject.kind === 'transform')) return results;
+  const confirmer = confirmerFor(subject, module, names, options);
+  for (const [index, program] of programsOf(module, names).entries())
+    results[index] = await confirmer.confirm(program, results[index]);
   return results;
 }

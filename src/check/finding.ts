@@ -19,6 +19,8 @@ export interface Finding {
   readonly shape: InputShape;
   readonly input: Input;
   readonly mismatch: Mismatch;
+  /** Set if the two ends of the pipeline show it, and judging each pass does not. */
+  readonly endToEnd?: true;
 }
 
 export function tracesOf({ before, after, shape, input, mismatch }: Finding): Traces {

@@ -1,6 +1,7 @@
 import type { Executable, RowBlock } from '../subjects/native/machine.ts';
+import { failureSearch, splitOrFindCompany } from '../system/company.ts';
 import { ToolFailure } from '../system/errors.ts';
-import { failedBatch, splitOnFailure } from '../system/split-batch.ts';
+import { type BatchFailure, failedBatch } from '../system/split-batch.ts';
 import type { NativeTest, Round } from './native-test.ts';
 import { unlessUnsupported } from './verdict.ts';
 
@@ -19,12 +20,9 @@ function step(test: NativeTest, action: () => void): void {
 
 /** Runs the jobs in one process, and in one more after each that does not finish. */
 async function runJobs(executable: Executable, jobs: readonly Job[]): Promise<void> {
-  await splitOnFailure<Job, unknown>(jobs, async (some) => {
+  const attempt = async (some: readonly Job[]): Promise<readonly (Job | ToolFailure)[] | BatchFailure> => {
     const run = await executable(some);
-    if (run instanceof ToolFailure) {
-      if (some.length === 1) some[0].test.fail(run);
-      return failedBatch(some, run);
-    }
+    if (run instanceof ToolFailure) return failedBatch(some, run);
     let start = 0;
     for (const [at, { test, round, rows, outputBytes }] of some.entries()) {
       const output = run.output.subarray(start, start + rows * outputBytes);
@@ -34,7 +32,10 @@ async function runJobs(executable: Executable, jobs: readonly Job[]): Promise<vo
       if (stop) return runJobs(executable, some.slice(at + 1)).then(() => some);
     }
     return some;
-  });
+  };
+  const nameOf = ({ test }: Job): string => test.entry.layout.program.fn.name;
+  const outputs = await splitOrFindCompany(jobs, attempt, failureSearch(executable, nameOf));
+  for (const [at, output] of outputs.entries()) if (output instanceof ToolFailure) jobs[at].test.fail(output);
 }
 
 /** Runs each test to its end, with as many batches in one start of a program as fit. */

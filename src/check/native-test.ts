@@ -123,8 +123,11 @@ export class NativeTest {
     this.test.addNotRun(notRun, stop?.blamesCode ? undefined : stop?.reason);
   }
 
-  fail({ kind, reason }: ToolFailure): void {
-    this.ending = kind === 'crash' ? { verdict: kind, inputs: 0, reason, pass: this.pass } : unsupported(reason);
+  fail({ kind, reason, company }: ToolFailure): void {
+    this.ending =
+      kind === 'crash'
+        ? { verdict: kind, inputs: 0, reason, pass: this.pass, ...(company && { company }) }
+        : unsupported(reason);
   }
 
   get result(): CheckResult {

@@ -61,8 +61,16 @@ export const unfinished = (reason: string): CheckResult => ({
 const isBlamed = (result: CheckResult): boolean => 'blamesSubject' in result && result.blamesSubject === true;
 
 /** The verdict on a function that the subject gave no final code for. `soFar` is that on its earlier stages. */
-export function verdictOnFailure({ kind, reason, pass }: ToolFailure, soFar?: CheckResult): CheckResult {
-  if (kind === 'crash') return { verdict: kind, inputs: soFar?.inputs ?? 0, changes: soFar?.changes, pass, reason };
+export function verdictOnFailure({ kind, reason, pass, company }: ToolFailure, soFar?: CheckResult): CheckResult {
+  if (kind === 'crash')
+    return {
+      verdict: kind,
+      inputs: soFar?.inputs ?? 0,
+      changes: soFar?.changes,
+      pass,
+      reason,
+      ...(company && { company }),
+    };
   if (soFar && isBlamed(soFar)) return soFar;
   return { unsupported, unusable: blamed, dropped: exempted }[kind](reason);
 }

@@ -45,6 +45,7 @@ export function replayCommand(example: Example, file: string, directory: string)
     resolve(file),
     ...subjectWords(subject, directory),
     ...timeout,
+    ...(example.endToEnd ? ['--end-to-end'] : []),
     ...(input ? ['--args', input] : []),
   ];
   // The user's own commands and flags may hold paths that we cannot tell from other words.

@@ -1,3 +1,4 @@
+import { spellName } from '../../interp/ir/names.ts';
 import { type Totals, verdicts } from '../check/verdict.ts';
 import { oneLine, plural } from '../system/words.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
@@ -10,8 +11,12 @@ export function describeTotals(totals: Totals, noun: string): string {
 }
 
 /** `double-rounding in instcombine`. */
-export function headline({ verdict, class: kind, pass }: Pick<FunctionResult, 'verdict' | 'class' | 'pass'>): string {
-  return `${kind ?? verdict}${pass === undefined ? '' : ` in ${pass}`}`;
+export function headline(result: Pick<FunctionResult, 'verdict' | 'class' | 'pass' | 'with'>): string {
+  const { verdict, class: kind, pass } = result;
+  const company = result.with
+    ? `, when compiled with ${result.with.map((name) => `@${spellName(name)}`).join(', ')}`
+    : '';
+  return `${kind ?? verdict}${pass === undefined ? '' : ` in ${pass}`}${company}`;
 }
 
 export function describeResult(result: FunctionResult): string {

@@ -17,12 +17,18 @@ export class ToolFailure {
   /** The pass and the function that the tool was working on, where those are known. */
   readonly pass: string | undefined;
   readonly symbol: string | undefined;
+  /** The other functions that it takes to repeat the failure. */
+  readonly company?: readonly string[];
 
   constructor(kind: ToolFailure['kind'], reason: string, { pass, symbol }: { pass?: string; symbol?: string } = {}) {
     this.kind = kind;
     this.reason = reason;
     this.pass = pass;
     this.symbol = symbol;
+  }
+
+  needing(company: readonly string[]): ToolFailure {
+    return Object.assign(new ToolFailure(this.kind, this.reason), this, company.length > 0 && { company });
   }
 }
 

@@ -37,8 +37,11 @@ export async function splitOnFailure<Item, Output>(
     const cleared: number[] = [];
     for (let left = positions; left.length > 0; ) {
       const answer = await attempt(left.map((position) => items[position]));
-      if (!('culprit' in answer)) for (const [at, position] of left.entries()) outputs[position] = answer[at];
-      else if (answer.culprit >= 0) {
+      if (!('culprit' in answer)) {
+        for (const [at, position] of left.entries()) outputs[position] = answer[at];
+        // These go with the others once more, which shows whether all that are sound get through together.
+        if (cleared.length > 0) cleared.push(...left);
+      } else if (answer.culprit >= 0) {
         await settle([left[answer.culprit]]);
         cleared.push(...left.slice(0, answer.culprit));
         left = left.slice(answer.culprit + 1);

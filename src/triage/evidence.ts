@@ -38,6 +38,8 @@ export interface FunctionResult extends Partial<Evidence> {
   readonly verdict: Verdict;
   readonly inputs: number;
   readonly skipped?: number;
+  /** The other functions that its failure needs to be compiled with. */
+  readonly with?: readonly string[];
   readonly blamesSubject?: true;
   readonly exempt?: true;
 }
@@ -108,11 +110,14 @@ export function functionResultOf(
   ignored: readonly string[],
 ): FunctionResult {
   const common = { file, function: name, verdict: result.verdict, inputs: result.inputs };
+  const needs = result.company?.length ? { with: result.company } : {};
   if (result.verdict !== 'mismatch') {
-    const { changes: _, ...rest } = result;
-    return { ...common, ...rest };
+    const { changes: _, company: __, ...rest } = result;
+    return { ...common, ...rest, ...needs };
   }
   const shown = result.findings.map((finding) => evidenceOf(finding));
   const evidence = shown.find((candidate) => !ignored.includes(candidate.class));
-  return evidence ? { ...common, ...evidence } : { ...common, verdict: 'passed', reason: `ignored: ${shown[0].class}` };
+  return evidence
+    ? { ...common, ...evidence, ...needs }
+    : { ...common, verdict: 'passed', reason: `ignored: ${shown[0].class}` };
 }

@@ -7,14 +7,21 @@ import { findingsOf } from '../check/verdict.ts';
 import type { Subject } from '../subjects/common/subject.ts';
 
 /** One way in which a subject fails on a program. */
-export type Failure = { readonly program: Program; readonly pass: string | undefined } & (
+export type Failure = {
+  readonly program: Program;
+  readonly pass: string | undefined;
+  /** The other functions of the program's module that it needs. */
+  readonly company?: readonly string[];
+} & (
   | { readonly verdict: 'mismatch'; readonly finding: Finding }
   | { readonly verdict: 'crash'; readonly reason: string }
 );
 
 export function failuresIn(program: Program, result: CheckResult): Failure[] {
-  if (result.verdict === 'crash') return [{ verdict: 'crash', program, pass: result.pass, reason: result.reason }];
-  return findingsOf(result).map((finding) => ({ verdict: 'mismatch', program, pass: finding.pass, finding }));
+  const needs = result.company?.length ? { company: result.company } : {};
+  if (result.verdict === 'crash')
+    return [{ ...needs, verdict: 'crash', program, pass: result.pass, reason: result.reason }];
+  return findingsOf(result).map((finding) => ({ ...needs, verdict: 'mismatch', program, pass: finding.pass, finding }));
 }
 
 export async function failuresOf(subject: Subject, program: Program, options: JudgeOptions): Promise<Failure[]> {

@@ -1,7 +1,7 @@
 import { withSymbols } from '../../fuzz/reduce/canonical.ts';
 import { sizeOf } from '../../fuzz/reduce/size.ts';
 import { InputError } from '../../interp/base/errors.ts';
-import type { Program } from '../../interp/ir/module.ts';
+import { inModuleOrder, type Program } from '../../interp/ir/module.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { extract, mergeModules } from '../../interp/ir/reach.ts';
 import { spell } from '../../interp/reference/shown-values.ts';
@@ -30,6 +30,11 @@ export interface Example extends Partial<Evidence> {
   /** The operations that the fault is in. */
   readonly operation?: string;
   readonly instructions: number;
+  /** If it takes several functions of `before.ll` to show it: the one that fails, and the others. */
+  readonly function?: string;
+  readonly with?: readonly string[];
+  /** Set if only `--end-to-end` shows it. */
+  readonly endToEnd?: true;
   /** The subject, cut down to the passes that are needed. */
   readonly subject: SubjectSpec;
   /** The tool's own command line for `before.ll`. */
@@ -42,7 +47,8 @@ export interface Example extends Partial<Evidence> {
   readonly files: Readonly<Record<string, string>>;
 }
 
-export const programText = ({ module, fn }: Program): string => printModule(extract(module, [fn.name]));
+export const programText = ({ module, fn }: Program, company: readonly string[] = []): string =>
+  printModule(extract(module, inModuleOrder(module, [fn.name, ...company])));
 
 const keys = new WeakMap<Failure, string>();
 
@@ -91,21 +97,23 @@ async function outputFiles({ subject, failure }: Reduction): Promise<Record<stri
 
 export async function exampleOf(reduction: Reduction, original: Program): Promise<Example> {
   const { spec, subject, failure } = reduction;
-  const { verdict, pass, program } = failure;
+  const { verdict, pass, program, company } = failure;
   const size = sizeOf(program);
   const common = {
     verdict,
     pass,
     // The return is not counted.
     instructions: size[0] - 1,
+    ...(company && { function: program.fn.name, with: company }),
+    ...(failure.verdict === 'mismatch' && failure.finding.endToEnd && { endToEnd: true as const }),
     subject: spec,
     command: subject.commandFor?.('before.ll'),
     caveat: subject.caveat,
     size,
     files: {
-      'before.ll': programText(program),
+      'before.ll': programText(program, company),
       ...(await outputFiles(reduction)),
-      'original.ll': programText(original),
+      'original.ll': programText(original, company),
     },
   };
   if (failure.verdict === 'crash') {
@@ -140,7 +148,10 @@ export function typedInput({
   args,
   surroundings,
   files,
-}: Pick<Example, 'args' | 'surroundings' | 'files'>): string | undefined {
+  with: company,
+}: Pick<Example, 'args' | 'surroundings' | 'files' | 'with'>): string | undefined {
+  // The other functions take other arguments.
+  if (company) return undefined;
   const hasBuffers = /^define .*\(.*(?:\bptr\b|\*).*\)/m.test(files['before.ll']);
   return args?.length && !surroundings && !hasBuffers ? args.map((value) => spell(value)).join(', ') : undefined;
 }

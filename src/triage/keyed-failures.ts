@@ -51,7 +51,7 @@ export async function keyFailures(
       options.onWarning(`a finding in @${program.fn.name} is left unreduced, because of an internal error: ${error}`);
       return start;
     });
-    keyed.push({ key, form, example: await exampleOf(reduced, program) });
+    keyed.push({ key, form, example: await exampleOf(reduced, failure.company ? failure.program : program) });
   }
   return keyed;
 }

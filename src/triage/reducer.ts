@@ -68,7 +68,10 @@ class Reducer {
       const results = await resultsFor(this.subject, programs, options).catch(unlessRefused);
       for (const [at, [key, { isPart, step }]] of batch.entries()) {
         this.tried.add(key);
-        const failure = results && failuresIn(programs[at], results[at]()).find((found) => this.isSame(found, isPart));
+        // Candidates share a run only to save time, so one must not fail for the sake of another.
+        const counts = (found: Failure): boolean =>
+          (batch.length === 1 || !found.company) && this.isSame(found, isPart);
+        const failure = results && failuresIn(programs[at], results[at]()).find(counts);
         if (!failure) continue;
         this.lastStep = step;
         return failure;

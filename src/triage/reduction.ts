@@ -12,6 +12,7 @@ import { openSubject, type SubjectSpec } from '../subjects/open.ts';
 import { unlessRefused } from '../system/errors.ts';
 import { carriedFrom } from './carried-input.ts';
 import { causeOf } from './cause.ts';
+import { shrinkInCompany } from './company.ts';
 import { partingOf } from './edits.ts';
 import { type Failure, failuresOf } from './failure.ts';
 import { shorterPipelines } from './pipelines.ts';
@@ -78,7 +79,8 @@ function opened(spec: SubjectSpec): Promise<Subject | undefined> {
 /** Makes a failure as small as it can be: the pipeline, the program and its names. */
 export async function reduceFailure(start: Reduction, { link, keep, onStep }: ReductionOptions): Promise<Reduction> {
   const isSame = sameAs(start.failure, keep);
-  const options: JudgeOptions = { effort: quick, link };
+  const isOfEnds = start.failure.verdict === 'mismatch' && start.failure.finding.endToEnd;
+  const options: JudgeOptions = { effort: quick, link, detail: isOfEnds ? 'end-to-end' : undefined };
   const searching = { ...options, effort: keep === 'root' ? briskEffort(start.failure) : quick };
   const again = async (
     subject: Subject,
@@ -103,6 +105,8 @@ export async function reduceFailure(start: Reduction, { link, keep, onStep }: Re
     return current;
   }
 
+  if (start.failure.company)
+    return { ...start, failure: await shrinkInCompany(start.subject, start.failure, searching, isSame, onStep) };
   const first = await withShorterPipeline(start);
   const failure = await shrink(
     first.subject,

@@ -60,7 +60,7 @@ export async function withSimplestInput(
   start: Failure,
   link: JudgeOptions['link'],
 ): Promise<Failure> {
-  if (start.verdict !== 'mismatch') return start;
+  if (start.verdict !== 'mismatch' || start.company) return start;
   const kind = causeOf(start.finding).class;
   let current = start;
   for (let round = 0; round < rounds; round++) {

@@ -1,5 +1,5 @@
 import { InputError } from '../../interp/base/errors.ts';
-import { judgedFunctions } from '../../interp/ir/module.ts';
+import { inModuleOrder, judgedFunctions } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { thorough } from '../../interp/refinement/effort.ts';
 import { linker } from '../builtins/linker.ts';
@@ -18,9 +18,10 @@ export type VersionResult = 'wrong' | 'right' | 'unknown';
 export async function resultWithTool(example: Example, tool: string): Promise<VersionResult> {
   if (!('tool' in example.subject)) return 'unknown';
   const module = readModule(example.files['before.ll'], 'before.ll');
-  const names = [judgedFunctions(module)[0].name];
+  const name = example.function ?? judgedFunctions(module)[0].name;
+  const names = inModuleOrder(module, [name, ...(example.with ?? [])]);
   const input = typedInput(example);
-  const options = { effort: thorough, link: linker([]) };
+  const options = { effort: thorough, link: linker([]), detail: example.endToEnd && ('end-to-end' as const) };
   try {
     const subject = await openSubject({ ...example.subject, tool });
     const attempts = [
@@ -29,7 +30,7 @@ export async function resultWithTool(example: Example, tool: string): Promise<Ve
     ];
     let outcome: VersionResult = 'unknown';
     for (const attempt of attempts) {
-      const [result] = await checkFunctions(subject, module, names, attempt);
+      const result = (await checkFunctions(subject, module, names, attempt))[names.indexOf(name)];
       const { verdict } = result;
       // An old version may crash on a type or an intrinsic long before it gets to the fault.
       const isAlike = verdict !== 'crash' || crashSignature(result.reason) === crashSignature(example.reason ?? '');

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { instructionsOf, programOf } from '../../interp/ir/module.ts';
 import { parseModule } from '../../interp/ir/parse/parser.ts';
 import { quick } from '../../interp/refinement/effort.ts';
-import { checkTogether, confirmAlone } from '../../src/check/check.ts';
+import { checkFunctions } from '../../src/check/check.ts';
 import { openRunCommand } from '../../src/subjects/command/run-command.ts';
 import { shellQuote } from '../../src/system/shell.ts';
 import { failuresOf } from '../../src/triage/failure.ts';
@@ -28,13 +28,13 @@ test('a wrong number is put down to the operation that makes it, not to a milder
   expect(instructionsOf(part.program.fn).map(({ op }) => op)).toEqual(['fdiv', 'ret']);
 });
 
-test('a result that is wrong only among other inputs does not stand', async (context) => {
+test('a result that is wrong only among other inputs is put down to the subject', async (context) => {
   needTarget(context, 22, 'x86_64');
   const spoil = `[ "$(wc -c < "$3")" -lt 600 ] || printf 'UUUUUUUUUUUUUUUU' | dd of="$3" bs=1 seek=400 conv=notrunc`;
   const runner = script('stateful', `${shellQuote(projectPath('examples/runner.sh'))} "$@" && { ${spoil}; }`);
   const subject = await openRunCommand({ command: `${shellQuote(runner)} {in} {inputs} {out}`, timeoutMs: 120_000 });
   const program = programOf(parseModule('define i32 @f(i32 %a) {\n ret i32 %a\n}'), 'f');
-  const [{ findings }] = await checkTogether(subject, program.module, ['f'], options);
-  expect(findings).toHaveLength(1);
-  expect(await confirmAlone(subject, program, findings[0], options)).toBeUndefined();
+  const [result] = await checkFunctions(subject, program.module, ['f'], options);
+  expect(result).toMatchObject({ verdict: 'undecided', blamesSubject: true });
+  expect(result.reason).toMatch(/after other inputs/);
 });

@@ -5,9 +5,11 @@ import { type IrFunction, isDefined, judgedFunctions, type Module, programOf } f
 import { KnownBodies } from '../../../interp/ir/parse/known-bodies.ts';
 import { rereadModule } from '../../../interp/ir/parse/parser.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
+import { referencesOf } from '../../../interp/ir/references.ts';
+import { type CompanySearch, splitOrFindCompany } from '../../system/company.ts';
 import { SubjectCrash } from '../../system/errors.ts';
 import type { BatchFailure } from '../../system/split-batch.ts';
-import { chunks, splitOnFailure } from '../../system/split-batch.ts';
+import { chunks } from '../../system/split-batch.ts';
 import type { ToolResult } from '../../system/tool.ts';
 import { describeFailure, succeeded } from '../../system/tool-failure.ts';
 import { absenceOf, isUsedIn } from './absence.ts';
@@ -74,6 +76,11 @@ function refusedError({ description }: Runner, module: Module, complaint: string
 
 /** For a function that the output lacks. */
 export function missingFunction(fn: IrFunction, output: Module, pass: string, stages: readonly Stage[] = []): Compiled {
+  // Of two equal functions, a pass may make one an alias of the other.
+  const alias = output.aliases.get(fn.name);
+  const [aliasee] = alias ? [...referencesOf(alias).symbols.keys()].filter((name) => name !== fn.name) : [];
+  const program = aliasee === undefined ? undefined : programOf(output, aliasee);
+  if (program) return { stages: [...stages, irStage(pass, program)] };
   const failure = absenceOf(fn, isUsedIn(output, fn.name));
   return failure.kind === 'dropped' ? { stages, failure } : crashed(pass, failure.reason, stages);
 }
@@ -97,7 +104,13 @@ async function insistFileIsRead(runner: Runner, module: Module): Promise<void> {
   acceptedFiles.set(source, new Set(acceptedFiles.get(source)).add(runner.description));
 }
 
-async function attempt(runner: Runner, module: Module, names: readonly string[]): Promise<Compiled[] | BatchFailure> {
+/** With `splits` off, a failure of several functions is explained as that of one would be. */
+async function attempt(
+  runner: Runner,
+  module: Module,
+  names: readonly string[],
+  splits = names.length > 1,
+): Promise<Compiled[] | BatchFailure> {
   const batch = batchOf(module, names);
   const result = await runner.run(batch.text);
   const printed = succeeded(result) ? result.stdout.toString() : undefined;
@@ -105,10 +118,10 @@ async function attempt(runner: Runner, module: Module, names: readonly string[])
   if (typeof output === 'object') return runner.read(batch, output, result);
 
   // Only a user's file can be at fault as a whole, so of other batches the question is put to the last function.
-  const isWorthAsking = printed === undefined && (names.length === 1 || module.source !== undefined);
+  const isWorthAsking = printed === undefined && (!splits || module.source !== undefined);
   const complaint = isWorthAsking ? await runner.refusalOf(batch.text, result) : undefined;
   if (complaint) await insistFileIsRead(runner, module);
-  if (names.length > 1) {
+  if (splits) {
     const culprit = succeeded(result) || result.timedOut ? undefined : await runner.culpritOf?.(batch, result);
     return { culprit: culprit === undefined ? -1 : names.indexOf(culprit), timedOut: result.timedOut };
   }
@@ -118,13 +131,34 @@ async function attempt(runner: Runner, module: Module, names: readonly string[])
   return [crashed(runner.pass, `printed invalid IR: ${output}`)];
 }
 
+function companySearch(runner: Runner, module: Module): CompanySearch<string, Compiled> {
+  return {
+    hasFailed: ({ failure }) => failure !== undefined,
+    trial: async (names) => {
+      const batch = batchOf(module, names);
+      const result = await runner.run(batch.text);
+      // How much a tool prints grows with the batch, whose size is our choice.
+      if (result.overflowed) return undefined;
+      if (result.timedOut) return 'timed-out';
+      const isRead = succeeded(result) && typeof readPrinted(result.stdout.toString(), batch.known) === 'object';
+      return isRead ? undefined : 'crash';
+    },
+    blame: async (names, output) => {
+      const [{ failure }] = (await attempt(runner, module, names, false)) as Compiled[];
+      return failure?.kind === 'crash' ? { ...output, failure: failure.needing(names.slice(1)) } : output;
+    },
+  };
+}
+
 /** Output is parsed a batch at a time, and a failure costs a batch; beyond this, a tool's start-up no longer shows. */
 const batchSize = 250;
 
 export async function compileWith(runner: Runner, module: Module, names: readonly string[]): Promise<Compiled[]> {
   const all: Compiled[] = [];
   for (const part of chunks(names, batchSize))
-    all.push(...(await splitOnFailure(part, (some) => attempt(runner, module, some))));
+    all.push(
+      ...(await splitOrFindCompany(part, (some) => attempt(runner, module, some), companySearch(runner, module))),
+    );
   return all;
 }
 

@@ -61,8 +61,8 @@ export function declined(reason: string, stages: readonly Stage[] = []): Compile
 export const unusable = (reason: string): Compiled => ({ stages: [], failure: new ToolFailure('unusable', reason) });
 
 /** A back end has no passes to tell apart, so its failures are put down to the whole. */
-export function failedIn(pass: string, { kind, reason }: ToolFailure): Compiled {
-  return kind === 'crash' ? crashed(pass, reason) : { stages: [], failure: new ToolFailure(kind, reason) };
+export function failedIn(pass: string, { kind, reason, company = [] }: ToolFailure): Compiled {
+  return { stages: [], failure: new ToolFailure(kind, reason, { pass }).needing(company) };
 }
 
 /** With `end-to-end`, there is at most one stage, named after the whole pipeline. */

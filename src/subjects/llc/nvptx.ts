@@ -4,8 +4,9 @@ import type { Module } from '../../../interp/ir/module.ts';
 import { programsOf } from '../../../interp/ir/module.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
 import { parsePtx } from '../../../interp/ptx/parser.ts';
+import { failureSearch, splitOrFindCompany } from '../../system/company.ts';
 import { ToolFailure } from '../../system/errors.ts';
-import { chunks, failedBatch, splitOnFailure } from '../../system/split-batch.ts';
+import { type BatchFailure, chunks, failedBatch } from '../../system/split-batch.ts';
 import { modelOf, ptxCaveat } from '../common/ptx-model.ts';
 import type { Compiled, Subject } from '../common/subject.ts';
 import { failedIn } from '../common/subject.ts';
@@ -35,13 +36,20 @@ function unlessUnreadable<T>(read: () => T): T | ToolFailure {
 }
 
 async function compileTogether(llc: Llc, module: Module, names: readonly string[]): Promise<Compiled[]> {
-  const outputs = await splitOnFailure<string, Compiled | ToolFailure>(names, async (some) => {
-    const text = await llc.compile(printModule(extract(module, some)), 'asm');
+  const compile = (some: readonly string[]): Promise<Buffer | ToolFailure> =>
+    llc.compile(printModule(extract(module, some)), 'asm');
+  const attempt = async (some: readonly string[]): Promise<(Compiled | ToolFailure)[] | BatchFailure> => {
+    const text = await compile(some);
     const ptx = text instanceof ToolFailure ? text : unlessUnreadable(() => parsePtx(text.toString(), 'after.ptx'));
     if (ptx instanceof ToolFailure)
       return failedBatch(some, ptx, (name, symbol) => symbol === name || symbol.startsWith(`${name}.`));
     return programsOf(module, some).map((program) => unlessUnreadable(() => modelOf(program, ptx, pipeline)));
-  });
+  };
+  const outputs = await splitOrFindCompany(
+    names,
+    attempt,
+    failureSearch(compile, (name) => name),
+  );
   return outputs.map((output) => (output instanceof ToolFailure ? failedIn(pipeline, output) : output));
 }
 

@@ -1,5 +1,6 @@
+import { failureSearch, splitOrFindCompany } from '../../system/company.ts';
 import { ToolFailure } from '../../system/errors.ts';
-import { failedBatch, splitOnFailure } from '../../system/split-batch.ts';
+import { type BatchFailure, failedBatch } from '../../system/split-batch.ts';
 import type { CallLayout } from './call-layout.ts';
 import { dispatchingModule, entrySymbol, prefixAt } from './dispatcher.ts';
 import type { Executable, Machine } from './machine.ts';
@@ -18,11 +19,18 @@ export function loadEntries(
   layouts: readonly CallLayout[],
   newFolder: () => string,
 ): Promise<(NativeEntry | ToolFailure)[]> {
-  return splitOnFailure<CallLayout, NativeEntry | ToolFailure>(layouts, async (some) => {
-    const loaded = await machine.load(dispatchingModule(some, machine), newFolder());
+  const load = (some: readonly CallLayout[]): Promise<Executable | ToolFailure> =>
+    machine.load(dispatchingModule(some, machine), newFolder());
+  const attempt = async (some: readonly CallLayout[]): Promise<(NativeEntry | ToolFailure)[] | BatchFailure> => {
+    const loaded = await load(some);
     if (!(loaded instanceof ToolFailure)) return some.map((layout, index) => ({ layout, executable: loaded, index }));
     if (some.length === 1 && loaded.symbol?.startsWith(entrySymbol))
       return [new ToolFailure('unsupported', `a call of it cannot be compiled: ${loaded.reason}`)];
     return failedBatch(some, loaded, (_, symbol, position) => symbol.startsWith(prefixAt(position)));
-  });
+  };
+  return splitOrFindCompany(
+    layouts,
+    attempt,
+    failureSearch(load, ({ program }) => program.fn.name),
+  );
 }
