@@ -20,7 +20,7 @@ import { describeTotals } from '../report/results.ts';
 import { holdsRun, insistOnRunFolder, readRun } from '../report/run-folder.ts';
 import type { SubjectOptions } from '../subjects/choice.ts';
 import { subjectSpec, tripleOf } from '../subjects/choice.ts';
-import type { Subject } from '../subjects/common/subject.ts';
+import type { SubjectIdentity } from '../subjects/common/subject.ts';
 import { openSubject } from '../subjects/open.ts';
 import { lockFolder } from '../system/lock.ts';
 import { version } from '../system/version.ts';
@@ -100,7 +100,7 @@ function limitsFor(
   };
 }
 
-function runFor(args: FuzzSettings, options: CampaignOptions, subject: Subject, stored: Run | undefined): Run {
+function runFor(args: FuzzSettings, options: CampaignOptions, subject: SubjectIdentity, stored: Run | undefined): Run {
   const wanted = newRun(options, subject, args.shard ?? stored?.shards[0]);
   const sameShard = !stored || stored.shards[0].index === wanted.shards[0].index;
   const begun = { ...wanted, halfcheck: (stored ?? wanted).halfcheck };
@@ -110,6 +110,7 @@ function runFor(args: FuzzSettings, options: CampaignOptions, subject: Subject, 
   const run = {
     ...(stored ?? wanted),
     options,
+    subject: wanted.subject,
     ...limitsFor(args, stored),
     minDecided: args.minDecided ?? stored?.minDecided,
   };
@@ -131,7 +132,7 @@ export async function runFuzzer(choice: SubjectOptions, args: FuzzSettings, list
   const subject = await openSubject(options.subject, onWarning);
   // A corpus that cannot be used is refused before anything is written.
   openSource(subject, { options }, onWarning);
-  const run = runFor(args, options, subject, stored);
+  const run = runFor(args, options, { ...subject, files: await subject.watched?.hashes() }, stored);
   if (run.halfcheck !== version)
     onWarning(`the run was begun by halfcheck ${run.halfcheck}; from here on its programs are those of ${version}`);
   if (programsIn(run, run.shards[0]) === 0)

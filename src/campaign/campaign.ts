@@ -143,6 +143,8 @@ class Campaign {
   }
 
   private takeIn(first: number, size: number, result: ChunkResult): void {
+    // A worker that began after a change cannot notice it.
+    this.subject.watched?.insistUnchanged();
     const { run } = this;
     const [shard] = run.shards;
     for (const { program, keyed } of result.failed) {

@@ -12,7 +12,8 @@ export interface Merged {
 
 /** Joins the shards of one campaign. Each run comes with its folder's name. */
 export function mergeRuns(runs: readonly (readonly [folder: string, run: Run])[]): Merged {
-  const [[firstFolder, first]] = runs;
+  // A run of an earlier release does not list the subject's files, and so fits any.
+  const [firstFolder, first] = runs.find(([, run]) => run.subject.files) ?? runs[0];
   const holders = new Map<number, string>();
   for (const [folder, run] of runs) {
     const conflict =
@@ -39,6 +40,7 @@ export function mergeRuns(runs: readonly (readonly [folder: string, run: Run])[]
   return {
     run: {
       ...ordered[0],
+      subject: first.subject,
       shards,
       tally,
       minDecided,

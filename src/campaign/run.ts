@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { DecidedShare } from '../check/shortfall.ts';
 import type { SubjectIdentity } from '../subjects/common/subject.ts';
+import { differingFile } from '../subjects/common/watched-files.ts';
 import { version } from '../system/version.ts';
 import type { CampaignOptions } from './options.ts';
 import { emptyTally, type Tally } from './tally.ts';
@@ -38,11 +39,11 @@ export function newRun(
   subject: SubjectIdentity,
   shard: Omit<Shard, 'done'> = { index: 0, of: 1 },
 ): Run {
-  const { description, llvmVersion, hash } = subject;
+  const { description, llvmVersion, hash, files } = subject;
   return {
     halfcheck: version,
     options,
-    subject: { description, version: subject.version, llvmVersion, hash },
+    subject: { description, version: subject.version, llvmVersion, hash, files },
     directory: process.cwd(),
     programs: undefined,
     timeMs: undefined,
@@ -87,6 +88,9 @@ export function conflictBetween(a: Run, b: Run): string | undefined {
     );
   const [first, second] = [traits(a), traits(b)];
   const name = Object.keys({ ...first, ...second }).find((key) => !isDeepStrictEqual(first[key], second[key]));
+  const file = a.subject.files && b.subject.files && differingFile(a.subject.files, b.subject.files);
+  if (file !== undefined && (name === undefined || name.startsWith("tool's")))
+    return `the subject's file ${file} differs`;
   if (name === undefined) return undefined;
   const values = [first, second].map((run) => JSON.stringify(run[name]) ?? 'none');
   return `${optionNames[name] ?? `the ${name}`} differs: ${values.join(' and ')}`;

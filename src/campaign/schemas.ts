@@ -91,7 +91,12 @@ export const runSchema = v.pipe(
       without: v.array(v.picklist(features)),
       ignore: v.array(v.picklist(classes)),
     }),
-    subject: v.looseObject({ description: v.string(), version: maybeText, hash: maybeText }),
+    subject: v.looseObject({
+      description: v.string(),
+      version: maybeText,
+      hash: maybeText,
+      files: v.optional(v.array(v.object({ name: v.string(), hash: maybeText }))),
+    }),
     directory: v.string(),
     programs: v.optional(whole),
     timeMs: v.optional(v.number()),

@@ -65,6 +65,7 @@ export function checkLazily(
       return () => mergeResults(own.map(({ result }) => result));
     });
     await runNativeTests(tests);
+    subject.watched?.insistUnchanged();
     return results;
   });
 }

@@ -1,7 +1,9 @@
+import { shellQuote } from '../system/shell.ts';
 import { openCommand } from './command/command.ts';
 import { openRunCommand } from './command/run-command.ts';
 import type { LlcSettings, Subject } from './common/subject.ts';
 import { architectureOf } from './common/triples.ts';
+import { WatchedFiles } from './common/watched-files.ts';
 import { openPasses } from './in-process/passes.ts';
 import { loadPasses } from './in-process/plugins.ts';
 import { openCpu } from './llc/cpu.ts';
@@ -19,7 +21,7 @@ export type SubjectSpec = { readonly timeoutMs: number } & (
   | { readonly kind: 'run-command'; readonly command: string; readonly triple: string | undefined }
 );
 
-export async function openSubject(spec: SubjectSpec, onWarning?: (message: string) => void): Promise<Subject> {
+async function openKind(spec: SubjectSpec, onWarning?: (message: string) => void): Promise<Subject> {
   switch (spec.kind) {
     case 'passes':
       return openPasses(spec.passes, await loadPasses(spec.plugins ?? [], spec.timeoutMs));
@@ -35,4 +37,15 @@ export async function openSubject(spec: SubjectSpec, onWarning?: (message: strin
     case 'run-command':
       return openRunCommand({ ...spec, onWarning });
   }
+}
+
+/** A line for the shell that names all that the subject starts from. */
+function lineOf(spec: SubjectSpec): string {
+  if ('command' in spec) return spec.command;
+  return (spec.kind === 'passes' ? (spec.plugins ?? []) : [spec.tool, ...spec.flags]).map(shellQuote).join(' ');
+}
+
+export async function openSubject(spec: SubjectSpec, onWarning?: (message: string) => void): Promise<Subject> {
+  const [subject, watched] = await WatchedFiles.around(lineOf(spec), () => openKind(spec, onWarning));
+  return { ...subject, watched };
 }

@@ -4,6 +4,7 @@ import type { Trace } from '../../../interp/reference/trace.ts';
 import type { InputShape } from '../../../interp/signature/shape.ts';
 import { ToolFailure } from '../../system/errors.ts';
 import type { NativeEntry } from '../native/entries.ts';
+import type { FileHash, WatchedFiles } from './watched-files.ts';
 
 /** How a target's results are read. */
 export interface TargetRules {
@@ -94,6 +95,8 @@ export interface SubjectIdentity {
   readonly llvmVersion?: number;
   /** SHA-256 of the tool's executable. */
   readonly hash?: string;
+  /** All that it runs and reads. Only a run folder needs them, and one of an earlier release has none. */
+  readonly files?: readonly FileHash[];
 }
 
 /** What is under test. It only compiles: it chooses no input, compares nothing and gives no verdict. */
@@ -105,6 +108,7 @@ export interface Subject extends SubjectIdentity {
   readonly accepts: GeneratorOptions;
   /** Whether it sees many functions at once, so that one could affect another. */
   readonly sharesRuns: boolean;
+  readonly watched?: WatchedFiles;
   /** The name of a back end's code in a finding's folder, if it can be shown. */
   readonly outputName?: 'after.s' | 'after.ptx';
   /** What a reader of its findings must know, such as that they come from a model. */

@@ -22,7 +22,10 @@ import {
 } from '../../../interp/ir/types.ts';
 import { cached } from '../../system/cache.ts';
 import { ToolFailure } from '../../system/errors.ts';
+import { filesNamedBy } from '../../system/named-files.ts';
+import { shellQuote } from '../../system/shell.ts';
 import { failedBatch, splitOnFailure } from '../../system/split-batch.ts';
+import { hashesOf } from '../common/watched-files.ts';
 import type { Llc } from './llc.ts';
 
 interface Probe {
@@ -104,7 +107,8 @@ export async function probeCapabilities(llc: Llc): Promise<GeneratorOptions> {
   if (llc.options.onlyUserModules) return base;
   const probes = [...featureProbes, ...intrinsicProbes(llvmVersion ?? Number.POSITIVE_INFINITY)];
   const find = async (): Promise<Buffer> => Buffer.from(JSON.stringify(await findGaps(llc.patient, probes)));
-  const gaps: Gaps = JSON.parse((await cached([llc.identity, probes], find)).toString());
+  const files = await hashesOf(await filesNamedBy([llc.options.tool, ...llc.options.flags].map(shellQuote).join(' ')));
+  const gaps: Gaps = JSON.parse((await cached([llc.identity, files, probes], find)).toString());
   const missing = [...gaps.without, ...gaps.withoutOperations.map((operation) => `llvm.${llvmName(operation)}`)];
   if (missing.length > 0)
     llc.options.onWarning?.(`${description} cannot compile ${missing.join(', ')}; generated programs do without`);
