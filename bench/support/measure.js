@@ -25,7 +25,7 @@ export async function measure(work) {
 
 export const optionWords = (options) => Object.entries(options).map(([option, value]) => `--${option}=${value}`);
 
-/** With every class ignored, programs are checked as ever, but no mismatch is reduced. */
+/** With every class ignored, each wrong input is dropped, so all of a program's inputs are run and nothing is reduced. */
 export const withoutReduction = classes.map((name) => `--ignore=${name}`);
 
 /** Measures one run of `halfcheck fuzz`. The value is its summary, and `toolCpu` the part of `cpu` that its tools took. */

@@ -1,6 +1,6 @@
 import type { Random } from 'fast-check';
 import type { Program } from '../../interp/ir/module.ts';
-import { InputBatch, type InputSlot } from '../../interp/signature/inputs.ts';
+import { InputBatch, type InputSlot, inputKind } from '../../interp/signature/inputs.ts';
 import { aimedInputs } from './aim.ts';
 import { everyCombination } from './enumerate.ts';
 import { FastRandom } from './fast-random.ts';
@@ -27,10 +27,13 @@ interface InputSearch {
   readonly exhaustive: boolean;
   /** Made as they are asked for, and the same on each pass over them. */
   readonly batches: Iterable<InputBatch>;
+  /** Further samples, for when too few of those inputs test something. */
+  readonly reserve: Iterable<InputBatch>;
 }
 
 const sampleBatchSize = 4096;
 const largeBatchSize = 65536;
+const reserveSamples = { count: 16, leastInputs: 512 } as const;
 
 /** The inputs on which to compare `programs`: the old one, then its later forms. */
 export function searchInputs(
@@ -53,7 +56,16 @@ export function searchInputs(
     }
     if (options.poison) yield* packSections(slots, poisoned(slots, sampler, options.count), sampleBatchSize);
   }
-  return { exhaustive, batches: { [Symbol.iterator]: batches } };
+  function* reserve(): Generator<InputBatch> {
+    // A sample of so few inputs would only repeat them.
+    if (everything.count <= fewCombinations) return;
+    const rng = new FastRandom(~seed);
+    const sampler = new Sampler(slots, factsOf(programs), rng);
+    const count = Math.min(sampleBatchSize, Math.max(options.count, reserveSamples.leastInputs));
+    for (let round = 0; round < reserveSamples.count; round++)
+      yield* packSections(slots, sample(programs, slots, sampler, count, rng), sampleBatchSize);
+  }
+  return { exhaustive, batches: { [Symbol.iterator]: batches }, reserve: { [Symbol.iterator]: reserve } };
 }
 
 function sample(
@@ -64,23 +76,30 @@ function sample(
   rng: FastRandom,
 ): Section[] {
   const share = (percent: number): number => Math.floor((count * percent) / 100);
+  const ofKind = (kind: number, ...some: Section[]): Section[] => some.map((section) => ({ ...section, kind }));
   const sections = [
-    sampler.combinations(share(sampler.hasBulk ? 4 : slots.length === 1 ? 30 : 15)),
-    sampler.specials(share(11)),
-    sampler.related(share(4)),
-    sampler.constants(share(12)),
-    aimedInputs(programs, slots, sampler.random(share(28), 'moderate'), rng),
+    ...ofKind(
+      inputKind.special,
+      sampler.combinations(share(sampler.hasBulk ? 4 : slots.length === 1 ? 30 : 15)),
+      sampler.specials(share(11)),
+      sampler.related(share(4)),
+      sampler.constants(share(12)),
+    ),
+    ...ofKind(inputKind.aimed, aimedInputs(programs, slots, sampler.random(share(28), 'moderate'), rng)),
   ];
   const left = count - sections.reduce((total, section) => total + section.count, 0);
   const part = Math.floor(left / 8);
   return [
     ...sections,
-    sampler.random(part, 'whole'),
-    sampler.random(part, 'short'),
-    sampler.random(part, 'positive'),
-    sampler.random(left - 6 * part, 'moderate'),
-    sampler.random(part, 'close'),
-    sampler.random(2 * part, 'uniform', 'moderate'),
+    ...ofKind(
+      inputKind.random,
+      sampler.random(part, 'whole'),
+      sampler.random(part, 'short'),
+      sampler.random(part, 'positive'),
+      sampler.random(left - 6 * part, 'moderate'),
+      sampler.random(part, 'close'),
+      sampler.random(2 * part, 'uniform', 'moderate'),
+    ),
   ];
 }
 

@@ -10,6 +10,8 @@ export interface RowRange {
 /** A run of inputs of one kind. It may span batches: `first` counts the inputs that it has given so far. */
 export interface Section {
   readonly count: number;
+  /** One of `inputKind`. */
+  readonly kind?: number;
   readonly fill: (rows: RowRange, first: number) => void;
 }
 
@@ -26,6 +28,10 @@ export function* packSections(
       batch ??= new InputBatch(slots, Math.min(batchSize, remaining));
       const length = Math.min(section.count - first, batch.count - from);
       section.fill({ batch, from, to: from + length }, first);
+      if (section.kind !== undefined) {
+        batch.kinds ??= new Uint8Array(batch.count);
+        batch.kinds.fill(section.kind, from, from + length);
+      }
       first += length;
       from += length;
       remaining -= length;

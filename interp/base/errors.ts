@@ -32,3 +32,6 @@ export class SourceError extends InputError {
 
 /** A program uses something that an engine does not model. The message names it. */
 export class Unsupported extends Error {}
+
+/** What is not modelled is the subject's work: the old program could have been judged. */
+export class UnsupportedOutput extends Unsupported {}

@@ -110,12 +110,16 @@ export class BatchProgram {
     return express(plan, new Map(given), [...prologue, ...blocks[0].steps, ...epilogue], lanes);
   }
 
-  /** Loops are given up at about `maxSteps` of the reference's steps, if that is sooner than they would be anyway. */
-  run(inputs: InputBatch, maxSteps = Number.POSITIVE_INFINITY): BatchResult {
+  /**
+   * Loops are given up at about `maxSteps` of the reference's steps, if that is sooner than they would be anyway.
+   * Inputs like one that is known to take `expectedSteps` are given several times that.
+   */
+  run(inputs: InputBatch, maxSteps = Number.POSITIVE_INFINITY, expectedSteps = 0): BatchResult {
     const { plan } = this;
     const collector = new Collector(inputs.count);
     const memory = workspace();
     let budget = Math.min(loopBudget.initial, Math.max(loopBudget.least, kernelsPerStep * maxSteps));
+    budget = Math.max(budget, kernelsPerStep * Math.min(4 * expectedSteps, 2 * maxSteps));
     for (let first = 0; first < inputs.count; first += chunkInputs) {
       memory.beginChunk(Math.min(chunkInputs, inputs.count - first));
       if (first === 0) for (const [word, column] of plan.constants) memory.fill(column, word);

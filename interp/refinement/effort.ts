@@ -22,6 +22,10 @@ export interface Effort {
   /** The limit of one run, and the reference's budget over all of a function's inputs. */
   readonly maxSteps: number;
   readonly budgetSteps: number;
+  /** The runs that a pass needs go on past the budget, up to this many steps. With 0, only a mismatch is sought. */
+  readonly limitSteps: number;
+  /** Whether no budget applies. */
+  readonly judgesAll: boolean;
   /** How many inputs of one pair the reference judges in all. */
   readonly referenceRuns: number;
   /** One more input to try after the search, such as one on which a like program failed. */
@@ -40,11 +44,12 @@ export const thorough: Effort = {
   chosenInputs: 256,
   maxSteps: runLimits.steps,
   budgetSteps: 2_000_000,
+  limitSteps: 64_000_000,
+  judgesAll: false,
   referenceRuns: Number.POSITIVE_INFINITY,
 };
 
-/** Also for inputs that the user gives, all of which must be judged. */
-export const exhaustive: Effort = { ...thorough, exhaustiveBits: 32, budgetSteps: 40_000_000 };
+export const exhaustive: Effort = { ...thorough, exhaustiveBits: 32, judgesAll: true };
 
 /** For generated programs, where another program finds more than another thousand inputs would. */
 export const quick: Effort = {
@@ -58,5 +63,10 @@ export const quick: Effort = {
   chosenInputs: 4,
   maxSteps: 200_000,
   budgetSteps: 40_000,
+  limitSteps: 2_000_000,
+  judgesAll: false,
   referenceRuns: 160,
 };
+
+/** For a reduction, to which `passed` and `undecided` are the same. */
+export const reducing: Effort = { ...quick, limitSteps: 0 };

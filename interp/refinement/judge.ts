@@ -29,7 +29,8 @@ export type Judgement =
   /** The old program has UB or gives only poison. */
   | { readonly kind: 'vacuous' }
   | { readonly kind: 'undecided'; readonly reason: string }
-  | { readonly kind: 'gave-up'; readonly side: 'old' | 'new'; readonly reason: string }
+  | { readonly kind: 'gave-up'; readonly side: 'old'; readonly reason: string }
+  | { readonly kind: 'gave-up'; readonly side: 'new'; readonly reason: string; readonly oldSteps: number }
   | Mismatch;
 
 /** How many runs one input may take to list a program's behaviours, and how many steps they may take together. */
@@ -126,7 +127,8 @@ export class Judge {
     let usual: Judgement | undefined;
     let complete = true;
     for (const actual of outcomes) {
-      if (actual.kind === 'gave-up' && !usual) return { kind: 'gave-up', side: 'new', reason: actual.reason ?? '' };
+      if (actual.kind === 'gave-up' && !usual)
+        return { kind: 'gave-up', side: 'new', reason: actual.reason ?? '', oldSteps: first.steps };
       allowed ??= allowing(actual);
       for (const withinBudget of variations(actual)) {
         const judgement = withinBudget && actual.kind !== 'gave-up' ? this.judgeBehaviour(allowed, actual) : undefined;
@@ -159,7 +161,8 @@ export class Judge {
     let allowed: Exploration<RunOutcome> | undefined;
     let verdict: Judgement | undefined;
     for (const actual of outcomes) {
-      if (actual.kind === 'gave-up') return { kind: 'gave-up', side: 'new', reason: actual.reason ?? '' };
+      if (actual.kind === 'gave-up')
+        return { kind: 'gave-up', side: 'new', reason: actual.reason ?? '', oldSteps: first.steps };
       // The values that the old program is given for an undef come from the outcome that it must explain.
       if (!allowed || first.guessed) allowed = allowing(actual);
       const closest = new ClosestBehaviour(actual);

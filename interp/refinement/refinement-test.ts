@@ -1,31 +1,55 @@
-import { stepLimitReason } from '../../interp/reference/function-body.ts';
-import type { Judgement } from '../../interp/refinement/judge.ts';
-import { countCodes, indicesWith, screening } from '../../interp/refinement/screening.ts';
-import type { Input, InputBatch } from '../../interp/signature/inputs.ts';
-import { placement } from '../../interp/signature/shape.ts';
+import { runLimits } from '../base/limits.ts';
+import type { BatchResult } from '../batch/result.ts';
+import { stepLimitReason } from '../reference/function-body.ts';
+import { type Input, type InputBatch, inputKind } from '../signature/inputs.ts';
+import { placement } from '../signature/shape.ts';
 import type { Effort } from './effort.ts';
-import type { Mismatch } from './judge.ts';
+import type { IgnoredInputs } from './ignored-inputs.ts';
+import type { Judgement, Mismatch } from './judge.ts';
+import { type Allowance, longInputsTried, type Postponed, PostponedInputs, shortRunSteps } from './postponed-inputs.ts';
+import { countCodes, indicesWith, screening } from './screening.ts';
+import { spread } from './spread.ts';
 import { severityOf, wrongNumberSeverity } from './symptom.ts';
+import { inputsForPass, TestedInputs } from './tested-inputs.ts';
 
 /** What a run costs besides its instructions, in steps. */
 const runOverheadSteps = 20;
-/** Most inputs that need more steps than this need far more, so they wait until the others are done. */
-const shortRunSteps = [20_000, 20_000, 20_000, 2_500];
+/** Once `after` inputs have been too long, a short run is shorter still. */
+const shorterRun = { after: 3, steps: 2_500 } as const;
 /** Each batch gets this many runs whatever the budget, since the last one holds the only poison inputs. */
 const runsPerBatch = 12;
 const runsWhenUndecided = 512;
 /** After a mismatch of a mild kind, this many inputs of each batch are tried in search of a wrong number. */
 const triesForWorse = 32;
-/** Inputs on which the batch engine gave up get no more runs once this many have been too long here too. */
-const longInputsTried = 16;
+/** After so many of the user's inputs have reached the step limit, the rest get a short run. */
+export const endlessInputsTried = 3;
+/** How many steps, and how many times those of the old program, a new one must take to be held endless. */
+const endless = { leastSteps: 1_000_000, leastFactor: 16, ampleFactor: 1024 } as const;
+const newOnly = 'in the new program only, ';
 
 /** Asks the reference about input `index` of a batch. */
 export type Decide = (input: Input, maxSteps: number, index: number) => Judgement;
 
-interface BatchInHand {
+/** What a test must know of its inputs. */
+export interface InputClaims {
+  /** Whether they are all the inputs there are. */
+  readonly exhaustive: boolean;
+  /** Whether someone chose just these, so that each is judged and no other is sought. */
+  readonly listed?: boolean;
+}
+
+/** A batch, and what the filter made of it. Without codes, every input needs the reference. */
+export interface Screened {
   readonly batch: InputBatch;
+  readonly codes?: Uint8Array;
+  /** What the new program gave. */
+  readonly actual?: BatchResult;
+  /** In place of a short run, for inputs that were postponed. */
+  readonly runSteps?: number;
+}
+
+interface BatchInHand extends Screened {
   readonly decide: Decide;
-  readonly isFiltered: boolean;
   readonly runsBefore: number;
 }
 
@@ -36,7 +60,8 @@ interface Selection {
 }
 const selectionOf = (indices: Uint32Array): Selection => ({ count: indices.length, list: () => indices });
 
-type LongInput = Extract<Judgement, { kind: 'gave-up' }> & { readonly input: Input };
+/** A pass needs every `differing` input judged, enough `unknown` ones, and no `extra` one. */
+type Need = 'differing' | 'unknown' | 'extra';
 
 export interface TestSummary {
   readonly inputs: number;
@@ -47,17 +72,8 @@ export interface TestSummary {
   readonly worst: { readonly input: Input; readonly mismatch: Mismatch } | undefined;
   /** Why a test that found no mismatch is no pass either. */
   readonly doubt: string | undefined;
-}
-
-/** Every index below `count`, in an order whose every beginning is spread over the whole range. */
-function* spread(count: number): Generator<number> {
-  const head = Math.min(count, 16);
-  for (let index = 0; index < head; index++) yield index;
-  const rest = count - head;
-  if (rest > 0) yield head;
-  for (let gap = 2 ** Math.ceil(Math.log2(Math.max(1, rest))); gap > 1; gap /= 2) {
-    for (let index = gap / 2; index < rest; index += gap) yield head + index;
-  }
+  /** Whether the doubt is the new program's doing. */
+  readonly blamesSubject: boolean;
 }
 
 /** Tells whether each pointer of an input has a buffer of its own. */
@@ -69,47 +85,63 @@ function ownBuffersTest({ slots, columns }: InputBatch): (index: number) => bool
 
 /** The comparison of two programs over many inputs: it takes the filter's codes, and asks the reference about the rest. */
 export class RefinementTest {
-  private agreed = 0;
+  readonly tested = new TestedInputs();
+  readonly postponed = new PostponedInputs();
+  /** The inputs that were dropped, as they are wrong in a way that is ignored. */
+  dropped = 0;
   private vacuous = 0;
   private skipped = 0;
+  /** Those of the skipped on which the filter saw a difference. */
+  private differing = 0;
   private complete = true;
   private undecided: string | undefined;
+  private blame: string | undefined;
   private worst: TestSummary['worst'];
   private readonly stepsUsed: () => number;
   private readonly effort: Effort;
   private readonly budgetSteps: number;
+  private readonly claims: InputClaims;
+  private readonly ignored: IgnoredInputs | undefined;
   private runs = 0;
   private judged = 0;
   private chosenLeft: number;
   private excusableLeft: number;
   private overlappingLeft: number;
   private unknownLeft: number;
-  private readonly long: LongInput[] = [];
+  private longRuns = 0;
+  private longReason: string | undefined;
 
   /** `stepsUsed` tells what the reference has spent on this test so far. */
-  constructor(stepsUsed: () => number, effort: Effort, budgetSteps: number, exhaustive: boolean) {
+  constructor(
+    stepsUsed: () => number,
+    effort: Effort,
+    budgetSteps: number,
+    claims: InputClaims,
+    ignored?: IgnoredInputs,
+  ) {
     this.stepsUsed = stepsUsed;
     this.effort = effort;
     this.budgetSteps = budgetSteps;
+    this.claims = claims;
+    this.ignored = ignored;
     this.excusableLeft = effort.excusableInputs;
     this.overlappingLeft = effort.overlappingInputs;
     this.unknownLeft = effort.referenceInputs;
     // A proof needs every input with a choice in it, if there are not too many.
-    this.chosenLeft = effort.chosenInputs * (exhaustive && effort.sweeps > 0 ? 32 : 1);
+    this.chosenLeft = effort.chosenInputs * (claims.exhaustive && effort.sweeps > 0 ? 32 : 1);
   }
 
-  /** `ifNoneRan` explains a test in which no input agreed, where the caller knows better. */
-  summary(ifNoneRan?: string): TestSummary {
-    const { agreed, vacuous, judged, skipped, complete, worst } = this;
-    const idle =
-      vacuous > 0 ? 'on every input tried, the old program has UB or gives only poison' : 'the step budget ran out';
-    const doubt = this.undecided ?? (agreed > 0 ? undefined : (ifNoneRan ?? idle));
-    return { inputs: agreed + vacuous + judged, skipped, complete, worst, doubt };
+  /** `longReason` tells why the old program did not end on some input, where only the caller has seen that. */
+  summary(longReason = this.longReason): TestSummary {
+    const { tested, vacuous, judged, dropped, skipped, complete, worst, blame } = this;
+    const doubt = blame ?? this.undecided ?? this.lack(longReason);
+    const inputs = tested.count + vacuous + judged + dropped;
+    return { inputs, skipped, complete, worst, doubt, blamesSubject: blame !== undefined };
   }
 
   /** For inputs that were found to agree without being in any batch. */
   addAgreeing(count: number): void {
-    this.agreed += count;
+    this.tested.add(inputKind.other, count);
   }
 
   /** For inputs that were coded as vacuous only because the compiled code was not run on them, maybe for a reason. */
@@ -120,98 +152,220 @@ export class RefinementTest {
     this.undecided ??= reason;
   }
 
+  /** For inputs that were skipped, and are about to be examined after all. */
+  reopen(count: number): void {
+    this.skipped -= count;
+  }
+
+  /** The postponed inputs, if a pass needs them. They are not worth a run if no long input was seen to end. */
+  takePostponed(longestSteps: number): Postponed[] {
+    const taken = this.isShort && (longestSteps > 0 || !this.postponed.hasLong) ? this.postponed.takeAll() : [];
+    this.reopen(taken.length);
+    return taken;
+  }
+
+  get hasMismatch(): boolean {
+    return this.worst !== undefined;
+  }
+
   get isOver(): boolean {
     return this.worst !== undefined && (severityOf(this.worst.mismatch) >= wrongNumberSeverity || this.isSpent);
   }
 
-  private get isSpent(): boolean {
-    const steps = this.stepsUsed() + this.runs * runOverheadSteps;
-    // Once the verdict is no pass, further runs can only turn it into a mismatch, which they seldom do.
-    const runsAllowed =
-      this.undecided === undefined ? this.effort.referenceRuns : Math.min(this.effort.referenceRuns, runsWhenUndecided);
-    return steps > this.budgetSteps || this.runs >= runsAllowed;
+  /** Whether no budget may leave an input out. */
+  get judgesAll(): boolean {
+    return this.claims.listed || (this.effort.judgesAll && this.mayPass && this.skipped === 0);
   }
 
-  /** Without codes, every input needs the reference. */
-  examine(batch: InputBatch, codes: Uint8Array | undefined, decide: Decide): void {
-    const given = codes ?? new Uint8Array(batch.count).fill(screening.suspect);
+  /** Whether more inputs are all that a pass lacks. */
+  get isShort(): boolean {
+    const hasAll = this.claims.listed || (this.claims.exhaustive && this.skipped === 0);
+    return this.isOwed && !hasAll && this.tested.shortfall !== undefined;
+  }
+
+  /** Whether another sample could make up what is lacking. */
+  get wantsSample(): boolean {
+    return this.isShort && (this.tested.count > 0 || !this.tested.hasSample);
+  }
+
+  /** Whether long inputs are worth the full limit. */
+  get wantsLongRuns(): boolean {
+    return !this.worst && !this.blame && !this.claims.listed && (this.effort.limitSteps > 0 || this.tested.count === 0);
+  }
+
+  examine(screened: Screened, decide: Decide): void {
+    const { batch, codes } = screened;
+    const given = codes ?? new Uint8Array(batch.count).fill(screening.unknown);
     const counts = countCodes(given);
-    this.agreed += counts[screening.agree];
+    this.tested.noteKinds(batch, given);
+    this.addAgreeing(counts[screening.agree]);
     this.vacuous += counts[screening.vacuous];
     if (counts[screening.agree] + counts[screening.vacuous] === batch.count) return;
-    const inHand = { batch, decide, isFiltered: codes !== undefined, runsBefore: this.runs };
+    const inHand = { ...screened, decide, runsBefore: this.runs };
     const having = (code: number): Selection => ({
       count: counts[code],
       list: () => indicesWith(given, code, counts[code]),
     });
-    const wantsUnknown = (): boolean => this.long.length < longInputsTried && this.unknownLeft-- > 0;
+    const always = (): boolean => true;
+    if (!codes) {
+      this.ask(inHand, having(screening.unknown), 'unknown', always);
+      return;
+    }
+    const wantsExcusable = (): boolean => this.excusableLeft-- > 0;
+    const wantsUnknown = (): boolean => this.longRuns < longInputsTried && this.unknownLeft-- > 0;
     const hasOwnBuffers = ownBuffersTest(batch);
     const unknown = having(screening.unknown).list();
-    const unasked =
-      this.ask(inHand, having(screening.suspect), () => true) +
-      this.ask(inHand, having(screening.excusable), () => this.excusableLeft-- > 0) +
-      this.ask(inHand, having(screening.approximate), () => this.undecided === undefined && this.excusableLeft-- > 0) +
-      this.ask(inHand, selectionOf(unknown.filter(hasOwnBuffers)), wantsUnknown);
-    this.skipped += unasked;
+    this.ask(inHand, having(screening.suspect), 'differing', always);
+    this.ask(inHand, having(screening.unfinished), 'unknown', always);
+    this.ask(inHand, having(screening.excusable), 'differing', wantsExcusable);
+    this.ask(inHand, having(screening.approximate), 'differing', () => !this.undecided && wantsExcusable());
+    this.ask(inHand, selectionOf(unknown.filter(hasOwnBuffers)), 'unknown', wantsUnknown);
     // The filter runs no input whose pointers overlap. The reference takes a sample, and the rest do not count.
     const overlapping = selectionOf(unknown.filter((index) => !hasOwnBuffers(index)));
-    this.ask(inHand, overlapping, () => wantsUnknown() && this.overlappingLeft-- > 0);
-    const agreeing = this.ask(inHand, having(screening.chosen), () => this.chosenLeft-- > 0);
-    this.agreed += agreeing;
+    this.ask(inHand, overlapping, 'extra', () => this.judgesAll || (wantsUnknown() && this.overlappingLeft-- > 0));
+    this.addAgreeing(this.ask(inHand, having(screening.chosen), 'extra', () => this.chosenLeft-- > 0));
   }
 
-  /** Gives the inputs that were too long for a short run the full limit, as far as `allowance` steps go. */
-  retryLongInputs(allowance: { steps: number }, decide: Decide): void {
-    const urgent = this.long.filter(({ side }) => side === 'new' || this.agreed === 0);
-    for (const entry of urgent.length > 0 ? urgent : this.long.slice(0, 1)) {
-      if (this.worst) return;
-      const maxSteps = urgent.length > 0 ? this.effort.maxSteps : Math.min(this.effort.maxSteps, this.budgetSteps / 4);
+  /** Gives inputs that were too long for a short run up to the full limit. The result is the most steps that one took. */
+  retryLongInputs(allowance: Allowance, decide: Decide): number {
+    return this.postponed.deepen(this.effort.maxSteps, allowance, ({ input, kind }, limit) => {
+      if (!this.wantsLongRuns) return 0;
       const spentBefore = this.stepsUsed();
-      const retried = entry.reason === stepLimitReason && allowance.steps > 0;
-      const judgement = retried ? decide(entry.input, maxSteps, 0) : entry;
-      allowance.steps -= this.stepsUsed() - spentBefore;
-      if (judgement.kind !== 'gave-up') {
-        this.skipped--;
-        this.record(entry.input, judgement);
-        if (entry.side === 'old') return;
-      } else if (judgement.side === 'new') this.undecided ??= `in the new program only, ${judgement.reason}`;
-    }
-    if (this.agreed === 0 && this.long.length > 0) this.undecided ??= this.long[0].reason;
+      const judgement = this.judge(input(), limit, 0, decide);
+      if (judgement.kind === 'gave-up') return undefined;
+      this.reopen(1);
+      this.record(input(), kind, judgement);
+      return this.stepsUsed() - spentBefore;
+    });
   }
 
-  /** Asks the reference about these inputs for as long as they are wanted, and gives the number that are left. */
-  private ask(
-    { batch, decide, isFiltered, runsBefore }: BatchInHand,
-    { count, list }: Selection,
-    wanted: () => boolean,
-  ): number {
+  private get mayPass(): boolean {
+    return !this.worst && this.undecided === undefined && this.differing === 0;
+  }
+
+  private get steps(): number {
+    return this.stepsUsed() + (this.ignored?.steps ?? 0) + this.runs * runOverheadSteps;
+  }
+
+  /** Whether the runs that a pass needs are still made, though the budget may be spent. */
+  private get isOwed(): boolean {
+    return this.mayPass && this.steps < this.effort.limitSteps;
+  }
+
+  private get isSpent(): boolean {
+    // Once the verdict is no pass, further runs can only turn it into a mismatch, which they seldom do.
+    const runsAllowed =
+      this.undecided === undefined ? this.effort.referenceRuns : Math.min(this.effort.referenceRuns, runsWhenUndecided);
+    return this.steps > this.budgetSteps || this.runs >= runsAllowed;
+  }
+
+  /** Why the inputs that agree are not enough for a pass. */
+  private lack(longReason: string | undefined): string | undefined {
+    const { tested, skipped, differing, dropped, claims } = this;
+    if (differing > 0) return `the step budget ran out with ${differing} of the inputs on which they differ unjudged`;
+    if (tested.count === 0 && dropped > 0) return 'every input that tested something is wrong in an ignored way';
+    const limit = longReason ?? (skipped > 0 ? 'the step budget ran out' : undefined);
+    if (tested.count === 0)
+      return (
+        longReason ??
+        (this.vacuous > 0 || !limit ? 'on every input tried, the old program has UB or gives only poison' : limit)
+      );
+    if (skipped > 0 && (claims.listed || this.effort.judgesAll))
+      return `only ${tested.count} of the inputs tested something, and ${skipped} were left unjudged: ${limit}`;
+    const shortfall = skipped === 0 && (claims.listed || claims.exhaustive) ? undefined : tested.shortfall;
+    const cause = dropped > 0 ? 'the others are wrong in an ignored way' : 'the others have UB or give only poison';
+    return shortfall && `${shortfall}: ${limit ?? cause}`;
+  }
+
+  /** Whether the reference can make up what a pass lacks, at the rate of its runs since it had these figures. */
+  private isWithinReach(start: { steps: number; count: number; runs: number; longRuns: number }): boolean {
+    const gained = this.tested.count - start.count;
+    if (this.longRuns - start.longRuns >= longInputsTried + 8 * gained) return false;
+    if (this.runs - start.runs < runsPerBatch) return true;
+    const stepsEach = (this.steps - start.steps) / Math.max(1, gained);
+    return this.steps + stepsEach * (inputsForPass - this.tested.count) < this.effort.limitSteps || gained === 0;
+  }
+
+  /** Asks the reference about these inputs for as long as they are wanted or needed, and gives the number that are left. */
+  private ask(inHand: BatchInHand, { count, list }: Selection, need: Need, wanted: () => boolean): number {
+    if (count === 0) return 0;
+    const { batch, codes, actual, runsBefore } = inHand;
+    const { maxSteps } = this.effort;
+    const isExplained =
+      need === 'differing' && actual ? this.ignored?.explainerFor(batch, actual, maxSteps) : undefined;
+    const start = { steps: this.steps, count: this.tested.count, runs: this.runs, longRuns: this.longRuns };
     let indices: Uint32Array | undefined;
     let left = count;
     let sinceMismatch = 0;
+    let asks = true;
     for (const position of spread(count)) {
-      const isSpent = this.isSpent && this.runs >= runsBefore + runsPerBatch;
-      if (this.isOver || isSpent || !wanted() || (this.worst && isFiltered && sinceMismatch++ >= triesForWorse)) break;
+      if (this.isOver || (this.worst && codes && sinceMismatch++ >= triesForWorse)) break;
+      const isAffordable: boolean = asks && !(this.isSpent && this.runs >= runsBefore + runsPerBatch) && wanted();
+      const isFree: boolean = isAffordable || this.claims.listed || (need !== 'extra' && this.judgesAll);
+      if (need !== 'unknown' && !isFree && !(need === 'differing' && this.isOwed)) break;
+      asks &&= need !== 'unknown' || isFree || (this.isShort && this.isWithinReach(start));
+      if (!asks && !this.isShort) break;
       indices ??= list();
       const index = indices[position];
-      const shortSteps = shortRunSteps[Math.min(this.long.length, shortRunSteps.length - 1)];
-      const maxSteps = Math.min(this.effort.maxSteps, shortSteps);
-      const input = batch.row(index);
-      this.runs++;
-      this.record(input, decide(input, maxSteps, index));
+      if (need === 'unknown' && !(asks && (isFree || this.tested.wants(batch.kindOf(index))))) {
+        this.postponed.add(batch, index, false);
+        continue;
+      }
       left--;
+      if (isExplained?.(index)) this.drop();
+      else this.askAbout(inHand, index, need);
     }
     if (left > 0) this.complete = false;
+    if (need !== 'extra') this.skipped += left;
+    if (need === 'differing') this.differing += left;
     return left;
   }
 
-  private record(input: Input, judgement: Judgement): void {
+  private askAbout({ batch, decide, runSteps }: BatchInHand, index: number, need: Need): void {
+    const isUnlimited = (need === 'differing' || this.judgesAll) && this.longRuns < endlessInputsTried;
+    const shortSteps = runSteps ?? (this.longRuns < shorterRun.after ? shortRunSteps : shorterRun.steps);
+    const limit = isUnlimited ? this.effort.maxSteps : Math.min(this.effort.maxSteps, shortSteps);
+    const input = batch.row(index);
+    this.runs++;
+    const judgement = this.judge(input, limit, index, decide);
+    this.record(input, batch.kindOf(index), judgement);
+    if (judgement.kind !== 'gave-up') return;
+    if (need === 'differing') this.differing++;
+    if (judgement.reason === stepLimitReason && limit < this.effort.maxSteps) this.postponed.add(batch, index, true);
+  }
+
+  /** An input on which only the new program reaches `limit` is given the full limit at once. */
+  private judge(input: Input, limit: number, index: number, decide: Decide): Judgement {
+    const first = decide(input, limit, index);
+    if (first.kind !== 'gave-up' || first.side === 'old' || this.undecided?.startsWith(newOnly)) return first;
+    const { maxSteps, limitSteps } = this.effort;
+    const judgement = first.reason === stepLimitReason && limit < maxSteps ? decide(input, maxSteps, index) : first;
+    if (judgement.kind !== 'gave-up') return judgement;
+    this.undecided = `${newOnly}${judgement.reason}`;
+    const { oldSteps } = first;
+    // A limit below the documented one may stop a right program that is merely long, such as one in soft float.
+    const ample = Math.min(runLimits.steps, Math.max(endless.leastSteps, endless.ampleFactor * oldSteps));
+    const isRetried = judgement.reason === stepLimitReason && maxSteps < ample;
+    const goesOn = !isRetried || (limitSteps > 0 && decide(input, ample, index).kind === 'gave-up');
+    if (goesOn && endless.leastFactor * oldSteps <= Math.max(maxSteps, ample)) this.blame ??= this.undecided;
+    return judgement;
+  }
+
+  private drop(): void {
+    this.dropped++;
+    this.complete = false;
+  }
+
+  private record(input: Input, kind: number, judgement: Judgement): void {
     if (judgement.kind !== 'vacuous' && !(judgement.kind === 'agree' && judgement.complete)) this.complete = false;
-    if (judgement.kind === 'agree') this.agreed++;
+    if (judgement.kind === 'agree') this.tested.add(kind);
     else if (judgement.kind === 'vacuous') this.vacuous++;
     else if (judgement.kind === 'gave-up') {
       this.skipped++;
-      if (this.long.length < longInputsTried || judgement.side === 'new') this.long.push({ input, ...judgement });
-    } else {
+      this.longRuns++;
+      this.longReason ??= judgement.reason;
+    } else if (judgement.kind === 'mismatch' && this.ignored?.drops(input, judgement)) this.drop();
+    else {
       this.judged++;
       if (judgement.kind === 'undecided') this.undecided ??= judgement.reason;
       else if (!this.worst || severityOf(judgement) > severityOf(this.worst.mismatch))

@@ -68,7 +68,8 @@ const conclude: Recipe = (lanesCode, freedoms, defined, oldStatus, newStatus) =>
   let code = int.max(lanesCode, judgeFreedoms(or(freedoms, oldStatus), newStatus));
   code = int.max(code, andNot(intConstant(screening.vacuous), defined));
   code = codeIf(hasBits(newStatus, mark.ub), screening.suspect, code);
-  code = codeIf(hasBits(or(oldStatus, newStatus), mark.gaveUp), screening.unknown, code);
+  code = codeIf(hasBits(newStatus, mark.gaveUp), screening.unfinished, code);
+  code = codeIf(hasBits(oldStatus, mark.gaveUp), screening.unknown, code);
   return [codeIf(hasBits(oldStatus, mark.ub), screening.vacuous, code)];
 };
 

@@ -9,6 +9,7 @@
  * - `excusable`: they differ only in values in which the old program had a choice, so the reference mostly permits it.
  * - `suspect`: they differ, or the new program has a freedom that the old one lacks.
  * - `unknown`: the engine gave up on the input, at its step limit or because its pointers overlap or are null.
+ * - `unfinished`: it gave up on the new program only.
  */
 export const screening = {
   agree: 0,
@@ -18,11 +19,12 @@ export const screening = {
   excusable: 4,
   suspect: 5,
   unknown: 6,
+  unfinished: 7,
 } as const;
 
 /** How many inputs have each code. */
 export function countCodes(codes: Uint8Array): Uint32Array {
-  const counts = new Uint32Array(screening.unknown + 1);
+  const counts = new Uint32Array(screening.unfinished + 1);
   const view = new DataView(codes.buffer, codes.byteOffset, codes.length);
   let at = 0;
   // Most inputs agree, so eight at a time are passed over, and those that agree are what is left.

@@ -21,6 +21,9 @@ export interface InputSlot {
   readonly mayBePoison?: boolean;
 }
 
+/** What the search meant an input to be. */
+export const inputKind = { other: 0, special: 1, aimed: 2, random: 3 } as const;
+
 const rowsKept = 256;
 
 /** Many inputs, as one column of bit patterns for each slot. */
@@ -31,6 +34,8 @@ export class InputBatch {
   readonly columns: readonly Uint32Array[];
   /** For each slot that is poison in some input: 1 for those inputs. */
   readonly poison: (Uint8Array | undefined)[];
+  /** One of `inputKind` for each input of a sample. */
+  kinds: Uint8Array | undefined;
 
   private readonly rows = new Map<number, Input>();
 
@@ -47,6 +52,10 @@ export class InputBatch {
       for (let slot = 0; slot < slots.length; slot++) batch.set(slot, index, row[slot]);
     });
     return batch;
+  }
+
+  kindOf(input: number): number {
+    return this.kinds?.[input] ?? inputKind.other;
   }
 
   get(slot: number, input: number): InputValue {

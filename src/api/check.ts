@@ -1,7 +1,6 @@
 import { InputError } from '../../interp/base/errors.ts';
 import type { Module } from '../../interp/ir/module.ts';
 import { checkFunctions, functionsAtOnce } from '../check/check.ts';
-import { judgeOptionsOf } from '../check/options.ts';
 import { blamed } from '../check/verdict.ts';
 import type { SubjectOptions } from '../subjects/choice.ts';
 import { subjectSpec } from '../subjects/choice.ts';
@@ -15,6 +14,7 @@ import type { Example } from '../triage/group.ts';
 import { reduceModule } from '../triage/reduce-program.ts';
 import { allInstructions } from '../triage/signature.ts';
 import type { CheckSettings, Listener } from './options.ts';
+import { judgingOf } from './options.ts';
 import { functionsToCheck, insistOnFunction } from './user-files.ts';
 
 /** Runs every function before and after every pass of a subject, or on a back end. */
@@ -26,7 +26,7 @@ export async function* checkModules(
 ): AsyncGenerator<FunctionResult> {
   const spec = subjectSpec(choice);
   const files = functionsToCheck(modules, settings.functions, listener);
-  const options = { ...judgeOptionsOf(settings), detail: settings.detail };
+  const options = { ...judgingOf(settings), detail: settings.detail };
   const subject = await openSubject(spec, listener.onWarning);
   for (const { file, module, names } of files) {
     for (const some of chunks(names, functionsAtOnce)) {
@@ -36,7 +36,7 @@ export async function* checkModules(
         listener.onWarning(error.message);
         return some.map(() => blamed(error.message));
       });
-      yield* some.map((name, index) => functionResultOf(file, name, results[index], settings.ignore ?? []));
+      yield* some.map((name, index) => functionResultOf(file, name, results[index]));
     }
   }
 }
@@ -52,8 +52,7 @@ export async function reduceWorst(
   const [{ names }] = functionsToCheck([module], settings.functions, listener);
   const opened = { spec, subject: await openSubject(spec, listener.onWarning) };
   const { files, size, ...example } = await reduceModule(opened, module, names, {
-    ...judgeOptionsOf(settings),
-    ignore: settings.ignore,
+    ...judgingOf(settings),
     onStep: ({ program }) => listener.onProgress?.(`down to ${plural(allInstructions(program).length, 'instruction')}`),
   });
   return { ...example, ir: files['before.ll'] };

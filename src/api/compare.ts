@@ -8,7 +8,6 @@ import type { PtxModule } from '../../interp/ptx/syntax.ts';
 import { judgeCompiled } from '../check/check.ts';
 import { functionFilter } from '../check/chosen-functions.ts';
 import { comparePrograms, pairFunctions } from '../check/compare.ts';
-import { judgeOptionsOf } from '../check/options.ts';
 import type { CheckResult } from '../check/verdict.ts';
 import { findingsOf } from '../check/verdict.ts';
 import { modelOf, ptxCaveat } from '../subjects/common/ptx-model.ts';
@@ -20,6 +19,7 @@ import { evidenceOf, functionResultOf } from '../triage/evidence.ts';
 import type { Explanation } from '../triage/explanation.ts';
 import { explain } from '../triage/explanation.ts';
 import type { CheckSettings, Listener } from './options.ts';
+import { judgingOf } from './options.ts';
 import { fileOf, functionsToCheck, insistOnFunction, readModules } from './user-files.ts';
 
 export type Explained = FunctionResult & { readonly explanation?: Explanation };
@@ -29,8 +29,8 @@ interface CompareSettings extends CheckSettings {
   readonly explains?: boolean;
 }
 
-function compared({ module, fn }: Program, result: CheckResult, { ignore = [], explains }: CompareSettings): Explained {
-  const shown = functionResultOf(fileOf(module), fn.name, result, ignore);
+function compared({ module, fn }: Program, result: CheckResult, { explains }: CompareSettings): Explained {
+  const shown = functionResultOf(fileOf(module), fn.name, result);
   if (!explains || shown.verdict !== 'mismatch') return shown;
   const [finding] = findingsOf(result);
   return { ...shown, ...evidenceOf(finding), explanation: explain(finding, causeOf(finding)) };
@@ -45,7 +45,7 @@ export function* compareModules(
   const pairs = olds.flatMap((old) => pairFunctions(insistOnFunction(old), after));
   const names = new Set(pairs.flatMap((pair) => [pair.before.fn.name, pair.wanted]));
   const isWanted = functionFilter(settings.functions, [...names]);
-  const options = judgeOptionsOf(settings);
+  const options = judgingOf(settings);
   for (const pair of pairs.filter(({ before, wanted }) => isWanted(before.fn.name) || isWanted(wanted)))
     yield compared(pair.before, comparePrograms(pair, options), settings);
 }
@@ -58,7 +58,7 @@ function* comparePtx(old: Module, ptx: PtxModule, settings: CompareSettings, lis
       `${fileOf(old)} and ${ptx.source.file} define no externally visible function of the same name`,
     );
   const [{ names }] = functionsToCheck([old], settings.functions, listener);
-  const options = judgeOptionsOf(settings);
+  const options = judgingOf(settings);
   listener.onNote?.(ptxCaveat);
   for (const program of programsOf(old, names))
     yield compared(program, judgeCompiled(program, modelOf(program, ptx, undefined), undefined, options), settings);

@@ -21,7 +21,6 @@ import { newRun } from '../campaign/run.ts';
 import { shortfallsOfRun } from '../campaign/shortfall.ts';
 import { folderOf } from '../campaign/summary.ts';
 import { functionFilter } from '../check/chosen-functions.ts';
-import { judgeOptionsOf } from '../check/options.ts';
 import type { DecidedShare } from '../check/shortfall.ts';
 import { writeFinding } from '../report/finding-folder.ts';
 import { replayCommand } from '../report/replay.ts';
@@ -34,6 +33,7 @@ import { insistOnOutputFolder } from '../system/outputs.ts';
 import type { BaselineSettings } from './baseline.ts';
 import { baselineFrom, noteOldFormat, saveBaseline } from './baseline.ts';
 import type { CheckSettings, Listener } from './options.ts';
+import { judgingOf } from './options.ts';
 import type { UserFile } from './user-files.ts';
 import { fileOf, functionsToCheck } from './user-files.ts';
 
@@ -78,7 +78,7 @@ export async function gateModules(
   const spec: SubjectSpec = given.kind === 'llc' ? { ...given, onlyUserModules: false } : given;
   if (out !== undefined) insistOnOutputFolder('--out', out, { '--baseline': settings.baseline });
   const baseline = baselineFrom(settings, spec);
-  const judging = judgeOptionsOf(settings);
+  const judging = judgingOf(settings);
   const files = await filesFor(functionsToCheck(modules, undefined, listener), settings);
   const subject = await openSubject(spec, onWarning);
   const options = { seed, subject: spec, detail: 'each-pass', triple: tripleOf(choice), without, ignore } as const;

@@ -1,9 +1,10 @@
-import type { JudgeSettings } from '../check/options.ts';
+import { type JudgeSettings, judgeOptionsOf } from '../check/options.ts';
 import { shortfallsOf } from '../check/shortfall.ts';
 import type { Totals } from '../check/verdict.ts';
 import { count, emptyTotals } from '../check/verdict.ts';
 import type { MismatchClass } from '../triage/cause.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
+import { ignoring } from '../triage/ignoring.ts';
 
 /** How a command tells of its work before it has a result. */
 export interface Listener {
@@ -18,6 +19,11 @@ export interface CheckSettings extends JudgeSettings {
   readonly functions?: readonly string[];
   readonly ignore?: readonly MismatchClass[];
 }
+
+export const judgingOf = (settings: CheckSettings): ReturnType<typeof judgeOptionsOf> => ({
+  ...judgeOptionsOf(settings),
+  ignored: ignoring(settings.ignore),
+});
 
 /** As `--json` prints it. */
 export interface Report {

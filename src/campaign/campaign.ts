@@ -138,7 +138,7 @@ class Campaign {
     count(tally.totals, result);
     noteUnjudged(tally, program, `@${place ? place.file.names[place.offset] : `f${program}`}`, result);
     tally.lost.push({ program, reason, text: this.textOf(program) });
-    const results = place ? [functionResultOf(place.file.file, place.file.names[place.offset], result, [])] : [];
+    const results = place ? [functionResultOf(place.file.file, place.file.names[place.offset], result)] : [];
     return { tally, failed: [], results };
   }
 
@@ -154,7 +154,7 @@ class Campaign {
     this.noteTime();
     for (let ready = this.waiting.get(shard.done); ready; ready = this.waiting.get(shard.done)) {
       this.waiting.delete(shard.done);
-      addChunk(run.tally, ready.result, run.options.ignore, run.elapsedMs / 1000);
+      addChunk(run.tally, ready.result, run.elapsedMs / 1000);
       shard.done += ready.size;
       this.schedule.onChunk?.(ready.result);
     }

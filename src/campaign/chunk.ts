@@ -8,7 +8,7 @@ import type { FunctionResult } from '../triage/evidence.ts';
 import { functionResultOf } from '../triage/evidence.ts';
 import { type Failure, failuresIn } from '../triage/failure.ts';
 import { keyOf } from '../triage/group.ts';
-import { isIgnored, type KeyedFailure, keyFailures } from '../triage/keyed-failures.ts';
+import { type KeyedFailure, keyFailures } from '../triage/keyed-failures.ts';
 import { failingParts } from '../triage/localise.ts';
 import { cover } from './coverage.ts';
 import type { CampaignOptions } from './options.ts';
@@ -41,7 +41,6 @@ export class ChunkRunner {
 
   async run(indices: readonly number[]): Promise<ChunkResult> {
     const { subject } = this;
-    const { ignore } = this.options;
     const start = performance.now();
     const chunk = this.source(indices);
     const { programs, file, options } = chunk;
@@ -52,7 +51,7 @@ export class ChunkRunner {
     const confirmer = file || !subject.sharesRuns ? undefined : confirmerFor(subject, chunk.module, names, options);
     // A gate reduces whole functions, so that a known fault in one part cannot stand for another.
     const parts =
-      subject.kind === 'backend' && !file ? await failingParts(subject, failures.flat(), options.link) : undefined;
+      subject.kind === 'backend' && !file ? await failingParts(subject, failures.flat(), options) : undefined;
 
     const tally = emptyTally();
     const failed: FailedProgram[] = [];
@@ -72,7 +71,7 @@ export class ChunkRunner {
       noteUnjudged(tally, indices[at], `@${program.fn.name}`, result);
       if (verdict !== 'mismatch' && verdict !== 'crash') count(tally.totals, result);
       else failed.push({ program: indices[at], verdict, inputs, keyed });
-      if (file) results.push(functionResultOf(file.file, program.fn.name, result, ignore));
+      if (file) results.push(functionResultOf(file.file, program.fn.name, result));
     }
     Object.assign(tally.workMs, { all: performance.now() - start, reducing: performance.now() - checked });
     return { tally, failed, results };
@@ -102,7 +101,7 @@ export class ChunkRunner {
   private failuresOf({ module }: Chunk, program: Program, result: CheckResult): Failure[] {
     // The functions that it needs are in the chunk's module, not in its own.
     const failing = result.company ? (programOf(module, program.fn.name) as Program) : program;
-    return failuresIn(failing, result).filter((failure) => !isIgnored(failure, this.options.ignore));
+    return failuresIn(failing, result);
   }
 
   /** A part of a program stands for the whole if it fails by itself. */
@@ -113,7 +112,7 @@ export class ChunkRunner {
     parts: ReadonlyMap<Failure, Failure> | undefined,
   ): Promise<Failure[]> {
     const stands = async (part: Failure): Promise<boolean> => {
-      if (part.verdict === 'crash' || isIgnored(part, this.options.ignore)) return false;
+      if (part.verdict === 'crash') return false;
       if (!this.isEarliest(keyOf(part), index)) return true;
       const { shape, input } = part.finding;
       const onItsInput = { ...options, givenInputs: (): Inputs[] => [listedInputs(shape, [input])] };
@@ -137,7 +136,7 @@ export class ChunkRunner {
     const { subject, onWarning } = this;
     const options = {
       link: chunk.options.link,
-      ignore: [],
+      ignored: chunk.options.ignored,
       isNew: (key: string): boolean => this.learn(key, index),
       onWarning,
     };

@@ -70,7 +70,7 @@ export async function reducedAgain(entry: Entry, context: BaselineContext): Prom
   const failures = (await failuresNow(opened.subject, entry, judging)) ?? [];
   const keyed = await keyFailures(opened, programIn(entry), failures, {
     link: judging.link,
-    ignore: [],
+    ignored: judging.ignored,
     isNew: () => true,
     onWarning,
   });

@@ -81,16 +81,7 @@ export async function runGate(
       const groups = [...ids].filter((id) => found.some((group) => group.id === id));
       if (groups.length > 0)
         return { ...result, origin, line: origin === 'user' ? lineOf(text, result.function) : undefined, groups };
-      if (result.verdict !== 'mismatch') return { ...result, origin };
-      const { file, inputs } = result;
-      return {
-        file,
-        function: result.function,
-        verdict: 'passed',
-        inputs,
-        reason: 'ignored: it reduces to an ignored class',
-        origin,
-      };
+      return { ...result, origin };
     });
   const groups = found.map(({ program, seconds, ...group }) => ({
     ...group,

@@ -8,6 +8,7 @@ import { quick } from '../../interp/refinement/effort.ts';
 import type { JudgeOptions } from '../check/options.ts';
 import { judgeOptionsOf } from '../check/options.ts';
 import type { Subject } from '../subjects/common/subject.ts';
+import { ignoring } from '../triage/ignoring.ts';
 import { seedsIn } from './corpus.ts';
 import type { FixedFile, FixedSet } from './fixed-source.ts';
 import { locate, moduleOf } from './fixed-source.ts';
@@ -60,7 +61,7 @@ export function openSource(
 ): ProgramSource {
   const { seed, corpus, detail } = options;
   const accepts = acceptedBy(subject, options);
-  const judging = { ...judgeOptionsOf(fixed?.judging ?? {}), detail };
+  const judging = { ...judgeOptionsOf(fixed?.judging ?? {}), detail, ignored: ignoring(options.ignore) };
   const seeds = corpus && seedsIn(corpus, accepts, onWarning);
   const made = (index: number): Program =>
     seeds ? mutant(randomFor(seed, index), `f${index}`, seeds, accepts) : programAt(seed, index, accepts);

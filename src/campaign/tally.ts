@@ -124,22 +124,18 @@ export function addTally(into: Tally, from: Tally): void {
   into.workMs.reducing += from.workMs.reducing;
 }
 
-const isIgnored = ({ class: kind }: Example, ignore: readonly MismatchClass[]): boolean =>
-  kind !== undefined && ignore.includes(kind);
-
 /** Chunks must be added in the order of their programs, so that each key's first failure brings its example. */
-export function addChunk(tally: Tally, chunk: ChunkResult, ignore: readonly MismatchClass[], seconds: number): void {
+export function addChunk(tally: Tally, chunk: ChunkResult, seconds: number): void {
   addTally(tally, chunk.tally);
   for (const { program, verdict, inputs, keyed } of chunk.failed) {
-    const counted = keyed.filter(({ key, form, example }) => {
+    for (const { key, form, example } of keyed) {
       const known = tally.keys.get(key);
       if (!known && example) addExample(tally, { example, seconds });
       const entry = known ?? { id: example?.id ?? '', program, count: 0 };
       const forms = mergeForms(known?.forms, form === undefined ? {} : { [form]: program });
       tally.keys.set(key, { ...entry, count: entry.count + 1, forms });
-      return !isIgnored((tally.groups.get(entry.id) as GroupEntry).example, ignore);
-    });
-    count(tally.totals, { verdict: counted.length > 0 ? verdict : 'passed', inputs });
+    }
+    count(tally.totals, { verdict, inputs });
   }
 }
 
@@ -157,7 +153,8 @@ export function groupsOf({ keys, groups }: Tally, ignore: readonly MismatchClass
   for (const { id, program, count, forms } of keys.values()) {
     const { example, seconds } = groups.get(id) as GroupEntry;
     const known = found.get(id);
-    if (isIgnored(example, ignore)) continue;
+    // Only a run of 0.2 or earlier holds such a group, and its totals leave it out.
+    if (example.class && ignore.includes(example.class)) continue;
     found.set(id, {
       ...example,
       seconds,

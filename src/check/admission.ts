@@ -3,12 +3,18 @@ import { mark } from '../../interp/batch/marks.ts';
 import type { BatchResult } from '../../interp/batch/result.ts';
 import { Chooser } from '../../interp/reference/chooser.ts';
 import type { Interpreter } from '../../interp/reference/interpreter.ts';
+import type { RunOutcome } from '../../interp/reference/outcome.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
-import type { InputBatch } from '../../interp/signature/inputs.ts';
+import {
+  allowanceFor,
+  longInputsTried,
+  type Postponed,
+  shortRunSteps,
+} from '../../interp/refinement/postponed-inputs.ts';
+import { endlessInputsTried, type RefinementTest } from '../../interp/refinement/refinement-test.ts';
+import type { Input, InputBatch } from '../../interp/signature/inputs.ts';
 import { everyIndex } from '../subjects/native/row-layout.ts';
 
-/** Inputs that need more steps than this are run only if there are no others. */
-const shortRunSteps = 20_000;
 const runOverheadSteps = 40;
 /** Larger than any batch, so that steps of this size visit every input, and the first few are spread out. */
 const scatteringPrime = 1_299_709;
@@ -18,8 +24,16 @@ export interface Admitted {
   /** Those that the filter has a result for, in order, and then `referred` that only the reference knows. */
   readonly chosen: Uint32Array;
   readonly referred: number;
-  /** How many others have UB. */
+  /** How many others have UB or hold poison. */
   readonly vacuous: number;
+}
+
+/** Says that a batch is there to make up what a pass lacks. */
+export interface Needed {
+  /** In place of a short run. */
+  readonly runSteps?: number;
+  /** So many inputs at its start are admitted at any cost. */
+  readonly first?: number;
 }
 
 function sortByStatus(
@@ -36,8 +50,7 @@ function sortByStatus(
     let poisoned = 0;
     for (let at = 0; at < columns.length; at++) poisoned |= columns[at][input];
     const marks = status ? status[input] : mark.gaveUp;
-    if (poisoned) continue;
-    if (marks & mark.ub) vacuous++;
+    if (poisoned || marks & mark.ub) vacuous++;
     else if (marks & mark.gaveUp) unknown.push(input);
     else filtered[kept++] = input;
   }
@@ -49,39 +62,74 @@ export class Admission {
   /** Why the reference gave up on an input, if it did. */
   longInputReason: string | undefined;
   private readonly interpreter: () => Interpreter;
-  private readonly maxSteps: number;
-  private stepsLeft: number;
+  private readonly effort: Effort;
+  private readonly test: RefinementTest;
+  private steps = 0;
+  private longRuns = 0;
   private referralsLeft: number;
-  private hasAdmitted = false;
 
   /** With `samples`, the reference is asked about only some of the inputs that the filter gives up on. */
-  constructor(interpreter: () => Interpreter, effort: Effort, samples: boolean) {
+  constructor(interpreter: () => Interpreter, effort: Effort, test: RefinementTest, samples: boolean) {
     this.interpreter = interpreter;
-    this.maxSteps = effort.maxSteps;
-    this.stepsLeft = effort.budgetSteps;
+    this.effort = effort;
+    this.test = test;
     this.referralsLeft = samples ? effort.referenceInputs : Number.POSITIVE_INFINITY;
   }
 
-  admit(batch: InputBatch, expected: BatchResult | undefined): Admitted {
+  /** The inputs that are left out are postponed. With `need`, the reference goes on past its budget. */
+  admit(batch: InputBatch, expected: BatchResult | undefined, need?: Needed): Admitted {
     const { filtered, unknown, ...counts } = sortByStatus(batch, expected?.status);
+    const { effort, test } = this;
     const referred: number[] = [];
-    let long: number | undefined;
-    const refer = (input: number, maxSteps: number): void => {
-      const settings = { side: 'old', chooser: new Chooser(), maxSteps } as const;
-      const { kind, steps, reason } = this.interpreter().run(batch.row(input), settings);
-      this.stepsLeft -= steps + runOverheadSteps;
-      if (kind === 'gave-up') [long, this.longInputReason] = [long ?? input, reason];
-      else if (kind === 'returned') referred.push(input);
-      else counts.vacuous++;
-    };
-    for (let turn = 0; turn < unknown.length && this.stepsLeft > 0 && this.referralsLeft-- > 0; turn++)
-      refer(unknown[(turn * scatteringPrime) % unknown.length], Math.min(shortRunSteps, this.maxSteps));
-    this.hasAdmitted ||= filtered.length + referred.length > 0;
-    if (long !== undefined && !this.hasAdmitted) refer(long, this.maxSteps);
+    const tested = need && test.tested.copy();
+    for (const input of tested ? filtered : []) tested?.add(batch.kindOf(input));
+    const longBefore = this.longRuns;
+    for (let turn = 0; turn < unknown.length; turn++) {
+      const input = unknown[(turn * scatteringPrime) % unknown.length];
+      const isUnlimited = test.judgesAll && this.longRuns < endlessInputsTried;
+      const isAffordable = this.steps < effort.budgetSteps && this.referralsLeft-- > 0;
+      const hasHope = this.longRuns - longBefore < longInputsTried + 8 * referred.length;
+      // The judge runs each input again.
+      const isNeeded =
+        input < (need?.first ?? 0) || (tested?.wants(batch.kindOf(input)) && 2 * this.steps < effort.limitSteps);
+      if (!isUnlimited && !(hasHope && (isAffordable || isNeeded || test.judgesAll))) {
+        test.postponed.add(batch, input, false);
+        continue;
+      }
+      const limit = isUnlimited ? effort.maxSteps : Math.min(effort.maxSteps, need?.runSteps ?? shortRunSteps);
+      const { kind } = this.run(batch.row(input), limit);
+      if (kind === 'gave-up') test.postponed.add(batch, input, !isUnlimited);
+      else if (kind !== 'returned') counts.vacuous++;
+      else {
+        referred.push(input);
+        tested?.add(batch.kindOf(input));
+      }
+    }
     if (referred.length === 0) return { chosen: filtered, referred: 0, ...counts };
     const chosen = new Uint32Array(filtered.length + referred.length);
     chosen.set(filtered);
     chosen.set(referred, filtered.length);
     return { chosen, referred: referred.length, ...counts };
+  }
+
+  /** The postponed inputs that end within the full limit, of the few that are tried, and the most steps that one took. */
+  findLongInputs(): { ended: Postponed[]; longestSteps: number } {
+    const { maxSteps } = this.effort;
+    const ended: Postponed[] = [];
+    const stepsBefore = this.steps;
+    const longestSteps = this.test.postponed.deepen(maxSteps, allowanceFor(maxSteps), (entry, limit) => {
+      const { kind, steps } = this.run(entry.input(), limit);
+      if (kind !== 'gave-up') ended.push(entry);
+      return kind === 'gave-up' ? undefined : steps;
+    });
+    this.steps = stepsBefore;
+    return { ended, longestSteps };
+  }
+
+  private run(input: Input, maxSteps: number): RunOutcome {
+    const outcome = this.interpreter().run(input, { side: 'old', chooser: new Chooser(), maxSteps });
+    this.steps += outcome.steps + runOverheadSteps;
+    if (outcome.kind === 'gave-up') [this.longRuns, this.longInputReason] = [this.longRuns + 1, outcome.reason];
+    return outcome;
   }
 }

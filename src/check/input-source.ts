@@ -5,15 +5,16 @@ import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
 import type { FusedLoop } from '../../interp/refinement/fused-loop.ts';
+import type { InputClaims } from '../../interp/refinement/refinement-test.ts';
 import { type Input, InputBatch } from '../../interp/signature/inputs.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
 
 /** Inputs of one shape. */
-export interface Inputs {
+export interface Inputs extends InputClaims {
   readonly shape: InputShape;
   readonly batches: Iterable<InputBatch>;
-  /** Whether they are all the inputs there are. */
-  readonly exhaustive: boolean;
+  /** For when too few of those test something. */
+  readonly reserve?: Iterable<InputBatch>;
   /** How many more were run and found to agree, and so are in no batch. */
   readonly cleared?: () => number;
 }
@@ -23,6 +24,7 @@ export const listedInputs = (shape: InputShape, inputs: readonly Input[]): Input
   shape,
   batches: [InputBatch.of(shape.slots, inputs)],
   exhaustive: false,
+  listed: true,
 });
 
 interface Means {
@@ -53,7 +55,7 @@ export function searchedInputs(
     random: randomFor(hashOf(fingerprint(programs[0]))),
     count: filtered ? effort.inputs : effort.referenceInputs,
     sweeps: filtered ? effort.sweeps : 0,
-    exhaustiveBits: Math.min(effort.exhaustiveBits, filtered ? filteredBits : affordableBits),
+    exhaustiveBits: Math.min(effort.exhaustiveBits, filtered || effort.judgesAll ? filteredBits : affordableBits),
     poison,
     enumeration: fusedLoop && ((): Iterable<InputBatch> => fusedLoop.batches()),
   });
@@ -63,5 +65,11 @@ export function searchedInputs(
     if (suggested && (poison || !suggested.includes('poison'))) yield InputBatch.of(shape.slots, [suggested]);
   }
   const cleared = fusedLoop && ((): number => fusedLoop.cleared);
-  return { shape, cleared, exhaustive: search.exhaustive, batches: { [Symbol.iterator]: batches } };
+  return {
+    shape,
+    cleared,
+    exhaustive: search.exhaustive,
+    reserve: search.reserve,
+    batches: { [Symbol.iterator]: batches },
+  };
 }

@@ -38,27 +38,42 @@ async function runJobs(executable: Executable, jobs: readonly Job[]): Promise<vo
   for (const [at, output] of outputs.entries()) if (output instanceof ToolFailure) jobs[at].test.fail(output);
 }
 
-/** Runs each test to its end, with as many batches in one start of a program as fit. */
+/** Runs the rounds that `nextOf` gives, with as many in one start of a program as fit. Tells whether there was any. */
+async function runRounds(
+  executable: Executable,
+  tests: readonly NativeTest[],
+  nextOf: (test: NativeTest, taken: number) => Round | undefined,
+): Promise<boolean> {
+  let jobs: Job[] = [];
+  let bytes = 0;
+  let hasRun = false;
+  for (const test of tests) {
+    const { index, layout } = test.entry;
+    const { inputBytes, outputBytes } = layout;
+    for (let taken = 0; ; taken++) {
+      const round = unlessUnsupported(() => nextOf(test, taken));
+      if (round && 'verdict' in round) test.ending = round;
+      if (!round || 'verdict' in round) break;
+      hasRun = true;
+      const rows = round.chosen.length;
+      if (rows === 0) step(test, () => test.receive(round, new Uint8Array(0)));
+      else jobs.push({ test, round, index, rows, inputBytes, outputBytes, data: round.rows.bytes });
+      bytes += round.batch.count * (inputBytes + outputBytes);
+      if (bytes < bytesAtOnce) continue;
+      await runJobs(executable, jobs);
+      [jobs, bytes] = [[], 0];
+    }
+  }
+  await runJobs(executable, jobs);
+  return hasRun;
+}
+
+/** Runs each test to its end. */
 export async function runNativeTests(tests: readonly NativeTest[]): Promise<void> {
   for (const executable of new Set(tests.map(({ entry }) => entry.executable))) {
-    let jobs: Job[] = [];
-    let bytes = 0;
-    for (const test of tests.filter(({ entry }) => entry.executable === executable)) {
-      const { index, layout } = test.entry;
-      const { inputBytes, outputBytes } = layout;
-      for (;;) {
-        const round = unlessUnsupported(() => test.nextRound());
-        if (round && 'verdict' in round) test.ending = round;
-        if (!round || 'verdict' in round) break;
-        const rows = round.chosen.length;
-        if (rows === 0) step(test, () => test.receive(round, new Uint8Array(0)));
-        else jobs.push({ test, round, index, rows, inputBytes, outputBytes, data: round.rows.bytes });
-        bytes += round.batch.count * (inputBytes + outputBytes);
-        if (bytes < bytesAtOnce) continue;
-        await runJobs(executable, jobs);
-        [jobs, bytes] = [[], 0];
-      }
-    }
-    await runJobs(executable, jobs);
+    const own = tests.filter(({ entry }) => entry.executable === executable);
+    await runRounds(executable, own, (test) => test.nextRound());
+    // Whether a test needs another extra round shows only once the last is judged.
+    while (await runRounds(executable, own, (test, taken) => (taken === 0 ? test.extraRound() : undefined)));
   }
 }

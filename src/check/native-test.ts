@@ -4,8 +4,10 @@ import { Pointer } from '../../interp/reference/lanes.ts';
 import type { RunOutcome } from '../../interp/reference/outcome.ts';
 import { Trace } from '../../interp/reference/trace.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
+import { IgnoredInputs } from '../../interp/refinement/ignored-inputs.ts';
 import { Judge, type Judgement } from '../../interp/refinement/judge.ts';
 import type { Difference } from '../../interp/refinement/match.ts';
+import { batchOf, shortRunSteps } from '../../interp/refinement/postponed-inputs.ts';
 import { RefinementTest } from '../../interp/refinement/refinement-test.ts';
 import { screen } from '../../interp/refinement/screen.ts';
 import { screening } from '../../interp/refinement/screening.ts';
@@ -17,11 +19,11 @@ import type { NativeEntry } from '../subjects/native/entries.ts';
 import type { Stop } from '../subjects/native/machine.ts';
 import { Rows } from '../subjects/native/row-layout.ts';
 import type { ToolFailure } from '../system/errors.ts';
-import { Admission } from './admission.ts';
+import { Admission, type Needed } from './admission.ts';
 import { type Inputs, searchedInputs } from './input-source.ts';
 import type { JudgeOptions } from './options.ts';
 import type { CheckResult } from './verdict.ts';
-import { unsupported, verdictOn } from './verdict.ts';
+import { verdictOn, verdictOnFailure } from './verdict.ts';
 
 /** The rows of one batch take no more than this. */
 const batchBytes = 32 * 2 ** 20;
@@ -31,7 +33,7 @@ export interface Round extends Sent {
   readonly expected: BatchResult | undefined;
   /** The rows from this one on are of inputs that the filter gave up on. */
   readonly firstReferred: number;
-  /** How many inputs are not run as they have UB. */
+  /** How many inputs are not run as they have UB or hold poison. */
   readonly vacuous: number;
 }
 
@@ -60,6 +62,8 @@ export class NativeTest {
   private readonly inputs: Inputs;
   private readonly filter: BatchProgram | undefined;
   private readonly batches: Iterator<InputBatch>;
+  private readonly reserve: Iterator<InputBatch> | undefined;
+  private hasTriedLong = false;
   private readonly test: RefinementTest;
   private readonly admission: Admission;
   private readonly wrongResults: WrongResults | undefined;
@@ -70,7 +74,7 @@ export class NativeTest {
     entry: NativeEntry,
     pass: string | undefined,
     target: TargetRules,
-    { effort, wrongResults }: JudgeOptions,
+    { effort, wrongResults, ignored }: JudgeOptions,
     given?: Inputs,
   ) {
     const { program, shape } = entry.layout;
@@ -82,27 +86,38 @@ export class NativeTest {
     this.filter = compileBatch(program, shape);
     this.inputs = given ?? searchedInputs([program], shape, effort, { filters: [this.filter], poison: false });
     this.batches = this.inputs.batches[Symbol.iterator]();
-    this.admission = new Admission(() => this.judge.before, effort, !!this.filter && !given);
-    this.test = new RefinementTest(
-      () => this.openJudge?.steps ?? 0,
-      effort,
-      effort.budgetSteps,
-      this.inputs.exhaustive,
-    );
+    this.reserve = this.inputs.reserve?.[Symbol.iterator]();
+    const dropping =
+      ignored &&
+      new IgnoredInputs(
+        (input, mismatch) => ignored({ pass, before: program, after: undefined, shape, input, mismatch }),
+        shape,
+      );
+    this.test = new RefinementTest(() => this.openJudge?.steps ?? 0, effort, effort.budgetSteps, this.inputs, dropping);
+    this.admission = new Admission(() => this.judge.before, effort, this.test, !!this.filter && !given);
   }
 
-  /** The next inputs to run; undefined once the test is over. */
+  /** The next inputs to run; undefined once the search is over. */
   nextRound(): Round | undefined {
     const next = this.ending || this.test.isOver ? undefined : this.batches.next();
-    if (!next || next.done) return undefined;
-    const batch = next.value;
-    this.wrongResults?.addInputs(batch);
-    const expected = this.filter?.run(batch, this.effort.maxSteps);
-    const { chosen, referred, vacuous } = this.admission.admit(batch, expected);
-    const { layout } = this.entry;
-    const room = Math.ceil(batchBytes / Math.max(layout.inputBytes, layout.outputBytes));
-    const sent = layout.send(batch, chosen.subarray(0, room));
-    return { ...sent, expected, firstReferred: chosen.length - referred, vacuous };
+    return next && !next.done ? this.roundOf(next.value) : undefined;
+  }
+
+  /** Once every round is judged: more inputs if too few tested something, and then the long ones. */
+  extraRound(): Round | undefined {
+    const { test } = this;
+    if (this.ending || this.hasTriedLong) return undefined;
+    const next = test.wantsSample ? this.reserve?.next() : undefined;
+    if (next && !next.done) return this.roundOf(next.value, {});
+    this.hasTriedLong = true;
+    if (!test.wantsLongRuns) return undefined;
+    const { ended, longestSteps } = this.admission.findLongInputs();
+    const postponed = test.takePostponed(longestSteps);
+    if (ended.length + postponed.length === 0) return undefined;
+    test.reopen(ended.length);
+    const steps = Math.max(longestSteps, shortRunSteps);
+    const batch = batchOf(this.inputs.shape.slots, [...ended, ...postponed]);
+    return this.roundOf(batch, { first: ended.length, runSteps: 4 * steps }, postponed.length > 0 ? steps : 0);
   }
 
   /** Judges the results of a round. With a `stop`, the row after the last one did not finish. */
@@ -110,9 +125,9 @@ export class NativeTest {
     const { batch, chosen } = round;
     const { layout } = this.entry;
     const results = new Rows(output, layout.outputBytes);
-    const codes = this.codesFor(round, results);
+    const { codes, actual } = this.codesFor(round, results);
     if (stop?.blamesCode) codes[chosen[results.count]] = screening.suspect;
-    this.test.examine(batch, codes, (input, _, index) => {
+    this.test.examine({ batch, codes, actual: stop ? undefined : actual }, (input, _, index) => {
       const row = chosen[index] === index ? index : chosen.indexOf(index);
       const judgement = this.decide(input, layout.outcome(input, round, results, row, stop));
       if (judgement.kind !== 'mismatch' || !this.wrongResults) return judgement;
@@ -123,11 +138,12 @@ export class NativeTest {
     this.test.addNotRun(notRun, stop?.blamesCode ? undefined : stop?.reason);
   }
 
-  fail({ kind, reason, company }: ToolFailure): void {
+  fail(failure: ToolFailure): void {
+    const { kind, reason, company } = failure;
     this.ending =
       kind === 'crash'
         ? { verdict: kind, inputs: 0, reason, pass: this.pass, ...(company && { company }) }
-        : unsupported(reason);
+        : verdictOnFailure(failure);
   }
 
   get result(): CheckResult {
@@ -146,6 +162,16 @@ export class NativeTest {
     return this.openJudge;
   }
 
+  private roundOf(batch: InputBatch, need?: Needed, expectedSteps?: number): Round {
+    this.wrongResults?.addInputs(batch);
+    const expected = this.filter?.run(batch, this.effort.maxSteps, expectedSteps);
+    const { chosen, referred, vacuous } = this.admission.admit(batch, expected, need);
+    const { layout } = this.entry;
+    const room = Math.ceil(batchBytes / Math.max(layout.inputBytes, layout.outputBytes));
+    const sent = layout.send(batch, this.test.judgesAll ? chosen : chosen.subarray(0, room));
+    return { ...sent, expected, firstReferred: chosen.length - referred, vacuous };
+  }
+
   private decide(input: Input, observed: RunOutcome): Judgement {
     const judgement = this.judge.judgeOutcomes(input, [observed], this.effort.maxSteps);
     if (judgement.kind !== 'mismatch') return judgement;
@@ -156,7 +182,7 @@ export class NativeTest {
   }
 
   /** Inputs without a result are given as vacuous, so that the test asks nothing about them. */
-  private codesFor(round: Round, results: Rows): Uint8Array {
+  private codesFor(round: Round, results: Rows): { codes: Uint8Array; actual: BatchResult | undefined } {
     const { batch, chosen, expected } = round;
     const filtered = Math.min(round.firstReferred, results.count);
     const seen = expected && filtered > 0 ? this.entry.layout.asBatch(expected, round, results) : undefined;
@@ -167,10 +193,11 @@ export class NativeTest {
       for (const input of wrong) screened[input] = screening.agree;
     }
     if (screened) for (const row of seen.strays) screened[chosen[row]] = screening.suspect;
-    if (screened && filtered === batch.count) return screened;
+    const actual = seen?.strays.length === 0 && filtered === results.count ? seen.observed : undefined;
+    if (screened && filtered === batch.count) return { codes: screened, actual };
     const codes = new Uint8Array(batch.count).fill(screening.vacuous);
     for (let row = 0; row < results.count; row++)
       codes[chosen[row]] = screened && row < filtered ? screened[chosen[row]] : screening.suspect;
-    return codes;
+    return { codes, actual };
   }
 }

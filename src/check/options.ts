@@ -5,9 +5,11 @@ import { judgedFunctions } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
 import { exhaustive, quick, thorough } from '../../interp/refinement/effort.ts';
+import type { Dismissal } from '../../interp/refinement/ignored-inputs.ts';
 import type { WrongResults } from '../../interp/refinement/wrong-results.ts';
 import { linker } from '../builtins/linker.ts';
 import type { Detail } from '../subjects/common/subject.ts';
+import type { Finding } from './finding.ts';
 import { givenInputs } from './given-inputs.ts';
 import type { Row } from './input-rows.ts';
 import type { Inputs } from './input-source.ts';
@@ -22,13 +24,15 @@ export interface JudgeOptions {
   readonly recorded?: readonly Program[];
   /** Takes the wrong results of machine code, which are then no findings. */
   readonly wrongResults?: WrongResults;
+  /** Says which mismatches are dropped, each as one input. The search goes on past them. */
+  readonly ignored?: (finding: Finding) => Dismissal | undefined;
   /** By default, each pass is judged. */
   readonly detail?: Detail;
 }
 
 /** The same as plain data, which a worker can be given. */
 export interface JudgeSettings {
-  /** By default `thorough`, or `exhaustive` with rows. */
+  /** By default `thorough`. */
   readonly effort?: 'quick' | 'thorough' | 'exhaustive';
   readonly maxSteps?: number;
   readonly rows?: readonly Row[];
@@ -47,7 +51,7 @@ export function judgeOptionsOf({
   rows,
   libraries = [],
 }: JudgeSettings): JudgeOptions & Required<Pick<JudgeOptions, 'link'>> {
-  const chosen = { quick, thorough, exhaustive }[effort ?? (rows ? 'exhaustive' : 'thorough')];
+  const chosen = { quick, thorough, exhaustive }[effort ?? 'thorough'];
   return {
     effort: { ...chosen, maxSteps: maxSteps ?? chosen.maxSteps },
     link: linker(libraries.map(readLibrary)),

@@ -5,17 +5,19 @@ import { type Program, withFunctions } from '../../interp/ir/module.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
 import { FusedLoop, type ProgramPair } from '../../interp/refinement/fused-loop.ts';
+import { IgnoredInputs } from '../../interp/refinement/ignored-inputs.ts';
 import type { Judgement } from '../../interp/refinement/judge.ts';
 import { Judge } from '../../interp/refinement/judge.ts';
+import { allowanceFor, batchOf, shortRunSteps } from '../../interp/refinement/postponed-inputs.ts';
 import { RecordedResults } from '../../interp/refinement/recorded-results.ts';
 import type { Decide } from '../../interp/refinement/refinement-test.ts';
 import { RefinementTest } from '../../interp/refinement/refinement-test.ts';
 import { screen } from '../../interp/refinement/screen.ts';
 import { screening } from '../../interp/refinement/screening.ts';
-import { requireSupport } from '../../interp/semantics/support.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import { InputBatch } from '../../interp/signature/inputs.ts';
 import { type InputShape, inputShape } from '../../interp/signature/shape.ts';
+import { blamedUnlessOld, requireJudgeable, withNewCallsBlamed } from './blame.ts';
 import type { Finding } from './finding.ts';
 import { type Inputs, searchedInputs } from './input-source.ts';
 import type { JudgeOptions } from './options.ts';
@@ -42,24 +44,38 @@ interface PairTest {
   readonly known: RecordedResults | undefined;
 }
 
+/** What all pairs of one function are judged with. */
+interface Judging extends Pick<JudgeOptions, 'effort' | 'ignored'> {
+  readonly isModel: boolean;
+  /** The program that the subject was given. */
+  readonly first: Program;
+}
+
 function testOf(
-  { before, after, recorded }: Pair,
+  pair: Pair,
   inputs: Inputs,
-  isModel: boolean,
-  effort: Effort,
+  { effort, ignored, isModel, first }: Judging,
   budgetSteps: number,
 ): PairTest {
+  const { before, after, recorded, pass } = pair;
+  const { shape } = inputs;
   let judge: Judge | undefined;
   let interpreter: Interpreter | undefined;
-  const known = recorded && new RecordedResults(recorded, after, inputs.shape, isModel);
+  const known = recorded && new RecordedResults(recorded, after, shape, isModel);
+  const dropping =
+    ignored && new IgnoredInputs((input, mismatch) => ignored({ pass, before, after, shape, input, mismatch }), shape);
   return {
     known,
-    test: new RefinementTest(() => judge?.steps ?? 0, effort, budgetSteps, inputs.exhaustive),
+    test: new RefinementTest(() => judge?.steps ?? 0, effort, budgetSteps, inputs, dropping),
     decide(input: Input, maxSteps: number): Judgement {
-      judge ??= new Judge(before, inputs.shape, isModel);
-      interpreter ??= new Interpreter(after, inputs.shape);
-      const judgement = judge[isModel ? 'judgeModel' : 'judge'](input, interpreter, maxSteps);
-      return known?.excuse(input, judgement, maxSteps) ?? judgement;
+      try {
+        judge ??= new Judge(before, shape, isModel);
+        interpreter ??= new Interpreter(after, shape);
+        const judgement = judge[isModel ? 'judgeModel' : 'judge'](input, interpreter, maxSteps);
+        return known?.excuse(input, judgement, maxSteps) ?? judgement;
+      } catch (error) {
+        throw blamedUnlessOld(error, () => new Judge(first, shape, isModel).runOld(input, maxSteps));
+      }
     },
   };
 }
@@ -88,43 +104,67 @@ function retryOnEachPass(tests: readonly PairTest[], { slots }: InputShape): voi
   const atEnds = found.pop();
   if (!atEnds || found.some(Boolean)) return;
   for (const { test, decide } of tests.slice(0, -1))
-    test.examine(InputBatch.of(slots, [atEnds.input]), undefined, decide);
+    test.examine({ batch: InputBatch.of(slots, [atEnds.input]), codes: Uint8Array.of(screening.suspect) }, decide);
 }
 
 function runTests(
   pairs: readonly Pair[],
   inputs: Inputs,
   compiled: ReturnType<typeof compileAll>,
-  isModel: boolean,
-  effort: Effort,
+  judging: Judging,
 ): TestedPair[] {
+  const { effort, isModel } = judging;
   const budgetSteps = effort.budgetSteps / Math.min(pairs.length, 8);
-  const tests = pairs.map((pair) => testOf(pair, inputs, isModel, effort, budgetSteps));
-  for (const batch of inputs.batches) {
+  const tests = pairs.map((pair) => testOf(pair, inputs, judging, budgetSteps));
+  const examine = (batch: InputBatch, isWanted: (test: RefinementTest) => boolean, expectedSteps?: number): void => {
     const results = new Map<Program, BatchResult | undefined>();
     const resultOf = (program: Program): BatchResult | undefined => {
-      if (!results.has(program)) results.set(program, compiled.get(program)?.run(batch, effort.maxSteps));
+      if (!results.has(program))
+        results.set(program, compiled.get(program)?.run(batch, effort.maxSteps, expectedSteps));
       return results.get(program);
     };
     for (const [index, { before, after }] of pairs.entries()) {
       const { test, decide, known } = tests[index];
-      if (test.isOver) continue;
+      if (!isWanted(test)) continue;
       const filterable = compiled.get(before) && compiled.get(after);
       const [old, actual] = filterable ? [resultOf(before), resultOf(after)] : [];
       const codes = old && actual && screen(old, actual);
       if (codes && actual) known?.clear(batch, codes, actual, effort.maxSteps);
-      test.examine(batch, codes?.some((code) => code !== screening.unknown) ? codes : undefined, decide);
+      const isScreened = codes?.some((code) => code !== screening.unknown);
+      const runSteps = expectedSteps && 4 * expectedSteps;
+      test.examine({ batch, codes: isScreened ? codes : undefined, actual, runSteps }, decide);
     }
+  };
+  for (const batch of inputs.batches) {
+    examine(batch, (test) => !test.isOver);
     if (tests.every(({ test }) => test.isOver)) break;
   }
+  for (const { test } of tests) test.addAgreeing(inputs.cleared?.() ?? 0);
+  // Once one pair has a mismatch, the verdict no longer waits for a pass of the others.
+  const isOpen = (): boolean => tests.every(({ test }) => !test.hasMismatch);
+  const wantsSample = (): boolean => isOpen() && tests.some(({ test }) => test.wantsSample);
+  for (const batch of (wantsSample() && inputs.reserve) || []) {
+    examine(batch, (test) => test.wantsSample);
+    if (!wantsSample()) break;
+  }
+  const allowance = allowanceFor(effort.maxSteps);
+  for (const { test, decide } of tests) {
+    const expectedSteps = isOpen() ? test.retryLongInputs(allowance, decide) : 0;
+    const postponed = isOpen() ? test.takePostponed(expectedSteps) : [];
+    if (postponed.length > 0)
+      examine(
+        batchOf(inputs.shape.slots, postponed),
+        (other) => other === test,
+        Math.max(expectedSteps, shortRunSteps),
+      );
+  }
   retryOnEachPass(tests, inputs.shape);
-  const allowance = { steps: effort.maxSteps };
-  // Once one pass is wrong in a recorded way, the two ends may differ in any way.
+  // Once one pass is wrong in a recorded or ignored way, the two ends may differ in any way.
   const counted =
-    tests.length > 1 && tests.slice(0, -1).some(({ known }) => known?.wasUsed) ? tests.slice(0, -1) : tests;
-  return counted.map(({ test, decide }, index) => {
-    test.addAgreeing(inputs.cleared?.() ?? 0);
-    test.retryLongInputs(allowance, decide);
+    tests.length > 1 && tests.slice(0, -1).some(({ known, test }) => known?.wasUsed || test.dropped > 0)
+      ? tests.slice(0, -1)
+      : tests;
+  return counted.map(({ test }, index) => {
     const { recorded: _, ...pair } = pairs[index];
     // A model is our own translation, so a finding must not show it as the compiler's work.
     const hidden = isModel && {
@@ -144,7 +184,7 @@ export function judgeStages(
   original: Program,
   stages: readonly { readonly pass: string | undefined; readonly program: Program }[],
   pipeline: string | undefined,
-  { effort, givenInputs, recorded, link = (program): Program => program }: JudgeOptions,
+  { effort, ignored, givenInputs, recorded, link = (program): Program => program }: JudgeOptions,
   isModel = false,
 ): CheckResult {
   return unlessUnsupported(() => {
@@ -157,7 +197,7 @@ export function judgeStages(
       ),
     });
     const [first] = programs;
-    programs.forEach(requireSupport);
+    requireJudgeable(programs);
     const accepted = new Set(recorded?.map(fingerprint));
     const pairs = stages.flatMap(({ pass, program }, index) =>
       recorded && accepted.has(fingerprint(program)) ? [] : [between(pass, index, index + 1)],
@@ -166,8 +206,8 @@ export function judgeStages(
     if (passes === 0) return { verdict: 'passed', inputs: 0 };
     if (passes > 1 && passes === stages.length) pairs.push(between(pipeline, 0, passes));
     const judgeOn = (inputs: Inputs, compiled = compileAll(pairs, inputs.shape)): CheckResult => {
-      const tested = runTests(pairs, inputs, compiled, isModel, effort);
-      return verdictOn(tested.slice(0, passes), tested[passes], inputs);
+      const tested = runTests(pairs, inputs, compiled, { effort, ignored, isModel, first });
+      return withNewCallsBlamed(verdictOn(tested.slice(0, passes), tested[passes], inputs), pairs.slice(0, passes));
     };
     if (givenInputs) return mergeResults(givenInputs(first).map((inputs) => judgeOn(inputs)));
     const shape = inputShape(first);

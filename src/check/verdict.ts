@@ -1,4 +1,4 @@
-import { Unsupported } from '../../interp/base/errors.ts';
+import { Unsupported, UnsupportedOutput } from '../../interp/base/errors.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import type { TestSummary } from '../../interp/refinement/refinement-test.ts';
@@ -83,7 +83,7 @@ export function unlessUnsupported<T>(work: () => T): T | CheckResult {
   try {
     return work();
   } catch (error) {
-    if (error instanceof Unsupported) return unsupported(error.message);
+    if (error instanceof Unsupported) return (error instanceof UnsupportedOutput ? blamed : unsupported)(error.message);
     throw error;
   }
 }
@@ -114,9 +114,19 @@ export function verdictOn(stages: readonly TestedPair[], ends: TestedPair | unde
   if (findings.length > 0) return { verdict: 'mismatch', inputs, findings, changes };
 
   const skipped = Math.max(...all.map(({ tested }) => tested.skipped)) || undefined;
-  for (const { pass, tested } of stages)
-    if (tested.doubt !== undefined)
-      return { verdict: 'undecided', inputs, skipped, changes, pass, reason: tested.doubt };
+  const doubted = all.find(({ tested }) => tested.blamesSubject) ?? stages.find(({ tested }) => tested.doubt);
+  if (doubted?.tested.doubt) {
+    const { doubt: reason, blamesSubject } = doubted.tested;
+    return {
+      verdict: 'undecided',
+      inputs,
+      skipped,
+      changes,
+      pass: doubted.pass,
+      reason,
+      ...(blamesSubject && { blamesSubject }),
+    };
+  }
   const proved = exhaustive && stages.every(({ tested }) => tested.complete) && isClosed(shape, stages[0].before);
   return { verdict: proved ? 'proved' : 'passed', inputs, skipped, changes };
 }

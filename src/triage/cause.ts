@@ -1,11 +1,12 @@
 import { Unsupported } from '../../interp/base/errors.ts';
 import type { Instruction } from '../../interp/ir/instructions.ts';
-import { type Program, withFunctions } from '../../interp/ir/module.ts';
+import { type IrFunction, type Program, withFunctions } from '../../interp/ir/module.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { Indeterminate } from '../../interp/reference/lanes.ts';
 import { visibleLanes } from '../../interp/reference/outcome.ts';
 import { Judge } from '../../interp/refinement/judge.ts';
 import { symptomOf } from '../../interp/refinement/symptom.ts';
+import type { InputShape } from '../../interp/signature/shape.ts';
 import type { Finding } from '../check/finding.ts';
 import { type Suspect, suspects } from './suspects.ts';
 
@@ -29,6 +30,8 @@ export interface Cause {
   /** If a replay found the cause: the old program's instructions that it changed, and how. */
   readonly sites: readonly Instruction[];
   readonly variant?: string;
+  /** The old program with that change. */
+  readonly replayed?: Program;
 }
 
 /** Up to this many sites every subset is replayed; up to that many, each alone. */
@@ -53,31 +56,67 @@ function smallestFit(
   return subsets.filter((subset) => subset.length > 1).find(fits);
 }
 
-function replay({ before, shape, input, mismatch }: Finding, suspect: Suspect): Instruction[] | undefined {
+/** What is set up to replay one program, since with `--ignore` it is replayed on many inputs. */
+interface Replays {
+  readonly shape: InputShape;
+  readonly functions: readonly IrFunction[];
+  readonly sites: Map<Suspect, readonly Instruction[]>;
+  readonly judges: Map<string, Judge>;
+}
+
+const replays = new WeakMap<Program, Replays>();
+const judgesKept = 256;
+
+function replaysOf({ before, shape }: Finding): Replays {
+  const known = replays.get(before);
+  if (known?.shape === shape) return known;
   const functions = reachedBy(before).functions.filter(({ blocks }) => blocks.length > 0);
-  const fits = (chosen: readonly Instruction[]): boolean => {
+  const made = { shape, functions, sites: new Map(), judges: new Map() };
+  replays.set(before, made);
+  return made;
+}
+
+function replay(finding: Finding, suspect: Suspect): Cause | undefined {
+  const { before, shape, input, mismatch } = finding;
+  const { functions, sites, judges } = replaysOf(finding);
+  const all = sites.get(suspect) ?? functions.flatMap((fn) => suspect.sites(fn));
+  sites.set(suspect, all);
+  const judgeWith = (chosen: readonly Instruction[]): Judge => {
+    const key = [suspects.indexOf(suspect), ...chosen.map((site) => all.indexOf(site))].join();
+    const known = judges.get(key);
+    if (known) return known;
     const changed = functions.map((fn) => suspect.change(fn, new Set(chosen)));
-    const program: Program = { module: withFunctions(before.module, changed), fn: changed[0] };
+    const judge = new Judge({ module: withFunctions(before.module, changed), fn: changed[0] }, shape);
+    if (judges.size < judgesKept) judges.set(key, judge);
+    return judge;
+  };
+  const fits = (chosen: readonly Instruction[]): boolean => {
     try {
-      return new Judge(program, shape).reproduces(input, mismatch, 1000 + 64 * mismatch.before.steps);
+      return judgeWith(chosen).reproduces(input, mismatch, 1000 + 64 * mismatch.before.steps);
     } catch (error) {
       if (error instanceof Unsupported) return false;
       throw error;
     }
   };
-  return smallestFit(
-    functions.flatMap((fn) => suspect.sites(fn)),
-    fits,
-  );
+  const found = smallestFit(all, fits);
+  if (!found) return undefined;
+  return { class: suspect.class, sites: found, variant: suspect.variant, replayed: judgeWith(found).before.program };
+}
+
+/** The first of these changes with which the old program gives the new one's bits. */
+export function replayedCause(finding: Finding, changes: readonly Suspect[]): Cause | undefined {
+  for (const suspect of changes) {
+    const cause = replay(finding, suspect);
+    if (cause) return cause;
+  }
+  return undefined;
 }
 
 function findCause(finding: Finding): Cause {
   const symptom = symptomOf(finding.mismatch);
   if (symptom !== 'number') return { class: symptom, sites: [] };
-  for (const suspect of suspects) {
-    const sites = replay(finding, suspect);
-    if (sites) return { class: suspect.class, sites, variant: suspect.variant };
-  }
+  const replayed = replayedCause(finding, suspects);
+  if (replayed) return replayed;
   const rewritten = (side: 'before' | 'after'): number =>
     visibleLanes(finding.mismatch[side]).filter((lane) => lane instanceof Indeterminate && lane.origin === 'rewrite')
       .length;

@@ -3,7 +3,7 @@ import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { instructionsOf, type Program, programOf, withFunctions } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { mapInstructions } from '../../interp/ir/rewrite.ts';
-import { quick } from '../../interp/refinement/effort.ts';
+import { reducing } from '../../interp/refinement/effort.ts';
 import type { JudgeOptions } from '../check/options.ts';
 import type { Subject } from '../subjects/common/subject.ts';
 import { unlessRefused } from '../system/errors.ts';
@@ -14,7 +14,7 @@ import { windowsIn } from './windows.ts';
 const mostWindows = 96;
 const mostRemembered = 20_000;
 /** Only whether the tool survives is asked. */
-const effort = { ...quick, inputs: 1, referenceInputs: 1, exhaustiveBits: 0, costlyExhaustiveBits: 0 };
+const effort = { ...reducing, inputs: 1, referenceInputs: 1, exhaustiveBits: 0, costlyExhaustiveBits: 0 };
 
 /** A tool that fails on this fails on anything, and the operations of a program say nothing. */
 const identity = programOf(readModule('define half @f(half %x) {\n  ret half %x\n}\n', 'identity.ll'), 'f') as Program;

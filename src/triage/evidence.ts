@@ -102,22 +102,13 @@ export function evidenceOf(finding: Finding, cause: Cause = causeOf(finding)): E
   };
 }
 
-/** Of several mismatches in one function, the earliest that is not ignored is shown. */
-export function functionResultOf(
-  file: string,
-  name: string,
-  result: CheckResult,
-  ignored: readonly string[],
-): FunctionResult {
+/** Of several mismatches in one function, the earliest is shown. */
+export function functionResultOf(file: string, name: string, result: CheckResult): FunctionResult {
   const common = { file, function: name, verdict: result.verdict, inputs: result.inputs };
   const needs = result.company?.length ? { with: result.company } : {};
   if (result.verdict !== 'mismatch') {
     const { changes: _, company: __, ...rest } = result;
     return { ...common, ...rest, ...needs };
   }
-  const shown = result.findings.map((finding) => evidenceOf(finding));
-  const evidence = shown.find((candidate) => !ignored.includes(candidate.class));
-  return evidence
-    ? { ...common, ...evidence, ...needs }
-    : { ...common, verdict: 'passed', reason: `ignored: ${shown[0].class}` };
+  return { ...common, ...evidenceOf(result.findings[0]), ...needs };
 }

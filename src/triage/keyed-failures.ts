@@ -1,7 +1,6 @@
 import type { Program } from '../../interp/ir/module.ts';
 import type { JudgeOptions } from '../check/options.ts';
 import { SetupError } from '../system/errors.ts';
-import { causeOf, type MismatchClass } from './cause.ts';
 import { crashingPart } from './crashing-part.ts';
 import type { Failure } from './failure.ts';
 import { formOf } from './forms.ts';
@@ -18,14 +17,11 @@ export interface KeyedFailure {
 
 export interface KeyingOptions {
   readonly link: JudgeOptions['link'];
-  readonly ignore: readonly MismatchClass[];
+  readonly ignored?: JudgeOptions['ignored'];
   /** Whether a failure with this key needs reducing. */
   readonly isNew: (key: string) => boolean;
   readonly onWarning: (message: string) => void;
 }
-
-export const isIgnored = (failure: Failure, ignore: readonly MismatchClass[]): boolean =>
-  failure.verdict === 'mismatch' && ignore.length > 0 && ignore.includes(causeOf(failure.finding).class);
 
 /** Finds the group of each of a program's failures. */
 export async function keyFailures(
@@ -34,10 +30,10 @@ export async function keyFailures(
   failures: readonly Failure[],
   options: KeyingOptions,
 ): Promise<KeyedFailure[]> {
+  const { link, ignored } = options;
   const keyed: KeyedFailure[] = [];
   for (const whole of failures) {
-    if (isIgnored(whole, options.ignore)) continue;
-    const failure = await crashingPart(opened.subject, whole, options.link);
+    const failure = await crashingPart(opened.subject, whole, link);
     const key = keyOf(failure);
     const form = formOf(failure);
     if (!options.isNew(key)) {
@@ -45,7 +41,7 @@ export async function keyFailures(
       continue;
     }
     const start = { ...opened, failure };
-    const reduced = await reduceFailure(start, { link: options.link, keep: 'root' }).catch((error) => {
+    const reduced = await reduceFailure(start, { link, ignored, keep: 'root' }).catch((error) => {
       if (error instanceof SetupError) throw error;
       // The finding stands, whatever went wrong in making it smaller.
       options.onWarning(`a finding in @${program.fn.name} is left unreduced, because of an internal error: ${error}`);

@@ -2,7 +2,7 @@ import { withSymbols } from '../../fuzz/reduce/canonical.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
 import { constantLanes } from '../../interp/ir/values.ts';
-import { quick } from '../../interp/refinement/effort.ts';
+import { reducing } from '../../interp/refinement/effort.ts';
 import { severityOf } from '../../interp/refinement/symptom.ts';
 import { inputShape } from '../../interp/signature/shape.ts';
 import { checkTogether } from '../check/check.ts';
@@ -54,7 +54,7 @@ function windowsOf(whole: Failure, owner: number): Window[] {
 export async function failingParts(
   backend: Subject,
   failures: readonly Failure[],
-  link: JudgeOptions['link'],
+  { link, ignored }: Pick<JudgeOptions, 'link' | 'ignored'>,
 ): Promise<Map<Failure, Failure>> {
   const parts = new Map<Failure, Failure>();
   // What becomes of one failure must not depend on the others that it came with.
@@ -64,7 +64,7 @@ export async function failingParts(
     const windows = new Map(all.map((window) => [window.program.fn.name, window]));
     const givenInputs = ({ fn }: Program): Inputs[] => [(windows.get(fn.name) as Window).inputs];
     const module = mergeModules(all.map(({ program }) => program.module));
-    const options = { effort: quick, link, givenInputs };
+    const options = { effort: reducing, link, ignored, givenInputs };
     const results = await checkTogether(backend, module, [...windows.keys()], options).catch(unlessRefused);
     for (const [at, result] of results?.entries() ?? []) {
       const { whole, program } = all[at];

@@ -3,15 +3,12 @@ import { type Module, type Program, programOf } from '../../interp/ir/module.ts'
 import { severityOf } from '../../interp/refinement/symptom.ts';
 import { checkFunctions } from '../check/check.ts';
 import type { JudgeOptions } from '../check/options.ts';
-import type { MismatchClass } from './cause.ts';
 import { type Failure, failuresIn } from './failure.ts';
 import { type Example, exampleOf } from './group.ts';
-import { isIgnored } from './keyed-failures.ts';
 import { type OpenedSubject, reduceFailure } from './reduction.ts';
 import { withSimplestInput } from './simplest-input.ts';
 
 export interface ReduceOptions extends JudgeOptions {
-  readonly ignore?: readonly MismatchClass[];
   readonly onStep?: (failure: Failure) => void;
 }
 
@@ -25,19 +22,16 @@ export async function reduceModule(
   names: readonly string[],
   options: ReduceOptions,
 ): Promise<Example> {
-  const { link, onStep, ignore = [] } = options;
+  const { link, onStep, ignored } = options;
   const results = await checkFunctions(opened.subject, module, names, options);
-  const isWanted = (failure: Failure): boolean => !isIgnored(failure, ignore);
   // In each function it is the failure that `check` shows: the first.
   const failures = results.flatMap(
-    (result, index) => failuresIn(programOf(module, names[index]) as Program, result).find(isWanted) ?? [],
+    (result, index) => failuresIn(programOf(module, names[index]) as Program, result).at(0) ?? [],
   );
   if (failures.length === 0) {
     const verdicts = [
       ...new Set(
-        results.map((result) =>
-          'reason' in result ? `${result.verdict}: ${result.reason}` : result.verdict.replace('mismatch', 'ignored'),
-        ),
+        results.map((result) => ('reason' in result ? `${result.verdict}: ${result.reason}` : result.verdict)),
       ),
     ];
     const file = module.source?.file ?? 'the module';
@@ -46,7 +40,7 @@ export async function reduceModule(
     );
   }
   const failure = failures.reduce((worst, other) => (gravity(other) > gravity(worst) ? other : worst));
-  const reduced = await reduceFailure({ ...opened, failure }, { link, keep: 'class', onStep });
+  const reduced = await reduceFailure({ ...opened, failure }, { link, ignored, keep: 'class', onStep });
   return exampleOf(
     { ...reduced, failure: await withSimplestInput(reduced.subject, reduced.failure, link) },
     failure.program,

@@ -1,7 +1,7 @@
 import { alone } from '../../fuzz/reduce/candidates.ts';
 import { canonical } from '../../fuzz/reduce/canonical.ts';
 import type { Program } from '../../interp/ir/module.ts';
-import { type Effort, quick } from '../../interp/refinement/effort.ts';
+import { type Effort, reducing } from '../../interp/refinement/effort.ts';
 import { severityOf, symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import { inputShape } from '../../interp/signature/shape.ts';
@@ -32,6 +32,8 @@ export interface Reduction extends OpenedSubject {
 
 export interface ReductionOptions {
   readonly link: JudgeOptions['link'];
+  /** A failure is never reduced to one that is ignored. */
+  readonly ignored?: JudgeOptions['ignored'];
   /**
    * `class` keeps the failure's class. `root` keeps only its symptom, and lets that change where a part of the program
    * already fails: one wrong value may show later as poison, and findings are grouped by where they start.
@@ -62,8 +64,8 @@ function sameAs(start: Failure, keep: ReductionOptions['keep']): SameFailure {
 /** The input that is carried along stands in for a sweep. A cut that makes a loop run far longer is not worth its time. */
 function briskEffort(failure: Failure): Effort {
   const steps = failure.verdict === 'mismatch' ? failure.finding.mismatch.before.steps : 0;
-  const maxSteps = Math.min(quick.maxSteps, 1000 + 8 * steps);
-  return { ...quick, exhaustiveBits: quick.costlyExhaustiveBits, maxSteps };
+  const maxSteps = Math.min(reducing.maxSteps, 1000 + 8 * steps);
+  return { ...reducing, exhaustiveBits: reducing.costlyExhaustiveBits, maxSteps };
 }
 
 const subjects = new Map<string, Promise<Subject | undefined>>();
@@ -78,18 +80,21 @@ async function opened(spec: SubjectSpec): Promise<Subject | undefined> {
 }
 
 /** Makes a failure as small as it can be: the pipeline, the program and its names. */
-export async function reduceFailure(start: Reduction, { link, keep, onStep }: ReductionOptions): Promise<Reduction> {
+export async function reduceFailure(
+  start: Reduction,
+  { link, ignored, keep, onStep }: ReductionOptions,
+): Promise<Reduction> {
   const isSame = sameAs(start.failure, keep);
   const isOfEnds = start.failure.verdict === 'mismatch' && start.failure.finding.endToEnd;
-  const options: JudgeOptions = { effort: quick, link, detail: isOfEnds ? 'end-to-end' : undefined };
-  const searching = { ...options, effort: keep === 'root' ? briskEffort(start.failure) : quick };
+  const options: JudgeOptions = { effort: reducing, link, ignored, detail: isOfEnds ? 'end-to-end' : undefined };
+  const searching = { ...options, effort: keep === 'root' ? briskEffort(start.failure) : reducing };
   const again = async (
     subject: Subject,
     program: Program,
     { failure }: Reduction,
     suggest = suggestionOf(failure),
   ): Promise<Failure | undefined> =>
-    (await failuresOf(subject, program, { ...options, effort: { ...quick, suggest } })).find((found) =>
+    (await failuresOf(subject, program, { ...options, effort: { ...reducing, suggest } })).find((found) =>
       isSame(found, false),
     );
 

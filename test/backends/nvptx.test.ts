@@ -20,7 +20,7 @@ const open = (tool, flags) =>
 async function check(backend, module) {
   const names = judgedFunctions(module).map(({ name }) => name);
   const rulings = await checkFunctions(backend, module, names, { effort: quick });
-  return rulings.map((ruling, index) => functionResultOf('', names[index], ruling, []));
+  return rulings.map((ruling, index) => functionResultOf('', names[index], ruling));
 }
 
 const agrees = ({ verdict }) => verdict === 'passed' || verdict === 'proved';

@@ -24,7 +24,7 @@ test('a wrong number is put down to the operation that makes it, not to a milder
     ret half %r
   }`;
   const [whole] = await failuresOf(subject, programOf(parseModule(text), 'f'), options);
-  const part = (await failingParts(subject, [whole], undefined)).get(whole);
+  const part = (await failingParts(subject, [whole], {})).get(whole);
   expect(instructionsOf(part.program.fn).map(({ op }) => op)).toEqual(['fdiv', 'ret']);
 });
 

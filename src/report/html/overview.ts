@@ -97,7 +97,7 @@ export function notChecked(run: Run): Markup {
     missing > 0 && `This page lacks ${missing} of the campaign's ${shards[0].of} shards.`,
     unreached > 0 && `The run stopped ${plural(unreached, 'program')} short of its limit.`,
     options.without.length > 0 && `Programs were generated without: ${options.without.join(', ')}.`,
-    options.ignore.length > 0 && `Mismatches of these classes count as passed: ${options.ignore.join(', ')}.`,
+    options.ignore.length > 0 && `Mismatches of these classes are dropped: ${options.ignore.join(', ')}.`,
     tally.lost.length > 0 && `halfcheck itself failed on some programs; the folder lost/ holds ${tally.lost.length}.`,
   ].filter(Boolean);
   return html`<section id="not-checked" class="panel">

@@ -44,7 +44,7 @@ describe.each(readdirSync(folder))('%s', (file) => {
   for (const { name, before, after, wanted } of casesIn(readFileSync(`${folder}/${file}`, 'utf8'))) {
     test(`${name}: ${wanted}`, () => {
       const [pair] = pairFunctions(parseModule(before), parseModule(after));
-      const result = functionResultOf(file, 'f', comparePrograms(pair, { effort: quick }), []);
+      const result = functionResultOf(file, 'f', comparePrograms(pair, { effort: quick }));
       const evidence = result.lines?.join('; ') ?? result.reason;
       expect(verdictsFor[wanted] ?? [wanted], evidence).toContain(result.class ?? result.verdict);
     });

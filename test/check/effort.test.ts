@@ -1,0 +1,145 @@
+import { describe, expect, test } from 'vitest';
+import { readModule } from '../../interp/ir/parse/parser.ts';
+import { quick, thorough } from '../../interp/refinement/effort.ts';
+import { comparePrograms, pairFunctions } from '../../src/check/compare.ts';
+import { rowOfArgs } from '../../src/check/input-rows.ts';
+import { judgeOptionsOf } from '../../src/check/options.ts';
+import { backend, checkText, needTarget } from '../backends/cpu-support.ts';
+import { binary, judged, longLoop, mostly } from './support.ts';
+
+const judgedWith = (before, after, options) =>
+  comparePrograms(pairFunctions(readModule(before, 'a'), readModule(after, 'b'))[0], options);
+const commuted = (text) => text.replace('%y, %b', '%b, %y');
+
+describe('a long loop', () => {
+  test.for([
+    [4096, 'i32'],
+    [4096, 'i128'],
+    [50_000, 'i32'],
+  ])('of %i trips on %s shows an fsub at its end', ([trips, counter]) => {
+    expect(judged(longLoop(trips, 'fadd', counter), longLoop(trips, 'fsub', counter)).verdict).toBe('mismatch');
+  });
+
+  test('passes on at least 256 inputs, though the filter gives up at first', () => {
+    const loop = longLoop(30_000, 'fadd');
+    const { verdict, inputs } = judgedWith(loop, commuted(loop), { effort: quick });
+    expect(verdict).toBe('passed');
+    expect(inputs).toBeGreaterThanOrEqual(256);
+  });
+
+  test('is undecided, and says how many inputs ran, where 256 cost too much', () => {
+    const loop = longLoop(4096, 'fadd', 'i128');
+    const { verdict, reason, blamesSubject } = judgedWith(loop, commuted(loop), { effort: quick });
+    expect([verdict, blamesSubject]).toEqual(['undecided', undefined]);
+    expect(reason).toMatch(/^only \d+ inputs? tested something, and a pass needs 256/);
+  });
+
+  test('is run to its end though most inputs pass it by', () => {
+    const guarded = (last) =>
+      longLoop(100_000, last)
+        .replace('br label %loop', '%c = fcmp ogt half %b, 1.0\nbr i1 %c, label %loop, label %early')
+        .replace('exit:', 'early:\nret half %a\nexit:');
+    expect(judged(guarded('fadd'), guarded('fsub')).verdict).toBe('mismatch');
+  });
+
+  test('passes in machine code on at least 256 inputs', async (context) => {
+    needTarget(context, 22, 'x86_64');
+    const { f } = await checkText(backend('llc-22'), longLoop(30_000, 'fadd'));
+    expect(f.verdict).toBe('passed');
+    expect(f.inputs).toBeGreaterThanOrEqual(256);
+  });
+});
+
+test('an endless loop in both programs is undecided, and not the fault of the subject', () => {
+  const endless = longLoop(1, 'fadd').replace('%i, 1', '%i, 2');
+  const { verdict, reason, blamesSubject } = judgedWith(endless, commuted(endless), { effort: quick });
+  expect([verdict, reason, blamesSubject]).toEqual(['undecided', 'the step limit was reached', undefined]);
+});
+
+test('a function that only the reference can run gets 256 inputs in a campaign too', () => {
+  const loop = longLoop(2, 'fadd', 'i128');
+  const { verdict, inputs } = judgedWith(loop, commuted(loop), { effort: quick });
+  expect(verdict).toBe('passed');
+  expect(inputs).toBeGreaterThanOrEqual(256);
+});
+
+test('a function that has UB on nearly every input does not pass on the few others', () => {
+  const narrow = (operands) =>
+    binary(`%p = fcmp oeq half %a, 1.0\n%q = fcmp oeq half %b, 1.0\n%c = and i1 %p, %q
+      br i1 %c, label %sum, label %never\nnever:\nunreachable\nsum:\n%r = fadd half ${operands}`);
+  expect(judged(narrow('%a, %b'), narrow('%b, %a'), { effort: 'quick' })).toMatchObject({
+    verdict: 'undecided',
+    reason: expect.stringMatching(/tested something/),
+  });
+});
+
+describe('inputs on which the old program has a choice and the two differ', () => {
+  const before = binary('%r = call half @llvm.fmuladd.f16(half %a, half %b, half %a)');
+  const fused = before.replace('fmuladd', 'fma');
+  const split = binary('%m = fmul half %a, %b\n%r = fadd half %m, %a');
+
+  test('are all judged before a pass', () => {
+    for (const after of [fused, split])
+      expect(judgedWith(before, after, { effort: quick })).toMatchObject({ verdict: 'passed', skipped: undefined });
+  });
+
+  test('leave the function undecided if some are not', () => {
+    const effort = { ...thorough, budgetSteps: 1000, limitSteps: 2000 };
+    const reasons = [fused, split].map((after) => judgedWith(before, after, { effort }).reason);
+    expect(reasons.join()).toMatch(/on which they differ unjudged/);
+  });
+});
+
+describe('no budget cuts', () => {
+  const spent = { budgetSteps: 0, limitSteps: 0, referenceRuns: 0 };
+
+  test("the user's inputs", () => {
+    const rows = [...Array(30).fill('1, 0'), '1, 1'].map(rowOfArgs);
+    const options = { ...judgeOptionsOf({ rows }), effort: { ...thorough, ...spent } };
+    const result = judgedWith(longLoop(4096, 'fadd', 'i128'), longLoop(4096, 'fsub', 'i128'), options);
+    expect(result).toMatchObject({ verdict: 'mismatch', inputs: 31 });
+  });
+
+  test('an exhaustive search', () => {
+    const wide = (operands) =>
+      `define i128 @f(i10 %a) {\n%w = zext i10 %a to i128\n%r = mul i128 ${operands}\nret i128 %r\n}`;
+    const effort = { ...judgeOptionsOf({ effort: 'exhaustive' }).effort, ...spent };
+    expect(judgedWith(wide('%w, 3'), wide('3, %w'), { effort }).verdict).toBe('proved');
+  });
+});
+
+describe('the subject is blamed for', () => {
+  const sum = binary('%r = fadd half %a, %b');
+  const same = (name) => `%${name} = fadd half %b, %a`;
+  test.for([
+    ['another parameter', sum.replace('%b)', '%b, half %c)')],
+    ['another result type', 'define float @f(half %a, half %b) {\nret float 0.0\n}'],
+    ['a fence', sum.replace('ret', 'fence seq_cst\nret')],
+    ['inline assembly', sum.replace('ret', 'call void asm "nop", ""()\nret')],
+    ['a missing helper', binary('%r = call half @add(half %a, half %b)', 'declare half @add(half, half)')],
+    ['a missing helper on a rare path', mostly(same('y'), `call void @helper()\n${same('x')}`, 0x7fff)],
+    [
+      'a library call out of nowhere',
+      binary('call i32 @putchar(i32 1)\n%r = fadd half %a, %b', 'declare i32 @putchar(i32)'),
+    ],
+    ['endless recursion', binary('%r = call half @f(half %a, half %b)')],
+    [
+      'an endless loop on some inputs',
+      mostly(same('y'), same('x'), 63).replace('br label %exit', 'br label %rare').replace('[%x, %rare], ', ''),
+    ],
+  ])('%s', ([, after]) => {
+    expect(judged(sum, after, { effort: 'quick' }).blamesSubject).toBe(true);
+  });
+
+  test('nothing that the old program has too', () => {
+    const fenced = sum.replace('ret', 'fence seq_cst\nret');
+    const result = judged(fenced, fenced.replace('fadd half %a, %b', 'fadd half %b, %a'));
+    expect([result.verdict, result.blamesSubject]).toEqual(['unsupported', undefined]);
+  });
+
+  test('no library call in place of another', () => {
+    const calling = (name) => binary(`call i32 @${name}(i32 1)\n%r = fadd half %a, %b`, `declare i32 @${name}(i32)`);
+    const result = judged(calling('putchar'), calling('putchar_unlocked'), { effort: 'quick' });
+    expect([result.verdict, result.blamesSubject]).toEqual(['undecided', undefined]);
+  });
+});
