@@ -7,6 +7,9 @@ import type { Emitter } from './emitter.ts';
 import type { Variable } from './syntax.ts';
 import { junk, overwrite, padded, scalarBits, slice, type Word, widthOf, wordOf } from './words.ts';
 
+/** The IR function's own signature is what the model lacks, whatever the PTX holds. */
+export class UnsupportedSignature extends Unsupported {}
+
 /** What llc uses for nvptx64, whatever a module says. */
 export const ptxDataLayout = 'e-i64:64-i128:128-v16:16-v32:32-n16:32:64';
 const ptxLayout: DataLayout = new DataLayout(ptxDataLayout);
@@ -16,10 +19,10 @@ const isScalar = (type: Type): boolean => isNumber(type) || type.kind === 'point
 /** Each member of a vector, array or struct, and the bit at which it starts in a parameter. */
 function members(type: Type): { readonly member: Type; readonly start: number }[] {
   if (type.kind !== 'vector' && type.kind !== 'array' && type.kind !== 'struct')
-    throw new Unsupported(`the type ${type.text}`);
+    throw new UnsupportedSignature(`the type ${type.text}`);
   // The versions of llc disagree on where the lanes of other widths lie.
   if (type.kind === 'vector' && ![1, 8, 16, 32, 64, 128].includes(scalarBits(type.element)))
-    throw new Unsupported(`${type.text} as a PTX parameter`);
+    throw new UnsupportedSignature(`${type.text} as a PTX parameter`);
   return Array.from({ length: memberCount(type) }, (_, index) => {
     const member = memberOf(type, index) as Type;
     const offsetBytes =

@@ -18,6 +18,7 @@ import {
 } from '../ir/types.ts';
 import { valueRules } from '../ir/value-rules.ts';
 import { aggregate, constant, globalAddress, type Value, zero } from '../ir/values.ts';
+import { UnsupportedSignature } from './abi.ts';
 import { literalOf } from './step.ts';
 import type { Operand, PtxFunction, PtxModule, Variable } from './syntax.ts';
 import { knownBits } from './words.ts';
@@ -50,7 +51,7 @@ const passing = (attributes: readonly Attribute[], hasBody: boolean): Attribute[
   );
 
 function signatureLike(old: IrFunction, hasBody: boolean): IrFunction {
-  if (old.variadic) throw new Unsupported(`the variadic function @${old.name} in PTX`);
+  if (old.variadic) throw new UnsupportedSignature(`the variadic function @${old.name} in PTX`);
   const parameters = old.parameters.map(({ type, attributes }, index) => ({
     name: `p${index}`,
     type: generic(type),

@@ -13,8 +13,9 @@ test.each(['SIGINT', 'SIGTERM'])('%s finishes the reports, even if it comes twic
   child.stderr.destroy();
   child.kill(signal);
   setTimeout(() => child.kill(signal), 5);
-  expect(await ended).toBe(0);
-  const { totals, findings } = readJson(file(signal), 'summary.json');
+  expect(await ended).toBe(3);
+  const { totals, findings, cutShort, shortfalls } = readJson(file(signal), 'summary.json');
+  expect([cutShort, shortfalls]).toEqual([true, [expect.stringContaining('cut short')]]);
   expect(totals).toEqual(readJson(file(signal), 'run.json').tally.totals);
   for (const { dir, count } of findings) expect(readJson(file(signal), dir, 'finding.json').count).toBe(count);
   expect(existsSync(file(`${signal}/lock`))).toBe(false);
@@ -46,8 +47,16 @@ test('a worker that dies is replaced, and its program is recorded', async () => 
     "export default (module) => (module.functions.has('f7') ? process.exit(9) : module);",
   );
   const subject = ['--plugin', plugin, '--passes', 'dies,promoted', '--seed', '1', '--jobs', '1'];
-  const { totals, stderr } = await halfcheckJson(['fuzz', ...subject, '--programs', '12', '--out', file('dies')]);
-  expect(totals).toMatchObject({ programs: 12, undecided: 1 });
+  const { code, totals, stderr } = await halfcheckJson([
+    'fuzz',
+    '--exit-zero',
+    ...subject,
+    '--programs',
+    '12',
+    '--out',
+    file('dies'),
+  ]);
+  expect([code, totals]).toMatchObject([3, { programs: 12, undecided: 1, blamed: 1 }]);
   expect(stderr).toContain('program 7 is not checked: its worker died: exit code 9');
   expect(readdirSync(file('dies/lost'))).toEqual(['program-7.ll']);
   expect(readFileSync(file('dies/lost/program-7.ll'), 'utf8')).toMatch(/^define .*@f7\(/m);

@@ -11,6 +11,7 @@ import { describeFailure, firstLine, logTail, refusalIn, stableLine, succeeded }
 import { applyToModule, compileWith, inOneStage, type Runner } from '../common/ir-tool.ts';
 import type { Subject } from '../common/subject.ts';
 import { crashed } from '../common/subject.ts';
+import { olderVersionOf } from './llvm-version.ts';
 import { isAboutText, isValidForLlvm } from './refusal.ts';
 
 export interface CommandOptions {
@@ -65,19 +66,23 @@ async function refusalOf(command: string, text: string, result: CommandResult): 
   return isOfText ? complaint.replace(/\S*halfcheck-input\.ll/, 'input') : undefined;
 }
 
-/** Finds a mistyped command at once. Any other failure is left to become a verdict. */
-async function probe({ command, timeoutMs }: CommandOptions): Promise<void> {
+/** Finds a mistyped command at once. Any other failure is left to become a verdict. Gives its LLVM, if that is old. */
+async function probe({ command, timeoutMs }: CommandOptions): Promise<number | undefined> {
   if (command.trim() === '') throw new InputError('the command is empty');
-  const result = await runCommand({ command, timeoutMs: Math.min(timeoutMs, probeTimeoutMs) }, probeModule);
+  const run = (text: string): Promise<CommandResult> =>
+    runCommand({ command, timeoutMs: Math.min(timeoutMs, probeTimeoutMs) }, text);
+  const result = await run(probeModule);
   const misuse = logTail(result).match(
     /^.*(?:unknown (?:\w+ )?pass|Unknown command line argument|sh: .*syntax error).*/im,
   );
   if (misuse && !succeeded(result)) throw new InputError(stableLine(misuse[0]));
+  if (!succeeded(result)) return undefined;
+  return olderVersionOf(async (text) => (await refusalOf(command, text, await run(text))) !== undefined);
 }
 
 /** Any IR-to-IR command as a subject of one pass. */
 export async function openCommand(options: CommandOptions): Promise<Subject> {
-  await probe(options);
+  const llvmVersion = await probe(options);
   const { command, timeoutMs } = options;
   const runner: Runner = {
     description: command,
@@ -95,7 +100,8 @@ export async function openCommand(options: CommandOptions): Promise<Subject> {
     pipeline: options.command,
     sharesRuns: true,
     description: command,
-    accepts: {},
+    accepts: { llvmVersion },
+    llvmVersion,
     hash: await hashOfTool(command.trim().split(/\s+/)[0]),
     apply: (module) => applyToModule(runner, module),
     compile: (module, names) => compileWith(runner, module, names),

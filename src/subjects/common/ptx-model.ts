@@ -1,6 +1,6 @@
 import { Unsupported } from '../../../interp/base/errors.ts';
 import type { Program } from '../../../interp/ir/module.ts';
-import { ptxDataLayout } from '../../../interp/ptx/abi.ts';
+import { ptxDataLayout, UnsupportedSignature } from '../../../interp/ptx/abi.ts';
 import { counterpartIn } from '../../../interp/ptx/symbols.ts';
 import type { PtxModule } from '../../../interp/ptx/syntax.ts';
 import { translatePtx } from '../../../interp/ptx/translate.ts';
@@ -27,6 +27,7 @@ export function modelOf(before: Program, ptx: PtxModule, pass: string | undefine
   try {
     return { stages: [{ pass, code: { kind: 'model', source, program: translatePtx(ptx, source) } }] };
   } catch (error) {
+    if (error instanceof UnsupportedSignature) return declined(error.message);
     if (error instanceof Unsupported) return unusable(error.message);
     throw error;
   }
