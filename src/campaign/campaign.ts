@@ -181,11 +181,11 @@ export async function runCampaign(run: Run, subject: Subject, schedule: Schedule
   const watch = setInterval(() => {
     const { done, index, of } = shard;
     if (campaign.stopped || campaign.overtimeMs < (done > 0 ? graceMs.usual : graceMs.emptyRun)) return;
-    const now = clockMs();
-    cutOffAt ??= now;
-    const hungAt = done > 0 ? campaign.hungAt : 0;
+    cutOffAt ??= clockMs();
     // Only waiting tells a call that is slow, as on a busy machine, from one that hangs.
-    if (hungAt === undefined && workers.some((worker) => worker.isInCallSince(cutOffAt ?? now))) return;
+    const isWaiting = workers.some((worker) => worker.isInCallSince(cutOffAt as number));
+    const hungAt = done > 0 ? campaign.hungAt : 0;
+    if (hungAt === undefined && isWaiting) return;
     shard.hungAt = hungAt ?? shard.hungAt;
     schedule.onWarning(
       `the time ran out while program ${done * of + index} and later ones were being checked, so they are not counted`,

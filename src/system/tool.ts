@@ -46,6 +46,8 @@ export function runTool(command: string, args: readonly string[], options: ToolO
   // Looking up the symbols of a stack dump can take LLVM seconds.
   const env = { LLVM_DISABLE_SYMBOLIZATION: '1', ...process.env, ...ownerMark };
   const log = logsMuch ? LogFile.open() : undefined;
+  const endCall = beginCall();
+  let timedOut = false;
   return new Promise<ToolResult>((resolve, reject) => {
     const started = onAbandon(killMarkedTools);
     const child = spawn(file, words, { cwd, env, detached: true, stdio: ['pipe', 'pipe', log?.descriptor ?? 'pipe'] });
@@ -54,7 +56,6 @@ export function runTool(command: string, args: readonly string[], options: ToolO
     if (pid === undefined) return started();
     const release = onAbandon(`kill -s KILL -- -${pid}`);
     started();
-    const endCall = beginCall();
     const cause = { timedOut: false, overflowed: false };
     const killGroup = (): void => {
       try {
@@ -97,8 +98,7 @@ export function runTool(command: string, args: readonly string[], options: ToolO
       clearTimeout(timer);
       const ending = { status: status ?? undefined, signal: signal ?? undefined };
       // A tool that had ended by itself when a late timer fired did not time out.
-      const timedOut = cause.timedOut && signal === 'SIGKILL';
-      endCall(timedOut);
+      timedOut = cause.timedOut && signal === 'SIGKILL';
       if (log) stderr.push(log.read(maxOutputBytes));
       cause.overflowed ||= log !== undefined && log.size > maxOutputBytes;
       resolve({ stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr), ...ending, ...cause, timedOut });
@@ -108,5 +108,8 @@ export function runTool(command: string, args: readonly string[], options: ToolO
     child.stdin?.end(input);
   })
     .catch((error) => Promise.reject(startFailure(command, error)))
-    .finally(() => log?.close());
+    .finally(() => {
+      endCall(timedOut);
+      log?.close();
+    });
 }
