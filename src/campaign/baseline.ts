@@ -117,7 +117,8 @@ export function baselineSubject(spec: SubjectSpec): NonNullable<Baseline['subjec
 /** In an order that no locale changes. */
 export function writeBaseline(path: string, baseline: Baseline): void {
   const place = (entry: Entry): string => [entry.pass, entry.class, entry.id].join('\0');
-  const { format, halfcheck, subject, groups, decided, ...others } = baseline;
+  // Parsing puts the keys in the schema's order, however an entry was made.
+  const { format, halfcheck, subject, groups, decided, ...others } = v.parse(baselineSchema, baseline);
   const sorted = groups.toSorted((a, b) => (place(a) < place(b) ? -1 : 1));
   mkdirSync(dirname(path), { recursive: true });
   writeAtomically(path, toJson({ format: 2, halfcheck, subject, ...others, groups: sorted, decided }));

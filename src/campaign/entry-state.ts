@@ -79,7 +79,7 @@ export async function reducedAgain(entry: Entry, context: BaselineContext): Prom
 
 export const storedProgramOf = (example: Example): StoredProgram => ({
   input: typedInput(example),
-  function: undefined,
+  function: example.function,
   program: linesOf(example.files['before.ll']),
 });
 

@@ -49,9 +49,7 @@ const isUnjudged = ({ result }: GateFunction): boolean =>
 const hashOf = ({ program }: GateFunction): string => shortHash([programText(program)]);
 
 function storedOf({ result, program: { module, fn } }: GateFunction): StoredProgram & { function: string } {
-  const names = [...module.functions.keys()].filter(
-    (name) => name === fn.name || (result as { with?: string[] }).with?.includes(name),
-  );
+  const names = [...module.functions.keys()].filter((name) => name === fn.name || result.with?.includes(name));
   const text = printModule(extract(module, names));
   return { function: fn.name, input: typedInput({ ...result, files: { 'before.ll': text } }), program: linesOf(text) };
 }

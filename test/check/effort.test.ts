@@ -96,8 +96,9 @@ describe('no budget cuts', () => {
   test("the user's inputs", () => {
     const rows = [...Array(30).fill('1, 0'), '1, 1'].map(rowOfArgs);
     const options = { ...judgeOptionsOf({ rows }), effort: { ...thorough, ...spent } };
-    const result = judgedWith(longLoop(4096, 'fadd', 'i128'), longLoop(4096, 'fsub', 'i128'), options);
-    expect(result).toMatchObject({ verdict: 'mismatch', inputs: 31 });
+    const against = (op) => judgedWith(longLoop(4096, 'fadd', 'i128'), longLoop(4096, op, 'i128'), options);
+    expect(against('fsub').verdict).toBe('mismatch');
+    expect(against('fadd nsz')).toMatchObject({ verdict: 'passed', inputs: 31 });
   });
 
   test('an exhaustive search', () => {

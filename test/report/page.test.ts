@@ -52,7 +52,8 @@ test('report refuses what is no run, and a page that cannot be written', async (
 });
 
 test.for([
-  [{ programs: 9, proved: 2, passed: 3, undecided: 4 }, 'No findings in 5 checked programs'],
+  [{ programs: 6, proved: 2, passed: 3, undecided: 1 }, 'No findings in 5 checked programs'],
+  [{ programs: 9, proved: 2, passed: 3, undecided: 4 }, 'Too little was checked: no findings in 5 programs'],
   [{ programs: 9, unchanged: 9 }, 'Nothing was checked: every program was left unchanged'],
   [{ programs: 9, unchanged: 1, unsupported: 8 }, 'Nothing was checked: no program was proved or passed'],
   [{}, 'Nothing was checked: no program was proved or passed'],
@@ -70,7 +71,7 @@ test('a run without findings still says what weakens it', () => {
   for (const words of [
     'on a GPU',
     'a later pass can hide',
-    'passed: nan-bits',
+    'dropped: nan-bits',
     'without: loops',
     'lacks 3 of',
     '20 programs short',

@@ -141,7 +141,7 @@ test.each([
 test('so does a link that is turned to another tool', async () => {
   const link = file('link');
   cpSync(
-    tool('first', `${commute}; [ -e "$0.probed" ] && ln -sf second ${quoted('link')}; mkdir -p "$0.probed"`),
+    tool('first', `ir=$(cat); echo "$ir" | ${commute}; echo "$ir" | grep -q @probe || ln -sf second ${quoted('link')}`),
     file('second'),
   );
   symlinkSync('first', link);
