@@ -141,6 +141,14 @@ export function builtinIntrinsic(scope: FunctionScope, call: Call, callee: strin
   if (kind === 'memset') return call.operands[1]?.type === i8 ? fill : undefined;
   if (kind === 'lifetime.start' || kind === 'lifetime.end') return lifetime(kind === 'lifetime.start');
   if (kind) return masked(scope, call, kind);
+  return hintIntrinsic(callee);
+}
+
+/** Whether a call of this intrinsic is run, and not given a made-up result. */
+export const isBuiltinIntrinsic = (callee: string): boolean =>
+  memoryIntrinsic(callee) !== undefined || hintIntrinsic(callee) !== undefined;
+
+function hintIntrinsic(callee: string): Builtin | undefined {
   const name = callee.replace(/^llvm\./, '');
   if (name === callee) return undefined;
   if (name === 'assume') return assume;

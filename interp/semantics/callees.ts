@@ -84,6 +84,12 @@ export function hasKnownMeaning(callee: string, attributes: readonly Attribute[]
   return knownToLlvm.test(callee) || hasAttribute(attributes, 'allockind');
 }
 
+const mathsFunction = new RegExp(
+  `^(?:(?:__)?(?:${mathStems})[fl]?(?:_finite)?|__nv_\\w+|llvm\\.(?:${mathStems})\\..*)$`,
+);
+
+export const isMathsFunction = (callee: string): boolean => mathsFunction.test(callee);
+
 /** What a call may write. A pass can drop a call that writes only `arguments`, if those are dead. */
 export function memoryWritten(attributes: readonly Attribute[]): 'nothing' | 'arguments' | 'anything' {
   if (hasAttribute(attributes, 'readnone') || hasAttribute(attributes, 'readonly')) return 'nothing';

@@ -1,9 +1,11 @@
 import { Unsupported, UnsupportedOutput } from '../../interp/base/errors.ts';
 import { type IrFunction, instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { traitsOf } from '../../interp/ir/operations.ts';
+import { isDebugIntrinsic } from '../../interp/ir/parse/calls.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
-import { hasKnownMeaning, workItemQuery } from '../../interp/semantics/callees.ts';
+import { isBuiltinIntrinsic } from '../../interp/reference/memory-actions.ts';
+import { hasKnownMeaning, isMathsFunction, workItemQuery } from '../../interp/semantics/callees.ts';
 import { requireSupport } from '../../interp/semantics/support.ts';
 import { inputShape } from '../../interp/signature/shape.ts';
 import type { Finding } from './finding.ts';
@@ -28,39 +30,60 @@ export function requireJudgeable([first, ...later]: readonly Program[]): void {
   }
 }
 
-const bodilessIn = (program: Program): IrFunction[] =>
-  reachedBy(program).functions.filter(({ blocks }) => blocks.length === 0);
-
 const isIntrinsic = ({ name }: IrFunction): boolean => name.startsWith('llvm.');
-const isLibraryFunction = (fn: IrFunction): boolean => !isIntrinsic(fn) && hasKnownMeaning(fn.name, fn.attributes);
+
+/** The functions that a program calls and that halfcheck cannot run. */
+const opaqueIn = (program: Program): IrFunction[] =>
+  reachedBy(program).functions.filter(
+    ({ name, blocks }) =>
+      blocks.length === 0 && !workItemQuery(name) && !isBuiltinIntrinsic(name) && !isDebugIntrinsic(name),
+  );
 
 /** LLVM makes these out of plain loops and loads. */
 const idioms = /^(?:mem[a-z]+|strlen|wcslen|bcmp)$/;
+/** A compiler may put these where the old program has UB. The second is PTX's `exit`. */
+const endings = /^(?:llvm\.(?:ubsan)?trap|ptx\.exit)$/;
 
-/** A function without a body that `after` has no business to call. One library function may stand in for another. */
-function missingHelper(before: Program, after: Program): IrFunction | undefined {
-  const called = bodilessIn(after).filter((fn) => !isIntrinsic(fn) && !workItemQuery(fn.name));
-  if (called.length === 0) return undefined;
-  const old = reachedBy(before).functions;
-  const usesLibrary =
-    old.some((fn) => fn.blocks.length === 0 && isLibraryFunction(fn)) ||
-    old.flatMap(instructionsOf).some(({ op }) => traitsOf(op).family === 'library');
-  const isExcused = (fn: IrFunction): boolean => isLibraryFunction(fn) && (usesLibrary || idioms.test(fn.name));
-  return called.find(
-    (fn) => !old.some(({ name, blocks }) => name === fn.name && blocks.length === 0) && !isExcused(fn),
-  );
+/** A pass may put one function that LLVM knows in place of another of its family, as `puts` for `printf`. */
+function familyOf(fn: IrFunction): 'maths' | 'intrinsic' | 'library' | undefined {
+  if (isMathsFunction(fn.name)) return 'maths';
+  if (endings.test(fn.name) || !hasKnownMeaning(fn.name, fn.attributes)) return undefined;
+  return isIntrinsic(fn) ? 'intrinsic' : 'library';
 }
 
-/** A call of a missing helper leaves a function undecided, whether or not an input has reached it. */
+/** The functions without a body that `after` has no business to call. */
+function newCallees(before: Program, after: Program): IrFunction[] {
+  const called = opaqueIn(after);
+  if (called.length === 0) return [];
+  const old = reachedBy(before).functions;
+  const elsewhere = old.filter(
+    ({ blocks, linkage }) => blocks.length === 0 || linkage.includes('available_externally'),
+  );
+  const families = new Set(opaqueIn(before).flatMap((fn) => familyOf(fn) ?? []));
+  if (old.flatMap(instructionsOf).some(({ op }) => traitsOf(op).family === 'library')) families.add('maths');
+  return called.filter((fn) => {
+    const family = familyOf(fn);
+    const standsIn = family !== undefined && (families.has(family) || idioms.test(fn.name));
+    return !standsIn && !elsewhere.some(({ name }) => name === fn.name);
+  });
+}
+
+/** A missing helper fails to link even if no input reaches it. An intrinsic needs no body, so it must have done harm. */
+function isAtFault(fn: IrFunction, result: CheckResult): boolean {
+  if (endings.test(fn.name)) return result.verdict === 'undecided' && result.reason.includes(`@${fn.name}`);
+  return !isIntrinsic(fn) || result.verdict === 'undecided';
+}
+
+/** Leaves a function undecided, and blames the subject, for a call that only the new program makes and none can run. */
 export function withNewCallsBlamed(
   result: CheckResult,
   stages: readonly (Pick<Finding, 'pass' | 'before'> & { readonly after: Program })[],
 ): CheckResult {
   if (result.verdict === 'mismatch') return result;
   for (const { pass, before, after } of stages) {
-    const helper = missingHelper(before, after);
-    if (!helper) continue;
-    const reason = `only the new program calls @${helper.name}, which has no body`;
+    const callee = newCallees(before, after).find((fn) => isAtFault(fn, result));
+    if (!callee) continue;
+    const reason = `only the new program calls @${callee.name}, which ${isIntrinsic(callee) ? 'is not modelled' : 'has no body'}`;
     return { verdict: 'undecided', inputs: result.inputs, changes: result.changes, pass, reason, blamesSubject: true };
   }
   return result;

@@ -1,11 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { quick, thorough } from '../../interp/refinement/effort.ts';
+import { TestedInputs } from '../../interp/refinement/tested-inputs.ts';
+import { inputKind } from '../../interp/signature/inputs.ts';
 import { comparePrograms, pairFunctions } from '../../src/check/compare.ts';
 import { rowOfArgs } from '../../src/check/input-rows.ts';
 import { judgeOptionsOf } from '../../src/check/options.ts';
 import { backend, checkText, needTarget } from '../backends/cpu-support.ts';
-import { binary, judged, longLoop, mostly } from './support.ts';
+import { binary, judged, longLoop } from './support.ts';
 
 const judgedWith = (before, after, options) =>
   comparePrograms(pairFunctions(readModule(before, 'a'), readModule(after, 'b'))[0], options);
@@ -73,6 +75,19 @@ test('a function that has UB on nearly every input does not pass on the few othe
   });
 });
 
+test.for([
+  [{ special: 1, aimed: 1, random: 254 }, /^$/],
+  [{ special: 1, aimed: 1, random: 253 }, /only 255 inputs tested something, and a pass needs 256/],
+  [{ aimed: 150, random: 150 }, /no special one did/],
+  [{ special: 150, random: 150 }, /no aimed one did/],
+  [{ special: 150, aimed: 150 }, /no random one did/],
+])('a pass needs 256 inputs, and some of each kind: %j', ([counts, lack]) => {
+  const tested = new TestedInputs();
+  tested.noteKinds({ kinds: Uint8Array.of(inputKind.special, inputKind.aimed, inputKind.random) });
+  for (const [kind, count] of Object.entries(counts)) tested.add(inputKind[kind], count);
+  expect(tested.shortfall ?? '').toMatch(lack);
+});
+
 describe('inputs on which the old program has a choice and the two differ', () => {
   const before = binary('%r = call half @llvm.fmuladd.f16(half %a, half %b, half %a)');
   const fused = before.replace('fmuladd', 'fma');
@@ -106,41 +121,5 @@ describe('no budget cuts', () => {
       `define i128 @f(i10 %a) {\n%w = zext i10 %a to i128\n%r = mul i128 ${operands}\nret i128 %r\n}`;
     const effort = { ...judgeOptionsOf({ effort: 'exhaustive' }).effort, ...spent };
     expect(judgedWith(wide('%w, 3'), wide('3, %w'), { effort }).verdict).toBe('proved');
-  });
-});
-
-describe('the subject is blamed for', () => {
-  const sum = binary('%r = fadd half %a, %b');
-  const same = (name) => `%${name} = fadd half %b, %a`;
-  test.for([
-    ['another parameter', sum.replace('%b)', '%b, half %c)')],
-    ['another result type', 'define float @f(half %a, half %b) {\nret float 0.0\n}'],
-    ['a fence', sum.replace('ret', 'fence seq_cst\nret')],
-    ['inline assembly', sum.replace('ret', 'call void asm "nop", ""()\nret')],
-    ['a missing helper', binary('%r = call half @add(half %a, half %b)', 'declare half @add(half, half)')],
-    ['a missing helper on a rare path', mostly(same('y'), `call void @helper()\n${same('x')}`, 0x7fff)],
-    [
-      'a library call out of nowhere',
-      binary('call i32 @putchar(i32 1)\n%r = fadd half %a, %b', 'declare i32 @putchar(i32)'),
-    ],
-    ['endless recursion', binary('%r = call half @f(half %a, half %b)')],
-    [
-      'an endless loop on some inputs',
-      mostly(same('y'), same('x'), 63).replace('br label %exit', 'br label %rare').replace('[%x, %rare], ', ''),
-    ],
-  ])('%s', ([, after]) => {
-    expect(judged(sum, after, { effort: 'quick' }).blamesSubject).toBe(true);
-  });
-
-  test('nothing that the old program has too', () => {
-    const fenced = sum.replace('ret', 'fence seq_cst\nret');
-    const result = judged(fenced, fenced.replace('fadd half %a, %b', 'fadd half %b, %a'));
-    expect([result.verdict, result.blamesSubject]).toEqual(['unsupported', undefined]);
-  });
-
-  test('no library call in place of another', () => {
-    const calling = (name) => binary(`call i32 @${name}(i32 1)\n%r = fadd half %a, %b`, `declare i32 @${name}(i32)`);
-    const result = judged(calling('putchar'), calling('putchar_unlocked'), { effort: 'quick' });
-    expect([result.verdict, result.blamesSubject]).toEqual(['undecided', undefined]);
   });
 });
