@@ -12,19 +12,13 @@ import { halfcheckJson, scratchFiles } from '../support/cli.ts';
 const file = scratchFiles();
 const fuzz = (name, ...words) => halfcheckJson(['fuzz', '--seed', '1', '--jobs', '1', '--out', file(name), ...words]);
 
-test.concurrent('a campaign in which nothing is changed runs no input', async () => {
-  const { code, shortfalls } = await fuzz(
-    'cat',
-    '--cmd',
-    'cat',
-    '--programs',
-    '4',
-    '--min-decided',
-    '0',
-    '--exit-zero',
-  );
+test.concurrent.each([
+  ['copied', 'cat'],
+  ['commented on', "sed 's/^ *ret .*/& ; seen/'"],
+])('a campaign whose programs are only %s runs no input', async (name, cmd) => {
+  const { code, shortfalls } = await fuzz(name, '--cmd', cmd, '--programs', '4', '--min-decided', '0', '--exit-zero');
   expect([code, shortfalls]).toEqual([3, ['nothing was checked: no pass changed any function']]);
-  expect(readFileSync(file('cat/report.html'), 'utf8')).toContain('no pass changed any function');
+  expect(readFileSync(file(`${name}/report.html`), 'utf8')).toContain('no pass changed any function');
 });
 
 /** A campaign on a right compiler, which stalls on program 4, the first of the second chunk. Its time is then long past. */

@@ -64,13 +64,19 @@ test('reduce keeps the functions that are needed, and cuts down the one that fai
   expect(await failuresOf(reduced.ir, subject)).toEqual([['long', 'mismatch', ['div']]]);
 });
 
-test('a fault that never comes again is put down to the subject', async () => {
+test.for([
+  ['four functions', four],
+  ['one function', binary('add', 'fadd')],
+])('a fault that never comes again, in a file of %s, is not green', async ([name, text]) => {
   const once = script(
-    'once',
+    `once-${name.split(' ')[0]}`,
     whenAll(['fadd'], `if mkdir "$0.done"; then ${spoilAdd}; else echo "$ir"; fi`, 'echo "$ir"'),
   );
-  const { results } = await check(four, { cmd: once }, options);
-  expect(results[0]).toMatchObject({ verdict: 'undecided', blamesSubject: true });
+  const { results } = await check(text, { cmd: once }, options);
+  // A lone function is compiled once, so its first result stands.
+  const expected = text === four ? { verdict: 'undecided', blamesSubject: true } : { verdict: 'mismatch' };
+  expect(results[0]).toMatchObject(expected);
+  expect(results[0].with).toBeUndefined();
 });
 
 test('what a module pass may do with several functions is no finding', async (context) => {
