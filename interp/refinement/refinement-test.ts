@@ -26,6 +26,7 @@ export const endlessInputsTried = 3;
 /** How many steps, and how many times those of the old program, a new one must take to be held endless. */
 const endless = { leastSteps: 1_000_000, leastFactor: 16, ampleFactor: 1024 } as const;
 const newOnly = 'in the new program only, ';
+export const endlessReason = `${newOnly}${stepLimitReason}`;
 
 /** Asks the reference about input `index` of a batch. */
 export type Decide = (input: Input, maxSteps: number, index: number) => Judgement;

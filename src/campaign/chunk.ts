@@ -4,6 +4,7 @@ import { checkFunctions, checkTogether, confirmerFor } from '../check/check.ts';
 import { type Inputs, listedInputs } from '../check/input-source.ts';
 import { type CheckResult, count, exempted } from '../check/verdict.ts';
 import type { Subject } from '../subjects/common/subject.ts';
+import { failuresBehindLoop, isMadeEndless } from '../triage/endless-loop.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
 import { functionResultOf } from '../triage/evidence.ts';
 import { type Failure, failuresIn } from '../triage/failure.ts';
@@ -65,11 +66,16 @@ export class ChunkRunner {
         result = await confirmer.confirm(program, result);
         standing = this.failuresOf(chunk, program, result);
       }
+      if (result.verdict === 'undecided' && isMadeEndless(result)) {
+        standing = await failuresBehindLoop(subject, program, options);
+        // The finding makes the run red, unless a baseline knows it.
+        if (standing.length > 0) result = { ...result, blamesSubject: undefined, exempt: true };
+      }
       const keyed = await this.keyedOf(chunk, program, indices[at], standing);
       const { verdict, inputs } = result;
       cover(tally.coverage, program, result);
       noteUnjudged(tally, indices[at], `@${program.fn.name}`, result);
-      if (verdict !== 'mismatch' && verdict !== 'crash') count(tally.totals, result);
+      if (verdict !== 'mismatch' && verdict !== 'crash' && keyed.length === 0) count(tally.totals, result);
       else failed.push({ program: indices[at], verdict, inputs, keyed });
       if (file) results.push(functionResultOf(file.file, program.fn.name, result));
     }

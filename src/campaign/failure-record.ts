@@ -191,6 +191,8 @@ export async function replay(
   options: JudgeOptions,
 ): Promise<Replay> {
   const failures = await failuresNow(opened.subject, stored, options);
-  if (!failures?.length) return failures ? 'fixed' : 'unknown';
+  // All that is recorded of a loop that was made endless is that it could not be judged.
+  if (!failures) return record.undecided && !record.wrong ? 'same' : 'unknown';
+  if (failures.length === 0) return 'fixed';
   return (await repeats(opened, stored, record, options)) ? 'same' : 'changed';
 }

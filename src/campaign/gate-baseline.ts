@@ -43,7 +43,7 @@ export function functionsOf(
   return all;
 }
 
-const fails = ({ result }: GateFunction): boolean => result.verdict === 'mismatch' || result.verdict === 'crash';
+const fails = ({ result }: GateFunction): boolean => result.groups !== undefined;
 const isUnjudged = ({ result }: GateFunction): boolean =>
   result.verdict === 'undecided' || result.verdict === 'unsupported';
 const hashOf = ({ program }: GateFunction): string => shortHash([programText(program)]);

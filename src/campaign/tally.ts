@@ -135,7 +135,8 @@ export function addChunk(tally: Tally, chunk: ChunkResult, seconds: number): voi
       const forms = mergeForms(known?.forms, form === undefined ? {} : { [form]: program });
       tally.keys.set(key, { ...entry, count: entry.count + 1, forms });
     }
-    count(tally.totals, { verdict, inputs });
+    // One that is undecided has failed through a smaller program, so it is not held against the share decided.
+    count(tally.totals, { verdict, inputs, exempt: verdict === 'undecided' || undefined });
   }
 }
 

@@ -99,16 +99,16 @@ define float @library(float %a, float %b, float %c) {
   ret float %r
 }
 
-define i8 @endless(i8 %a) {
+define i16 @endless(i16 %a) {
 entry:
   br label %loop
 loop:
-  %x = phi i8 [ %a, %entry ], [ %y, %loop ]
-  %y = add i8 %x, 2
-  %done = icmp eq i8 %y, 0
+  %x = phi i16 [ %a, %entry ], [ %y, %loop ]
+  %y = add i16 %x, 256
+  %done = icmp ult i16 %y, 128
   br i1 %done, label %exit, label %loop
 exit:
-  ret i8 %x
+  ret i16 %x
 }
 
 declare float @fmaf(float, float, float)

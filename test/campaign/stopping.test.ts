@@ -91,6 +91,6 @@ test.concurrent('--time ends a run whose tool hangs, which then counts as having
   const { words, env, isCleared } = hangingRun('late');
   const { code, totals, stderr } = await halfcheckJson([...words, '--time', '1ms'], { env });
   expect([code, totals.programs]).toEqual([3, 0]);
-  expect(stderr).toMatch(/time ran out.*--timeout/);
+  expect(stderr).toMatch(/ran out while the subject hung.*--timeout/);
   await until(isCleared);
 });

@@ -24,6 +24,17 @@ async function accepted(text, subject) {
 }
 
 describe('an entry of a transform', () => {
+  test('can hold a loop that its fault makes endless, and excuses no other loop', async () => {
+    const counting = (name, step, predicate) =>
+      `define half @${name}(half %a) {\nentry:\n  br label %loop\nloop:\n  %i = phi half [ 1.0, %entry ], [ %next, %loop ]\n` +
+      `  %next = ${step} half %i, 2.0\n  %more = fcmp ${predicate} half %next, 9.0\n  br i1 %more, label %loop, label %exit\n` +
+      'exit:\n  ret half %next\n}\n';
+    const text = counting('sum', 'fadd', 'olt') + counting('product', 'fmul', 'ole') + binary('fadd');
+    const first = 's/fadd/fsub/';
+    const gate = await accepted(text, { cmd: sed(first) });
+    expect(failing(await gate({ cmd: sed(first, 's/fmul/fdiv/') }))).toEqual(['product']);
+  });
+
   test('excuses no other predicate, and no function that it was not recorded for', async () => {
     const text = compare('ueq') + compare('olt');
     const first = { cmd: sed('s/fcmp ueq/fcmp oeq/') };
