@@ -29,7 +29,7 @@ describe('an entry of a transform', () => {
       `define half @${name}(half %a) {\nentry:\n  br label %loop\nloop:\n  %i = phi half [ 1.0, %entry ], [ %next, %loop ]\n` +
       `  %next = ${step} half %i, 2.0\n  %more = fcmp ${predicate} half %next, 9.0\n  br i1 %more, label %loop, label %exit\n` +
       'exit:\n  ret half %next\n}\n';
-    const text = counting('sum', 'fadd', 'olt') + counting('product', 'fmul', 'ole') + binary('fadd');
+    const text = counting('sum', 'fadd', 'olt') + counting('product', 'fmul', 'ole') + binary('fadd', 'half', 'plain');
     const first = 's/fadd/fsub/';
     const gate = await accepted(text, { cmd: sed(first) });
     expect(failing(await gate({ cmd: sed(first, 's/fmul/fdiv/') }))).toEqual(['product']);
