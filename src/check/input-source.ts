@@ -6,6 +6,7 @@ import type { Program } from '../../interp/ir/module.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
 import type { FusedLoop } from '../../interp/refinement/fused-loop.ts';
 import type { InputClaims } from '../../interp/refinement/refinement-test.ts';
+import { inputsForPass } from '../../interp/refinement/tested-inputs.ts';
 import { type Input, InputBatch } from '../../interp/signature/inputs.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
 
@@ -49,7 +50,9 @@ export function searchedInputs(
 ): Inputs {
   const filtered = filters.every(Boolean);
   const isCostly = shape.objects.length > 0 || filters.some((filter) => filter?.isCostly);
-  const affordableBits = Math.floor(Math.log2(effort.referenceInputs * (effort.sweeps > 0 ? 32 : 2)));
+  const affordableBits = Math.floor(
+    Math.log2(Math.max(inputsForPass, effort.referenceInputs * (effort.sweeps > 0 ? 32 : 2))),
+  );
   const filteredBits = isCostly ? effort.costlyExhaustiveBits : effort.exhaustiveBits;
   const search = searchInputs(programs, shape.slots, {
     random: randomFor(hashOf(fingerprint(programs[0]))),

@@ -16,6 +16,6 @@ test('ill-typed code is a failure of the compiler', () => {
   });
 });
 
-test('an opcode that Node does not know may be right, and so is unsupported', () => {
-  expect(wasmExecutable(moduleWith(0xfd, 0xff, 0x07))).toMatchObject({ kind: 'unsupported' });
+test('an opcode that Node does not know may be right, and so is no crash', () => {
+  expect(wasmExecutable(moduleWith(0xfd, 0xff, 0x07))).toMatchObject({ kind: 'unusable' });
 });

@@ -25,7 +25,7 @@ test('a folder stands for its .ll files, in order and at any depth', () => {
   const wanted = ['tree/a.ll', 'tree/b c/d.ll'].map((name) => file(name, subtract));
   for (const other of ['tree/notes.txt', 'tree/._a.ll', 'tree/folder.ll/notes.txt']) file(other, '');
   expect(expandFolders([file('tree'), '-'])).toEqual([...wanted, '-']);
-  expect(() => expandFolders([file('tree/folder.ll')])).toThrow('holds no .ll files');
+  expect(() => expandFolders([file('tree/folder.ll')])).toThrow('holds no .ll or .bc files');
 });
 
 test('a file past the size limit is refused', async () => {
