@@ -304,8 +304,10 @@ export class RefinementTest {
       const isAffordable: boolean = asks && !(this.isSpent && this.runs >= runsBefore + runsPerBatch) && wanted();
       const isFree: boolean = isAffordable || this.claims.listed || (need !== 'extra' && this.judgesAll);
       if (need !== 'unknown' && !isFree && !(need === 'differing' && this.isOwed)) break;
-      asks &&= need !== 'unknown' || isFree || (this.isShort && this.isWithinReach(start));
-      if (!asks && !this.isShort) break;
+      // An enumeration has all its inputs only once they are judged.
+      const isShort = this.isShort || (this.isOwed && this.tested.count < inputsForPass);
+      asks &&= need !== 'unknown' || isFree || (isShort && this.isWithinReach(start));
+      if (!asks && !isShort) break;
       indices ??= list();
       const index = indices[position];
       if (need === 'unknown' && !(asks && (isFree || this.tested.wants(batch.kindOf(index))))) {
