@@ -1,4 +1,5 @@
 import { type Attribute, parseClassMask, parseRanges, spellAttribute } from './attributes.ts';
+import { bindingOf } from './binding.ts';
 import { type CallSite, calleeName, type Instruction, plainCallSite, siteOf } from './instructions.ts';
 import { type GlobalVariable, type IrFunction, isDefined, isVisible, type Module, type Program } from './module.ts';
 import { spellFlags } from './print-value.ts';
@@ -253,6 +254,8 @@ function spellProgram({ module, fn }: Program): string {
     const isNameless = definition && (isFunction(definition) || isVariable(definition)) && !isVisible(definition);
     lines.push(definition === fn || isNameless ? '@' : `@${JSON.stringify(name)}`);
     if (!definition) continue;
+    const isLinkedTo = definition === fn || (isVariable(definition) && !isNameless);
+    if (isLinkedTo && bindingOf(definition)) lines.push(bindingOf(definition));
     const outline = outlineOf(definition);
     outlines.push(outline);
     lines.push(outline.text);

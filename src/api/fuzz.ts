@@ -9,11 +9,12 @@ import { updatedBaseline, updatedEntries } from '../campaign/baseline-update.ts'
 import { runCampaign } from '../campaign/campaign.ts';
 import { corpusAt } from '../campaign/corpus.ts';
 import type { CampaignOptions } from '../campaign/options.ts';
+import { changeOfSubject, noteSample } from '../campaign/recheck.ts';
 import type { Shard } from '../campaign/run.ts';
 import { conflictBetween, isUnfinished, newRun, programsIn, type Run } from '../campaign/run.ts';
 import { shortfallsOfRun } from '../campaign/shortfall.ts';
 import { openSource } from '../campaign/source.ts';
-import { groupsOf } from '../campaign/tally.ts';
+import { type ChunkResult, groupsOf } from '../campaign/tally.ts';
 import { judgeOptionsOf } from '../check/options.ts';
 import type { DecidedShare } from '../check/shortfall.ts';
 import { describeTotals } from '../report/results.ts';
@@ -144,12 +145,15 @@ export async function runFuzzer(choice: SubjectOptions, args: FuzzSettings, list
   const timeMs = (run.timeMs ?? Number.POSITIVE_INFINITY) - run.elapsedMs;
   const onProgress = (): void =>
     listener.onProgress?.(`${plural(tally.groups.size, 'group')}; ${describeTotals(tally.totals, 'program')}`);
-  const schedule = { timeMs, jobs, signal, onProgress, onWarning };
+  const onChunk = (chunk: ChunkResult): void => noteSample(run, chunk);
+  const schedule = { timeMs, jobs, signal, onProgress, onChunk, onWarning };
   const unlock = folder === undefined ? undefined : await lockFolder(folder);
   try {
     // Another run may have come and gone while the subject was being opened.
     if (!stored && folder !== undefined && holdsRun(folder))
       throw new InputError(`${folder} already holds a run; give another --out`);
+    const change = stored && (await changeOfSubject(run, signal));
+    if (change) throw new InputError(`${folder} cannot be resumed, as the subject has changed: ${change}`);
     listener.onNote?.(
       `fuzzing ${subject.description} with seed ${options.seed}${stored ? `, after ${plural(tally.totals.programs, 'program')}` : ''}`,
     );

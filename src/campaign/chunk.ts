@@ -13,6 +13,7 @@ import { type KeyedFailure, keyFailures } from '../triage/keyed-failures.ts';
 import { failingParts } from '../triage/localise.ts';
 import { cover } from './coverage.ts';
 import type { CampaignOptions } from './options.ts';
+import { OutputDigest } from './sample.ts';
 import type { CampaignPlan, Chunk, ProgramSource } from './source.ts';
 import { acceptedBy, openSource } from './source.ts';
 import { type ChunkResult, emptyTally, type FailedProgram, noteUnjudged } from './tally.ts';
@@ -45,7 +46,8 @@ export class ChunkRunner {
     const start = performance.now();
     const chunk = this.source(indices);
     const { programs, file, options } = chunk;
-    const given = await this.check(chunk);
+    const output = file ? undefined : new OutputDigest(subject);
+    const given = await this.check(chunk, output?.subject ?? subject);
     const checked = performance.now();
     const failures = given.map((result, at) => this.failuresOf(chunk, programs[at], result));
     const names = programs.map(({ fn }) => fn.name);
@@ -80,11 +82,10 @@ export class ChunkRunner {
       if (file) results.push(functionResultOf(file.file, program.fn.name, result));
     }
     Object.assign(tally.workMs, { all: performance.now() - start, reducing: performance.now() - checked });
-    return { tally, failed, results };
+    return { tally, failed, results, sample: output?.sampleOf(indices, given) };
   }
 
-  private async check({ module, programs, options, file }: Chunk): Promise<CheckResult[]> {
-    const { subject } = this;
+  private async check({ module, programs, options, file }: Chunk, subject: Subject): Promise<CheckResult[]> {
     const accepts = acceptedBy(subject, this.options);
     const lacks = programs.map((program) =>
       file?.origin === 'corpus' ? lacking(needsOf(program), accepts) : undefined,

@@ -4,6 +4,7 @@ import type { SubjectIdentity } from '../subjects/common/subject.ts';
 import { differingFile } from '../subjects/common/watched-files.ts';
 import { version } from '../system/version.ts';
 import type { CampaignOptions } from './options.ts';
+import type { Sample } from './sample.ts';
 import { emptyTally, type Tally } from './tally.ts';
 
 /** Shard `index` of `of` has the programs `index`, `index + of` and so on. The first `done` of them are in the tally. */
@@ -32,6 +33,8 @@ export interface Run extends DecidedShare {
   readonly shards: readonly Shard[];
   elapsedMs: number;
   readonly tally: Tally;
+  /** What `--resume` holds the subject to, and the version of halfcheck that made those programs. */
+  samples?: { readonly halfcheck: string; readonly chunks: readonly Sample[] };
 }
 
 export function newRun(

@@ -115,6 +115,14 @@ export const runSchema = v.pipe(
     minDecided: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(100))),
     elapsedMs: v.number(),
     tally,
+    samples: v.optional(
+      v.object({
+        halfcheck: v.string(),
+        chunks: v.array(
+          v.object({ first: whole, size: v.pipe(whole, v.minValue(1), v.maxValue(10_000)), digest: v.string() }),
+        ),
+      }),
+    ),
   }),
   v.forward(
     v.check(

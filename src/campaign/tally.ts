@@ -5,6 +5,7 @@ import type { FunctionResult } from '../triage/evidence.ts';
 import { type Example, worstFirst } from '../triage/group.ts';
 import type { KeyedFailure } from '../triage/keyed-failures.ts';
 import { addCount, type Counts, type Coverage, coverageKinds, emptyCoverage } from './coverage.ts';
+import type { Sample } from './sample.ts';
 
 /** Each form, such as `fadd <4 x bfloat>`, with the first program that failed at it. */
 type Forms = Readonly<Record<string, number>>;
@@ -54,6 +55,7 @@ export interface FailedProgram {
 
 /** What a worker says of some programs. Those that failed are not yet in the tally, since only their groups decide. */
 export interface ChunkResult {
+  readonly sample?: Sample;
   readonly tally: Tally;
   readonly failed: readonly FailedProgram[];
   /** One for each program, if the source is fixed. */

@@ -1,8 +1,12 @@
 import { Unsupported, UnsupportedOutput } from '../../interp/base/errors.ts';
+import { plainFunction } from '../../interp/ir/builder.ts';
+import { calleeName, type Instruction } from '../../interp/ir/instructions.ts';
 import { type IrFunction, instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { traitsOf } from '../../interp/ir/operations.ts';
 import { isDebugIntrinsic } from '../../interp/ir/parse/calls.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
+import { definitionOf } from '../../interp/ir/references.ts';
+import { voidType } from '../../interp/ir/types.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
 import { isBuiltinIntrinsic } from '../../interp/reference/memory-actions.ts';
 import { hasKnownMeaning, isMathsFunction, workItemQuery } from '../../interp/semantics/callees.ts';
@@ -32,9 +36,17 @@ export function requireJudgeable([first, ...later]: readonly Program[]): void {
 
 const isIntrinsic = ({ name }: IrFunction): boolean => name.startsWith('llvm.');
 
+/** What a program reaches, with the intrinsics that it calls and does not declare, as LLVM allows. */
+function functionsOf(program: Program): IrFunction[] {
+  const { functions } = reachedBy(program);
+  const called = functions.flatMap(instructionsOf).flatMap((each) => (each.op === 'call' && calleeName(each)) || []);
+  const undeclared = [...new Set(called)].filter((name) => !definitionOf(program.module, name));
+  return [...functions, ...undeclared.map((name) => plainFunction(name, voidType, []))];
+}
+
 /** The functions that a program calls and that halfcheck cannot run. */
 const opaqueIn = (program: Program): IrFunction[] =>
-  reachedBy(program).functions.filter(
+  functionsOf(program).filter(
     ({ name, blocks }) =>
       blocks.length === 0 && !workItemQuery(name) && !isBuiltinIntrinsic(name) && !isDebugIntrinsic(name),
   );
@@ -42,7 +54,7 @@ const opaqueIn = (program: Program): IrFunction[] =>
 /** LLVM makes these out of plain loops and loads. */
 const idioms = /^(?:mem[a-z]+|strlen|wcslen|bcmp)$/;
 /** A compiler may put these where the old program has UB. The second is PTX's `exit`. */
-const endings = /^(?:llvm\.(?:ubsan)?trap|ptx\.exit)$/;
+export const endings = /^(?:llvm\.(?:ubsan)?trap|ptx\.exit)$/;
 
 /** A pass may put one function that LLVM knows in place of another of its family, as `puts` for `printf`. */
 function familyOf(fn: IrFunction): 'maths' | 'intrinsic' | 'library' | undefined {
@@ -55,7 +67,7 @@ function familyOf(fn: IrFunction): 'maths' | 'intrinsic' | 'library' | undefined
 function newCallees(before: Program, after: Program): IrFunction[] {
   const called = opaqueIn(after);
   if (called.length === 0) return [];
-  const old = reachedBy(before).functions;
+  const old = functionsOf(before);
   const elsewhere = old.filter(
     ({ blocks, linkage }) => blocks.length === 0 || linkage.includes('available_externally'),
   );
@@ -74,16 +86,34 @@ function isAtFault(fn: IrFunction, result: CheckResult): boolean {
   return !isIntrinsic(fn) || result.verdict === 'undecided';
 }
 
-/** Leaves a function undecided, and blames the subject, for a call that only the new program makes and none can run. */
-export function withNewCallsBlamed(
+/** No run shows a store to an internal variable, yet a volatile one is an effect. */
+function newVolatileTarget(before: Program, after: Program): string | undefined {
+  const storesOf = (program: Program): Instruction[] =>
+    reachedBy(program)
+      .functions.flatMap(instructionsOf)
+      .filter(({ op, flags }) => op === 'store' && flags.includes('volatile'));
+  if (after.module.globals.size === 0) return undefined;
+  const targets = storesOf(after).flatMap(({ operands: [, target] }) => (target.kind === 'global' ? target.name : []));
+  return targets.length > 0 && storesOf(before).length === 0 ? targets[0] : undefined;
+}
+
+function newEffect(before: Program, after: Program, result: CheckResult): string | undefined {
+  const callee = newCallees(before, after).find((fn) => isAtFault(fn, result));
+  if (callee) return `calls @${callee.name}, which ${isIntrinsic(callee) ? 'is not modelled' : 'has no body'}`;
+  const target = newVolatileTarget(before, after);
+  return target === undefined ? undefined : `makes a volatile store to @${target}`;
+}
+
+/** Leaves a function undecided, and blames the subject, for a call or store of the new program's that no run can judge. */
+export function withNewEffectsBlamed(
   result: CheckResult,
   stages: readonly (Pick<Finding, 'pass' | 'before'> & { readonly after: Program })[],
 ): CheckResult {
   if (result.verdict === 'mismatch') return result;
   for (const { pass, before, after } of stages) {
-    const callee = newCallees(before, after).find((fn) => isAtFault(fn, result));
-    if (!callee) continue;
-    const reason = `only the new program calls @${callee.name}, which ${isIntrinsic(callee) ? 'is not modelled' : 'has no body'}`;
+    const effect = newEffect(before, after, result);
+    if (effect === undefined) continue;
+    const reason = `only the new program ${effect}`;
     return { verdict: 'undecided', inputs: result.inputs, changes: result.changes, pass, reason, blamesSubject: true };
   }
   return result;

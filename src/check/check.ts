@@ -1,12 +1,15 @@
+import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import type { Module, Program } from '../../interp/ir/module.ts';
-import { programsOf } from '../../interp/ir/module.ts';
+import { isVisible, programsOf } from '../../interp/ir/module.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
 import { inputShape } from '../../interp/signature/shape.ts';
+import { internalizes } from '../subjects/common/exported-variables.ts';
 import type { Compiled, Subject } from '../subjects/common/subject.ts';
 import { chunks } from '../system/split-batch.ts';
 import { withTemporaryFolders } from '../system/temporary-folder.ts';
 import { Confirmer, type Retry } from './confirm.ts';
 import type { Inputs } from './input-source.ts';
+import { interfaceChange, withChangeBlamed } from './interface.ts';
 import { runNativeTests } from './native-runs.ts';
 import { NativeTest } from './native-test.ts';
 import type { JudgeOptions } from './options.ts';
@@ -17,6 +20,9 @@ import { mergeResults, unlessUnsupported, verdictOnFailure } from './verdict.ts'
 /** The code of this many functions is held in memory at once. */
 export const functionsAtOnce = 500;
 
+const isOnlyInternalized = (first: Program, { module, fn }: Program): boolean =>
+  !isVisible(fn) && fingerprint({ module, fn: { ...fn, linkage: first.fn.linkage } }) === fingerprint(first);
+
 /** The verdict on IR or on a model. */
 export function judgeCompiled(
   first: Program,
@@ -24,16 +30,21 @@ export function judgeCompiled(
   pipeline: string | undefined,
   options: JudgeOptions,
 ): CheckResult {
+  const may = { internalizes: internalizes(pipeline), isPartial: true };
   const programs = stages.flatMap(({ pass, code }) =>
-    code.kind === 'native' ? [] : [{ pass, program: code.program }],
+    code.kind === 'native' || (may.internalizes && isOnlyInternalized(first, code.program))
+      ? []
+      : [{ pass, program: code.program }],
   );
   const model = stages[0]?.code.kind === 'model' ? stages[0].code : undefined;
   const judged: CheckResult =
     programs.length > 0
       ? judgeStages(model?.source ?? first, programs, pipeline, options, model !== undefined)
       : { verdict: 'unchanged', inputs: 0 };
-  if (judged.verdict === 'mismatch' || !failure) return judged;
-  return verdictOnFailure(failure, judged);
+  if (judged.verdict === 'mismatch') return judged;
+  if (failure) return verdictOnFailure(failure, judged);
+  const last = model ? undefined : programs.at(-1)?.program;
+  return withChangeBlamed(judged, last && interfaceChange(first, last, may));
 }
 
 /** Compiles the functions in one batch. Each result is made when it is asked for, but for machine code, which is run now. */

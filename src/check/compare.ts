@@ -1,8 +1,11 @@
 import { InputError } from '../../interp/base/errors.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { isDefined, judgedFunctions, type Module, type Program, programOf } from '../../interp/ir/module.ts';
+import { remembering } from '../../interp/ir/references.ts';
 import { unsupportedReason } from '../../interp/semantics/support.ts';
 import { absenceOf, isUsedIn } from '../subjects/common/absence.ts';
+import { unusedVariables, variableChange } from '../subjects/common/exported-variables.ts';
+import { interfaceChange, withChangeBlamed } from './interface.ts';
 import type { JudgeOptions } from './options.ts';
 import { judgeStages } from './pipeline.ts';
 import type { CheckResult } from './verdict.ts';
@@ -44,10 +47,21 @@ export function pairFunctions(before: Module, after: Module | undefined): Counte
   );
 }
 
-export function comparePrograms({ before, after }: Counterparts, options: JudgeOptions): CheckResult {
-  if ('verdict' in after) return after;
+function compareBehaviours(before: Program, after: Program, options: JudgeOptions): CheckResult {
   const reason = unsupportedReason(before);
   if (reason) return unsupported(reason);
   if (fingerprint(before) === fingerprint(after)) return { verdict: 'unchanged', inputs: 0 };
   return judgeStages(before, [{ pass: undefined, program: after }], undefined, options);
+}
+
+/** A second file is often cut down to the functions that matter. */
+const may = { sawConstructors: true, isPartial: true } as const;
+const unusedChange = remembering((before: Module) =>
+  remembering((after: Module) => ({ change: variableChange(unusedVariables(before), before, after, may) })),
+);
+
+export function comparePrograms({ before, after }: Counterparts, options: JudgeOptions): CheckResult {
+  if ('verdict' in after) return after;
+  const change = interfaceChange(before, after, may) ?? unusedChange(before.module)(after.module).change;
+  return withChangeBlamed(compareBehaviours(before, after, options), change);
 }

@@ -10,16 +10,17 @@ import type { Judgement } from '../../interp/refinement/judge.ts';
 import { Judge } from '../../interp/refinement/judge.ts';
 import { allowanceFor, batchOf, shortRunSteps } from '../../interp/refinement/postponed-inputs.ts';
 import { RecordedResults } from '../../interp/refinement/recorded-results.ts';
-import type { Decide } from '../../interp/refinement/refinement-test.ts';
+import type { Decide, TestSummary } from '../../interp/refinement/refinement-test.ts';
 import { RefinementTest } from '../../interp/refinement/refinement-test.ts';
 import { screen } from '../../interp/refinement/screen.ts';
 import { screening } from '../../interp/refinement/screening.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import { InputBatch } from '../../interp/signature/inputs.ts';
 import { type InputShape, inputShape } from '../../interp/signature/shape.ts';
-import { blamedUnlessOld, requireJudgeable, withNewCallsBlamed } from './blame.ts';
+import { blamedUnlessOld, requireJudgeable, withNewEffectsBlamed } from './blame.ts';
 import type { Finding } from './finding.ts';
 import { type Inputs, searchedInputs } from './input-source.ts';
+import { newDoubt } from './new-doubt.ts';
 import type { JudgeOptions } from './options.ts';
 import type { CheckResult, TestedPair } from './verdict.ts';
 import { mergeResults, unlessUnsupported, verdictOn } from './verdict.ts';
@@ -42,6 +43,8 @@ interface PairTest {
   readonly test: RefinementTest;
   readonly decide: Decide;
   readonly known: RecordedResults | undefined;
+  /** The test's summary, with the subject blamed for a doubt that only the new program raises. */
+  readonly summary: () => TestSummary;
 }
 
 /** What all pairs of one function are judged with. */
@@ -64,15 +67,25 @@ function testOf(
   const known = recorded && new RecordedResults(recorded, after, shape, isModel);
   const dropping =
     ignored && new IgnoredInputs((input, mismatch) => ignored({ pass, before, after, shape, input, mismatch }), shape);
+  const test = new RefinementTest(() => judge?.steps ?? 0, effort, budgetSteps, inputs, dropping);
+  let blame: string | undefined;
   return {
     known,
-    test: new RefinementTest(() => judge?.steps ?? 0, effort, budgetSteps, inputs, dropping),
+    test,
+    summary(): TestSummary {
+      const summary = test.summary();
+      return blame === undefined || summary.blamesSubject ? summary : { ...summary, doubt: blame, blamesSubject: true };
+    },
     decide(input: Input, maxSteps: number): Judgement {
       try {
         judge ??= new Judge(before, shape, isModel);
         interpreter ??= new Interpreter(after, shape);
         const judgement = judge[isModel ? 'judgeModel' : 'judge'](input, interpreter, maxSteps);
-        return known?.excuse(input, judgement, maxSteps) ?? judgement;
+        const standing = known?.excuse(input, judgement, maxSteps) ?? judgement;
+        // A model's doubts may be those of our own translation.
+        if (judgement.kind === 'undecided' && standing.kind === 'undecided' && !isModel)
+          blame ??= newDoubt(judge.before, interpreter, input, judgement.reason, maxSteps);
+        return standing;
       } catch (error) {
         throw blamedUnlessOld(error, () => new Judge(first, shape, isModel).runOld(input, maxSteps));
       }
@@ -164,7 +177,7 @@ function runTests(
     tests.length > 1 && tests.slice(0, -1).some(({ known, test }) => known?.wasUsed || test.dropped > 0)
       ? tests.slice(0, -1)
       : tests;
-  return counted.map(({ test }, index) => {
+  return counted.map(({ summary }, index) => {
     const { recorded: _, ...pair } = pairs[index];
     // A model is our own translation, so a finding must not show it as the compiler's work.
     const hidden = isModel && {
@@ -172,7 +185,7 @@ function runTests(
       after: undefined,
       unlinked: { before: pair.unlinked.before, after: undefined },
     };
-    return { ...pair, ...hidden, tested: test.summary() };
+    return { ...pair, ...hidden, tested: summary() };
   });
 }
 
@@ -207,7 +220,7 @@ export function judgeStages(
     if (passes > 1 && passes === stages.length) pairs.push(between(pipeline, 0, passes));
     const judgeOn = (inputs: Inputs, compiled = compileAll(pairs, inputs.shape)): CheckResult => {
       const tested = runTests(pairs, inputs, compiled, { effort, ignored, isModel, first });
-      return withNewCallsBlamed(verdictOn(tested.slice(0, passes), tested[passes], inputs), pairs.slice(0, passes));
+      return withNewEffectsBlamed(verdictOn(tested.slice(0, passes), tested[passes], inputs), pairs.slice(0, passes));
     };
     if (givenInputs) return mergeResults(givenInputs(first).map((inputs) => judgeOn(inputs)));
     const shape = inputShape(first);

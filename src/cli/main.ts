@@ -120,6 +120,13 @@ process.on('exit', () => {
   if (exitCode === undefined) note('halfcheck: the process was ended before the work was done, perhaps by a plugin');
   process.exitCode = exitCode ?? exitCodes.nothingChecked;
 });
+// A plugin's timer or promise may throw outside any call of its pass, even after the results are printed.
+process.on('uncaughtException', (error: unknown) => {
+  const cause = (process.env.HALFCHECK_DEBUG && (error as Error | undefined)?.stack) || String(error).split('\n')[0];
+  note(`halfcheck: an exception was not caught, perhaps a plugin's: ${cause}`);
+  exitCode ||= exitCodes.nothingChecked;
+  process.exit();
+});
 // A reader such as `head` may close the pipe early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code === 'EPIPE') return;

@@ -1,5 +1,5 @@
-import { closeSync, openSync, readSync, realpathSync } from 'node:fs';
-import { dirname, extname, join, resolve } from 'node:path';
+import { closeSync, openSync, readdirSync, readSync, realpathSync } from 'node:fs';
+import { basename, dirname, extname, join, resolve } from 'node:path';
 import { findOnPath, librariesOf } from './executables.ts';
 import { fileStatus, stampOf } from './file-stamp.ts';
 import { type ScriptWords, shellWords, sourceWords } from './script-words.ts';
@@ -30,6 +30,25 @@ function headOf(path: string): Buffer | undefined {
   }
 }
 
+/** A lone `*` is more often arithmetic or a `case` than a list of files. */
+const isPattern = (name: string): boolean => /^[\w.*?+-]+$/.test(name) && /[*?]/.test(name) && /\w/.test(name);
+
+/** The path, and those that it stands for if it has wildcards. */
+function matchesOf(path: string): string[] {
+  if (!/[*?]/.test(path)) return [path];
+  const [folders, name] = [matchesOf(dirname(path)), basename(path)];
+  if (!isPattern(name)) return folders.map((folder) => join(folder, name));
+  const pattern = new RegExp(`^${name.replace(/[.+]/g, '\\$&').replaceAll('?', '.').replace(/\*+/g, '.*')}$`);
+  return folders.flatMap((folder) => {
+    try {
+      const names = readdirSync(folder).filter((each) => pattern.test(each));
+      return names.sort().map((each) => join(folder, each));
+    } catch {
+      return [];
+    }
+  });
+}
+
 class FileFinder {
   readonly files = new Map<string, NamedFile>();
   readonly binaries: string[] = [];
@@ -54,7 +73,8 @@ class FileFinder {
       const path = /^[\w+.-]+$/.test(word) ? locate() : undefined;
       if (path) add(resolve(path), () => stampOf(locate() ?? ''));
     }
-    for (const word of new Set([...words.commands, ...words.paths])) for (const path of placesOf(word)) add(path);
+    for (const word of new Set([...words.commands, ...words.paths]))
+      for (const path of placesOf(word).flatMap(matchesOf)) add(path);
     for (const path of found) this.follow(path, words.variables, outputs);
   }
 

@@ -49,6 +49,10 @@ function addShellWords(words: ScriptWords, text: string, depth: number): void {
     else if (outputFlag.test(word)) words.outputs.push(word.replace(outputFlag, ''));
     else {
       words.commands.push(word, ...word.split(/[=,@]/));
+      // A value may be glued to a short flag, or to the last of several: `-fx.sed`, `-Efx.sed`.
+      if (/^-\w/.test(word)) words.paths.push(word.slice(2), word.slice(3), word.slice(4));
+      if (previous === '-m') words.paths.push(...['.py', '/__main__.py'].map((end) => word.replaceAll('.', '/') + end));
+      if (previous === 'node') words.paths.push(`${word}.js`, `${word}/index.js`);
       if (/[\s|;&]/.test(word) && depth < deepestQuoting) addShellWords(words, value ?? word, depth + 1);
     }
     isWriter ||= word === 'tee' || word === 'touch';
@@ -59,7 +63,10 @@ function addShellWords(words: ScriptWords, text: string, depth: number): void {
 /** `folder` is where the script lies. */
 export function shellWords(text: string, folder: string, variables: ScriptWords['variables']): ScriptWords {
   const words = noWords({ ...variables, halfcheck_folder: folder });
-  const code = text.replace(/^\s*#.*/gm, '').replace(ownFolder, () => '$halfcheck_folder');
+  const code = text
+    .replace(/^\s*#.*/gm, '')
+    .replace(ownFolder, () => '$halfcheck_folder')
+    .replace(/\$\(pwd\)|`pwd`/g, '.');
   addShellWords(words, code.replaceAll('\\\n', ' '), 0);
   return words;
 }

@@ -41,6 +41,12 @@ describe('the subject is blamed for', () => {
     ["a target's intrinsic that is not modelled", through('llvm.amdgcn.rcp.f16')],
     ['a trap', ending('llvm.trap')],
     ['a trap beside a sine', ending('llvm.trap', sine), binary(sine)],
+    ['a trap that is not declared', binary(`call void @llvm.trap()\n${add}`)],
+    ['an undeclared intrinsic that is not modelled', binary('%r = call half @llvm.amdgcn.rcp.f16(half %a)')],
+    ['a flag that leaves an exact value open', binary('%r = fadd reassoc half %a, %b')],
+    ['a store to a new variable', binary(`store volatile i8 1, ptr @n\n${add}`, '@n = global i8 0')],
+    ['a store to a new internal variable', binary(`store volatile i8 1, ptr @n\n${add}`, '@n = internal global i8 0')],
+    ['a new store beside a sine', binary(`store i8 1, ptr @n\n${sine}`, '@n = global i8 0'), binary(sine)],
     ['an endless loop', looping('', add)],
     ['an endless loop before an approximate value', looping('', sine), binary(sine)],
     ['a loop that fills the stack', looping('%p = alloca [4096 x i8]\nstore i8 0, ptr %p', add)],
@@ -52,6 +58,11 @@ describe('the subject is blamed for', () => {
   ])('%s', ([, after, before = sum]) => {
     expect(judged(before, after, { effort: 'quick' }).blamesSubject).toBe(true);
   });
+});
+
+test.for(['sin', 'exp2'])('%s in place of an exact value is a mismatch, or is blamed', (name) => {
+  const { verdict, blamesSubject } = judged(sum, binary(sine.replace('sin', name)), { effort: 'quick' });
+  expect(verdict === 'mismatch' || blamesSubject).toBe(true);
 });
 
 describe('the subject is not blamed for', () => {

@@ -63,6 +63,15 @@ test('a pass that changes its input in place is still checked', async () => {
   expect(await verdictsOf(unruly, 'mutates')).toMatchObject([{ verdict: 'mismatch' }, { verdict: 'mismatch' }]);
 });
 
+test.for([
+  ['a timer', 'setTimeout(() => { throw new Error("late"); }, 0)'],
+  ['a promise', 'Promise.reject(new Error("late"))'],
+])('a late exception from %s gives exit 3 and one line', async ([, statement]) => {
+  const plugin = file('late.mjs', `export default (module) => { ${statement}; return module; };`);
+  const { code, stderr } = await halfcheck(['check', divisions, '--plugin', plugin, '--passes', 'late']);
+  expect([code, stderr]).toEqual([3, expect.stringMatching(/halfcheck: [^\n]*plugin's: Error: late\n$/)]);
+});
+
 test('a plugin that cannot be loaded is refused', async () => {
   const refusal = (plugin) => halfcheck(['check', divisions, '--plugin', plugin, '--passes', 'x']);
   expectRefusal(await refusal(file('missing.mjs')), 2, /no such file/);

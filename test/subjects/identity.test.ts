@@ -34,6 +34,10 @@ tool('named/outer', 'here=$(dirname "$0")\n"$here/inner" 2>> "$here/trace.txt"')
 
 test.each([
   ['an argument', `sed -f ${quoted('named/rules.sed')}`, 'rules.sed'],
+  ['a value glued to a flag', `sed -Ef${quoted('named/rules.sed')}`, 'rules.sed'],
+  ['a wildcard', `cat ${quoted('named')}/*.sed`, 'rules.sed'],
+  ['the working folder', `cd ${quoted('named')}; sh "$(pwd)/inner"`, 'inner'],
+  ['a Python module', `cd ${quoted('named')}; python3 -m main`, 'helper.py'],
   ['a later part of a pipe', `cat|${quoted('named/inner')}`, 'inner'],
   ['a quoted command', `sh -c "cat | ${quoted('named/inner')}"`, 'inner'],
   ['a flag', `true -load-pass-plugin=${quoted('named/pass.so')}`, 'pass.so'],

@@ -13,6 +13,7 @@ import { chunks } from '../../system/split-batch.ts';
 import type { ToolResult } from '../../system/tool.ts';
 import { describeFailure, succeeded } from '../../system/tool-failure.ts';
 import { absenceOf, isUsedIn } from './absence.ts';
+import { internalizes, unusedVariables, variableChange } from './exported-variables.ts';
 import type { Compiled, Stage } from './subject.ts';
 import { crashed, declined, irStage, unusable } from './subject.ts';
 
@@ -104,6 +105,15 @@ async function insistFileIsRead(runner: Runner, module: Module): Promise<void> {
   acceptedFiles.set(source, new Set(acceptedFiles.get(source)).add(runner.description));
 }
 
+/** A variable that is lost, or that no function uses, shows in no function's code, so the first has to answer for it. */
+function withVariablesHeld({ description }: Runner, { module }: Batch, output: Module, all: Compiled[]): Compiled[] {
+  const lost = [...module.globals.values()].filter(({ name }) => !output.globals.has(name));
+  const may = { internalizes: internalizes(description) };
+  const change = variableChange([...lost, ...unusedVariables(module)], module, output, may);
+  const at = all.findIndex(({ failure }) => !failure);
+  return change === undefined || at < 0 ? all : all.with(at, { ...unusable(change), stages: all[at].stages });
+}
+
 /** With `splits` off, a failure of several functions is explained as that of one would be. */
 async function attempt(
   runner: Runner,
@@ -115,7 +125,8 @@ async function attempt(
   const result = await runner.run(batch.text);
   const printed = succeeded(result) ? result.stdout.toString() : undefined;
   const output = printed === undefined ? undefined : readPrinted(printed, batch.known);
-  if (typeof output === 'object') return runner.read(batch, output, result);
+  if (typeof output === 'object')
+    return withVariablesHeld(runner, batch, output, await runner.read(batch, output, result));
 
   // Only a user's file can be at fault as a whole, so of other batches the question is put to the last function.
   const isWorthAsking = printed === undefined && (!splits || module.source !== undefined);
