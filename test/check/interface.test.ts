@@ -47,6 +47,11 @@ describe('the subject is not blamed for', () => {
     ['the same bits in an i16', scaled, scaled.replace('global half 0xH3C00', 'global i16 15360')],
     ['a value for an undef', scaled.replace('0xH3C00', 'undef'), scaled],
     ['the same pointer', pointing, pointing.replace('(half, ptr @t, i64 1)', '(i8, ptr @t, i64 2)')],
+    [
+      'a flag on an address that is not modelled',
+      pointing.replace('getelementptr', 'getelementptr inrange(0, 2)'),
+      pointing.replace('getelementptr', 'getelementptr inbounds inrange(0, 2)'),
+    ],
     ['a name for a convention', bits.replace('define', 'define cc 8'), bits.replace('define', 'define fastcc')],
     ['hints on linking', bits, bits.replace('define', 'define dso_local')],
     ['a folded constructor', constructed, scaled.replace('0xH3C00', '0xH4000')],

@@ -83,6 +83,12 @@ function holdsSameBytes(before: Program, after: Program, name: string): boolean 
   return isSame(old.allocations.get(name) as Allocation, now.allocations.get(name) as Allocation);
 }
 
+/** For an initialiser that cannot be laid out. LLVM respells an address's offset, so there only the symbols count. */
+function outlineOf({ initializer }: GlobalVariable): string {
+  const text = initializer ? spellValue(initializer) : '';
+  return text.includes('getelementptr') ? `${text.match(/@(?:"[^"]*"|[-\w$.]+)/g)}` : text;
+}
+
 function startsAlike(before: Module, after: Module, old: GlobalVariable, now: GlobalVariable): boolean {
   // LLVM fills in a missing layout as it reads.
   const { dataLayout } = after;
@@ -94,8 +100,7 @@ function startsAlike(before: Module, after: Module, old: GlobalVariable, now: Gl
     return holdsSameBytes(first, second, old.name);
   } catch (error) {
     if (!(error instanceof Unsupported)) throw error;
-    const [was, is] = [old, now].map(({ initializer }) => initializer && spellValue(initializer));
-    return was === is;
+    return outlineOf(old) === outlineOf(now);
   }
 }
 
