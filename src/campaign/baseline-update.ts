@@ -4,7 +4,7 @@ import { version } from '../system/version.ts';
 import { formsShown } from '../triage/forms.ts';
 import type { Example } from '../triage/group.ts';
 import type { Baseline, Entry } from './baseline.ts';
-import { baselineSubject, programIn } from './baseline.ts';
+import { baselineSubject, inPlaceOf, programIn } from './baseline.ts';
 import type { FoundGroup, HeldEntry } from './baseline-comparison.ts';
 import { newForms } from './baseline-comparison.ts';
 import type { BaselineContext } from './entry-state.ts';
@@ -12,7 +12,7 @@ import { storedProgramOf, subjectFor } from './entry-state.ts';
 import { recordFailure } from './failure-record.ts';
 
 const describeSubject = ({ kind, passes, target }: NonNullable<Baseline['subject']>): string =>
-  [kind, passes, target].filter(Boolean).join(' ');
+  [kind, passes, target?.replace(/(^| )--/g, '$1-')].filter(Boolean).join(' ');
 
 /** Under another subject no entry would fail, so all would be dropped as fixed. */
 export function insistOnSubject(path: string, { subject }: Baseline, spec: SubjectSpec): void {
@@ -34,7 +34,7 @@ async function recorded(entry: Entry, context: BaselineContext): Promise<Entry> 
   const opened = await subjectFor(entry, context);
   const failure = await recordFailure(opened.subject, entry, context.judging);
   const forms = await formsShown(opened, programIn(entry), context.judging.link);
-  return { ...entry, failure, forms };
+  return { ...entry, failure: inPlaceOf(entry.failure, failure), forms };
 }
 
 function entryOf(example: Example, earlier?: Entry): Entry {
@@ -57,7 +57,14 @@ export function joined(entry: Entry, other: Entry | undefined): Entry {
   if (!other) return entry;
   const notes = new Set([other.note, entry.note].flatMap((note) => note.split('; ')).filter(Boolean));
   const functions = [...(other.functions ?? []), ...(entry.functions ?? [])];
-  return { ...other, ...entry, note: [...notes].join('; '), functions: functions.length > 0 ? functions : undefined };
+  const failure = entry.failure ? inPlaceOf(other.failure, entry.failure) : other.failure;
+  return {
+    ...other,
+    ...entry,
+    failure,
+    note: [...notes].join('; '),
+    functions: functions.length > 0 ? functions : undefined,
+  };
 }
 
 /** Entries by id after a run: one for each of its groups, and those that still fail or still excuse a function. */
@@ -86,5 +93,6 @@ export async function updatedEntries(
 }
 
 export function updatedBaseline(baseline: Baseline, entries: Iterable<Entry>, { opened }: BaselineContext): Baseline {
-  return { ...baseline, halfcheck: version, subject: baselineSubject(opened.spec), groups: [...entries] };
+  const subject = { ...baseline.subject, ...baselineSubject(opened.spec) };
+  return { ...baseline, halfcheck: version, subject, groups: [...entries] };
 }

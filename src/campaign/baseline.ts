@@ -15,13 +15,17 @@ import { plainName } from './schemas.ts';
 const maybeText = v.optional(v.string());
 const lines = v.array(v.string());
 
+/** Digests of the wrong results on the stored `inputs`, and on the `search` with that digest. */
+const machineSchema = v.looseObject({ inputs: lines, stored: v.string(), search: v.string(), searched: v.string() });
+const crashSchema = v.looseObject({ pass: maybeText, reason: v.string() });
+const subjectSchema = v.looseObject({ kind: v.string(), passes: maybeText, target: maybeText });
+
 /** How a program failed. */
 const recordSchema = v.looseObject({
   /** What each faulty pass made of it; for PTX, our translation. */
   wrong: v.optional(v.array(lines)),
-  /** For machine code: digests of the wrong results on the stored `inputs`, and on the `search` with that digest. */
-  machine: v.optional(v.object({ inputs: lines, stored: v.string(), search: v.string(), searched: v.string() })),
-  crash: v.optional(v.object({ pass: maybeText, reason: v.string() })),
+  machine: v.optional(machineSchema),
+  crash: v.optional(crashSchema),
   /** Whether the rest of the pipeline could not be judged. */
   undecided: v.optional(v.boolean()),
 });
@@ -63,7 +67,7 @@ const entrySchema = v.looseObject({
 const baselineSchema = v.looseObject({
   /** The release that gave the ids. */
   halfcheck: maybeText,
-  subject: v.optional(v.object({ kind: v.string(), passes: maybeText, target: maybeText })),
+  subject: v.optional(subjectSchema),
   groups: v.array(entrySchema),
   /** Hashes of the gate's functions that were decided or unchanged, several to a line. */
   decided: v.optional(lines),
@@ -90,8 +94,46 @@ export function wrongProgramsOf({ fn }: Program, { wrong = [] }: FailureRecord):
   return wrong.map((program) => programIn({ program, function: fn.name }));
 }
 
+const addedKeys = (stored: object | undefined, { entries }: { readonly entries: object }): object =>
+  Object.fromEntries(Object.entries(stored ?? {}).filter(([key]) => !Object.hasOwn(entries, key)));
+
+/** A record that replaces another, with the keys that people added to that one. */
+export function inPlaceOf(old: FailureRecord | undefined, record: FailureRecord): FailureRecord {
+  const { machine, crash } = record;
+  return {
+    ...addedKeys(old, recordSchema),
+    ...record,
+    machine: machine && { ...addedKeys(old?.machine, machineSchema), ...machine },
+    crash: crash && { ...addedKeys(old?.crash, crashSchema), ...crash },
+  };
+}
+
+/** In a file of format 1, keys with these names are the user's. */
+const sinceFormat2 = {
+  top: ['halfcheck', 'subject', 'decided'],
+  entry: ['function', 'failure', 'forms', 'functions'],
+} as const;
+
+const isObject = (data: unknown): data is Record<string, unknown> =>
+  typeof data === 'object' && data !== null && !Array.isArray(data);
+
+function withKeysRenamed(data: Record<string, unknown>, taken: readonly string[]): Record<string, unknown> {
+  const freeName = (key: string): string => (Object.hasOwn(data, key) ? freeName(`user-${key}`) : key);
+  return Object.fromEntries(
+    Object.entries(data).map(([key, value]) => [taken.includes(key) ? freeName(key) : key, value]),
+  );
+}
+
+function inFormat2(data: unknown): unknown {
+  if (!isObject(data) || data.format !== 1 || !Array.isArray(data.groups)) return data;
+  const groups = data.groups.map((entry: unknown) =>
+    isObject(entry) ? withKeysRenamed(entry, sinceFormat2.entry) : entry,
+  );
+  return { ...withKeysRenamed(data, sinceFormat2.top), groups };
+}
+
 export function readBaseline(path: string): Baseline {
-  const baseline = readStored(path, 'baseline', baselineSchema, 2);
+  const baseline = readStored(path, 'baseline', v.pipe(v.unknown(), v.transform(inFormat2), baselineSchema), 2);
   for (const entry of baseline.groups) {
     try {
       for (const stored of [entry, ...(entry.functions ?? [])])
@@ -105,11 +147,17 @@ export function readBaseline(path: string): Baseline {
   return baseline;
 }
 
-const choosesTarget = /^--?(?:mtriple|march|mcpu|mattr)=/;
+/** The flags that choose a target, each as `-name=value`, whichever way it was written. */
+function targetFlags(flags: readonly string[]): string[] {
+  return flags.flatMap((flag, at) => {
+    const [, name, value = flags[at + 1] ?? ''] = /^--?(mtriple|march|mcpu|mattr)(?:=(.*))?$/s.exec(flag) ?? [];
+    return name === undefined ? [] : [`-${name}=${value}`];
+  });
+}
 
 /** What makes two subjects the same for a baseline. The tool is no part of it, as it is rebuilt and upgraded. */
 export function baselineSubject(spec: SubjectSpec): NonNullable<Baseline['subject']> {
-  const flags = 'flags' in spec ? spec.flags.filter((flag) => choosesTarget.test(flag)) : [];
+  const flags = 'flags' in spec ? targetFlags(spec.flags) : [];
   const target = [...(('triple' in spec && spec.triple && [spec.triple]) || []), ...flags].join(' ');
   return { kind: spec.kind, passes: 'passes' in spec ? spec.passes : undefined, target: target || undefined };
 }

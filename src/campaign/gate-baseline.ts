@@ -7,7 +7,7 @@ import type { Subject } from '../subjects/common/subject.ts';
 import { programText, typedInput } from '../triage/group.ts';
 import { shortHash } from '../triage/signature.ts';
 import type { Baseline, Entry, FunctionRecord, StoredProgram } from './baseline.ts';
-import { linesOf, programIn } from './baseline.ts';
+import { inPlaceOf, linesOf, programIn } from './baseline.ts';
 import type { Comparison, HeldEntry } from './baseline-comparison.ts';
 import { comparisonOf } from './baseline-comparison.ts';
 import { joined } from './baseline-update.ts';
@@ -146,7 +146,12 @@ export async function withFunctionRecords(
     add(id, {
       ...old?.record,
       file: fn.result.file,
-      ...(isKept ? old.record : { ...stored, failure: await recordFailure(opened.subject, stored, fn.options) }),
+      ...(isKept
+        ? old.record
+        : {
+            ...stored,
+            failure: inPlaceOf(old?.record.failure, await recordFailure(opened.subject, stored, fn.options)),
+          }),
     });
   }
   for (const { id, record } of earlier.filter((each) => !failing.some((fn) => isRecordOf(each.record, fn)))) {

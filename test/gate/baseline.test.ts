@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { baselineSubject, inPlaceOf } from '../../src/campaign/baseline.ts';
 import { expectRefusal, halfcheckJson, scratchFiles } from '../support/cli.ts';
 import { projectPath } from '../support/environment.ts';
 import { fmaViaFloat, gate, gateJson, only, readJson } from './support.ts';
@@ -45,6 +46,52 @@ describe('a baseline', () => {
     const { code, groups } = await gateJson([...words, ...only('fma', 'own'), '--update-baseline']);
     expect({ code, groups }).toMatchObject({ code: 0, groups: [{ status: 'known', note: entry.note }] });
     expect(readFileSync(path, 'utf8')).toBe(text);
+  });
+
+  test('of format 1 keeps added keys that have the names of format 2', async () => {
+    const top = { subject: 'GPU', decided: true, halfcheck: { wanted: 1 }, 'user-subject': 1 };
+    const added = { function: 'saxpy', functions: ['a'], failure: 'rounds twice', forms: 2 };
+    const path = file('same-names.json', JSON.stringify({ format: 1, ...top, groups: [{ ...entry, ...added }] }));
+    const words = [...fmaViaFloat, ...few, '--baseline', path];
+    expect(statuses(await gateJson(words))).toEqual([0, 'known double-rounding']);
+    expect((await gate([...words, '--update-baseline'])).code).toBe(0);
+    expect(readJson(path)).toMatchObject({
+      'user-user-subject': 'GPU',
+      'user-subject': 1,
+      'user-decided': true,
+      'user-halfcheck': { wanted: 1 },
+      groups: [Object.fromEntries(Object.entries(added).map(([key, value]) => [`user-${key}`, value]))],
+    });
+  });
+
+  test('keeps keys that were added to its inner objects, also when the failure changes', async () => {
+    const path = file('inner.json');
+    const update = (op) =>
+      gate(['--cmd', `sed 's/= fadd/= ${op}/'`, ...only('fadd'), '--baseline', path, '--update-baseline']);
+    const innerOf = ({ subject, groups: [{ failure, functions }] }) => [
+      subject,
+      failure,
+      functions[0],
+      functions[0].failure,
+    ];
+    await update('fsub');
+    const written = readJson(path);
+    for (const inner of innerOf(written)) inner.owner = 'us';
+    // The records no longer fit, so the update makes them again.
+    file('inner.json', JSON.stringify(written).replaceAll('= fsub', '= fmul'));
+    await update('fsub');
+    expect(readJson(path)).toEqual(written);
+
+    const old = { crash: { reason: 'a', ticket: 1 }, machine: { stored: 'a', board: 2 }, undecided: true };
+    expect(inPlaceOf(old, { crash: { reason: 'b' }, machine: { stored: 'b' } })).toEqual({
+      crash: { reason: 'b', ticket: 1 },
+      machine: { stored: 'b', board: 2 },
+    });
+  });
+
+  test.each(['mattr', 'mcpu', 'mtriple', 'march'])('has -%s in its subject, however it is written', (name) => {
+    for (const flags of [[`-${name}=x`], [`--${name}=x`], [`-${name}`, 'x'], [`--${name}`, 'x']])
+      expect(baselineSubject({ kind: 'llc', triple: 't', flags: [...flags, '-O2'] }).target).toBe(`t -${name}=x`);
   });
 
   test('is not emptied by an update with other passes or another target', async () => {
