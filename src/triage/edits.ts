@@ -13,16 +13,28 @@ export interface Edit {
   readonly made: Instruction;
   /** Such as `fadd to fsub`, `fcmp olt to fcmp ogt`, `fmul gains ninf` or `fsub takes operands 1 0`. */
   readonly changes: readonly string[];
+  /** Those of the changes that are in its operation or in the order of its operands, where that order counts. */
+  readonly structure: string;
+  /** Those that put one number for another. */
+  readonly constants: readonly string[];
   /** Passes turn `x - c` into `x + -c`, so a fault that confuses the two operations may look like a negated constant. */
   readonly negatesAddend: boolean;
+}
+
+/** The instructions that were taken away, and those that were put in. */
+export interface Rewrite {
+  readonly removed: readonly Instruction[];
+  readonly added: readonly Instruction[];
+  /** The value that they give, which may be a constant. */
+  readonly result?: Value;
 }
 
 /** Where a finding's two programs first part. */
 export interface Parting {
   /** The old instruction there, if that can be told. */
   readonly site?: Instruction;
-  /** The instructions that were taken away there, and those that were put in. Undefined if no place was found. */
-  readonly rewrite?: { readonly removed: readonly Instruction[]; readonly added: readonly Instruction[] };
+  /** Undefined if no place was found. */
+  readonly rewrite?: Rewrite;
   /** The edit there, or else those of a program that has only edits. Empty for any other rewrite. */
   readonly edits: readonly Edit[];
 }
@@ -36,6 +48,20 @@ export const changesIn = (edits: readonly Edit[]): string[] => distinct(edits.fl
 
 const isSameValue = (a: Value, b: Value): boolean => spellTyped(a) === spellTyped(b);
 
+const ordered = /^(?:f?sub|[fsu]div|[fsu]rem|shl|[la]shr|copysign|pow|[fi]cmp [osu][lg][te])$/;
+const isOrdered = (instruction: Instruction): boolean => ordered.test(opcodeOf(instruction));
+
+/** The new operations that take an old one's two operands the other way round, where that changes the result. */
+export function reversalsIn({ removed, added }: Rewrite): string[] {
+  const isAmongOld = (first: Value, second: Value): boolean =>
+    removed.some(
+      ({ operands }) => operands.length === 2 && isSameValue(operands[0], first) && isSameValue(operands[1], second),
+    );
+  const isReversed = ({ operands: [first, second] }: Instruction): boolean =>
+    isAmongOld(second, first) && !isAmongOld(first, second);
+  return distinct(added.filter((one) => isOrdered(one) && isReversed(one)).map(({ op }) => `${op} reversed`));
+}
+
 const isNegation = (a: Value, b: Value): boolean =>
   a.kind === 'bits' &&
   b.kind === 'bits' &&
@@ -48,6 +74,10 @@ function changedLanes(from: Value, to: Value): [Value, Value][] {
     .map((lane, at): [Value, Value] => [lane, lanes[at] ?? to])
     .filter(([lane, now]) => !isSameValue(lane, now));
 }
+
+/** Undef and poison are not computed from the constant that they replace. */
+const describeChange = ([was, now]: readonly [Value, Value]): string =>
+  `${now.kind === 'undef' || now.kind === 'poison' ? was.type.text : spellTyped(was)} to ${spellValue(now)}`;
 
 /** Undefined if `made` computes from other values than `old`. A flag that is dropped does no harm, and is not listed. */
 function editBetween(old: Instruction, made: Instruction, isLive: (value: Value) => boolean): Edit | undefined {
@@ -66,14 +96,27 @@ function editBetween(old: Instruction, made: Instruction, isLive: (value: Value)
     else if (operand.kind !== 'local' && isLive(former)) sources.push(spellValue(constantLanes(operand)[0] ?? operand));
     else return undefined;
   }
+  // With another operation, as in `x / c` to `x * (1 / c)`, the new constant mostly follows from the old one.
+  const replaced = from === to ? constants : [];
+  const numbers = replaced.filter((pair) => pair.every(({ kind }) => kind === 'bits'));
+  const operation = from === to ? [] : [`${from} to ${to}`];
+  const order = sources.every((source, at) => source === at) ? [] : [`${from} takes operands ${sources.join(' ')}`];
   const changes = [
-    // With another operation, as in `x / c` to `x * (1 / c)`, the new constant follows from the old one.
-    ...(from === to ? constants.map(([was, now]) => `${spellTyped(was)} to ${spellValue(now)}`) : [`${from} to ${to}`]),
+    ...replaced.map(describeChange),
+    ...operation,
     ...made.flags.filter((flag) => !old.flags.includes(flag)).map((flag) => `${from} gains ${flag}`),
-    ...(sources.every((source, at) => source === at) ? [] : [`${from} takes operands ${sources.join(' ')}`]),
+    ...order,
   ];
+  const structure = [...operation, ...(isOrdered(made) ? order : [])].join();
   const isSum = from === to && (from === 'fadd' || from === 'fsub');
-  return { old, made, changes, negatesAddend: isSum && constants.some(([was, now]) => isNegation(was, now)) };
+  return {
+    old,
+    made,
+    changes,
+    structure,
+    constants: numbers.map(describeChange),
+    negatesAddend: isSum && constants.some(([was, now]) => isNegation(was, now)),
+  };
 }
 
 function isLiveIn(fn: IrFunction): (value: Value) => boolean {
@@ -124,6 +167,7 @@ function findParting(finding: Finding): Parting {
   const rewrite = {
     removed: rewrittenBehind(before, after, divergence.before),
     added: rewrittenBehind(after, before, divergence.after),
+    result: divergence.after,
   };
   // A wrong constant has no instruction of its own but the one that returns or stores it.
   const instructionFor = ({ fn }: Program, value: Value, [root]: readonly Instruction[]): Instruction | undefined =>

@@ -8,6 +8,8 @@ import { spell } from '../../interp/reference/shown-values.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import { SetupError } from '../system/errors.ts';
 import { causeOf } from './cause.ts';
+import { constantOrigins } from './constants.ts';
+import { editsOf } from './edits.ts';
 import { type Evidence, evidenceOf } from './evidence.ts';
 import { type Explanation, explain } from './explanation.ts';
 import type { Failure } from './failure.ts';
@@ -123,8 +125,10 @@ export async function exampleOf(reduction: Reduction, original: Program): Promis
   const { finding } = failure;
   const cause = causeOf(finding);
   const suspects = cause.sites.length > 0 ? cause.sites : suspectsIn(finding);
+  const origins =
+    finding.after && !company ? await constantOrigins(subject, pass, program, editsOf(finding).length > 0) : undefined;
   return {
-    id: shortHash([pass, ...rewriteSignature(finding, cause)]),
+    id: shortHash([pass, ...rewriteSignature(finding, cause, origins)]),
     ...evidenceOf(finding, cause),
     operation: [...new Set(suspects.map(describeOperation))].slice(0, 4).join(', ') || undefined,
     ...common,

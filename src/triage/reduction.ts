@@ -137,7 +137,9 @@ export async function reduceFailure(
         givenInputs: input && ((program) => [listedInputs(inputShape(program), [input])]),
       })
     ).find((found) => isSame(found, false));
-  return confirmed ? { ...current, failure: confirmed } : first;
+  // A fault that goes by the names of values needs those that it had.
+  const kept = confirmed ?? (await again(current.subject, last.program, current, input && ((): Input => input)));
+  return kept ? { ...current, failure: kept } : first;
 }
 
 function suggestionOf(failure: Failure): JudgeOptions['effort']['suggest'] {

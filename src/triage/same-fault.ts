@@ -1,4 +1,5 @@
-import { changesIn, type Edit, opcodeOf, partingOf } from './edits.ts';
+import { bringsOtherConstants, unexplainedIn, usesUpNone } from './constants.ts';
+import { changesIn, type Edit, opcodeOf, partingOf, type Rewrite, reversalsIn } from './edits.ts';
 import type { Failure } from './failure.ts';
 import { allInstructions, bareConstants, namesInstruction, operationsIn } from './signature.ts';
 
@@ -15,9 +16,13 @@ function keepsConstants(current: Failure, next: Failure): boolean {
 
 const isSum = ({ old, made }: Edit): boolean => [old, made].every(({ op }) => op === 'fadd' || op === 'fsub');
 
+const editsIn = (failure: Failure): readonly Edit[] =>
+  failure.verdict === 'mismatch' ? partingOf(failure.finding).edits : [];
+
+const rewriteIn = (failure: Failure): Rewrite | undefined =>
+  failure.verdict === 'mismatch' ? partingOf(failure.finding).rewrite : undefined;
+
 function keepsEdits(start: Failure, current: Failure, next: Failure): boolean {
-  const editsIn = (failure: Failure): readonly Edit[] =>
-    failure.verdict === 'mismatch' ? partingOf(failure.finding).edits : [];
   const [kept, edits] = [editsIn(current), editsIn(next)];
   if (kept.length > 0) {
     const changes = changesIn(kept);
@@ -25,12 +30,14 @@ function keepsEdits(start: Failure, current: Failure, next: Failure): boolean {
       kept.some(({ negatesAddend }) => negatesAddend) &&
       isSum(edit) &&
       (edit.negatesAddend || edit.old.op !== edit.made.op);
-    return (
-      edits.length > 0 && edits.every((edit) => isRespelled(edit) || edit.changes.every((one) => changes.includes(one)))
-    );
+    // `a + b` to `a - b` is no part of `a + b` to `b - a`.
+    const isPart = (edit: Edit): boolean =>
+      edit.changes.every((one) => changes.includes(one)) &&
+      (edit.structure === '' || kept.some(({ structure }) => structure === edit.structure));
+    return edits.length > 0 && edits.every((edit) => isRespelled(edit) || isPart(edit));
   }
   // A larger rewrite may come down to an edit, but not to one of an operation that the reducer brought in.
-  const rewrite = start.verdict === 'mismatch' ? partingOf(start.finding).rewrite : undefined;
+  const rewrite = rewriteIn(start);
   if (!rewrite) return true;
   const [removed, added] = [rewrite.removed, rewrite.added].map((instructions) => instructions.map(opcodeOf));
   return edits.every(
@@ -38,9 +45,24 @@ function keepsEdits(start: Failure, current: Failure, next: Failure): boolean {
   );
 }
 
+/** The constants that the subject brings in, and the order in which it takes the operands. */
+function keepsOperands(start: Failure, current: Failure, next: Failure): boolean {
+  const [first, was, now] = [start, current, next].map(rewriteIn);
+  if (!was || !now) return true;
+  if (usesUpNone(now) && bringsOtherConstants(first ?? was, now)) return false;
+  // Either may go with an operation that has no part in the fault.
+  if (now.removed.length < was.removed.length) return true;
+  if (bringsOtherConstants(was, now)) return false;
+  // A larger rewrite that computes its constants is the same one on parameters, where it needs none.
+  const needsConstants = unexplainedIn(was).length > 0 && (usesUpNone(was) || editsIn(current).length > 0);
+  if (needsConstants && unexplainedIn(now).length === 0) return false;
+  return reversalsIn(was).length === reversalsIn(now).length;
+}
+
 /** Whether `next` can still show the fault of `start`, whose reduction has come as far as `current`. */
 export function keepsFault(start: Failure, current: Failure, next: Failure): boolean {
-  if (current.verdict === 'mismatch' && current.finding.after) return keepsEdits(start, current, next);
+  if (current.verdict === 'mismatch' && current.finding.after)
+    return keepsEdits(start, current, next) && keepsOperands(start, current, next);
   if (current.verdict === 'crash' && namesInstruction(current.reason)) return true;
   const [had, has] = [opcodesIn(current), opcodesIn(next)];
   // Machine code that needs several operations to fail may be given plainer ones, which its id then names.

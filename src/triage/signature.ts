@@ -9,7 +9,8 @@ import { constantLanes } from '../../interp/ir/values.ts';
 import { symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
 import type { Cause } from './cause.ts';
-import { changesIn, distinct, type Edit, editsOf, opcodeOf, partingOf } from './edits.ts';
+import { newConstants } from './constants.ts';
+import { changesIn, distinct, type Edit, editsOf, opcodeOf, partingOf, reversalsIn } from './edits.ts';
 
 export const shortHash = (parts: readonly unknown[]): string =>
   createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 10);
@@ -107,19 +108,33 @@ function loneDetails(program: Program): string[] {
   return [opcodeOf(lone), ...(lone.operands.some(({ kind }) => kind === 'local') ? bareConstants([lone]) : [])];
 }
 
-const editDetails = (edits: readonly Edit[]): string[] => [
-  ...changesIn(edits),
-  ...(edits.some(({ negatesAddend }) => negatesAddend) ? ['addend'] : []),
-];
+/** The `origins` of the new constants, if they are known, stand in for what each old constant became. */
+function editDetails(edits: readonly Edit[], origins?: readonly string[]): string[] {
+  const replaced = origins ? edits.flatMap(({ constants }) => constants) : [];
+  return [
+    ...distinct([...changesIn(edits).filter((change) => !replaced.includes(change)), ...(origins ?? [])]),
+    ...(edits.some(({ negatesAddend }) => negatesAddend) ? ['addend'] : []),
+  ];
+}
 
-const detailsOf = (finding: Finding): string[] =>
-  finding.after ? editDetails(partingOf(finding).edits) : loneDetails((finding.unlinked ?? finding).before);
+const detailsOf = (finding: Finding, origins?: readonly string[]): string[] =>
+  finding.after ? editDetails(partingOf(finding).edits, origins) : loneDetails((finding.unlinked ?? finding).before);
 
 /** What a reduced finding has in common with others of the same bug. An edit in place is told exactly. */
-export function rewriteSignature(finding: Finding, cause: Cause): unknown[] {
+export function rewriteSignature(finding: Finding, cause: Cause, origins?: readonly string[]): unknown[] {
   const edits = editsOf(finding);
-  if (edits.length > 0) return [cause.class, editDetails(edits), distinct(edits.flatMap(({ old }) => old.flags))];
-  return [...rewriteOutline(finding, cause), ...detailsOf(finding)];
+  if (edits.length > 0)
+    return [cause.class, editDetails(edits, origins), distinct(edits.flatMap(({ old }) => old.flags))];
+  const outline = rewriteOutline(finding, cause);
+  if (cause.sites.length > 0 || mixesFormats(finding)) return [...outline, ...detailsOf(finding)];
+  const { rewrite } = partingOf(finding);
+  return [...outline, ...detailsOf(finding, origins), ...(rewrite ? reversalsIn(rewrite) : [])];
+}
+
+/** A wrong fold of conversions that confuses the two 16-bit formats shows in every pair of them, as every class. */
+function mixesFormats(finding: Finding): boolean {
+  const { removed } = rewriteOf(finding);
+  return finding.after !== undefined && sixteenBitFormats(removed).length === 2 && removed.some(isCast);
 }
 
 /**
@@ -128,10 +143,7 @@ export function rewriteSignature(finding: Finding, cause: Cause): unknown[] {
  */
 function rewriteOutline(finding: Finding, cause: Cause): unknown[] {
   const { removed, added } = rewriteOf(finding);
-  const formats = sixteenBitFormats(removed);
-  // A wrong fold of conversions that confuses the two 16-bit formats shows in every pair of them, as every class.
-  if (finding.after && formats.length === 2 && removed.some(isCast))
-    return ['half and bfloat', removed.some(({ op }) => op === 'bitcast')];
+  if (mixesFormats(finding)) return ['half and bfloat', removed.some(({ op }) => op === 'bitcast')];
   // A skipped rounding is the same slip in any format.
   if (cause.class === 'excess-precision') return [cause.class, distinct(cause.sites.map(({ op }) => asFamily(op)))];
   if (cause.sites.length > 0) return [cause.class, distinct(cause.sites.map(describeOperation))];
@@ -161,7 +173,8 @@ export function rewriteKey(finding: Finding, cause: Cause): string {
   const { pass, mismatch, after } = finding;
   if (cause.sites.length > 0 && (!after || cause.class !== 'excess-precision'))
     return shortHash([pass, cause.class, distinct(cause.sites.map(describeOperation)), detailsOf(finding)]);
-  const { removed, added } = partingOf(finding).rewrite ?? rewriteOf(finding);
+  const rewrite = partingOf(finding).rewrite ?? rewriteOf(finding);
+  const { removed, added } = rewrite;
   const words = (instructions: readonly Instruction[]): string[] =>
     distinct(instructions.filter(({ op }) => !onlyCarries(op)).map(after ? withPredicate : describeOperation));
   const onlyAttributes = removed.length + added.length === 0 && after ? attributeNames(after) : [];
@@ -173,6 +186,7 @@ export function rewriteKey(finding: Finding, cause: Cause): string {
     sixteenBitFormats(removed).length > 1,
     distinct(onlyAttributes),
     detailsOf(finding),
+    ...(after && cause.sites.length === 0 ? [...newConstants(rewrite), ...reversalsIn(rewrite)] : []),
   ]);
 }
 

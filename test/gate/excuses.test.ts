@@ -150,3 +150,42 @@ test('in a campaign, an entry excuses the same rewrite only on the types that it
   expect((await fuzzWith({ cmd: sed(onHalf) }, { baseline })).fresh).toEqual([]);
   expect((await fuzzWith({ cmd: sed(onHalf, onFloat) }, { baseline })).fresh).toHaveLength(1);
 });
+
+describe('in a campaign, an entry', () => {
+  /** `%r` is the result, `%x` a value, `%y` any value and `%c` a constant. */
+  const rewrite = (op, second, made) =>
+    `s/(%[^ ]+) = ${op} half (%[^,]+), (${second === '%c' ? '0x' : second === '%v' ? '%v' : ''}[^,]+)$/` +
+    `${made
+      .replaceAll('%r', '\\1')
+      .replaceAll('%x', '\\2')
+      .replace(/%[ycv]/g, '\\3')
+      .replaceAll(' half', '  half')}/`;
+  const thenAdd = (op, second, addend, order = `%x, ${second}`) =>
+    rewrite(op, second, `%r.t = ${op} half ${order}\\n%r = fadd half %r.t, ${addend}`);
+  const run = (scripts, settings) => fuzzWith({ cmd: sed(...scripts) }, { seed: 3, programs: 150, ...settings });
+
+  test.each([
+    ['another added constant', thenAdd('fmul', '%y', '0xH0001'), thenAdd('fmul', '%c', '0xH7000')],
+    ['a longer rewrite', rewrite('fmul', '%y', '%r = fadd half %x, %y'), thenAdd('fmul', '%c', '0xH7000')],
+    [
+      'swapped operands',
+      rewrite('fadd', '%y', '%r = fsub half %x, %y'),
+      rewrite('fadd', '%v', '%r = fsub half %v, %x'),
+    ],
+    ['a swap in a longer rewrite', thenAdd('fsub', '%y', '1.0'), thenAdd('fsub', '%c', '1.0', '%c, %x')],
+  ])('does not excuse %s', async (name, first, second) => {
+    const baseline = file(`${name}.json`);
+    await run([first], { baseline, updateBaseline: true });
+    expect((await run([first], { baseline })).fresh).toEqual([]);
+    expect((await run([second, first], { baseline })).fresh).not.toEqual([]);
+  });
+
+  test.each(['fmul', 'fadd'])('excuses %s by a fixed constant in place of any, and by no other', async (op) => {
+    const baseline = file(`fixed ${op}.json`);
+    const by = (constant) => [rewrite('fmul', '%c', `%r = ${op} half %x, ${constant}`)];
+    await run(by('3.0'), { baseline, updateBaseline: true });
+    expect((await run(by('3.0'), { baseline, seed: 4 })).fresh).toEqual([]);
+    const [rare] = by('5.0').map((script) => script.replace('(0x', '(0xH[8-F]'));
+    expect((await run([rare, ...by('3.0')], { baseline, seed: 4 })).fresh).not.toEqual([]);
+  });
+});

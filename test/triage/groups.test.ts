@@ -20,6 +20,39 @@ test('two faults give a few small groups, with the same ids for different seeds'
   expect(ids[1]).toEqual(ids[0]);
 });
 
+test('an id has the constants that a pass brings in, and the rule for those that it computes', async () => {
+  const idOf = async (script, constant) => {
+    const text = `define half @f(half %a) {\n  %r = fmul half %a, 0xH${constant}\n  ret half %r\n}\n`;
+    return (await reduceText(text, { kind: 'command', command: `sed -E -f '${file('fault.sed', script)}'` })).id;
+  };
+  const faults = [
+    's/0xH[0-9A-F]+/0xH4200/',
+    's/0xH[0-9A-F]+/0xH4500/',
+    's/0xH4[0-9A-F]+/0xH4600/',
+    's/0xH4/0xHC/;s/0xH3/0xHB/',
+    's/0xH[0-9A-F]+/poison/',
+  ];
+  const ids = new Set();
+  for (const script of faults) {
+    const id = await idOf(script, '4900');
+    expect(await idOf(script, '4D80'), script).toBe(id);
+    ids.add(id);
+  }
+  expect(ids.size).toBe(faults.length);
+  const special = 's/0xH4900|0xH4D80/0xH4200/';
+  expect(new Set([...ids, await idOf(special, '4900'), await idOf(special, '4D80')]).size).toBe(faults.length + 2);
+});
+
+test("one fold of LLVM's is one group, whichever neutral constant it needs", async (context) => {
+  needTools(context, 'opt-16');
+  const idOf = async (op) => {
+    const body = `%s = ${op} half %a, %b\n  %r = select i1 %c, half %s, half %a`;
+    const text = `define half @f(half %a, half %b, i1 %c) {\n  ${body}\n  ret half %r\n}\n`;
+    return (await reduceText(text, { kind: 'opt', tool: 'opt-16', passes: 'instcombine' })).id;
+  };
+  expect(await idOf('fmul')).toBe(await idOf('fadd'));
+});
+
 test('a fault that LLVM has mended is wrong in the old version only', async (context) => {
   needTools(context, 'opt-16', 'opt-22');
   const text = `define float @f(half %a) {
