@@ -78,6 +78,8 @@ export interface Module {
   readonly directives: readonly string[];
   /** The text that offsets refer to. */
   readonly source?: SourceText;
+  /** The error, in ulps, of the maths library that it is linked with, if the user has given one. */
+  readonly maxUlp?: number;
 }
 
 export const emptyModule: Module = {

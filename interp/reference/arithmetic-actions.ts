@@ -2,11 +2,10 @@ import { isSignalling } from '../float/format.ts';
 import { noAttributes } from '../ir/attributes.ts';
 import { noFlags } from '../ir/flags.ts';
 import type { Operation } from '../ir/instructions.ts';
-import { attachedNode } from '../ir/module.ts';
 import { isFloatOperation, type LaneOperationName, operations } from '../ir/operations.ts';
 import { elementOf, formatOf } from '../ir/types.ts';
 import { poison } from '../ir/values.ts';
-import { laneOperation } from './lane-operation.ts';
+import { boundedOperation } from './bounds/bounded-operation.ts';
 import { type Lane, openOptions, Pending, sampleOf } from './lanes.ts';
 import { type Action, type FunctionScope, gather, sequence } from './scope.ts';
 import { valueCheck } from './value-checks.ts';
@@ -14,9 +13,7 @@ import { valueCheck } from './value-checks.ts';
 /** The instruction with every flag that applies to it. */
 function withImpliedFlags(scope: FunctionScope, instruction: Operation, onFloats: boolean): Operation {
   if (!onFloats) return instruction;
-  const inexact = attachedNode(scope.linkage.module, instruction, 'fpmath') !== undefined;
-  // `!fpmath` bounds the error, but the result is no more predictable than under `afn`.
-  const flags = inexact ? [...scope.floatFlags(instruction), 'afn' as const] : scope.floatFlags(instruction);
+  const flags = scope.floatFlags(instruction);
   return flags === instruction.flags ? instruction : { ...instruction, flags };
 }
 
@@ -28,7 +25,7 @@ export function lanewiseAction(scope: FunctionScope, given: Operation): Action {
   const results = scope.result(instruction);
   const fields = operations[instruction.op].result.length;
   const perField = results.length / fields;
-  const compute = Array.from({ length: fields }, (_, field) => laneOperation(scope.fn, instruction, field));
+  const compute = Array.from({ length: fields }, (_, field) => boundedOperation(scope, instruction, field));
   return sequence(
     results.map((result, index): Action => {
       const operation = compute[Math.floor(index / perField)];
@@ -46,7 +43,7 @@ export function reductionAction(scope: FunctionScope, given: Operation): Action 
   const { flags, operands } = withImpliedFlags(scope, given, format !== undefined);
   const op = operations[given.op].step as LaneOperationName;
   const element = poison(elementOf(given.type));
-  const step = laneOperation(scope.fn, { ...given, op, flags, operands: [element, element] });
+  const step = boundedOperation(scope, { ...given, op, flags, operands: [element, element] });
   const places = operands.flatMap((operand) => scope.read(operand));
   const [result] = scope.result(given);
   const alone = valueCheck(given.type, noAttributes, places.length === 1 ? flags : noFlags, '');

@@ -9,6 +9,7 @@ import { POISON } from '../semantics/lane-semantics.ts';
 import { typeProblem } from '../semantics/support.ts';
 import type { InputShape } from '../signature/shape.ts';
 import type { Allocation } from './allocation.ts';
+import { type Approximation, approximationOf } from './bounds/accuracy.ts';
 import { Bytes } from './bytes.ts';
 import { resolveAlias } from './call-actions.ts';
 import { Chooser } from './chooser.ts';
@@ -24,6 +25,7 @@ export class Image implements Linkage {
   readonly module: Module;
   readonly layout: DataLayout;
   readonly fixedGroups: boolean;
+  readonly approximation: Approximation;
   /** The globals and functions, by name. */
   readonly allocations = new Map<string, Allocation>();
   private readonly compiled = new Map<IrFunction, Callable>();
@@ -36,6 +38,7 @@ export class Image implements Linkage {
     this.fixedGroups = shape.fixedGroups;
     this.traced = traced;
     const { functions, globals } = reachedBy(program);
+    this.approximation = approximationOf(functions);
     let end: number = addressMap.globals;
     const place = (
       name: string,

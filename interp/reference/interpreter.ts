@@ -7,6 +7,7 @@ import type { Input, InputValue } from '../signature/inputs.ts';
 import type { InputShape } from '../signature/shape.ts';
 import type { Allocation } from './allocation.ts';
 import { regroup } from './bit-pieces.ts';
+import { ExactValues } from './bounds/operands.ts';
 import type { Bytes } from './bytes.ts';
 import { Image } from './image.ts';
 import { InputMemory } from './input-memory.ts';
@@ -63,6 +64,7 @@ export class Interpreter {
     const surroundings = new Map<string, InputValue>();
     for (const slot of this.surroundingSlots) surroundings.set(String(this.shape.slots[slot].owner), input[slot]);
     const machine = new AbstractMachine(settings, this.memoryFor(input), surroundings);
+    if (this.image.approximation === 'regrouped') machine.exactValues = new ExactValues();
     let lanes: Lane[] = [];
     let stop: RunStop | undefined;
     try {
@@ -78,7 +80,7 @@ export class Interpreter {
       if (!(thrown instanceof RunStop)) throw thrown;
       stop = thrown;
     }
-    const { memory, calls, doubt, guessed, stepsLeft } = machine;
+    const { memory, calls, doubt, guessed, narrowed, stepsLeft } = machine;
     const steps = settings.maxSteps - stepsLeft + (memory.givenBytes >> 10);
     return {
       kind: stop?.kind ?? 'returned',
@@ -89,6 +91,7 @@ export class Interpreter {
       steps,
       doubt,
       guessed,
+      narrowed,
       settings,
     };
   }

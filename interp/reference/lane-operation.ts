@@ -27,7 +27,7 @@ import { type AbstractMachine, undefinedBehaviour } from './machine.ts';
 import { bitwiseUndef, guess } from './undef.ts';
 
 /** An instruction on one lane. Operands that it does not have are `0n`. */
-type LaneOperation = (machine: AbstractMachine, a: Lane, b: Lane, c: Lane) => Lane;
+export type LaneOperation = (machine: AbstractMachine, a: Lane, b: Lane, c: Lane) => Lane;
 
 const harmlessFlags: ReadonlySet<Flag> = new Set<Flag>(['nsz', 'reassoc', 'arcp', 'contract', 'afn']);
 

@@ -2,6 +2,7 @@ import type { Exact } from '../float/exact.ts';
 import type { FloatFormat } from '../float/format.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import type { Allocation } from './allocation.ts';
+import type { Bounds } from './bounds/bounds.ts';
 
 /** A result under `contract`, which a later operation may use without its rounding. */
 export class Unrounded {
@@ -74,8 +75,10 @@ export const origins = {
   undef: 'undef',
   address: 'the address of a stack or global object',
   denormal: 'a subnormal in a function that may flush them',
-  rewrite: 'reassoc, arcp or afn',
+  rewrite: 'reassoc, arcp, afn or !fpmath',
   library: 'a library function with no promised accuracy',
+  unbounded: 'an approximate value whose bounds decide nothing',
+  invented: 'the result of a function that is not modelled',
 } as const;
 export type Origin = keyof typeof origins;
 
@@ -90,15 +93,18 @@ export class Indeterminate implements Indeterminacy {
   readonly sample: Listed;
   readonly origin: Origin;
   readonly mayBePoison: boolean;
+  /** For an approximate float: all the values that it may have, where those are known. */
+  readonly bounds: Bounds | undefined;
 
-  constructor(sample: Listed, { origin, mayBePoison }: Indeterminacy) {
+  constructor(sample: Listed, { origin, mayBePoison }: Indeterminacy, bounds?: Bounds) {
+    this.bounds = bounds;
     this.sample = sample;
     this.origin = origin;
     this.mayBePoison = mayBePoison;
   }
 }
 
-type Listed = Settled | Pending | Undef | Pointer;
+export type Listed = Settled | Pending | Undef | Pointer;
 
 /** One scalar of a value in the reference interpreter. Nearly always it is a plain `bigint`. */
 export type Lane = Listed | Indeterminate;

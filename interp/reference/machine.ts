@@ -3,12 +3,14 @@ import type { Instruction } from '../ir/instructions.ts';
 import type { IrFunction } from '../ir/module.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import type { InputValue } from '../signature/inputs.ts';
+import type { ExactValues } from './bounds/operands.ts';
 import type { Chooser } from './chooser.ts';
 import {
   type Indeterminacy,
   Indeterminate,
   type Lane,
   mergeIndeterminacy,
+  type Origin,
   origins,
   Pending,
   Pointer,
@@ -18,7 +20,7 @@ import {
   Unrounded,
 } from './lanes.ts';
 import type { Memory } from './memory.ts';
-import type { CallRecord } from './outcome.ts';
+import type { CallRecord, RunOutcome } from './outcome.ts';
 
 /** Ends a run early. It is not an `Error`, because taking a stack trace would cost more than the run. */
 export class RunStop {
@@ -58,6 +60,8 @@ export interface RunSettings {
   readonly tracer?: Tracer;
 }
 
+export const dependenceOn = (origin: Origin): string => `the outcome depends on ${origins[origin]}`;
+
 /** The state of one run. */
 export class AbstractMachine {
   readonly settings: RunSettings;
@@ -71,6 +75,9 @@ export class AbstractMachine {
   doubt: string | undefined;
   /** Whether it made up a value, so that hints could lead it elsewhere. */
   guessed = false;
+  narrowed: RunOutcome['narrowed'];
+  /** Kept only for a program whose operations may be regrouped. */
+  exactValues: ExactValues | undefined;
 
   constructor(settings: RunSettings, memory: Memory, surroundings: ReadonlyMap<string, InputValue>) {
     this.settings = settings;
@@ -100,8 +107,8 @@ export class AbstractMachine {
   /** Notes that the course of the run depends on a value whose behaviours are not all listed. */
   dependOn({ origin }: Indeterminacy): void {
     // Any other sample is a behaviour that the new program really has.
-    if (this.settings.side === 'old' || origin === 'library' || (this.settings.modelled && origin === 'rewrite'))
-      this.doubt ??= `the outcome depends on ${origins[origin]}`;
+    if (this.settings.side === 'old' || origin === 'invented' || (this.settings.modelled && origin === 'rewrite'))
+      this.doubt ??= dependenceOn(origin);
   }
 
   /** A result that was computed from indeterminate values. */

@@ -55,6 +55,7 @@ function select(scope: FunctionScope, instruction: Operation): Action {
 }
 
 function freezeLane(machine: AbstractMachine, lane: Lane, type: ScalarType, widthBits: number): Lane {
+  if (lane instanceof Indeterminate && lane.bounds && !canBePoison(lane)) return lane;
   const open = sampleOf(lane);
   const sample = open !== POISON && canBePoison(open) && machine.settle(open) === POISON ? POISON : open;
   const undef = sample === POISON ? wholeUndef(widthBits) : sample;

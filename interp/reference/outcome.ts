@@ -26,6 +26,8 @@ export interface RunOutcome {
   /** Why this run cannot show a mismatch, if it cannot. */
   readonly doubt?: string;
   readonly guessed?: boolean;
+  /** Set if it took an approximate operation's result for exact, as its bounds left one value. */
+  readonly narrowed?: 'by-bounds' | 'by-estimate';
   /** Undefined if the outcome was observed on a real back end. */
   readonly settings?: RunSettings;
 }

@@ -6,6 +6,7 @@ import type { IrFunction, Module } from '../ir/module.ts';
 import { laneCount, type Type } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
+import type { Approximation } from './bounds/accuracy.ts';
 import type { Lane } from './lanes.ts';
 import type { AbstractMachine } from './machine.ts';
 
@@ -23,6 +24,7 @@ export interface Linkage {
   readonly module: Module;
   readonly layout: DataLayout;
   readonly fixedGroups: boolean;
+  readonly approximation: Approximation;
   constantLanes(value: Value): Lane[];
   callable(fn: IrFunction): Callable;
 }

@@ -35,7 +35,7 @@ import type { FunctionScope } from './scope.ts';
 
 /** Of the memory behind a pointer argument, this much is compared. */
 const pointeeLimitBytes = 1024;
-const inexact: Indeterminacy = { origin: 'library', mayBePoison: true };
+const inexact: Indeterminacy = { origin: 'invented', mayBePoison: true };
 
 function mix(hash: bigint, value: bigint): bigint {
   const mixed = BigInt.asUintN(64, (hash ^ value ^ (value >> 64n)) * 0x9e37_79b9_7f4a_7c15n + 1n);

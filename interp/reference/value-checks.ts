@@ -4,8 +4,9 @@ import type { Flag } from '../ir/flags.ts';
 import { laneTypes, type ScalarType, type Type } from '../ir/types.ts';
 import { breaksRules, type ValueRules, valueRules } from '../ir/value-rules.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
+import { classesIn } from './bounds/exact-ranges.ts';
+import { holds, hull } from './bounds/interval.ts';
 import { combine } from './combine.ts';
-import { isApproximating } from './lane-operation.ts';
 import { Indeterminate, type Lane, Pending, Pointer, rounded, type Settled, sampleOf, Undef } from './lanes.ts';
 import type { AbstractMachine } from './machine.ts';
 import { type Action, gather, scatter } from './scope.ts';
@@ -35,7 +36,21 @@ function mapLane(
     sample = sampleOf(combine(machine, type, [sample], ([one]) => permitted(one, rounded(one) as bigint), nanFormat));
   }
   if (!(lane instanceof Indeterminate)) return sample;
-  return machine.markIndeterminate(sample, { origin: lane.origin, mayBePoison: lane.mayBePoison || makesPoison });
+  // Its bounds reach into what is banned.
+  const origin = lane.bounds && machine.settings.side === 'old' ? 'unbounded' : lane.origin;
+  return machine.markIndeterminate(sample, { origin, mayBePoison: lane.mayBePoison || makesPoison });
+}
+
+/** Whether an approximate value breaks none of the rules, whichever of its values it has. */
+function passesWhole(lane: Lane, { bannedClasses, ranges }: ValueRules): lane is Indeterminate {
+  const bounds = lane instanceof Indeterminate ? lane.bounds : undefined;
+  return bounds !== undefined && ranges.length === 0 && (classesIn(bounds.format, bounds.values) & bannedClasses) === 0;
+}
+
+function withEitherZero(lane: Indeterminate, freesZero: boolean): Lane {
+  const { sample, bounds } = lane;
+  if (!freesZero || !bounds || !holds(bounds.values, 0)) return lane;
+  return new Indeterminate(sample, lane, { ...bounds, values: hull(bounds.values, { low: -0, high: 0 }) });
 }
 
 /** Applies the attributes of a parameter, an argument or a result. `what` names it in a message. */
@@ -44,7 +59,7 @@ function attributeCheck(rules: ValueRules, type: ScalarType, what: string): Lane
   return (machine, lane) => {
     if (typeof lane === 'bigint' && type.kind !== 'pointer' && !breaksRules(rules, type, lane)) return lane;
     const keep = (value: Settled, bits: bigint): Settled[] => [breaksRules(rules, type, bits) ? POISON : value];
-    const checked = restricts ? mapLane(machine, lane, type, true, keep) : lane;
+    const checked = restricts && !passesWhole(lane, rules) ? mapLane(machine, lane, type, true, keep) : lane;
     if (rules.noundef) machine.requireDefined(checked, `${what}, which is noundef,`);
     if (rules.dereferenceable > 0)
       machine.memory.locate(machine.decidePointer(checked, what), rules.dereferenceable, 1);
@@ -60,15 +75,15 @@ function flagCheck(flags: readonly Flag[], type: ScalarType): LaneCheck | undefi
     (flags.includes('nnan') ? floatClasses.nan : 0) | (flags.includes('ninf') ? floatClasses.inf : 0);
   const rules = { noundef: false, bannedClasses, ranges: [], nonnull: false, align: 1, dereferenceable: 0 };
   const freesZero = flags.includes('nsz');
-  const indeterminacy = isApproximating(flags)
-    ? ({ origin: 'rewrite', mayBePoison: bannedClasses !== 0 } as const)
-    : undefined;
   const permitted = (value: Settled, bits: bigint): Settled[] => {
     if (breaksRules(rules, type, bits)) return [POISON];
     return freesZero && isZero(format, bits) ? [value, bits ^ format.signBit] : [value];
   };
+  if (bannedClasses === 0 && !freesZero) return undefined;
   return (machine, lane) =>
-    machine.markIndeterminate(mapLane(machine, lane, type, bannedClasses !== 0, permitted), indeterminacy);
+    passesWhole(lane, rules)
+      ? withEitherZero(lane, freesZero)
+      : mapLane(machine, lane, type, bannedClasses !== 0, permitted);
 }
 
 /** Runs the checks on each lane of a value. Undefined if there is nothing to check. */

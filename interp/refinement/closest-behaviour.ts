@@ -65,13 +65,14 @@ export class ClosestBehaviour {
     if (!listed && constant.size === 0) return { differences: [], doubt: 'the model has too many behaviours to list' };
     const differences = best.differences.filter((difference) => !this.isInexact(difference));
     return {
+      ...best,
       differences,
       doubt: differences.length > 0 ? best.doubt : 'they differ in a value that the target only approximates',
     };
   }
 
   private isInexact(difference: Difference): boolean {
-    if (difference.kind !== 'value') return false;
+    if (difference.kind !== 'value' || difference.bounds) return false;
     const { place } = difference;
     const lanes = place.kind === 'result' ? [this.outcome.lanes[place.lane]] : visibleLanes(this.outcome);
     return lanes.some((lane) => lane instanceof Indeterminate);

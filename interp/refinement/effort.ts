@@ -13,8 +13,11 @@ export interface Effort {
   /** Every input is tried up to this many bits; up to the second if each input costs far more than a few kernels. */
   readonly exhaustiveBits: number;
   readonly costlyExhaustiveBits: number;
-  /** How many inputs are judged on which the programs differ only where the old one had a choice or is approximate. */
+  /** How many inputs are judged on which the programs differ only where the old one had a choice. */
   readonly excusableInputs: number;
+  /** The same for those of each batch that differ only in approximate values: by more than a few ulps, and by less. */
+  readonly approximateInputs: number;
+  readonly nearInputs: number;
   /** How many of the reference's inputs may have pointers that overlap. */
   readonly overlappingInputs: number;
   /** How many agreeing inputs on which both programs have choices are searched for a wrong behaviour. */
@@ -40,6 +43,8 @@ export const thorough: Effort = {
   exhaustiveBits: 16,
   costlyExhaustiveBits: 32,
   excusableInputs: Number.POSITIVE_INFINITY,
+  approximateInputs: Number.POSITIVE_INFINITY,
+  nearInputs: 1024,
   overlappingInputs: Number.POSITIVE_INFINITY,
   chosenInputs: 256,
   maxSteps: runLimits.steps,
@@ -59,6 +64,8 @@ export const quick: Effort = {
   exhaustiveBits: 16,
   costlyExhaustiveBits: 11,
   excusableInputs: 24,
+  approximateInputs: 32,
+  nearInputs: 8,
   overlappingInputs: 24,
   chosenInputs: 4,
   maxSteps: 200_000,

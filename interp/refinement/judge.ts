@@ -6,7 +6,7 @@ import { laneTypes, type ScalarType } from '../ir/types.ts';
 import { Chooser, Exploration } from '../reference/chooser.ts';
 import { Interpreter } from '../reference/interpreter.ts';
 import { Indeterminate, origins, peek } from '../reference/lanes.ts';
-import type { RunSettings } from '../reference/machine.ts';
+import { dependenceOn, type RunSettings } from '../reference/machine.ts';
 import { type RunOutcome, visibleLanes } from '../reference/outcome.ts';
 import { hasKnownMeaning, memoryWritten, workItemQuery } from '../semantics/callees.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
@@ -21,11 +21,14 @@ export interface Mismatch {
   readonly before: RunOutcome;
   /** Its open choices are set to the behaviour that is wrong. */
   readonly after: RunOutcome;
+  readonly ulps?: number;
 }
 
 export type Judgement =
   /** It is `complete` if every behaviour of the new program was looked at. */
-  | { readonly kind: 'agree'; readonly complete: boolean }
+  | { readonly kind: 'agree'; readonly complete: boolean; readonly ulps?: number }
+  /** They differ in approximate values whose bounds decide nothing; or in estimates, by a `gross` amount. */
+  | { readonly kind: 'open'; readonly gross?: Mismatch }
   /** The old program has UB or gives only poison. */
   | { readonly kind: 'vacuous' }
   | { readonly kind: 'undecided'; readonly reason: string }
@@ -115,7 +118,7 @@ export class Judge {
       (first) => runsFor(runsAllowed.new, first),
     );
     const judgement = this.judgeOutcomes(input, outcomes, maxSteps);
-    return judgement.kind === 'agree' && !outcomes.complete ? { kind: 'agree', complete: false } : judgement;
+    return judgement.kind === 'agree' && !outcomes.complete ? { ...judgement, complete: false } : judgement;
   }
 
   /** Judges outcomes that the new program certainly has. Only the first can make the input `undecided`. */
@@ -139,7 +142,7 @@ export class Judge {
       }
     }
     if (usual?.kind !== 'agree') return usual ?? { kind: 'vacuous' };
-    return givesOnlyPoison(first) ? { kind: 'vacuous' } : { kind: 'agree', complete: complete && usual.complete };
+    return givesOnlyPoison(first) ? { kind: 'vacuous' } : { ...usual, complete: complete && usual.complete };
   }
 
   /** Judges a model of a target's code. The target may make any of its choices, so all must be wrong for a mismatch. */
@@ -169,7 +172,8 @@ export class Judge {
       const seek = (old: RunOutcome): Match => closest.seek(() => this.match(old, actual));
       const judgement = this.judgeBehaviour(allowed, actual, seek);
       if (judgement.kind === 'agree')
-        return { kind: 'agree', complete: judgement.complete && choices === 0 && closest.isOnly };
+        return { ...judgement, complete: judgement.complete && choices === 0 && closest.isOnly };
+      if (judgement.kind === 'open') return judgement;
       if (judgement.kind === 'mismatch') seek(judgement.before);
       if (!verdict || (verdict.kind === 'mismatch' && judgement.kind !== 'mismatch')) verdict = judgement;
       if (verdict.kind !== 'mismatch' && first.doubt) break;
@@ -188,8 +192,9 @@ export class Judge {
     );
     for (const old of outcomes) {
       if (old.kind !== after.kind || poisoned(old) > poisoned(before)) continue;
-      const { differences, doubt } = this.match(old, after);
-      if (differences.length === 0 && !doubt) return true;
+      const { differences, doubt, approximate } = this.match(old, after);
+      const isApart = approximate && approximate.ulps + approximate.wide > 0;
+      if (differences.length === 0 && !doubt && !isApart) return true;
     }
     return false;
   }
@@ -230,19 +235,26 @@ export class Judge {
   ): Judgement {
     let doubt = actual.doubt;
     let mismatch: Mismatch | undefined;
+    let estimate: Mismatch | undefined;
     for (const old of allowed) {
       if (old.kind === 'ub') return { kind: 'agree', complete: true };
       doubt ??= old.kind === 'gave-up' ? old.reason : old.doubt;
       if (old.kind === 'gave-up') continue;
       const match = matchWith(old);
-      if (match.differences.length > 0)
-        mismatch ??= { kind: 'mismatch', differences: match.differences, before: old, after: actual };
+      const { gross = [], wide = 0, inside = 0, ulps } = match.approximate ?? {};
+      const differences = match.differences.length > 0 ? match.differences : gross;
+      const found: Mismatch = { kind: 'mismatch', differences, before: old, after: actual, ulps };
+      if (match.differences.length > 0 && old.narrowed !== 'by-estimate') mismatch ??= found;
       else if (match.doubt) doubt ??= match.doubt;
-      else return judgeFreedom(old, actual);
+      else if (differences.length > 0) estimate ??= found;
+      else if (wide > 0 && wide >= inside) return { kind: 'open' };
+      else return judgeFreedom(old, actual, match);
     }
+    if (doubt === dependenceOn('unbounded')) return { kind: 'open' };
     const unknownCall = actual.calls.find(({ callee }) => !this.calls.weights.has(callee));
     if (unknownCall) doubt ??= `only the new program calls @${unknownCall.callee}, which has no body`;
     if (!allowed.complete) doubt ??= 'the old program has too many behaviours to list';
+    if (doubt === undefined && estimate) return { kind: 'open', gross: estimate };
     return doubt === undefined && mismatch ? mismatch : { kind: 'undecided', reason: doubt ?? '' };
   }
 
@@ -258,18 +270,15 @@ function givesOnlyPoison({ lanes, calls, memory }: RunOutcome): boolean {
 }
 
 /** The behaviours agree, but the new program may have approximate ones that the old does not. */
-function judgeFreedom(old: RunOutcome, actual: RunOutcome): Judgement {
-  const approximate = (outcome: RunOutcome, origin?: string): boolean =>
+function judgeFreedom(old: RunOutcome, actual: RunOutcome, { approximate }: Match): Judgement {
+  const isIndeterminate = (outcome: RunOutcome, origin?: string): boolean =>
     visibleLanes(outcome).some((lane) => lane instanceof Indeterminate && lane.origin === (origin ?? lane.origin));
-  if (!approximate(actual)) return { kind: 'agree', complete: true };
-  const invented = actual.lanes.some(
-    (lane, index) => lane instanceof Indeterminate && lane.origin === 'rewrite' && typeof old.lanes[index] === 'bigint',
-  );
-  if (
-    !old.doubt &&
-    (invented || (approximate(actual, 'rewrite') && !approximate(old) && !old.lanes.includes(POISON)))
-  ) {
+  const ulps = approximate && approximate.inside > 0 ? approximate.ulps : undefined;
+  if (!isIndeterminate(actual)) return { kind: 'agree', complete: !old.narrowed && !approximate, ulps };
+  const isNew =
+    approximate?.hasNewLicence ||
+    (isIndeterminate(actual, 'rewrite') && !isIndeterminate(old) && !old.lanes.includes(POISON));
+  if (isNew && !old.doubt && !old.narrowed)
     return { kind: 'undecided', reason: `only the new program's result depends on ${origins.rewrite}` };
-  }
-  return { kind: 'agree', complete: false };
+  return { kind: 'agree', complete: false, ulps };
 }

@@ -1,11 +1,13 @@
 import { isNan } from '../float/format.ts';
 import { i8, type ScalarType } from '../ir/types.ts';
 import { type BitPiece, cut } from '../reference/bit-pieces.ts';
+import type { Bounds } from '../reference/bounds/bounds.ts';
 import type { Bytes } from '../reference/bytes.ts';
 import {
   type Choice,
   Indeterminate,
   type Lane,
+  type Origin,
   origins,
   Pending,
   Pointer,
@@ -17,6 +19,7 @@ import {
 } from '../reference/lanes.ts';
 import type { CallRecord, RunOutcome } from '../reference/outcome.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
+import { boundsOf, hasNewLicence, isOutOfReach, placing, ulpsBetween } from './approximate-match.ts';
 
 /** One value of one behaviour. */
 type Seen = ReturnType<typeof peek>;
@@ -39,6 +42,8 @@ export type Difference =
       readonly type: ScalarType;
       readonly expected: Seen;
       readonly actual: Seen;
+      /** If the old value is approximate: its bounds, which the new one is outside. */
+      readonly bounds?: Bounds;
     }
   | { readonly kind: 'ub'; readonly reason: string }
   /** The programs call different functions, or one returns where the other does not. */
@@ -49,6 +54,20 @@ export interface Match {
   readonly differences: readonly Difference[];
   /** Set if the outcomes differ in a way that the rules may permit. */
   readonly doubt: string | undefined;
+  readonly approximate?: ApproximateMatch;
+}
+
+/** What became of the old outcome's approximate values. */
+export interface ApproximateMatch {
+  /** How many of them allow the new value; and how many would have allowed nearly any. */
+  inside: number;
+  wide: number;
+  /** The greatest distance among those with tight bounds. */
+  ulps: number;
+  /** Where an estimate is grossly off. */
+  readonly gross: Difference[];
+  /** Whether the new outcome has one with a licence that the old one lacks. */
+  hasNewLicence: boolean;
 }
 
 /** How calls of one function count: not at all, as results, or as results that a pass may drop or replace. */
@@ -85,10 +104,16 @@ function samePlace(old: Pointer, actual: Pointer): boolean {
 class Matcher {
   readonly differences: Difference[] = [];
   doubt: string | undefined;
+  approximate: ApproximateMatch | undefined;
+  private readonly isModel: boolean;
   /** For each open choice, the options that agree with the values so far. */
   private readonly remaining = new Map<Choice, number[]>();
   /** Indeterminate values come last, so that they never use up a choice that an exact value needs. */
   private readonly deferred: (() => void)[] = [];
+
+  constructor(isModel: boolean) {
+    this.isModel = isModel;
+  }
 
   finish(): Match {
     for (const check of this.deferred) check();
@@ -129,13 +154,52 @@ class Matcher {
   private pieces(old: BitPiece, actual: readonly BitPiece[], type: ScalarType, describe: () => Difference): void {
     const check = (): void => {
       const seen = seenIn(actual);
-      if (this.allows(old, seen, type)) return;
+      const isWhole = old.widthBits === old.laneBits;
+      const [bounds, own] = [boundsOf(old.lane), actual.length === 1 ? boundsOf(actual[0].lane) : undefined];
+      const isExact = typeof old.lane === 'bigint';
+      if (own && (bounds || isExact) && hasNewLicence(bounds, own)) this.approximations.hasNewLicence = true;
+      if (this.allows(old, seen, type)) {
+        if (bounds) this.approximations.inside++;
+        return;
+      }
+      const isInvented = actual.some(({ lane }) => lane instanceof Indeterminate && lane.origin === 'invented');
+      if (bounds && isWhole && typeof seen === 'bigint' && !isInvented) {
+        this.place(bounds, peek(old.lane) as bigint, seen, own, describe);
+        return;
+      }
+      if (isUnbounded(old.lane, seen) && !isInvented) {
+        this.approximations.wide++;
+        return;
+      }
       const doubt = doubtAbout(old.lane, actual, seen);
       if (doubt) this.doubt ??= doubt;
       else if (this.differences.length < differencesKept) this.differences.push(describe());
     };
     if (old.lane instanceof Indeterminate) this.deferred.push(check);
     else check();
+  }
+
+  private get approximations(): ApproximateMatch {
+    this.approximate ??= { inside: 0, wide: 0, ulps: 0, gross: [], hasNewLicence: false };
+    return this.approximate;
+  }
+
+  private place(
+    bounds: Bounds,
+    sample: bigint,
+    bits: bigint,
+    own: Bounds | undefined,
+    describe: () => Difference,
+  ): void {
+    const { approximations } = this;
+    const found = placing(bounds, sample, bits, own, this.isModel);
+    if (found !== 'wide')
+      approximations.ulps = Math.max(approximations.ulps, ulpsBetween(bounds.format, sample, bits) ?? 0);
+    if (found === 'inside' || found === 'wide') approximations[found]++;
+    else {
+      const list = found === 'gross' ? approximations.gross : this.differences;
+      if (list.length < differencesKept) list.push({ ...describe(), bounds } as Difference);
+    }
   }
 
   private allows(piece: BitPiece, seen: Seen, type: ScalarType): boolean {
@@ -170,10 +234,22 @@ class Matcher {
   }
 }
 
+const isUnbounded = (old: Lane, seen: Seen): boolean =>
+  old instanceof Indeterminate && old.origin === 'unbounded' && (old.mayBePoison || seen !== POISON);
+
+const dependsOn = (origin: Origin): string => `they differ in a value that depends on ${origins[origin]}`;
+
+/** The new value comes from a library function, which may give the old one's exact result after all. */
+function mayBeMet(old: Lane, actual: readonly BitPiece[]): boolean {
+  if (!actual.some(({ lane }) => lane instanceof Indeterminate && lane.origin === 'library')) return false;
+  const [own, bits] = [actual.length === 1 ? boundsOf(actual[0].lane) : undefined, peek(old)];
+  return !(own && typeof bits === 'bigint' && isOutOfReach(bits, own));
+}
+
 function doubtAbout(old: Lane, actual: readonly BitPiece[], seen: Seen): string | undefined {
-  if (actual.some(({ lane }) => lane instanceof Indeterminate && lane.origin === 'library')) {
-    return `they differ in a value that depends on ${origins.library}`;
-  }
+  if (actual.some(({ lane }) => lane instanceof Indeterminate && lane.origin === 'invented'))
+    return dependsOn('invented');
+  if (mayBeMet(old, actual)) return dependsOn('library');
   if (
     old instanceof Pointer &&
     old.allocation?.kind !== 'buffer' &&
@@ -184,10 +260,10 @@ function doubtAbout(old: Lane, actual: readonly BitPiece[], seen: Seen): string 
     return 'they give pointers to different internal globals';
   }
   if (!(old instanceof Indeterminate)) return undefined;
-  // Whatever a frozen value is, it is not poison or undef.
+  // Whatever a frozen or approximate value is, it is not poison or undef.
   const undefinedNow = seen === POISON || (seen instanceof Undef && old.origin !== 'undef');
-  const certain = undefinedNow && !old.mayBePoison && (old.origin === 'freeze' || old.origin === 'undef');
-  return certain ? undefined : `they differ in a value that depends on ${origins[old.origin]}`;
+  const certain = undefinedNow && !old.mayBePoison && old.origin !== 'invented' && old.origin !== 'denormal';
+  return certain ? undefined : dependsOn(old.origin);
 }
 
 /** Shows the whole number that the byte belongs to. */
@@ -240,7 +316,7 @@ export function matchOutcomes(
   weigh: (callee: string) => CallWeight,
   oldDeclares: (object: string) => boolean,
 ): Match {
-  const matcher = new Matcher();
+  const matcher = new Matcher(actual.settings?.modelled === true);
   if (old.kind === 'returned' && actual.kind === 'returned') {
     for (const [lane, type] of resultTypes.entries())
       matcher.lanes(old.lanes[lane], actual.lanes[lane], type, { kind: 'result', lane });

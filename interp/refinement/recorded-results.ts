@@ -57,7 +57,8 @@ export class RecordedResults {
 
   /** The judgement, or `agree` if what it objects to was recorded. */
   excuse(input: Input, judgement: Judgement, maxSteps: number): Judgement {
-    if (judgement.kind !== 'mismatch' && judgement.kind !== 'undecided') return judgement;
+    const isGross = judgement.kind === 'open' && judgement.gross !== undefined;
+    if (judgement.kind !== 'mismatch' && judgement.kind !== 'undecided' && !isGross) return judgement;
     if (!this.recordings.some((recording) => this.repeats(recording, input, judgement, maxSteps))) return judgement;
     this.wasUsed = true;
     return { kind: 'agree', complete: false };

@@ -6,6 +6,7 @@ import { placement } from '../signature/shape.ts';
 import type { Effort } from './effort.ts';
 import type { IgnoredInputs } from './ignored-inputs.ts';
 import type { Judgement, Mismatch } from './judge.ts';
+import { OrdinaryInputs, ordinaryInputsJudged } from './ordinary-inputs.ts';
 import { type Allowance, longInputsTried, type Postponed, PostponedInputs, shortRunSteps } from './postponed-inputs.ts';
 import { countCodes, indicesWith, screening } from './screening.ts';
 import { spread } from './spread.ts';
@@ -19,6 +20,8 @@ const shorterRun = { after: 3, steps: 2_500 } as const;
 /** Each batch gets this many runs whatever the budget, since the last one holds the only poison inputs. */
 const runsPerBatch = 12;
 const runsWhenUndecided = 512;
+/** After so many inputs whose bounds decide nothing, a pass no longer waits for others that differ. */
+const openInputsTried = 2048;
 /** After a mismatch of a mild kind, this many inputs of each batch are tried in search of a wrong number. */
 const triesForWorse = 32;
 /** After so many of the user's inputs have reached the step limit, the rest get a short run. */
@@ -61,8 +64,8 @@ interface Selection {
 }
 const selectionOf = (indices: Uint32Array): Selection => ({ count: indices.length, list: () => indices });
 
-/** A pass needs every `differing` input judged, enough `unknown` ones, and no `extra` one. */
-type Need = 'differing' | 'unknown' | 'extra';
+/** A pass needs every `differing` input judged, enough `unknown` and `approximate` ones, and no `extra` one. */
+type Need = 'differing' | 'unknown' | 'approximate' | 'extra';
 
 export interface TestSummary {
   readonly inputs: number;
@@ -75,6 +78,8 @@ export interface TestSummary {
   readonly doubt: string | undefined;
   /** Whether the doubt is the new program's doing. */
   readonly blamesSubject: boolean;
+  /** The greatest distance seen in an approximate value. */
+  readonly ulps: number | undefined;
 }
 
 /** Tells whether each pointer of an input has a buffer of its own. */
@@ -91,6 +96,10 @@ export class RefinementTest {
   /** The inputs that were dropped, as they are wrong in a way that is ignored. */
   dropped = 0;
   private vacuous = 0;
+  /** The inputs that differ in approximate values, and so far tell nothing. */
+  private open = 0;
+  private ulps: number | undefined;
+  private readonly ordinary: OrdinaryInputs;
   private skipped = 0;
   /** Those of the skipped on which the filter saw a difference. */
   private differing = 0;
@@ -125,6 +134,7 @@ export class RefinementTest {
     this.budgetSteps = budgetSteps;
     this.claims = claims;
     this.ignored = ignored;
+    this.ordinary = new OrdinaryInputs(!claims.exhaustive && !claims.listed);
     this.excusableLeft = effort.excusableInputs;
     this.overlappingLeft = effort.overlappingInputs;
     this.unknownLeft = effort.referenceInputs;
@@ -134,10 +144,10 @@ export class RefinementTest {
 
   /** `longReason` tells why the old program did not end on some input, where only the caller has seen that. */
   summary(longReason = this.longReason): TestSummary {
-    const { tested, vacuous, judged, dropped, skipped, complete, worst, blame } = this;
-    const doubt = blame ?? this.undecided ?? this.lack(longReason);
-    const inputs = tested.count + vacuous + judged + dropped;
-    return { inputs, skipped, complete, worst, doubt, blamesSubject: blame !== undefined };
+    const { tested, vacuous, judged, dropped, skipped, complete, worst, blame, ulps } = this;
+    const doubt = blame ?? this.undecided ?? this.ordinary.doubt ?? this.lack(longReason);
+    const inputs = tested.count + vacuous + judged + dropped + this.open;
+    return { inputs, skipped, complete, worst, doubt, ulps, blamesSubject: blame !== undefined };
   }
 
   /** For inputs that were found to agree without being in any batch. */
@@ -195,6 +205,12 @@ export class RefinementTest {
   }
 
   examine(screened: Screened, decide: Decide): void {
+    this.askAboutBatch(screened, decide);
+    const gross = this.worst ? undefined : this.ordinary.mismatch;
+    if (gross && !this.ignored?.drops(gross.input, gross.mismatch)) this.worst = gross;
+  }
+
+  private askAboutBatch(screened: Screened, decide: Decide): void {
     const { batch, codes } = screened;
     const given = codes ?? new Uint8Array(batch.count).fill(screening.unknown);
     const counts = countCodes(given);
@@ -212,6 +228,7 @@ export class RefinementTest {
       this.ask(inHand, having(screening.unknown), 'unknown', always);
       return;
     }
+    if (counts[screening.near] + counts[screening.approximate] > 0) this.ordinary.noteBatch(batch, codes);
     const wantsExcusable = (): boolean => this.excusableLeft-- > 0;
     const wantsUnknown = (): boolean => this.longRuns < longInputsTried && this.unknownLeft-- > 0;
     const hasOwnBuffers = ownBuffersTest(batch);
@@ -219,12 +236,33 @@ export class RefinementTest {
     this.ask(inHand, having(screening.suspect), 'differing', always);
     this.ask(inHand, having(screening.unfinished), 'unknown', always);
     this.ask(inHand, having(screening.excusable), 'differing', wantsExcusable);
-    this.ask(inHand, having(screening.approximate), 'differing', () => !this.undecided && wantsExcusable());
+    this.askAboutApproximate(inHand, having(screening.approximate).list(), having(screening.near));
     this.ask(inHand, selectionOf(unknown.filter(hasOwnBuffers)), 'unknown', wantsUnknown);
     // The filter runs no input whose pointers overlap. The reference takes a sample, and the rest do not count.
     const overlapping = selectionOf(unknown.filter((index) => !hasOwnBuffers(index)));
     this.ask(inHand, overlapping, 'extra', () => this.judgesAll || (wantsUnknown() && this.overlappingLeft-- > 0));
     this.addAgreeing(this.ask(inHand, having(screening.chosen), 'extra', () => this.chosenLeft-- > 0));
+  }
+
+  /** Ordinary inputs have the tightest bounds, so they come first. The near ones come last, as they seldom break one. */
+  private askAboutApproximate(inHand: BatchInHand, far: Uint32Array, near: Selection): void {
+    const { ordinary, effort } = this;
+    let room = ordinary.wantsMore ? ordinaryInputsJudged : 0;
+    const first = new Set<number>();
+    for (const position of spread(far.length)) {
+      if (room === 0) break;
+      if (!ordinary.counts(inHand.batch, far[position])) continue;
+      first.add(far[position]);
+      room--;
+    }
+    const atMost = (count: number): (() => boolean) => {
+      let left = count;
+      return () => left-- > 0;
+    };
+    this.ask(inHand, selectionOf(Uint32Array.from(first)), 'approximate', atMost(first.size));
+    const rest = first.size > 0 ? far.filter((index) => !first.has(index)) : far;
+    this.ask(inHand, selectionOf(rest), 'approximate', atMost(effort.approximateInputs));
+    this.ask(inHand, near, 'approximate', atMost(effort.nearInputs));
   }
 
   /** Gives inputs that were too long for a short run up to the full limit. The result is the most steps that one took. */
@@ -260,11 +298,21 @@ export class RefinementTest {
     return this.steps > this.budgetSteps || this.runs >= runsAllowed;
   }
 
+  /** Whether a pass still lacks inputs, and those that differ in approximate values are likely to give them. */
+  private lacksApproximate({ kinds }: InputBatch): boolean {
+    const { tested, open } = this;
+    const lacks = tested.count < inputsForPass || (kinds !== undefined && tested.lacksKindIn(kinds));
+    return this.isOwed && lacks && open < openInputsTried;
+  }
+
   /** Why the inputs that agree are not enough for a pass. */
   private lack(longReason: string | undefined): string | undefined {
     const { tested, skipped, differing, dropped, claims } = this;
     if (differing > 0) return `the step budget ran out with ${differing} of the inputs on which they differ unjudged`;
     if (tested.count === 0 && dropped > 0) return 'every input that tested something is wrong in an ignored way';
+    if (this.open > tested.count && tested.shortfall && !claims.listed)
+      return `${tested.shortfall}: the bounds of its approximate values decide nothing on the others`;
+    if (this.open > 0 && claims.listed) return 'the bounds of its approximate values decide nothing on a given input';
     const limit = longReason ?? (skipped > 0 ? 'the step budget ran out' : undefined);
     if (tested.count === 0)
       return (
@@ -293,7 +341,9 @@ export class RefinementTest {
     const { batch, codes, actual, runsBefore } = inHand;
     const { maxSteps } = this.effort;
     const isExplained =
-      need === 'differing' && actual ? this.ignored?.explainerFor(batch, actual, maxSteps) : undefined;
+      (need === 'differing' || need === 'approximate') && actual
+        ? this.ignored?.explainerFor(batch, actual, maxSteps)
+        : undefined;
     const start = { steps: this.steps, count: this.tested.count, runs: this.runs, longRuns: this.longRuns };
     let indices: Uint32Array | undefined;
     let left = count;
@@ -303,7 +353,8 @@ export class RefinementTest {
       if (this.isOver || (this.worst && codes && sinceMismatch++ >= triesForWorse)) break;
       const isAffordable: boolean = asks && !(this.isSpent && this.runs >= runsBefore + runsPerBatch) && wanted();
       const isFree: boolean = isAffordable || this.claims.listed || (need !== 'extra' && this.judgesAll);
-      if (need !== 'unknown' && !isFree && !(need === 'differing' && this.isOwed)) break;
+      const isOwed = need === 'differing' ? this.isOwed : need === 'approximate' && this.lacksApproximate(batch);
+      if (need !== 'unknown' && !isFree && !isOwed) break;
       // An enumeration has all its inputs only once they are judged.
       const isShort = this.isShort || (this.isOwed && this.tested.count < inputsForPass);
       asks &&= need !== 'unknown' || isFree || (isShort && this.isWithinReach(start));
@@ -324,7 +375,7 @@ export class RefinementTest {
     return left;
   }
 
-  private askAbout({ batch, decide, runSteps }: BatchInHand, index: number, need: Need): void {
+  private askAbout({ batch, codes, decide, runSteps }: BatchInHand, index: number, need: Need): void {
     const isUnlimited = (need === 'differing' || this.judgesAll) && this.longRuns < endlessInputsTried;
     const shortSteps = runSteps ?? (this.longRuns < shorterRun.after ? shortRunSteps : shorterRun.steps);
     const limit = isUnlimited ? this.effort.maxSteps : Math.min(this.effort.maxSteps, shortSteps);
@@ -332,6 +383,9 @@ export class RefinementTest {
     this.runs++;
     const judgement = this.judge(input, limit, index, decide);
     this.record(input, batch.kindOf(index), judgement);
+    const isApproximate = judgement.kind === 'open' || (judgement.kind === 'agree' && !judgement.complete);
+    if (isApproximate && (!codes || codes[index] > screening.near) && this.ordinary.counts(batch, index))
+      this.ordinary.noteJudged(input, judgement);
     if (judgement.kind !== 'gave-up') return;
     if (need === 'differing') this.differing++;
     if (judgement.reason === stepLimitReason && limit < this.effort.maxSteps) this.postponed.add(batch, index, true);
@@ -361,7 +415,9 @@ export class RefinementTest {
 
   private record(input: Input, kind: number, judgement: Judgement): void {
     if (judgement.kind !== 'vacuous' && !(judgement.kind === 'agree' && judgement.complete)) this.complete = false;
+    if ('ulps' in judgement && judgement.ulps !== undefined) this.ulps = Math.max(this.ulps ?? 0, judgement.ulps);
     if (judgement.kind === 'agree') this.tested.add(kind);
+    else if (judgement.kind === 'open') this.open++;
     else if (judgement.kind === 'vacuous') this.vacuous++;
     else if (judgement.kind === 'gave-up') {
       this.skipped++;

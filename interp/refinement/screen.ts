@@ -26,6 +26,15 @@ function judgeFreedoms(before: Quad, after: Quad): Quad {
   return codeIf(hasBits(andNot(after, excused), freedomMarks), screening.suspect, chosen);
 }
 
+const nearUlps = 2;
+
+/** A zero, a one or an infinity may be a special case that must be exact, so nothing is near a power of two. */
+function isNear(type: NumberType, a: Quad, b: Quad): Mask {
+  if (type.kind !== 'float') return intConstant(0);
+  const isWithin = (first: Quad, second: Quad): Mask => int.gt(int.sub(first, second), -nearUlps - 1);
+  return [isWithin(a, b), isWithin(b, a), hasBits(a, type.format.fractionMask)].reduce(and);
+}
+
 /** Judges a lane that is not poison in the old program. The marks include those of the paths. */
 function judgeLane(before: NumberType, after: NumberType, [a, b]: Quad[], oldMarks: Quad, newMarks: Quad): Quad {
   const [wasComputed, isComputed] = [hasBits(oldMarks, mark.computed), hasBits(newMarks, mark.computed)];
@@ -42,7 +51,9 @@ function judgeLane(before: NumberType, after: NumberType, [a, b]: Quad[], oldMar
   }
   const same = select(wasComputed, matchesNan, andNot(int.eq(a, b), isComputed));
   const exactCode = codeIf(hasBits(had, mark.chosen | mark.contract), screening.excusable, screening.suspect);
-  const difference = andNot(codeIf(hasBits(had, unknowable), screening.approximate, exactCode), same);
+  const isClose = andNot(isNear(before, a, b), or(wasComputed, hasBits(had, mark.undef | mark.arbitrary)));
+  const inexactCode = codeIf(isClose, screening.near, screening.approximate);
+  const difference = andNot(select(hasBits(had, unknowable), inexactCode, exactCode), same);
   return codeIf(hasBits(newMarks, mark.poison), screening.suspect, int.max(difference, judgeFreedoms(had, has)));
 }
 

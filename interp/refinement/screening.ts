@@ -4,8 +4,9 @@
  * - `agree`: every behaviour of the new program is one that the old program has.
  * - `vacuous`: the old program has UB or gives only poison, so the input tests nothing.
  * - `chosen`: the two behaviours agree, but both programs had choices, so the new one has other behaviours too.
+ * - `near`: they differ only in approximate values, by a few ulps.
  * - `approximate`: they differ only in values that the old program computes approximately or from undef or a
- *   frozen poison. The reference can rarely decide these.
+ *   frozen poison.
  * - `excusable`: they differ only in values in which the old program had a choice, so the reference mostly permits it.
  * - `suspect`: they differ, or the new program has a freedom that the old one lacks.
  * - `unknown`: the engine gave up on the input, at its step limit or because its pointers overlap or are null.
@@ -15,11 +16,12 @@ export const screening = {
   agree: 0,
   vacuous: 1,
   chosen: 2,
-  approximate: 3,
-  excusable: 4,
-  suspect: 5,
-  unknown: 6,
-  unfinished: 7,
+  near: 3,
+  approximate: 4,
+  excusable: 5,
+  suspect: 6,
+  unknown: 7,
+  unfinished: 8,
 } as const;
 
 /** How many inputs have each code. */

@@ -5,13 +5,14 @@ import type { Difference } from '../refinement/match.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 
 /** What a mismatch looks like, whatever its cause. */
-export type Symptom = 'poison' | 'memory' | 'nan-bits' | 'signed-zero' | 'number';
+export type Symptom = 'poison' | 'memory' | 'nan-bits' | 'signed-zero' | 'accuracy' | 'number';
 
 function symptomOfOne(difference: Difference): Symptom {
   if (difference.kind !== 'value') return difference.kind === 'ub' ? 'poison' : 'number';
   const { place, type, expected, actual } = difference;
   if (actual === POISON || actual instanceof Undef) return 'poison';
   if (place.kind === 'memory' && place.storedBy !== 'both') return 'memory';
+  if (difference.bounds) return 'accuracy';
   if (type.kind !== 'float' || typeof expected !== 'bigint' || typeof actual !== 'bigint') return 'number';
   if (isNan(type.format, expected) && isNan(type.format, actual)) return 'nan-bits';
   return isZero(type.format, expected) && isZero(type.format, actual) ? 'signed-zero' : 'number';
@@ -21,7 +22,11 @@ export function symptomOf({ differences }: Mismatch): Symptom {
   const symptoms = new Set(differences.map(symptomOfOne));
   if (symptoms.has('poison')) return 'poison';
   if (symptoms.has('memory')) return 'memory';
-  return symptoms.size === 1 ? [...symptoms][0] : 'number';
+  return symptoms.size === 1
+    ? [...symptoms][0]
+    : symptoms.has('accuracy') && !symptoms.has('number')
+      ? 'accuracy'
+      : 'number';
 }
 
 /** The difference to show: one that has the mismatch's symptom. */
@@ -46,8 +51,8 @@ function isOrdinary(difference: Difference): boolean {
  */
 export function severityOf(mismatch: Mismatch): number {
   const symptom = symptomOf(mismatch);
-  const telling = mismatch.differences.some((one) => symptomOfOne(one) === 'number' && isOrdinary(one));
-  return ladder.indexOf(symptom === 'number' && !telling ? 'special' : symptom);
+  const telling = mismatch.differences.some((one) => symptomOfOne(one) === symptom && isOrdinary(one));
+  return ladder.indexOf(symptom === 'number' || symptom === 'accuracy' ? (telling ? 'number' : 'special') : symptom);
 }
 
 export const wrongNumberSeverity: number = ladder.indexOf('number');

@@ -33,6 +33,11 @@ export class TestedInputs {
     return this.count < inputsForPass || (kind !== inputKind.other && this.byKind[kind] < inputsOfEachKind);
   }
 
+  /** Whether no input has yet tested something of one of these kinds. */
+  lacksKindIn(kinds: Uint8Array): boolean {
+    return kindsNeeded.some((name) => this.byKind[inputKind[name]] === 0 && kinds.includes(inputKind[name]));
+  }
+
   add(kind: number, count = 1): void {
     this.count += count;
     this.byKind[kind] += count;

@@ -89,7 +89,7 @@ const approximately = (compute: (a: number, b: number) => number): LaneSemantics
 });
 
 /** C's `pow`, which unlike JavaScript's gives 1 for a base of 1, and of -1 with an infinite exponent. */
-const power = (base: number, exponent: number): number =>
+export const power = (base: number, exponent: number): number =>
   base === 1 || (base === -1 && Math.abs(exponent) === Number.POSITIVE_INFINITY) ? 1 : base ** exponent;
 
 export const floatSemantics: Readonly<Record<FloatOperationName, LaneSemantics>> = {

@@ -43,6 +43,7 @@ export interface FuzzSettings extends BaselineSettings, DecidedShare {
   readonly shard?: Omit<Shard, 'done'>;
   readonly without?: readonly Feature[];
   readonly ignore?: readonly MismatchClass[];
+  readonly maxUlp?: number;
   readonly corpus?: readonly string[];
   readonly endToEnd?: boolean;
   readonly resume?: boolean;
@@ -76,6 +77,7 @@ function campaignOptions(
     corpus: args.corpus ? corpusAt(args.corpus.map((path) => resolve(path))) : stored?.corpus,
     without: args.without ?? stored?.without ?? [],
     ignore: args.ignore ?? stored?.ignore ?? [],
+    maxUlp: args.maxUlp ?? stored?.maxUlp,
   };
 }
 
@@ -165,7 +167,12 @@ export async function runFuzzer(choice: SubjectOptions, args: FuzzSettings, list
   const shortfalls = shortfallsOfRun(run);
   if (!baseline) return { run, folder, shortfalls };
   const opened = { spec: options.subject, subject };
-  const context = { opened, judging: judgeOptionsOf({}), activePasses: [...tally.coverage.changed.keys()], onWarning };
+  const context = {
+    opened,
+    judging: judgeOptionsOf({ maxUlp: options.maxUlp }),
+    activePasses: [...tally.coverage.changed.keys()],
+    onWarning,
+  };
   const groups = groupsOf(tally, options.ignore);
   const held = await holdEntries(baseline, groups, context);
   noteOldFormat(args, held, listener);

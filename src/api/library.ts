@@ -38,6 +38,8 @@ export interface CompareOptions extends Omit<RunOptions, 'mode'>, DecidedShare {
   /** `quick` tries about a thousand inputs, as a campaign does, and suits property tests. The default is `thorough`. */
   readonly effort?: 'quick' | 'thorough' | 'exhaustive';
   readonly ignore?: readonly MismatchClass[];
+  /** As `--max-ulp`. */
+  readonly maxUlp?: number;
 }
 
 export interface FuzzOptions extends DecidedShare {
@@ -47,6 +49,8 @@ export interface FuzzOptions extends DecidedShare {
   readonly jobs?: number;
   readonly without?: readonly Feature[];
   readonly ignore?: readonly MismatchClass[];
+  /** As `--max-ulp`. */
+  readonly maxUlp?: number;
   /** The run folder. Without one, nothing is written. */
   readonly out?: string;
 }
@@ -66,8 +70,14 @@ function minDecidedOf({ minDecided }: DecidedShare): number | undefined {
   throw new InputError('minDecided must be a percentage from 0 to 100');
 }
 
-function settingsOf({ function: name, args, libraries = [], effort, ignore }: CompareOptions): CheckSettings {
+function maxUlpOf({ maxUlp }: Pick<CompareOptions, 'maxUlp'>): number | undefined {
+  if (maxUlp === undefined || (Number.isFinite(maxUlp) && maxUlp >= 0)) return maxUlp;
+  throw new InputError('maxUlp must be a number of at least 0');
+}
+
+function settingsOf({ function: name, args, libraries = [], effort, ignore, maxUlp }: CompareOptions): CheckSettings {
   return {
+    maxUlp: maxUlpOf({ maxUlp }),
     effort,
     ignore,
     functions: name === undefined ? undefined : [name],
@@ -114,6 +124,10 @@ export async function fuzz(subject: SubjectOptions, options: FuzzOptions): Promi
   const { seed, programs, jobs = 1 } = options;
   if (![seed, programs - 1, jobs - 1].every((number) => Number.isSafeInteger(number) && number >= 0))
     throw new InputError('seed must be a whole number, and programs and jobs at least 1');
-  const { run, shortfalls } = await runFuzzer(subject, { ...options, minDecided: minDecidedOf(options) }, listener);
+  const { run, shortfalls } = await runFuzzer(
+    subject,
+    { ...options, minDecided: minDecidedOf(options), maxUlp: maxUlpOf(options) },
+    listener,
+  );
   return { ...summaryOf(run), shortfalls };
 }

@@ -25,8 +25,11 @@ function exported(library: Module, name: string): Program | undefined {
 }
 
 /** Gives declared functions their bodies: from the first of the user's libraries that has one, else a shipped one. */
-export function linker(userLibraries: readonly Module[]): (program: Program) => Program {
+export function linker(userLibraries: readonly Module[], maxUlp?: number): (program: Program) => Program {
   const resolve = (declaration: IrFunction): Program | undefined =>
     userLibraries.map((library) => exported(library, declaration.name)).find(Boolean) ?? shipped(declaration);
-  return (program) => link(program, resolve);
+  return (program) => {
+    const linked = link(program, resolve);
+    return maxUlp === undefined ? linked : { ...linked, module: { ...linked.module, maxUlp } };
+  };
 }

@@ -14,4 +14,5 @@ export interface CampaignOptions {
   /** If given, the programs are mutants of these files' functions. */
   readonly corpus?: Corpus;
   readonly ignore: readonly MismatchClass[];
+  readonly maxUlp?: number;
 }

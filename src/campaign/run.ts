@@ -73,6 +73,7 @@ const optionNames: Readonly<Record<string, string>> = {
   triple: '--target',
   without: '--without',
   ignore: '--ignore',
+  maxUlp: '--max-ulp',
 };
 
 /** What keeps two runs from being parts of one campaign; undefined if nothing does. */

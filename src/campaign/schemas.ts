@@ -90,6 +90,7 @@ export const runSchema = v.pipe(
       corpus: v.optional(v.object({ paths: words, hash: v.string() })),
       without: v.array(v.picklist(features)),
       ignore: v.array(v.picklist(classes)),
+      maxUlp: v.optional(v.pipe(v.number(), v.minValue(0))),
     }),
     subject: v.looseObject({
       description: v.string(),

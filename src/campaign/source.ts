@@ -61,7 +61,11 @@ export function openSource(
 ): ProgramSource {
   const { seed, corpus, detail } = options;
   const accepts = acceptedBy(subject, options);
-  const judging = { ...judgeOptionsOf(fixed?.judging ?? {}), detail, ignored: ignoring(options.ignore) };
+  const judging = {
+    ...judgeOptionsOf(fixed?.judging ?? { maxUlp: options.maxUlp }),
+    detail,
+    ignored: ignoring(options.ignore),
+  };
   const seeds = corpus && seedsIn(corpus, accepts, onWarning);
   const made = (index: number): Program =>
     seeds ? mutant(randomFor(seed, index), `f${index}`, seeds, accepts) : programAt(seed, index, accepts);

@@ -19,6 +19,8 @@ export interface Finding {
   readonly shape: InputShape;
   readonly input: Input;
   readonly mismatch: Mismatch;
+  /** The greatest distance seen in an approximate value, on any input. */
+  readonly ulps?: number;
   /** Set if the two ends of the pipeline show it, and judging each pass does not. */
   readonly endToEnd?: true;
 }

@@ -130,8 +130,9 @@ export class NativeTest {
     this.test.examine({ batch, codes, actual: stop ? undefined : actual }, (input, _, index) => {
       const row = chosen[index] === index ? index : chosen.indexOf(index);
       const judgement = this.decide(input, layout.outcome(input, round, results, row, stop));
-      if (judgement.kind !== 'mismatch' || !this.wrongResults) return judgement;
-      this.wrongResults.addJudged(layout.shape, batch, index, judgement);
+      const wrong = judgement.kind === 'open' ? judgement.gross : judgement.kind === 'mismatch' && judgement;
+      if (!wrong || !this.wrongResults) return judgement;
+      this.wrongResults.addJudged(layout.shape, batch, index, wrong);
       return { kind: 'agree', complete: false };
     });
     const notRun = batch.count - round.vacuous - results.count - (stop?.blamesCode ? 1 : 0);

@@ -37,6 +37,8 @@ export interface JudgeSettings {
   readonly maxSteps?: number;
   readonly rows?: readonly Row[];
   readonly libraries?: readonly SourceText[];
+  /** The error that a library function may have. */
+  readonly maxUlp?: number;
 }
 
 function readLibrary({ file, text }: SourceText): Module {
@@ -50,11 +52,12 @@ export function judgeOptionsOf({
   maxSteps,
   rows,
   libraries = [],
+  maxUlp,
 }: JudgeSettings): JudgeOptions & Required<Pick<JudgeOptions, 'link'>> {
   const chosen = { quick, thorough, exhaustive }[effort ?? 'thorough'];
   return {
     effort: { ...chosen, maxSteps: maxSteps ?? chosen.maxSteps },
-    link: linker(libraries.map(readLibrary)),
+    link: linker(libraries.map(readLibrary), maxUlp),
     givenInputs: rows && ((program) => givenInputs(rows, program)),
   };
 }

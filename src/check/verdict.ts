@@ -26,6 +26,8 @@ export type CheckResult = {
   readonly changes?: readonly { readonly pass: string; readonly decided: boolean }[];
   /** The other functions, in the module's order, that a mismatch or crash needs to be compiled with. */
   readonly company?: readonly string[];
+  /** The greatest distance seen in an approximate value. */
+  readonly ulps?: number;
 } & (
   | { readonly verdict: 'unchanged' }
   /** `skipped` counts the inputs that a limit or the budget left unjudged. */
@@ -108,7 +110,9 @@ export function verdictOn(stages: readonly TestedPair[], ends: TestedPair | unde
     pass === undefined || !after ? [] : [{ pass, decided: tested.worst !== undefined || tested.doubt === undefined }],
   );
   const found = (pairs: readonly TestedPair[]): Finding[] =>
-    pairs.flatMap(({ tested: { worst }, ...pair }) => (worst ? [{ ...pair, shape, ...worst }] : []));
+    pairs.flatMap(({ tested: { worst, ulps }, ...pair }) =>
+      worst ? [{ ...pair, shape, ...worst, ulps: ulps || undefined }] : [],
+    );
   // The comparison of the ends adds nothing once a single pass is known to be wrong.
   const findings = found(stages.some(({ tested }) => tested.worst) ? stages : all);
   if (findings.length > 0) return { verdict: 'mismatch', inputs, findings, changes };
@@ -128,7 +132,9 @@ export function verdictOn(stages: readonly TestedPair[], ends: TestedPair | unde
     };
   }
   const proved = exhaustive && stages.every(({ tested }) => tested.complete) && isClosed(shape, stages[0].before);
-  return { verdict: proved ? 'proved' : 'passed', inputs, skipped, changes };
+  const distances = all.flatMap(({ tested }) => tested.ulps ?? []);
+  const ulps = distances.length > 0 ? { ulps: Math.max(...distances) } : {};
+  return { verdict: proved ? 'proved' : 'passed', inputs, skipped, changes, ...ulps };
 }
 
 /** One result from those on several sets of the user's inputs. */

@@ -71,6 +71,7 @@ export const fuzz: Command = command(
       ...args,
       timeMs: args.time,
       minDecided: args['min-decided'],
+      maxUlp: args['max-ulp'],
       endToEnd: args['end-to-end'],
       updateBaseline: args['update-baseline'],
     };

@@ -2,13 +2,14 @@ import type { InferredOptionTypes } from 'yargs';
 import type { SourceText } from '../../interp/base/errors.ts';
 import { InputError } from '../../interp/base/errors.ts';
 import { runLimits } from '../../interp/base/limits.ts';
+import { defaultMaxUlp } from '../../interp/reference/bounds/bounds.ts';
 import type { CheckSettings } from '../api/options.ts';
 import { readRows, rowOfArgs } from '../check/input-rows.ts';
 import { defaultMinDecided } from '../check/shortfall.ts';
 import { readIrText } from '../system/ir-files.ts';
 import { displayName } from '../system/text.ts';
 import { classes } from '../triage/cause.ts';
-import { choices, flag, percent, text, texts, wholeNumber } from './option-values.ts';
+import { amount, choices, flag, percent, text, texts, wholeNumber } from './option-values.ts';
 
 export const jsonOption = { json: flag('Print one JSON object') } as const;
 
@@ -24,6 +25,10 @@ export const libraryOption = {
 
 export const findingOptions = {
   ignore: choices('ignore', classes, 'Classes of mismatch to drop'),
+  'max-ulp': amount(
+    'max-ulp',
+    `The error, in ulps, that a library function may have; if given, also under afn [default: ${defaultMaxUlp}]`,
+  ),
   'exit-zero': flag('Do not exit with 1 if something is found'),
   'min-decided': percent(
     'min-decided',
@@ -60,5 +65,13 @@ export async function settingsFrom(given: Partial<JudgeArgs>): Promise<CheckSett
   const libraries: SourceText[] = [];
   for (const path of lib) libraries.push({ file: displayName(path), text: await readIrText(path) });
   const effort = given.exhaustive ? 'exhaustive' : undefined;
-  return { rows, libraries, ignore, effort, functions: given.function, maxSteps: given['max-steps'] };
+  return {
+    rows,
+    libraries,
+    ignore,
+    effort,
+    functions: given.function,
+    maxSteps: given['max-steps'],
+    maxUlp: given['max-ulp'],
+  };
 }

@@ -35,6 +35,13 @@ export function wholeNumber(name: string, least: number, describe: string): Valu
   });
 }
 
+export function amount(name: string, describe: string): Valued<number> {
+  return valued(describe, (value) => {
+    if (/^\d{1,15}(?:\.\d+)?$/.test(last(value))) return Number(last(value));
+    throw new InputError(`--${name} needs a number of at least 0, such as 4 or 0.5, not '${last(value)}'`);
+  });
+}
+
 export function percent(name: string, describe: string): Valued<number> {
   return valued(describe, (value) => {
     const number = /^\d+(?:\.\d+)?%?$/.test(last(value)) ? Number.parseFloat(last(value)) : Number.NaN;

@@ -46,6 +46,7 @@ export function replayCommand(example: Example, file: string, directory: string)
     ...subjectWords(subject, directory),
     ...timeout,
     ...(example.endToEnd ? ['--end-to-end'] : []),
+    ...(example.maxUlp === undefined ? [] : ['--max-ulp', `${example.maxUlp}`]),
     ...(input ? ['--args', input] : []),
   ];
   // The user's own commands and flags may hold paths that we cannot tell from other words.

@@ -26,5 +26,6 @@ export function describeResult(result: FunctionResult): string {
     return [`${place}: mismatch, ${headline(result)}`, ...lines.map((line) => `  ${line}`)].map(oneLine).join('\n');
   const tried = verdict === 'proved' || verdict === 'passed' ? ` on ${plural(inputs, 'input')}` : '';
   const left = skipped && tried ? `; ${skipped.toLocaleString('en-US')} more were left unjudged at a limit` : '';
-  return `${place}: ${headline(result)}${tried}${left}${reason ? `: ${reason}` : ''}`;
+  const apart = result.ulps && tried ? `, up to ${plural(result.ulps, 'ulp')} apart` : '';
+  return `${place}: ${headline(result)}${tried}${apart}${left}${reason ? `: ${reason}` : ''}`;
 }

@@ -8,6 +8,7 @@ import type { Instruction, Operation } from '../../interp/ir/instructions.ts';
 import { withFunctions } from '../../interp/ir/module.ts';
 import { printInstruction } from '../../interp/ir/print-instruction.ts';
 import { floatTypes } from '../../interp/ir/types.ts';
+import { type Bounds, licence, regroupingLicences } from '../../interp/reference/bounds/bounds.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
 import { peek } from '../../interp/reference/lanes.ts';
 import { asBoth } from '../../interp/reference/shown-values.ts';
@@ -133,6 +134,23 @@ function aboutPoison(finding: Finding, { after }: Traces): string {
     : `${what}, and the old one does not.`;
 }
 
+function aboutAccuracy(bounds: Bounds | undefined): string {
+  const policy = "LLVM promises no accuracy here, so this bound is halfcheck's own.";
+  if (!bounds)
+    return `The old result is a special case of a library function, or is the same for any error that its operations may have. ${policy}`;
+  const { values, licences, ulps } = bounds;
+  const range = [values.low, values.high]
+    .map((end) => Number(end.toPrecision(bounds.format.precision > 24 ? 17 : 9)))
+    .join(' to ');
+  if (licences & licence.estimate)
+    return `Under afn the old result is an estimate, here from ${range}. The new one is outside such bounds on most ordinary inputs. ${policy}`;
+  const given = [
+    ...(licences & regroupingLicences ? ['in any order of evaluation'] : []),
+    ...(ulps > 0 ? [`with an error of ${ulps} ulps in each inexact operation`] : []),
+  ];
+  return `The old result lies from ${range}, ${given.join(' and ') || 'in any order of evaluation'}. The new one is outside that. ${policy}`;
+}
+
 const remainderKinds: Readonly<Record<string, string>> = {
   'ieee-remainder': 'the IEEE remainder, whose quotient is rounded to nearest and not toward zero',
   floored: "the floored remainder, which has the divisor's sign",
@@ -173,6 +191,8 @@ export function because(finding: Finding, cause: Cause, traces: Traces): string 
       return 'A subnormal operand or result is flushed to zero.';
     case 'fast-math':
       return `The new program has a rewrite flag that the old one lacks, and the rewrite changes the result.${through()}`;
+    case 'accuracy':
+      return aboutAccuracy(difference.kind === 'value' ? difference.bounds : undefined);
     case 'value':
       return 'None of the usual changes to the old program gives this result.';
   }

@@ -21,6 +21,7 @@ export const classes = [
   'remainder',
   'subnormal',
   'fast-math',
+  'accuracy',
   'value',
 ] as const;
 export type MismatchClass = (typeof classes)[number];
@@ -120,6 +121,8 @@ function findCause(finding: Finding): Cause {
   const rewritten = (side: 'before' | 'after'): number =>
     visibleLanes(finding.mismatch[side]).filter((lane) => lane instanceof Indeterminate && lane.origin === 'rewrite')
       .length;
+  // The old result was approximate, but its bounds or a special case left it one value.
+  if (finding.mismatch.before.narrowed) return { class: 'accuracy', sites: [] };
   return { class: rewritten('after') > rewritten('before') ? 'fast-math' : 'value', sites: [] };
 }
 

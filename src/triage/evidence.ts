@@ -9,6 +9,8 @@ import {
   showSurroundings,
   spell,
 } from '../../interp/reference/shown-values.ts';
+import { ulpsBetween } from '../../interp/refinement/approximate-match.ts';
+import type { Mismatch } from '../../interp/refinement/judge.ts';
 import { leadingDifference } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
 import type { CheckResult, Verdict } from '../check/verdict.ts';
@@ -25,6 +27,8 @@ export interface Evidence {
   readonly actual: Shown;
   readonly memory?: { readonly buffer: string; readonly offset: number };
   readonly call?: string;
+  /** The greatest distance seen in an approximate value. */
+  readonly ulps?: number;
   /** The cause of UB. */
   readonly reason?: string;
   /** The same for people, with decimals. */
@@ -68,6 +72,15 @@ function showDifference(
   return { expected, actual, memory: { buffer: place.object, offset: place.offsetBytes - origin } };
 }
 
+function ulpsIn(mismatch: Mismatch): number | undefined {
+  const difference = leadingDifference(mismatch);
+  if (mismatch.ulps || difference.kind !== 'value' || difference.type.kind !== 'float') return mismatch.ulps;
+  const { type, expected, actual } = difference;
+  return typeof expected === 'bigint' && typeof actual === 'bigint'
+    ? ulpsBetween(type.format, expected, actual)
+    : undefined;
+}
+
 const elementsShown = 8;
 
 function describe(finding: Finding): string[] {
@@ -98,6 +111,7 @@ export function evidenceOf(finding: Finding, cause: Cause = causeOf(finding)): E
     args: showArguments(shape, input, asHex),
     surroundings: showSurroundings(shape, input, asHex),
     ...showDifference(finding, asHex),
+    ...(cause.class === 'accuracy' && { ulps: finding.ulps ?? ulpsIn(finding.mismatch) }),
     lines: describe(finding),
   };
 }

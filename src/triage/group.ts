@@ -37,6 +37,8 @@ export interface Example extends Partial<Evidence> {
   readonly with?: readonly string[];
   /** Set if only `--end-to-end` shows it. */
   readonly endToEnd?: true;
+  /** The `--max-ulp` that it was found with. */
+  readonly maxUlp?: number;
   /** The subject, cut down to the passes that are needed. */
   readonly subject: SubjectSpec;
   /** The tool's own command line for `before.ll`. */
@@ -130,6 +132,7 @@ export async function exampleOf(reduction: Reduction, original: Program): Promis
   return {
     id: shortHash([pass, ...rewriteSignature(finding, cause, origins)]),
     ...evidenceOf(finding, cause),
+    maxUlp: cause.class === 'accuracy' ? finding.before.module.maxUlp : undefined,
     operation: [...new Set(suspects.map(describeOperation))].slice(0, 4).join(', ') || undefined,
     ...common,
     explanation: explain(finding, cause),

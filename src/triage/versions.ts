@@ -21,7 +21,11 @@ export async function resultWithTool(example: Example, tool: string): Promise<Ve
   const name = example.function ?? judgedFunctions(module)[0].name;
   const names = inModuleOrder(module, [name, ...(example.with ?? [])]);
   const input = typedInput(example);
-  const options = { effort: thorough, link: linker([]), detail: example.endToEnd && ('end-to-end' as const) };
+  const options = {
+    effort: thorough,
+    link: linker([], example.maxUlp),
+    detail: example.endToEnd && ('end-to-end' as const),
+  };
   try {
     const subject = await openSubject({ ...example.subject, tool });
     const attempts = [

@@ -1,0 +1,45 @@
+import { toNumber } from '../../float/arithmetic.ts';
+import type { FloatFormat } from '../../float/format.ts';
+import type { Interval } from './interval.ts';
+import type { Terms } from './terms.ts';
+
+/** What has made a value approximate, as bits. `estimate` is `afn` where no bound is given for it. */
+export const licence = { reassoc: 1, arcp: 2, afn: 4, fpmath: 8, estimate: 16 } as const;
+export const regroupingLicences = licence.reassoc | licence.arcp;
+
+/** All the values that a float may have. */
+export interface Range {
+  readonly values: Interval;
+  /** The same, had its sums, products and quotients not been rounded. */
+  readonly real: Interval;
+  readonly terms: Terms;
+}
+
+/** What is known of an approximate float. It is never a NaN or poison. */
+export interface Bounds extends Range {
+  readonly format: FloatFormat;
+  readonly licences: number;
+  /** The largest error that one of its operations is allowed. */
+  readonly ulps: number;
+}
+
+/** How accurate a library function must be, unless the user says. */
+export const defaultMaxUlp = 4;
+/** The relative error that `afn` is allowed. */
+export const grossError = 0.1;
+
+const halves = new Float64Array(1 << 16).fill(Number.NaN);
+const word = new Uint32Array(1);
+const single = new Float32Array(word.buffer);
+
+/** As `toNumber`, which is too slow for every operand of every operation. */
+export function numberOf(format: FloatFormat, bits: bigint): number {
+  if (format.name === 'half') {
+    const index = Number(bits);
+    if (Number.isNaN(halves[index])) halves[index] = toNumber(format, bits);
+    return halves[index];
+  }
+  if (format.exponentBits !== 8) return toNumber(format, bits);
+  word[0] = Number(bits) << (32 - format.widthBits);
+  return single[0];
+}
