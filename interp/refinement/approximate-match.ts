@@ -51,6 +51,6 @@ const flagLicences = licence.reassoc | licence.arcp | licence.afn;
 export function hasNewLicence(old: Bounds | undefined, own: Bounds): boolean {
   // Regrouping covers a reciprocal.
   const had = (old?.licences ?? 0) | (old && old.licences & licence.reassoc ? licence.arcp : 0);
-  const isLooser = (own.licences & licence.fpmath) !== 0 && !(had & licence.estimate) && own.ulps > (old?.ulps ?? 0);
+  const isLooser = (own.licences & licence.fpmath) !== 0 && !(had & licence.afn) && own.ulps > (old?.ulps ?? 0);
   return isLooser || (own.licences & flagLicences & ~had) !== 0;
 }

@@ -64,6 +64,11 @@ interface Selection {
 }
 const selectionOf = (indices: Uint32Array): Selection => ({ count: indices.length, list: () => indices });
 
+function atMost(count: number): () => boolean {
+  let left = count;
+  return () => left-- > 0;
+}
+
 /** A pass needs every `differing` input judged, enough `unknown` and `approximate` ones, and no `extra` one. */
 type Need = 'differing' | 'unknown' | 'approximate' | 'extra';
 
@@ -206,8 +211,7 @@ export class RefinementTest {
 
   examine(screened: Screened, decide: Decide): void {
     this.askAboutBatch(screened, decide);
-    const gross = this.worst ? undefined : this.ordinary.mismatch;
-    if (gross && !this.ignored?.drops(gross.input, gross.mismatch)) this.worst = gross;
+    this.takeGrossError();
   }
 
   private askAboutBatch(screened: Screened, decide: Decide): void {
@@ -233,10 +237,12 @@ export class RefinementTest {
     const wantsUnknown = (): boolean => this.longRuns < longInputsTried && this.unknownLeft-- > 0;
     const hasOwnBuffers = ownBuffersTest(batch);
     const unknown = having(screening.unknown).list();
+    const far = this.askAboutOrdinary(inHand, having(screening.approximate).list());
     this.ask(inHand, having(screening.suspect), 'differing', always);
     this.ask(inHand, having(screening.unfinished), 'unknown', always);
     this.ask(inHand, having(screening.excusable), 'differing', wantsExcusable);
-    this.askAboutApproximate(inHand, having(screening.approximate).list(), having(screening.near));
+    this.ask(inHand, selectionOf(far), 'approximate', atMost(this.effort.approximateInputs));
+    this.ask(inHand, having(screening.near), 'approximate', atMost(this.effort.nearInputs));
     this.ask(inHand, selectionOf(unknown.filter(hasOwnBuffers)), 'unknown', wantsUnknown);
     // The filter runs no input whose pointers overlap. The reference takes a sample, and the rest do not count.
     const overlapping = selectionOf(unknown.filter((index) => !hasOwnBuffers(index)));
@@ -244,25 +250,21 @@ export class RefinementTest {
     this.addAgreeing(this.ask(inHand, having(screening.chosen), 'extra', () => this.chosenLeft-- > 0));
   }
 
-  /** Ordinary inputs have the tightest bounds, so they come first. The near ones come last, as they seldom break one. */
-  private askAboutApproximate(inHand: BatchInHand, far: Uint32Array, near: Selection): void {
-    const { ordinary, effort } = this;
-    let room = ordinary.wantsMore ? ordinaryInputsJudged : 0;
+  /** Of the inputs that differ in approximate values, ordinary ones have the tightest bounds. Gives the others. */
+  private askAboutOrdinary(inHand: BatchInHand, far: Uint32Array): Uint32Array {
     const first = new Set<number>();
-    for (const position of spread(far.length)) {
-      if (room === 0) break;
-      if (!ordinary.counts(inHand.batch, far[position])) continue;
-      first.add(far[position]);
-      room--;
+    for (const position of spread(this.ordinary.wantsMore ? far.length : 0)) {
+      if (this.ordinary.counts(inHand.batch, far[position])) first.add(far[position]);
+      if (first.size === ordinaryInputsJudged) break;
     }
-    const atMost = (count: number): (() => boolean) => {
-      let left = count;
-      return () => left-- > 0;
-    };
-    this.ask(inHand, selectionOf(Uint32Array.from(first)), 'approximate', atMost(first.size));
-    const rest = first.size > 0 ? far.filter((index) => !first.has(index)) : far;
-    this.ask(inHand, selectionOf(rest), 'approximate', atMost(effort.approximateInputs));
-    this.ask(inHand, near, 'approximate', atMost(effort.nearInputs));
+    this.ask(inHand, selectionOf(Uint32Array.from(first)), 'differing', () => true);
+    this.takeGrossError();
+    return first.size > 0 ? far.filter((index) => !first.has(index)) : far;
+  }
+
+  private takeGrossError(): void {
+    const gross = this.worst ? undefined : this.ordinary.mismatch;
+    if (gross && !this.ignored?.drops(gross.input, gross.mismatch)) this.worst = gross;
   }
 
   /** Gives inputs that were too long for a short run up to the full limit. The result is the most steps that one took. */

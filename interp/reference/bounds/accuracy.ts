@@ -9,7 +9,7 @@ import { defaultMaxUlp, licence, numberOf } from './bounds.ts';
 /** How far one instruction may stray from its exact result. */
 export interface Accuracy {
   readonly licences: number;
-  /** 0 if it rounds correctly, or if it is only an estimate. */
+  /** 0 if it rounds correctly. */
   readonly ulps: number;
 }
 
@@ -29,14 +29,16 @@ export function accuracyOf(module: Module, instruction: Operation): Accuracy {
   const isLibrary = family === 'library';
   const stated = family === 'arithmetic' || isLibrary ? statedUlps(module, instruction) : undefined;
   const isEstimate = flags.includes('afn') && (isLibrary || estimated.has(op));
+  // No estimate is quicker than a product with a constant's reciprocal.
+  const isBounded = module.maxUlp !== undefined || (op === 'fdiv' && instruction.operands[1].kind !== 'local');
   const regroups = flags.includes('reassoc') && (op in algebra || isLibrary || op === 'sqrt');
   const licences =
     (regroups ? licence.reassoc : 0) |
-    (flags.includes('arcp') && (op === 'fdiv' || op === 'fmul') ? licence.arcp : 0) |
+    ((flags.includes('arcp') && (op === 'fdiv' || op === 'fmul')) || (isEstimate && op === 'fdiv') ? licence.arcp : 0) |
     // Under `afn`, an `fma` may be a product and a sum.
     (isEstimate || (flags.includes('afn') && op === 'fma') ? licence.afn : 0) |
     (stated === undefined ? 0 : licence.fpmath) |
-    (isEstimate && module.maxUlp === undefined ? licence.estimate : 0);
+    (isEstimate && !isBounded ? licence.estimate : 0);
   const usual = isLibrary || isEstimate ? (module.maxUlp ?? defaultMaxUlp) : 0;
   return { licences, ulps: isEstimate ? Math.max(usual, stated ?? 0) : (stated ?? usual) };
 }

@@ -10,6 +10,7 @@ import {
   leastNormal,
   negation,
   notANumber,
+  point,
   product,
   quotient,
   roundingError,
@@ -17,7 +18,7 @@ import {
   widened,
   withRounding,
 } from './interval.ts';
-import { added, inverted, mayLeaveRange, multiplied, rounded, spreadOf, underflowOf } from './terms.ts';
+import { added, inverted, leaf, mayLeaveRange, multiplied, rounded, spreadOf, underflowOf } from './terms.ts';
 
 // The operations that `reassoc` and `arcp` regroup, each as it is written.
 
@@ -57,6 +58,12 @@ const narrow: Algebraic = (format, { values, real, terms }) => ({
   terms: rounded(terms, roundingError(format)),
 });
 
+/** Passes turn it into a product. */
+const scale: Algebraic = (format, a, { values: { low: exponent } }) => {
+  const factor = point(2 ** exponent);
+  return multiply(format, a, { values: factor, real: factor, terms: leaf(factor) }, a);
+};
+
 const multiplyAdd: Algebraic = (format, a, b, c) => add(format, multiply(format, a, b, c), c, c);
 
 export const algebra: Readonly<Partial<Record<FloatOperationName, Algebraic>>> = {
@@ -66,6 +73,7 @@ export const algebra: Readonly<Partial<Record<FloatOperationName, Algebraic>>> =
   fdiv: divide,
   fma: multiplyAdd,
   fmuladd: multiplyAdd,
+  ldexp: scale,
   fneg: negate,
   fabs: signed(absolute),
   fpext: keep,

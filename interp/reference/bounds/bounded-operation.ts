@@ -13,14 +13,33 @@ import { algebra, asWritten, inAnyOrder, lostByUnderflow } from './algebra.ts';
 import { type Bounds, licence, numberOf, type Range, regroupingLicences } from './bounds.ts';
 import { floatRange, isDecided } from './exact-ranges.ts';
 import { functionRange, withError } from './function-ranges.ts';
-import { everything, hull, type Interval, isBounded, isPoint, point, withFlushing } from './interval.ts';
+import {
+  absolute,
+  everything,
+  hull,
+  type Interval,
+  isBounded,
+  isPoint,
+  overlap,
+  point,
+  withFlushing,
+} from './interval.ts';
 import { isSpecialCase, libraryRanges } from './library-ranges.ts';
 import { listedValues, rangeOf } from './operands.ts';
-import { leaf } from './terms.ts';
+import { either, leaf } from './terms.ts';
 
 const isNan = ({ values }: Range): boolean => Number.isNaN(values.low);
 const isOrdinary = ({ values }: Range): boolean => isBounded(values) && (values.low !== 0 || values.high !== 0);
+/** Where no order rounds, as in counting, a comparison or a conversion has one answer. */
+const decisive = ({ values, real, terms }: Range): Interval =>
+  terms.grain > 0 && isPoint(real) && real.low !== 0 ? real : values;
 const asLeaf = (values: Interval): Range => ({ values, real: values, terms: leaf(values) });
+
+/** A pass may find that a `minnum` or a `copysign` only gives its operand, and then regroup across it. */
+function passedOn(values: Interval, operands: readonly Range[]): Range {
+  const alike = operands.filter((operand) => overlap(absolute(operand.values), absolute(values)));
+  return { values, real: values, terms: alike.map(({ terms }) => terms).reduce(either, leaf(values)) };
+}
 
 /** A float operation that also finds all the values that its result may have. */
 class BoundedOperation {
@@ -78,7 +97,7 @@ class BoundedOperation {
       return sample;
     }
     const mayPoison = this.mayPoison || operands.some(({ terms }) => terms.mayPoison);
-    const isOpen = !range || isNan(range) || (this.context.flags.includes('ninf') && !isBounded(range.values));
+    const isOpen = !range || (this.context.flags.includes('ninf') && !isBounded(range.values));
     if (isOpen && machine.settings.side === 'old')
       return new Indeterminate(sample, {
         origin: 'unbounded',
@@ -139,7 +158,7 @@ class BoundedOperation {
       machine.exactValues?.note(numberOf(to, value), this.mayPoison ? { ...terms, mayPoison: true } : terms);
   }
 
-  /** With `exact`, the sample is all that the result can be. Undefined, or NaN, if it can be anything. */
+  /** With `exact`, the sample is all that the result can be. Undefined if it can be anything. */
   private rangeFor(
     machine: AbstractMachine,
     lanes: readonly Lane[],
@@ -151,7 +170,7 @@ class BoundedOperation {
     const { to } = context;
     if (operands.some(({ values }) => values === everything)) return undefined;
     const typed = (): (Interval | bigint)[] =>
-      operands.map(({ values }, index) => (this.takesFloat[index] ? values : (lanes[index] as bigint)));
+      operands.map((range, index) => (this.takesFloat[index] ? decisive(range) : (lanes[index] as bigint)));
     if (!this.givesFloat) return isDecided(op, context, field, typed()) ? 'exact' : undefined;
     const listed = listedValues(to, sample);
     if (!listed) return undefined;
@@ -166,14 +185,14 @@ class BoundedOperation {
     if (op in libraryRanges) range = functionRange(op, field, to, operands, accuracy, lost);
     else {
       if (written) range = this.regroups ? inAnyOrder(to, written, lost) : asWritten(to, written, lost);
-      else range = asLeaf(hasExactOperands ? listed : floatRange(op, context, field, typed()));
+      else range = passedOn(hasExactOperands ? listed : floatRange(op, context, field, typed()), operands);
       if (accuracy.ulps > 0) {
         const real = withError(to, range.real, accuracy);
         const values = withError(to, range.values, accuracy);
         range = { values, real, terms: written ? range.terms : leaf(values) };
       }
     }
-    if (isLoose && !isBounded(range.values)) return undefined;
+    if (isNan(range) || (isLoose && !isBounded(range.values))) return undefined;
     const values = hull(this.flushes ? withFlushing(to, range.values) : range.values, listed);
     const isRounded = this.regroups && range.terms.operations > 0;
     if (isPoint(values) && !isRounded) return 'exact';

@@ -34,6 +34,7 @@ function wholePower(format: FloatFormat, base: Range, exponent: number, real: In
     ...leaf(real),
     termError: (count + 1) * roundingError(format),
     operations: count + 1,
+    grain: 0,
     largest: largest ** count,
     smallest: smallest ** count,
     divides: exponent < 0,

@@ -12,6 +12,8 @@ export interface Terms {
   readonly termError: number;
   readonly sumError: number;
   readonly operations: number;
+  /** A power of two that divides every term, if no order has to round; else 0. */
+  readonly grain: number;
   /** Limits to the magnitude of any partial product or sum, other than a zero. */
   readonly largest: number;
   readonly smallest: number;
@@ -19,6 +21,19 @@ export interface Terms {
   /** Whether one of its operations has `nnan` or `ninf`. */
   readonly mayPoison: boolean;
 }
+
+const asNumber = new Float64Array(1);
+const asWords = new Int32Array(asNumber.buffer);
+
+/** Any power of two divides zero. */
+function lowestBit(magnitude: number): number {
+  if (magnitude === 0) return Number.POSITIVE_INFINITY;
+  asNumber[0] = magnitude;
+  const [low, high] = [asWords[0], asWords[1] | (1 << 20)];
+  return 2 ** ((asWords[1] >>> 20) - 1075) * (low === 0 ? (high & -high) * 2 ** 32 : (low & -low) >>> 0);
+}
+
+const ifHeld = (grain: number, magnitude: number, unit: number): number => (magnitude * unit <= grain ? grain : 0);
 
 /** A value that no rewrite looks into. */
 export function leaf(values: Interval): Terms {
@@ -29,6 +44,7 @@ export function leaf(values: Interval): Terms {
     termError: 0,
     sumError: 0,
     operations: 0,
+    grain: values.low === values.high ? lowestBit(magnitude) : 0,
     largest: Math.max(1, magnitude),
     smallest: Math.min(1, least),
     divides: false,
@@ -42,6 +58,7 @@ export const either = (a: Terms, b: Terms): Terms => ({
   termError: Math.max(a.termError, b.termError),
   sumError: Math.max(a.sumError, b.sumError),
   operations: Math.max(a.operations, b.operations),
+  grain: Math.min(a.grain, b.grain),
   largest: Math.max(a.largest, b.largest),
   smallest: Math.min(a.smallest, b.smallest),
   divides: a.divides || b.divides,
@@ -54,6 +71,7 @@ export const added = (a: Terms, b: Terms, unit: number): Terms => ({
   termError: Math.max(a.termError, b.termError),
   sumError: a.sumError + b.sumError + unit,
   operations: a.operations + b.operations + 1,
+  grain: ifHeld(Math.min(a.grain, b.grain), a.magnitude + b.magnitude, unit),
   largest: a.largest + b.largest,
   smallest: Math.min(a.smallest, b.smallest),
   divides: a.divides || b.divides,
@@ -65,6 +83,7 @@ export const multiplied = (a: Terms, b: Terms, unit: number): Terms => ({
   termError: a.termError + b.termError + unit,
   sumError: a.sumError + b.sumError,
   operations: a.operations + b.operations + 1,
+  grain: ifHeld(a.grain * b.grain, a.magnitude * b.magnitude, unit),
   largest: a.largest * b.largest,
   smallest: a.smallest * b.smallest,
   divides: a.divides || b.divides,
@@ -79,12 +98,17 @@ export function inverted(divisor: Terms, values: Interval, unit: number): Terms 
     magnitude: 1 / least,
     termError: ((divisor.termError + divisor.sumError) * divisor.magnitude) / least + unit,
     sumError: 0,
+    grain: 0,
     smallest: Math.min(divisor.smallest, least),
     divides: true,
   };
 }
 
-export const rounded = (a: Terms, unit: number): Terms => ({ ...a, termError: a.termError + unit });
+export const rounded = (a: Terms, unit: number): Terms => ({
+  ...a,
+  termError: a.termError + unit,
+  grain: ifHeld(a.grain, a.magnitude, unit),
+});
 
 /** How far two orders of evaluation can be apart, if none underflows. Each is within half of this of the true value. */
 export const spreadOf = ({ magnitude, termError, sumError }: Terms): number =>
