@@ -20,8 +20,6 @@ const shorterRun = { after: 3, steps: 2_500 } as const;
 /** Each batch gets this many runs whatever the budget, since the last one holds the only poison inputs. */
 const runsPerBatch = 12;
 const runsWhenUndecided = 512;
-/** After so many inputs whose bounds decide nothing, a pass no longer waits for others that differ. */
-const openInputsTried = 2048;
 /** After a mismatch of a mild kind, this many inputs of each batch are tried in search of a wrong number. */
 const triesForWorse = 32;
 /** After so many of the user's inputs have reached the step limit, the rest get a short run. */
@@ -304,7 +302,7 @@ export class RefinementTest {
   private lacksApproximate({ kinds }: InputBatch): boolean {
     const { tested, open } = this;
     const lacks = tested.count < inputsForPass || (kinds !== undefined && tested.lacksKindIn(kinds));
-    return this.isOwed && lacks && open < openInputsTried;
+    return this.isOwed && lacks && open < this.effort.inputs / 4;
   }
 
   /** Why the inputs that agree are not enough for a pass. */

@@ -8,7 +8,7 @@ import type { Instruction, Operation } from '../../interp/ir/instructions.ts';
 import { withFunctions } from '../../interp/ir/module.ts';
 import { printInstruction } from '../../interp/ir/print-instruction.ts';
 import { floatTypes } from '../../interp/ir/types.ts';
-import { type Bounds, licence, regroupingLicences } from '../../interp/reference/bounds/bounds.ts';
+import { type Bounds, licence, regroupingLicences, showBounds } from '../../interp/reference/bounds/bounds.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
 import { peek } from '../../interp/reference/lanes.ts';
 import { asBoth } from '../../interp/reference/shown-values.ts';
@@ -138,10 +138,8 @@ function aboutAccuracy(bounds: Bounds | undefined): string {
   const policy = "LLVM promises no accuracy here, so this bound is halfcheck's own.";
   if (!bounds)
     return `The old result is a special case of a library function, or is the same for any error that its operations may have. ${policy}`;
-  const { values, licences, ulps } = bounds;
-  const range = [values.low, values.high]
-    .map((end) => Number(end.toPrecision(bounds.format.precision > 24 ? 17 : 9)))
-    .join(' to ');
+  const { licences, ulps } = bounds;
+  const range = showBounds(bounds);
   if (licences & licence.estimate)
     return `Under afn the old result is an estimate, here from ${range}. The new one is outside such bounds on most ordinary inputs. ${policy}`;
   const given = [

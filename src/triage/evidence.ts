@@ -1,3 +1,4 @@
+import { showBounds } from '../../interp/reference/bounds/bounds.ts';
 import {
   asBoth,
   asHex,
@@ -81,6 +82,12 @@ function ulpsIn(mismatch: Mismatch): number | undefined {
     : undefined;
 }
 
+function describeBound(mismatch: Mismatch): string {
+  const difference = leadingDifference(mismatch);
+  const bounds = difference.kind === 'value' ? difference.bounds : undefined;
+  return `bound     ${bounds ? showBounds(bounds) : 'just the expected value'}, by halfcheck's own policy, as LLVM gives none`;
+}
+
 const elementsShown = 8;
 
 function describe(finding: Finding): string[] {
@@ -112,7 +119,7 @@ export function evidenceOf(finding: Finding, cause: Cause = causeOf(finding)): E
     surroundings: showSurroundings(shape, input, asHex),
     ...showDifference(finding, asHex),
     ...(cause.class === 'accuracy' && { ulps: finding.ulps ?? ulpsIn(finding.mismatch) }),
-    lines: describe(finding),
+    lines: [...describe(finding), ...(cause.class === 'accuracy' ? [describeBound(finding.mismatch)] : [])],
   };
 }
 

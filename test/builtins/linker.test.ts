@@ -68,8 +68,8 @@ test.for([
   ['call nnan nsz float @floorf(float %x)', 'call nnan nsz float @llvm.floor.f32(float %x)', 'passed'],
   ['call float @fminf(float %x, float 0.0)', 'call nsz float @llvm.minnum.f32(float %x, float 0.0)', 'passed'],
   ['call float @sinf(float %x)', 'call float @llvm.sin.f32(float %x)', 'passed'],
-  ['call float @sinf(float %x)', 'fadd float %x, 0.0', 'undecided'],
-  ['call afn float @floorf(float %x)', 'fadd float %x, 0.0', 'undecided'],
+  ['call float @sinf(float %x)', 'fadd float %x, 0.0', 'mismatch'],
+  ['call afn float @floorf(float %x)', 'fadd float %x, 0.0', 'mismatch'],
 ])('%s against %s is %s', ([before, after, verdict]) => {
   const define = (name, line) => `define float @${name}(float %x) { %r = ${line}\n ret float %r }\n`;
   const declarations =

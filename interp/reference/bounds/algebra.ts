@@ -6,11 +6,13 @@ import {
   holds,
   type Interval,
   isBounded,
+  isPoint,
   leastMagnitude,
   leastNormal,
   negation,
   notANumber,
   point,
+  powerOfTwo,
   product,
   quotient,
   roundingError,
@@ -84,7 +86,7 @@ export const algebra: Readonly<Partial<Record<FloatOperationName, Algebraic>>> =
 
 /** The most that a result loses where it is too small to be normal. */
 export const lostByUnderflow = (format: FloatFormat, flushes: boolean): number =>
-  flushes ? leastNormal(format) : 2 ** format.minUlpExponent;
+  flushes ? leastNormal(format) : powerOfTwo(format.minUlpExponent);
 
 /** A result as it is written, with an underflow counted into its real value, which no relative error covers. */
 export const asWritten = (format: FloatFormat, range: Range, lost: number): Range =>
@@ -96,4 +98,10 @@ export function inAnyOrder(format: FloatFormat, { real: exact, terms }: Range, l
   if (!isBounded(exact) || mayLeaveRange(format, terms)) return { values: notANumber, real: notANumber, terms };
   const real = widened(exact, underflowOf(format, terms, lost));
   return { values: widened(real, spreadOf(terms)), real, terms };
+}
+
+/** Where no order rounds, as in counting, a comparison has one answer, even if its terms change sides. */
+export function decisiveValues(format: FloatFormat, operands: readonly Range[]): Interval[] {
+  const { grain } = operands.map(({ terms }) => terms).reduce((all, terms) => added(all, terms, roundingError(format)));
+  return operands.map(({ values, real }) => (grain > 0 && isPoint(real) && real.low !== 0 ? real : values));
 }

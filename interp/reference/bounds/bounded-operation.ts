@@ -9,7 +9,7 @@ import { Indeterminate, type Lane, type Listed, Pending, peek, sampleOf, Undef }
 import type { AbstractMachine } from '../machine.ts';
 import type { FunctionScope } from '../scope.ts';
 import { type Accuracy, accuracyOf } from './accuracy.ts';
-import { algebra, asWritten, inAnyOrder, lostByUnderflow } from './algebra.ts';
+import { algebra, asWritten, decisiveValues, inAnyOrder, lostByUnderflow } from './algebra.ts';
 import { type Bounds, licence, numberOf, type Range, regroupingLicences } from './bounds.ts';
 import { floatRange, isDecided } from './exact-ranges.ts';
 import { functionRange, withError } from './function-ranges.ts';
@@ -30,9 +30,6 @@ import { either, leaf } from './terms.ts';
 
 const isNan = ({ values }: Range): boolean => Number.isNaN(values.low);
 const isOrdinary = ({ values }: Range): boolean => isBounded(values) && (values.low !== 0 || values.high !== 0);
-/** Where no order rounds, as in counting, a comparison or a conversion has one answer. */
-const decisive = ({ values, real, terms }: Range): Interval =>
-  terms.grain > 0 && isPoint(real) && real.low !== 0 ? real : values;
 const asLeaf = (values: Interval): Range => ({ values, real: values, terms: leaf(values) });
 
 /** A pass may find that a `minnum` or a `copysign` only gives its operand, and then regroup across it. */
@@ -170,7 +167,9 @@ class BoundedOperation {
     const { to } = context;
     if (operands.some(({ values }) => values === everything)) return undefined;
     const typed = (): (Interval | bigint)[] =>
-      operands.map((range, index) => (this.takesFloat[index] ? decisive(range) : (lanes[index] as bigint)));
+      decisiveValues(context.from, operands).map((values, index) =>
+        this.takesFloat[index] ? values : (lanes[index] as bigint),
+      );
     if (!this.givesFloat) return isDecided(op, context, field, typed()) ? 'exact' : undefined;
     const listed = listedValues(to, sample);
     if (!listed) return undefined;

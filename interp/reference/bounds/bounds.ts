@@ -43,3 +43,6 @@ export function numberOf(format: FloatFormat, bits: bigint): number {
   word[0] = Number(bits) << (32 - format.widthBits);
   return single[0];
 }
+
+export const showBounds = ({ format, values }: Bounds): string =>
+  [values.low, values.high].map((end) => Number(end.toPrecision(format.precision > 24 ? 17 : 9))).join(' to ');

@@ -70,8 +70,9 @@ export function functionRange(
   const chained = op === 'powi' ? wholePower(format, operands[0], b.low, exact, lost).values : exact;
   const values = accuracy.ulps > 0 ? withError(format, chained, accuracy) : withRounding(format, chained);
   const own = leaf(values);
-  // Roots and powers may be merged, which multiplies their bases.
+  // Two calls may be merged, which adds or multiplies their operands.
+  const merged = operands.reduce((product, { terms }) => product * terms.largest, 1);
   const base = op === 'sqrt' || op.startsWith('pow') ? operands[0].terms : own;
-  const [largest, smallest] = [Math.max(own.largest, base.largest), Math.min(own.smallest, base.smallest)];
+  const [largest, smallest] = [Math.max(own.largest, merged), Math.min(own.smallest, base.smallest)];
   return { values, real: values, terms: { ...own, largest, smallest, divides: base.divides } };
 }

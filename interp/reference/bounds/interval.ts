@@ -47,19 +47,24 @@ export function quotient(a: Interval, b: Interval): Interval {
   return atCorners((x, y) => x / y, a, b);
 }
 
-export const leastNormal = ({ maxExponent }: FloatFormat): number => 2 ** (1 - maxExponent);
+const leastExponent = -1074;
+const powersOfTwo = Float64Array.from({ length: 1025 - leastExponent }, (_, at) => 2 ** (at + leastExponent));
+/** Quicker than `**`. */
+export const powerOfTwo = (exponent: number): number => powersOfTwo[exponent - leastExponent];
+
+export const leastNormal = ({ maxExponent }: FloatFormat): number => powerOfTwo(1 - maxExponent);
 export const largestFinite = ({ maxExponent, fractionBits }: FloatFormat): number =>
-  (2 - 2 ** -fractionBits) * 2 ** maxExponent;
+  (2 - powerOfTwo(-fractionBits)) * powerOfTwo(maxExponent);
 /** The greatest relative error of one rounding. */
-export const roundingError = ({ precision }: FloatFormat): number => 2 ** -precision;
+export const roundingError = ({ precision }: FloatFormat): number => powerOfTwo(-precision);
 
 /** The distance between the format's values around a finite one. */
 export function ulpAt(format: FloatFormat, value: number): number {
   const magnitude = Math.abs(value);
   // The logarithm of a value just below a power of two may round up to it.
   const estimate = Math.floor(Math.log2(magnitude));
-  const exponent = 2 ** estimate > magnitude ? estimate - 1 : estimate;
-  return 2 ** Math.max(format.minUlpExponent, Math.min(exponent, format.maxExponent) - format.fractionBits);
+  const exponent = powerOfTwo(estimate) > magnitude ? estimate - 1 : estimate;
+  return powerOfTwo(Math.max(format.minUlpExponent, Math.min(exponent, format.maxExponent) - format.fractionBits));
 }
 
 /** Each finite end moved outwards. An end beyond the format's range becomes the infinity that it rounds to. */

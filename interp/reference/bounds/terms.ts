@@ -1,5 +1,12 @@
 import type { FloatFormat } from '../../float/format.ts';
-import { greatestMagnitude, type Interval, largestFinite, leastMagnitude, leastNormal } from './interval.ts';
+import {
+  greatestMagnitude,
+  type Interval,
+  largestFinite,
+  leastMagnitude,
+  leastNormal,
+  powerOfTwo,
+} from './interval.ts';
 
 /**
  * An expression of sums, products and quotients, taken as a sum of terms. None of these figures depends on the order
@@ -30,7 +37,7 @@ function lowestBit(magnitude: number): number {
   if (magnitude === 0) return Number.POSITIVE_INFINITY;
   asNumber[0] = magnitude;
   const [low, high] = [asWords[0], asWords[1] | (1 << 20)];
-  return 2 ** ((asWords[1] >>> 20) - 1075) * (low === 0 ? (high & -high) * 2 ** 32 : (low & -low) >>> 0);
+  return (powerOfTwo((asWords[1] >>> 20) - 1075) ?? 0) * (low === 0 ? (high & -high) * 2 ** 32 : (low & -low) >>> 0);
 }
 
 const ifHeld = (grain: number, magnitude: number, unit: number): number => (magnitude * unit <= grain ? grain : 0);
