@@ -58,7 +58,7 @@ export interface Match {
 }
 
 /** What became of the old outcome's approximate values. */
-export interface ApproximateMatch {
+interface ApproximateMatch {
   /** How many of them allow the new value; and how many would have allowed nearly any. */
   inside: number;
   wide: number;

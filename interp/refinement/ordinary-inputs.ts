@@ -19,7 +19,7 @@ function isOrdinaryValue({ type }: InputSlot, top: number): boolean {
   return Math.abs(exponent) <= binades || top << (33 - widthBits) === 0;
 }
 
-export function isOrdinary({ slots, columns, poison }: InputBatch, index: number): boolean {
+function isOrdinary({ slots, columns, poison }: InputBatch, index: number): boolean {
   return slots.every(
     (slot, at) =>
       !poison[at]?.[index] && isOrdinaryValue(slot, columns[at][(index + 1) * wordsPerValue(slot.type) - 1]),

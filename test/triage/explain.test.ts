@@ -47,6 +47,7 @@ const pairs = {
   ],
   subnormal: [sum, '%r = fmul half %a, 0.0', '0x0001, 0x0001, 0', /flushed to zero/],
   'fast-math': ['%r = fdiv half %a, %b', '%r = fdiv arcp half %a, %b', undefined, /flag arcp/],
+  accuracy: ['%r = fadd reassoc half %a, %b', '%r = fsub half %a, %b', '3, 1, 0', /in any order.*halfcheck's own/],
   value: [sum, '%r = fsub half %a, %b', '3, 1, 0', /None of the usual/],
 };
 

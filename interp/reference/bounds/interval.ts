@@ -59,7 +59,7 @@ export const largestFinite = ({ maxExponent, fractionBits }: FloatFormat): numbe
 export const roundingError = ({ precision }: FloatFormat): number => powerOfTwo(-precision);
 
 /** The distance between the format's values around a finite one. */
-export function ulpAt(format: FloatFormat, value: number): number {
+function ulpAt(format: FloatFormat, value: number): number {
   const magnitude = Math.abs(value);
   // The logarithm of a value just below a power of two may round up to it.
   const estimate = Math.floor(Math.log2(magnitude));
