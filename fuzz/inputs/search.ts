@@ -4,6 +4,7 @@ import { InputBatch, type InputSlot, inputKind } from '../../interp/signature/in
 import { aimedInputs } from './aim.ts';
 import { everyCombination } from './enumerate.ts';
 import { FastRandom } from './fast-random.ts';
+import { probeBatches } from './probes.ts';
 import { factsOf } from './program-facts.ts';
 import { Sampler } from './sampler.ts';
 import { groupByOwner, packSections, type Section } from './sections.ts';
@@ -12,7 +13,7 @@ interface SearchOptions {
   readonly random: Random;
   /** How many inputs to sample. Sweeps and poison come on top. */
   readonly count: number;
-  /** Whether to try poison in the slots that may hold it. */
+  /** Whether to try poison in the slots that may hold it, and the slots' probes. */
   readonly poison: boolean;
   /** How many times to try all values of one 16-bit slot with the others fixed. */
   readonly sweeps: number;
@@ -55,6 +56,7 @@ export function searchInputs(
       yield* sweeps(slots, sampler, options.sweeps, rng);
     }
     if (options.poison) yield* packSections(slots, poisoned(slots, sampler, options.count), sampleBatchSize);
+    if (options.poison) yield* probeBatches(slots, sampler, options.count);
   }
   function* reserve(): Generator<InputBatch> {
     // A sample of so few inputs would only repeat them.

@@ -11,7 +11,7 @@ import { BatchMemory, type BatchShape } from './memory.ts';
 import { exported } from './moves.ts';
 import type { Initial } from './objects.ts';
 import { type BatchLane, Plan, type PlanStep } from './plan.ts';
-import { BatchResult, type ResultLane, type StoredLane } from './result.ts';
+import { BatchResult, type MadeUse, type ResultLane, type StoredLane } from './result.ts';
 import { type PlannedBlock, runBlocks, runSteps } from './schedule.ts';
 import type { Vector } from './simd.ts';
 import { type BatchLanes, numberLanes } from './values.ts';
@@ -92,7 +92,7 @@ export class BatchProgram {
     this.loads = memory.cells.loads;
     this.prologue = memory.cells.prologue;
     const columns = [...this.result, ...this.stored].flatMap(({ bits }) => [...bits.words, ...bits.marks.columns]);
-    this.outputs = [plan.status, plan.pathMarks, ...columns];
+    this.outputs = [plan.status, plan.pathMarks, ...columns, ...[...plan.uses.all.values()].map(({ made }) => made)];
   }
 
   /** Whether some operation has no formula, and so takes the inputs one at a time. */
@@ -103,7 +103,7 @@ export class BatchProgram {
   /** The program as expressions of its slots' bits. Undefined unless it is one block of formulas, without memory. */
   expressedIn(slots: readonly Vector[]): Expressed | undefined {
     const { plan, blocks, loads, prologue, epilogue, stored, result } = this;
-    if (blocks.length > 1 || stored.length > 0) return undefined;
+    if (blocks.length > 1 || stored.length > 0 || plan.uses.all.size > 0) return undefined;
     const given = loads.map(({ slot, into }) => [into.words[0], slots[slot]] as const);
     const lanes = result.map(({ bits }) => bits.exportOf);
     if (!lanes.every((lane) => lane !== undefined)) return undefined;
@@ -147,7 +147,23 @@ export class BatchProgram {
       collector.get(plan.pathMarks),
       this.result.map(collected),
       stored,
+      this.usesIn(collector),
     );
+  }
+
+  private usesIn(collector: Collector): MadeUse[] {
+    const { uses, status } = this.plan;
+    const stopped = collector.get(status);
+    const made = [...uses.all.values()].map((use): MadeUse => {
+      const column = collector.get(use.made);
+      let input = 0;
+      while (input < column.length && (column[input] !== 0 || stopped[input] & (mark.ub | mark.gaveUp))) input++;
+      return { ...use, made: column, isAlways: input === column.length };
+    });
+    return [
+      ...made,
+      ...uses.declared.map((use) => ({ ...use, made: new Uint32Array(stopped.length), isAlways: true })),
+    ];
   }
 
   private load(inputs: InputBatch, first: number): void {
@@ -157,6 +173,7 @@ export class BatchProgram {
     memory.fill(status, 0);
     memory.fill(pathMarks, 0);
     memory.fill(active, -1);
+    for (const { made } of this.plan.uses.all.values()) memory.fill(made, 0);
     for (const { slot, into } of this.loads) {
       const source = inputs.columns[slot];
       const [low, high] = into.words;

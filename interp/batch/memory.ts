@@ -1,10 +1,12 @@
 import { Unsupported } from '../base/errors.ts';
 import type { Alloca, Call, ElementPointer, Instruction, MemoryAccess } from '../ir/instructions.ts';
+import { isLaidOutHere } from '../ir/interposition.ts';
 import { type DataLayout, indexSteps, layoutOf } from '../ir/layout.ts';
 import { memoryIntrinsic } from '../ir/memory-intrinsics.ts';
 import { isVisible, type Module } from '../ir/module.ts';
 import { i8, i16, type NumberType, type Type } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
+import { declaredAlignment } from '../signature/global-alignment.ts';
 import type { InputShape } from '../signature/shape.ts';
 import { bytesOf, Cells } from './cells.ts';
 import { notePath } from './guards.ts';
@@ -102,7 +104,7 @@ export class BatchMemory {
     const [places, lanes, sizeBytes] = [this.placesOf(value.type), values.of(value), layout.storeSize(value.type)];
     const padded = places.reduce((total, { type }) => total + bytesOf(type), 0) < sizeBytes;
     if (padded && object.visibleAs) throw new Unsupported('padding that the caller sees');
-    const offsets = guardAccess(plan, pointer, sizeBytes, align ?? layout.alignment(value.type));
+    const offsets = guardAccess(plan, pointer, sizeBytes, align ?? layout.alignment(value.type), true);
     if (strideBytes > 0 && offsets.length * places.length > maxChoices)
       throw new Unsupported('an index into a large array');
     if (strideBytes > 0) notePath(plan, pointer);
@@ -145,7 +147,7 @@ export class BatchMemory {
     const { plan, cells } = this;
     if (byte.type !== i8) throw new Unsupported('memset of more than a byte');
     const { object } = pointer.target;
-    const [start] = guardAccess(plan, pointer, sizeBytes, 1);
+    const [start] = guardAccess(plan, pointer, sizeBytes, 1, true);
     for (let at = 0; at < sizeBytes; ) {
       const type = this.pieceType(sizeBytes - at, cells.typeAt(object, start + at));
       cells.write(object, start + at, joinBits(plan, new Array<BatchLane>(bytesOf(type)).fill(byte)), plan.active);
@@ -155,7 +157,8 @@ export class BatchMemory {
 
   private copy(destination: BatchPointer, source: BatchPointer, sizeBytes: number, mayOverlap: boolean): void {
     const { plan, cells } = this;
-    const [[to], [from]] = [destination, source].map((pointer) => guardAccess(plan, pointer, sizeBytes, 1));
+    const [to] = guardAccess(plan, destination, sizeBytes, 1, true);
+    const [from] = guardAccess(plan, source, sizeBytes, 1);
     const [written, read] = [destination.target.object, source.target.object];
     if (!mayOverlap && written === read && to !== from && Math.abs(to - from) < sizeBytes) {
       throw new Unsupported('memcpy between ranges that overlap');
@@ -240,9 +243,17 @@ export class BatchMemory {
     const global = this.module.globals.get(name);
     const given = this.shape.objects.find(({ role, owner }) => role === 'global' && owner === name);
     if (!global || (!given && !global.constant && isVisible(global))) throw new Unsupported(`@${name}`);
-    const object = given
+    const contents = given
       ? inputObject(given, this.shape.slots, global.constant)
       : initialisedObject(global, this.layout);
+    if (global.linkage.includes('extern_weak')) throw new Unsupported(`@${name}, which may be null`);
+    const declared = {
+      name: `@${name}`,
+      alignBytes: declaredAlignment(global, this.layout),
+      isOwn: isLaidOutHere(global),
+    };
+    const object = { ...contents, declared };
+    if (!declared.isOwn) this.plan.uses.declare(declared.name, declared.alignBytes);
     this.objects.set(name, object);
     return object;
   }

@@ -35,6 +35,10 @@ export interface MemoryObject {
   readonly originBytes?: number;
   /** For a buffer: how well that address is aligned. */
   readonly alignBytes?: number;
+  /** For a buffer, of which the caller need give only what is used. */
+  readonly bufferName?: string;
+  /** For a global: its alignment, and whether that is the module's own to choose. */
+  readonly declared?: { readonly name: string; readonly alignBytes: number; readonly isOwn: boolean };
   readonly constant: boolean;
   /** The cell that holds each byte. */
   readonly cells: Map<number, Cell>;
@@ -84,8 +88,9 @@ export function inputObject(object: InputObject, slots: readonly InputSlot[], co
   };
   return {
     sizeBytes,
-    originBytes,
+    originBytes: originBytes + (object.skewBytes ?? 0),
     alignBytes: object.alignBytes,
+    bufferName: role === 'buffer' ? name : undefined,
     constant,
     cells: new Map(),
     visibleAs: object.visible ? name : undefined,

@@ -6,6 +6,7 @@ import { quieted } from './float-lanes.ts';
 import { mark } from './marks.ts';
 import type { PointerTarget } from './objects.ts';
 import { or } from './simd.ts';
+import { Uses } from './uses.ts';
 import { type Column, columnAt, type KernelKey, maxColumns, type Recipe, type Words, workspace } from './workspace.ts';
 
 /** A value's marks: those that every input has, and those in any of the columns. They are merged only on demand. */
@@ -60,6 +61,8 @@ export class Plan {
   readonly pathMarks = this.column();
   /** What the chunk that is running may still spend, in kernels, and whether it has given up an input. */
   readonly budget = { left: 0, ranOut: false };
+
+  readonly uses = new Uses();
 
   lacksFormula = false;
 

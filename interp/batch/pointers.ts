@@ -70,7 +70,19 @@ export function advance(
 }
 
 /** Notes where an access is UB, and gives the offsets that it may otherwise have. */
-export function guardAccess(plan: Plan, pointer: BatchPointer, sizeBytes: number, alignBytes: number): number[] {
+export function guardAccess(
+  plan: Plan,
+  pointer: BatchPointer,
+  sizeBytes: number,
+  alignBytes: number,
+  writes = false,
+): number[] {
+  const offsets = validOffsets(plan, pointer, sizeBytes, alignBytes);
+  plan.uses.note(plan, pointer, offsets, sizeBytes, alignBytes, writes);
+  return offsets;
+}
+
+function validOffsets(plan: Plan, pointer: BatchPointer, sizeBytes: number, alignBytes: number): number[] {
   const { object, offsetBytes, strideBytes } = pointer.target;
   const { originBytes = 0, stack } = object;
   const isAligned = (offset: number): boolean => (offset - originBytes) % alignBytes === 0;
@@ -105,6 +117,7 @@ export function checkPointerRules(plan: Plan, pointer: BatchPointer, attributes:
     (offsetBytes - (object.originBytes ?? 0)) % rules.align === 0;
   if (strideBytes === 0 ? !aligned : rules.nonnull || rules.align > 1)
     throw new Unsupported('a promise about a pointer');
+  if (rules.align > 1) plan.uses.note(plan, pointer, [offsetBytes], 0, rules.align, false);
   if (rules.noundef) requireDefined(plan, pointer);
   if (rules.dereferenceable > 0) guardAccess(plan, pointer, rules.dereferenceable, 1);
 }

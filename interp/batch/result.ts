@@ -1,5 +1,6 @@
 import type { NumberType } from '../ir/types.ts';
 import { mark } from './marks.ts';
+import type { Use } from './uses.ts';
 import type { Units } from './workspace.ts';
 
 /** One lane of a function's result, for every input. */
@@ -18,6 +19,13 @@ export interface StoredLane {
   readonly initial: () => ResultLane;
 }
 
+export interface MadeUse extends Use {
+  /** Not zero for the inputs that make it. */
+  readonly made: Uint32Array;
+  /** Whether it holds for every input that ends without UB. */
+  readonly isAlways: boolean;
+}
+
 type BatchOutcome = 'ub' | 'gave-up' | readonly (bigint | 'poison')[];
 
 /** One behaviour of a program for each input of a batch. Columns of zeros are shared, so none may be written. */
@@ -31,12 +39,17 @@ export class BatchResult {
   /** By the object's name and the offset from its start, as in `%p 8`. All other memory is as it was. */
   readonly stored: ReadonlyMap<string, StoredLane>;
 
+  /** What the program took for granted about the caller's memory. Machine code does not tell. */
+  readonly uses: readonly MadeUse[];
+
   constructor(
     status: Uint32Array,
     pathMarks: Uint32Array,
     lanes: readonly ResultLane[],
     stored: ReadonlyMap<string, StoredLane> = new Map(),
+    uses: readonly MadeUse[] = [],
   ) {
+    this.uses = uses;
     this.stored = stored;
     this.count = status.length;
     this.status = status;

@@ -52,7 +52,9 @@ export class Image implements Linkage {
     const given = new Map(
       shape.objects.flatMap((object) => (object.role === 'global' ? [[object.owner, object]] : [])),
     );
-    for (const global of globals) {
+    // A pointer parameter may lead to a variable that the program no longer names.
+    const pointees = shape.pointees.flatMap((name) => (!given.has(name) && this.module.globals.get(name)) || []);
+    for (const global of new Set([...globals, ...pointees])) {
       const problem = given.has(global.name) ? undefined : typeProblem(global.type);
       if (problem) throw new Unsupported(`${problem}, in @${global.name}`);
       const sizeBytes = given.get(global.name)?.sizeBytes ?? this.layout.allocSize(global.type);

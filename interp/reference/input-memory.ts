@@ -1,6 +1,6 @@
 import { POISON } from '../semantics/lane-semantics.ts';
-import { pageBytes } from '../signature/buffer-alignment.ts';
 import { elementBytes, fillerByte } from '../signature/buffer-plan.ts';
+import { pageBytes } from '../signature/buffer-promises.ts';
 import type { Input } from '../signature/inputs.ts';
 import { type InputObject, type InputShape, placement } from '../signature/shape.ts';
 import type { Allocation } from './allocation.ts';
@@ -23,6 +23,7 @@ export class InputMemory {
   readonly buffers: Allocation[] = [];
   private readonly shape: InputShape;
   private readonly bigEndian: boolean;
+  private readonly globals: ReadonlyMap<string, Allocation>;
   private readonly byName = new Map<string, Placed>();
   private readonly byOwner = new Map<number | string, Placed>();
   private readonly placementSlots = new Map<number | string, number>();
@@ -30,10 +31,12 @@ export class InputMemory {
   constructor(shape: InputShape, bigEndian: boolean, globals: ReadonlyMap<string, Allocation> = new Map()) {
     this.shape = shape;
     this.bigEndian = bigEndian;
+    this.globals = globals;
     let end: number = addressMap.buffers;
     for (const object of shape.objects) {
-      const { role, owner, name, originBytes, sizeBytes, visible, alignBytes = pageBytes } = object;
-      const base = nextAddress(end + originBytes, pageBytes) + (alignBytes % pageBytes) - originBytes;
+      const { role, owner, name, originBytes, sizeBytes, visible, alignBytes = pageBytes, skewBytes = 0 } = object;
+      const base =
+        nextAddress(end + originBytes + skewBytes, pageBytes) + (alignBytes % pageBytes) - originBytes - skewBytes;
       const own: Allocation = { kind: 'buffer', name, base: BigInt(base), sizeBytes, constant: false, visible };
       const allocation = (role === 'global' && globals.get(String(owner))) || own;
       if (role === 'buffer') end = base + sizeBytes;
@@ -54,8 +57,16 @@ export class InputMemory {
     const value = placed(position);
     if (value === 'poison') return POISON;
     if (value === placement.null) return nullPointer;
-    const shares = value !== placement.own && placed(placement.hostOf(value)) === placement.own;
+    const global = this.globals.get(this.shape.pointees[placement.globalOf(value)]);
+    if (global) return new Pointer(global.base + BigInt(placement.offsetOf(value)), global);
+    const shares =
+      placement.globalOf(value) < 0 && value !== placement.own && placed(placement.hostOf(value)) === placement.own;
     return shares ? this.origin(placement.hostOf(value), placement.offsetOf(value)) : this.origin(position, 0);
+  }
+
+  /** How far into this object the pointer to it points. */
+  originOf(name: string): number {
+    return this.byName.get(name)?.object.originBytes ?? 0;
   }
 
   /** Undefined if the input does not fill this object. */

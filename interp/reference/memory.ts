@@ -4,6 +4,7 @@ import type { Allocation } from './allocation.ts';
 import { Bytes } from './bytes.ts';
 import { Pointer } from './lanes.ts';
 import { RunStop, undefinedBehaviour } from './machine.ts';
+import { ObjectUse } from './object-use.ts';
 
 /** All addresses fit in 31 bits, so that they are valid in 32-bit address spaces too. */
 export const addressMap = { buffers: 0x1000_0000, globals: 0x3000_0000, stack: 0x5000_0000 } as const;
@@ -30,6 +31,8 @@ interface Location {
 
 /** The memory of one run. */
 export class Memory {
+  /** What the run has needed of each buffer and global. */
+  readonly uses = new Map<Allocation, ObjectUse>();
   private readonly initial: InitialMemory;
   private readonly contents = new Map<Allocation, Bytes>();
   private readonly copied = new Set<Allocation>();
@@ -59,6 +62,11 @@ export class Memory {
       this.copied.add(allocation);
     }
     return this.bytesOf(allocation);
+  }
+
+  /** 1 for each byte of a buffer or global that the run has written; undefined if there is none. */
+  writtenIn(allocation: Allocation): Uint8Array | undefined {
+    return this.copied.has(allocation) ? this.bytesOf(allocation).written : undefined;
   }
 
   /** What an object held before the run. */
@@ -103,7 +111,12 @@ export class Memory {
     if (Number(pointer.address) % alignBytes !== 0) undefinedBehaviour(`a misaligned access to ${allocation.name}`);
     if (!this.isLive(allocation)) undefinedBehaviour(`an access to ${allocation.name} outside its lifetime`);
     if (writing && allocation.constant) undefinedBehaviour(`a store to the constant ${allocation.name}`);
-    return { bytes: writing ? this.writable(allocation) : this.bytesOf(allocation), offset };
+    const bytes = writing ? this.writable(allocation) : this.bytesOf(allocation);
+    if (allocation.kind === 'stack' || sizeBytes === 0) return { bytes, offset };
+    this.useOf(allocation).note(offset, offset + sizeBytes, alignBytes);
+    // A store writes its padding too.
+    for (let at = offset; writing && at < offset + sizeBytes; at++) bytes.written[at] = 1;
+    return { bytes, offset };
   }
 
   /** For a load in machine code, which may run past its object's end as long as it is aligned to its size. */
@@ -155,6 +168,15 @@ export class Memory {
       this.usedBytes -= allocation.sizeBytes + generousAlignment;
       this.stackEnd = Number(allocation.base) - 1;
     }
+  }
+
+  private useOf(allocation: Allocation): ObjectUse {
+    let use = this.uses.get(allocation);
+    if (!use) {
+      use = new ObjectUse();
+      this.uses.set(allocation, use);
+    }
+    return use;
   }
 
   private reserve(sizeBytes: number): void {

@@ -64,7 +64,7 @@ function showSlots(shape: InputShape, input: Input, role: string, owner: number 
   return ownedBy(shape, role, owner).map((slot) => showLane(shape.slots[slot].type, input[slot], style));
 }
 
-/** One for each parameter. A pointer is its buffer's contents, `null`, or a place in another buffer: `%p + 2`. */
+/** One for each parameter. A pointer is its buffer's contents, `null`, or a place in another object: `%p + 2`. */
 export function showArguments(shape: InputShape, input: Input, style: Style): Shown[] {
   const placed = (position: number): bigint | 'poison' =>
     input[ownedBy(shape, 'placement', position)[0]] ?? placement.own;
@@ -77,6 +77,8 @@ export function showArguments(shape: InputShape, input: Input, style: Style): Sh
       );
     const value = placed(position);
     if (value === 'poison' || value === placement.null) return value === 'poison' ? value : 'null';
+    const global = shape.pointees[placement.globalOf(value)];
+    if (global !== undefined) return `@${global} + ${placement.offsetOf(value)}`;
     const host = value === placement.own ? undefined : placement.hostOf(value);
     if (host === undefined || placed(host) !== placement.own) return showSlots(shape, input, 'buffer', position, style);
     return `${shape.objects.find(({ owner }) => owner === host)?.name} + ${placement.offsetOf(value)}`;

@@ -12,6 +12,7 @@ import { hasKnownMeaning, memoryWritten, workItemQuery } from '../semantics/call
 import { POISON } from '../semantics/lane-semantics.ts';
 import type { Input } from '../signature/inputs.ts';
 import type { InputShape } from '../signature/shape.ts';
+import { CallerMemory } from './caller-memory.ts';
 import { ClosestBehaviour, openChoices } from './closest-behaviour.ts';
 import { type CallWeight, type Difference, type Match, matchOutcomes } from './match.ts';
 
@@ -94,12 +95,14 @@ export class Judge {
   private readonly resultTypes: readonly ScalarType[];
   private readonly calls: Calls;
   private readonly ownNans: boolean;
+  private readonly callerMemory: CallerMemory;
 
   constructor(before: Program, shape: InputShape, ownNans = false) {
     this.before = new Interpreter(before, shape);
     this.resultTypes = laneTypes(shape.resultType);
     this.calls = callsOf(before);
     this.ownNans = ownNans;
+    this.callerMemory = new CallerMemory(this.before);
   }
 
   runOld(input: Input, maxSteps: number, settings: Partial<RunSettings> = {}): RunOutcome {
@@ -117,12 +120,12 @@ export class Judge {
       (chooser) => this.counted(after.run(input, { ...settings, chooser })),
       (first) => runsFor(runsAllowed.new, first),
     );
-    const judgement = this.judgeOutcomes(input, outcomes, maxSteps);
+    const judgement = this.judgeOutcomes(input, outcomes, maxSteps, after);
     return judgement.kind === 'agree' && !outcomes.complete ? { ...judgement, complete: false } : judgement;
   }
 
   /** Judges outcomes that the new program certainly has. Only the first can make the input `undecided`. */
-  judgeOutcomes(input: Input, outcomes: Iterable<RunOutcome>, maxSteps: number): Judgement {
+  judgeOutcomes(input: Input, outcomes: Iterable<RunOutcome>, maxSteps: number, after?: Interpreter): Judgement {
     const { first, allowing } = this.oldBehaviours(input, maxSteps);
     if (first.kind === 'ub') return { kind: 'vacuous' };
     if (first.kind === 'gave-up') return { kind: 'gave-up', side: 'old', reason: first.reason ?? '' };
@@ -140,6 +143,9 @@ export class Judge {
         complete &&= judgement?.kind === 'agree' && !actual.guessed;
         if (!judgement) break;
       }
+      const excess = after && this.judgeUses(input, first, allowed, actual, after);
+      if (excess?.kind === 'mismatch') return excess;
+      if (excess && usual?.kind !== 'undecided') usual = excess;
     }
     if (usual?.kind !== 'agree') return usual ?? { kind: 'vacuous' };
     return givesOnlyPoison(first) ? { kind: 'vacuous' } : { ...usual, complete: complete && usual.complete };
@@ -170,7 +176,9 @@ export class Judge {
       if (!allowed || first.guessed) allowed = allowing(actual);
       const closest = new ClosestBehaviour(actual);
       const seek = (old: RunOutcome): Match => closest.seek(() => this.match(old, actual));
-      const judgement = this.judgeBehaviour(allowed, actual, seek);
+      const matched = this.judgeBehaviour(allowed, actual, seek);
+      const judgement =
+        (matched.kind !== 'mismatch' && this.judgeUses(input, first, allowed, actual, after)) || matched;
       if (judgement.kind === 'agree')
         return { ...judgement, complete: judgement.complete && choices === 0 && closest.isOnly };
       if (judgement.kind === 'open') return judgement;
@@ -215,6 +223,27 @@ export class Judge {
       );
     };
     return { first, allowing };
+  }
+
+  /** Undefined unless the outcome counts on memory that no behaviour of the old program needs. */
+  private judgeUses(
+    input: Input,
+    first: RunOutcome,
+    allowed: Exploration<RunOutcome>,
+    actual: RunOutcome,
+    after: Interpreter,
+  ): Judgement | undefined {
+    const excess = (olds: readonly RunOutcome[]): string | undefined =>
+      this.callerMemory.excess(input, olds, actual, after.program.module);
+    const olds = actual.kind !== 'ub' && excess([first]) ? [...allowed] : undefined;
+    const reason = olds?.every(({ kind }) => kind !== 'ub') ? excess(olds) : undefined;
+    if (!olds || reason === undefined) return undefined;
+    const doubted = [actual, ...olds].find(({ doubt, kind }) => doubt !== undefined || kind === 'gave-up');
+    if (doubted?.doubt === dependenceOn('unbounded')) return { kind: 'open' };
+    if (doubted || !allowed.complete)
+      return { kind: 'undecided', reason: doubted?.doubt ?? 'the old program has too many behaviours to list' };
+    const differences = [{ kind: 'ub', reason } as const];
+    return { kind: 'mismatch', differences, before: first, after: { ...actual, kind: 'ub', reason } };
   }
 
   private match(old: RunOutcome, actual: RunOutcome): Match {

@@ -214,6 +214,11 @@ export class RefinementTest {
 
   private askAboutBatch(screened: Screened, decide: Decide): void {
     const { batch, codes } = screened;
+    if (batch.isProbe) {
+      const inHand = { ...screened, decide, runsBefore: this.runs };
+      for (let index = 0; index < batch.count && !this.worst; index++) this.askAbout(inHand, index, 'extra');
+      return;
+    }
     const given = codes ?? new Uint8Array(batch.count).fill(screening.unknown);
     const counts = countCodes(given);
     this.tested.noteKinds(batch, given);

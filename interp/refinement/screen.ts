@@ -5,6 +5,7 @@ import { and, andNot, hasBits, int, intConstant, type Mask, not, or, type Quad, 
 import { chunkInputs, columnAt, type Recipe, type Units, workspace } from '../batch/workspace.ts';
 import { half } from '../float/format.ts';
 import type { NumberType } from '../ir/types.ts';
+import { screenUses } from './screen-uses.ts';
 import { screening } from './screening.ts';
 
 // The codes are computed by kernels too. `agree` is 0, and of two codes the higher one holds.
@@ -158,5 +159,6 @@ export function screen(before: BatchResult, after: BatchResult): Uint8Array {
     agreed = memory.isClear(code);
     if (!agreed) codes.set(memory.view(code), first);
   }
+  screenUses(before, after, codes);
   return codes;
 }

@@ -1,10 +1,20 @@
 import type { Attribute } from '../ir/attributes.ts';
-import { calleeName, type Instruction } from '../ir/instructions.ts';
+import { type Call, calleeName, type Instruction } from '../ir/instructions.ts';
 import { type DataLayout, indexSteps, layoutOf } from '../ir/layout.ts';
 import { memoryIntrinsic } from '../ir/memory-intrinsics.ts';
-import { attachedNode, type IrFunction, type Program } from '../ir/module.ts';
+import { attachedNode, type IrFunction, instructionsOf, type Program } from '../ir/module.ts';
 import { findType, i8, i16, type NumberType, type Type } from '../ir/types.ts';
-import { constantLanes, type Value } from '../ir/values.ts';
+import { constantLanes, type Value, visitValue } from '../ir/values.ts';
+import { hasKnownMeaning } from '../semantics/callees.ts';
+import {
+  amountOf,
+  type BufferPromise,
+  joinPromises,
+  libraryPromise,
+  noPromise,
+  pageBytes,
+  promiseOf,
+} from './buffer-promises.ts';
 
 /** The offsets `offsetBytes + k × strideBytes`; with a stride of 0, just the one. */
 export interface Offsets {
@@ -18,6 +28,12 @@ interface Access extends Offsets {
   readonly untyped: boolean;
 }
 
+/** The address `skewBytes` past a pointer is a multiple of `alignBytes`. */
+interface Alignment {
+  readonly alignBytes: number;
+  readonly skewBytes: number;
+}
+
 /** How a program uses one object, as far as can be told without running it. */
 export class Footprint {
   readonly accesses = new Map<string, Access>();
@@ -29,6 +45,10 @@ export class Footprint {
   readonly held: Targets = new Map();
   /** How many bytes a pass may read, whether or not the program does. */
   promisedBytes = 0;
+  /** What is promised of it anywhere in the program, measured from its pointer. */
+  promise: BufferPromise = noPromise;
+  /** The best that an access or a promise needs. */
+  alignment: Alignment = { alignBytes: 1, skewBytes: 0 };
   /** How many pointers lead here from a parameter or global; undefined for a stack object. */
   readonly depth: number | undefined;
 
@@ -53,19 +73,23 @@ function constantIndex(value: Value): number | undefined {
   return Math.abs(index) < offsetLimit ? index : undefined;
 }
 
-function promise(targets: Targets, attributes: readonly Attribute[]): void {
-  for (const { name, argument } of attributes) {
-    if (!name.startsWith('dereferenceable')) continue;
-    for (const [footprint, { offsetBytes }] of targets) {
-      footprint.promisedBytes = Math.max(footprint.promisedBytes, offsetBytes + (Number(argument) || 0));
-    }
-  }
-}
-
-/** A points-to analysis that ignores the order of instructions. A wrong answer only makes the inputs poorer. */
+/**
+ * A points-to analysis that ignores the order of instructions. A missed access only makes the inputs poorer. A missed
+ * promise would be a false alarm, so once a pointer's object is unknown, every promise counts for every object.
+ */
 export class FootprintAnalysis {
   readonly parameters = new Map<number, Footprint>();
   readonly globals = new Map<string, Footprint>();
+  /** Whether the program compares pointers, or compares them with null; and whether it reads one as an integer. */
+  comparesAddresses = false;
+  comparesWithNull = false;
+  exposesAddresses = false;
+  /** Whether it has a `getelementptr inbounds`. */
+  stepsInBounds = false;
+  /** All its promises together. */
+  private anyPromise: BufferPromise = noPromise;
+  private losesTrack = false;
+  private bestAlignment = 1;
   private readonly program: Program;
   private readonly layout: DataLayout;
   private readonly locals = new Map<IrFunction, Map<string, Targets>>();
@@ -75,17 +99,121 @@ export class FootprintAnalysis {
   constructor(program: Program, functions: readonly IrFunction[]) {
     this.program = program;
     this.layout = layoutOf(program.module);
-    for (const [position, { name, type, attributes }] of program.fn.parameters.entries()) {
+    for (const [position, { name, type }] of program.fn.parameters.entries()) {
       if (type.kind !== 'pointer') continue;
       const footprint = new Footprint(0);
       this.parameters.set(position, footprint);
-      promise(this.local(program.fn, name).set(footprint, start), attributes);
+      this.local(program.fn, name).set(footprint, start);
     }
     while (this.changed) {
       this.changed = false;
       for (const fn of functions) {
         for (const { instructions } of fn.blocks) for (const instruction of instructions) this.visit(fn, instruction);
       }
+    }
+    for (const fn of functions.filter(({ blocks }) => blocks.length > 0)) {
+      for (const { name, attributes } of fn.parameters) this.promise(this.local(fn, name), attributes);
+      this.promise(this.local(fn, ''), fn.resultAttributes);
+      for (const instruction of instructionsOf(fn)) this.notePromises(fn, instruction);
+    }
+  }
+
+  /** Without a footprint, what is promised of any object. */
+  promiseFor(footprint: Footprint | undefined): BufferPromise {
+    const { alignBytes, sizeBytes, writable } = footprint && !this.losesTrack ? footprint.promise : this.anyPromise;
+    // The low bits of an address may be tested.
+    return { alignBytes: this.exposesAddresses ? pageBytes : alignBytes, sizeBytes, writable };
+  }
+
+  /** The best alignment that the program may count on. A buffer gets no better, so that a pass that does shows. */
+  alignmentOf(footprint: Footprint): Alignment {
+    const wanted = Math.max(this.promiseFor(footprint).alignBytes, this.losesTrack ? this.bestAlignment : 1);
+    const { alignBytes, skewBytes } = footprint.alignment;
+    return { alignBytes: Math.min(pageBytes, Math.max(wanted, alignBytes)), skewBytes };
+  }
+
+  private needAlignment(targets: Targets, alignBytes: number): void {
+    for (const [footprint, { offsetBytes, strideBytes }] of targets) {
+      if (footprint.depth === undefined) continue;
+      const best = footprint.alignment;
+      const skewBytes = strideBytes % alignBytes === 0 ? offsetBytes & (alignBytes - 1) : 0;
+      if (alignBytes > best.alignBytes || (alignBytes === best.alignBytes && skewBytes < best.skewBytes))
+        footprint.alignment = { alignBytes, skewBytes };
+    }
+    if (targets.size === 0) this.bestAlignment = Math.max(this.bestAlignment, alignBytes);
+  }
+
+  private promise(targets: Targets, attributes: readonly Attribute[], made = promiseOf(attributes, this.layout)): void {
+    const readable = Math.max(
+      amountOf(attributes, 'dereferenceable'),
+      Number.isFinite(made.sizeBytes) ? made.sizeBytes : 0,
+    );
+    this.needAlignment(targets, made.alignBytes);
+    if (targets.size === 0) this.anyPromise = joinPromises(this.anyPromise, made);
+    for (const [footprint, { offsetBytes, strideBytes }] of targets) {
+      if (footprint.depth === undefined) continue;
+      if (readable > 0) footprint.promisedBytes = Math.max(footprint.promisedBytes, offsetBytes + readable);
+      const end = strideBytes > 0 ? Number.POSITIVE_INFINITY : offsetBytes + made.sizeBytes;
+      const moved = { ...made, sizeBytes: made.sizeBytes > 0 ? end : 0 };
+      footprint.promise = joinPromises(footprint.promise, moved);
+      this.anyPromise = joinPromises(this.anyPromise, moved);
+    }
+  }
+
+  private notePromises(fn: IrFunction, instruction: Instruction): void {
+    const { op, operands, type, name = '', metadata = [] } = instruction;
+    this.noteTraits(instruction);
+    for (const operand of operands)
+      visitValue(operand, (part) => part.kind === 'expression' && this.noteTraits(part.instruction));
+    if (instruction.op === 'load' || instruction.op === 'store') {
+      const align = instruction.align ?? this.layout.alignment(op === 'load' ? type : operands[0].type);
+      this.needAlignment(this.targets(fn, operands[operands.length - 1]), align);
+    } else if (instruction.op === 'call') this.noteCall(fn, instruction);
+    if (!holdsPointer(type) || (op !== 'load' && op !== 'call')) return;
+    // These promise whatever the run has not checked.
+    const attached = metadata.map(({ kind }) => ({
+      name: kind === 'dereferenceable' ? 'dereferenceable_or_null' : kind,
+      argument: /i64 (\d+)/.exec(attachedNode(this.program.module, instruction, kind) ?? '')?.[1],
+    }));
+    this.promise(this.local(fn, name), attached);
+  }
+
+  private noteTraits({ op, operands, flags }: Instruction): void {
+    const exposes = op === 'ptrtoint' || op === 'ptrtoaddr';
+    const compares = op === 'icmp' && holdsPointer(operands[0].type);
+    this.exposesAddresses ||= exposes;
+    this.comparesAddresses ||= exposes || compares;
+    this.comparesWithNull ||= compares && operands.some(({ kind }) => kind === 'zero');
+    this.losesTrack ||= op === 'inttoptr';
+    this.stepsInBounds ||= op === 'getelementptr' && flags.includes('inbounds');
+  }
+
+  private noteCall(fn: IrFunction, call: Call): void {
+    const { operands, site } = call;
+    const name = calleeName(call) ?? '';
+    const callee = this.program.module.functions.get(name);
+    const hasBody = Boolean(callee?.blocks.length);
+    const isIntrinsic = name.startsWith('llvm.');
+    const isLibrary = !hasBody && !isIntrinsic && hasKnownMeaning(name, callee?.attributes ?? []);
+    this.losesTrack ||= (!callee && !isIntrinsic) || (!hasBody && holdsPointer(call.type));
+    for (const [index, operand] of operands.entries()) {
+      if (!holdsPointer(operand.type)) continue;
+      const targets = this.targets(fn, operand);
+      const declared = hasBody ? [] : (callee?.parameters[index]?.attributes ?? []);
+      this.promise(targets, [...(site.argumentAttributes[index] ?? []), ...declared]);
+      if (isLibrary) this.promise(targets, [], libraryPromise);
+      // Up to LLVM 21 the alignment of a masked access follows its address.
+      const next = name.startsWith('llvm.masked.') ? operands[index + 1] : undefined;
+      if (next?.kind === 'bits') this.promise(targets, [{ name: 'align', argument: String(next.bits) }]);
+    }
+    if (holdsPointer(call.type))
+      this.promise(this.local(fn, call.name ?? ''), [...site.resultAttributes, ...(callee?.resultAttributes ?? [])]);
+    for (const {
+      tag,
+      operands: [pointer, amount],
+    } of site.bundles ?? []) {
+      if (pointer && amount?.kind === 'bits')
+        this.promise(this.targets(fn, pointer), [{ name: tag, argument: String(amount.bits) }]);
     }
   }
 
@@ -111,6 +239,7 @@ export class FootprintAnalysis {
     if (value.kind === 'local') return this.local(fn, value.name);
     if (value.kind === 'expression') return this.derive(fn, value.instruction);
     if (value.kind !== 'global') return new Map();
+    this.losesTrack ||= this.program.module.aliases.has(value.name);
     const footprint = this.globals.get(value.name) ?? new Footprint(0);
     this.globals.set(value.name, footprint);
     return new Map([[footprint, start]]);
@@ -159,11 +288,9 @@ export class FootprintAnalysis {
         this.copy(at(0), at(1), constantIndex(operands[2]));
       else if (kind === 'masked.load') this.access(instruction, at(0), type, undefined);
       else if (kind === 'masked.store') this.access(instruction, at(1), operands[0].type, undefined);
-      for (const [index, attributes] of instruction.site.argumentAttributes.entries()) promise(at(index), attributes);
       if (!callee?.blocks.length) return;
       for (const [index, parameter] of callee.parameters.slice(0, operands.length).entries()) {
         if (holdsPointer(parameter.type)) this.merge(this.local(callee, parameter.name), at(index));
-        promise(at(index), parameter.attributes);
       }
       if (holdsPointer(type)) this.merge(this.local(fn, name), this.local(callee, ''));
     } else if (holdsPointer(op === 'ret' && operands.length > 0 ? operands[0].type : type)) {
@@ -194,11 +321,6 @@ export class FootprintAnalysis {
         }
       }
     }
-    const promises = (instruction.metadata ?? []).map(({ kind }) => ({
-      name: kind,
-      argument: /i64 (\d+)/.exec(attachedNode(this.program.module, instruction, kind) ?? '')?.[1],
-    }));
-    if (loaded) promise(loaded, promises);
   }
 
   private copy(to: Targets, from: Targets, lengthBytes: number | undefined): void {

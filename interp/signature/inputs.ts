@@ -5,7 +5,7 @@ import type { NumberType } from '../ir/types.ts';
  * - `argument`: lane `index` of a parameter;
  * - `buffer`: what lies `index` bytes into the memory that a pointer parameter points to;
  * - `global`: the same for a mutable global variable;
- * - `placement`: where a pointer parameter points: to a buffer of its own, or into another's;
+ * - `placement`: where a pointer parameter points: to a buffer of its own, into another's, or into a global;
  * - `query`: the answer to a work-item query such as `get_global_id`;
  * - `environment`: what varies the results of undefined functions.
  */
@@ -17,6 +17,8 @@ export interface InputSlot {
   readonly index: number;
   /** If given, the only values that it may take. The first is the usual one. */
   readonly choices?: readonly bigint[];
+  /** Further values that a caller may pass, and that few programs are defined on: a null pointer, say. */
+  readonly probes?: readonly InputValue[];
   /** Whether a caller may pass poison here. */
   readonly mayBePoison?: boolean;
 }
@@ -36,6 +38,8 @@ export class InputBatch {
   readonly poison: (Uint8Array | undefined)[];
   /** One of `inputKind` for each input of a sample. */
   kinds: Uint8Array | undefined;
+  /** Whether these are the few inputs that try the slots' `probes`. Each is judged, though a pass needs none. */
+  isProbe = false;
 
   private readonly rows = new Map<number, Input>();
 

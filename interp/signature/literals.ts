@@ -23,7 +23,7 @@ export function splitValues(text: string): Typed[] {
   if (/(?:^|[,[<{])\s*,/.test(text)) throw new InputError('a value is missing before a comma');
   const decimalComma = text.includes(';') ? /(?<!\w)\d+,\d+/.exec(text) : null;
   if (decimalComma) throw ambiguousComma(decimalComma[0]);
-  for (const word of text.match(/[[\]<>{}]|%[^\s,;+]+\s*\+\s*\d+|[^\s,;[\]<>{}"]+/g) ?? []) {
+  for (const word of text.match(/[[\]<>{}]|[%@][^\s,;+]+\s*\+\s*\d+|[^\s,;[\]<>{}"]+/g) ?? []) {
     const { closer, values } = open[open.length - 1];
     if (Object.hasOwn(closers, word)) open.push({ closer: closers[word], values: [] });
     else if (word === closer) open[open.length - 2].values.push(open.pop()?.values ?? []);

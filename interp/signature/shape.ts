@@ -1,15 +1,20 @@
 import { Unsupported } from '../base/errors.ts';
-import { findAttribute, hasAttribute } from '../ir/attributes.ts';
+import { hasAttribute } from '../ir/attributes.ts';
 import { calleeName, type Instruction } from '../ir/instructions.ts';
+import { isInterposable } from '../ir/interposition.ts';
 import { layoutOf } from '../ir/layout.ts';
 import { type GlobalVariable, type IrFunction, instructionsOf, isVisible, type Program } from '../ir/module.ts';
 import { reachedBy } from '../ir/reach.ts';
 import { halfType, i32, isNumber, laneTypes, type Type } from '../ir/types.ts';
 import { gridChoices, gridSlotName, workItemQuery } from '../semantics/callees.ts';
-import { bufferAlignment } from './buffer-alignment.ts';
 import { type BufferPlan, elementBytes, offsetsBelow, planObject } from './buffer-plan.ts';
+import { amountOf } from './buffer-promises.ts';
 import { Footprint, FootprintAnalysis } from './footprint.ts';
-import type { InputSlot } from './inputs.ts';
+import type { InputSlot, InputValue } from './inputs.ts';
+import { Overlaps } from './overlap.ts';
+import { placement } from './placement.ts';
+
+export { placement };
 
 /** An object whose initial contents are inputs. Its slots have its `owner`. */
 export interface InputObject {
@@ -21,8 +26,9 @@ export interface InputObject {
   /** How far into the object its pointer points. */
   readonly originBytes: number;
   readonly sizeBytes: number;
-  /** For a buffer: its origin is aligned to this, and no better. */
+  /** For a buffer: the address `skewBytes` past its origin is aligned to this, and no better. */
   readonly alignBytes?: number;
+  readonly skewBytes?: number;
   /** Past this offset from the origin, the contents repeat. */
   readonly periodBytes: number | undefined;
   /** The pointers that it holds, by their offsets from the origin, and the owners of what they point to. */
@@ -37,6 +43,8 @@ export interface InputShape {
   readonly parameterTypes: readonly Type[];
   readonly resultType: Type;
   readonly objects: readonly InputObject[];
+  /** The global variables that a pointer parameter may point into. */
+  readonly pointees: readonly string[];
   /** Whether the function promises a work-group size, which passes may then assume. */
   readonly fixedGroups: boolean;
 }
@@ -46,23 +54,10 @@ interface ShapeOptions {
   readonly givenBuffers?: ReadonlyMap<number, number>;
 }
 
-/** The values of a `placement` slot. */
-export const placement = {
-  own: 0n,
-  null: 0xffff_ffffn,
-  inside: (host: number, offsetBytes: number): bigint => BigInt(1 + host + 2 ** 12 * offsetBytes),
-  hostOf: (value: bigint): number => (Number(value) % 2 ** 12) - 1,
-  offsetOf: (value: bigint): number => Number(value >> 12n),
-} as const;
-
-/** In elements: equal, and overlapping within and beyond one short vector. */
-const overlapDistances = [0, 1, 2, 5];
-
 class ShapeBuilder {
   readonly slots: InputSlot[] = [];
   readonly objects: InputObject[] = [];
   private readonly program: Program;
-  private alignBytes: number | undefined;
 
   constructor(program: Program) {
     this.program = program;
@@ -83,6 +78,7 @@ class ShapeBuilder {
     object: Pick<InputObject, 'role' | 'owner' | 'name' | 'visible'>,
     footprint: Footprint,
     plan: BufferPlan,
+    analysis: FootprintAnalysis,
   ): void {
     const { role, owner, name } = object;
     const { startBytes, endBytes, periodBytes } = plan;
@@ -96,15 +92,14 @@ class ShapeBuilder {
         { role: 'buffer', owner: inner, name: inner, visible: true },
         child.footprint,
         planObject(child.footprint),
+        analysis,
       );
       const offsets = offsetsBelow(child, endBytes).filter((offset) => fits(offset, child.sizeBytes));
       return offsets.map((offsetBytes) => ({ offsetBytes, sizeBytes: child.sizeBytes, owner: inner }));
     });
-    this.alignBytes ??= bufferAlignment(this.program);
-    const alignBytes = role === 'buffer' ? this.alignBytes : undefined;
     this.objects.push({
       ...object,
-      alignBytes,
+      ...(role === 'buffer' && analysis.alignmentOf(footprint)),
       originBytes: -startBytes,
       sizeBytes: endBytes - startBytes,
       periodBytes,
@@ -112,11 +107,17 @@ class ShapeBuilder {
     });
   }
 
-  addGlobal(global: GlobalVariable, footprint: Footprint): void {
+  addGlobal(global: GlobalVariable, analysis: FootprintAnalysis): void {
+    const footprint = analysis.globals.get(global.name) ?? new Footprint(0);
     const unsized = global.initializer === undefined && !sizeOf(this.program, global.type);
     const plan = planObject(footprint);
     const extent = unsized ? plan : { ...plan, startBytes: 0, endBytes: sizeOf(this.program, global.type) };
-    this.addObject({ role: 'global', owner: global.name, name: `@${global.name}`, visible: true }, footprint, extent);
+    this.addObject(
+      { role: 'global', owner: global.name, name: `@${global.name}`, visible: true },
+      footprint,
+      extent,
+      analysis,
+    );
   }
 
   addQueries(instructions: readonly Instruction[], fixedGroups: boolean): void {
@@ -140,19 +141,6 @@ function sizeOf({ module }: Program, type: Type): number {
   return type.kind === 'struct' && type.opaque ? 0 : layoutOf(module).allocSize(type);
 }
 
-/** Whether nothing but `noalias` on a parameter says that pointers differ. The other promises are not modelled. */
-function toleratesOverlap(
-  { fn }: Program,
-  functions: readonly IrFunction[],
-  instructions: readonly Instruction[],
-): boolean {
-  const promises = (callee: IrFunction): boolean =>
-    callee !== fn && callee.blocks.length > 0 && callee.parameters.some((p) => hasAttribute(p.attributes, 'noalias'));
-  const scoped = ({ metadata }: Instruction): boolean =>
-    metadata?.some(({ kind }) => /^(?:noalias|alias\.scope|invariant\.|llvm\.access\.group)/.test(kind)) ?? false;
-  return !functions.some(promises) && !instructions.some(scoped);
-}
-
 function givenPlan(footprint: Footprint, count: number): BufferPlan {
   const plan = planObject(footprint, count);
   const elements = plan.elements.filter(({ offsetBytes }) => offsetBytes >= 0);
@@ -168,54 +156,41 @@ function givenPlan(footprint: Footprint, count: number): BufferPlan {
 
 function addBuffers(
   builder: ShapeBuilder,
-  program: Program,
+  { fn }: Program,
   analysis: FootprintAnalysis,
-  functions: readonly IrFunction[],
+  overlaps: Overlaps,
+  pointees: readonly GlobalVariable[],
 ): void {
-  const { parameters } = program.fn;
-  const instructions = functions.flatMap(instructionsOf);
-  const overlap = toleratesOverlap(program, functions, instructions);
-  const inspected = instructions.flatMap(({ op, operands }) =>
-    op === 'icmp' || op === 'ptrtoint' ? operands.filter(({ type }) => type.kind === 'pointer') : [],
-  );
-  const nulls = inspected.some(({ kind }) => kind === 'zero');
-  const has = (position: number, ...names: string[]): boolean =>
-    names.some((name) => hasAttribute(parameters[position].attributes, name));
   const plans = new Map([...analysis.parameters].map(([position, footprint]) => [position, planObject(footprint)]));
-  const unit = (position: number): number => {
-    const sizes = plans.get(position)?.elements.map(({ type }) => elementBytes(type)) ?? [];
-    return Math.max(Number(findAttribute(parameters[position].attributes, 'align')?.argument ?? 1), ...new Set(sizes));
-  };
-  const shareable = [...analysis.parameters].filter(
-    ([position, { children, accesses }]) =>
-      overlap &&
-      (accesses.size > 0 || inspected.length > 0) &&
-      children.size === 0 &&
-      !has(position, 'noalias', 'byval', 'sret', 'dead_on_return'),
-  );
+  const planOf = (position: number): BufferPlan => plans.get(position) as BufferPlan;
+  const shared = overlaps.inBuffers((position) => {
+    const sizes = planOf(position).elements.map(({ type }) => elementBytes(type));
+    return Math.max(1, amountOf(fn.parameters[position].attributes, 'align'), ...new Set(sizes));
+  });
   for (const [position, footprint] of analysis.parameters) {
-    const { name, type, attributes } = parameters[position];
-    const partners = shareable.flatMap(([other, { aliasTags }]) => {
-      const sameTags = new Set([...aliasTags, ...footprint.aliasTags]).size <= 1;
-      const mutual = other !== position && shareable.some(([self]) => self === position);
-      return mutual && sameTags && parameters[other].type.text.includes('(') === type.text.includes('(') ? [other] : [];
-    });
-    const plan = plans.get(position) as BufferPlan;
-    const pointee = attributes.find((attribute) => attribute.type)?.type;
-    const promised = pointee ? sizeOf(program, pointee) : 0;
-    const guestEnds = partners.map(
-      (other) => (plans.get(other)?.endBytes ?? 0) + Math.max(...overlapDistances) * unit(other),
+    const { name, attributes } = fn.parameters[position];
+    const has = (...names: string[]): boolean => names.some((one) => hasAttribute(attributes, one));
+    const guestEnds = shared.flatMap(({ guest, host, offsetBytes }) =>
+      host === position ? [offsetBytes + planOf(guest).endBytes] : [],
     );
-    const endBytes = Math.max(plan.endBytes, promised, ...guestEnds);
-    const visible = !has(position, 'byval', 'dead_on_return');
-    builder.addObject({ role: 'buffer', owner: position, name: `%${name}`, visible }, footprint, { ...plan, endBytes });
-    const shared = partners.flatMap((host) => overlapDistances.map((d) => placement.inside(host, d * unit(position))));
+    const plan = { ...planOf(position), endBytes: Math.max(planOf(position).endBytes, ...guestEnds) };
+    const visible = !has('byval', 'dead_on_return');
+    builder.addObject({ role: 'buffer', owner: position, name: `%${name}`, visible }, footprint, plan, analysis);
+    const isObject = has('dereferenceable') || attributes.some(({ type }) => type);
+    const nulls = isObject || has('nonnull') ? [] : [placement.null];
     const choices = [
       placement.own,
-      ...shared,
-      ...(nulls && !has(position, 'nonnull', 'byval') ? [placement.null] : []),
+      ...shared.flatMap(({ guest, host, offsetBytes }) =>
+        guest === position ? [placement.inside(host, offsetBytes)] : [],
+      ),
+      ...(analysis.comparesWithNull ? nulls : []),
     ];
-    builder.slots.push({ role: 'placement', type: i32, owner: position, index: 0, choices });
+    const probes: InputValue[] = [
+      ...(analysis.comparesWithNull ? [] : nulls),
+      ...(isObject || has('noundef') ? [] : ['poison' as const]),
+      ...overlaps.inGlobals(position, pointees),
+    ];
+    builder.slots.push({ role: 'placement', type: i32, owner: position, index: 0, choices, probes });
   }
 }
 
@@ -234,26 +209,33 @@ export function inputShape(program: Program, { givenBuffers }: ShapeOptions = {}
   const { functions, globals } = reachedBy(program);
   const builder = new ShapeBuilder(program);
   builder.addArguments();
-  // Other modules may have changed a visible variable. The user's own inputs leave it at its initial value.
+  // Other modules may have changed a visible variable, or replaced a weak one. The user's own inputs leave it at its
+  // initial value.
   const unknown = globals.filter(
     (global) =>
       !global.initializer ||
       global.linkage.includes('externally_initialized') ||
-      (!global.constant && isVisible(global) && !givenBuffers),
+      ((!global.constant || isInterposable(global)) && isVisible(global) && !givenBuffers),
   );
+  const pointees = globals.filter((global) => !global.constant && isVisible(global));
   const declarations = functions.filter(({ blocks }) => blocks.length === 0);
   const needsMemory = unknown.length > 0 || fn.parameters.some(({ type }) => type.kind === 'pointer');
   const instructions = functions.flatMap(instructionsOf);
   if (needsMemory) {
     const analysis = new FootprintAnalysis(program, functions);
-    if (!givenBuffers) addBuffers(builder, program, analysis, functions);
+    if (!givenBuffers) addBuffers(builder, program, analysis, new Overlaps(program, functions, analysis), pointees);
     for (const [owner, footprint] of givenBuffers ? analysis.parameters : []) {
       const count = givenBuffers?.get(owner);
       const object = { role: 'buffer', owner, name: `%${fn.parameters[owner].name}`, visible: true } as const;
-      builder.addObject(object, footprint, count === undefined ? planObject(footprint) : givenPlan(footprint, count));
+      builder.addObject(
+        object,
+        footprint,
+        count === undefined ? planObject(footprint) : givenPlan(footprint, count),
+        analysis,
+      );
       builder.slots.push({ role: 'placement', type: i32, owner, index: 0 });
     }
-    for (const global of unknown) builder.addGlobal(global, analysis.globals.get(global.name) ?? new Footprint(0));
+    for (const global of unknown) builder.addGlobal(global, analysis);
   }
   const fixedGroups = promisesGroupSize(program);
   builder.addQueries(instructions, fixedGroups);
@@ -268,6 +250,7 @@ export function inputShape(program: Program, { givenBuffers }: ShapeOptions = {}
     objects,
     parameterTypes: fn.parameters.map(({ type }) => type),
     resultType: fn.resultType,
+    pointees: pointees.map(({ name }) => name),
     fixedGroups,
   };
 }

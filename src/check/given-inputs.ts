@@ -3,6 +3,7 @@ import type { IrFunction, Program } from '../../interp/ir/module.ts';
 import { laneCount } from '../../interp/ir/types.ts';
 import type { Input, InputValue } from '../../interp/signature/inputs.ts';
 import { parseLiteral, type Typed, wordsOf } from '../../interp/signature/literals.ts';
+import { maxPlacementOffset } from '../../interp/signature/placement.ts';
 import { type InputShape, inputShape, placement } from '../../interp/signature/shape.ts';
 import { at, cellValue, type Row } from './input-rows.ts';
 import { type Inputs, listedInputs } from './input-source.ts';
@@ -57,26 +58,36 @@ function byParameter(row: Row, fn: IrFunction): Typed[] {
   throw new InputError(`@${fn.name}(${signature}) takes ${valuesOf(next)}, not ${values.length}`);
 }
 
-function placementOf(all: readonly Typed[], { parameters }: IrFunction, position: number): InputValue {
+function placementOf(
+  all: readonly Typed[],
+  { parameters }: IrFunction,
+  position: number,
+  pointees: readonly string[],
+): InputValue {
   const typed = all[position];
   if (typeof typed !== 'string') return placement.own;
   if (typed === 'null' || typed === 'poison') return typed === 'null' ? placement.null : typed;
-  const [, name, offset = '0'] = /^%([^\s+]+)\s*(?:\+\s*(\d+))?$/.exec(typed) ?? [];
-  const host = parameters.findIndex((parameter) => parameter.name === name && parameter.type.kind === 'pointer');
+  const [, name, offset = '0'] = /^([%@][^\s+]+)\s*(?:\+\s*(\d+))?$/.exec(typed) ?? [];
+  const isNear = Number(offset) < maxPlacementOffset;
+  const global = pointees.findIndex((pointee) => `@${pointee}` === name);
+  if (global >= 0 && isNear) return placement.insideGlobal(global, Number(offset));
+  const host = parameters.findIndex((parameter) => `%${parameter.name}` === name && parameter.type.kind === 'pointer');
   if (host >= 0 && typeof all[host] === 'string')
-    throw new InputError(`%${parameters[position].name} points into %${name}, which is given no buffer of its own`);
-  if (host >= 0 && Number(offset) < 2 ** 19) return placement.inside(host, Number(offset));
+    throw new InputError(`%${parameters[position].name} points into ${name}, which is given no buffer of its own`);
+  if (host >= 0 && isNear) return placement.inside(host, Number(offset));
   throw new InputError(
     `%${parameters[position].name} is a pointer: give its buffer as [1, 2.5], or null, or a place in another as %p + 2`,
   );
 }
 
-function inputFor(typed: readonly Typed[], fn: IrFunction, { slots }: InputShape): Input {
+function inputFor(typed: readonly Typed[], fn: IrFunction, { slots, pointees }: InputShape): Input {
   const words = typed.map(wordsOf);
   const used = words.map(() => 0);
   const input = slots.map(({ role, owner, type, choices }) => {
     if (typeof owner !== 'number') return choices?.[0] ?? 0n;
-    return role === 'placement' ? placementOf(typed, fn, owner) : parseLiteral(words[owner][used[owner]++], type);
+    return role === 'placement'
+      ? placementOf(typed, fn, owner, pointees)
+      : parseLiteral(words[owner][used[owner]++], type);
   });
   const overfull = typed.findIndex(
     (value, position) => typeof value !== 'string' && used[position] < words[position].length,

@@ -57,7 +57,7 @@ async function readRecords(text: string, file: string): Promise<{ place: string;
   const [{ parse }, { default: papa }] = await Promise.all([import('csv-parse/sync'), import('papaparse')]);
   const hint = /^sep=(.)\n/.exec(text);
   const plain = text.slice(hint ? hint[0].length - 1 : 0).replace(commentLine, '');
-  const table = hideLists(plain.replace(/(%[\w.$-]+) *\+ */g, '$1+'));
+  const table = hideLists(plain.replace(/([%@][\w.$-]+) *\+ */g, '$1+'));
   // A heading of one word, or of words with spaces, does not tell the separator.
   const guess = papa.parse(table.replace(/^[^,;\t]*\n/, ''), {
     delimitersToGuess: [';', ',', '\t'],

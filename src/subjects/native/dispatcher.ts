@@ -15,7 +15,7 @@ import {
   type Type,
   withElement,
 } from '../../../interp/ir/types.ts';
-import { pageBytes } from '../../../interp/signature/buffer-alignment.ts';
+import { pageBytes } from '../../../interp/signature/buffer-promises.ts';
 import type { CallLayout } from './call-layout.ts';
 import type { Machine } from './machine.ts';
 import { privateCopy } from './retarget.ts';

@@ -5,8 +5,8 @@ import type { Allocation } from '../../../interp/reference/allocation.ts';
 import type { Interpreter } from '../../../interp/reference/interpreter.ts';
 import type { Pointer } from '../../../interp/reference/lanes.ts';
 import type { Memory } from '../../../interp/reference/memory.ts';
-import { pageBytes } from '../../../interp/signature/buffer-alignment.ts';
 import { elementBytes, fillerByte } from '../../../interp/signature/buffer-plan.ts';
+import { pageBytes } from '../../../interp/signature/buffer-promises.ts';
 import type { InputSlot } from '../../../interp/signature/inputs.ts';
 import { type Input, type InputBatch, wordsPerValue } from '../../../interp/signature/inputs.ts';
 import type { RowField, RowLayout, Rows } from './row-layout.ts';
@@ -113,6 +113,7 @@ export class RowMemory {
     const offsetFor = (): number => {
       const { address, allocation } = this.interpreter.inputMemory.pointerFor(position, given) as Pointer;
       const host = this.objects.find((object) => object.allocation === allocation);
+      if (allocation?.kind === 'global') throw new Unsupported(`a pointer into ${allocation.name}, for machine code`);
       return host ? (host.arenaOffset ?? 0) + host.guardBytes + Number(address - host.allocation.base) : nullOffset;
     };
     const column = new Uint32Array(count).fill(offsetFor());

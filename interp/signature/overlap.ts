@@ -1,0 +1,96 @@
+import { hasAttribute } from '../ir/attributes.ts';
+import type { Instruction } from '../ir/instructions.ts';
+import { type GlobalVariable, type IrFunction, instructionsOf, type Program } from '../ir/module.ts';
+import type { PointerType } from '../ir/types.ts';
+import type { Footprint, FootprintAnalysis } from './footprint.ts';
+import { maxPlacementOffset, placement } from './placement.ts';
+
+/** In elements: equal, and overlapping within and beyond one short vector. */
+const overlapDistances = [0, 1, 2, 5];
+const placesInGlobal = 3;
+
+/** Whether pointers that a caller gives in these address spaces can point to one object. */
+function spacesMeet(triple: string | undefined, a: number, b: number): boolean {
+  if (a === b) return true;
+  // A GPU's passes may take a kernel's generic pointers for global ones. A module without a triple may go to a GPU.
+  if (triple && !/^(?:nvptx|amdgcn|r600|spir)/.test(triple)) return true;
+  const generic = triple?.startsWith('spir') ? 4 : 0;
+  return [a, b].includes(generic) && [a, b].includes(1);
+}
+
+/** Whether nothing but `noalias` on a parameter says that pointers differ. The other promises are not modelled. */
+function toleratesOverlap({ fn }: Program, functions: readonly IrFunction[]): boolean {
+  const promises = (callee: IrFunction): boolean =>
+    callee !== fn && callee.blocks.length > 0 && callee.parameters.some((p) => hasAttribute(p.attributes, 'noalias'));
+  const scoped = ({ metadata }: Instruction): boolean =>
+    metadata?.some(({ kind }) => /^(?:noalias|alias\.scope|invariant\.|llvm\.access\.group)/.test(kind)) ?? false;
+  return !functions.some(promises) && !functions.flatMap(instructionsOf).some(scoped);
+}
+
+const sameTags = (a: Footprint, b: Footprint): boolean => new Set([...a.aliasTags, ...b.aliasTags]).size <= 1;
+
+/** A place for a pointer parameter in the buffer of another. */
+interface SharedPlace {
+  readonly guest: number;
+  readonly host: number;
+  readonly offsetBytes: number;
+}
+
+/** Where the pointer parameters of a program may point, other than to buffers of their own. */
+export class Overlaps {
+  private readonly program: Program;
+  private readonly analysis: FootprintAnalysis;
+  private readonly shareable: ReadonlyMap<number, Footprint>;
+
+  constructor(program: Program, functions: readonly IrFunction[], analysis: FootprintAnalysis) {
+    this.program = program;
+    this.analysis = analysis;
+    const tolerated = toleratesOverlap(program, functions);
+    const isApart = (position: number): boolean =>
+      program.fn.parameters[position].attributes.some(({ name }) => /^(?:noalias|byval|sret|dead_on_)/.test(name));
+    this.shareable = new Map(
+      [...analysis.parameters].filter(
+        ([position, { children, accesses }]) =>
+          tolerated && (accesses.size > 0 || analysis.comparesAddresses) && children.size === 0 && !isApart(position),
+      ),
+    );
+  }
+
+  /** `unitOf` gives the size of a parameter's elements. */
+  inBuffers(unitOf: (position: number) => number): SharedPlace[] {
+    return [...this.shareable].flatMap(([guest, own]) =>
+      [...this.shareable].flatMap(([host, other]) => {
+        if (host === guest || !this.meets(guest, this.spaceOf(host)) || !sameTags(own, other)) return [];
+        const [needed, given] = [own, other].map((footprint) => this.analysis.alignmentOf(footprint));
+        // The first place in the host that is aligned as the guest must be.
+        const first = (given.skewBytes - given.alignBytes - needed.skewBytes) & (needed.alignBytes - 1);
+        return overlapDistances.map((distance) => ({ guest, host, offsetBytes: first + distance * unitOf(guest) }));
+      }),
+    );
+  }
+
+  /** Placements at the start of each variable, and where the pointer's first access meets one of the variable's own. */
+  inGlobals(guest: number, pointees: readonly GlobalVariable[]): bigint[] {
+    const own = this.shareable.get(guest);
+    // The address of a variable is the compiler's choice, so nothing could be decided.
+    if (!own || this.analysis.exposesAddresses) return [];
+    const [first] = own.accesses.values();
+    return pointees.flatMap(({ name, addressSpace }, host) => {
+      const other = this.analysis.globals.get(name);
+      if (!this.meets(guest, addressSpace) || (other && !sameTags(own, other))) return [];
+      const met = [...(other?.accesses.values() ?? [])].map(
+        ({ offsetBytes }) => offsetBytes - (first?.offsetBytes ?? 0),
+      );
+      const offsets = [...new Set([0, ...met])].filter((offset) => offset >= 0 && offset < maxPlacementOffset);
+      return offsets.slice(0, placesInGlobal).map((offset) => placement.insideGlobal(host, offset));
+    });
+  }
+
+  private spaceOf(position: number): number {
+    return (this.program.fn.parameters[position].type as PointerType).addressSpace;
+  }
+
+  private meets(position: number, addressSpace: number): boolean {
+    return spacesMeet(this.program.module.triple, this.spaceOf(position), addressSpace);
+  }
+}
