@@ -14,6 +14,7 @@ import { InputMemory } from './input-memory.ts';
 import type { Lane } from './lanes.ts';
 import { AbstractMachine, type RunSettings, RunStop } from './machine.ts';
 import { Memory } from './memory.ts';
+import { mistypedCall } from './mistyped-call.ts';
 import type { RunOutcome } from './outcome.ts';
 import type { Callable } from './scope.ts';
 
@@ -80,6 +81,7 @@ export class Interpreter {
       if (!(thrown instanceof RunStop)) throw thrown;
       stop = thrown;
     }
+    if (settings.side === 'old') machine.doubt ??= mistypedCall(this.program.module, machine.calls);
     const { memory, calls, doubt, guessed, narrowed, stepsLeft } = machine;
     const steps = settings.maxSteps - stepsLeft + (memory.givenBytes >> 10);
     return {

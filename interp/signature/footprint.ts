@@ -99,9 +99,14 @@ export class FootprintAnalysis {
   constructor(program: Program, functions: readonly IrFunction[]) {
     this.program = program;
     this.layout = layoutOf(program.module);
+    const used = new Set(
+      instructionsOf(program.fn).flatMap(({ operands }) => operands.map((one) => one.kind === 'local' && one.name)),
+    );
     for (const [position, { name, type }] of program.fn.parameters.entries()) {
       if (type.kind !== 'pointer') continue;
       const footprint = new Footprint(0);
+      // So that a stray store shows as one, and not as a misaligned access.
+      if (!used.has(name)) footprint.alignment = { alignBytes: pageBytes, skewBytes: 0 };
       this.parameters.set(position, footprint);
       this.local(program.fn, name).set(footprint, start);
     }

@@ -1,5 +1,6 @@
 import { Unsupported, UnsupportedOutput } from '../../interp/base/errors.ts';
-import type { Program } from '../../interp/ir/module.ts';
+import { isInterposable } from '../../interp/ir/interposition.ts';
+import type { Alias, Program } from '../../interp/ir/module.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import type { TestSummary } from '../../interp/refinement/refinement-test.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
@@ -95,10 +96,21 @@ export type TestedPair = Pick<Finding, 'pass' | 'before' | 'after' | 'unlinked' 
   readonly tested: TestSummary;
 };
 
-/** Whether the arguments are all that the function's behaviour depends on. */
-function isClosed({ slots, objects }: InputShape, program: Program): boolean {
-  const hasState = reachedBy(program).globals.some(({ constant }) => !constant);
-  return slots.every(({ role }) => role === 'argument') && objects.length === 0 && !hasState;
+/** Whether it can depend on what an earlier call left behind, or on the definition that the linker picks. */
+function hasSurroundings(program: Program): boolean {
+  const { globals, functions } = reachedBy(program);
+  const isWeakAlias = ({ text }: Alias): boolean => /^(?:weak|linkonce) /.test(text);
+  return (
+    globals.some(({ constant }) => !constant) ||
+    [...globals, ...functions.slice(1)].some(isInterposable) ||
+    [...program.module.aliases.values()].some(isWeakAlias)
+  );
+}
+
+/** Whether the arguments are all that the behaviour of each program depends on. */
+function isClosed({ slots, objects }: InputShape, stages: readonly TestedPair[]): boolean {
+  const programs = [stages[0].before, ...stages.flatMap(({ after }) => after ?? [])];
+  return slots.every(({ role }) => role === 'argument') && objects.length === 0 && !programs.some(hasSurroundings);
 }
 
 /** The verdict on a function whose stages, and maybe its two ends, were tested on these inputs. */
@@ -131,7 +143,7 @@ export function verdictOn(stages: readonly TestedPair[], ends: TestedPair | unde
       ...(blamesSubject && { blamesSubject }),
     };
   }
-  const proved = exhaustive && stages.every(({ tested }) => tested.complete) && isClosed(shape, stages[0].before);
+  const proved = exhaustive && stages.every(({ tested }) => tested.complete) && isClosed(shape, stages);
   const distances = all.flatMap(({ tested }) => tested.ulps ?? []);
   const ulps = distances.length > 0 ? { ulps: Math.max(...distances) } : {};
   return { verdict: proved ? 'proved' : 'passed', inputs, skipped, changes, ...ulps };

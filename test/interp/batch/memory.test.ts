@@ -81,7 +81,7 @@ test('memory is screened whichever program writes it, and overlap is left to the
   const { agree, suspect, unknown } = screening;
   const [moving, computing] = ['store half %x, ptr %q', '%z = fmul half %x, 1.0\n store half %z, ptr %q'];
   expect(codes(moving, '')).toEqual([agree, suspect, agree, unknown]);
-  expect(codes('', moving)).toEqual([agree, suspect, agree, unknown]);
+  expect(codes('', moving)).toEqual([suspect, suspect, suspect, unknown]);
   expect(codes(computing, moving)).toEqual([agree, agree, agree, unknown]);
   expect(codes(moving, computing)).toEqual([agree, agree, suspect, unknown]);
 });
