@@ -27,6 +27,7 @@ export const endlessInputsTried = 3;
 /** How many steps, and how many times those of the old program, a new one must take to be held endless. */
 const endless = { leastSteps: 1_000_000, leastFactor: 16, ampleFactor: 1024 } as const;
 const newOnly = 'in the new program only, ';
+export const vacuousReason = 'on every input tried, the old program has UB or gives only poison';
 export const endlessReason = `${newOnly}${stepLimitReason}`;
 
 /** Asks the reference about input `index` of a batch. */
@@ -319,11 +320,7 @@ export class RefinementTest {
       return `${tested.shortfall}: the bounds of its approximate values decide nothing on the others`;
     if (this.open > 0 && claims.listed) return 'the bounds of its approximate values decide nothing on a given input';
     const limit = longReason ?? (skipped > 0 ? 'the step budget ran out' : undefined);
-    if (tested.count === 0)
-      return (
-        longReason ??
-        (this.vacuous > 0 || !limit ? 'on every input tried, the old program has UB or gives only poison' : limit)
-      );
+    if (tested.count === 0) return longReason ?? (this.vacuous > 0 || !limit ? vacuousReason : limit);
     if (skipped > 0 && (claims.listed || this.effort.judgesAll))
       return `only ${tested.count} of the inputs tested something, and ${skipped} were left unjudged: ${limit}`;
     const shortfall = skipped === 0 && (claims.listed || claims.exhaustive) ? undefined : tested.shortfall;

@@ -1,5 +1,6 @@
 import { type Program, programOf } from '../../interp/ir/module.ts';
 import { lacking, needsOf } from '../../interp/ir/needs.ts';
+import { vacuousReason } from '../../interp/refinement/refinement-test.ts';
 import { checkFunctions, checkTogether, confirmerFor } from '../check/check.ts';
 import { type Inputs, listedInputs } from '../check/input-source.ts';
 import { type CheckResult, count, exempted } from '../check/verdict.ts';
@@ -73,6 +74,9 @@ export class ChunkRunner {
         // The finding makes the run red, unless a baseline knows it.
         if (standing.length > 0) result = { ...result, blamesSubject: undefined, exempt: true };
       }
+      // A program of our own that has no defined result is no lack of the subject's or the user's.
+      if (result.verdict === 'undecided' && result.reason === vacuousReason && file?.origin !== 'user')
+        result = { ...result, exempt: true };
       const keyed = await this.keyedOf(chunk, program, indices[at], standing);
       const { verdict, inputs } = result;
       cover(tally.coverage, program, result);

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { randomFor } from '../../fuzz/random.ts';
 import { scratchFiles } from '../support/cli.ts';
-import { plantedFaults } from '../support/planted-faults.ts';
+import { crash, plantedFaults } from '../support/planted-faults.ts';
 import { built, fuzzWith, gateWith, isRed } from './support.ts';
 
 const { parse } = await built('index');
@@ -25,8 +25,11 @@ const functions = bodies.map(([type, body], index) => {
   return `define ${type} @f${index}(${parameters.join(', ')}) {\n  %r = ${body}\n  ret ${type} %r\n}\n`;
 });
 
-/** A pipe has the status of its last command, so a crash goes last. */
-const both = (a, b) => (a.kind === 'crash' ? [b, a] : [a, b]).map(({ command }) => command).join(' | ');
+/** A pipe has the status of its last command, so a crash goes last, and two crashes are one command. */
+const both = (a, b) =>
+  a.kind === 'crash' && b.kind === 'crash'
+    ? crash(`(${a.op}|${b.op})`)
+    : (a.kind === 'crash' ? [b, a] : [a, b]).map(({ command }) => command).join(' | ');
 const outputs = new Map();
 function outputOf(command, input) {
   const key = command + input;

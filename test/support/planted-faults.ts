@@ -9,7 +9,7 @@ const constant = (from, to) => edit(`/^ /s/0xH${from}/0xH${to}/g`);
 const swapped = (op) => edit(`s/(= ${op}${flags} ${type}) ${local}, ${local}/\\1 \\6, \\5/`);
 const flagged = (op, flag) => edit(`/ ${flag} | fast /!s/= ${op} /= ${op} ${flag} /`);
 /** The status of a process that a segmentation fault killed. It passes nothing on, so a pipe may follow. */
-const crash = (op) => edit(`:a;$!{N;ba};/= ${op} /Q139`);
+export const crash = (op) => edit(`:a;$!{N;ba};/= ${op} /Q139`);
 
 /** Wrong compilers, each a line for `--cmd` that reads standard input. Two may be joined with ` | `. */
 export const plantedFaults = [
@@ -31,6 +31,6 @@ export const plantedFaults = [
   { name: 'nnan on fadd', kind: 'flag', command: flagged('fadd', 'nnan') },
   { name: 'ninf on fadd', kind: 'flag', command: flagged('fadd', 'ninf') },
   { name: 'ninf on fmul', kind: 'flag', command: flagged('fmul', 'ninf') },
-  { name: 'crash on frem', kind: 'crash', command: crash('frem') },
-  { name: 'crash on fadd', kind: 'crash', command: crash('fadd') },
+  { name: 'crash on frem', kind: 'crash', op: 'frem', command: crash('frem') },
+  { name: 'crash on fadd', kind: 'crash', op: 'fadd', command: crash('fadd') },
 ];
