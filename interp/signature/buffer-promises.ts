@@ -10,17 +10,24 @@ export interface BufferPromise {
   /** So many bytes from the pointer exist, unless it is null. */
   readonly sizeBytes: number;
   readonly writable: boolean;
+  readonly isForLibrary?: boolean;
 }
 
 export const noPromise: BufferPromise = { alignBytes: 1, sizeBytes: 0, writable: false };
 
 /** LLVM knows what a library function does with its arguments, and may put loads and stores in its place. */
-export const libraryPromise: BufferPromise = { alignBytes: 16, sizeBytes: Number.POSITIVE_INFINITY, writable: true };
+export const libraryPromise: BufferPromise = {
+  alignBytes: 16,
+  sizeBytes: Number.POSITIVE_INFINITY,
+  writable: true,
+  isForLibrary: true,
+};
 
 export const joinPromises = (a: BufferPromise, b: BufferPromise): BufferPromise => ({
   alignBytes: Math.max(a.alignBytes, b.alignBytes),
   sizeBytes: Math.max(a.sizeBytes, b.sizeBytes),
   writable: a.writable || b.writable,
+  isForLibrary: a.isForLibrary || b.isForLibrary,
 });
 
 /** The number in each attribute of this name; 0 if there is none. */

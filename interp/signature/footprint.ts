@@ -125,9 +125,9 @@ export class FootprintAnalysis {
 
   /** Without a footprint, what is promised of any object. */
   promiseFor(footprint: Footprint | undefined): BufferPromise {
-    const { alignBytes, sizeBytes, writable } = footprint && !this.losesTrack ? footprint.promise : this.anyPromise;
+    const promise = footprint && !this.losesTrack ? footprint.promise : this.anyPromise;
     // The low bits of an address may be tested.
-    return { alignBytes: this.exposesAddresses ? pageBytes : alignBytes, sizeBytes, writable };
+    return this.exposesAddresses ? { ...promise, alignBytes: pageBytes } : promise;
   }
 
   /** The best alignment that the program may count on. A buffer gets no better, so that a pass that does shows. */
@@ -200,13 +200,18 @@ export class FootprintAnalysis {
     const hasBody = Boolean(callee?.blocks.length);
     const isIntrinsic = name.startsWith('llvm.');
     const isLibrary = !hasBody && !isIntrinsic && hasKnownMeaning(name, callee?.attributes ?? []);
+    // A constant argument may be the number of bytes that it accesses.
+    const lengthBytes = Math.min(
+      pageBytes,
+      Math.max(0, ...operands.map((one) => (one.type.kind === 'int' && constantIndex(one)) || 0)),
+    );
     this.losesTrack ||= (!callee && !isIntrinsic) || (!hasBody && holdsPointer(call.type));
     for (const [index, operand] of operands.entries()) {
       if (!holdsPointer(operand.type)) continue;
       const targets = this.targets(fn, operand);
       const declared = hasBody ? [] : (callee?.parameters[index]?.attributes ?? []);
       this.promise(targets, [...(site.argumentAttributes[index] ?? []), ...declared]);
-      if (isLibrary) this.promise(targets, [], libraryPromise);
+      if (isLibrary) this.promise(targets, [{ name: 'dereferenceable', argument: `${lengthBytes}` }], libraryPromise);
       // Up to LLVM 21 the alignment of a masked access follows its address.
       const next = name.startsWith('llvm.masked.') ? operands[index + 1] : undefined;
       if (next?.kind === 'bits') this.promise(targets, [{ name: 'align', argument: String(next.bits) }]);

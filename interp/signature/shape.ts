@@ -176,6 +176,8 @@ function addBuffers(
     const plan = { ...planOf(position), endBytes: Math.max(planOf(position).endBytes, ...guestEnds) };
     const visible = !has('byval', 'dead_on_return');
     builder.addObject({ role: 'buffer', owner: position, name: `%${name}`, visible }, footprint, plan, analysis);
+    // What a library function does with null or poison is not modelled.
+    const { isForLibrary } = analysis.promiseFor(footprint);
     const isObject = has('dereferenceable') || attributes.some(({ type }) => type);
     const nulls = isObject || has('nonnull') ? [] : [placement.null];
     const choices = [
@@ -186,8 +188,8 @@ function addBuffers(
       ...(analysis.comparesWithNull ? nulls : []),
     ];
     const probes: InputValue[] = [
-      ...(analysis.comparesWithNull ? [] : nulls),
-      ...(isObject || has('noundef') ? [] : ['poison' as const]),
+      ...(analysis.comparesWithNull || isForLibrary ? [] : nulls),
+      ...(isObject || isForLibrary || has('noundef') ? [] : ['poison' as const]),
       ...overlaps.inGlobals(position, pointees),
     ];
     builder.slots.push({ role: 'placement', type: i32, owner: position, index: 0, choices, probes });

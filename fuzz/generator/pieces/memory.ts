@@ -15,18 +15,47 @@ const isStorable = (type: Type): boolean => [8, 16, 32, 64].includes(elementBits
 const alignOf = (type: Type): number => elementBits(type) / 8;
 const isStorableScalar = (type: Type): boolean => isScalar(type) && isStorable(type);
 
-/** A pointer parameter, to elements of one type. */
+interface Place {
+  readonly elementBytes: number;
+  readonly alignBytes: number;
+}
+
+/** What is known of each pointer into a buffer, by its name. */
+const places = new WeakMap<Draft, Map<string, Place>>();
+
+const placeOf = (draft: Draft, pointer: Value): Place | undefined =>
+  pointer.kind === 'local' ? places.get(draft)?.get(pointer.name) : undefined;
+
+function placed(draft: Draft, pointer: Value, place: Place): Value {
+  if (pointer.kind === 'local') places.set(draft, (places.get(draft) ?? new Map()).set(pointer.name, place));
+  return pointer;
+}
+
+/** A pointer parameter, to elements of one type. Some promise more than their accesses need, so that passes can use it. */
 export function buffer(draft: Draft, element: Type): Value {
-  const attributes: Attribute[] = draft.chance(60) ? [{ name: 'noalias' }] : [];
-  return draft.parameter(draft.pointerTo(element), [...attributes, { name: 'align', argument: `${alignOf(element)}` }]);
+  const elementBytes = alignOf(element);
+  const alignBytes = elementBytes * draft.pick([1, 1, 1, 2, 4, 8]);
+  const attributes: Attribute[] = [
+    ...(draft.chance(60) ? [{ name: 'noalias' }] : []),
+    ...(draft.chance(20) ? [{ name: 'dereferenceable', argument: `${elementBytes * draft.pick([1, 4, 8])}` }] : []),
+    { name: 'align', argument: `${alignBytes}` },
+  ];
+  return placed(draft, draft.parameter(draft.pointerTo(element), attributes), { elementBytes, alignBytes });
 }
 
 function knownBuffer(draft: Draft, element: Type): Value {
   const pointer = draft.pointerTo(element).text;
-  const known = draft.findParameters(
-    ({ type, attributes }) => type.text === pointer && attributes.at(-1)?.argument === `${alignOf(element)}`,
-  );
+  const known = draft
+    .findParameters(({ type }) => type.text === pointer)
+    .filter((parameter) => placeOf(draft, parameter)?.elementBytes === alignOf(element));
   return known.length > 0 && draft.chance(70) ? draft.pick(known) : buffer(draft, element);
+}
+
+/** In a buffer, some accesses claim all the alignment that their place has, and some claim none. */
+function accessAlignment(draft: Draft, pointer: Value, type: Type): number {
+  const place = placeOf(draft, pointer);
+  if (!place || draft.chance(65)) return alignOf(type);
+  return draft.chance(75) ? place.alignBytes : 1;
 }
 
 function address(draft: Draft, indexed: Type, operands: readonly Value[]): Value {
@@ -34,7 +63,10 @@ function address(draft: Draft, indexed: Type, operands: readonly Value[]): Value
 }
 
 export function elementAt(draft: Draft, base: Value, element: Type, index: Value): Value {
-  return index.kind === 'bits' && index.bits === 0n ? base : address(draft, element, [base, index]);
+  if (index.kind === 'bits' && index.bits === 0n) return base;
+  const [pointer, place] = [address(draft, element, [base, index]), placeOf(draft, base)];
+  const stepBytes = alignOf(element) * (index.kind === 'bits' ? Number(index.bits & -index.bits) : 1);
+  return place ? placed(draft, pointer, { ...place, alignBytes: Math.min(place.alignBytes, stepBytes) }) : pointer;
 }
 
 /** A typed pointer must be cast to what is accessed. */
@@ -45,11 +77,16 @@ function pointing(draft: Draft, pointer: Value, type: Type): Value {
   return draft.builder.operation('bitcast', [pointer], { type: wanted });
 }
 
-export function load(draft: Draft, type: Type, pointer: Value, align = alignOf(type)): Value {
+export function load(draft: Draft, type: Type, pointer: Value, align = accessAlignment(draft, pointer, type)): Value {
   return draft.offer(draft.builder.load(type, pointing(draft, pointer, type), align));
 }
 
-export function store(draft: Draft, value: Value, pointer: Value, align = alignOf(value.type)): void {
+export function store(
+  draft: Draft,
+  value: Value,
+  pointer: Value,
+  align = accessAlignment(draft, pointer, value.type),
+): void {
   draft.builder.store(value, pointing(draft, pointer, value.type), align);
 }
 
