@@ -95,8 +95,10 @@ export class InputMemory {
       bytes.data.copyWithin(originBytes + done, originBytes, originBytes + done);
     }
     if (periodBytes) placed.slots.filter((slot) => this.shape.slots[slot].index >= periodBytes).forEach(put);
-    for (const { offsetBytes, sizeBytes, owner } of pointers)
-      bytes.write(originBytes + offsetBytes, sizeBytes, this.origin(owner, 0));
+    for (const { offsetBytes, sizeBytes, owner } of pointers) {
+      const isNull = input[this.placementSlots.get(owner) ?? -1] === placement.null;
+      bytes.write(originBytes + offsetBytes, sizeBytes, isNull ? nullPointer : this.origin(owner, 0));
+    }
     bytes.written.fill(0);
     return bytes;
   }

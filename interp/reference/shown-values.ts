@@ -89,7 +89,12 @@ export function showArguments(shape: InputShape, input: Input, style: Style): Sh
 export function showSurroundings(shape: InputShape, input: Input, style: Style): Record<string, Shown> | undefined {
   const objects = shape.objects.filter(({ owner }) => typeof owner === 'string');
   const entries = [
-    ...objects.map(({ role, owner, name }) => [name, showSlots(shape, input, role, owner, style)]),
+    ...objects.map(({ role, owner, name }) => [
+      name,
+      input[ownedBy(shape, 'placement', owner)[0]] === placement.null
+        ? 'null'
+        : showSlots(shape, input, role, owner, style),
+    ]),
     ...shape.slots.flatMap(({ role, owner, type }, slot) =>
       role === 'query' || role === 'environment' ? [[owner, showLane(type, input[slot], style)]] : [],
     ),

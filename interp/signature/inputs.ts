@@ -5,7 +5,7 @@ import type { NumberType } from '../ir/types.ts';
  * - `argument`: lane `index` of a parameter;
  * - `buffer`: what lies `index` bytes into the memory that a pointer parameter points to;
  * - `global`: the same for a mutable global variable;
- * - `placement`: where a pointer parameter points: to a buffer of its own, into another's, or into a global;
+ * - `placement`: where a pointer parameter, or a pointer in memory, points: to a buffer of its own, into another's, or into a global;
  * - `query`: the answer to a work-item query such as `get_global_id`;
  * - `environment`: what varies the results of undefined functions.
  */

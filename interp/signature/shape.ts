@@ -94,6 +94,17 @@ class ShapeBuilder {
         planObject(child.footprint),
         analysis,
       );
+      // A run does not check what metadata or a library function promises of such a pointer.
+      const nulls = analysis.promiseFor(child.footprint).sizeBytes > 0 ? [] : [placement.null];
+      const [usual, probes] = analysis.comparesWithNull ? [nulls, []] : [[], nulls];
+      this.slots.push({
+        role: 'placement',
+        type: i32,
+        owner: inner,
+        index: 0,
+        choices: [placement.own, ...usual],
+        probes,
+      });
       const offsets = offsetsBelow(child, endBytes).filter((offset) => fits(offset, child.sizeBytes));
       return offsets.map((offsetBytes) => ({ offsetBytes, sizeBytes: child.sizeBytes, owner: inner }));
     });
