@@ -11,6 +11,7 @@ import type { Formula } from './formula.ts';
 import { guardDivision, markedWhere, nanQuietnessChoice } from './guards.ts';
 import { integerFormulas } from './integer-formulas.ts';
 import { mark, nanMarks } from './marks.ts';
+import { passedNanMarks, withoutMarks } from './nan-marks.ts';
 import type { BatchLane, Plan } from './plan.ts';
 import { exactStep, remainderStep } from './scalar-steps.ts';
 import { and, andNot, hasBits, int, or, type Quad, real } from './simd.ts';
@@ -87,7 +88,7 @@ function tieChoice(plan: Plan, a: BatchLane, b: BatchLane): Column {
 /** The marks of a value that gives only its sign, which is a choice if it is a computed NaN. */
 function signDonorMarks(plan: Plan, donor: BatchLane): Words {
   return plan.compute(`sign donor ${donor.words.length}`, [donor.words, plan.marksOf(donor)], (a, marks) => [
-    or(andNot(marks, nanMarks), and(and(isNan(a), hasBits(marks, mark.computed)), mark.chosen)),
+    or(andNot(marks, nanMarks), and(and(isNan(a), hasBits(marks, mark.eitherSign)), mark.chosen)),
   ])[0];
 }
 
@@ -100,16 +101,17 @@ export function laneOperation(plan: Plan, task: LaneTask, given: readonly BatchL
   if (divides) guardDivision(plan, a, b, divides === 'signed');
 
   const [words, made] = evaluate(plan, task, operands);
-  if (op === 'copysign') return { type, words, marks: plan.union([a], 0, signDonorMarks(plan, b)) };
+  if (op === 'copysign') return { type, words, marks: plan.union([withoutMarks(plan, a, mark.eitherSign)], 0, signDonorMarks(plan, b)) };
   const extra = [...made];
   if (openTies) extra.push(tieChoice(plan, a, b));
   if (op === 'is.fpclass') extra.push(nanQuietnessChoice(plan, a, b.words));
 
   const computes = family === 'arithmetic' || family === 'library';
   const rawNans = computes && type.kind === 'float';
-  let always = (rawNans ? mark.computed : 0) | (family === 'library' ? mark.library : 0);
+  let always = (rawNans ? mark.computed | mark.eitherSign : 0) | (family === 'library' ? mark.library : 0);
   if (computes && context.flags.length > 0) {
     for (const flag of rewriteFlags) if (context.flags.includes(flag)) always |= mark[flag];
   }
-  return { type, words, marks: plan.union(operands, always, extra), rawNans };
+  const passed = type.kind === 'float' ? passedNanMarks(plan, op, { type, words }, operands) : operands;
+  return { type, words, marks: plan.union(passed, always, extra), rawNans };
 }

@@ -20,9 +20,30 @@ export const mark = {
   // These two are only found in the status of a whole run.
   ub: 1 << 11,
   gaveUp: 1 << 12,
+  /** If it is a computed NaN, its sign is still open: no `fabs` or `copysign` has set it. */
+  eitherSign: 1 << 20,
+  /** If it is a NaN, it may have a payload that none of `payloadMarks` names. */
+  otherPayload: 1 << 21,
 } as const;
 
-export const nanMarks = mark.computed | mark.signalling;
+/**
+ * If that part of the input is a NaN, so is the value, and it may have that payload. The parts are the input's two
+ * 16-bit fields and its 32 bits, as no longer input is proved. A narrower format cuts a payload short.
+ */
+export const payloadMarks = {
+  half: [1 << 22, 1 << 23],
+  halfInBfloat: [1 << 24, 1 << 25],
+  bfloat: [1 << 26, 1 << 27],
+  float: [1 << 28],
+  floatInHalf: [1 << 29],
+  floatInBfloat: [1 << 30],
+} as const;
+
+/** The marks that say which NaNs a value may be, besides the preferred one. */
+export const nanOriginMarks: number = Object.values(payloadMarks)
+  .flat()
+  .reduce((all, one) => all | one, mark.signalling | mark.otherPayload);
+export const nanMarks = mark.computed | mark.eitherSign | nanOriginMarks;
 export const rewriteMarks = mark.reassoc | mark.arcp | mark.afn | mark.contract;
 /** No bound is known on such a value's error. */
 export const inexactMarks = mark.library | mark.reassoc | mark.arcp | mark.afn;

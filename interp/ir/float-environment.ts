@@ -38,6 +38,9 @@ function parseMode(word: string): DenormalMode {
   return mode === 'ieee' || mode === 'preservesign' || mode === 'positivezero' ? mode : 'dynamic';
 }
 
+export const hasDenormalModes = ({ attributes }: IrFunction): boolean =>
+  attributes.some(({ name }) => name.includes('denormal'));
+
 /** How the function treats subnormals of this format; undefined if just as IEEE says. */
 export function denormalModes({ attributes }: IrFunction, format: FloatFormat): DenormalModes | undefined {
   const settings = findAttribute(attributes, 'denormal_fpenv')?.argument?.split(',') ?? [];

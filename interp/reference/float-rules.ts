@@ -1,14 +1,12 @@
 import { divide, multiply } from '../float/arithmetic.ts';
-import { difference, type Exact, negate } from '../float/exact.ts';
-import { type FloatFormat, isInfinite, isNan, isSubnormal, isZero } from '../float/format.ts';
-import { decode, round } from '../float/round.ts';
-import type { DenormalMode, DenormalModes } from '../ir/float-environment.ts';
+import { type FloatFormat, floatClasses, isInfinite, isNan, isZero } from '../float/format.ts';
 import { type LaneOperationName, operations } from '../ir/operations.ts';
-import { contractible } from '../semantics/float-semantics.ts';
 import { type LaneContext, type LaneFunction, type LaneResult, POISON } from '../semantics/lane-semantics.ts';
 import { sameSettled } from './combine.ts';
+import { contracted } from './contraction.ts';
+import { type FlushSite, mayMisclassify, operandAsFlushed, resultAsFlushed } from './flushing.ts';
 import { rounded, type Settled, Unrounded } from './lanes.ts';
-import type { RunSettings, Side } from './machine.ts';
+import type { RunSettings } from './machine.ts';
 import { nanPatterns } from './nan.ts';
 
 /** One instruction, as far as the rules around its formula need to know it. */
@@ -28,66 +26,66 @@ export interface FloatRules {
   readonly nsz: boolean;
   readonly contract: boolean;
   readonly arcp: boolean;
-  readonly operandModes: DenormalModes | undefined;
-  readonly resultModes: DenormalModes | undefined;
+  /** Whether it reads its operands as numbers and not as bits, so that the denormal mode applies. */
+  readonly readsValues: boolean;
+  readonly operandSite: FlushSite;
+  readonly resultSite: FlushSite;
 }
 
-/** What a subnormal may be replaced by. */
-function flushed(format: FloatFormat, bits: bigint, mode: DenormalMode | undefined): bigint[] {
-  if (mode === undefined || mode === 'ieee' || !isSubnormal(format, bits)) return [];
-  const signed = bits & format.signBit;
-  return mode === 'dynamic' ? [signed, 0n] : [mode === 'preservesign' ? signed : 0n];
-}
+type Result = LaneResult | Unrounded;
+
+const bitsOf = (result: Result): LaneResult => (result instanceof Unrounded ? result.bits : result);
 
 const isBanned = ({ nnan, ninf }: FloatRules, format: FloatFormat, bits: bigint): boolean =>
   (nnan && isNan(format, bits)) || (ninf && isInfinite(format, bits));
 
-/** The operands as they are, and as `nsz` and the denormal mode let the operation see them. */
-function operandReadings(rules: FloatRules, operands: bigint[], side: Side): bigint[][] {
-  const { from } = rules.context;
+/** What `nsz` and the denormal mode let the operation take one operand for. */
+function operandValues(rules: FloatRules, settings: RunSettings, bits: bigint, index: number): bigint[] {
+  const { op, context, operandSite } = rules;
+  const values = rules.readsValues
+    ? operandAsFlushed(operandSite, bits, op === 'fcmp' || op === 'canonicalize', settings)
+    : [bits];
+  const zero = rules.nsz ? values.find((value) => isZero(context.from, value)) : undefined;
+  if (zero === undefined) return values;
+  settings.disputes?.add('nsz');
+  // LLVM's analyses take a square to be positive and copysign to copy, with or without nsz.
+  const isTrusted = rules.isSquare || (op === 'copysign' && index === 1);
+  if (isTrusted && settings.side === 'new' && !settings.reading) return values;
+  return [...new Set([...values, zero ^ context.from.signBit])];
+}
+
+function operandReadings(rules: FloatRules, settings: RunSettings, operands: readonly Settled[]): (readonly Settled[])[] {
   let readings = [operands];
   for (let index = 0; index < rules.floatOperands; index++) {
-    const others = flushed(from, operands[index], rules.operandModes?.input);
-    // LLVM's analyses take a square to be positive and copysign to copy, with or without nsz.
-    const isTrusted = side === 'new' && (rules.isSquare || (rules.op === 'copysign' && index === 1));
-    if (rules.nsz && !isTrusted && isZero(from, operands[index])) others.push(operands[index] ^ from.signBit);
-    if (others.length === 0) continue;
-    readings = [...readings, ...readings.flatMap((reading) => others.map((other) => reading.with(index, other)))];
+    const bits = rounded(operands[index]) as bigint;
+    const values = operandValues(rules, settings, bits, index);
+    if (values.length === 1 && values[0] === bits) continue;
+    readings = values.flatMap((value) => readings.map((one) => (value === bits ? one : one.with(index, value))));
   }
   return readings;
 }
 
-function withExact(format: FloatFormat, bits: bigint, exact: Exact): Settled {
-  const lost = exact.kind === 'finite' && difference(exact, decode(format, bits)).significand !== 0n;
-  return lost ? new Unrounded(bits, exact) : bits;
+/** The results of the operation's formulas. Every version of LLVM permits that of the first. */
+function evaluated(rules: FloatRules, settings: RunSettings, [a, b = 0n, c = 0n]: readonly bigint[]): LaneResult[] {
+  const { op, context } = rules;
+  const results = rules.formulas.map((formula) => formula(context, a, b, c));
+  if (op === 'is.fpclass' && mayMisclassify(rules.operandSite, a, settings)) {
+    const small = floatClasses.zero | floatClasses.sub;
+    if ([0, small].includes(Number(b) & small)) return [results[0], results[0] === 0n ? 1n : 0n];
+  }
+  if (!operations[op].openTies || results[0] === results[1]) return results;
+  settings.disputes?.add('minnum');
+  const { reading, side, modelled } = settings;
+  const open = isNan(context.from, a) || isNan(context.from, b) ? 'signalling' : 'zeros';
+  const isOpen = reading ? reading.openInMinnum === open : side === 'old' || (modelled && open === 'zeros');
+  return isOpen ? results : results.slice(0, 1);
 }
 
-/** The results under `contract`: with each operand's last rounding kept or dropped, and their own still open. */
-function contracted(rules: FloatRules, { side, fuses }: RunSettings, operands: readonly Settled[]): Settled[] {
-  const { op, context } = rules;
-  const [first, second = 0n] = operands;
-  // These two lose nothing, so a product passes through them to the addition that it is fused with.
-  if (first instanceof Unrounded && (op === 'fneg' || op === 'fpext')) {
-    const bits = rules.formulas[0](context, first.bits, 0n, 0n) as bigint;
-    return [new Unrounded(bits, op === 'fneg' ? negate(first.exact) : first.exact)];
-  }
-  const formula = rules.contract && (side === 'old' || fuses) && contractible[op as keyof typeof contractible];
-  if (!formula) return [];
-  const consumes = side === 'old' || op === 'fadd' || op === 'fsub';
-  const produces = side === 'old' || op === 'fmul';
-  const readings = (value: Settled): Exact[] => [
-    decode(context.from, rounded(value) as bigint),
-    ...(consumes && value instanceof Unrounded ? [value.exact] : []),
-  ];
-  return readings(first).flatMap((a, firstDropped) =>
-    readings(second).flatMap((b, secondDropped) => {
-      // A fused multiply-add takes in only one product.
-      if (side === 'new' && firstDropped && secondDropped) return [];
-      const exact = formula(a, b);
-      const bits = round(context.to, exact);
-      return [produces ? withExact(context.to, bits, exact) : bits];
-    }),
-  );
+/** After LLVM 22 only an operand's zero may flip, and its analyses already assume so. An integer has no such zero. */
+function flipsResult({ nsz, floatOperands }: FloatRules, { reading, side, disputes }: RunSettings): boolean {
+  if (!nsz) return false;
+  disputes?.add('nsz');
+  return reading ? reading.flipsResults || floatOperands === 0 : side === 'old';
 }
 
 /** Every result that a float operation permits. `nans` are the patterns that its operands may have. */
@@ -96,37 +94,34 @@ export function permittedResults(
   settings: RunSettings,
   operands: readonly Settled[],
   nans: readonly bigint[],
-): (LaneResult | Unrounded)[] {
-  const { context } = rules;
-  const { from, to } = context;
-  const bits = operands.map(rounded) as bigint[];
-  const floats = bits.slice(0, rules.floatOperands);
+): Result[] {
+  const { from, to } = rules.context;
+  const floats = operands.slice(0, rules.floatOperands).map(rounded) as bigint[];
   if (floats.some((operand) => isBanned(rules, from, operand))) return [POISON];
-  const candidates: (LaneResult | Unrounded)[] = contracted(rules, settings, operands);
-  const known = candidates.map((candidate) => (candidate instanceof Unrounded ? candidate.bits : candidate));
-  for (const [a, b = 0n, c = 0n] of operandReadings(rules, bits, settings.side)) {
-    // Only some versions of LLVM let minnum turn a signalling NaN into a NaN, so that is not held against a new program.
-    const unsure = settings.side === 'new' && operations[rules.op].openTies && (isNan(from, a) || isNan(from, b));
-    for (const formula of unsure ? rules.formulas.slice(0, 1) : rules.formulas) {
-      const result = formula(context, a, b, c);
-      if (!known.includes(result)) candidates.push(result);
-    }
-    if (rules.arcp && rules.op === 'fdiv') candidates.push(multiply(to, a, divide(to, to.one, b)));
+  const candidates: Result[] = [];
+  for (const reading of operandReadings(rules, settings, operands)) {
+    const fused = contracted(rules, settings, reading);
+    const known = fused.map(bitsOf);
+    const bits = reading.map(rounded) as bigint[];
+    candidates.push(...fused, ...evaluated(rules, settings, bits).filter((result) => !known.includes(result)));
+    if (rules.arcp && rules.op === 'fdiv') candidates.push(multiply(to, bits[0], divide(to, to.one, bits[1])));
   }
-  const results: (LaneResult | Unrounded)[] = [];
-  const add = (result: LaneResult | Unrounded): void => {
+  const results: Result[] = [];
+  const add = (result: Result): void => {
     if (!results.some((other) => sameSettled(other as Settled, result as Settled))) results.push(result);
   };
+  const canonicalizes = rules.op === 'canonicalize';
   for (const candidate of candidates) {
-    const value = candidate instanceof Unrounded ? candidate.bits : candidate;
+    const value = bitsOf(candidate);
     if (typeof value !== 'bigint' || !rules.floatResult) add(candidate);
     else if (isBanned(rules, to, value)) add(POISON);
-    else if (rules.computes && isNan(to, value)) nanPatterns(from, to, [...floats, ...nans], settings).forEach(add);
+    else if (rules.computes && isNan(to, value))
+      nanPatterns(from, to, [...floats, ...nans], canonicalizes, settings).forEach(add);
     else {
-      add(candidate);
-      flushed(to, value, rules.resultModes?.output).forEach(add);
-      // After LLVM 22 only an operand's zero may flip, and its analyses already assume so.
-      if (rules.nsz && settings.side === 'old' && isZero(to, value)) add(value ^ to.signBit);
+      for (const bits of rules.computes ? resultAsFlushed(rules.resultSite, value, canonicalizes, settings) : [value]) {
+        add(bits === value ? candidate : bits);
+        if (isZero(to, bits) && flipsResult(rules, settings)) add(bits ^ to.signBit);
+      }
     }
   }
   return results;

@@ -17,7 +17,6 @@ import {
   type Origin,
   openOptions,
   Pending,
-  rounded,
   type Settled,
   sampleOf,
   Undef,
@@ -60,8 +59,9 @@ function describe(fn: IrFunction, instruction: Operation, field: number): FloatR
     nsz: flags.includes('nsz'),
     contract: flags.includes('contract'),
     arcp: flags.includes('arcp'),
-    operandModes: computes || family === 'inspect' ? denormalModes(fn, context.from) : undefined,
-    resultModes: computes ? denormalModes(fn, context.to) : undefined,
+    readsValues: family === 'arithmetic' || family === 'library' || family === 'inspect',
+    operandSite: { format: context.from, modes: denormalModes(fn, context.from) },
+    resultSite: { format: context.to, modes: denormalModes(fn, context.to) },
   };
 }
 
@@ -92,12 +92,10 @@ class GeneralOperation {
     const lanes = hasUndef ? given.map((lane, index) => this.withoutUndef(machine, lane, index)) : given;
     const nans: bigint[] = [];
     const operands = lanes.map((lane, index) => this.collapseNans(sampleOf(lane) as Settled | Pending, index, nans));
-    let own: Indeterminacy | undefined = this.origin && { origin: this.origin, mayBePoison: false };
+    const own: Indeterminacy | undefined = this.origin && { origin: this.origin, mayBePoison: false };
     let arbitrary = false;
     const permitted = (values: readonly Settled[]): Settled[] => {
       const results = permittedResults(rules, machine.settings, values, nans);
-      if (this.meetsSubnormal(values, results))
-        own = mergeIndeterminacy(own, { origin: 'denormal', mayBePoison: false });
       if (results.includes(UB)) undefinedBehaviour(`${rules.op} divides by zero or overflows`);
       arbitrary ||= results.includes(ARBITRARY);
       return results.map((result) => (result === ARBITRARY ? 0n : result)) as Settled[];
@@ -150,13 +148,6 @@ class GeneralOperation {
     if (computes) return context.to;
     return operations[op].family === 'sign' && first instanceof Pending ? first.computedNan : undefined;
   }
-
-  private meetsSubnormal(operands: readonly Settled[], results: readonly unknown[]): boolean {
-    const { operandModes, resultModes, context, floatOperands } = this.rules;
-    const floats = operandModes ? operands.slice(0, floatOperands) : [];
-    if (floats.some((operand) => isSubnormal(context.from, rounded(operand) as bigint))) return true;
-    return !!resultModes && results.some((result) => typeof result === 'bigint' && isSubnormal(context.to, result));
-  }
 }
 
 function isEitherBit(lane: Lane): boolean {
@@ -171,7 +162,7 @@ export function laneOperation(fn: IrFunction, instruction: Operation, field = 0)
   const inFull: LaneOperation = (machine, a, b, c) => general.apply(machine, ([a, b, c] as Lane[]).slice(0, count));
   const { context, formulas, computes, floatOperands, nnan, ninf, nsz } = rules;
   const approximate = operations[instruction.op].family === 'library' || isApproximating(instruction.flags);
-  if (approximate || rules.contract || rules.operandModes || rules.resultModes) return inFull;
+  if (approximate || rules.contract) return inFull;
 
   // The common case: plain operands, and one plain result.
   const [evaluate, alternative] = formulas;
@@ -179,11 +170,16 @@ export function laneOperation(fn: IrFunction, instruction: Operation, field = 0)
   const flagged = nnan || ninf || nsz;
   const isOrdinary = (format: typeof from, bits: bigint): boolean =>
     !isNan(format, bits) && !isInfinite(format, bits) && !isZero(format, bits);
+  const hasModes = rules.operandSite.modes !== undefined || rules.resultSite.modes !== undefined;
+  const meetsSubnormal = (operands: readonly bigint[], result: bigint): boolean =>
+    operands.some((operand, index) => index < floatOperands && isSubnormal(from, operand)) ||
+    (computes && isSubnormal(to, result));
   return (machine, a, b, c) => {
     if (typeof a !== 'bigint' || typeof b !== 'bigint' || typeof c !== 'bigint') return inFull(machine, a, b, c);
     const result = evaluate(context, a, b, c);
     if (typeof result !== 'bigint' || (computes && isNan(to, result))) return inFull(machine, a, b, c);
     if (alternative && alternative(context, a, b, c) !== result) return inFull(machine, a, b, c);
+    if ((hasModes || machine.settings.denormals) && meetsSubnormal([a, b, c], result)) return inFull(machine, a, b, c);
     if (!flagged) return result;
     const ordinary = [a, b, c].every((operand, index) => index >= floatOperands || isOrdinary(from, operand));
     return ordinary && (!rules.floatResult || isOrdinary(to, result)) ? result : inFull(machine, a, b, c);

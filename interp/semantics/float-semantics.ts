@@ -5,18 +5,31 @@ import { decode, type RoundingMode, round, roundToIntegral, toInteger } from '..
 import { floatPredicateHolds } from '../ir/flags.ts';
 import type { FloatOperationName } from '../ir/operations.ts';
 import { saturate } from './integer-semantics.ts';
-import { ARBITRARY, type LaneFunction, type LaneSemantics, POISON } from './lane-semantics.ts';
+import { ARBITRARY, type LaneContext, type LaneFunction, type LaneSemantics, POISON } from './lane-semantics.ts';
 
-type ExactFormula = (a: exact.Exact, b: exact.Exact) => exact.Exact;
+/** `whole` is the integer operand, if there is one. */
+type ExactFormula = (floats: readonly exact.Exact[], context: LaneContext, whole: bigint) => exact.Exact;
+
+/** Scaling by more than this overflows or underflows every format. */
+const scaleLimit = 4096;
+
+const scaled = (a: exact.Exact, { secondBits }: LaneContext, n: bigint): exact.Exact =>
+  exact.scale(a, Math.max(-scaleLimit, Math.min(scaleLimit, Number(BigInt.asIntN(secondBits, n)))));
+
+const productSum: ExactFormula = ([a, b, c]) => exact.sum(exact.product(a, b), c);
 
 /** The unrounded results of the operations whose rounding `contract` may drop. */
 export const contractible: Readonly<Partial<Record<FloatOperationName, ExactFormula>>> = {
-  fadd: exact.sum,
-  fsub: exact.difference,
-  fmul: exact.product,
-  fdiv: exact.quotient,
-  fpext: (a) => a,
-  fptrunc: (a) => a,
+  fadd: ([a, b]) => exact.sum(a, b),
+  fsub: ([a, b]) => exact.difference(a, b),
+  fmul: ([a, b]) => exact.product(a, b),
+  fdiv: ([a, b]) => exact.quotient(a, b),
+  fma: productSum,
+  fmuladd: productSum,
+  sqrt: ([a]) => exact.squareRoot(a),
+  ldexp: ([a], context, n) => scaled(a, context, n),
+  fpext: ([a]) => a,
+  fptrunc: ([a]) => a,
 };
 
 const binary = (compute: typeof arithmetic.add): LaneSemantics => ({ evaluate: ({ to }, a, b) => compute(to, a, b) });
@@ -41,7 +54,7 @@ const numberPreferring = (which: 'less' | 'greater'): LaneSemantics => ({
   evaluate: ({ to }, a, b) => (isNan(to, a) ? b : isNan(to, b) ? a : extreme(to, which, a, b)),
 });
 
-/** LLVM's versions disagree on the zeros and signalling NaNs of minnum and maxnum, so every reading is permitted. */
+/** LLVM's versions disagree on the zeros and signalling NaNs of minnum and maxnum, so the other answer is an alternative. */
 function looselySpecified(which: 'less' | 'greater'): LaneSemantics {
   const { evaluate } = numberPreferring(which);
   const alternative: LaneFunction = (context, a, b, c) => {
@@ -79,9 +92,6 @@ const toSaturated = (isSigned: boolean): LaneSemantics => ({
 const binade = ({ significand, exponent }: exact.Exact): number =>
   significand === 0n ? 0 : exact.bitLength(significand) + exponent;
 
-/** Scaling by more than this overflows or underflows every format. */
-const scaleLimit = 4096;
-
 /** One plausible result. The interpreter marks it as approximate, so nothing is concluded from a difference. */
 const approximately = (compute: (a: number, b: number) => number): LaneSemantics => ({
   evaluate: ({ to }, a, b) =>
@@ -115,12 +125,7 @@ export const floatSemantics: Readonly<Record<FloatOperationName, LaneSemantics>>
   minimumnum: numberPreferring('less'),
   maximumnum: numberPreferring('greater'),
   canonicalize: conversion,
-  ldexp: {
-    evaluate: ({ to, secondBits }, a, n) => {
-      const clamped = Math.max(-scaleLimit, Math.min(scaleLimit, Number(BigInt.asIntN(secondBits, n))));
-      return round(to, exact.scale(decode(to, a), clamped));
-    },
-  },
+  ldexp: { evaluate: (context, a, n) => round(context.to, scaled(decode(context.to, a), context, n)) },
   frexp: {
     evaluate: ({ to }, a) => round(to, exact.scale(decode(to, a), -binade(decode(to, a)))),
     second: ({ from, resultBits }, a) => {

@@ -1,7 +1,7 @@
 import { inputLimits } from '../../base/limits.ts';
 import { convertLosslessly, fromNumber } from '../../float/arithmetic.ts';
 import { parseDecimal } from '../../float/decimal.ts';
-import { finite } from '../../float/exact.ts';
+import { type Exact, finite } from '../../float/exact.ts';
 import { double, type FloatFormat } from '../../float/format.ts';
 import { round } from '../../float/round.ts';
 import type { Type } from '../types.ts';
@@ -22,11 +22,15 @@ function integerBits(text: string): bigint | undefined {
   return text.startsWith('s') && bits > 0n ? BigInt.asIntN(bits.toString(2).length, bits) : bits;
 }
 
+/** A literal is rounded to nearest, but is an error if that makes it zero or infinite. */
+function roundedWithinRange(format: FloatFormat, value: Exact): bigint | undefined {
+  const bits = round(format, value);
+  return (bits === 0n && value.significand !== 0n) || bits === format.infinity ? undefined : bits;
+}
+
 function hexFloatBits(format: FloatFormat, whole: string, fraction: string, power: number): bigint | undefined {
   const exponent = Math.max(-largestExponent, Math.min(largestExponent, power)) - 4 * fraction.length;
-  const value = finite(false, BigInt(`0x${whole}${fraction}`), exponent);
-  const bits = round(format, value, 'downward');
-  return bits === round(format, value, 'upward') ? bits : undefined;
+  return roundedWithinRange(format, finite(false, BigInt(`0x${whole}${fraction}`), exponent));
 }
 
 function nanBits(format: FloatFormat, signalling: boolean, payload: bigint): bigint | undefined {
@@ -34,16 +38,11 @@ function nanBits(format: FloatFormat, signalling: boolean, payload: bigint): big
   return (signalling ? format.infinity : format.preferredNan) | payload;
 }
 
-/**
- * Up to LLVM 22 a decimal is read as a double, which must be exact in the type. Later versions print inexact ones, such
- * as `float 1.000000e-01`, but always with an exponent; so those are rounded, and a plain `half 0.1` is still refused.
- */
+/** Up to LLVM 22 a decimal is read as a double, which must be exact in the type. Later versions round it to the type. */
 function decimalBits(format: FloatFormat, text: string): bigint | undefined {
   const exact = convertLosslessly(double, format, fromNumber(double, Number(text)));
-  const value = exact === undefined && /e/i.test(text) ? parseDecimal(text) : undefined;
-  if (!value) return exact;
-  const rounded = round(format, value);
-  return rounded === 0n || rounded === format.infinity ? undefined : rounded;
+  const value = exact === undefined ? parseDecimal(text) : undefined;
+  return value ? roundedWithinRange(format, value) : exact;
 }
 
 /** The spellings that may have a sign, without it. */

@@ -1,0 +1,75 @@
+import { difference, type Exact, negate } from '../float/exact.ts';
+import { decode, round } from '../float/round.ts';
+import { instructionsOf, type Program } from '../ir/module.ts';
+import type { LaneOperationName } from '../ir/operations.ts';
+import { reachedBy } from '../ir/reach.ts';
+import { contractible } from '../semantics/float-semantics.ts';
+import type { FloatRules } from './float-rules.ts';
+import { rounded, type Settled, Unrounded } from './lanes.ts';
+import type { RunSettings } from './machine.ts';
+
+/** The contractions that back ends make: which operations take in the unrounded result of which. */
+const knownContractions: Readonly<Partial<Record<LaneOperationName, readonly LaneOperationName[]>>> = {
+  fmul: ['fadd', 'fsub'],
+  sqrt: ['fdiv'],
+  fma: ['fptrunc'],
+};
+
+class UnroundedResult extends Unrounded {
+  readonly producer: LaneOperationName;
+
+  constructor(bits: bigint, exact: Exact, producer: LaneOperationName) {
+    super(bits, exact);
+    this.producer = producer;
+  }
+}
+
+/** These lose nothing, so a result passes through them to the operation that it is fused with. */
+const transparent: Readonly<Partial<Record<LaneOperationName, (a: Exact) => Exact>>> = {
+  fneg: negate,
+  fabs: (a) => (a.negative ? negate(a) : a),
+  fpext: (a) => a,
+};
+
+/** The results under `contract`: with each operand's last rounding kept or dropped, and their own still open. */
+export function contracted(rules: FloatRules, settings: RunSettings, operands: readonly Settled[]): Settled[] {
+  const { op, context } = rules;
+  const [first] = operands;
+  const passOn = transparent[op];
+  if (passOn && first instanceof UnroundedResult) {
+    const bits = rules.formulas[0](context, first.bits, 0n, 0n) as bigint;
+    return [new UnroundedResult(bits, passOn(first.exact), first.producer)];
+  }
+  const formula = rules.contract && contractible[op as keyof typeof contractible];
+  if (!formula) return [];
+  settings.disputes?.add('leniency');
+  const isFree = settings.side === 'old' || settings.reading !== undefined;
+  if (!isFree && !settings.fuses) return [];
+
+  const floats = operands.slice(0, rules.floatOperands);
+  let readings = [floats.map((value) => decode(context.from, rounded(value) as bigint))];
+  for (const [index, value] of floats.entries()) {
+    if (!(value instanceof UnroundedResult && (isFree || knownContractions[value.producer]?.includes(op)))) continue;
+    // A fused multiply-add takes in only one product.
+    const others = isFree ? readings : readings.slice(0, 1);
+    readings = [...readings, ...others.map((reading) => reading.with(index, value.exact))];
+  }
+  const whole = rounded(operands[rules.floatOperands] ?? 0n) as bigint;
+  return readings.map((reading) => {
+    const exact = formula(reading, context, whole);
+    const bits = round(context.to, exact);
+    const isOpen = exact.kind === 'finite' && (isFree || op in knownContractions);
+    const isLost = isOpen && difference(exact, decode(context.to, bits)).significand !== 0n;
+    return isLost ? new UnroundedResult(bits, exact, op) : bits;
+  });
+}
+
+/** Whether the program may make every contraction that a back end could find in a later form of it. */
+export function contractsThroughout(program: Program): boolean {
+  const instructions = reachedBy(program).functions.flatMap(instructionsOf);
+  const parts = instructions.filter(({ op }) => /^(?:fadd|fsub|fmul|fdiv|sqrt|fma|fptrunc)$/.test(op));
+  // A narrowing seldom has flags, and is fused only with an fma.
+  const hasFma = parts.some(({ op }) => op === 'fma');
+  const counted = parts.filter(({ op }) => op !== 'fptrunc' || hasFma);
+  return counted.length > 1 && counted.every(({ flags }) => flags.includes('contract'));
+}

@@ -1,0 +1,84 @@
+import { type DenormalModes, hasDenormalModes } from '../ir/float-environment.ts';
+import type { Program } from '../ir/module.ts';
+import type { RunSettings } from '../reference/machine.ts';
+import { type Dispute, type Reading, readings } from '../reference/readings.ts';
+import type { Judgement } from './judge.ts';
+
+const modes = ['ieee', 'preservesign', 'positivezero'] as const;
+/** All that `dynamic` may stand for, with those that flush both ways alike first. */
+const dynamicModes: readonly DenormalModes[] = modes
+  .flatMap((output) => modes.map((input) => ({ output, input })))
+  .sort((a, b) => Number(a.input !== a.output) - Number(b.input !== b.output));
+
+const seriousness: readonly Judgement['kind'][] = ['vacuous', 'agree', 'open', 'gave-up', 'undecided', 'mismatch'];
+
+function worse(a: Judgement, b: Judgement): Judgement {
+  if (a.kind === 'agree' && b.kind === 'agree') return a.complete ? b : a;
+  return seriousness.indexOf(b.kind) > seriousness.indexOf(a.kind) ? b : a;
+}
+
+const flushingPrograms = new WeakMap<Program, boolean>();
+
+function mayFlush(program: Program): boolean {
+  const known = flushingPrograms.get(program) ?? [program.fn, ...program.module.functions.values()].some(hasDenormalModes);
+  flushingPrograms.set(program, known);
+  return known;
+}
+
+/**
+ * Judges one input as often as the floating-point rules call for: in each denormal mode that `dynamic` may stand for,
+ * and for a proof under each version's reading. Most inputs meet neither, and are judged once.
+ */
+export class FloatTrials {
+  /** Whether `complete` must be fit for a proof. It is cleared once an input has ruled one out. */
+  private seeksProof: boolean;
+  private readonly disputes = new Set<Dispute>();
+  private reading: Reading | undefined;
+  private dynamic: DenormalModes | undefined;
+  private onTarget = false;
+
+  constructor(seeksProof: boolean) {
+    this.seeksProof = seeksProof;
+  }
+
+  /** What a run of the program needs in the trial that is under way. */
+  settingsFor(program: Program): Pick<RunSettings, 'reading' | 'disputes' | 'denormals'> {
+    const { reading, disputes, dynamic, onTarget } = this;
+    return { reading, disputes, denormals: mayFlush(program) ? { entry: program.fn, dynamic, onTarget } : undefined };
+  }
+
+  /** `onTarget` tells that the new program is a back end's, whose denormal mode is not ours to set. */
+  judge(trial: () => Judgement, onTarget: boolean): Judgement {
+    this.disputes.clear();
+    this.onTarget = onTarget;
+    try {
+      if (onTarget) return this.inOneMode(trial);
+      let judgement: Judgement = { kind: 'vacuous' };
+      for (const mode of dynamicModes) {
+        this.dynamic = mode;
+        judgement = worse(judgement, this.inOneMode(trial));
+        if (judgement.kind === 'mismatch' || !this.disputes.has('dynamic')) break;
+      }
+      return judgement;
+    } finally {
+      [this.reading, this.dynamic, this.onTarget] = [undefined, undefined, false];
+    }
+  }
+
+  private inOneMode(trial: () => Judgement): Judgement {
+    this.reading = undefined;
+    const judgement = trial();
+    const { disputes } = this;
+    const isSettled = (found: Judgement): boolean => found.kind === 'vacuous' || (found.kind === 'agree' && found.complete);
+    if (!this.seeksProof || disputes.size === 0 || !isSettled(judgement)) return judgement;
+    const holds = (reading: Reading): boolean => {
+      this.reading = reading;
+      return isSettled(trial());
+    };
+    this.seeksProof =
+      holds(readings.of22) &&
+      (!disputes.has('minnum') || holds(readings.upTo19)) &&
+      (!disputes.has('nsz') || holds(readings.after22));
+    return this.seeksProof ? judgement : { kind: 'agree', complete: false };
+  }
+}
