@@ -9,6 +9,7 @@ import { type Expressed, express } from './expressed.ts';
 import { mark } from './marks.ts';
 import { BatchMemory, type BatchShape } from './memory.ts';
 import { exported } from './moves.ts';
+import { withPayloadsFollowed } from './nan-marks.ts';
 import type { Initial } from './objects.ts';
 import { type BatchLane, Plan, type PlanStep } from './plan.ts';
 import { BatchResult, type MadeUse, type ResultLane, type StoredLane } from './result.ts';
@@ -74,7 +75,8 @@ export class BatchProgram {
   constructor(program: Program, shape: BatchShape) {
     const { plan } = this;
     const memory = new BatchMemory(plan, program.module, shape);
-    const { blocks, result } = planFunction(plan, memory, program, planParameters(program, shape, memory));
+    const parameters = withPayloadsFollowed(plan, shape.slots, planParameters(program, shape, memory));
+    const { blocks, result } = planFunction(plan, memory, program, parameters);
     this.blocks = blocks;
     this.result = numberLanes(program.fn.resultType).map((type, at) => ({ type, bits: result[at] }));
     for (const { visibleAs, cells } of memory.objects.values()) {

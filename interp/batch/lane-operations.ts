@@ -101,7 +101,8 @@ export function laneOperation(plan: Plan, task: LaneTask, given: readonly BatchL
   if (divides) guardDivision(plan, a, b, divides === 'signed');
 
   const [words, made] = evaluate(plan, task, operands);
-  if (op === 'copysign') return { type, words, marks: plan.union([withoutMarks(plan, a, mark.eitherSign)], 0, signDonorMarks(plan, b)) };
+  if (op === 'copysign')
+    return { type, words, marks: plan.union([withoutMarks(plan, a, mark.eitherSign)], 0, signDonorMarks(plan, b)) };
   const extra = [...made];
   if (openTies) extra.push(tieChoice(plan, a, b));
   if (op === 'is.fpclass') extra.push(nanQuietnessChoice(plan, a, b.words));

@@ -5,6 +5,7 @@ import { isNan, isSignalling } from './float-lanes.ts';
 import { markedWhere } from './guards.ts';
 import { isLess, literal, maskOf, resize, wrap } from './integer-lanes.ts';
 import { mark, nanMarks } from './marks.ts';
+import { originOfBits } from './nan-marks.ts';
 import type { BatchLane, Plan } from './plan.ts';
 import { and, andNot, hasBits, int, not, or, type Quad, select } from './simd.ts';
 import type { Column, Words } from './workspace.ts';
@@ -89,11 +90,25 @@ export function toInteger(plan: Plan, lane: BatchLane): BatchLane {
   return { ...withMarks(intType(type.widthBits), words, marks), bitsOf: type.format === half ? settled : undefined };
 }
 
+/** The parts of the input that are this wide, as integers, in the order of `payloadMarks`. */
+function inputParts(plan: Plan, widthBits: number): BatchLane[] {
+  return (plan.nanSources ?? []).flatMap((source) => {
+    const count = source.type.widthBits / widthBits;
+    const bits = Number.isInteger(count) ? [toInteger(plan, source)] : [];
+    return bits.flatMap(() =>
+      Array.from({ length: count }, (_, at) => bitField(plan, bits, at * widthBits, widthBits)),
+    );
+  });
+}
+
 export function fromInteger(plan: Plan, type: NumberType, lane: BatchLane): BatchLane {
   if (type.kind === 'int') return lane;
-  const [words, marks] = plan.compute(`from bits ${type.text}`, [lane.words, plan.marksOf(lane)], (bits, old) => {
+  const parts = plan.nanSources && inputParts(plan, type.widthBits).map(({ words }) => words);
+  const operands = [lane.words, plan.marksOf(lane), ...(parts ?? [])];
+  const [words, marks] = plan.compute(`from bits ${type.text} ${parts?.length}`, operands, (bits, old, ...given) => {
     const value = fromBits(type.format, bits);
-    return [value, or(andNot(old, nanMarks), and(isSignalling(value), mark.signalling))];
+    const kept = or(andNot(old, nanMarks), and(isSignalling(value), mark.signalling));
+    return [value, parts ? or(kept, and(isNan(value), originOfBits(type.format, bits, given))) : kept];
   });
   return withMarks(type, words, marks);
 }
@@ -144,7 +159,7 @@ export function exported(plan: Plan, result: BatchLane): BatchLane {
   const operands = [plan.settled(lane).words, plan.marksOf(lane)];
   const [words, marks] = plan.compute(`export ${type.text}`, operands, (a, old) => {
     if (type.kind === 'int') return [a, andNot(old, nanMarks)];
-    return [toBits(type.format, a), or(andNot(old, nanMarks), and(and(old, isNan(a)), mark.computed))];
+    return [toBits(type.format, a), or(andNot(old, nanMarks), and(and(old, isNan(a)), nanMarks))];
   });
   return { ...withMarks(intType(type.widthBits), words, marks), exportOf: result };
 }

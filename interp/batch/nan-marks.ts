@@ -9,7 +9,14 @@ import { and, andNot, hasBits, int, intConstant, type Mask, not, or, type Quad, 
 // The engine gives every computed NaN the same bits, and keeps in marks which NaNs it stands for.
 
 /** These may give a number although an operand is a NaN. */
-const absorbing: ReadonlySet<LaneOperationName> = new Set(['minnum', 'maxnum', 'minimumnum', 'maximumnum', 'pow', 'powi']);
+const absorbing: ReadonlySet<LaneOperationName> = new Set([
+  'minnum',
+  'maxnum',
+  'minimumnum',
+  'maximumnum',
+  'pow',
+  'powi',
+]);
 
 /** Each mark of a payload that is too long for the format, and that of what is left of it. */
 const cuts = new Map<FloatFormat, readonly (readonly [whole: number, cut: number])[]>([
@@ -79,7 +86,10 @@ export function passedNanMarks(
 export function originOfBits(format: FloatFormat, bits: Quad, parts: readonly Quad[]): Quad {
   const has = (other: Quad | bigint): Mask => int.eq(and(xor(bits, other), format.magnitudeMask), 0);
   const unnamed = and(not(has(format.preferredNan)), mark.otherPayload);
-  return parts.reduceRight((found, part, field) => select(has(part), intConstant(payloadMark(format, field)), found), unnamed);
+  return parts.reduceRight(
+    (found, part, field) => select(has(part), intConstant(payloadMark(format, field)), found),
+    unnamed,
+  );
 }
 
 /** Not zero unless every NaN that the marks `has` stand for is one of those of `had`, but for its sign. */

@@ -1,5 +1,5 @@
 import { Unsupported } from '../base/errors.ts';
-import { isSignalling } from '../float/format.ts';
+import { isNan, isSignalling } from '../float/format.ts';
 import type { NumberType } from '../ir/types.ts';
 import { carrierOf } from './carriers.ts';
 import { quieted } from './float-lanes.ts';
@@ -65,6 +65,8 @@ export class Plan {
   readonly uses = new Uses();
 
   lacksFormula = false;
+  /** The arguments, if they are few enough bits for a proof, which has to follow the payloads of their NaNs. */
+  nanSources: readonly BatchLane[] | undefined;
 
   column(): Column {
     if (this.columnCount === maxColumns) throw new Unsupported('too many values for the batch engine');
@@ -90,7 +92,10 @@ export class Plan {
 
   /** A constant that the program spells out. */
   literal(type: NumberType, bits: bigint): BatchLane {
-    return this.constant(type, bits, type.kind === 'float' && isSignalling(type.format, bits) ? mark.signalling : 0);
+    if (type.kind !== 'float' || !isNan(type.format, bits)) return this.constant(type, bits);
+    const hasPayload = this.nanSources && (bits & type.format.magnitudeMask) !== type.format.preferredNan;
+    const signalling = isSignalling(type.format, bits) ? mark.signalling : 0;
+    return this.constant(type, bits, signalling | (hasPayload ? mark.otherPayload : 0));
   }
 
   add(step: PlanStep): void {

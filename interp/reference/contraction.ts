@@ -15,6 +15,8 @@ const knownContractions: Readonly<Partial<Record<LaneOperationName, readonly Lan
   fma: ['fptrunc'],
 };
 
+const fusible: ReadonlySet<string> = new Set(Object.entries(knownContractions).flat(2));
+
 class UnroundedResult extends Unrounded {
   readonly producer: LaneOperationName;
 
@@ -64,12 +66,23 @@ export function contracted(rules: FloatRules, settings: RunSettings, operands: r
   });
 }
 
+/** The operations that could be part of a known contraction. A narrowing seldom has flags, and needs an `fma`. */
+function fusibleParts(program: Program): { readonly flagged: number; readonly plain: number } {
+  const instructions = reachedBy(program).functions.flatMap(instructionsOf);
+  const hasFma = instructions.some(({ op }) => op === 'fma');
+  const parts = instructions.filter(({ op }) => fusible.has(op) && (op !== 'fptrunc' || hasFma));
+  const flagged = parts.filter(({ flags }) => flags.includes('contract')).length;
+  return { flagged, plain: parts.length - flagged };
+}
+
 /** Whether the program may make every contraction that a back end could find in a later form of it. */
 export function contractsThroughout(program: Program): boolean {
-  const instructions = reachedBy(program).functions.flatMap(instructionsOf);
-  const parts = instructions.filter(({ op }) => /^(?:fadd|fsub|fmul|fdiv|sqrt|fma|fptrunc)$/.test(op));
-  // A narrowing seldom has flags, and is fused only with an fma.
-  const hasFma = parts.some(({ op }) => op === 'fma');
-  const counted = parts.filter(({ op }) => op !== 'fptrunc' || hasFma);
-  return counted.length > 1 && counted.every(({ flags }) => flags.includes('contract'));
+  const { flagged, plain } = fusibleParts(program);
+  return flagged > 1 && plain === 0;
+}
+
+/** Whether operations without `contract` have given way in a program that has it. */
+export function maySpreadContract(before: Program, after: Program): boolean {
+  const now = fusibleParts(after);
+  return now.flagged > 1 && now.plain < fusibleParts(before).plain;
 }

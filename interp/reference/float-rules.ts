@@ -54,7 +54,11 @@ function operandValues(rules: FloatRules, settings: RunSettings, bits: bigint, i
   return [...new Set([...values, zero ^ context.from.signBit])];
 }
 
-function operandReadings(rules: FloatRules, settings: RunSettings, operands: readonly Settled[]): (readonly Settled[])[] {
+function operandReadings(
+  rules: FloatRules,
+  settings: RunSettings,
+  operands: readonly Settled[],
+): (readonly Settled[])[] {
   let readings = [operands];
   for (let index = 0; index < rules.floatOperands; index++) {
     const bits = rounded(operands[index]) as bigint;

@@ -5,6 +5,7 @@ import { POISON } from '../semantics/lane-semantics.ts';
 import type { InputValue } from '../signature/inputs.ts';
 import type { ExactValues } from './bounds/operands.ts';
 import type { Chooser } from './chooser.ts';
+import type { DenormalEnvironment } from './flushing.ts';
 import {
   type Indeterminacy,
   Indeterminate,
@@ -21,6 +22,7 @@ import {
 } from './lanes.ts';
 import type { Memory } from './memory.ts';
 import type { CallRecord, RunOutcome } from './outcome.ts';
+import type { Dispute, Reading } from './readings.ts';
 
 /** Ends a run early. It is not an `Error`, because taking a stack trace would cost more than the run. */
 export class RunStop {
@@ -57,6 +59,11 @@ export interface RunSettings {
   readonly ownNans?: boolean;
   /** Whether the program is our model of a target's code. It then gets every freedom that the target might have. */
   readonly modelled?: boolean;
+  /** The rules to follow to the letter, on either side. Without it, each side gets what `Side` says. */
+  readonly reading?: Reading;
+  /** Collects the disputed rules that the run meets. */
+  readonly disputes?: Set<Dispute>;
+  readonly denormals?: DenormalEnvironment;
   readonly tracer?: Tracer;
 }
 

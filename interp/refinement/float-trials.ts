@@ -20,7 +20,8 @@ function worse(a: Judgement, b: Judgement): Judgement {
 const flushingPrograms = new WeakMap<Program, boolean>();
 
 function mayFlush(program: Program): boolean {
-  const known = flushingPrograms.get(program) ?? [program.fn, ...program.module.functions.values()].some(hasDenormalModes);
+  const known =
+    flushingPrograms.get(program) ?? [program.fn, ...program.module.functions.values()].some(hasDenormalModes);
   flushingPrograms.set(program, known);
   return known;
 }
@@ -69,7 +70,8 @@ export class FloatTrials {
     this.reading = undefined;
     const judgement = trial();
     const { disputes } = this;
-    const isSettled = (found: Judgement): boolean => found.kind === 'vacuous' || (found.kind === 'agree' && found.complete);
+    const isSettled = (found: Judgement): boolean =>
+      found.kind === 'vacuous' || (found.kind === 'agree' && found.complete);
     if (!this.seeksProof || disputes.size === 0 || !isSettled(judgement)) return judgement;
     const holds = (reading: Reading): boolean => {
       this.reading = reading;

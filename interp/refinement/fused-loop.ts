@@ -2,11 +2,24 @@ import { Arena } from '../batch/arena.ts';
 import { emitKernel, emitSearch } from '../batch/emitter.ts';
 import type { BatchProgram } from '../batch/engine.ts';
 import type { Expressed, ExpressedLane } from '../batch/expressed.ts';
-import { isNan } from '../batch/float-lanes.ts';
+import { isNan, signOf } from '../batch/float-lanes.ts';
 import { foldMarks } from '../batch/fold-marks.ts';
 import { type Hoisted, hoist } from '../batch/hoist.ts';
 import { freedomMarks, mark } from '../batch/marks.ts';
-import { and, andNot, column, hasBits, int, intConstant, or, type Quad, type Vector } from '../batch/simd.ts';
+import { keepsNanSign, newNanOrigins } from '../batch/nan-marks.ts';
+import {
+  and,
+  andNot,
+  column,
+  hasBits,
+  int,
+  intConstant,
+  not,
+  or,
+  type Quad,
+  select,
+  type Vector,
+} from '../batch/simd.ts';
 import { InputBatch, type InputSlot } from '../signature/inputs.ts';
 
 // Inputs are numbered, and each slot is a field of the number. The loop runs over the low 16 bits for each high half.
@@ -25,9 +38,13 @@ function doubtOfLane(old: ExpressedLane, made: ExpressedLane): Quad {
   let differs = int.ne(old.value, made.value);
   if (old.type.kind === 'float') {
     const [wasNan, isNewNan] = [isNan(old.value), isNan(made.value)];
-    const anyNanWillDo = and(hasBits(old.marks, mark.computed), wasNan);
     const hasOpenBits = old.always & mark.computed ? intConstant(0) : and(hasBits(made.marks, mark.computed), isNewNan);
-    differs = andNot(or(differs, hasOpenBits), and(anyNanWillDo, isNewNan));
+    const hasSameSign = int.eq(signOf(old.value), signOf(made.value));
+    const isAllowed = andNot(
+      and(isNewNan, keepsNanSign(old.marks, made.marks, hasSameSign)),
+      int.ne(newNanOrigins(old.marks, made.marks), 0),
+    );
+    differs = select(and(hasBits(old.marks, mark.computed), wasNan), not(isAllowed), or(differs, hasOpenBits));
   }
   return andNot(or(differs, and(made.marks, mark.poison | freedomMarks)), hasBits(old.marks, mark.poison));
 }

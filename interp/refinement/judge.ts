@@ -4,6 +4,7 @@ import { instructionsOf, isVisible, type Program } from '../ir/module.ts';
 import { reachedBy } from '../ir/reach.ts';
 import { laneTypes, type ScalarType } from '../ir/types.ts';
 import { Chooser, Exploration } from '../reference/chooser.ts';
+import { contractsThroughout } from '../reference/contraction.ts';
 import { Interpreter } from '../reference/interpreter.ts';
 import { Indeterminate, origins, peek } from '../reference/lanes.ts';
 import { dependenceOn, type RunSettings } from '../reference/machine.ts';
@@ -14,6 +15,8 @@ import type { Input } from '../signature/inputs.ts';
 import type { InputShape } from '../signature/shape.ts';
 import { CallerMemory } from './caller-memory.ts';
 import { ClosestBehaviour, openChoices } from './closest-behaviour.ts';
+import { FloatTrials } from './float-trials.ts';
+import { ignoresFrozenValues } from './frozen-values.ts';
 import { type CallWeight, type Difference, type Match, matchOutcomes } from './match.ts';
 
 export interface Mismatch {
@@ -48,16 +51,13 @@ const runsFor = (limit: number, { steps }: RunOutcome): number =>
 
 interface Calls {
   readonly weights: Map<string, CallWeight>;
-  /** Whether both a multiplication and an addition have `contract`. */
+  /** Whether the basic operations all have `contract`, and two of them could be fused. */
   readonly contracts: boolean;
 }
 
 function callsOf(program: Program): Calls {
   const weights = new Map<string, CallWeight>();
-  const contracted = new Set<string>();
   for (const instruction of reachedBy(program).functions.flatMap(instructionsOf)) {
-    const { op, flags } = instruction;
-    if (flags.includes('contract')) contracted.add(op === 'fsub' ? 'fadd' : op === 'fdiv' ? 'fmul' : op);
     const name = instruction.op === 'call' ? calleeName(instruction) : undefined;
     const declaration = name === undefined ? undefined : program.module.functions.get(name);
     if (instruction.op !== 'call' || name === undefined || declaration?.blocks.length || workItemQuery(name)) continue;
@@ -67,7 +67,7 @@ function callsOf(program: Program): Calls {
     if (weights.get(name) !== 'ignored')
       weights.set(name, written === 'nothing' ? 'ignored' : droppable ? 'doubtful' : 'result');
   }
-  return { weights, contracts: contracted.has('fmul') && contracted.has('fadd') };
+  return { weights, contracts: contractsThroughout(program) };
 }
 
 /** Values from the input and the new outcome, since a pass that picks a value for an undef mostly picks one of those. */
@@ -92,12 +92,14 @@ export class Judge {
   readonly before: Interpreter;
   /** The steps of all runs so far. */
   steps = 0;
+  private readonly trials: FloatTrials;
   private readonly resultTypes: readonly ScalarType[];
   private readonly calls: Calls;
   private readonly ownNans: boolean;
   private readonly callerMemory: CallerMemory;
 
-  constructor(before: Program, shape: InputShape, ownNans = false) {
+  constructor(before: Program, shape: InputShape, ownNans = false, seeksProof = false) {
+    this.trials = new FloatTrials(seeksProof);
     this.before = new Interpreter(before, shape);
     this.resultTypes = laneTypes(shape.resultType);
     this.calls = callsOf(before);
@@ -106,26 +108,41 @@ export class Judge {
   }
 
   runOld(input: Input, maxSteps: number, settings: Partial<RunSettings> = {}): RunOutcome {
-    const { ownNans } = this;
+    const usual = { ...this.trials.settingsFor(this.before.program), ownNans: this.ownNans };
     return this.counted(
-      this.before.run(input, { side: 'old', chooser: new Chooser(), maxSteps, ownNans, ...settings }),
+      this.before.run(input, { side: 'old', chooser: new Chooser(), maxSteps, ...usual, ...settings }),
     );
   }
 
   /** Judges every behaviour of a new program, as far as they can be listed. */
   judge(input: Input, after: Interpreter, maxSteps: number): Judgement {
-    // Passes move `contract` about freely, so fusing is held against the new program only if the old one has no such pair.
-    const settings = { side: 'new', maxSteps, fuses: !this.calls.contracts } as const;
+    return this.trials.judge(() => this.tryProgram(input, after, maxSteps), false);
+  }
+
+  /** Judges outcomes that were observed on a back end. */
+  judgeOutcomes(input: Input, outcomes: readonly RunOutcome[], maxSteps: number): Judgement {
+    return this.trials.judge(() => this.tryOutcomes(input, outcomes, maxSteps), true);
+  }
+
+  /** Judges a model of a target's code. The target may make any of its choices, so all must be wrong for a mismatch. */
+  judgeModel(input: Input, after: Interpreter, maxSteps: number): Judgement {
+    return this.trials.judge(() => this.tryModel(input, after, maxSteps), true);
+  }
+
+  private tryProgram(input: Input, after: Interpreter, maxSteps: number): Judgement {
+    // Where the old program may fuse everywhere, `contract` is new nowhere.
+    const fuses = !this.calls.contracts;
+    const settings = { ...this.trials.settingsFor(after.program), side: 'new', maxSteps, fuses } as const;
     const outcomes = new Exploration(
       (chooser) => this.counted(after.run(input, { ...settings, chooser })),
       (first) => runsFor(runsAllowed.new, first),
     );
-    const judgement = this.judgeOutcomes(input, outcomes, maxSteps, after);
+    const judgement = this.tryOutcomes(input, outcomes, maxSteps, after);
     return judgement.kind === 'agree' && !outcomes.complete ? { ...judgement, complete: false } : judgement;
   }
 
-  /** Judges outcomes that the new program certainly has. Only the first can make the input `undecided`. */
-  judgeOutcomes(input: Input, outcomes: Iterable<RunOutcome>, maxSteps: number, after?: Interpreter): Judgement {
+  /** Judges outcomes that the new program certainly has. As a rule, only the first can make the input `undecided`. */
+  private tryOutcomes(input: Input, outcomes: Iterable<RunOutcome>, maxSteps: number, after?: Interpreter): Judgement {
     const { first, allowing } = this.oldBehaviours(input, maxSteps);
     if (first.kind === 'ub') return { kind: 'vacuous' };
     if (first.kind === 'gave-up') return { kind: 'gave-up', side: 'old', reason: first.reason ?? '' };
@@ -140,6 +157,8 @@ export class Judge {
         const judgement = withinBudget && actual.kind !== 'gave-up' ? this.judgeBehaviour(allowed, actual) : undefined;
         if (judgement?.kind === 'mismatch') return judgement;
         usual ??= judgement;
+        if (judgement?.kind === 'undecided' && usual?.kind === 'agree' && ignoresFrozenValues(allowed))
+          usual = judgement;
         complete &&= judgement?.kind === 'agree' && !actual.guessed;
         if (!judgement) break;
       }
@@ -151,8 +170,7 @@ export class Judge {
     return givesOnlyPoison(first) ? { kind: 'vacuous' } : { ...usual, complete: complete && usual.complete };
   }
 
-  /** Judges a model of a target's code. The target may make any of its choices, so all must be wrong for a mismatch. */
-  judgeModel(input: Input, after: Interpreter, maxSteps: number): Judgement {
+  private tryModel(input: Input, after: Interpreter, maxSteps: number): Judgement {
     if (input.includes('poison')) return { kind: 'vacuous' };
     const { first, allowing } = this.oldBehaviours(input, maxSteps);
     if (first.kind === 'ub' || givesOnlyPoison(first)) return { kind: 'vacuous' };

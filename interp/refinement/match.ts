@@ -1,4 +1,3 @@
-import { isNan } from '../float/format.ts';
 import { i8, type ScalarType } from '../ir/types.ts';
 import { type BitPiece, cut } from '../reference/bit-pieces.ts';
 import type { Bounds } from '../reference/bounds/bounds.ts';
@@ -17,6 +16,7 @@ import {
   sampleOf,
   Undef,
 } from '../reference/lanes.ts';
+import { isLikeNan } from '../reference/nan.ts';
 import type { CallRecord, RunOutcome } from '../reference/outcome.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { boundsOf, hasNewLicence, isOutOfReach, placing, ulpsBetween } from './approximate-match.ts';
@@ -106,13 +106,16 @@ class Matcher {
   doubt: string | undefined;
   approximate: ApproximateMatch | undefined;
   private readonly isModel: boolean;
+  /** Whether a computed NaN allows one with another payload. A target may have its own; a proof of IR allows none. */
+  private readonly anyPayload: boolean;
   /** For each open choice, the options that agree with the values so far. */
   private readonly remaining = new Map<Choice, number[]>();
   /** Indeterminate values come last, so that they never use up a choice that an exact value needs. */
   private readonly deferred: (() => void)[] = [];
 
-  constructor(isModel: boolean) {
-    this.isModel = isModel;
+  constructor({ settings }: RunOutcome) {
+    this.isModel = settings?.modelled === true;
+    this.anyPayload = this.isModel || !settings?.reading;
   }
 
   finish(): Match {
@@ -218,16 +221,12 @@ class Matcher {
     if (!(old instanceof Pending))
       return bits === cut(old instanceof Pointer ? old.address : (rounded(old) as bigint), piece);
     const { choice, options, computedNan } = old;
-    const anyNan =
-      whole &&
-      type.kind === 'float' &&
-      type.format === computedNan &&
-      typeof bits === 'bigint' &&
-      isNan(computedNan, bits);
+    const anyPayload = this.anyPayload && whole && type.kind === 'float' && type.format === computedNan;
     const open = this.remaining.get(choice) ?? (choice.taken < 0 ? [...options.keys()] : [choice.taken]);
     const fitting = open.filter((index) => {
       const option = rounded(options[index]);
-      return option === POISON || cut(option, piece) === bits || (anyNan && isNan(computedNan, option));
+      if (option === POISON || cut(option, piece) === bits) return true;
+      return anyPayload && typeof bits === 'bigint' && isLikeNan(computedNan, option, bits);
     });
     if (fitting.length > 0) this.remaining.set(choice, fitting);
     return fitting.length > 0;
@@ -262,7 +261,7 @@ function doubtAbout(old: Lane, actual: readonly BitPiece[], seen: Seen): string 
   if (!(old instanceof Indeterminate)) return undefined;
   // Whatever a frozen or approximate value is, it is not poison or undef.
   const undefinedNow = seen === POISON || (seen instanceof Undef && old.origin !== 'undef');
-  const certain = undefinedNow && !old.mayBePoison && old.origin !== 'invented' && old.origin !== 'denormal';
+  const certain = undefinedNow && !old.mayBePoison && old.origin !== 'invented';
   return certain ? undefined : dependsOn(old.origin);
 }
 
@@ -316,7 +315,7 @@ export function matchOutcomes(
   weigh: (callee: string) => CallWeight,
   oldDeclares: (object: string) => boolean,
 ): Match {
-  const matcher = new Matcher(actual.settings?.modelled === true);
+  const matcher = new Matcher(actual);
   if (old.kind === 'returned' && actual.kind === 'returned') {
     for (const [lane, type] of resultTypes.entries())
       matcher.lanes(old.lanes[lane], actual.lanes[lane], type, { kind: 'result', lane });

@@ -1,7 +1,8 @@
 import { isKnownZero } from '../batch/collector.ts';
-import { freedomMarks, inexactMarks, mark, rewriteMarks } from '../batch/marks.ts';
+import { freedomMarks, inexactMarks, mark, nanMarks, rewriteMarks } from '../batch/marks.ts';
+import { keepsNanSign, newNanOrigins } from '../batch/nan-marks.ts';
 import type { BatchResult, ResultLane } from '../batch/result.ts';
-import { and, andNot, hasBits, int, intConstant, type Mask, not, or, type Quad, select } from '../batch/simd.ts';
+import { and, andNot, hasBits, int, intConstant, type Mask, not, or, type Quad, select, xor } from '../batch/simd.ts';
 import { chunkInputs, columnAt, type Recipe, type Units, workspace } from '../batch/workspace.ts';
 import { half } from '../float/format.ts';
 import type { NumberType } from '../ir/types.ts';
@@ -41,10 +42,15 @@ function judgeLane(before: NumberType, after: NumberType, [a, b]: Quad[], oldMar
   const [wasComputed, isComputed] = [hasBits(oldMarks, mark.computed), hasBits(newMarks, mark.computed)];
   let [had, has] = [oldMarks, newMarks];
   let matchesNan = int.eq(a, b);
+  let unproved = intConstant(0);
   if (before.kind === 'float') {
     const isNan = int.gt(and(b, before.format.magnitudeMask), before.format.infinity);
     const madeAs = after.kind === 'float' ? after.format : half;
-    matchesNan = madeAs === before.format ? isNan : andNot(isNan, isComputed);
+    const isQuiet = hasBits(b, before.format.quietBit);
+    const hasSameSign = not(hasBits(xor(a, b), before.format.signBit));
+    const fits = [isNan, or(isQuiet, hasBits(had, mark.signalling)), keepsNanSign(had, has, hasSameSign)].reduce(and);
+    matchesNan = madeAs === before.format ? fits : andNot(fits, isComputed);
+    unproved = and(and(wasComputed, int.ne(newNanOrigins(had, has), 0)), screening.chosen);
   } else {
     // As an integer, a computed NaN is one of a few patterns, not any NaN.
     had = or(had, and(wasComputed, mark.chosen));
@@ -55,7 +61,11 @@ function judgeLane(before: NumberType, after: NumberType, [a, b]: Quad[], oldMar
   const isClose = andNot(isNear(before, a, b), or(wasComputed, hasBits(had, mark.undef | mark.arbitrary)));
   const inexactCode = codeIf(isClose, screening.near, screening.approximate);
   const difference = andNot(select(hasBits(had, unknowable), inexactCode, exactCode), same);
-  return codeIf(hasBits(newMarks, mark.poison), screening.suspect, int.max(difference, judgeFreedoms(had, has)));
+  return codeIf(
+    hasBits(newMarks, mark.poison),
+    screening.suspect,
+    [difference, unproved, judgeFreedoms(had, has)].reduce(int.max),
+  );
 }
 
 /** Adds one lane to what is known so far: the code, the old program's marks, and whether it gave more than poison. */
@@ -72,7 +82,11 @@ const addLane =
 const findDoubts =
   (anyNanMatches: boolean): Recipe =>
   (had, has, a, b) => [
-    [int.ne(a, b), and(had, mark.poison), anyNanMatches ? andNot(has, and(had, mark.computed)) : has].reduce(or),
+    [
+      int.ne(a, b),
+      and(had, mark.poison),
+      anyNanMatches ? andNot(has, and(had, nanMarks & ~mark.otherPayload)) : has,
+    ].reduce(or),
   ];
 
 const conclude: Recipe = (lanesCode, freedoms, defined, oldStatus, newStatus) => {

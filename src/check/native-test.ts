@@ -159,7 +159,12 @@ export class NativeTest {
   }
 
   private get judge(): Judge {
-    this.openJudge ??= new Judge(this.entry.layout.program, this.entry.layout.shape, this.target.ownNans);
+    this.openJudge ??= new Judge(
+      this.entry.layout.program,
+      this.entry.layout.shape,
+      this.target.ownNans,
+      this.inputs.exhaustive,
+    );
     return this.openJudge;
   }
 

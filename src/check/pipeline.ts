@@ -2,6 +2,7 @@ import { type BatchProgram, type BatchResult, compileBatch } from '../../interp/
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { withoutSharedAssumptions } from '../../interp/ir/float-environment.ts';
 import { type Program, withFunctions } from '../../interp/ir/module.ts';
+import { maySpreadContract } from '../../interp/reference/contraction.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
 import { FusedLoop, type ProgramPair } from '../../interp/refinement/fused-loop.ts';
@@ -67,7 +68,9 @@ function testOf(
   const known = recorded && new RecordedResults(recorded, after, shape, isModel);
   const dropping =
     ignored && new IgnoredInputs((input, mismatch) => ignored({ pass, before, after, shape, input, mismatch }), shape);
-  const test = new RefinementTest(() => judge?.steps ?? 0, effort, budgetSteps, inputs, dropping);
+  // The batch engine knows that a value passed through `contract`, but not at which instructions.
+  const chosenInputs = effort.chosenInputs * (maySpreadContract(before, after) ? 16 : 1);
+  const test = new RefinementTest(() => judge?.steps ?? 0, { ...effort, chosenInputs }, budgetSteps, inputs, dropping);
   let blame: string | undefined;
   return {
     known,
@@ -78,7 +81,7 @@ function testOf(
     },
     decide(input: Input, maxSteps: number): Judgement {
       try {
-        judge ??= new Judge(before, shape, isModel);
+        judge ??= new Judge(before, shape, isModel, inputs.exhaustive);
         interpreter ??= new Interpreter(after, shape);
         const judgement = judge[isModel ? 'judgeModel' : 'judge'](input, interpreter, maxSteps);
         const standing = known?.excuse(input, judgement, maxSteps) ?? judgement;

@@ -33,6 +33,10 @@ describe('literals', () => {
     ['half -0x1.p-24', 0x8001n],
     ['float 1.000000e-01', 0x3dcccccdn],
     ['half 5.960460e-08', 1n],
+    ['half 0.1', 0x2e66n],
+    ['float 0.1', 0x3dcccccdn],
+    ['half 0x1.002p0', 0x3c00n],
+    ['half 0x1.0021p0', 0x3c01n],
     ['i8 -1', 255n],
     ['i1 true', 1n],
     ['i16 u0xFF', 255n],
@@ -41,8 +45,6 @@ describe('literals', () => {
   ])('%s', (constant, bits) => expect(initializer(constant).bits).toBe(bits));
 
   const misfits = [
-    'half 0.1',
-    'float 0.1',
     'half 1',
     'half 1e0',
     'half 1.0e+10',
@@ -54,7 +56,6 @@ describe('literals', () => {
     'half f0x13C00',
     'half +snan(0x0)',
     'half +nan(0x200)',
-    'half 0x1.001p0',
     'half 0x1.0p99999999999999999999',
     'i8 1.0',
     'i8 true',
