@@ -15,7 +15,7 @@ import type { Compiled, Detail, Subject } from '../common/subject.ts';
 import { crashed, declined } from '../common/subject.ts';
 import { onlyPassOf } from './passes.ts';
 import { batchesFor, isCompletedOnReading, type View, viewFor, views } from './plan.ts';
-import { type DumpSupport, type OptOptions, probeDumps, probeOpt } from './probe.ts';
+import { type DumpSupport, type OptOptions, probeDumps, probeOpt, requirePassesFor } from './probe.ts';
 import { StageReader } from './stages.ts';
 
 type DumpView = Exclude<View, 'none'>;
@@ -196,8 +196,14 @@ class Opt implements Runner {
 
 /** LLVM's `opt` with a pipeline as a subject. */
 export async function openOpt(options: OptOptions): Promise<Subject> {
-  const { pipeline, version, llvmVersion } = await probeOpt(options);
+  const { pipeline, triple, version, llvmVersion } = await probeOpt(options);
   const opt = new Opt(options, pipeline);
+  const targets = new Map<string | undefined, Promise<void>>();
+  const requireTarget = async (module: Module): Promise<void> => {
+    if (triple === undefined) return;
+    if (!targets.has(module.triple)) targets.set(module.triple, requirePassesFor(options, pipeline, module.triple));
+    await targets.get(module.triple);
+  };
   return {
     kind: 'transform',
     pipeline: options.passes,
@@ -208,7 +214,7 @@ export async function openOpt(options: OptOptions): Promise<Subject> {
     llvmVersion,
     hash: await hashOfTool(options.tool),
     commandFor: (file) => [options.tool, ...options.flags, `-passes=${pipeline}`, '-S', file].map(shellQuote).join(' '),
-    apply: (module) => applyToModule(opt, module),
-    compile: (module, names, { detail }) => opt.compile(module, names, detail),
+    apply: (module) => requireTarget(module).then(() => applyToModule(opt, module)),
+    compile: (module, names, { detail }) => requireTarget(module).then(() => opt.compile(module, names, detail)),
   };
 }

@@ -27,6 +27,8 @@ export function withoutFixpointCheck(pipeline: string): string {
 const irregularNames: ReadonlyMap<string, string> = new Map(
   Object.entries({
     AlwaysInliner: 'always-inline',
+    AMDGPUSimplifyLibCalls: 'amdgpu-simplifylib',
+    AMDGPUUseNativeCalls: 'amdgpu-usenative',
     ArgumentPromotion: 'argpromotion',
     BreakCriticalEdges: 'break-crit-edges',
     ConstantHoisting: 'consthoist',

@@ -16,8 +16,13 @@ export interface OptOptions {
 /** A short time-out is meant for the passes, not for loading the tool from a cold disk. */
 const shortestProbeMs = 5000;
 
-function ask({ tool, timeoutMs }: OptOptions, args: readonly string[]): Promise<ToolResult> {
-  return runTool(tool, args, { input: '', timeoutMs: Math.max(timeoutMs, shortestProbeMs) });
+/** A target's passes are known only to an `opt` that has been told the target, so these are tried in turn. */
+const architectures =
+  'amdgcn nvptx64 x86_64 aarch64 riscv64 armv7 spirv64 dxil r600 bpf hexagon powerpc64le wasm32 loongarch64 s390x';
+
+function ask({ tool, timeoutMs }: OptOptions, args: readonly string[], triple?: string): Promise<ToolResult> {
+  const input = triple === undefined ? '' : `target triple = "${triple}"`;
+  return runTool(tool, args, { input, timeoutMs: Math.max(timeoutMs, shortestProbeMs) });
 }
 
 const printsModule = (result: ToolResult): boolean => succeeded(result) && result.stdout.includes('source_filename');
@@ -34,9 +39,10 @@ function complaintOf(result: ToolResult, { timeoutMs }: OptOptions): string {
   );
 }
 
-async function acceptedPipeline(options: OptOptions, isLlvm: boolean): Promise<string> {
+async function acceptedPipeline(options: OptOptions, isLlvm: boolean, triple?: string): Promise<string> {
   const { tool, passes, flags } = options;
-  const tryPipeline = (pipeline: string): Promise<ToolResult> => ask(options, [...flags, `-passes=${pipeline}`, '-S']);
+  const tryPipeline = (pipeline: string): Promise<ToolResult> =>
+    ask(options, [...flags, `-passes=${pipeline}`, '-S'], triple);
   const lenient = withoutFixpointCheck(passes);
   let pipeline = lenient;
   let result = await tryPipeline(lenient);
@@ -58,11 +64,46 @@ async function acceptedPipeline(options: OptOptions, isLlvm: boolean): Promise<s
   throw new InputError(`${tool} refuses the passes '${passes}': ${complaintOf(result, options)}`);
 }
 
+/** The pipeline, and a target for which the tool takes it if it does not for all. */
+async function pipelineAndTarget(
+  options: OptOptions,
+  isLlvm: boolean,
+): Promise<Pick<ProbedOpt, 'pipeline' | 'triple'>> {
+  try {
+    return { pipeline: await acceptedPipeline(options, isLlvm) };
+  } catch (error) {
+    const isTargetOpen = !options.flags.some((flag) => /^--?mtriple/.test(flag));
+    if (!(error instanceof InputError && /unknown .*pass/.test(error.message) && isTargetOpen)) throw error;
+    const unknown = /unknown .*pass.*?'([^']+)'/.exec(error.message)?.[1].replace(/<.*/, '');
+    for (const triple of architectures.split(' ')) {
+      const result = await ask(options, [...options.flags, `-passes=${unknown}`, '-S'], triple);
+      if (printsModule(result)) return { pipeline: await acceptedPipeline(options, isLlvm, triple), triple };
+    }
+    throw error;
+  }
+}
+
+/** Throws an `InputError` unless the tool has the pipeline's passes for a module with this triple. */
+export async function requirePassesFor(
+  options: OptOptions,
+  pipeline: string,
+  triple: string | undefined,
+): Promise<void> {
+  const result = await ask(options, [...options.flags, `-passes=${pipeline}`, '-S'], triple);
+  if (!/unknown .*pass/.test(logTail(result))) return;
+  const target = triple === undefined ? 'a module with no target triple' : triple;
+  throw new InputError(
+    `${options.tool} refuses the passes '${options.passes}' for ${target}: ${complaintOf(result, options)}; give their target with --target`,
+  );
+}
+
 export interface ProbedOpt {
   readonly version: string | undefined;
   readonly llvmVersion: number | undefined;
   /** The passes as they are given to the tool. */
   readonly pipeline: string;
+  /** Set if some pass belongs to a target: one for which the tool has it. */
+  readonly triple?: string;
 }
 
 /** Makes sure that the tool is an `opt`, and that it takes the passes and the flags. */
@@ -73,7 +114,7 @@ export async function probeOpt(options: OptOptions): Promise<ProbedOpt> {
   return {
     version: firstLine(stated?.[0] ?? banner) || undefined,
     llvmVersion: stated ? Number(stated[1]) : undefined,
-    pipeline: await acceptedPipeline(options, stated !== null),
+    ...(await pipelineAndTarget(options, stated !== null)),
   };
 }
 
