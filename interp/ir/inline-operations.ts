@@ -8,12 +8,13 @@ import { sameType } from './types.ts';
 export interface Binding {
   readonly declaration: IrFunction;
   readonly body: IrFunction;
+  readonly isBuiltin?: boolean;
 }
 
 /** The operation that the function applies to its parameters, in their order, if that is all that it says. */
-function soleOperation(fn: IrFunction): Operation | undefined {
+function soleOperation({ body: fn, isBuiltin }: Binding): Operation | undefined {
   const [first, last] = instructionsOf(fn);
-  if (last?.op !== 'ret' || !isOperation(first) || first.metadata?.length) return undefined;
+  if (last?.op !== 'ret' || !isOperation(first) || (first.metadata?.length && !isBuiltin)) return undefined;
   const { parameters } = fn;
   const promises = [fn.attributes, fn.resultAttributes, ...parameters.map(({ attributes }) => attributes)];
   const site = first.site ? [first.site.resultAttributes, ...first.site.argumentAttributes] : [];
@@ -23,8 +24,9 @@ function soleOperation(fn: IrFunction): Operation | undefined {
   return direct && [...promises, ...site].flat().length === 0 ? first : undefined;
 }
 
-function inlined(call: Call, { declaration, body }: Binding): Instruction {
-  const operation = soleOperation(body);
+function inlined(call: Call, binding: Binding): Instruction {
+  const { declaration } = binding;
+  const operation = soleOperation(binding);
   const { site, operands } = call;
   const fits =
     operation !== undefined &&
@@ -38,12 +40,14 @@ function inlined(call: Call, { declaration, body }: Binding): Instruction {
     ...(site.argumentAttributes[index] ?? []),
     ...attributes,
   ]);
+  const metadata = [...(call.metadata ?? [])];
+  for (const own of operation.metadata ?? []) if (!metadata.some(({ kind }) => kind === own.kind)) metadata.push(own);
   return {
     ...operation,
     name: call.name,
     operands,
     flags: [...new Set([...operation.flags, ...call.flags])],
-    metadata: call.metadata,
+    metadata: metadata.length > 0 ? metadata : undefined,
     offset: call.offset,
     site: { resultAttributes, argumentAttributes, attributes: [] },
   };

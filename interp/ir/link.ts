@@ -1,6 +1,7 @@
 import { InputError } from '../base/errors.ts';
 import { isConvention } from './attributes.ts';
 import { Builder, nameSupply, plainFunction } from './builder.ts';
+import { specialiseBuiltins } from './builtin-calls.ts';
 import { extract } from './extract.ts';
 import { type Binding, inlineOperations } from './inline-operations.ts';
 import { calleeName, plainCallSite } from './instructions.ts';
@@ -23,8 +24,11 @@ import { freeName, rename } from './rename.ts';
 import { elementOf, functionType, halfType, i16, pointerType, sameType, type Type, withElement } from './types.ts';
 import { globalAddress, local, type Value } from './values.ts';
 
+/** A library function. A builtin one is a formula that stands for a compiler's knowledge, and uses no other symbol. */
+export type Implementation = Program & { readonly isBuiltin?: boolean };
+
 /** The library function, if any, that gives this declaration its meaning. */
-type Resolver = (declaration: IrFunction) => Program | undefined;
+type Resolver = (declaration: IrFunction) => Implementation | undefined;
 
 function typeOf({ resultType, parameters, variadic }: IrFunction): Type {
   const types = parameters.map(({ type }) => type);
@@ -99,9 +103,9 @@ function bind(program: Program, resolve: Resolver): Map<Module, Binding[]> {
       );
     }
     const bound = bindings.get(module) ?? [];
-    bound.push({ declaration, body });
+    bound.push({ declaration, body, isBuiltin: found.isBuiltin });
     bindings.set(module, bound);
-    for (const next of declarationsOf(found)) {
+    for (const next of found.isBuiltin ? [] : declarationsOf(found)) {
       const own = program.module.functions.get(next.name);
       if (!wanted.has(next.name) && !(own && isDefined(own))) wanted.set(next.name, next);
     }
@@ -142,7 +146,8 @@ export function link(program: Program, resolve: Resolver): Program {
   const all = [...bindings.values()].flat();
   // Merging may rename what is internal, and the function must keep its name.
   const own = withFunctions(extract(program.module, [name]), [{ ...program.fn, linkage: [] }]);
-  const host = inlineOperations(own, new Map(all.map((binding) => [binding.declaration.name, binding])));
+  const bound = new Map(all.map((binding) => [binding.declaration.name, binding]));
+  const host = specialiseBuiltins(inlineOperations(own, bound), bound, forwarder);
   const parts = [host, ...[...bindings].map(([library, bound]) => partOf(library, bound, host))];
   // Each value holds its own type, so two structs of one name matter only in print; the program's stands.
   const types = new Map([...parts, host].flatMap((part) => [...part.types]));

@@ -9,6 +9,7 @@ import type { Allocation } from './allocation.ts';
 import { regroup } from './bit-pieces.ts';
 import { ExactValues } from './bounds/operands.ts';
 import type { Bytes } from './bytes.ts';
+import { Exposure } from './callees/exposure.ts';
 import { Image } from './image.ts';
 import { InputMemory } from './input-memory.ts';
 import type { Lane } from './lanes.ts';
@@ -26,6 +27,7 @@ export class Interpreter {
   readonly shape: InputShape;
   readonly inputMemory: InputMemory;
   private readonly image: Image;
+  private readonly exposure: Exposure;
   private readonly allocations: readonly Allocation[];
   private readonly entry: Callable;
   private readonly argumentSlots: readonly (readonly number[])[];
@@ -43,6 +45,7 @@ export class Interpreter {
     this.image = new Image(program, shape, traced);
     this.entry = this.image.callable(program.fn);
     this.inputMemory = new InputMemory(shape, this.image.layout.bigEndian, this.image.allocations);
+    this.exposure = new Exposure(program, shape, this.inputMemory);
     this.allocations = [...this.inputMemory.buffers, ...this.image.allocations.values()];
     const slotsWhere = (test: (slot: InputShape['slots'][number]) => boolean): number[] =>
       [...shape.slots.keys()].filter((slot) => test(shape.slots[slot]));
@@ -66,6 +69,8 @@ export class Interpreter {
     for (const slot of this.surroundingSlots) surroundings.set(String(this.shape.slots[slot].owner), input[slot]);
     const machine = new AbstractMachine(settings, this.memoryFor(input), surroundings);
     if (this.image.approximation === 'regrouped') machine.exactValues = new ExactValues();
+    machine.input = input;
+    machine.exposure = this.exposure;
     let lanes: Lane[] = [];
     let stop: RunStop | undefined;
     try {

@@ -2,8 +2,9 @@ import { runLimits } from '../base/limits.ts';
 import type { Instruction } from '../ir/instructions.ts';
 import type { IrFunction } from '../ir/module.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
-import type { InputValue } from '../signature/inputs.ts';
+import type { Input, InputValue } from '../signature/inputs.ts';
 import type { ExactValues } from './bounds/operands.ts';
+import type { Exposure } from './callees/exposure.ts';
 import type { Chooser } from './chooser.ts';
 import type { DenormalEnvironment } from './flushing.ts';
 import {
@@ -64,6 +65,10 @@ export interface RunSettings {
   /** Collects the disputed rules that the run meets. */
   readonly disputes?: Set<Dispute>;
   readonly denormals?: DenormalEnvironment;
+  /** The calls of an earlier run on this input, whose unknown callees do the same again. */
+  readonly followed?: readonly CallRecord[];
+  /** Whether every value that is made up is marked so, as when a run stands alone. */
+  readonly marksInvented?: boolean;
   readonly tracer?: Tracer;
 }
 
@@ -76,6 +81,8 @@ export class AbstractMachine {
   /** The answers to work-item queries, and what varies undefined functions, by the slot's owner. */
   readonly surroundings: ReadonlyMap<string, InputValue>;
   readonly calls: CallRecord[] = [];
+  input: Input = [];
+  exposure: Exposure | undefined;
   stepsLeft: number;
   depth = 0;
   /** Why this run cannot show a mismatch, if it cannot. */

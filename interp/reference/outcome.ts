@@ -1,5 +1,5 @@
 import type { ScalarType } from '../ir/types.ts';
-import type { Bytes } from './bytes.ts';
+import type { Conduct } from './callees/history.ts';
 import type { Lane } from './lanes.ts';
 import type { RunSettings } from './machine.ts';
 import type { Memory } from './memory.ts';
@@ -9,8 +9,7 @@ export interface CallRecord {
   readonly callee: string;
   readonly types: readonly ScalarType[];
   readonly lanes: readonly Lane[];
-  /** For each lane that is a pointer: what the callee could read through it. */
-  readonly pointees: readonly (Bytes | undefined)[];
+  readonly conduct: Conduct;
 }
 
 /** What one run did. Its lanes may still wait for choices. */

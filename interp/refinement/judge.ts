@@ -1,4 +1,3 @@
-import { hasAttribute } from '../ir/attributes.ts';
 import { calleeName } from '../ir/instructions.ts';
 import { instructionsOf, isVisible, type Program } from '../ir/module.ts';
 import { reachedBy } from '../ir/reach.ts';
@@ -9,10 +8,11 @@ import { Interpreter } from '../reference/interpreter.ts';
 import { Indeterminate, origins, peek } from '../reference/lanes.ts';
 import { dependenceOn, type RunSettings } from '../reference/machine.ts';
 import { type RunOutcome, visibleLanes } from '../reference/outcome.ts';
-import { hasKnownMeaning, memoryWritten, workItemQuery } from '../semantics/callees.ts';
+import { workItemQuery } from '../semantics/callees.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import type { Input } from '../signature/inputs.ts';
 import type { InputShape } from '../signature/shape.ts';
+import { callWeight } from './call-weight.ts';
 import { CallerMemory } from './caller-memory.ts';
 import { ClosestBehaviour, openChoices } from './closest-behaviour.ts';
 import { FloatTrials } from './float-trials.ts';
@@ -62,10 +62,7 @@ function callsOf(program: Program): Calls {
     const declaration = name === undefined ? undefined : program.module.functions.get(name);
     if (instruction.op !== 'call' || name === undefined || declaration?.blocks.length || workItemQuery(name)) continue;
     const attributes = [...instruction.site.attributes, ...(declaration?.attributes ?? [])];
-    const written = hasAttribute(attributes, 'noreturn') ? 'anything' : memoryWritten(attributes);
-    const droppable = written === 'arguments' || hasKnownMeaning(name, attributes);
-    if (weights.get(name) !== 'ignored')
-      weights.set(name, written === 'nothing' ? 'ignored' : droppable ? 'doubtful' : 'result');
+    if (weights.get(name) !== 'ignored') weights.set(name, callWeight(name, attributes));
   }
   return { weights, contracts: contractsThroughout(program) };
 }
@@ -96,6 +93,8 @@ export class Judge {
   private readonly resultTypes: readonly ScalarType[];
   private readonly calls: Calls;
   private readonly ownNans: boolean;
+  /** The calls of the old program's first run on the input at hand. */
+  private followed: RunOutcome['calls'] | undefined;
   private readonly callerMemory: CallerMemory;
 
   constructor(before: Program, shape: InputShape, ownNans = false, seeksProof = false) {
@@ -134,7 +133,7 @@ export class Judge {
     const fuses = !this.calls.contracts;
     const settings = { ...this.trials.settingsFor(after.program), side: 'new', maxSteps, fuses } as const;
     const outcomes = new Exploration(
-      (chooser) => this.counted(after.run(input, { ...settings, chooser })),
+      (chooser) => this.counted(after.run(input, { ...settings, chooser, followed: this.followed })),
       (first) => runsFor(runsAllowed.new, first),
     );
     const judgement = this.tryOutcomes(input, outcomes, maxSteps, after);
@@ -179,7 +178,7 @@ export class Judge {
     let choices = 0;
     const outcomes = new Exploration(
       (chooser) => {
-        const outcome = this.counted(after.run(input, { ...settings, chooser }));
+        const outcome = this.counted(after.run(input, { ...settings, chooser, followed: first.calls }));
         choices += chooser.trail.length;
         return outcome;
       },
@@ -213,7 +212,7 @@ export class Judge {
     const poisoned = (outcome: RunOutcome): number =>
       visibleLanes(outcome).filter((lane) => peek(lane) === POISON).length;
     const outcomes = new Exploration(
-      (chooser) => this.runOld(input, maxSteps, { chooser }),
+      (chooser) => this.runOld(input, maxSteps, { chooser, followed: before.calls }),
       (first) => runsFor(runsAllowed.doubtful, first),
     );
     for (const old of outcomes) {
@@ -232,11 +231,12 @@ export class Judge {
   ): { first: RunOutcome; allowing: (actual: RunOutcome) => Exploration<RunOutcome> } {
     const firstChooser = new Chooser();
     const first = this.runOld(input, maxSteps, { chooser: firstChooser });
+    this.followed = first.calls;
     const settled = !first.guessed && firstChooser.trail.length === 0;
     const allowing = (actual: RunOutcome): Exploration<RunOutcome> => {
       const hints = first.guessed ? hintsFrom(input, actual) : undefined;
       return new Exploration(
-        (chooser) => (settled ? first : this.runOld(input, maxSteps, { chooser, hints })),
+        (chooser) => (settled ? first : this.runOld(input, maxSteps, { chooser, hints, followed: first.calls })),
         () => runsFor(first.doubt ? runsAllowed.doubtful : runsAllowed.old, first),
       );
     };

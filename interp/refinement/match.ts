@@ -33,6 +33,7 @@ type OutputPlace =
       readonly offsetBytes: number;
       readonly storedBy: 'both' | 'old' | 'new';
     }
+  /** What a callee is given or can read; `lane` is -1 for memory that no argument leads to. */
   | { readonly kind: 'argument'; readonly callee: string; readonly lane: number };
 
 export type Difference =
@@ -70,8 +71,8 @@ interface ApproximateMatch {
   hasNewLicence: boolean;
 }
 
-/** How calls of one function count: not at all, as results, or as results that a pass may drop or replace. */
-export type CallWeight = 'ignored' | 'result' | 'doubtful';
+/** How calls of one function count: not at all, as results, or as results that a pass may move, or drop or replace. */
+export type CallWeight = 'ignored' | 'result' | 'unordered' | 'doubtful';
 
 const differencesKept = 256;
 
@@ -301,8 +302,11 @@ function matchCalls(matcher: Matcher, old: readonly CallRecord[], actual: readon
     for (const [lane, type] of before.types.entries()) {
       const place = { kind: 'argument', callee: before.callee, lane } as const;
       matcher.lanes(before.lanes[lane], after.lanes[lane], type, place);
-      const [read, readNow] = [before.pointees[lane], after.pointees[lane]];
-      if (read && readNow) matcher.bytes(read, readNow, () => place);
+    }
+    for (const [route, read] of before.conduct.seen) {
+      const readNow = after.conduct.seen.get(route);
+      const lane = Number(/^#(\d+)/.exec(route)?.[1] ?? -1);
+      if (readNow) matcher.bytes(read, readNow, () => ({ kind: 'argument', callee: before.callee, lane }));
     }
   }
 }
@@ -333,8 +337,15 @@ export function matchOutcomes(
   if (old.calls.length + actual.calls.length === 0) return matcher.finish();
   const counted = ({ calls }: RunOutcome): CallRecord[] => calls.filter(({ callee }) => weigh(callee) !== 'ignored');
   const certain = matcher.differences.length;
-  matchCalls(matcher, counted(old), counted(actual));
-  const doubtful = [...old.calls, ...actual.calls].find(({ callee }) => weigh(callee) === 'doubtful');
+  const all = [...old.calls, ...actual.calls];
+  const [before, after] = [counted(old), counted(actual)];
+  const unordered = all.find(({ callee }) => weigh(callee) === 'unordered');
+  const isReordered = unordered && before.some(({ callee }, index) => callee !== after[index]?.callee);
+  if (isReordered) for (const calls of [before, after]) calls.sort((a, b) => a.callee.localeCompare(b.callee));
+  matchCalls(matcher, before, after);
+  if (isReordered && matcher.differences.length === certain)
+    matcher.doubt ??= `a pass may move the call of @${unordered.callee} past others`;
+  const doubtful = all.find(({ callee }) => weigh(callee) === 'doubtful');
   if (doubtful && matcher.differences.splice(certain).length > 0)
     matcher.doubt ??= `a pass may drop or replace the call of @${doubtful.callee}`;
   return matcher.finish();

@@ -1,4 +1,4 @@
-import { type Attribute, findAttribute, hasAttribute } from '../ir/attributes.ts';
+import { type Attribute, hasAttribute } from '../ir/attributes.ts';
 
 // What is known about functions without a body, from their names and attributes.
 
@@ -68,34 +68,59 @@ const cooperative = new RegExp(
 /** Whether threads use this function to talk to each other, so that one work-item cannot be run alone. */
 export const isCooperative = (callee: string): boolean => cooperative.test(callee);
 
+/** Shipped bodies call the reference's own functions by names that begin so. Like intrinsics, they need no declaration. */
+export const primitivePrefix = 'llvm.halfcheck.';
+export const isPrimitive = (callee: string): boolean => callee.startsWith(primitivePrefix);
+
 const mathStems =
-  'a?(?:sin|cos|tan)h?|atan2|sincos|(?:sin|cos)pi|exp(?:2|10|m1)?|log(?:2|10|1p|b)?|ilogb|pow|cbrt|sqrt|hypot|erfc?|' +
-  '[lt]gamma|fabs|cabs|fmod|remainder|remquo|fdim|fma|fm(?:in|ax)(?:imum(?:_num)?)?|floor|ceil|trunc|l{0,2}round|' +
-  'roundeven|l{0,2}rint|nearbyint|copysign|ldexp|scalbl?n|frexp|modf|nan|next(?:after|toward)';
-const otherStems =
-  'mem[a-z]+|st[rp][a-z]+|wcs[a-z]+|b(?:cmp|copy|zero)|[a-z]*printf|f?put(?:s|c|char)(?:_unlocked)?|fwrite(?:_unlocked)?|' +
-  '(?:m|c|re|v|aligned_)alloc|free|l{0,2}abs|f(?:fs|ls)l{0,2}|is(?:digit|ascii)|toascii|ato(?:i|l|ll|f)|[hn]to[hn][ls]';
-const knownToLlvm = new RegExp(
-  `^(?:(?:__)?(?:${mathStems})[fl]?(?:_finite)?|(?:__)?(?:${otherStems})(?:_chk)?|_Z[nd][walv]\\w+|__nv_\\w+|llvm\\..*)$`,
-);
+  'a?(?:sin|cos|tan)(?:h|pi)?|atan2(?:pi)?|sincos(?:pi)?|exp(?:2|10)?(?:m1)?|log(?:2|10)?(?:p1)?|log1p|i?logb|pow[nr]?|' +
+  'cbrt|r?sqrt|rootn|hypot|erfc?|[lt]?gamma|[jy][01n]|fabs|fmod|drem|remainder|remquo|fdim|fma|' +
+  'fm(?:in|ax)(?:imum(?:_mag)?(?:_num)?|mag)?|floor|ceil|trunc|l{0,2}round|roundeven|l{0,2}rint|nearbyint|copysign|' +
+  'ldexp|scalb(?:l?n)?|significand|frexp|modf|nan|next(?:after|toward|up|down)|is(?:nan|inf)|finite|' +
+  'c(?:abs|arg|real|imag|onj|proj|sqrt|exp|log|pow|a?(?:sin|cos|tan)h?)';
+const cMaths = `(?:__)?(?:${mathStems})(?:[fl]|f(?:16|32|64|128))?(?:_finite|_r)?`;
+const cLibrary =
+  'mem[a-z]+|st[rp][a-z]+|w(?:cs|mem)[a-z]+|b(?:cmp|copy|zero)|[a-z]*(?:printf|scanf)|' +
+  '(?:f?(?:put|get)(?:s|c|char)|fwrite|fread)(?:_unlocked)?|f(?:open|close|flush|seek|tell|eof|error)|perror|getenv|' +
+  '(?:m|c|re|v|pv|aligned_)alloc|reallocf|reallocarray|posix_memalign|free|qsort|(?:l{0,2}|imax)(?:abs|div)|' +
+  'f(?:fs|ls)l{0,2}|is(?:digit|ascii|alpha|alnum|space|upper|lower)|to(?:ascii|upper|lower)|ato(?:i|l|ll|f)|' +
+  '[hn]to[hn][ls]|fe(?:[gs]et|clear|raise|test|hold|update)[a-z]+';
+const openClMaths =
+  `(?:native_|half_)?(?:${mathStems}|divide|recip)|fract|lgamma_r|mad|m(?:in|ax)(?:mag)?|clamp|degrees|radians|mix|` +
+  '(?:smooth)?step|sign|dot\\w*|cross|(?:fast_)?(?:length|distance|normalize)|convert_\\w+';
+const openClOthers =
+  'abs(?:_diff)?|(?:add|sub|mad)_sat|r?hadd|c[lt]z|m(?:ad|ul)(?:_hi|24)|rotate|upsample|popcount|bit(?:field_\\w+|_reverse)|' +
+  'is(?:(?:not)?equal|greater(?:equal)?|less(?:equal|greater)?|finite|normal|(?:un)?ordered)|signbit|any|all|' +
+  '(?:bit)?select|shuffle2?|v(?:load|store)\\w*|prefetch|printf|(?:read|write)_(?:image|pipe)\\w*|to_(?:global|local|private)|' +
+  'get_(?:work_dim|fence|(?:global|local|enqueued|image|pipe|num|max|sub_group)_\\w+)|(?:intel|amd|arm)_\\w+';
 
-/** Whether LLVM may know what this function computes and fold it, which a made-up result would contradict. */
+const whole = (pattern: string): RegExp => new RegExp(`^(?:${pattern})$`);
+// Names that begin with two underscores are the implementation's: compiler-rt, libdevice, ocml, SPIR-V and the rest.
+const knownSymbol = whole(
+  `${cMaths}|${cLibrary}|__.+|_Z[nd][walv]\\w+|_ZGV\\w+|(?:Sleef|armpl|amd_vr[sd]\\d*)_\\w+|llvm\\..*`,
+);
+const knownOverload = whole(`${openClMaths}|${openClOthers}|__.+`);
+const mathsSymbol = whole(`${cMaths}|__(?:nv|ocml)_\\w+|llvm\\.(?:${mathStems})\\..*`);
+const mathsOverload = whole(`${openClMaths}|__spirv_ocl_\\w+`);
+
+/** The name in a mangled symbol of no namespace. */
+function overloadedName(symbol: string): string {
+  const [, length, rest = ''] = /^_Z(\d+)(.*)$/.exec(symbol) ?? [];
+  return rest.slice(0, Number(length));
+}
+
+/** Whether a compiler may know what this function computes and fold it, which a made-up result would contradict. */
 export function hasKnownMeaning(callee: string, attributes: readonly Attribute[]): boolean {
-  return knownToLlvm.test(callee) || hasAttribute(attributes, 'allockind');
+  return (
+    knownSymbol.test(callee) || knownOverload.test(overloadedName(callee)) || hasAttribute(attributes, 'allockind')
+  );
 }
 
-const mathsFunction = new RegExp(
-  `^(?:(?:__)?(?:${mathStems})[fl]?(?:_finite)?|__nv_\\w+|llvm\\.(?:${mathStems})\\..*)$`,
-);
+export const isMathsFunction = (callee: string): boolean =>
+  mathsSymbol.test(callee) || mathsOverload.test(overloadedName(callee));
 
-export const isMathsFunction = (callee: string): boolean => mathsFunction.test(callee);
+const cMathsSymbol = whole(cMaths);
+const neverFails = /^(?:fabs|copysign|floor|ceil|trunc|round|rint|nearbyint|fm(?:in|ax)|frexp|modf|cbrt)/;
 
-/** What a call may write. A pass can drop a call that writes only `arguments`, if those are dead. */
-export function memoryWritten(attributes: readonly Attribute[]): 'nothing' | 'arguments' | 'anything' {
-  if (hasAttribute(attributes, 'readnone') || hasAttribute(attributes, 'readonly')) return 'nothing';
-  const effects = attributes.filter(({ name }) => name === 'memory').map(({ argument = '' }) => argument.split(','));
-  const writes = effects.map((parts) => parts.filter((part) => part.includes('write')));
-  if (writes.some((parts) => parts.length === 0)) return 'nothing';
-  const onlyArguments = writes.some((parts) => parts.every((part) => /argmem|errnomem/.test(part)));
-  return onlyArguments || findAttribute(attributes, 'argmemonly') ? 'arguments' : 'anything';
-}
+/** Whether this is a function of C's that reports errors in `errno`, if it may write at all. */
+export const setsErrno = (callee: string): boolean => cMathsSymbol.test(callee) && !neverFails.test(callee);

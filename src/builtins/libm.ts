@@ -1,17 +1,50 @@
 import type { IrFunction } from '../../interp/ir/module.ts';
-import { mathFunctions, oneOperation, type Template } from './template.ts';
+import { defaultMaxUlp } from '../../interp/reference/bounds/bounds.ts';
+import { exact, type MathsFunction, mathsFunctions, operation, remquo } from './maths.ts';
+import { entryOf, type Formula, type Shape, scalar, type Template, template } from './template.ts';
 
 const typeBySuffix: Readonly<Record<string, string>> = { '': 'double', f: 'float', f16: 'half' };
 
-/** C's math functions, each as the LLVM operation of the same meaning; so `sinf` is as approximate as `llvm.sin`. */
-export function libm({ name, resultType }: IrFunction): Template | undefined {
-  const [, stem, suffix = ''] = /^(.*?)(f|f16)?$/s.exec(name) ?? [];
-  const type = typeBySuffix[suffix];
+const functions: Readonly<Record<string, MathsFunction>> = {
+  ...mathsFunctions,
+  scalbn: operation('ldexp', 'fi'),
+  fminimum: operation('minimum', 'ff'),
+  fmaximum: operation('maximum', 'ff'),
+  fminimum_num: operation('minimumnum', 'ff'),
+  fmaximum_num: operation('maximumnum', 'ff'),
+  remquo: remquo(3),
+  frexp: exact('fI', (body, x, address) => {
+    const [fraction, exponent] = body.pair('frexp', x, 'i32');
+    body.store(exponent, address);
+    return fraction;
+  }),
+};
+
+const sincos: Formula = (body, x, sine, cosine) => {
+  body.store(body.apply('sin', [x]), sine);
+  body.store(body.apply('cos', [x]), cosine);
+  return 'void';
+};
+
+function withSuffix({ name, resultType }: IrFunction, suffix: string, maxUlp: number): Template | undefined {
+  const stem = name.slice(0, name.length - suffix.length);
+  const type = scalar(typeBySuffix[suffix]);
+  const shapes = (letters: string): Shape[] =>
+    [...letters].map((letter) => (letter === 'f' ? type : scalar(letter === 'i' ? 'i32' : 'ptr')));
   // The width of `long` depends on the target.
-  if (/^ll?(?:round|rint)$/.test(stem)) return oneOperation(stem, resultType.text === 'i32' ? 'i32' : 'i64', [type]);
-  if (stem === 'ldexp' || stem === 'scalbn') return oneOperation('ldexp', type, [type, 'i32']);
-  const [operation, arity] = mathFunctions.get(stem) ?? [];
-  // C leaves the sign of a zero from fmin and fmax open, which LLVM writes as nsz when it replaces the call.
-  const flags = stem === 'fmin' || stem === 'fmax' ? 'nsz' : '';
-  return operation === undefined ? undefined : oneOperation(operation, type, new Array(arity).fill(type), flags);
+  const long = scalar(resultType.text === 'i32' ? 'i32' : 'i64');
+  if (/^ll?(?:round|rint)$/.test(stem)) return template([type], (body, x) => body.apply(stem, [x], undefined, long));
+  if (stem === 'sincos') return template(shapes('fFF'), sincos);
+  const found = entryOf(functions, stem);
+  const precision = { operation: undefined, primitive: maxUlp };
+  return found && template(shapes(found.parameters), (body, ...operands) => found.write(body, operands, precision));
+}
+
+/** C's maths functions, as LLVM's operations where it has them; so `sinf` is as approximate as `llvm.sin`. */
+export function libm(declaration: IrFunction, maxUlp = defaultMaxUlp): Template | undefined {
+  // `erf` and `modf` end in an `f` that is no suffix.
+  return Object.keys(typeBySuffix)
+    .filter((suffix) => declaration.name.endsWith(suffix))
+    .map((suffix) => withSuffix(declaration, suffix, maxUlp))
+    .find(Boolean);
 }

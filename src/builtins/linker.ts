@@ -1,21 +1,23 @@
-import { link, signatureFits } from '../../interp/ir/link.ts';
+import { forbidsBuiltin } from '../../interp/ir/builtin-calls.ts';
+import { type Implementation, link, signatureFits } from '../../interp/ir/link.ts';
 import { type IrFunction, isVisible, type Module, type Program, programOf } from '../../interp/ir/module.ts';
 import { parseModule } from '../../interp/ir/parse/parser.ts';
+import { compilerRt } from './compiler-rt.ts';
 import { libm } from './libm.ts';
-import { opencl } from './opencl.ts';
+import { opencl } from './opencl/opencl.ts';
 import { spirv } from './spirv.ts';
 import { definitionText } from './template.ts';
 
 const parsed = new Map<string, Program | undefined>();
 
-function shipped(declaration: IrFunction): Program | undefined {
-  const template = libm(declaration) ?? opencl(declaration) ?? spirv(declaration);
-  if (!template) return undefined;
+function shipped(declaration: IrFunction, program: Program, maxUlp?: number): Implementation | undefined {
+  const template = libm(declaration, maxUlp) ?? opencl(declaration) ?? spirv(declaration) ?? compilerRt(declaration);
+  if (!template || forbidsBuiltin(program, declaration)) return undefined;
   const text = definitionText(declaration.name, template);
   const found = parsed.get(text) ?? programOf(parseModule(text), declaration.name);
   parsed.set(text, found);
   // With other types it is the program's own function of that name, or its arguments are packed for some ABI.
-  return found && signatureFits(declaration, found.fn) ? found : undefined;
+  return found && signatureFits(declaration, found.fn) ? { ...found, isBuiltin: true } : undefined;
 }
 
 function exported(library: Module, name: string): Program | undefined {
@@ -26,9 +28,10 @@ function exported(library: Module, name: string): Program | undefined {
 
 /** Gives declared functions their bodies: from the first of the user's libraries that has one, else a shipped one. */
 export function linker(userLibraries: readonly Module[], maxUlp?: number): (program: Program) => Program {
-  const resolve = (declaration: IrFunction): Program | undefined =>
-    userLibraries.map((library) => exported(library, declaration.name)).find(Boolean) ?? shipped(declaration);
   return (program) => {
+    const resolve = (declaration: IrFunction): Implementation | undefined =>
+      userLibraries.map((library) => exported(library, declaration.name)).find(Boolean) ??
+      shipped(declaration, program, maxUlp);
     const linked = link(program, resolve);
     return maxUlp === undefined ? linked : { ...linked, module: { ...linked.module, maxUlp } };
   };

@@ -1,5 +1,6 @@
 import { Unsupported, UnsupportedOutput } from '../../interp/base/errors.ts';
 import { plainFunction } from '../../interp/ir/builder.ts';
+import { isFormula } from '../../interp/ir/builtin-calls.ts';
 import { calleeName, type Instruction } from '../../interp/ir/instructions.ts';
 import { type IrFunction, instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { traitsOf } from '../../interp/ir/operations.ts';
@@ -9,7 +10,7 @@ import { definitionOf } from '../../interp/ir/references.ts';
 import { voidType } from '../../interp/ir/types.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
 import { isBuiltinIntrinsic } from '../../interp/reference/memory-actions.ts';
-import { hasKnownMeaning, isMathsFunction, workItemQuery } from '../../interp/semantics/callees.ts';
+import { hasKnownMeaning, isMathsFunction, isPrimitive, workItemQuery } from '../../interp/semantics/callees.ts';
 import { requireSupport } from '../../interp/semantics/support.ts';
 import { inputShape } from '../../interp/signature/shape.ts';
 import type { Finding } from './finding.ts';
@@ -40,12 +41,12 @@ const isIntrinsic = ({ name }: IrFunction): boolean => name.startsWith('llvm.');
 function functionsOf(program: Program): IrFunction[] {
   const { functions } = reachedBy(program);
   const called = functions.flatMap(instructionsOf).flatMap((each) => (each.op === 'call' && calleeName(each)) || []);
-  const undeclared = [...new Set(called)].filter((name) => !definitionOf(program.module, name));
+  const undeclared = [...new Set(called)].filter((name) => !definitionOf(program.module, name) && !isPrimitive(name));
   return [...functions, ...undeclared.map((name) => plainFunction(name, voidType, []))];
 }
 
 /** The functions that a program calls and that halfcheck cannot run. */
-const opaqueIn = (program: Program): IrFunction[] =>
+export const opaqueIn = (program: Program): IrFunction[] =>
   functionsOf(program).filter(
     ({ name, blocks }) =>
       blocks.length === 0 && !workItemQuery(name) && !isBuiltinIntrinsic(name) && !isDebugIntrinsic(name),
@@ -72,7 +73,8 @@ function newCallees(before: Program, after: Program): IrFunction[] {
     ({ blocks, linkage }) => blocks.length === 0 || linkage.includes('available_externally'),
   );
   const families = new Set(opaqueIn(before).flatMap((fn) => familyOf(fn) ?? []));
-  if (old.flatMap(instructionsOf).some(({ op }) => traitsOf(op).family === 'library')) families.add('maths');
+  if (old.some(isFormula) || old.flatMap(instructionsOf).some(({ op }) => traitsOf(op).family === 'library'))
+    families.add('maths');
   return called.filter((fn) => {
     const family = familyOf(fn);
     const standsIn = family !== undefined && (families.has(family) || idioms.test(fn.name));

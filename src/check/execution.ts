@@ -1,7 +1,9 @@
 import type { Program } from '../../interp/ir/module.ts';
 import { Chooser } from '../../interp/reference/chooser.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
-import type { RunOutcome } from '../../interp/reference/outcome.ts';
+import { Indeterminate } from '../../interp/reference/lanes.ts';
+import { dependenceOn } from '../../interp/reference/machine.ts';
+import { type RunOutcome, visibleLanes } from '../../interp/reference/outcome.ts';
 import { type Shown, type Style, showArguments, showLane, showResult } from '../../interp/reference/shown-values.ts';
 import { seenIn } from '../../interp/refinement/match.ts';
 import { requireSupport } from '../../interp/semantics/support.ts';
@@ -19,11 +21,20 @@ export interface Execution {
 /** One run as JSON has it. */
 export interface RunResult {
   readonly args: readonly Shown[];
-  /** `undecided` if a limit was reached. */
+  /** `undecided` if a limit was reached, or if the result depends on a function without a body. */
   readonly value: Shown;
   /** The final contents of the buffers that the run wrote to. */
   readonly memory?: Readonly<Record<string, Shown>>;
   readonly reason?: string;
+}
+
+/** A made-up value is no result. */
+function withoutInventions(outcome: RunOutcome): RunOutcome {
+  const isInvented = visibleLanes({ ...outcome, calls: [] }).some(
+    (lane) => lane instanceof Indeterminate && lane.origin === 'invented',
+  );
+  const reason = isInvented ? dependenceOn('invented') : outcome.doubt;
+  return isInvented || reason === dependenceOn('invented') ? { ...outcome, kind: 'gave-up', reason } : outcome;
 }
 
 /** Runs the reference on each input, taking the first option wherever LLVM leaves a choice. */
@@ -35,7 +46,9 @@ export function execute(program: Program, inputsOf: () => readonly Inputs[], max
     return inputs.map((input) => ({
       shape,
       input,
-      outcome: interpreter.run(input, { side: 'new', chooser: new Chooser(), maxSteps }),
+      outcome: withoutInventions(
+        interpreter.run(input, { side: 'new', chooser: new Chooser(), maxSteps, marksInvented: true }),
+      ),
     }));
   });
 }

@@ -55,7 +55,7 @@ export function newDoubt(
 ): string | undefined {
   const chooser = new Chooser();
   const old = before.run(input, { side: 'old', chooser, maxSteps });
-  const actual = after.run(input, { side: 'new', chooser: new Chooser(), maxSteps });
+  const actual = after.run(input, { side: 'new', chooser: new Chooser(), maxSteps, followed: old.calls });
   if (old.kind !== 'returned' || old.doubt || old.guessed) return undefined;
   const added = actual.memory
     .changedAllocations()

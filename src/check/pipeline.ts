@@ -18,6 +18,7 @@ import { screening } from '../../interp/refinement/screening.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import { InputBatch } from '../../interp/signature/inputs.ts';
 import { type InputShape, inputShape } from '../../interp/signature/shape.ts';
+import { withZeroOrderOnly } from '../builtins/zero-order.ts';
 import { blamedUnlessOld, requireJudgeable, withNewEffectsBlamed } from './blame.ts';
 import type { Finding } from './finding.ts';
 import { type Inputs, searchedInputs } from './input-source.ts';
@@ -34,7 +35,8 @@ interface Pair {
   readonly recorded?: readonly Program[];
 }
 
-function pairOf(pass: string | undefined, before: Program, after: Program, unlinked: Pair['unlinked']): Pair {
+function pairOf(pass: string | undefined, before: Program, given: Program, unlinked: Pair['unlinked']): Pair {
+  const after = withZeroOrderOnly(given, unlinked.before);
   const fn = withoutSharedAssumptions(after.fn, before.fn);
   return { pass, before, unlinked, after: fn === after.fn ? after : { fn, module: withFunctions(after.module, [fn]) } };
 }

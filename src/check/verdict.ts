@@ -5,6 +5,7 @@ import { reachedBy } from '../../interp/ir/reach.ts';
 import type { TestSummary } from '../../interp/refinement/refinement-test.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
 import type { ToolFailure } from '../system/errors.ts';
+import { callsUnknown, restsOnLibrary } from './callee-assumptions.ts';
 import type { Finding } from './finding.ts';
 import type { Inputs } from './input-source.ts';
 
@@ -110,7 +111,14 @@ function hasSurroundings(program: Program): boolean {
 /** Whether the arguments are all that the behaviour of each program depends on. */
 function isClosed({ slots, objects }: InputShape, stages: readonly TestedPair[]): boolean {
   const programs = [stages[0].before, ...stages.flatMap(({ after }) => after ?? [])];
-  return slots.every(({ role }) => role === 'argument') && objects.length === 0 && !programs.some(hasSurroundings);
+  const unlinked = stages.flatMap(({ unlinked }) => [unlinked?.before, unlinked?.after].flatMap((each) => each ?? []));
+  return (
+    slots.every(({ role }) => role === 'argument') &&
+    objects.length === 0 &&
+    !programs.some(hasSurroundings) &&
+    !programs.some(callsUnknown) &&
+    !unlinked.some(restsOnLibrary)
+  );
 }
 
 /** The verdict on a function whose stages, and maybe its two ends, were tested on these inputs. */

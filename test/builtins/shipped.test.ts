@@ -11,10 +11,36 @@ import { calling, runLinked } from './support.ts';
 const hex = (bits, digits = 4) => `0x${bits.toString(16).padStart(digits, '0')}`;
 const modes = ['', '_rte', '_rtz', '_rtp', '_rtn'];
 
+const withEach = (names, operands) => names.split(' ').map((name) => `${name}(${operands})`);
+
+function moreCalls(n) {
+  const [f, i, u] = ['float', 'int', 'ulong'].map((type) => `(${type}${n})1`);
+  const ofOne =
+    'acosh acospi asinh asinpi atanh atanpi cbrt cospi erf erfc expm1 ilogb lgamma log1p logb rsqrt sinpi tanpi tgamma ' +
+    'degrees radians sign isnan isinf isfinite isnormal signbit native_recip native_rsqrt half_sin half_sqrt';
+  const ofTwo =
+    'atan2pi fdim hypot maxmag minmag nextafter powr remainder max min step isequal islessgreater native_divide half_powr';
+  return [
+    ...[withEach(ofOne, f), withEach(ofTwo, `${f}, ${f}`), withEach('mix smoothstep bitselect', `${f}, ${f}, ${f}`)],
+    ...[withEach('pown rootn', `${f}, ${i}`), withEach('fract modf sincos', `${f}, (global float${n} *)0`)],
+    ...[`frexp(${f}, (local int${n} *)0)`, `remquo(${f}, ${f}, (private int${n} *)0)`, `select(${f}, ${f}, ${i})`],
+    ...[`nan(${u})`, `mul24(${i}, ${i})`, `upsample(${i}, (uint${n})1)`, `any(${i})`, `convert_double${n}_rtz(${u})`],
+    ...[i, u].flatMap((x) => [
+      withEach(`abs clz popcount convert_char${n}_sat convert_uint${n}`, x),
+      withEach('abs_diff add_sat sub_sat hadd rhadd max min mul_hi rotate', `${x}, ${x}`),
+      withEach('clamp mad_hi mad_sat', `${x}, ${x}, ${x}`),
+    ]),
+    withEach(`convert_ulong${n} convert_short${n}_sat_rte`, f),
+    n > 4 ? [] : withEach('length normalize fast_length fast_normalize', f),
+    n > 4 ? [] : withEach(`dot distance fast_distance${n > 2 ? ' cross' : ''}`, `${f}, ${f}`),
+  ].flat();
+}
+
 function openClCalls(n) {
   const h = `(half${n})1`;
   const sources = 'half float double char uchar short ushort int uint long ulong'.split(' ');
   return [
+    ...moreCalls(n),
     ...'fabs sqrt floor ceil trunc round rint sin exp2 log'.split(' ').map((name) => `${name}(${h})`),
     ...'fmod fmin fmax copysign pow'.split(' ').map((name) => `${name}(${h}, ${h})`),
     ...'fma mad clamp'.split(' ').map((name) => `${name}(${h}, ${h}, ${h})`),

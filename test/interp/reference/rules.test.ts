@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parseModule } from '../../../interp/ir/parse/parser.ts';
 import { quick } from '../../../interp/refinement/effort.ts';
+import { linker } from '../../../src/builtins/linker.ts';
 import { comparePrograms, pairFunctions } from '../../../src/check/compare.ts';
 import { classes } from '../../../src/triage/cause.ts';
 import { functionResultOf } from '../../../src/triage/evidence.ts';
@@ -41,10 +42,11 @@ function* casesIn(text) {
 const folder = projectPath('test/fixtures/rules');
 
 describe.each(readdirSync(folder))('%s', (file) => {
+  const link = file === 'builtins.rules' ? linker([]) : undefined;
   for (const { name, before, after, wanted } of casesIn(readFileSync(`${folder}/${file}`, 'utf8'))) {
     test(`${name}: ${wanted}`, () => {
       const [pair] = pairFunctions(parseModule(before), parseModule(after));
-      const result = functionResultOf(file, 'f', comparePrograms(pair, { effort: quick }));
+      const result = functionResultOf(file, 'f', comparePrograms(pair, { effort: quick, link }));
       const evidence = result.lines?.join('; ') ?? result.reason;
       expect(verdictsFor[wanted] ?? [wanted], evidence).toContain(result.class ?? result.verdict);
     });

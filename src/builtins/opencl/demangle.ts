@@ -1,3 +1,5 @@
+import type { Formula } from '../template.ts';
+
 /** A parameter of an OpenCL builtin: a scalar or vector, or a pointer to one. */
 export interface MangledType {
   /** As IR spells it. */
@@ -27,7 +29,7 @@ const elements: Readonly<Record<string, string>> = {
 
 /** `S_` repeats the first vector type; no builtin here repeats anything else. */
 const parameter =
-  /S_|(P(?:U(?:3AS\d|4AS\d\d|7CLlocal|8CLglobal|9CLprivate|9CLgeneric|10CLconstant))?K?)?(?:Dv(2|3|4|8|16)_)?(Dh|DF16_|[fdachstijlmxy])/gy;
+  /(P(?:U(?:3AS\d|4AS\d\d|7CLlocal|8CLglobal|9CLprivate|9CLgeneric|10CLconstant))?K?)?(?:S_|(?:Dv(2|3|4|8|16)_)?(Dh|DF16_|[fdachstijlmxy]))/gy;
 
 /** Reads the part of the Itanium mangling that OpenCL's numeric builtins use. */
 export function demangle(symbol: string): { name: string; types: MangledType[] } | undefined {
@@ -37,13 +39,16 @@ export function demangle(symbol: string): { name: string; types: MangledType[] }
   const matches = [...encoded.matchAll(parameter)];
   if (encoded === '' || matches.map(([whole]) => whole).join('') !== encoded) return undefined;
   const types: MangledType[] = [];
-  for (const [whole, pointer, lanes = 1, code] of matches) {
+  for (const [, pointer, lanes = 1, code] of matches) {
     const type =
-      whole === 'S_'
+      code === undefined
         ? types.find((earlier) => earlier.lanes > 1)
-        : { element: elements[code], lanes: Number(lanes), unsigned: /^[htjmy]$/.test(code), pointer: !!pointer };
+        : { element: elements[code], lanes: Number(lanes), unsigned: /^[htjmy]$/.test(code) };
     if (!type) return undefined;
-    types.push(type);
+    types.push({ ...type, pointer: pointer !== undefined });
   }
   return { name: rest.slice(0, Number(length)), types };
 }
+
+/** A builtin by its name and its parameters, of which there is at least one. */
+export type Overload = (name: string, types: readonly MangledType[]) => Formula | undefined;
