@@ -7,6 +7,7 @@ import type { Value } from '../../interp/ir/values.ts';
 import { pick } from '../random.ts';
 import type { Unit } from './draft/body.ts';
 import { Constants } from './draft/constants.ts';
+import { drawDenormalMode } from './draft/denormal-modes.ts';
 import { Draft } from './draft/draft.ts';
 import type { GeneratorOptions } from './draft/options.ts';
 import { drawProfile } from './draft/profile.ts';
@@ -45,10 +46,13 @@ export function generateProgram(random: Random, name: string, options: Generator
     const profile = drawProfile(random, options, needs, budget >= longBudget);
     const constants = new Constants(random, profile);
     const unit: Unit = { name, random, profile, constants, types: [], globals: [], helpers: [] };
-    const fn = writeFunction(new Draft(unit, budget, drawPiece), outline);
-    if (!fn) continue;
+    const written = writeFunction(new Draft(unit, budget, drawPiece), outline);
+    if (!written) continue;
+    const mode = drawDenormalMode(random, options);
+    const inMode = (one: IrFunction): IrFunction => (mode ? { ...one, attributes: [...one.attributes, mode] } : one);
+    const fn = inMode(written);
     const types = new Map(unit.types.map((type) => [type.name ?? '', type]));
-    const functions = byName([...unit.helpers, fn]);
+    const functions = byName([...unit.helpers.map(inMode), fn]);
     return { module: { ...emptyModule, triple: options.triple, types, globals: byName(unit.globals), functions }, fn };
   }
 }

@@ -40,10 +40,12 @@ export function programAt(seed: number, index: number, options: GeneratorOptions
 
 /** The user's wishes, within what the subject can compile. */
 export function acceptedBy(
-  { accepts }: Subject,
+  { accepts, kind }: Subject,
   { triple, without }: Pick<CampaignOptions, 'triple' | 'without'>,
 ): GeneratorOptions {
-  return { triple, ...accepts, without: [...without, ...(accepts.without ?? [])] };
+  // LLVM's own passes must heed a denormal mode. Built-in ones and plugins, which name no version, are not asked to.
+  const denormalModes = kind === 'transform' && accepts.llvmVersion !== undefined;
+  return { triple, denormalModes, ...accepts, without: [...without, ...(accepts.without ?? [])] };
 }
 
 function chunkOf(programs: readonly Program[], options: JudgeOptions): Chunk {
