@@ -1,0 +1,153 @@
+import type { Module } from '../../ir/module.ts';
+import type { ScalarType } from '../../ir/types.ts';
+import { POISON } from '../../semantics/lane-semantics.ts';
+import type { Allocation } from '../allocation.ts';
+import type { Bytes } from '../bytes.ts';
+import { type Lane, Pointer } from '../lanes.ts';
+import type { AbstractMachine } from '../machine.ts';
+import { type Access, type AccessSite, mayBreak } from './accesses.ts';
+import { basesOf } from './argument.ts';
+import { InvariantBytes } from './invariants.ts';
+import type { ScopeHistory } from './scopes.ts';
+import { StackObjects } from './stack-objects.ts';
+import { TypeHistory } from './types.ts';
+import { type Watch, WatchedCall } from './watched-call.ts';
+
+export interface VolatileAccess {
+  readonly writes: boolean;
+  readonly allocation: Allocation;
+  readonly offset: number;
+  readonly sizeBytes: number;
+  /** What a store wrote. */
+  readonly bytes: Bytes | undefined;
+  /** The type of its lanes. An aggregate or a `memcpy` has none, as it may be split or joined at will. */
+  readonly type: ScalarType | undefined;
+}
+
+/** Where an access falls. */
+export interface Located {
+  readonly bytes: Bytes;
+  readonly offset: number;
+}
+
+/** Holds one run to the promises that its program makes about memory and calls. */
+export class PromiseLedger {
+  /** The innermost comes last. */
+  readonly calls: WatchedCall[] = [];
+  readonly stack = new StackObjects();
+  readonly volatiles: VolatileAccess[] = [];
+  /** What the run took for granted of each function without a body that it called. */
+  readonly claims = new Map<string, Set<string>>();
+  /** Those of the function that is running. */
+  scopes: ScopeHistory | undefined;
+  /** Counts what a frame does not show: stores, volatile accesses and calls of functions without a body. */
+  effects = 0;
+  time = 1;
+  invariants: InvariantBytes | undefined;
+  private types: TypeHistory | undefined;
+  private readonly machine: AbstractMachine;
+
+  constructor(machine: AbstractMachine) {
+    this.machine = machine;
+  }
+
+  /** Runs a call, on arguments that are marked so that its promises can be followed. */
+  watching(watch: Watch, lanes: readonly Lane[], run: (lanes: readonly Lane[]) => readonly Lane[]): readonly Lane[] {
+    const call = new WatchedCall(this.machine, watch, lanes, this.scopes);
+    this.calls.push(call);
+    const result = run(call.lanes);
+    this.calls.pop();
+    call.end(this.machine, result);
+    return result;
+  }
+
+  isEntryCopy(allocation: Allocation): boolean {
+    return this.calls[0]?.copies.includes(allocation) === true;
+  }
+
+  /** Where a load is to read from. That is a copy if a promise makes some bytes poison. */
+  load(module: Module, pointer: Pointer, sizeBytes: number, site: AccessSite, located: Located): Located {
+    const access = this.check(module, pointer, sizeBytes, false, site);
+    if (!access?.poisoned) return located;
+    const bytes = located.bytes.slice(located.offset, located.offset + sizeBytes);
+    for (const offset of access.poisoned) bytes.write(offset - access.offset, 1, POISON);
+    return { bytes, offset: 0 };
+  }
+
+  /** For a store that has been made, of these lanes among others. */
+  stored(module: Module, pointer: Pointer, sizeBytes: number, site: AccessSite, lanes: Iterable<Lane>): void {
+    this.effects++;
+    const access = this.check(module, pointer, sizeBytes, true, site);
+    if (!access || this.calls.length === 0) return;
+    for (const lane of lanes)
+      if (typeof lane !== 'bigint') for (const argument of basesOf(lane)) argument.holders.add(access.allocation);
+  }
+
+  noteVolatile(pointer: Pointer, sizeBytes: number, writes: boolean, type: ScalarType | undefined): void {
+    const { memory } = this.machine;
+    const allocation = memory.allocationOf(pointer) as Allocation;
+    const offset = Number(pointer.address - allocation.base);
+    const bytes = writes ? memory.bytesOf(allocation).slice(offset, offset + sizeBytes) : undefined;
+    this.effects++;
+    // A record costs memory, which the step limit must bound.
+    this.machine.stepsLeft -= 64;
+    this.volatiles.push({ writes, allocation, offset, sizeBytes, bytes, type });
+  }
+
+  /** For a pointer whose address the program looks at. */
+  expose(pointer: Pointer): void {
+    const object = this.stack.find(this.machine.memory, pointer.allocation);
+    if (object) object.alignBytes = Number.POSITIVE_INFINITY;
+    for (const argument of basesOf(pointer)) argument.isExposed = true;
+  }
+
+  /** Whether the object may lie at an address with less alignment. Its address here has more than it asks for. */
+  lacksAlignment(lane: Lane, alignBytes: number): boolean {
+    const object = lane instanceof Pointer ? this.stack.find(this.machine.memory, lane.allocation) : undefined;
+    return object !== undefined && object.alignBytes < alignBytes && !this.machine.settings.modelled;
+  }
+
+  /** For an object whose lifetime starts or ends. */
+  forget(allocation: Allocation): void {
+    this.effects++;
+    this.types?.forget(allocation);
+    this.scopes?.forget(allocation);
+    for (const call of this.calls) for (const argument of call.arguments) argument.forget(allocation);
+  }
+
+  private check(
+    module: Module,
+    pointer: Pointer,
+    sizeBytes: number,
+    writes: boolean,
+    site: AccessSite,
+  ): Access | undefined {
+    const { machine, calls } = this;
+    const { tags } = site;
+    if (calls.length === 0 && !tags && !this.invariants) return undefined;
+    const allocation = machine.memory.allocationOf(pointer) as Allocation;
+    const offset = Number(pointer.address - allocation.base);
+    const time = ++this.time;
+    let speculable = site.speculable === true;
+    for (let argument = pointer.basis; argument; argument = argument.outer) {
+      argument.accessTime = time;
+      speculable ||= argument.promises.dereferenceable;
+    }
+    const speculated = speculable && !writes && machine.settings.side === 'new';
+    const access: Access = { pointer, allocation, offset, sizeBytes, writes, site, time, speculated };
+    machine.stepsLeft -= calls.length >> 2;
+    for (const call of calls) call.access(machine, access);
+    if (tags?.invariant) this.invariants ??= new InvariantBytes();
+    this.invariants?.access(machine, access);
+    if (!tags) return access;
+    if (tags.unmodelled) mayBreak(machine, `!${tags.unmodelled} is not modelled`);
+    // Metadata is dropped from a load that is speculated.
+    access.speculated = false;
+    if (tags.scoped) this.scopes?.access(machine, access, tags.scoped);
+    if (tags.types.length > 0) {
+      this.types ??= new TypeHistory();
+      this.types.access(machine, module, access);
+    }
+    return access;
+  }
+}
