@@ -1,3 +1,4 @@
+import { spellBreakable } from './promises/breakable.ts';
 import { type Attribute, parseClassMask, parseRanges, spellAttribute } from './attributes.ts';
 import { bindingOf } from './binding.ts';
 import { type CallSite, calleeName, type Instruction, plainCallSite, siteOf } from './instructions.ts';
@@ -18,13 +19,13 @@ import type { Value } from './values.ts';
 
 const wordSet = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
 
-/** Hints, and promises that no run can break. Any other keyword counts, so an unknown one is never lost. */
+/** Hints, and promises that no run can break or that `spellBreakable` covers. Any other keyword counts, so an unknown one is never lost. */
 const hints = wordSet(`
   alignstack alwaysinline ccc cold convergent hot immarg inlinehint minsize mustprogress nocallback nocreateundeforpoison
   noduplicate nofree noimplicitfloat noinline nomerge nonlazybind noprofile norecurse noredzone nosync optdebug
   optforfuzzing optnone optsize ssp sspreq sspstrong uwtable vscale_range`);
 
-/** These tell what a callee without a body may do. A body tells that itself. */
+/** These tell what a callee without a body may do. On a body they count only if a run may break them. */
 const effects = wordSet(`
   argmemonly captures inaccessiblemem_or_argmemonly inaccessiblememonly memory nocapture nounwind readnone readonly
   speculatable willreturn writeonly`);
@@ -127,7 +128,8 @@ class FingerprintWriter {
       case 'expression':
         return `(${this.spellInstruction(value.instruction)})`;
       case 'verbatim':
-        return this.spellText(value.text);
+        // `spellBreakable` tells alias scopes apart, whatever their numbers.
+        return value.type.text === 'metadata' && /^!\d+$/.test(value.text) ? '!' : this.spellText(value.text);
       default:
         return value.kind;
     }
@@ -249,6 +251,7 @@ function spellProgram({ module, fn }: Program): string {
   const places = new Map([[fn.name, 0]]);
   const outlines: FingerprintWriter[] = [];
   const lines: string[] = [];
+  const nodePlaces = new Map<string, number>();
   for (const name of places.keys()) {
     const definition = name === fn.name ? fn : definitionOf(module, name);
     const isNameless = definition && (isFunction(definition) || isVariable(definition)) && !isVisible(definition);
@@ -259,6 +262,8 @@ function spellProgram({ module, fn }: Program): string {
     const outline = outlineOf(definition);
     outlines.push(outline);
     lines.push(outline.text);
+    const promised = isFunction(definition) && definition.blocks.length > 0 && spellBreakable(module, definition, nodePlaces);
+    if (promised) lines.push(promised);
     for (const symbol of outline.symbols.keys()) {
       if (!places.has(symbol)) places.set(symbol, places.size);
       lines.push(`${places.get(symbol)}`);

@@ -1,12 +1,17 @@
+import { mayBreak } from './promises/accesses.ts';
+import { watchingOpaque } from './promises/opaque-calls.ts';
+import { siteWatch } from './promises/watches.ts';
+import { accessTags } from '../ir/promises/metadata.ts';
+import { memoryIntrinsic } from '../ir/memory-intrinsics.ts';
 import { Unsupported } from '../base/errors.ts';
-import { conventionOf, findAttribute } from '../ir/attributes.ts';
+import { conventionOf, findAttribute, hasAttribute } from '../ir/attributes.ts';
 import { noFlags } from '../ir/flags.ts';
 import { type Call, calleeName, type Instruction, siteOf } from '../ir/instructions.ts';
 import type { IrFunction, Module } from '../ir/module.ts';
 import { sameType } from '../ir/types.ts';
 import { metadataAttributes } from '../ir/value-rules.ts';
 import { type AbstractMachine, undefinedBehaviour } from './machine.ts';
-import { type Builtin, builtinIntrinsic } from './memory-actions.ts';
+import { type Builtin, builtinIntrinsic, locateLoad } from './memory-actions.ts';
 import { type Action, type FunctionScope, gather, scatter, sequence } from './scope.ts';
 import { undefinedCall } from './undefined-calls.ts';
 import { checking, valueCheck } from './value-checks.ts';
@@ -25,36 +30,43 @@ function definedCall(scope: FunctionScope, call: Call, callee: IrFunction): Buil
     parameters.every(({ type }, index) => sameType(type, call.operands[index].type));
   if (!fits)
     throw new Unsupported(`a call of @${callee.name} that is variadic or has another type than its definition`);
+  const { module } = scope.linkage;
   const run = scope.linkage.callable(callee);
+  const watch = siteWatch(module, scope.fn, call, callee);
+  const isTyped = (accessTags(module, call)?.types.length ?? 0) > 0;
+  const alignments = parameters.map(({ attributes }) => Number(findAttribute(attributes, 'align')?.argument ?? 256));
   const copied = parameters.map(({ attributes }) => findAttribute(attributes, 'byval')?.type);
   const mismatched = conventionOf(call.site.resultAttributes) !== conventionOf(callee.resultAttributes);
   return (machine, operands) => {
     if (mismatched) undefinedBehaviour(`@${callee.name} is called with another calling convention than it has`);
+    if (isTyped) mayBreak(machine, `the !tbaa of a call of @${callee.name} is not modelled`);
     const height = machine.memory.stackHeight;
     const lanes = operands.flatMap((operand, index) => {
       const type = copied[index];
       if (!type) return operand;
       const sizeBytes = scope.linkage.layout.allocSize(type);
-      const { bytes, offset } = machine.memory.locate(
-        machine.decidePointer(operand[0], 'a byval argument'),
-        sizeBytes,
-        1,
-      );
+      const { bytes, offset } = locateLoad(machine, module, machine.decidePointer(operand[0], 'a byval argument'), sizeBytes, 1, {});
       machine.chargeBytes(sizeBytes);
       const copy = machine.memory.allocate(`%${parameters[index].name}`, sizeBytes, 1);
+      machine.promises.noteAllocated(copy, machine.depth + 1, alignments[index]);
       machine.memory.locate(copy, sizeBytes, 1).bytes.paste(0, bytes.slice(offset, offset + sizeBytes));
       return copy;
     });
-    const result = run(machine, lanes);
+    const result = watch ? machine.promises.watching(watch, lanes, run) : run(machine, lanes);
     machine.memory.unwindTo(height);
     return result;
   };
 }
 
 function namedCall(scope: FunctionScope, call: Call, name: string): Builtin {
-  const callee = scope.linkage.module.functions.get(name);
+  const { module } = scope.linkage;
+  const callee = module.functions.get(name);
   if (callee?.blocks.length) return definedCall(scope, call, callee);
-  return builtinIntrinsic(scope, call, name) ?? undefinedCall(scope, call, name, callee);
+  const builtin = builtinIntrinsic(scope, call, name);
+  if (!builtin) return watchingOpaque(module, call, name, callee, undefinedCall(scope, call, name, callee));
+  const watch = memoryIntrinsic(name) && siteWatch(module, scope.fn, call);
+  if (!watch) return builtin;
+  return (machine, operands) => machine.promises.watching(watch, operands.flat(), () => [...builtin(machine, operands)]);
 }
 
 function indirectCall(
@@ -111,11 +123,13 @@ export function callAction(scope: FunctionScope, call: Call): Action {
   const { argumentChecks, resultCheck } = callChecks(scope, call, callee?.blocks.length ? undefined : callee);
   const places = call.operands.map((operand) => scope.read(operand));
   const results = scope.result(call);
+  const neverReturns = hasAttribute(call.site.attributes, 'noreturn');
   return (frame, machine) => {
     const operands = places.map(
       (lanes, index) => argumentChecks[index]?.(machine, gather(frame, lanes)) ?? gather(frame, lanes),
     );
     const lanes = target(machine, frame)(machine, operands);
+    if (neverReturns) undefinedBehaviour('a call is noreturn, but returns');
     scatter(frame, results, resultCheck?.(machine, lanes) ?? lanes);
   };
 }

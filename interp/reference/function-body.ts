@@ -1,3 +1,7 @@
+import { leakCheck } from './promises/leaked-addresses.ts';
+import { CycleFinder, requireNoProgressPromised, roundsUnwatched } from './promises/progress.ts';
+import { partingsIn, ScopeHistory } from './promises/scopes.ts';
+import { definitionWatch } from './promises/watches.ts';
 import { runLimits } from '../base/limits.ts';
 import { hasAttribute, noAttributes } from '../ir/attributes.ts';
 import { ControlFlow } from '../ir/cfg.ts';
@@ -13,15 +17,18 @@ import { type AbstractMachine, RunStop, undefinedBehaviour } from './machine.ts'
 import { accessAction, allocaAction } from './memory-actions.ts';
 import { memberAction, moveActions } from './move-actions.ts';
 import { elementPointerAction, pointerCompareAction } from './pointer-actions.ts';
-import { type Action, type Callable, type CallFrame, FunctionScope, gather, type Linkage, scatter } from './scope.ts';
+import { type Action, type Callable, type CallFrame, FunctionScope, gather, type Linkage, scatter, sequence } from './scope.ts';
 import { checking, valueCheck } from './value-checks.ts';
 
 function operationAction(scope: FunctionScope, instruction: Operation): Action {
   const { op, operands } = instruction;
+  const onPointers = /^(?:icmp|ptrtoint|ptrtoaddr)$/.test(op) && elementOf(operands[0].type).kind === 'pointer';
+  if (onPointers) {
+    const compile = op === 'icmp' ? pointerCompareAction : moveActions[op as MoveName];
+    return sequence([leakCheck(scope, instruction), compile(scope, instruction)]);
+  }
   if (operations[op].family === 'move') return moveActions[op as MoveName](scope, instruction);
-  if (isReduction(op)) return reductionAction(scope, instruction);
-  const onPointers = op === 'icmp' && elementOf(operands[0].type).kind === 'pointer';
-  return onPointers ? pointerCompareAction(scope, instruction) : lanewiseAction(scope, instruction);
+  return isReduction(op) ? reductionAction(scope, instruction) : lanewiseAction(scope, instruction);
 }
 
 /** Undefined for what the edges between blocks do. */
@@ -138,27 +145,47 @@ export function compileFunction(linkage: Linkage, fn: IrFunction, traced: boolea
   const neverReturns = hasAttribute(fn.attributes, 'noreturn');
   const blocks = new Array<CompiledBlock>(fn.blocks.length);
   for (const index of flow.order) blocks[index] = compileBlock(scope, flow, fn.blocks[index], traced);
+  const partings = partingsIn(linkage.module, fn);
+  const watch = definitionWatch(linkage.module, fn);
+  const { rank } = flow;
 
-  return (machine, lanes) => {
+  const run: Callable = (machine, lanes) => {
     if (++machine.depth > runLimits.callDepth)
       throw new RunStop('gave-up', `more than ${runLimits.callDepth} nested calls`);
     const frame = scope.template.slice();
     scatter(frame, parameterPlaces, lanes);
     for (const check of entryChecks) check(frame, machine);
+    const { promises } = machine;
+    const callerScopes = promises.scopes;
+    const scopes = partings && new ScopeHistory(partings);
+    promises.scopes = scopes;
+    let cycles: CycleFinder | undefined;
+    let rounds = 0;
     let next: number | Lane[] = 0;
     while (typeof next === 'number') {
-      const { actions, exit, steps }: CompiledBlock = blocks[next];
+      const block: number = next;
+      const { actions, exit, steps } = blocks[block];
       machine.stepsLeft -= steps;
       if (machine.stepsLeft < 0) throw new RunStop('gave-up', stepLimitReason);
       for (let index = 0; index < actions.length; index++) actions[index](frame, machine);
       next = exit(frame, machine);
+      if (typeof next !== 'number' || rank[next] > rank[block]) continue;
+      if (scopes) scopes.iterationTime = promises.time;
+      if (++rounds < roundsUnwatched) continue;
+      cycles ??= new CycleFinder();
+      if (!cycles.repeats(machine, frame, block, next, rounds)) continue;
+      requireNoProgressPromised(machine, { module: linkage.module, fn }, cycles.latches);
+      promises.endless = true;
+      throw new RunStop('gave-up', stepLimitReason);
     }
+    promises.scopes = callerScopes;
     machine.depth--;
     if (neverReturns) undefinedBehaviour(`@${fn.name} is noreturn, but returns`);
     if (returned && !keepsPromise(next, gather(frame, returned)))
       undefinedBehaviour('the result is not the `returned` argument');
     return resultCheck?.(machine, next) ?? next;
   };
+  return watch ? (machine, lanes) => machine.promises.watching(watch, lanes, run) : run;
 }
 
 export const stepLimitReason = 'the step limit was reached';

@@ -1,8 +1,13 @@
+import { type AccessSite, mayBreak } from './promises/accesses.ts';
+import type { Located } from './promises/ledger.ts';
+import { accessSite } from './promises/watches.ts';
 import { findAttribute } from '../ir/attributes.ts';
 import { noFlags } from '../ir/flags.ts';
 import type { Alloca, Call, MemoryAccess } from '../ir/instructions.ts';
 import { type MemoryIntrinsic, memoryIntrinsic } from '../ir/memory-intrinsics.ts';
-import { startsDead } from '../ir/module.ts';
+import { type Module, startsDead } from '../ir/module.ts';
+import { scopesDeclaredBy } from '../ir/promises/metadata.ts';
+import { stackAlignment } from '../ir/promises/stack-alignment.ts';
 import { elementOf, i8, type Type } from '../ir/types.ts';
 import { metadataAttributes } from '../ir/value-rules.ts';
 import type { Value } from '../ir/values.ts';
@@ -22,32 +27,77 @@ export function allocaAction(scope: FunctionScope, instruction: Alloca): Action 
   const elementBytes = layout.allocSize(allocated);
   const count = operands.length > 0 ? scope.read(operands[0])[0] : undefined;
   const [result] = scope.result(instruction);
+  const alignBytes = stackAlignment(layout, instruction);
   const isDead = startsDead(scope.fn, instruction);
   return (frame, machine) => {
     const elements = count === undefined ? 1 : Number(machine.decide(frame[count], "an alloca's size"));
     const pointer = machine.memory.allocate(`%${name}`, elements * elementBytes, align);
     machine.chargeBytes((elements * elementBytes) / bytesPerFill);
+    machine.promises.noteAllocated(pointer, machine.depth, alignBytes);
     if (isDead && pointer.allocation) machine.memory.setLive(pointer.allocation, false);
     frame[result] = pointer;
   };
 }
 
+const misaligned = (): never => undefinedBehaviour('an access needs more alignment than its alloca has');
+
+/** A stack object outside its lifetime reads as poison. Undefined for any other object. */
+function deadBytes(machine: AbstractMachine, pointer: Pointer, sizeBytes: number, align: number): Located | undefined {
+  const { memory, promises } = machine;
+  const { allocation, address } = pointer;
+  if (allocation?.kind !== 'stack' || memory.isLive(allocation) || !promises.stack.find(memory, allocation)) return undefined;
+  const offset = Number(address - allocation.base);
+  if (offset < 0 || offset + sizeBytes > allocation.sizeBytes || offset % align !== 0) return undefined;
+  mayBreak(machine, `a load from ${allocation.name} outside its lifetime is UB before LLVM 22`);
+  const bytes = memory.bytesOf(allocation).slice(offset, offset + sizeBytes);
+  bytes.fill(0, sizeBytes, POISON);
+  return { bytes, offset: 0 };
+}
+
+/** Where a load reads from, once it is held to every promise. */
+export function locateLoad(
+  machine: AbstractMachine,
+  module: Module,
+  pointer: Pointer,
+  sizeBytes: number,
+  align: number,
+  site: AccessSite,
+): Located {
+  const { memory, promises, settings } = machine;
+  if (settings.modelled) return memory.locateWidened(pointer, sizeBytes, align);
+  if (promises.lacksAlignment(pointer, align)) misaligned();
+  const dead = deadBytes(machine, pointer, sizeBytes, align);
+  return dead ?? promises.load(module, pointer, sizeBytes, site, memory.locate(pointer, sizeBytes, align));
+}
+
+function locateStore(machine: AbstractMachine, pointer: Pointer, sizeBytes: number, align: number): Located {
+  if (machine.promises.lacksAlignment(pointer, align)) misaligned();
+  return machine.memory.locate(pointer, sizeBytes, align, true);
+}
+
 export function accessAction(scope: FunctionScope, instruction: MemoryAccess): Action {
   const { layout, module } = scope.linkage;
-  const { op, operands } = instruction;
+  const { op, operands, flags } = instruction;
   const type = op === 'load' ? instruction.type : operands[0].type;
   const access = new TypedAccess(layout, type);
+  const { sizeBytes } = access;
   const align = instruction.align ?? layout.alignment(type);
   const [address] = scope.read(operands[operands.length - 1]);
   const places = op === 'load' ? scope.result(instruction) : scope.read(operands[0]);
+  const site = accessSite(module, instruction, operands[operands.length - 1], flags.includes('volatile'));
+  const isAggregate = type.kind === 'struct' || type.kind === 'array';
   const move: Action = (frame, machine) => {
     const pointer = machine.decidePointer(frame[address], 'an address');
-    const { bytes, offset } =
-      op === 'load' && machine.settings.modelled
-        ? machine.memory.locateWidened(pointer, access.sizeBytes, align)
-        : machine.memory.locate(pointer, access.sizeBytes, align, op === 'store');
-    if (op === 'load') scatter(frame, places, access.load(machine, bytes, offset));
-    else access.store(machine, bytes, offset, gather(frame, places));
+    if (op === 'load') {
+      const { bytes, offset } = locateLoad(machine, module, pointer, sizeBytes, align, site);
+      scatter(frame, places, access.load(machine, bytes, offset));
+    } else {
+      const { bytes, offset } = locateStore(machine, pointer, sizeBytes, align);
+      const lanes = gather(frame, places);
+      access.store(machine, bytes, offset, lanes);
+      machine.promises.stored(module, pointer, sizeBytes, site, lanes);
+    }
+    if (site.volatile) machine.promises.noteVolatile(pointer, sizeBytes, op === 'store', isAggregate);
   };
   if (op === 'store') return move;
   return sequence([
@@ -59,43 +109,53 @@ export function accessAction(scope: FunctionScope, instruction: MemoryAccess): A
 /** Takes each argument's lanes. */
 export type Builtin = (machine: AbstractMachine, operands: readonly (readonly Lane[])[]) => readonly Lane[];
 
-function locate(
-  machine: AbstractMachine,
-  [address]: readonly Lane[],
-  sizeBytes: number,
-  writing: boolean,
-): ReturnType<AbstractMachine['memory']['locate']> {
-  return machine.memory.locate(machine.decidePointer(address, 'an address'), sizeBytes, 1, writing);
-}
-
 function lengthOf(machine: AbstractMachine, [length]: readonly Lane[]): number {
   const sizeBytes = Number(machine.decide(length, 'a length'));
   machine.chargeBytes(sizeBytes);
   return sizeBytes;
 }
 
-const copy =
-  (mayOverlap: boolean): Builtin =>
-  (machine, [destination, source, length]) => {
+/** For an operand of `memcpy`, `memmove` or `memset`. */
+function blockSite(module: Module, call: Call, position: number): AccessSite {
+  const isVolatile = call.operands.at(3);
+  return accessSite(module, call, call.operands[position], isVolatile?.kind === 'bits' && isVolatile.bits !== 0n);
+}
+
+function copy(module: Module, call: Call, mayOverlap: boolean): Builtin {
+  const [writing, reading] = [blockSite(module, call, 0), blockSite(module, call, 1)];
+  return (machine, [[destination], [source], length]) => {
     const sizeBytes = lengthOf(machine, length);
     if (sizeBytes === 0) return [];
-    const to = locate(machine, destination, sizeBytes, true);
-    const from = locate(machine, source, sizeBytes, false);
-    const distance = Math.abs(from.offset - to.offset);
-    if (!mayOverlap && from.bytes === to.bytes && distance > 0 && distance < sizeBytes) {
+    const { memory, promises } = machine;
+    const [to, from] = [destination, source].map((lane) => machine.decidePointer(lane, 'an address'));
+    const written = locateStore(machine, to, sizeBytes, 1);
+    const read = locateLoad(machine, module, from, sizeBytes, 1, reading);
+    const distance = Math.abs(Number(from.address - to.address));
+    if (!mayOverlap && distance > 0 && distance < sizeBytes && memory.allocationOf(from) === memory.allocationOf(to))
       undefinedBehaviour('memcpy between ranges that overlap');
-    }
-    to.bytes.paste(to.offset, from.bytes.slice(from.offset, from.offset + sizeBytes));
+    const bytes = read.bytes.slice(read.offset, read.offset + sizeBytes);
+    written.bytes.paste(written.offset, bytes);
+    promises.stored(module, to, sizeBytes, writing, bytes.richLanes());
+    if (!writing.volatile) return [];
+    promises.noteVolatile(from, sizeBytes, false, true);
+    promises.noteVolatile(to, sizeBytes, true, true);
     return [];
   };
+}
 
-const fill: Builtin = (machine, [destination, [byte], length]) => {
-  const sizeBytes = lengthOf(machine, length);
-  if (sizeBytes === 0) return [];
-  const { bytes, offset } = locate(machine, destination, sizeBytes, true);
-  bytes.fill(offset, sizeBytes, byte);
-  return [];
-};
+function fill(module: Module, call: Call): Builtin {
+  const site = blockSite(module, call, 0);
+  return (machine, [[destination], [byte], length]) => {
+    const sizeBytes = lengthOf(machine, length);
+    if (sizeBytes === 0) return [];
+    const pointer = machine.decidePointer(destination, 'an address');
+    const { bytes, offset } = locateStore(machine, pointer, sizeBytes, 1);
+    bytes.fill(offset, sizeBytes, byte);
+    machine.promises.stored(module, pointer, sizeBytes, site, []);
+    if (site.volatile) machine.promises.noteVolatile(pointer, sizeBytes, true, true);
+    return [];
+  };
+}
 
 const lifetime =
   (live: boolean): Builtin =>
@@ -103,6 +163,7 @@ const lifetime =
     const pointer = peek(operands[operands.length - 1][0]);
     const allocation = pointer instanceof Pointer ? pointer.allocation : undefined;
     machine.chargeBytes((allocation?.sizeBytes ?? 0) / bytesPerFill);
+    if (allocation) machine.promises.forget(allocation);
     if (allocation?.kind === 'stack') machine.memory.setLive(allocation, live);
     else if (allocation && !allocation.constant) machine.memory.writable(allocation).fillUndef();
     return [];
@@ -118,30 +179,58 @@ function masked(scope: FunctionScope, call: Call, kind: Extract<MemoryIntrinsic,
   const alignOperand: Value = call.operands[addressAt + 1];
   const alignAttribute = findAttribute(call.site.argumentAttributes[addressAt] ?? [], 'align')?.argument ?? 1;
   const align = Math.max(1, Number(alignOperand.kind === 'bits' ? alignOperand.bits : alignAttribute));
+  const { module } = scope.linkage;
+  const site = accessSite(module, call, call.operands[addressAt], false);
+  const { sizeBytes } = access;
   return (machine, operands) =>
     operands[maskAt].map((enabled, lane) => {
+      if (!stores && enabled === POISON) {
+        mayBreak(machine, 'a poison mask may be UB');
+        return POISON;
+      }
       if (machine.decide(enabled, 'a mask') === 0n) return stores ? POISON : operands[maskAt + 1][lane];
-      const spread = operands[addressAt].length > 1;
+      const spread = kind === 'masked.gather' || kind === 'masked.scatter';
       const base = machine.decidePointer(operands[addressAt][spread ? lane : 0], 'an address');
-      const pointer = spread ? base : new Pointer(base.address + BigInt(lane * access.sizeBytes), base.allocation);
-      const { bytes, offset } = machine.memory.locate(pointer, access.sizeBytes, spread ? align : 1, stores);
-      if (!stores) return access.load(machine, bytes, offset)[0];
+      const distance = spread ? 0 : lane * sizeBytes;
+      const pointer = new Pointer(base.address + BigInt(distance), base.allocation, base.basis);
+      if (base.address % BigInt(align) !== 0n) undefinedBehaviour('a misaligned masked access');
+      const laneAlign = distance === 0 ? align : Math.min(align, distance & -distance);
+      if (!stores) {
+        const { bytes, offset } = locateLoad(machine, module, pointer, sizeBytes, laneAlign, site);
+        return access.load(machine, bytes, offset)[0];
+      }
+      const { bytes, offset } = locateStore(machine, pointer, sizeBytes, laneAlign);
       access.store(machine, bytes, offset, [operands[0][lane]]);
+      machine.promises.stored(module, pointer, sizeBytes, site, [operands[0][lane]]);
       return POISON;
     });
 }
+
+function declaring(scopes: readonly string[]): Builtin {
+  return ({ promises }) => {
+    promises.scopes?.declare(scopes, promises.time);
+    return [];
+  };
+}
+
+const startInvariant: Builtin = (machine) => {
+  mayBreak(machine, 'llvm.invariant.start is not modelled');
+  return [0n];
+};
 
 const assume: Builtin = (machine, [[condition]]) =>
   machine.decide(condition, 'an assumption') === 0n ? undefinedBehaviour('an assumption is false') : [];
 
 /** The meaning of an intrinsic that touches memory or only informs the optimiser; undefined for any other. */
 export function builtinIntrinsic(scope: FunctionScope, call: Call, callee: string): Builtin | undefined {
+  const { module } = scope.linkage;
   const kind = memoryIntrinsic(callee);
-  if (kind === 'memcpy' || kind === 'memmove') return copy(kind === 'memmove');
-  if (kind === 'memset') return call.operands[1]?.type === i8 ? fill : undefined;
+  if (kind === 'memcpy' || kind === 'memmove') return copy(module, call, kind === 'memmove');
+  if (kind === 'memset') return call.operands[1]?.type === i8 ? fill(module, call) : undefined;
   if (kind === 'lifetime.start' || kind === 'lifetime.end') return lifetime(kind === 'lifetime.start');
   if (kind) return masked(scope, call, kind);
-  return hintIntrinsic(callee);
+  const scopes = scopesDeclaredBy(module, call);
+  return scopes.length > 0 ? declaring(scopes) : hintIntrinsic(callee);
 }
 
 /** Whether a call of this intrinsic is run, and not given a made-up result. */
@@ -159,7 +248,8 @@ function hintIntrinsic(callee: string): Builtin | undefined {
   ) {
     return (_, [value]) => value;
   }
-  if (/^(?:invariant\.start|stacksave)/.test(name)) return () => [0n];
+  if (name.startsWith('invariant.start')) return startInvariant;
+  if (name.startsWith('stacksave')) return () => [0n];
   const ignored =
     /^(?:experimental\.noalias|invariant\.end|stackrestore|prefetch|donothing|sideeffect|fake\.use|var\.annotation|pseudoprobe)/;
   return ignored.test(name) ? () => [] : undefined;

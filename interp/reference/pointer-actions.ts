@@ -18,8 +18,11 @@ function addressOf(machine: AbstractMachine, lane: Lane): Lane {
 }
 
 /** The lane as an integer, whose value may be the compiler's choice. */
-export const exposeAddress = (machine: AbstractMachine, lane: Lane): Lane =>
-  machine.markIndeterminate(addressOf(machine, lane), addressIndeterminacy(lane));
+export function exposeAddress(machine: AbstractMachine, lane: Lane): Lane {
+  const sample = sampleOf(lane);
+  if (sample instanceof Pointer) machine.promises.expose(sample);
+  return machine.markIndeterminate(addressOf(machine, lane), addressIndeterminacy(lane));
+}
 
 export function pointerCastAction(scope: FunctionScope, instruction: Operation): Action {
   const { layout } = scope.linkage;
@@ -95,7 +98,7 @@ function advance(
     if (inbounds && !(inside(address) && inside(next))) return POISON;
     address = BigInt.asUintN(indexBits, next);
   }
-  return new Pointer(address, allocation);
+  return new Pointer(address, allocation, base.basis);
 }
 
 export function elementPointerAction(scope: FunctionScope, instruction: ElementPointer): Action {
@@ -121,7 +124,7 @@ export function elementPointerAction(scope: FunctionScope, instruction: ElementP
     }
     const address = base.address + BigInt(distance);
     return Number(address - base.allocation.base) <= base.allocation.sizeBytes
-      ? new Pointer(address, base.allocation)
+      ? new Pointer(address, base.allocation, base.basis)
       : undefined;
   };
   const operandPlaces = operands.map((operand) => scope.read(operand));

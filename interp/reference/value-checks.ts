@@ -8,7 +8,7 @@ import { classesIn } from './bounds/exact-ranges.ts';
 import { holds, hull } from './bounds/interval.ts';
 import { combine } from './combine.ts';
 import { Indeterminate, type Lane, Pending, Pointer, rounded, type Settled, sampleOf, Undef } from './lanes.ts';
-import type { AbstractMachine } from './machine.ts';
+import { type AbstractMachine, undefinedBehaviour } from './machine.ts';
 import { type Action, gather, scatter } from './scope.ts';
 import { guess } from './undef.ts';
 
@@ -57,6 +57,8 @@ function withEitherZero(lane: Indeterminate, freesZero: boolean): Lane {
 function attributeCheck(rules: ValueRules, type: ScalarType, what: string): LaneCheck {
   const restricts = rules.bannedClasses !== 0 || rules.ranges.length > 0 || rules.nonnull || rules.align > 1;
   return (machine, lane) => {
+    if (rules.align > 1 && machine.promises.lacksAlignment(lane, rules.align))
+      return rules.noundef ? undefinedBehaviour(`${what} needs more alignment than its alloca has`) : POISON;
     if (typeof lane === 'bigint' && type.kind !== 'pointer' && !breaksRules(rules, type, lane)) return lane;
     const keep = (value: Settled, bits: bigint): Settled[] => [breaksRules(rules, type, bits) ? POISON : value];
     const checked = restricts && !passesWhole(lane, rules) ? mapLane(machine, lane, type, true, keep) : lane;

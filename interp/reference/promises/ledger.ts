@@ -1,5 +1,5 @@
+import type { Callable } from '../scope.ts';
 import type { Module } from '../../ir/module.ts';
-import type { ScalarType } from '../../ir/types.ts';
 import { POISON } from '../../semantics/lane-semantics.ts';
 import type { Allocation } from '../allocation.ts';
 import type { Bytes } from '../bytes.ts';
@@ -20,8 +20,8 @@ export interface VolatileAccess {
   readonly sizeBytes: number;
   /** What a store wrote. */
   readonly bytes: Bytes | undefined;
-  /** The type of its lanes. An aggregate or a `memcpy` has none, as it may be split or joined at will. */
-  readonly type: ScalarType | undefined;
+  /** Whether it is of an aggregate, or part of a `memcpy` or `memset`, which a pass may split. */
+  readonly splittable: boolean;
 }
 
 /** Where an access falls. */
@@ -43,6 +43,8 @@ export class PromiseLedger {
   /** Counts what a frame does not show: stores, volatile accesses and calls of functions without a body. */
   effects = 0;
   time = 1;
+  /** Whether the run was found to be in a loop that never ends. */
+  endless = false;
   invariants: InvariantBytes | undefined;
   private types: TypeHistory | undefined;
   private readonly machine: AbstractMachine;
@@ -52,13 +54,18 @@ export class PromiseLedger {
   }
 
   /** Runs a call, on arguments that are marked so that its promises can be followed. */
-  watching(watch: Watch, lanes: readonly Lane[], run: (lanes: readonly Lane[]) => readonly Lane[]): readonly Lane[] {
+  watching(watch: Watch, lanes: readonly Lane[], run: Callable): Lane[] {
     const call = new WatchedCall(this.machine, watch, lanes, this.scopes);
     this.calls.push(call);
-    const result = run(call.lanes);
+    const result = run(this.machine, call.lanes);
     this.calls.pop();
     call.end(this.machine, result);
     return result;
+  }
+
+  /** For the stack object that was made last, which belongs to the call at this depth. */
+  noteAllocated({ allocation }: Pointer, depth: number, alignBytes: number): void {
+    if (allocation) this.stack.add(this.machine.memory, allocation, { depth, alignBytes });
   }
 
   isEntryCopy(allocation: Allocation): boolean {
@@ -83,7 +90,7 @@ export class PromiseLedger {
       if (typeof lane !== 'bigint') for (const argument of basesOf(lane)) argument.holders.add(access.allocation);
   }
 
-  noteVolatile(pointer: Pointer, sizeBytes: number, writes: boolean, type: ScalarType | undefined): void {
+  noteVolatile(pointer: Pointer, sizeBytes: number, writes: boolean, splittable: boolean): void {
     const { memory } = this.machine;
     const allocation = memory.allocationOf(pointer) as Allocation;
     const offset = Number(pointer.address - allocation.base);
@@ -91,7 +98,7 @@ export class PromiseLedger {
     this.effects++;
     // A record costs memory, which the step limit must bound.
     this.machine.stepsLeft -= 64;
-    this.volatiles.push({ writes, allocation, offset, sizeBytes, bytes, type });
+    this.volatiles.push({ writes, allocation, offset, sizeBytes, bytes, splittable });
   }
 
   /** For a pointer whose address the program looks at. */

@@ -1,0 +1,60 @@
+import type { Bytes } from '../reference/bytes.ts';
+import type { RunOutcome } from '../reference/outcome.ts';
+import type { VolatileAccess } from '../reference/promises/ledger.ts';
+
+/** Something besides a value that one program does and the other does not, in words. */
+export interface EffectDifference {
+  readonly kind: 'effect';
+  readonly expected: string;
+  readonly actual: string;
+}
+
+/** A pass may split and rename the objects that the caller cannot see. */
+const placeOf = ({ allocation, offset }: VolatileAccess): string =>
+  allocation.visible ? `${allocation.name} at byte ${offset}` : 'a local object';
+
+function describe(access: VolatileAccess | undefined): string {
+  if (!access) return 'no more volatile accesses';
+  const bytes = `${access.sizeBytes} ${access.sizeBytes === 1 ? 'byte' : 'bytes'}`;
+  return `a volatile ${access.writes ? `store of ${bytes} to` : `load of ${bytes} from`} ${placeOf(access)}`;
+}
+
+/** Volatile accesses keep their number and order. `compare` is given what each pair of stores wrote. */
+export function matchVolatiles(
+  { volatiles: old = [] }: RunOutcome,
+  { volatiles: actual, settings }: RunOutcome,
+  compare: (old: Bytes, actual: Bytes, access: VolatileAccess) => void,
+): EffectDifference | 'split' | undefined {
+  // Machine code does not tell which accesses it made.
+  if (!actual || settings?.modelled || old.length + actual.length === 0) return undefined;
+  for (let index = 0; index < Math.max(old.length, actual.length); index++) {
+    const [before, after] = [old.at(index), actual.at(index)];
+    const [expected, found] = [describe(before), describe(after)];
+    if (expected === found) {
+      if (before?.bytes && after?.bytes) compare(before.bytes, after.bytes, before);
+    } else if (after && before?.splittable) return 'split';
+    else return { kind: 'effect', expected, actual: found };
+  }
+  return undefined;
+}
+
+/** A promise about a function without a body that only the new program makes, as the reason for its UB. */
+export function newClaim({ claims: old }: RunOutcome, { claims, settings }: RunOutcome): string | undefined {
+  for (const [callee, made] of (!settings?.modelled && claims) || []) {
+    const known = old?.get(callee);
+    const claim = known && [...made].find((each) => !known.has(each));
+    if (claim) return `only the new program promises that @${callee} ${claim}`;
+  }
+  return undefined;
+}
+
+const endings = { returned: 'a return', exited: 'a call that does not return' } as const;
+
+/** For an old program that is certain never to end, or that returns from a call that the new one takes to be the end. */
+export function matchEndings(old: RunOutcome, actual: RunOutcome): EffectDifference | undefined {
+  if (actual.kind !== 'returned' && actual.kind !== 'exited') return undefined;
+  if (old.endless) return { kind: 'effect', expected: 'an endless loop', actual: endings[actual.kind] };
+  const last = actual.calls.at(-1)?.callee ?? '';
+  const goesOn = old.kind === 'returned' && actual.kind === 'exited' && old.claims?.has(last);
+  return goesOn ? { kind: 'effect', expected: endings.returned, actual: `no return from @${last}` } : undefined;
+}
