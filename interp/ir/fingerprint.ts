@@ -1,3 +1,4 @@
+import { declaresScopes } from './promises/metadata.ts';
 import { spellBreakable } from './promises/breakable.ts';
 import { type Attribute, parseClassMask, parseRanges, spellAttribute } from './attributes.ts';
 import { bindingOf } from './binding.ts';
@@ -128,8 +129,7 @@ class FingerprintWriter {
       case 'expression':
         return `(${this.spellInstruction(value.instruction)})`;
       case 'verbatim':
-        // `spellBreakable` tells alias scopes apart, whatever their numbers.
-        return value.type.text === 'metadata' && /^!\d+$/.test(value.text) ? '!' : this.spellText(value.text);
+        return this.spellText(value.text);
       default:
         return value.kind;
     }
@@ -180,6 +180,8 @@ class FingerprintWriter {
 
   private spellInstruction(instruction: Instruction): string {
     const { op, type, flags, operands, metadata } = instruction;
+    // `spellBreakable` tells its scopes apart, whatever their numbers.
+    if (declaresScopes(instruction)) return 'scope';
     this.usesLayout ||= type.kind === 'pointer' || operands.some((operand) => operand.type.kind === 'pointer');
     this.usesByteOrder ||= op === 'bitcast';
     let text = `${op}${spellFlags(flags)} ${this.spellType(type)} ${this.spellDetail(instruction)}${this.spellOperands(operands)}`;

@@ -120,9 +120,12 @@ export function scopesThatPart(module: Module, first: ScopeTags, second: ScopeTa
   return [...oneWay(first, second), ...oneWay(second, first)];
 }
 
+export const declaresScopes = (instruction: Instruction): boolean =>
+  instruction.op === 'call' && calleeName(instruction) === 'llvm.experimental.noalias.scope.decl';
+
 /** The scopes that a call of `llvm.experimental.noalias.scope.decl` begins. */
 export function scopesDeclaredBy(module: Module, instruction: Instruction): readonly string[] {
-  if (instruction.op !== 'call' || calleeName(instruction) !== 'llvm.experimental.noalias.scope.decl') return [];
+  if (!declaresScopes(instruction)) return [];
   const [list] = instruction.operands;
   return list?.kind === 'verbatim' ? operandsOf(module, list.text) : [];
 }
