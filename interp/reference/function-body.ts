@@ -164,7 +164,7 @@ export function compileFunction(linkage: Linkage, fn: IrFunction, traced: boolea
     let next: number | Lane[] = 0;
     while (typeof next === 'number') {
       const block: number = next;
-      const { actions, exit, steps } = blocks[block];
+      const { actions, exit, steps }: CompiledBlock = blocks[block];
       machine.stepsLeft -= steps;
       if (machine.stepsLeft < 0) throw new RunStop('gave-up', stepLimitReason);
       for (let index = 0; index < actions.length; index++) actions[index](frame, machine);

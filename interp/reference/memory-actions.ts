@@ -127,7 +127,7 @@ function copy(module: Module, call: Call, mayOverlap: boolean): Builtin {
     const sizeBytes = lengthOf(machine, length);
     if (sizeBytes === 0) return [];
     const { memory, promises } = machine;
-    const [to, from] = [destination, source].map((lane) => machine.decidePointer(lane, 'an address'));
+    const [to, from] = [machine.decidePointer(destination, 'an address'), machine.decidePointer(source, 'an address')];
     const written = locateStore(machine, to, sizeBytes, 1);
     const read = locateLoad(machine, module, from, sizeBytes, 1, reading);
     const distance = Math.abs(Number(from.address - to.address));

@@ -129,7 +129,7 @@ export function watchingOpaque(
     const changed = touchesMemory && isOld ? watchObjects(machine) : undefined;
     try {
       const result = run(machine, operands);
-      const given = pointers.flatMap((lane) => (lane === undefined ? [] : [sampleOf(lane)]));
+      const given = pointers.flatMap((lane): Lane[] => (lane === undefined ? [] : [sampleOf(lane)]));
       if (touchesMemory) noteAccesses(machine, given, changed?.() ?? new Set());
       return result;
     } catch (stop) {

@@ -1,5 +1,5 @@
 import { limitsCourse, limitsPointer, limitsAccesses } from '../../ir/promises/breakable.ts';
-import { access as kinds, type CallPromises, limitsEffects } from '../../ir/promises/declared.ts';
+import { access as kinds, type CallPromises, limitsCapture, limitsEffects } from '../../ir/promises/declared.ts';
 import type { ScopeTags } from '../../ir/promises/metadata.ts';
 import type { Allocation } from '../allocation.ts';
 import { Indeterminate, type Lane, Pointer, sampleOf } from '../lanes.ts';
@@ -50,8 +50,10 @@ export class WatchedCall {
       const lane = lanes[watch.lanes[position]];
       const sample = promises && sampleOf(lane);
       const pointer = typeof sample === 'bigint' ? new Pointer(sample, undefined) : sample;
-      if (!promises || !(pointer instanceof Pointer)) continue;
-      const allocation = machine.memory.allocationOf(pointer);
+      if (!promises) continue;
+      const allocation = pointer instanceof Pointer ? machine.memory.allocationOf(pointer) : undefined;
+      if (!allocation && limitsCapture(promises)) mayBreak(machine, `${watch.names[position]} points to nothing, and may be captured`);
+      if (!(pointer instanceof Pointer)) continue;
       if (allocation && watch.copies[position]) this.copies.push(allocation);
       if (!marksAll && !promises.noalias && !promises.dereferenceable && !limitsPointer(promises)) continue;
       const argument = new Argument(promises, watch.names[position], pointer, allocation);
