@@ -18,7 +18,10 @@ function scopeTags(draft: Draft): Tags {
   const outside = (scope: string): Attachment => ({ kind: 'noalias', node: list(scope) });
   return draft.pick<Tags>([
     [[inside('out')], [outside('out')]],
-    [[inside('out'), outside('in')], [inside('in'), outside('out')]],
+    [
+      [inside('out'), outside('in')],
+      [inside('in'), outside('out')],
+    ],
     // These two promise nothing.
     [[inside('out')], [inside('in')]],
     [[inside('out')], [outside('in')]],
@@ -50,10 +53,14 @@ function update(draft: Draft, element: Type, [out, from]: readonly Value[], tags
     return written;
   };
   const at = (base: Value, index: number): Value => elementAt(draft, base, element, offset(index));
-  const read = (side: number, index: number): Value => tagging(tags[side], () => load(draft, element, at([out, from][side], index)));
+  const read = (side: number, index: number): Value =>
+    tagging(tags[side], () => load(draft, element, at([out, from][side], index)));
   const [op, isBroadcast] = [binaryFor(draft, element), draft.chance(50)];
   for (let lane = 0, count = draft.pick([1, 2, 2, 4]); lane < count; lane++) {
-    const value = draft.op(op, [read(1, isBroadcast ? 0 : lane), draft.chance(50) ? read(0, lane) : draft.operand(element)]);
+    const value = draft.op(op, [
+      read(1, isBroadcast ? 0 : lane),
+      draft.chance(50) ? read(0, lane) : draft.operand(element),
+    ]);
     tagging(tags[0], () => store(draft, value, at(out, lane)));
   }
   return draft.op(binaryFor(draft, element), [read(1, 0), read(0, 0)]);
@@ -64,7 +71,12 @@ function pointers(draft: Draft, element: Type): Value[] {
   const buffer = (): Value => draft.parameter(draft.pointerTo(element));
   if (draft.chance(65)) return [buffer(), buffer()];
   const base = buffer();
-  const row = elementAt(draft, base, element, draft.op('and', [draft.input(i64), offset(draft.pick([12, 14, 15]))], { flags: [] }));
+  const row = elementAt(
+    draft,
+    base,
+    element,
+    draft.op('and', [draft.input(i64), offset(draft.pick([12, 14, 15]))], { flags: [] }),
+  );
   return draft.eitherOrder(base, row);
 }
 

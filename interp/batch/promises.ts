@@ -103,10 +103,14 @@ export class BatchPromises {
     }
     const objects = given.map(([lane]) => lane?.target?.object);
     const own = breakableIn(module, callee).pointers;
-    const exclusive = objects.flatMap((object, at) => (object && (own[at]?.noalias || promises.pointers[at]?.noalias) ? [object] : []));
+    const exclusive = objects.flatMap((object, at) =>
+      object && (own[at]?.noalias || promises.pointers[at]?.noalias) ? [object] : [],
+    );
     // The callee may name a global itself.
     const isShared = (object: MemoryObject): boolean =>
-      objects.indexOf(object) !== objects.lastIndexOf(object) || !(object.stack || object.alignBytes !== undefined) || object.visibleAs?.startsWith('@') === true;
+      objects.indexOf(object) !== objects.lastIndexOf(object) ||
+      !(object.stack || object.alignBytes !== undefined) ||
+      object.visibleAs?.startsWith('@') === true;
     const shared = new Set(exclusive.filter(isShared));
     const stores = [...own, ...promises.pointers].some((pointer) => pointer?.noalias && pointer.writableBytes > 0);
     if (stores && shared.size > 0) refuse('a writable argument that another may overlap');
@@ -121,7 +125,8 @@ export class BatchPromises {
     const [, , length, isVolatile] = call.operands;
     if (isVolatile?.kind === 'bits' && isVolatile.bits !== 0n) refuse('a volatile access');
     const sizeBytes = length?.kind === 'bits' ? Number(length.bits) : Number.POSITIVE_INFINITY;
-    for (const [at, [lane]] of given.entries()) if (lane?.target) this.note(program, call, lane.target, sizeBytes, at === 0);
+    for (const [at, [lane]] of given.entries())
+      if (lane?.target) this.note(program, call, lane.target, sizeBytes, at === 0);
   }
 
   private pass([lane]: BatchLanes, attributes: readonly Attribute[]): void {
@@ -132,10 +137,17 @@ export class BatchPromises {
     if (alignBytes > (this.alignments.get(object) ?? alignBytes)) refuse('more alignment than an alloca has');
   }
 
-  private note({ module }: Program, instruction: Instruction, target: PointerTarget, sizeBytes: number, writes: boolean): void {
+  private note(
+    { module }: Program,
+    instruction: Instruction,
+    target: PointerTarget,
+    sizeBytes: number,
+    writes: boolean,
+  ): void {
     const { object } = target;
     if (object.constant) return;
-    if (writes && this.frames.some(({ shared }) => shared.has(object))) refuse('a noalias argument that another may overlap');
+    if (writes && this.frames.some(({ shared }) => shared.has(object)))
+      refuse('a noalias argument that another may overlap');
     const tags = accessTags(module, instruction);
     const scoped = [tags, ...this.frames].flatMap((each) => each?.scoped ?? []);
     const own: PlannedAccess = { target, sizeBytes, writes, tags, scoped };

@@ -1,11 +1,11 @@
-import { declaresScopes } from './promises/metadata.ts';
-import { spellBreakable } from './promises/breakable.ts';
 import { type Attribute, parseClassMask, parseRanges, spellAttribute } from './attributes.ts';
 import { bindingOf } from './binding.ts';
 import { type CallSite, calleeName, type Instruction, plainCallSite, siteOf } from './instructions.ts';
 import { type GlobalVariable, type IrFunction, isDefined, isVisible, type Module, type Program } from './module.ts';
 import { spellFlags } from './print-value.ts';
 import { localNames, printTypeDefinition } from './printer.ts';
+import { spellBreakable } from './promises/breakable.ts';
+import { declaresScopes } from './promises/metadata.ts';
 import {
   type Definition,
   definitionOf,
@@ -264,7 +264,8 @@ function spellProgram({ module, fn }: Program): string {
     const outline = outlineOf(definition);
     outlines.push(outline);
     lines.push(outline.text);
-    const promised = isFunction(definition) && definition.blocks.length > 0 && spellBreakable(module, definition, nodePlaces);
+    const promised =
+      isFunction(definition) && definition.blocks.length > 0 && spellBreakable(module, definition, nodePlaces);
     if (promised) lines.push(promised);
     for (const symbol of outline.symbols.keys()) {
       if (!places.has(symbol)) places.set(symbol, places.size);

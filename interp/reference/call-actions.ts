@@ -1,17 +1,17 @@
-import { mayBreak } from './promises/accesses.ts';
-import { watchingOpaque } from './promises/opaque-calls.ts';
-import { siteWatch } from './promises/watches.ts';
-import { accessTags } from '../ir/promises/metadata.ts';
-import { memoryIntrinsic } from '../ir/memory-intrinsics.ts';
 import { Unsupported } from '../base/errors.ts';
 import { conventionOf, findAttribute, hasAttribute } from '../ir/attributes.ts';
 import { noFlags } from '../ir/flags.ts';
 import { type Call, calleeName, type Instruction, siteOf } from '../ir/instructions.ts';
+import { memoryIntrinsic } from '../ir/memory-intrinsics.ts';
 import type { IrFunction, Module } from '../ir/module.ts';
+import { accessTags } from '../ir/promises/metadata.ts';
 import { sameType } from '../ir/types.ts';
 import { metadataAttributes } from '../ir/value-rules.ts';
 import { type AbstractMachine, undefinedBehaviour } from './machine.ts';
 import { type Builtin, builtinIntrinsic, locateLoad } from './memory-actions.ts';
+import { mayBreak } from './promises/accesses.ts';
+import { watchingOpaque } from './promises/opaque-calls.ts';
+import { siteWatch } from './promises/watches.ts';
 import { type Action, type FunctionScope, gather, scatter, sequence } from './scope.ts';
 import { undefinedCall } from './undefined-calls.ts';
 import { checking, valueCheck } from './value-checks.ts';
@@ -45,7 +45,14 @@ function definedCall(scope: FunctionScope, call: Call, callee: IrFunction): Buil
       const type = copied[index];
       if (!type) return operand;
       const sizeBytes = scope.linkage.layout.allocSize(type);
-      const { bytes, offset } = locateLoad(machine, module, machine.decidePointer(operand[0], 'a byval argument'), sizeBytes, 1, {});
+      const { bytes, offset } = locateLoad(
+        machine,
+        module,
+        machine.decidePointer(operand[0], 'a byval argument'),
+        sizeBytes,
+        1,
+        {},
+      );
       machine.chargeBytes(sizeBytes);
       const copy = machine.memory.allocate(`%${parameters[index].name}`, sizeBytes, 1);
       machine.promises.noteAllocated(copy, machine.depth + 1, alignments[index]);
@@ -66,7 +73,8 @@ function namedCall(scope: FunctionScope, call: Call, name: string): Builtin {
   if (!builtin) return watchingOpaque(module, call, name, callee, undefinedCall(scope, call, name, callee));
   const watch = memoryIntrinsic(name) && siteWatch(module, scope.fn, call);
   if (!watch) return builtin;
-  return (machine, operands) => machine.promises.watching(watch, operands.flat(), () => [...builtin(machine, operands)]);
+  return (machine, operands) =>
+    machine.promises.watching(watch, operands.flat(), () => [...builtin(machine, operands)]);
 }
 
 function indirectCall(

@@ -1,7 +1,3 @@
-import { leakCheck } from './promises/leaked-addresses.ts';
-import { CycleFinder, requireNoProgressPromised, roundsUnwatched } from './promises/progress.ts';
-import { partingsIn, ScopeHistory } from './promises/scopes.ts';
-import { definitionWatch } from './promises/watches.ts';
 import { runLimits } from '../base/limits.ts';
 import { hasAttribute, noAttributes } from '../ir/attributes.ts';
 import { ControlFlow } from '../ir/cfg.ts';
@@ -17,7 +13,20 @@ import { type AbstractMachine, RunStop, undefinedBehaviour } from './machine.ts'
 import { accessAction, allocaAction } from './memory-actions.ts';
 import { memberAction, moveActions } from './move-actions.ts';
 import { elementPointerAction, pointerCompareAction } from './pointer-actions.ts';
-import { type Action, type Callable, type CallFrame, FunctionScope, gather, type Linkage, scatter, sequence } from './scope.ts';
+import { leakCheck } from './promises/leaked-addresses.ts';
+import { CycleFinder, requireNoProgressPromised, roundsUnwatched } from './promises/progress.ts';
+import { partingsIn, ScopeHistory } from './promises/scopes.ts';
+import { definitionWatch } from './promises/watches.ts';
+import {
+  type Action,
+  type Callable,
+  type CallFrame,
+  FunctionScope,
+  gather,
+  type Linkage,
+  scatter,
+  sequence,
+} from './scope.ts';
 import { checking, valueCheck } from './value-checks.ts';
 
 function operationAction(scope: FunctionScope, instruction: Operation): Action {
@@ -131,6 +140,8 @@ function keepsPromise(result: readonly Lane[], argument: readonly Lane[]): boole
   });
 }
 
+const tooDeep = (): RunStop => new RunStop('gave-up', `more than ${runLimits.callDepth} nested calls`);
+
 export function compileFunction(linkage: Linkage, fn: IrFunction, traced: boolean): Callable {
   const scope = new FunctionScope(linkage, fn);
   const flow = new ControlFlow(fn);
@@ -150,8 +161,7 @@ export function compileFunction(linkage: Linkage, fn: IrFunction, traced: boolea
   const { rank } = flow;
 
   const run: Callable = (machine, lanes) => {
-    if (++machine.depth > runLimits.callDepth)
-      throw new RunStop('gave-up', `more than ${runLimits.callDepth} nested calls`);
+    if (++machine.depth > runLimits.callDepth) throw tooDeep();
     const frame = scope.template.slice();
     scatter(frame, parameterPlaces, lanes);
     for (const check of entryChecks) check(frame, machine);

@@ -1,6 +1,3 @@
-import { type AccessSite, mayBreak } from './promises/accesses.ts';
-import type { Located } from './promises/ledger.ts';
-import { accessSite } from './promises/watches.ts';
 import { findAttribute } from '../ir/attributes.ts';
 import { noFlags } from '../ir/flags.ts';
 import type { Alloca, Call, MemoryAccess } from '../ir/instructions.ts';
@@ -14,6 +11,9 @@ import type { Value } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { type Lane, Pointer, peek } from './lanes.ts';
 import { type AbstractMachine, undefinedBehaviour } from './machine.ts';
+import { type AccessSite, mayBreak } from './promises/accesses.ts';
+import type { Located } from './promises/ledger.ts';
+import { accessSite } from './promises/watches.ts';
 import { type Action, type FunctionScope, gather, scatter, sequence } from './scope.ts';
 import { TypedAccess } from './typed-access.ts';
 import { checking, valueCheck } from './value-checks.ts';
@@ -45,7 +45,8 @@ const misaligned = (): never => undefinedBehaviour('an access needs more alignme
 function deadBytes(machine: AbstractMachine, pointer: Pointer, sizeBytes: number, align: number): Located | undefined {
   const { memory, promises } = machine;
   const { allocation, address } = pointer;
-  if (allocation?.kind !== 'stack' || memory.isLive(allocation) || !promises.stack.find(memory, allocation)) return undefined;
+  if (allocation?.kind !== 'stack' || memory.isLive(allocation) || !promises.stack.find(memory, allocation))
+    return undefined;
   const offset = Number(address - allocation.base);
   if (offset < 0 || offset + sizeBytes > allocation.sizeBytes || offset % align !== 0) return undefined;
   mayBreak(machine, `a load from ${allocation.name} outside its lifetime is UB before LLVM 22`);

@@ -82,7 +82,10 @@ export function breakableAt(module: Module, caller: IrFunction, call: Call): Cal
     callee?.blocks.length !== 0 &&
     callee?.parameters.length === call.operands.length &&
     alwaysInitialises(module, callee, position, promises.pointers[position]?.initializes ?? []);
-  return { ...breakable(promises, usage, initialises), tail: promises.tail && mayReachStack(module, caller, call, usage) };
+  return {
+    ...breakable(promises, usage, initialises),
+    tail: promises.tail && mayReachStack(module, caller, call, usage),
+  };
 }
 
 /** Whether accesses through the pointer, or where it goes, must be followed. `noalias` aside. */

@@ -36,7 +36,8 @@ export function effectsIn(attributes: readonly Attribute[]): Effects {
     else if (name === 'memory') {
       const parts = text.split(',').map((part) => part.split(':').map((word) => word.trim()));
       const usual = accessNamed[parts.find((words) => words.length === 1)?.[0] ?? 'none'];
-      const at = (location: string): number => accessNamed[parts.find(([word]) => word === location)?.[1] ?? ''] ?? usual;
+      const at = (location: string): number =>
+        accessNamed[parts.find(([word]) => word === location)?.[1] ?? ''] ?? usual;
       argument &= at('argmem');
       inaccessible &= at('inaccessiblemem');
       other &= usual;

@@ -12,10 +12,17 @@ import { callUsage, rootFinder, usageOf } from './usage.ts';
 const farthestBytes = 4096;
 
 const maskOf = ([start, end]: ByteRange): bigint =>
-  end <= 0 ? 0n : (1n << BigInt(Math.min(end, farthestBytes))) - (1n << BigInt(Math.min(Math.max(start, 0), end, farthestBytes)));
+  end <= 0
+    ? 0n
+    : (1n << BigInt(Math.min(end, farthestBytes))) - (1n << BigInt(Math.min(Math.max(start, 0), end, farthestBytes)));
 
 /** Whether every path stores these bytes of a parameter before it reads them or returns, as `initializes` promises. */
-export function alwaysInitialises(module: Module, fn: IrFunction, position: number, ranges: readonly ByteRange[]): boolean {
+export function alwaysInitialises(
+  module: Module,
+  fn: IrFunction,
+  position: number,
+  ranges: readonly ByteRange[],
+): boolean {
   if (ranges.some(([start, end]) => start < 0 || end > farthestBytes)) return false;
   if (usageOf(module, fn).parameters[position].escapes) return false;
   const layout = layoutOf(module);
@@ -63,7 +70,8 @@ export function alwaysInitialises(module: Module, fn: IrFunction, position: numb
     let [read, written] = [0n, 0n];
     for (const [at, operand] of operands.entries()) {
       const isCopied = instruction.site.argumentAttributes[at]?.some(({ name }) => name === 'byval');
-      if (isCopied || (parameters.at(at)?.accesses ?? access.both) & access.read) read |= bytesAt(operand, undefined, -1n);
+      if (isCopied || (parameters.at(at)?.accesses ?? access.both) & access.read)
+        read |= bytesAt(operand, undefined, -1n);
       const offset = offsetOf(operand);
       if (offset === undefined) continue;
       for (const [start, end] of promised[at]?.initializes ?? []) written |= maskOf([offset + start, offset + end]);

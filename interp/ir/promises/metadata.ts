@@ -157,7 +157,9 @@ function typedParts(module: Module, instruction: Instruction): TypedPart[] {
   if (tag) return [{ offsetBytes: 0, sizeBytes: Number.POSITIVE_INFINITY, tag }];
   const list = fields ? operandsOf(module, fields) : [];
   return list.flatMap((tag, at) =>
-    at % 3 === 2 && isNode(tag) ? [{ offsetBytes: numberIn(list[at - 2]), sizeBytes: numberIn(list[at - 1]), tag }] : [],
+    at % 3 === 2 && isNode(tag)
+      ? [{ offsetBytes: numberIn(list[at - 2]), sizeBytes: numberIn(list[at - 1]), tag }]
+      : [],
   );
 }
 

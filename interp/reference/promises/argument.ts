@@ -3,7 +3,7 @@ import { POISON } from '../../semantics/lane-semantics.ts';
 import type { Allocation } from '../allocation.ts';
 import { type Lane, Pointer, sampleOf } from '../lanes.ts';
 import { type AbstractMachine, undefinedBehaviour } from '../machine.ts';
-import { type Access, AccessHistory, breakAliasing, ByteTimes, mayBreak, poisonByte } from './accesses.ts';
+import { type Access, AccessHistory, ByteTimes, breakAliasing, mayBreak, poisonByte } from './accesses.ts';
 
 /** Holds accesses to the kinds that `readonly`, `memory(...)` and the like permit. */
 export class Permission {
@@ -99,7 +99,10 @@ export class Argument {
     if (allocation && machine.memory.isLive(allocation)) this.spoil(machine, allocation);
     if (allocation && limitsCapture(promises)) {
       const held = [...this.holders].filter(outlives).flatMap((each) => [...machine.memory.bytesOf(each).richLanes()]);
-      for (const [lanes, capture] of [[result, promises.captures.result], [held, promises.captures.elsewhere]] as const) {
+      for (const [lanes, capture] of [
+        [result, promises.captures.result],
+        [held, promises.captures.elsewhere],
+      ] as const) {
         if (capture === 'all' || !lanes.some((lane) => isBasedOn(lane, this))) continue;
         if (capture === 'nothing') undefinedBehaviour(`${this.name} is captured`);
         mayBreak(machine, `${this.name} is captured`);
@@ -117,7 +120,8 @@ export class Argument {
     if (deadBytes === 0) return;
     const from = Number.isFinite(deadBytes) ? this.offset : 0;
     this.through.writes.in(allocation)?.forEach((_, offset) => {
-      if (offset >= from && offset < this.offset + deadBytes) machine.memory.writable(allocation).write(offset, 1, POISON);
+      if (offset >= from && offset < this.offset + deadBytes)
+        machine.memory.writable(allocation).write(offset, 1, POISON);
     });
   }
 

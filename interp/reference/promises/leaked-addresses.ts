@@ -34,7 +34,10 @@ function flowsOut(fn: IrFunction, source: Instruction): boolean {
 /** Holds a `ptrtoint`, or a comparison of pointers, to `captures`. Undefined if its result stays in the function. */
 export function leakCheck(scope: FunctionScope, instruction: Instruction): Action | undefined {
   if (!flowsOut(scope.fn, instruction)) return undefined;
-  const isReturned = usersIn(scope.fn).get(instruction.name ?? '')?.some(({ op }) => op === 'ret') === true;
+  const isReturned =
+    usersIn(scope.fn)
+      .get(instruction.name ?? '')
+      ?.some(({ op }) => op === 'ret') === true;
   const isWhole = isReturned && instruction.op !== 'icmp' && scope.fn.blocks.length === 1;
   const places = instruction.operands.flatMap((operand) => scope.read(operand));
   return (frame, machine) => {

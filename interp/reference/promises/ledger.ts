@@ -1,10 +1,10 @@
-import type { Callable } from '../scope.ts';
 import type { Module } from '../../ir/module.ts';
 import { POISON } from '../../semantics/lane-semantics.ts';
 import type { Allocation } from '../allocation.ts';
 import type { Bytes } from '../bytes.ts';
 import { type Lane, Pointer } from '../lanes.ts';
 import type { AbstractMachine } from '../machine.ts';
+import type { Callable } from '../scope.ts';
 import { type Access, type AccessSite, mayBreak } from './accesses.ts';
 import { basesOf } from './argument.ts';
 import { InvariantBytes } from './invariants.ts';

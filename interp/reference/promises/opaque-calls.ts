@@ -66,7 +66,8 @@ function claimsAbout(machine: AbstractMachine, own: CallPromises, pointers: read
   }
   if (vouched !== promised) mayBreak(machine, 'a function without a body may access memory');
   const onlyReads = !((other | inaccessible) & access.write);
-  if (all.some(({ willReturn, mustProgress }) => willReturn || (isOld && mustProgress && onlyReads))) claims.push('returns');
+  if (all.some(({ willReturn, mustProgress }) => willReturn || (isOld && mustProgress && onlyReads)))
+    claims.push('returns');
   if (all.some(({ noUnwind }) => noUnwind)) claims.push('does not unwind');
   return claims;
 }

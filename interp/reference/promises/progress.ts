@@ -24,7 +24,11 @@ export class CycleFinder {
     const { saved } = this;
     const events = machine.promises.effects + machine.settings.chooser.trail.length;
     this.latches.add(latch);
-    if (saved?.block === block && saved.events === events && isSame(frame[this.differing], saved.frame[this.differing])) {
+    if (
+      saved?.block === block &&
+      saved.events === events &&
+      isSame(frame[this.differing], saved.frame[this.differing])
+    ) {
       this.differing = frame.findIndex((lane, place) => !isSame(lane, saved.frame[place]));
       if (this.differing < 0) return true;
     }
@@ -43,7 +47,9 @@ export function requireNoProgressPromised(
   latches: ReadonlySet<number>,
 ): void {
   const isOld = machine.settings.side === 'old';
-  const marked = [...latches].map((block) => fn.blocks[block].instructions.some((each) => loopMustProgress(module, each)));
+  const marked = [...latches].map((block) =>
+    fn.blocks[block].instructions.some((each) => loopMustProgress(module, each)),
+  );
   // By the LangRef a caller's `mustprogress` does not hold for its callees, but LLVM infers `willreturn` from it.
   const isPromised =
     fn.attributes.some(({ name }) => name === 'mustprogress') ||

@@ -35,7 +35,8 @@ export function partingsIn(module: Module, fn: IrFunction): Partings | undefined
   const flow = new ControlFlow(fn);
   const isDeclared = (scope: string, [block, index]: [number, number]): boolean =>
     declarations.some(
-      (each) => each.scopes.includes(scope) && (each.block === block ? each.index < index : flow.dominates(each.block, block)),
+      (each) =>
+        each.scopes.includes(scope) && (each.block === block ? each.index < index : flow.dominates(each.block, block)),
     );
   const all = [...classes.values()];
   const between = (a: (typeof all)[number], b: (typeof all)[number]): Parting[] =>

@@ -1,5 +1,5 @@
-import { limitsCourse, limitsPointer, limitsAccesses } from '../../ir/promises/breakable.ts';
-import { access as kinds, type CallPromises, limitsCapture, limitsEffects } from '../../ir/promises/declared.ts';
+import { limitsAccesses, limitsCourse, limitsPointer } from '../../ir/promises/breakable.ts';
+import { type CallPromises, access as kinds, limitsCapture, limitsEffects } from '../../ir/promises/declared.ts';
 import type { ScopeTags } from '../../ir/promises/metadata.ts';
 import type { Allocation } from '../allocation.ts';
 import { Indeterminate, type Lane, Pointer, sampleOf } from '../lanes.ts';
@@ -24,7 +24,9 @@ export interface Watch {
 
 export function needsWatching({ promises, scoped, copies }: Watch): boolean {
   const marksPointer = promises.pointers.some((pointer) => pointer?.noalias || pointer?.dereferenceable);
-  return marksPointer || limitsAccesses(promises) || limitsCourse(promises) || scoped !== undefined || copies.includes(true);
+  return (
+    marksPointer || limitsAccesses(promises) || limitsCourse(promises) || scoped !== undefined || copies.includes(true)
+  );
 }
 
 /** A call in progress, whose accesses are held to its promises. */
@@ -52,7 +54,8 @@ export class WatchedCall {
       const pointer = typeof sample === 'bigint' ? new Pointer(sample, undefined) : sample;
       if (!promises) continue;
       const allocation = pointer instanceof Pointer ? machine.memory.allocationOf(pointer) : undefined;
-      if (!allocation && limitsCapture(promises)) mayBreak(machine, `${watch.names[position]} points to nothing, and may be captured`);
+      if (!allocation && limitsCapture(promises))
+        mayBreak(machine, `${watch.names[position]} points to nothing, and may be captured`);
       if (!(pointer instanceof Pointer)) continue;
       if (allocation && watch.copies[position]) this.copies.push(allocation);
       if (!marksAll && !promises.noalias && !promises.dereferenceable && !limitsPointer(promises)) continue;
@@ -99,7 +102,9 @@ export class WatchedCall {
   /** Whether it is an alloca or a `byval` parameter of the caller. */
   isCallers(machine: AbstractMachine, allocation: Allocation): boolean {
     const depth = machine.promises.stack.find(machine.memory, allocation)?.depth;
-    return depth === undefined ? this.depth === 2 && machine.promises.isEntryCopy(allocation) : depth === this.depth - 1;
+    return depth === undefined
+      ? this.depth === 2 && machine.promises.isEntryCopy(allocation)
+      : depth === this.depth - 1;
   }
 
   end(machine: AbstractMachine, result: readonly Lane[]): void {
