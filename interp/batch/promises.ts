@@ -109,8 +109,7 @@ export class BatchPromises {
     // The callee may name a global itself.
     const isShared = (object: MemoryObject): boolean =>
       objects.indexOf(object) !== objects.lastIndexOf(object) ||
-      !(object.stack || object.alignBytes !== undefined) ||
-      object.visibleAs?.startsWith('@') === true;
+      !(object.stack || object.bufferName);
     const shared = new Set(exclusive.filter(isShared));
     const stores = [...own, ...promises.pointers].some((pointer) => pointer?.noalias && pointer.writableBytes > 0);
     if (stores && shared.size > 0) refuse('a writable argument that another may overlap');

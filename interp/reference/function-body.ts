@@ -140,7 +140,7 @@ function keepsPromise(result: readonly Lane[], argument: readonly Lane[]): boole
   });
 }
 
-const tooDeep = (): RunStop => new RunStop('gave-up', `more than ${runLimits.callDepth} nested calls`);
+export const tooDeep = (): RunStop => new RunStop('gave-up', `more than ${runLimits.callDepth} nested calls`);
 
 export function compileFunction(linkage: Linkage, fn: IrFunction, traced: boolean): Callable {
   const scope = new FunctionScope(linkage, fn);

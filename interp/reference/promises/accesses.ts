@@ -40,7 +40,7 @@ export function poisonByte(access: Access, offset: number): void {
 }
 
 /** For an access to a byte that an aliasing promise keeps from it. */
-export function breakAliasing(machine: AbstractMachine, access: Access, offset: number, reason: string): void {
+export function breakAliasing(access: Access, offset: number, reason: string): void {
   if (!access.speculated) undefinedBehaviour(reason);
   poisonByte(access, offset);
 }

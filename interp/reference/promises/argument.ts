@@ -66,7 +66,7 @@ export class Argument {
     if (noalias) {
       const [own, other] = isBased ? [this.through, this.beside] : [this.beside, this.through];
       for (const offset of other.clashes(access, from, to, 0))
-        breakAliasing(machine, access, offset, `${this.name} is noalias, but another pointer reaches the same memory`);
+        breakAliasing(access, offset, `${this.name} is noalias, but another pointer reaches the same memory`);
       own.note(access, from, to);
       this.seen[isBased ? 'through' : 'beside'] = true;
     }

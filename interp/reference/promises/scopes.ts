@@ -76,7 +76,7 @@ export class ScopeHistory {
       let since = declared || machine.settings.side === 'old' ? 0 : this.iterationTime;
       for (const scope of scopes) since = Math.max(since, this.declaredAt.get(scope) ?? 0);
       for (const offset of history.clashes(access, from, to, since))
-        breakAliasing(machine, access, offset, 'accesses overlap that alias scopes keep apart');
+        breakAliasing(access, offset, 'accesses overlap that alias scopes keep apart');
     }
     const own = this.byClass.get(key) ?? new AccessHistory();
     this.byClass.set(key, own);

@@ -27,7 +27,7 @@ export class TypeHistory {
         const clashes = other === tag ? [] : history.clashes(access, from, to, 0);
         const apart = clashes.length > 0 && areApart(module, tag, other);
         if (apart === undefined) mayBreak(machine, reason);
-        else if (apart) for (const offset of clashes) breakAliasing(machine, access, offset, reason);
+        else if (apart) for (const offset of clashes) breakAliasing(access, offset, reason);
       }
       const own = this.byTag.get(tag) ?? new AccessHistory();
       this.byTag.set(tag, own);
