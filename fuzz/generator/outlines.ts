@@ -14,6 +14,7 @@ import {
   withElement,
 } from '../../interp/ir/types.ts';
 import { numberConstant, type Value } from '../../interp/ir/values.ts';
+import { promisedApart } from './aliasing.ts';
 import type { Draft } from './draft/draft.ts';
 import { arithmetic, compare, convert, extend } from './draft/emit.ts';
 import { kindOf, type Piece } from './draft/piece.ts';
@@ -216,6 +217,7 @@ export const outlines: readonly Outline[] = [
   { weight: 18, budget: [0, 5], needs: ['structs'], write: around(fromFields) },
   { weight: 6, budget: [0, 4], needs: ['structs', 'memory'], write: around(throughStack) },
   { weight: 8, budget: [0, 4], needs: ['memory'], write: around(throughStack) },
+  { weight: 12, budget: [0, 3], needs: ['memory'], write: promisedApart },
   { weight: 8, budget: [0, 2], needs: ['memory'], write: tableLookup },
   { weight: 18, budget: [0, 4], needs: ['memory'], write: updateInPlace },
   { weight: 11, budget: [0, 0], needs: ['memory'], write: unrolledMap },

@@ -3,6 +3,7 @@ import { hasAttribute } from '../ir/attributes.ts';
 import { ControlFlow } from '../ir/cfg.ts';
 import { type Call, calleeName, type Instruction, type Labelled } from '../ir/instructions.ts';
 import { type Block, type Program, startsDead } from '../ir/module.ts';
+import { declaresScopes } from '../ir/promises/metadata.ts';
 import { metadataAttributes } from '../ir/value-rules.ts';
 import { enter, Inliner, passed } from './calls.ts';
 import { applyRules, applyValueFlags, notePath, reportUb, requireDefined, requireTrue } from './guards.ts';
@@ -10,6 +11,7 @@ import { mark } from './marks.ts';
 import type { BatchMemory } from './memory.ts';
 import { assign, exported, variable } from './moves.ts';
 import type { BatchLane, Plan } from './plan.ts';
+import { BatchPromises } from './promises.ts';
 import type { PlannedBlock } from './schedule.ts';
 import { and, andNot, hasBits, int, or } from './simd.ts';
 import { type BatchLanes, numberLanes, Values } from './values.ts';
@@ -20,6 +22,7 @@ interface Context {
   readonly plan: Plan;
   readonly memory: BatchMemory;
   readonly inliner: Inliner;
+  readonly promises: BatchPromises;
 }
 
 interface PlannedFunction {
@@ -73,6 +76,7 @@ class FunctionPlanner {
     this.waiting = this.flow.order.map(() => plan.column());
     this.context = context;
     this.isCallee = isCallee;
+    context.promises.enterFunction(program, parameters);
     this.result = numberLanes(fn.resultType).map((type) => variable(plan, type));
     this.parameters = fn.parameters.map(({ name, attributes }, index) => {
       const lanes = passed(plan, parameters[index], attributes);
@@ -112,11 +116,20 @@ class FunctionPlanner {
 
   private planInstruction(label: string, instruction: Instruction): BatchLanes {
     const { plan, values } = this;
-    const { memory } = this.context;
+    const { memory, promises } = this.context;
+    if (instruction.op === 'load' || instruction.op === 'store')
+      promises.noteAccess(
+        this.program,
+        instruction,
+        memory.pointer(values, instruction.operands[instruction.operands.length - 1]).target,
+      );
     switch (instruction.op) {
-      case 'alloca':
+      case 'alloca': {
         if (label !== this.program.fn.blocks[0].label) throw new Unsupported('an alloca outside the entry block');
-        return [memory.allocate(instruction, startsDead(this.program.fn, instruction))];
+        const slot = memory.allocate(instruction, startsDead(this.program.fn, instruction));
+        promises.noteAlloca(this.program, instruction, slot.target);
+        return [slot];
+      }
       case 'load':
         return applyRules(plan, memory.load(values, instruction), metadataAttributes(this.program.module, instruction));
       case 'store':
@@ -145,7 +158,7 @@ class FunctionPlanner {
     const { plan, values, context } = this;
     const { module } = this.program;
     const name = calleeName(call) ?? '';
-    if (doesNothing.test(name)) return [];
+    if (doesNothing.test(name) || declaresScopes(call)) return [];
     if (call.site.bundles?.length) throw new Unsupported('an operand bundle');
     if (name === 'llvm.assume') {
       requireTrue(plan, values.of(call.operands[0])[0]);
@@ -162,10 +175,12 @@ class FunctionPlanner {
           ...(declared[at]?.attributes ?? []),
         ]);
       });
-    if (context.memory.intrinsic(name, call, argumentsOf)) return [];
+    const promising = (): BatchLanes[] => context.promises.call(this.program, call, argumentsOf(), (given) => given);
+    if (context.memory.intrinsic(name, call, promising)) return [];
     const result = context.inliner.inline(module, call, (fn) => {
-      const given = argumentsOf();
-      const [planned] = plan.aside(() => new FunctionPlanner(context, { module, fn }, given, true).planAll());
+      const [planned] = context.promises.call(this.program, call, argumentsOf(), (given) =>
+        plan.aside(() => new FunctionPlanner(context, { module, fn }, given, true).planAll()),
+      );
       enter(plan, planned.blocks);
       return planned.result;
     });
@@ -259,5 +274,10 @@ export function planFunction(
   program: Program,
   parameters: readonly BatchLanes[],
 ): PlannedFunction {
-  return new FunctionPlanner({ plan, memory, inliner: new Inliner() }, program, parameters, false).planAll();
+  return new FunctionPlanner(
+    { plan, memory, inliner: new Inliner(), promises: new BatchPromises(plan) },
+    program,
+    parameters,
+    false,
+  ).planAll();
 }

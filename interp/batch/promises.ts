@@ -1,5 +1,5 @@
 import { Unsupported } from '../base/errors.ts';
-import { type Attribute, findAttribute } from '../ir/attributes.ts';
+import { type Attribute, findAttribute, hasAttribute } from '../ir/attributes.ts';
 import { type Alloca, type Call, calleeName, type Instruction, type MemoryAccess } from '../ir/instructions.ts';
 import { layoutOf } from '../ir/layout.ts';
 import { memoryIntrinsic } from '../ir/memory-intrinsics.ts';
@@ -91,15 +91,15 @@ export class BatchPromises {
   }
 
   /** Plans a call with these arguments by `planCallee`. */
-  call<T>(program: Program, call: Call, given: readonly BatchLanes[], planCallee: () => T): T {
+  call<T>(program: Program, call: Call, given: BatchLanes[], planCallee: (given: BatchLanes[]) => T): T {
     const { module, fn } = program;
     const callee = calleeOf(module, call);
     const promises = breakableAt(module, fn, call);
-    if (limitsAccesses(promises)) refuse('a promise of a call');
+    if (limitsAccesses(promises) || hasAttribute(call.site.attributes, 'noreturn')) refuse('a promise of a call');
     for (const [at, lanes] of given.entries()) this.pass(lanes, call.site.argumentAttributes[at] ?? []);
     if (!callee?.blocks.length) {
       this.noteIntrinsic(program, call, given);
-      return planCallee();
+      return planCallee(given);
     }
     const objects = given.map(([lane]) => lane?.target?.object);
     const own = breakableIn(module, callee).pointers;
@@ -108,13 +108,12 @@ export class BatchPromises {
     );
     // The callee may name a global itself.
     const isShared = (object: MemoryObject): boolean =>
-      objects.indexOf(object) !== objects.lastIndexOf(object) ||
-      !(object.stack || object.bufferName);
+      objects.indexOf(object) !== objects.lastIndexOf(object) || !(object.stack || object.bufferName);
     const shared = new Set(exclusive.filter(isShared));
     const stores = [...own, ...promises.pointers].some((pointer) => pointer?.noalias && pointer.writableBytes > 0);
     if (stores && shared.size > 0) refuse('a writable argument that another may overlap');
     this.frames.push({ scoped: accessTags(module, call)?.scoped, shared });
-    const planned = planCallee();
+    const planned = planCallee(given);
     this.frames.pop();
     return planned;
   }

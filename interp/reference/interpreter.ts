@@ -10,6 +10,7 @@ import { regroup } from './bit-pieces.ts';
 import { ExactValues } from './bounds/operands.ts';
 import type { Bytes } from './bytes.ts';
 import { Exposure } from './callees/exposure.ts';
+import { tooDeep } from './function-body.ts';
 import { Image } from './image.ts';
 import { InputMemory } from './input-memory.ts';
 import type { Lane } from './lanes.ts';
@@ -83,8 +84,10 @@ export class Interpreter {
       });
       lanes = this.adaptResult(machine, this.entry(machine, given));
     } catch (thrown) {
-      if (!(thrown instanceof RunStop)) throw thrown;
-      stop = thrown;
+      // Calls whose promises are watched take more of the host's stack, which may then end a little before the limit.
+      const overflowed = thrown instanceof RangeError && thrown.message.includes('call stack') && machine.depth > 100;
+      if (!overflowed && !(thrown instanceof RunStop)) throw thrown;
+      stop = thrown instanceof RunStop ? thrown : tooDeep();
     }
     if (settings.side === 'old') machine.doubt ??= mistypedCall(this.program.module, machine.calls);
     const { memory, calls, doubt, guessed, narrowed, stepsLeft } = machine;
@@ -95,6 +98,9 @@ export class Interpreter {
       lanes,
       memory,
       calls,
+      volatiles: machine.promises.volatiles,
+      claims: machine.promises.claims,
+      endless: machine.promises.endless,
       steps,
       doubt,
       guessed,

@@ -3,6 +3,7 @@ import type { FloatFormat } from '../float/format.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import type { Allocation } from './allocation.ts';
 import type { Bounds } from './bounds/bounds.ts';
+import type { Argument } from './promises/argument.ts';
 
 /** A result under `contract`, which a later operation may use without its rounding. */
 export class Unrounded {
@@ -62,8 +63,11 @@ export class Undef {
 export class Pointer {
   readonly address: bigint;
   readonly allocation: Allocation | undefined;
+  /** The innermost argument with promises that it is derived from. */
+  readonly basis: Argument | undefined;
 
-  constructor(address: bigint, allocation: Allocation | undefined) {
+  constructor(address: bigint, allocation: Allocation | undefined, basis?: Argument) {
+    this.basis = basis;
     this.address = address;
     this.allocation = allocation;
   }

@@ -23,6 +23,7 @@ import {
 } from './lanes.ts';
 import type { Memory } from './memory.ts';
 import type { CallRecord, RunOutcome } from './outcome.ts';
+import { PromiseLedger } from './promises/ledger.ts';
 import type { Dispute, Reading } from './readings.ts';
 
 /** Ends a run early. It is not an `Error`, because taking a stack trace would cost more than the run. */
@@ -81,6 +82,7 @@ export class AbstractMachine {
   /** The answers to work-item queries, and what varies undefined functions, by the slot's owner. */
   readonly surroundings: ReadonlyMap<string, InputValue>;
   readonly calls: CallRecord[] = [];
+  readonly promises: PromiseLedger = new PromiseLedger(this);
   input: Input = [];
   exposure: Exposure | undefined;
   stepsLeft: number;

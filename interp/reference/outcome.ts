@@ -3,6 +3,7 @@ import type { Conduct } from './callees/history.ts';
 import type { Lane } from './lanes.ts';
 import type { RunSettings } from './machine.ts';
 import type { Memory } from './memory.ts';
+import type { VolatileAccess } from './promises/ledger.ts';
 
 /** A call of a function that has no body. */
 export interface CallRecord {
@@ -21,6 +22,12 @@ export interface RunOutcome {
   readonly lanes: readonly Lane[];
   readonly memory: Memory;
   readonly calls: readonly CallRecord[];
+  /** Undefined where they cannot be seen, as on a real back end. */
+  readonly volatiles?: readonly VolatileAccess[];
+  /** What it took for granted of each function without a body that it called. */
+  readonly claims?: ReadonlyMap<string, ReadonlySet<string>>;
+  /** Set if it gave up in a loop that is certain never to end. */
+  readonly endless?: boolean;
   readonly steps: number;
   /** Why this run cannot show a mismatch, if it cannot. */
   readonly doubt?: string;

@@ -18,6 +18,7 @@ import { ClosestBehaviour, openChoices } from './closest-behaviour.ts';
 import { FloatTrials } from './float-trials.ts';
 import { ignoresFrozenValues } from './frozen-values.ts';
 import { type CallWeight, type Difference, type Match, matchOutcomes } from './match.ts';
+import { matchEndings } from './promise-match.ts';
 
 export interface Mismatch {
   readonly kind: 'mismatch';
@@ -89,6 +90,8 @@ export class Judge {
   readonly before: Interpreter;
   /** The steps of all runs so far. */
   steps = 0;
+  /** False if the old program may have lost a `llvm.loop.mustprogress`, so that its endless loops prove nothing. */
+  keepsLoops = true;
   private readonly trials: FloatTrials;
   private readonly resultTypes: readonly ScalarType[];
   private readonly calls: Calls;
@@ -144,6 +147,7 @@ export class Judge {
   private tryOutcomes(input: Input, outcomes: Iterable<RunOutcome>, maxSteps: number, after?: Interpreter): Judgement {
     const { first, allowing } = this.oldBehaviours(input, maxSteps);
     if (first.kind === 'ub') return { kind: 'vacuous' };
+    if (first.endless && after && this.keepsLoops) return judgeEndless(first, outcomes, allowing);
     if (first.kind === 'gave-up') return { kind: 'gave-up', side: 'old', reason: first.reason ?? '' };
     let allowed: Exploration<RunOutcome> | undefined;
     let usual: Judgement | undefined;
@@ -309,6 +313,20 @@ export class Judge {
     this.steps += outcome.steps;
     return outcome;
   }
+}
+
+/** An endless loop that promises no progress must stay one. */
+function judgeEndless(
+  first: RunOutcome,
+  [actual]: Iterable<RunOutcome>,
+  allowing: (actual: RunOutcome) => Exploration<RunOutcome>,
+): Judgement {
+  const allowed = allowing(actual);
+  const isCertain = [...allowed].every(({ endless, doubt }) => endless && !doubt) && allowed.complete && !actual.doubt;
+  const difference =
+    actual.kind === 'ub' ? ({ kind: 'ub', reason: actual.reason ?? '' } as const) : matchEndings(first, actual);
+  if (!isCertain || !difference) return { kind: 'gave-up', side: 'old', reason: first.reason ?? '' };
+  return { kind: 'mismatch', differences: [difference], before: first, after: actual };
 }
 
 function givesOnlyPoison({ lanes, calls, memory }: RunOutcome): boolean {

@@ -20,6 +20,7 @@ import { isLikeNan } from '../reference/nan.ts';
 import type { CallRecord, RunOutcome } from '../reference/outcome.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { boundsOf, hasNewLicence, isOutOfReach, placing, ulpsBetween } from './approximate-match.ts';
+import { type EffectDifference, matchEndings, matchVolatiles, newClaim } from './promise-match.ts';
 
 /** One value of one behaviour. */
 type Seen = ReturnType<typeof peek>;
@@ -47,6 +48,7 @@ export type Difference =
       readonly bounds?: Bounds;
     }
   | { readonly kind: 'ub'; readonly reason: string }
+  | EffectDifference
   /** The programs call different functions, or one returns where the other does not. */
   | { readonly kind: 'calls'; readonly expected: string | undefined; readonly actual: string | undefined };
 
@@ -311,6 +313,23 @@ function matchCalls(matcher: Matcher, old: readonly CallRecord[], actual: readon
   }
 }
 
+function matchPromises(matcher: Matcher, old: RunOutcome, actual: RunOutcome): void {
+  const volatile = matchVolatiles(old, actual, (before, after, { allocation, offset }) =>
+    matcher.bytes(before, after, (at) => ({
+      kind: 'memory',
+      object: allocation.name,
+      offsetBytes: offset + at,
+      storedBy: 'both',
+    })),
+  );
+  if (volatile === 'split') matcher.doubt ??= 'a volatile access of several values is split';
+  const effect = volatile === 'split' ? undefined : (volatile ?? matchEndings(old, actual));
+  const reason = newClaim(old, actual);
+  if (effect) matcher.differences.push(effect);
+  else if (reason)
+    matcher.differences.push({ kind: 'effect', symptom: 'poison', expected: 'no such promise', actual: reason });
+}
+
 /** Both outcomes must have ended normally. The new one stands for the behaviour that `peek` sees. */
 export function matchOutcomes(
   old: RunOutcome,
@@ -334,6 +353,7 @@ export function matchOutcomes(
       else matcher.bytes(before, after, (offsetBytes, storedBy) => ({ kind: 'memory', object, offsetBytes, storedBy }));
     }
   }
+  matchPromises(matcher, old, actual);
   if (old.calls.length + actual.calls.length === 0) return matcher.finish();
   const counted = ({ calls }: RunOutcome): CallRecord[] => calls.filter(({ callee }) => weigh(callee) !== 'ignored');
   const certain = matcher.differences.length;

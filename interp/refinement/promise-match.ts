@@ -5,6 +5,7 @@ import type { VolatileAccess } from '../reference/promises/ledger.ts';
 /** Something besides a value that one program does and the other does not, in words. */
 export interface EffectDifference {
   readonly kind: 'effect';
+  readonly symptom: 'poison' | 'memory' | 'number';
   readonly expected: string;
   readonly actual: string;
 }
@@ -33,17 +34,17 @@ export function matchVolatiles(
     if (expected === found) {
       if (before?.bytes && after?.bytes) compare(before.bytes, after.bytes, before);
     } else if (after && before?.splittable) return 'split';
-    else return { kind: 'effect', expected, actual: found };
+    else return { kind: 'effect', symptom: 'memory', expected, actual: found };
   }
   return undefined;
 }
 
-/** A promise about a function without a body that only the new program makes, as the reason for its UB. */
+/** A promise about a function without a body that only the new program makes. Some such function breaks it. */
 export function newClaim({ claims: old }: RunOutcome, { claims, settings }: RunOutcome): string | undefined {
   for (const [callee, made] of (!settings?.modelled && claims) || []) {
     const known = old?.get(callee);
     const claim = known && [...made].find((each) => !known.has(each));
-    if (claim) return `only the new program promises that @${callee} ${claim}`;
+    if (claim) return `a promise that @${callee} ${claim}`;
   }
   return undefined;
 }
@@ -53,8 +54,11 @@ const endings = { returned: 'a return', exited: 'a call that does not return' } 
 /** For an old program that is certain never to end, or that returns from a call that the new one takes to be the end. */
 export function matchEndings(old: RunOutcome, actual: RunOutcome): EffectDifference | undefined {
   if (actual.kind !== 'returned' && actual.kind !== 'exited') return undefined;
-  if (old.endless) return { kind: 'effect', expected: 'an endless loop', actual: endings[actual.kind] };
+  if (old.endless)
+    return { kind: 'effect', symptom: 'number', expected: 'an endless loop', actual: endings[actual.kind] };
   const last = actual.calls.at(-1)?.callee ?? '';
   const goesOn = old.kind === 'returned' && actual.kind === 'exited' && old.claims?.has(last);
-  return goesOn ? { kind: 'effect', expected: endings.returned, actual: `no return from @${last}` } : undefined;
+  return goesOn
+    ? { kind: 'effect', symptom: 'poison', expected: endings.returned, actual: `no return from @${last}` }
+    : undefined;
 }

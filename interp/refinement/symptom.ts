@@ -8,6 +8,7 @@ import { POISON } from '../semantics/lane-semantics.ts';
 export type Symptom = 'poison' | 'memory' | 'nan-bits' | 'signed-zero' | 'accuracy' | 'number';
 
 function symptomOfOne(difference: Difference): Symptom {
+  if (difference.kind === 'effect') return difference.symptom;
   if (difference.kind !== 'value') return difference.kind === 'ub' ? 'poison' : 'number';
   const { place, type, expected, actual } = difference;
   if (actual === POISON || actual instanceof Undef) return 'poison';

@@ -2,6 +2,7 @@ import { type BatchProgram, type BatchResult, compileBatch } from '../../interp/
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { withoutSharedAssumptions } from '../../interp/ir/float-environment.ts';
 import { type Program, withFunctions } from '../../interp/ir/module.ts';
+import { hasLoopPromise } from '../../interp/ir/promises/breakable.ts';
 import { maySpreadContract } from '../../interp/reference/contraction.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
@@ -83,7 +84,11 @@ function testOf(
     },
     decide(input: Input, maxSteps: number): Judgement {
       try {
-        judge ??= new Judge(before, shape, isModel, inputs.exhaustive);
+        if (!judge) {
+          judge = new Judge(before, shape, isModel, inputs.exhaustive);
+          // A pass's dump of one function leaves out the metadata of its loops.
+          judge.keepsLoops = before.fn === first.fn || !hasLoopPromise(first);
+        }
         interpreter ??= new Interpreter(after, shape);
         const judgement = judge[isModel ? 'judgeModel' : 'judge'](input, interpreter, maxSteps);
         const standing = known?.excuse(input, judgement, maxSteps) ?? judgement;

@@ -54,6 +54,7 @@ function showDifference(
   style: Style,
 ): Pick<Evidence, 'expected' | 'actual' | 'memory' | 'call' | 'reason'> {
   const difference = leadingDifference(mismatch);
+  if (difference.kind === 'effect') return { expected: difference.expected, actual: difference.actual };
   if (difference.kind === 'calls') {
     const [expected, actual] = [difference.expected, difference.actual].map((name) =>
       name === undefined ? 'no call' : `a call of @${name}`,

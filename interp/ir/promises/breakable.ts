@@ -1,11 +1,12 @@
 import { hasAttribute } from '../attributes.ts';
 import { type Call, calleeName } from '../instructions.ts';
-import { type IrFunction, instructionsOf, type Module } from '../module.ts';
+import { type IrFunction, instructionsOf, type Module, type Program } from '../module.ts';
+import { reachedBy } from '../reach.ts';
 import { remembering } from '../references.ts';
 import { calleeOf, definitionPromises, sitePromises } from './calls.ts';
 import { access, type CallPromises, limitsCapture, limitsEffects, type PointerPromises } from './declared.ts';
 import { alwaysInitialises } from './initialised.ts';
-import { spellPromisingMetadata } from './metadata.ts';
+import { loopMustProgress, spellPromisingMetadata } from './metadata.ts';
 import { callUsage, rootFinder, type Usage, usageOf } from './usage.ts';
 
 // Most promises are inferred by a pass, and a look at the body shows that no run can break them. These are the others.
@@ -99,6 +100,9 @@ export const limitsAccesses = ({ effects, pointers, tail }: CallPromises): boole
 
 export const limitsCourse = ({ willReturn, mustProgress, noUnwind }: CallPromises): boolean =>
   willReturn || mustProgress || noUnwind;
+
+export const hasLoopPromise = (program: Program): boolean =>
+  reachedBy(program).functions.some((fn) => instructionsOf(fn).some((each) => loopMustProgress(program.module, each)));
 
 /** For a fingerprint: what a definition promises, beyond the attributes that always count. */
 export function spellBreakable(module: Module, fn: IrFunction, nodePlaces: Map<string, number>): string {
