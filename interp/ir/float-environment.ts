@@ -1,7 +1,10 @@
 import { type FloatFormat, float } from '../float/format.ts';
 import { type Attribute, findAttribute } from './attributes.ts';
 import type { FastMathFlag } from './flags.ts';
-import type { IrFunction } from './module.ts';
+import type { Instruction } from './instructions.ts';
+import { type IrFunction, instructionsOf } from './module.ts';
+import { traitsOf } from './operations.ts';
+import { formatOf } from './types.ts';
 
 const flagsByAttribute: ReadonlyMap<string, readonly FastMathFlag[]> = new Map([
   ['"no-nans-fp-math"', ['nnan']],
@@ -14,6 +17,19 @@ const flagsByAttribute: ReadonlyMap<string, readonly FastMathFlag[]> = new Map([
 /** The flags that a function's attributes put on each of its instructions that can have them. */
 export function impliedFlags(fn: IrFunction): FastMathFlag[] {
   return fn.attributes.flatMap(({ name, argument }) => (argument === 'true' && flagsByAttribute.get(name)) || []);
+}
+
+/** Whether such an attribute adds a flag to some instruction. LLVM's versions differ in which of them they heed. */
+export function gainsImpliedFlags(fn: IrFunction): boolean {
+  const implied = impliedFlags(fn);
+  const takesFlags = ({ op, type, operands }: Instruction): boolean =>
+    op === 'fcmp' ||
+    (formatOf(type) !== undefined &&
+      (op === 'phi' ||
+        op === 'call' ||
+        (traitsOf(op).flags?.includes('nnan') === true && operands.some((one) => formatOf(one.type)))));
+  const gains = (one: Instruction): boolean => takesFlags(one) && implied.some((flag) => !one.flags.includes(flag));
+  return implied.length > 0 && instructionsOf(fn).some(gains);
 }
 
 /**

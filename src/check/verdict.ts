@@ -1,4 +1,5 @@
 import { Unsupported, UnsupportedOutput } from '../../interp/base/errors.ts';
+import { gainsImpliedFlags } from '../../interp/ir/float-environment.ts';
 import { isInterposable } from '../../interp/ir/interposition.ts';
 import type { Alias, Program } from '../../interp/ir/module.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
@@ -117,6 +118,7 @@ function isClosed({ slots, objects }: InputShape, stages: readonly TestedPair[])
     objects.length === 0 &&
     !programs.some(hasSurroundings) &&
     !programs.some(callsUnknown) &&
+    !reachedBy(programs[0]).functions.some(gainsImpliedFlags) &&
     !unlinked.some(restsOnLibrary)
   );
 }

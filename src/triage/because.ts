@@ -4,13 +4,15 @@ import { convert } from '../../interp/float/arithmetic.ts';
 import * as exact from '../../interp/float/exact.ts';
 import { formats } from '../../interp/float/format.ts';
 import { decode, round } from '../../interp/float/round.ts';
+import { type DenormalMode, hasDenormalModes } from '../../interp/ir/float-environment.ts';
 import type { Instruction, Operation } from '../../interp/ir/instructions.ts';
 import { withFunctions } from '../../interp/ir/module.ts';
 import { printInstruction } from '../../interp/ir/print-instruction.ts';
 import { floatTypes } from '../../interp/ir/types.ts';
 import { type Bounds, licence, regroupingLicences, showBounds } from '../../interp/reference/bounds/bounds.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
-import { peek } from '../../interp/reference/lanes.ts';
+import { Pending, peek } from '../../interp/reference/lanes.ts';
+import { visibleLanes } from '../../interp/reference/outcome.ts';
 import { asBoth } from '../../interp/reference/shown-values.ts';
 import type { Traces } from '../../interp/refinement/divergence.ts';
 import { Judge } from '../../interp/refinement/judge.ts';
@@ -155,8 +157,25 @@ const remainderKinds: Readonly<Record<string, string>> = {
   "divisor's sign": "the right magnitude with the divisor's sign",
 };
 
+const modeNames: Readonly<Record<DenormalMode, string>> = {
+  ieee: 'ieee',
+  preservesign: 'preserve-sign',
+  positivezero: 'positive-zero',
+  dynamic: 'dynamic',
+};
+
 /** The cause in a sentence or three. */
 export function because(finding: Finding, cause: Cause, traces: Traces): string {
+  const mode = finding.mismatch.before.settings?.denormals?.dynamic;
+  const isDynamic = finding.before.fn.attributes.some(
+    ({ name, argument }) => name.includes('denormal') && argument?.includes('dynamic'),
+  );
+  const where =
+    mode && isDynamic ? ` Here the dynamic mode is "${modeNames[mode.output]},${modeNames[mode.input]}".` : '';
+  return aboutClass(finding, cause, traces) + where;
+}
+
+function aboutClass(finding: Finding, cause: Cause, traces: Traces): string {
   const sites = cause.sites.map(quote).join(' and ');
   const through = (): string => {
     const annotation = causingAnnotation(finding);
@@ -174,7 +193,9 @@ export function because(finding: Finding, cause: Cause, traces: Traces): string 
         : 'The new program makes a store that the old one does not.';
     }
     case 'nan-bits':
-      return 'The old program only moves this NaN or changes its sign, so its bits must stay. The new one computes with it, or changes it.';
+      return visibleLanes(finding.mismatch.before).some((lane) => lane instanceof Pending && lane.computedNan)
+        ? 'The old program computes this NaN, but sets its sign or makes it quiet. The new one can give a NaN that it cannot.'
+        : 'The old program only moves this NaN or changes its sign, so its bits must stay. The new one computes with it, or changes it.';
     case 'signed-zero':
       return `The new program can give a zero of the other sign, which no flag of the old one permits.${through()}`;
     case 'contraction':
@@ -186,7 +207,9 @@ export function because(finding: Finding, cause: Cause, traces: Traces): string 
     case 'remainder':
       return `${sites} is computed as ${remainderKinds[cause.variant ?? ''] ?? `x - n * y with n from a rounded quotient (${cause.variant}), which is not exact`}.`;
     case 'subnormal':
-      return 'A subnormal operand or result is flushed to zero.';
+      return hasDenormalModes(finding.before.fn)
+        ? "A subnormal operand or result is not treated as the function's denormal mode says."
+        : 'A subnormal operand or result is flushed to zero.';
     case 'fast-math':
       return `The new program has a rewrite flag that the old one lacks, and the rewrite changes the result.${through()}`;
     case 'accuracy':

@@ -119,18 +119,23 @@ class BoundedOperation {
     return (this.accuracy.licences & regroupingLicences) !== 0;
   }
 
-  private rangesOf({ exactValues }: AbstractMachine, lanes: readonly Lane[]): Range[] | undefined {
+  /** A callee without a mode of its own, such as a library function's body, runs in that of the processor. */
+  private mayFlush({ settings: { denormals } }: AbstractMachine): boolean {
+    return this.flushes || (denormals !== undefined && denormalModes(denormals.entry, this.context.to) !== undefined);
+  }
+
+  private rangesOf(machine: AbstractMachine, lanes: readonly Lane[]): Range[] | undefined {
     const { from, secondBits } = this.context;
     const ranges: Range[] = [];
     for (const [index, lane] of lanes.entries()) {
       const integer = typeof lane === 'bigint' ? lane : undefined;
       const range = this.takesFloat[index]
-        ? rangeOf(from, lane, exactValues)
+        ? rangeOf(from, lane, machine.exactValues)
         : integer === undefined
           ? undefined
           : asLeaf(point(Number(BigInt.asIntN(secondBits, integer))));
       if (!range) return undefined;
-      const values = this.flushes ? withFlushing(from, range.values) : range.values;
+      const values = this.mayFlush(machine) ? withFlushing(from, range.values) : range.values;
       ranges.push(values === range.values ? range : { ...range, values, real: hull(range.real, values) });
     }
     return ranges;
@@ -177,7 +182,7 @@ class BoundedOperation {
     if (hasExactOperands && this.isSpecialCase(machine, operands, listed, isLoose)) return 'exact';
     if (Number.isNaN(listed.low)) return !isLoose && op !== 'pow' && operands.some(isNan) ? 'exact' : undefined;
 
-    const lost = lostByUnderflow(to, this.flushes);
+    const lost = lostByUnderflow(to, this.mayFlush(machine));
     const [a, b = a, c = a] = operands;
     const written = algebra[op]?.(to, a, b, c);
     let range: Range;
@@ -192,7 +197,7 @@ class BoundedOperation {
       }
     }
     if (isNan(range) || (isLoose && !isBounded(range.values))) return undefined;
-    const values = hull(this.flushes ? withFlushing(to, range.values) : range.values, listed);
+    const values = hull(this.mayFlush(machine) ? withFlushing(to, range.values) : range.values, listed);
     const isRounded = this.regroups && range.terms.operations > 0;
     if (isPoint(values) && !isRounded) return 'exact';
     // Regrouping may change the sign of a zero.
