@@ -13,9 +13,18 @@ import {
 import { OpaqueCall } from './callees/opaque-call.ts';
 import type { Builtin } from './memory-actions.ts';
 import { primitiveCall } from './primitive-calls.ts';
-import type { FunctionScope } from './scope.ts';
+import type { FunctionScope, Linkage } from './scope.ts';
 
-function answering(query: WorkItemQuery, widthBits: number, fixedGroups: boolean): Builtin {
+const statesGroupSize = ({ attributes, metadata = [] }: IrFunction): boolean =>
+  attributes.some(({ name }) => name.includes('reqntid')) || metadata.some(({ kind }) => kind.startsWith('reqd_'));
+
+/** Whether the answer may go against what the kernel promises. Any global id fits a mere limit on a group's size. */
+function mayBreakPromise({ needs }: WorkItemQuery, { fixedGroups, module }: Linkage): boolean {
+  if (!fixedGroups || needs.every((quantity) => gridIndices.has(quantity))) return false;
+  return !needs.includes('local_id') || [...module.functions.values()].some(statesGroupSize);
+}
+
+function answering(query: WorkItemQuery, widthBits: number, assumed: boolean): Builtin {
   return (machine, [[argument] = [0n]]) => {
     const dimension = query.dimension ?? Number(machine.decide(argument, 'a dimension'));
     const values = query.needs.map((quantity) => {
@@ -23,7 +32,6 @@ function answering(query: WorkItemQuery, widthBits: number, fixedGroups: boolean
       const given = machine.surroundings.get(gridSlotName(quantity, dimension));
       return typeof given === 'bigint' ? given : gridChoices[quantity][0];
     });
-    const assumed = fixedGroups && query.needs.some((quantity) => !gridIndices.has(quantity));
     if (assumed) machine.doubt ??= 'the kernel promises a work-group size, which is not modelled';
     return [BigInt.asUintN(widthBits, query.answer(...values))];
   };
@@ -37,7 +45,7 @@ export function undefinedCall(
   declaration: IrFunction | undefined,
 ): Builtin {
   const query = workItemQuery(name);
-  if (query) return answering(query, elementBits(call.type), scope.linkage.fixedGroups);
+  if (query) return answering(query, elementBits(call.type), mayBreakPromise(query, scope.linkage));
   if (isPrimitive(name)) return primitiveCall(scope, call, name);
   const opaque = new OpaqueCall(scope, call, name, declaration);
   if (name.startsWith('llvm.') && opaque.hasPointers) throw new Unsupported(`the intrinsic ${name}`);

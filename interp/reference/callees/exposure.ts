@@ -55,6 +55,7 @@ export class Exposure {
   private readonly program: Program;
   private readonly shape: InputShape;
   private readonly inputMemory: InputMemory;
+  private latest: { readonly input?: Input; readonly accesses: Map<string, Access> } = { accesses: new Map() };
   private facts: { readonly confined: ReadonlySet<string>; readonly hasInvariants: boolean } | undefined;
 
   constructor(program: Program, shape: InputShape, inputMemory: InputMemory) {
@@ -77,6 +78,14 @@ export class Exposure {
 
   /** What a callee may do with an object, through an argument or else through a pointer of its own. */
   accessTo(allocation: Allocation, isArgument: boolean, input: Input): Access {
+    if (this.latest.input !== input) this.latest = { input, accesses: new Map() };
+    const key = `${isArgument} ${allocation.kind === 'stack' ? '' : allocation.name}`;
+    const access = this.latest.accesses.get(key) ?? this.findAccess(allocation, isArgument, input);
+    this.latest.accesses.set(key, access);
+    return access;
+  }
+
+  private findAccess(allocation: Allocation, isArgument: boolean, input: Input): Access {
     const { kind, name, constant } = allocation;
     const { fn, module } = this.program;
     const mayChange = !constant && !this.known.hasInvariants;

@@ -38,6 +38,8 @@ import { applyStores, inventStores, type Route, type Store } from './regions.ts'
 const thoroughCalls = 4;
 /** How much of an object the other calls write. */
 const briefBytes = 64;
+/** The work of one call, as the budgets must see it. */
+const callSteps = 32;
 
 /** What tells one argument from another; undefined for an address that is the compiler's choice. */
 function identity(machine: AbstractMachine, lane: Lane, type: ScalarType): bigint | typeof POISON | Undef | undefined {
@@ -110,6 +112,7 @@ export class OpaqueCall {
 
   run(machine: AbstractMachine, operands: readonly (readonly Lane[])[]): readonly Lane[] {
     const { name, types, resultTypes } = this;
+    machine.stepsLeft -= callSteps;
     const given = operands.flat();
     const reach = new Reach(machine, given, this.uses);
     // The callee sees only a copy, and not where it came from.

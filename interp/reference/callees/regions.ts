@@ -95,7 +95,7 @@ export function applyStores(
 ): void {
   if (allocation.constant) return;
   const bytes = machine.memory.writable(allocation);
-  machine.chargeBytes(4 * stores.length);
+  machine.stepsLeft -= 2 * stores.length;
   for (const { offset, type, bits } of stores) {
     const [at, sizeBytes] = [start + offset, type.widthBits / 8];
     if (at >= 0 && at + sizeBytes <= allocation.sizeBytes)
