@@ -163,7 +163,9 @@ class Matcher {
       const isWhole = old.widthBits === old.laneBits;
       const [bounds, own] = [boundsOf(old.lane), actual.length === 1 ? boundsOf(actual[0].lane) : undefined];
       const isExact = typeof old.lane === 'bigint';
-      if (own && (bounds || isExact) && hasNewLicence(bounds, own)) this.approximations.hasNewLicence = true;
+      // A model has no flags of its own: its approximate instructions are judged by their values.
+      if (own && (bounds ? !this.isModel : isExact) && hasNewLicence(bounds, own))
+        this.approximations.hasNewLicence = true;
       if (this.allows(old, seen, type)) {
         if (bounds) this.approximations.inside++;
         return;
