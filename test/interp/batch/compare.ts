@@ -40,7 +40,7 @@ export function compareEngines(program: Program, random: Parameters<typeof edgyB
   for (const [input, row] of rows.entries()) {
     const actual = result.outcome(input);
     const marks = actual === 'ub' ? 0 : lanes.reduce((all, lane) => all | lane.marks[input], 0);
-    if ((marks | result.status[input]) & freedomMarks) continue;
+    if ((marks | result.status[input]) & (freedomMarks | mark.gaveUp)) continue;
     const {
       kind,
       memory,
