@@ -177,9 +177,12 @@ export class Sampler {
 
   /** In half of the inputs all such slots take their usual value, so that this stays common however many there are. */
   private fillChoices({ batch, from, to }: RowRange): void {
+    const pointers = [...this.choices].filter(([slot, { size }]) => size > 1 && this.slots[slot].role === 'placement');
     for (const [slot, pool] of this.choices) {
+      // A pointer can lie only in a buffer whose own pointer has stayed there, so few may move at once.
+      const stays = this.slots[slot].role === 'placement' ? Math.max(20, 100 - 140 / pointers.length) : 20;
       for (let row = from; row < to; row++) {
-        const isUsual = pool.size === 1 || Math.imul(row, 0x9e3779b1) >= 0 || this.rng.chance(20);
+        const isUsual = pool.size === 1 || Math.imul(row, 0x9e3779b1) >= 0 || this.rng.chance(stays);
         copyFromPool(pool, isUsual ? 0 : this.rng.between(1, pool.size - 1), batch.columns[slot], row);
       }
     }

@@ -37,8 +37,6 @@ interface Alignment {
 /** How a program uses one object, as far as can be told without running it. */
 export class Footprint {
   readonly accesses = new Map<string, Access>();
-  /** The type-based alias tags on the accesses. */
-  readonly aliasTags = new Set<string>();
   /** The objects that pointers loaded from its initial contents lead to. */
   readonly children = new Map<string, Offsets & { readonly footprint: Footprint; readonly sizeBytes: number }>();
   /** Where the pointers that the program stores in it point. */
@@ -282,9 +280,9 @@ export class FootprintAnalysis {
   private visit(fn: IrFunction, instruction: Instruction): void {
     const { op, operands, type, name = '' } = instruction;
     const at = (index: number): Targets => this.targets(fn, operands[index]);
-    if (op === 'load') this.access(instruction, at(0), type, holdsPointer(type) ? this.local(fn, name) : undefined);
+    if (op === 'load') this.access(at(0), type, holdsPointer(type) ? this.local(fn, name) : undefined);
     else if (op === 'store') {
-      this.access(instruction, at(1), operands[0].type, undefined);
+      this.access(at(1), operands[0].type, undefined);
       if (holdsPointer(operands[0].type)) for (const footprint of at(1).keys()) this.merge(footprint.held, at(0));
     } else if (op === 'alloca') {
       const footprint = this.allocas.get(instruction) ?? new Footprint(undefined);
@@ -296,8 +294,8 @@ export class FootprintAnalysis {
       const kind = memoryIntrinsic(calleeText);
       if (kind === 'memcpy' || kind === 'memmove' || kind === 'memset')
         this.copy(at(0), at(1), constantIndex(operands[2]));
-      else if (kind === 'masked.load') this.access(instruction, at(0), type, undefined);
-      else if (kind === 'masked.store') this.access(instruction, at(1), operands[0].type, undefined);
+      else if (kind === 'masked.load') this.access(at(0), type, undefined);
+      else if (kind === 'masked.store') this.access(at(1), operands[0].type, undefined);
       if (!callee?.blocks.length) return;
       for (const [index, parameter] of callee.parameters.slice(0, operands.length).entries()) {
         if (holdsPointer(parameter.type)) this.merge(this.local(callee, parameter.name), at(index));
@@ -312,13 +310,11 @@ export class FootprintAnalysis {
     footprint.accesses.set(`${access.type.text} ${access.offsetBytes} ${access.strideBytes}`, access);
   }
 
-  private access(instruction: Instruction, targets: Targets, accessed: Type, loaded: Targets | undefined): void {
+  private access(targets: Targets, accessed: Type, loaded: Targets | undefined): void {
     const { layout } = this;
     const packedBytes = layout.packsBits(accessed) ? layout.storeSize(accessed) : 0;
     const bytes = Array.from({ length: packedBytes }, (_, offsetBytes) => ({ type: i8, offsetBytes }));
-    const tag = instruction.metadata?.find(({ kind }) => kind === 'tbaa')?.node;
     for (const [footprint, { offsetBytes: base, strideBytes }] of [...targets]) {
-      if (tag) footprint.aliasTags.add(tag);
       if (loaded) this.merge(loaded, footprint.held);
       for (const { type, offsetBytes: within } of packedBytes > 0 ? bytes : layout.lanePlaces(accessed)) {
         const offsets = { offsetBytes: base + within, strideBytes };

@@ -17,7 +17,7 @@ export interface InputSlot {
   readonly index: number;
   /** If given, the only values that it may take. The first is the usual one. */
   readonly choices?: readonly bigint[];
-  /** Further values that a caller may pass, and that few programs are defined on: a null pointer, say. */
+  /** Values that get a few inputs of their own, whatever the sample holds: a null pointer, say. */
   readonly probes?: readonly InputValue[];
   /** Whether a caller may pass poison here. */
   readonly mayBePoison?: boolean;

@@ -1,4 +1,3 @@
-import { hasAttribute } from '../ir/attributes.ts';
 import type { Instruction } from '../ir/instructions.ts';
 import { type GlobalVariable, type IrFunction, instructionsOf, type Program } from '../ir/module.ts';
 import type { PointerType } from '../ir/types.ts';
@@ -18,22 +17,16 @@ function spacesMeet(triple: string | undefined, a: number, b: number): boolean {
   return [a, b].includes(generic) && [a, b].includes(1);
 }
 
-/** Whether nothing but `noalias` on a parameter says that pointers differ. The other promises are not modelled. */
-function toleratesOverlap({ fn }: Program, functions: readonly IrFunction[]): boolean {
-  const promises = (callee: IrFunction): boolean =>
-    callee !== fn && callee.blocks.length > 0 && callee.parameters.some((p) => hasAttribute(p.attributes, 'noalias'));
-  const scoped = ({ metadata }: Instruction): boolean =>
-    metadata?.some(({ kind }) => /^(?:noalias|alias\.scope|invariant\.|llvm\.access\.group)/.test(kind)) ?? false;
-  return !functions.some(promises) && !functions.flatMap(instructionsOf).some(scoped);
-}
-
-const sameTags = (a: Footprint, b: Footprint): boolean => new Set([...a.aliasTags, ...b.aliasTags]).size <= 1;
+/** Under a promise that is not modelled, a difference on pointers that overlap could only be `undecided`. */
+const hasUnmodelledPromise = ({ metadata = [] }: Instruction): boolean =>
+  metadata.some(({ kind }) => /^(?:invariant\.group|llvm\.access\.group|llvm\.mem\.parallel_loop_access)$/.test(kind));
 
 /** A place for a pointer parameter in the buffer of another. */
 interface SharedPlace {
   readonly guest: number;
   readonly host: number;
   readonly offsetBytes: number;
+  readonly isNearest: boolean;
 }
 
 /** Where the pointer parameters of a program may point, other than to buffers of their own. */
@@ -45,7 +38,7 @@ export class Overlaps {
   constructor(program: Program, functions: readonly IrFunction[], analysis: FootprintAnalysis) {
     this.program = program;
     this.analysis = analysis;
-    const tolerated = toleratesOverlap(program, functions);
+    const tolerated = !functions.flatMap(instructionsOf).some(hasUnmodelledPromise);
     const isApart = (position: number): boolean =>
       program.fn.parameters[position].attributes.some(({ name }) => /^(?:noalias|byval|sret|dead_on_)/.test(name));
     this.shareable = new Map(
@@ -60,11 +53,16 @@ export class Overlaps {
   inBuffers(unitOf: (position: number) => number): SharedPlace[] {
     return [...this.shareable].flatMap(([guest, own]) =>
       [...this.shareable].flatMap(([host, other]) => {
-        if (host === guest || !this.meets(guest, this.spaceOf(host)) || !sameTags(own, other)) return [];
+        if (host === guest || !this.meets(guest, this.spaceOf(host))) return [];
         const [needed, given] = [own, other].map((footprint) => this.analysis.alignmentOf(footprint));
         // The first place in the host that is aligned as the guest must be.
         const first = (given.skewBytes - given.alignBytes - needed.skewBytes) & (needed.alignBytes - 1);
-        return overlapDistances.map((distance) => ({ guest, host, offsetBytes: first + distance * unitOf(guest) }));
+        return overlapDistances.map((distance) => ({
+          guest,
+          host,
+          offsetBytes: first + distance * unitOf(guest),
+          isNearest: distance === 0,
+        }));
       }),
     );
   }
@@ -77,7 +75,7 @@ export class Overlaps {
     const [first] = own.accesses.values();
     return pointees.flatMap(({ name, addressSpace }, host) => {
       const other = this.analysis.globals.get(name);
-      if (!this.meets(guest, addressSpace) || (other && !sameTags(own, other))) return [];
+      if (!this.meets(guest, addressSpace)) return [];
       const met = [...(other?.accesses.values() ?? [])].map(
         ({ offsetBytes }) => offsetBytes - (first?.offsetBytes ?? 0),
       );

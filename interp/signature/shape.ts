@@ -201,6 +201,10 @@ function addBuffers(
     const probes: InputValue[] = [
       ...(analysis.comparesWithNull || isForLibrary ? [] : nulls),
       ...(isObject || isForLibrary || has('noundef') ? [] : ['poison' as const]),
+      // Among many pointers, a sample seldom has a given two equal.
+      ...shared.flatMap(({ guest, host, offsetBytes, isNearest }) =>
+        guest === position && host < guest && isNearest ? [placement.inside(host, offsetBytes)] : [],
+      ),
       ...overlaps.inGlobals(position, pointees),
     ];
     builder.slots.push({ role: 'placement', type: i32, owner: position, index: 0, choices, probes });
