@@ -13,6 +13,9 @@ function filesAcceptedBy(version) {
   ];
 }
 
+// An fabs is moved above an fpext, which may give a NaN either sign.
+const fabsBeforeExtension = [/^test_shrink_intrin_fabs_multi_use$/, 1, 'nan-bits'];
+
 /** What LLVM does get wrong: the functions, their number, and the class. */
 const miscompiled = {
   16: [
@@ -21,9 +24,12 @@ const miscompiled = {
     // The nnan and ninf of a negation are copied to the select, whose other arm may be NaN or infinite.
     [/^select_fcmp_nnan_nsz_/, 20, 'poison'],
     // A select keeps ninf when it is moved after an fptrunc that overflows.
-    [/^fptrunc_select_true_val_extra_use$/, 1, 'poison'],
+    [/^fptrunc_select_true_val(?:_extra_use)?$/, 2, 'poison'],
+    // So do fabs and a negation.
+    [/_fabs_fast_double_src$|^test4(?:_unary_fneg)?-fast$/, 4, 'poison'],
+    fabsBeforeExtension,
   ],
-  22: [],
+  22: [fabsBeforeExtension],
 };
 
 test.for([16, 22])(
