@@ -3,7 +3,7 @@ import type { Bytes } from '../bytes.ts';
 import { type AbstractMachine, undefinedBehaviour } from '../machine.ts';
 import { type Access, mayBreak } from './accesses.ts';
 
-function holdSame(first: Bytes, second: Bytes, offset: number): boolean {
+export function holdSame(first: Bytes, second: Bytes, offset: number): boolean {
   if (first === second || first.plainlyEqual(second, offset)) return true;
   const [[a], [b]] = [first.pieces(offset, 1), second.pieces(offset, 1)];
   return a.lane === b.lane && a.shift === b.shift;

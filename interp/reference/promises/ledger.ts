@@ -9,7 +9,7 @@ import { type Access, type AccessSite, mayBreak } from './accesses.ts';
 import { basesOf } from './argument.ts';
 import { InvariantBytes } from './invariants.ts';
 import type { ScopeHistory } from './scopes.ts';
-import { StackObjects } from './stack-objects.ts';
+import { isSmallLocal, StackObjects } from './stack-objects.ts';
 import { TypeHistory } from './types.ts';
 import { type Watch, WatchedCall } from './watched-call.ts';
 
@@ -40,7 +40,7 @@ export class PromiseLedger {
   readonly claims = new Map<string, Set<string>>();
   /** Those of the function that is running. */
   scopes: ScopeHistory | undefined;
-  /** Counts what a frame does not show: stores, volatile accesses and calls of functions without a body. */
+  /** Counts volatile accesses, calls of functions without a body, and changes to any object but a small local. */
   effects = 0;
   time = 1;
   /** Whether the run was found to be in a loop that never ends. */
@@ -83,7 +83,7 @@ export class PromiseLedger {
 
   /** For a store that has been made, of these lanes among others. */
   stored(module: Module, pointer: Pointer, sizeBytes: number, site: AccessSite, lanes: Iterable<Lane>): void {
-    this.effects++;
+    if (!isSmallLocal(pointer.allocation)) this.effects++;
     const access = this.check(module, pointer, sizeBytes, true, site);
     if (!access || this.calls.length === 0) return;
     for (const lane of lanes)
@@ -116,7 +116,7 @@ export class PromiseLedger {
 
   /** For an object whose lifetime starts or ends. */
   forget(allocation: Allocation): void {
-    this.effects++;
+    if (!isSmallLocal(allocation)) this.effects++;
     this.types?.forget(allocation);
     this.scopes?.forget(allocation);
     for (const call of this.calls) for (const argument of call.arguments) argument.forget(allocation);

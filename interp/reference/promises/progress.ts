@@ -3,6 +3,8 @@ import { loopMustProgress } from '../../ir/promises/metadata.ts';
 import { type Lane, Pointer } from '../lanes.ts';
 import { type AbstractMachine, undefinedBehaviour } from '../machine.ts';
 import type { CallFrame } from '../scope.ts';
+import { holdSame } from './invariants.ts';
+import { isSmallLocal } from './stack-objects.ts';
 
 /** A loop is looked at only once it has gone round this often, which few do. */
 export const roundsUnwatched = 128;
@@ -10,11 +12,26 @@ export const roundsUnwatched = 128;
 const isSame = (a: Lane, b: Lane): boolean =>
   a === b || (a instanceof Pointer && b instanceof Pointer && a.address === b.address && a.allocation === b.allocation);
 
+/** Gives a test of whether the small locals are as they are now. */
+function watchLocals({ memory, promises }: AbstractMachine): () => boolean {
+  const height = memory.stackHeight;
+  const saved = promises.stack
+    .all(memory)
+    .filter(isSmallLocal)
+    .map((local) => ({ local, isLive: memory.isLive(local), bytes: memory.bytesOf(local).slice() }));
+  return () =>
+    memory.stackHeight === height &&
+    saved.every(
+      ({ local, isLive, bytes }) =>
+        memory.isLive(local) === isLive && bytes.data.every((_, at) => holdSame(bytes, memory.bytesOf(local), at)),
+    );
+}
+
 /** Finds that a call is in a state that it was in before, and so never ends. This is Brent's algorithm. */
 export class CycleFinder {
   /** The blocks that have taken a back edge since the state was saved. */
   readonly latches = new Set<number>();
-  private saved: { block: number; frame: CallFrame; events: number } | undefined;
+  private saved: { block: number; frame: CallFrame; events: number; localsStay: () => boolean } | undefined;
   private nextSave = 0;
   /** A counter differs every time, so the place that differed last is compared first. */
   private differing = 0;
@@ -30,10 +47,11 @@ export class CycleFinder {
       isSame(frame[this.differing], saved.frame[this.differing])
     ) {
       this.differing = frame.findIndex((lane, place) => !isSame(lane, saved.frame[place]));
-      if (this.differing < 0) return true;
+      if (this.differing < 0 && saved.localsStay()) return true;
+      this.differing = Math.max(0, this.differing);
     }
     if (rounds < this.nextSave) return false;
-    this.saved = { block, frame: frame.slice(), events };
+    this.saved = { block, frame: frame.slice(), events, localsStay: watchLocals(machine) };
     this.nextSave = 2 * rounds;
     this.latches.clear();
     return false;

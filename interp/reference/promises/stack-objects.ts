@@ -8,6 +8,10 @@ export interface StackObject {
   alignBytes: number;
 }
 
+/** Such as a variable before `sroa`. It is cheap to copy, so it counts as part of a loop's state. */
+export const isSmallLocal = (allocation: Allocation | undefined): boolean =>
+  allocation?.kind === 'stack' && allocation.sizeBytes <= 64;
+
 /** What promises need to know about the objects on the stack. */
 export class StackObjects {
   private readonly objects = new Map<Allocation, StackObject & { readonly height: number }>();
@@ -19,6 +23,11 @@ export class StackObjects {
     this.objects.delete(this.byHeight[height]);
     this.byHeight[height] = allocation;
     this.objects.set(allocation, { depth, alignBytes, height });
+  }
+
+  /** Those that are on the stack now. */
+  all(memory: Memory): Allocation[] {
+    return this.byHeight.slice(0, memory.stackHeight);
   }
 
   /** Undefined unless it is on the stack now, alive or not. */
