@@ -336,6 +336,11 @@ function givesOnlyPoison({ lanes, calls, memory }: RunOutcome): boolean {
   return onlyPoison && calls.length === 0 && memory.changedAllocations().length === 0;
 }
 
+function hasPoison({ lanes, memory }: RunOutcome): boolean {
+  const stored = memory.changedAllocations().flatMap((object) => memory.bytesOf(object).pieces(0, object.sizeBytes));
+  return lanes.includes(POISON) || stored.some(({ lane }) => lane === POISON);
+}
+
 /** The behaviours agree, but the new program may have approximate ones that the old does not. */
 function judgeFreedom(old: RunOutcome, actual: RunOutcome, { approximate }: Match): Judgement {
   const isIndeterminate = (outcome: RunOutcome, origin?: string): boolean =>
@@ -343,8 +348,7 @@ function judgeFreedom(old: RunOutcome, actual: RunOutcome, { approximate }: Matc
   const ulps = approximate && approximate.inside > 0 ? approximate.ulps : undefined;
   if (!isIndeterminate(actual)) return { kind: 'agree', complete: !old.narrowed && !approximate, ulps };
   const isNew =
-    approximate?.hasNewLicence ||
-    (isIndeterminate(actual, 'rewrite') && !isIndeterminate(old) && !old.lanes.includes(POISON));
+    approximate?.hasNewLicence || (isIndeterminate(actual, 'rewrite') && !isIndeterminate(old) && !hasPoison(old));
   if (isNew && !old.doubt && !old.narrowed)
     return { kind: 'undecided', reason: `only the new program's result depends on ${origins.rewrite}` };
   return { kind: 'agree', complete: false, ulps };

@@ -220,3 +220,16 @@ test('syntax that is too new for the tool is no crash', async (context) => {
   expect(passesOf(old)).toContain('early-cse');
   expect(refused).toEqual({ steps: [], unsupported: expect.stringContaining('cannot read') });
 });
+
+test("a target's pass is taken for a module of that target, and for no other", async (context) => {
+  needTools(context, 'opt-22');
+  const body = `declare half @_Z4pownDhi(half, i32)
+    define half @f(half %a) { %r = call half @_Z4pownDhi(half %a, i32 2)  ret half %r }`;
+  const [result] = await transform(
+    'opt-22',
+    'amdgpu-simplifylib',
+    readModule(`target triple = "amdgcn-amd-amdhsa"\n${body}`),
+  );
+  expect(passesOf(result)).toEqual(['amdgpu-simplifylib']);
+  await expect(transform('opt-22', 'amdgpu-simplifylib', readModule(body))).rejects.toThrow(/--target/);
+});
