@@ -37,7 +37,7 @@ const inputMarks = new Map<FloatFormat, readonly number[]>([
 ]);
 
 /** The mark for the payload of the input's part number `field` among those as wide as the format. */
-export const payloadMark = (format: FloatFormat, field: number): number =>
+const payloadMark = (format: FloatFormat, field: number): number =>
   inputMarks.get(format)?.[field] ?? mark.otherPayload;
 
 /** Changes the marks in columns and leaves the constant ones constant, so that the fused loop can fold them away. */

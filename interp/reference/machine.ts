@@ -45,7 +45,7 @@ export function undefinedBehaviour(reason: string): never {
  * For a mismatch to be real, the `old` program must be given every freedom that it might have, and the `new` one only
  * those that it certainly has.
  */
-export type Side = 'old' | 'new';
+type Side = 'old' | 'new';
 
 type Tracer = (fn: IrFunction, instruction: Instruction, result: readonly Lane[]) => void;
 
