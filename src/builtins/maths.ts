@@ -5,7 +5,7 @@ import { type Body, constant, type Operand, type Tolerance } from './template.ts
 // The maths functions that C and OpenCL share.
 
 /** What a language allows an approximate function. `primitive` is for those that are no operation of LLVM's. */
-export interface Precision {
+interface Precision {
   readonly operation: Tolerance;
   readonly primitive: number | 'afn';
 }
