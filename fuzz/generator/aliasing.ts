@@ -71,13 +71,9 @@ function pointers(draft: Draft, element: Type): Value[] {
   const buffer = (): Value => draft.parameter(draft.pointerTo(element));
   if (draft.chance(65)) return [buffer(), buffer()];
   const base = buffer();
-  const row = elementAt(
-    draft,
-    base,
-    element,
-    draft.op('and', [draft.input(i64), offset(draft.pick([12, 14, 15]))], { flags: [] }),
-  );
-  return draft.eitherOrder(base, row);
+  const index = draft.op('and', [draft.input(i64), offset(draft.pick([12, 14, 15]))], { flags: [] });
+  // Most inputs have a small index, on which the rows must be apart for anything to be tested.
+  return draft.eitherOrder(base, elementAt(draft, base, element, draft.op('xor', [index, offset(8)], { flags: [] })));
 }
 
 function callWithRestrict(draft: Draft, element: Type, given: readonly Value[]): Value {

@@ -11,7 +11,7 @@ import { stackAlignment } from '../ir/promises/stack-alignment.ts';
 import { mark } from './marks.ts';
 import type { MemoryObject, PointerTarget } from './objects.ts';
 import type { Plan } from './plan.ts';
-import { and, andNot, or } from './simd.ts';
+import { and, andNot, hasBits, or } from './simd.ts';
 import type { BatchLanes } from './values.ts';
 
 /** A call that is planned in place. */
@@ -85,7 +85,10 @@ export class BatchPromises {
     plan.compute(
       'dead load',
       [...state, [stack.dead]],
-      (status, active, dead) => [or(status, and(and(active, dead), mark.gaveUp)), andNot(active, dead)],
+      (status, active, dead) => [
+        or(status, and(andNot(and(active, dead), hasBits(status, mark.ub)), mark.gaveUp)),
+        andNot(active, dead),
+      ],
       state,
     );
   }

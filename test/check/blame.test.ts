@@ -44,8 +44,7 @@ describe('the subject is blamed for', () => {
     ['a trap that is not declared', binary(`call void @llvm.trap()\n${add}`)],
     ['an undeclared intrinsic that is not modelled', binary('%r = call half @llvm.amdgcn.rcp.f16(half %a)')],
     ['a flag that leaves an exact value open', binary('%r = fadd reassoc half %a, %b')],
-    ['a store to a new variable', binary(`store volatile i8 1, ptr @n\n${add}`, '@n = global i8 0')],
-    ['a store to a new internal variable', binary(`store volatile i8 1, ptr @n\n${add}`, '@n = internal global i8 0')],
+    ['a store to a new variable', binary(`store i8 1, ptr @n\n${add}`, '@n = global i8 0')],
     ['a new store beside a sine', binary(`store i8 1, ptr @n\n${sine}`, '@n = global i8 0'), binary(sine)],
     ['an endless loop', looping('', add)],
     ['an endless loop before an approximate value', looping('', sine), binary(sine)],
@@ -63,6 +62,11 @@ describe('the subject is blamed for', () => {
 test.for(['sin', 'exp2'])('%s in place of an exact value is a mismatch, or is blamed', (name) => {
   const { verdict, blamesSubject } = judged(sum, binary(sine.replace('sin', name)), { effort: 'quick' });
   expect(verdict === 'mismatch' || blamesSubject).toBe(true);
+});
+
+test('a volatile store to a new internal variable is a mismatch', () => {
+  const after = binary(`store volatile i8 1, ptr @n\n${add}`, '@n = internal global i8 0');
+  expect(judged(sum, after, { effort: 'quick' }).verdict).toBe('mismatch');
 });
 
 describe('the subject is not blamed for', () => {

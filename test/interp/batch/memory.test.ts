@@ -29,7 +29,8 @@ test.each(
         br i1 %c, label %kill, label %end
       kill: call void @llvm.lifetime.end.p0(ptr %s)
         br label %end
-      end: %r = load half, ptr %s
+      end: store half %h, ptr %s
+        %r = load half, ptr %s
         ret half %r }`,
     'variable indices, in bounds or not': `@t = constant [3 x double] [double 1.0, double 0x7FF4000000000000, double -0.1]
       define double @f(i3 %i, i64 %j) {
