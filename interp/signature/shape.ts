@@ -1,4 +1,5 @@
 import { Unsupported } from '../base/errors.ts';
+import type { Attribute } from '../ir/attributes.ts';
 import { hasAttribute } from '../ir/attributes.ts';
 import { calleeName, type Instruction } from '../ir/instructions.ts';
 import { isInterposable } from '../ir/interposition.ts';
@@ -213,7 +214,13 @@ function addBuffers(
 
 function promisesGroupSize({ module, fn }: Program): boolean {
   const promise = /reqntid|maxntid|work.group.size|max-num-workgroups|cluster/;
-  const names = [...fn.attributes.map(({ name }) => name), ...(fn.metadata ?? []).map(({ kind }) => kind)];
+  // Clang gives every AMDGPU kernel such a range, and the sizes that are tried lie within it.
+  const isHarmless = ({ name, argument = '' }: Attribute): boolean =>
+    name.includes('flat-work-group-size') && Number(/^1,(\d+)$/.exec(argument)?.[1]) >= 64;
+  const names = [
+    ...fn.attributes.filter((each) => !isHarmless(each)).map(({ name }) => name),
+    ...(fn.metadata ?? []).map(({ kind }) => kind),
+  ];
   if (names.some((name) => promise.test(name) && !name.includes('uniform'))) return true;
   return (
     module.metadata.has('!nvvm.annotations') &&
