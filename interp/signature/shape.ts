@@ -5,6 +5,7 @@ import { calleeName, type Instruction } from '../ir/instructions.ts';
 import { isInterposable } from '../ir/interposition.ts';
 import { layoutOf } from '../ir/layout.ts';
 import { type GlobalVariable, type IrFunction, instructionsOf, isVisible, type Program } from '../ir/module.ts';
+import { pointerPromisesIn } from '../ir/promises/declared.ts';
 import { reachedBy } from '../ir/reach.ts';
 import { halfType, i32, isNumber, laneTypes, type Type } from '../ir/types.ts';
 import { gridChoices, gridSlotName, workItemQuery } from '../semantics/callees.ts';
@@ -186,7 +187,7 @@ function addBuffers(
       host === position ? [offsetBytes + planOf(guest).endBytes] : [],
     );
     const plan = { ...planOf(position), endBytes: Math.max(planOf(position).endBytes, ...guestEnds) };
-    const visible = !has('byval', 'dead_on_return');
+    const visible = !has('byval') && Number.isFinite(pointerPromisesIn(attributes).deadBytes);
     builder.addObject({ role: 'buffer', owner: position, name: `%${name}`, visible }, footprint, plan, analysis);
     // What a library function does with null or poison is not modelled.
     const { isForLibrary } = analysis.promiseFor(footprint);

@@ -35,7 +35,7 @@ test.each([
   ["an open NaN may be the IR's", fabs, 'cvt.f32.f16 s, a; abs.f32 s, s; cvt.rn.f16.f32 r, s', 'passed'],
   ['a rounded quotient is exact', '%r = fdiv half %a, %b', divide('rn'), 'passed'],
   ['an approximate one is not', '%r = fdiv half %a, %b', divide('approx'), 'undecided'],
-  ['nor is it held against the code', '%r = fmul half %a, %b', divide('approx'), 'undecided'],
+  ['but it is no product', '%r = fmul half %a, %b', divide('approx'), 'mismatch'],
   ['an unset register is a frozen poison', '%r = freeze half poison', 'mov.b16 a, b', 'passed'],
   ['but not a zero', '%r = fadd half 0.0, 0.0', 'mov.b16 a, b', 'mismatch'],
 ])('%s', (_, ir, code, verdict) => expect(onHalves(ir, code)).toBe(verdict));
