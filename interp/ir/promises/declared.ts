@@ -26,7 +26,7 @@ function accessIn(attributes: readonly Attribute[]): number {
 }
 
 /** From `memory(...)` and its spellings before LLVM 16. */
-export function effectsIn(attributes: readonly Attribute[]): Effects {
+function effectsIn(attributes: readonly Attribute[]): Effects {
   let argument = accessIn(attributes);
   let [inaccessible, other] = [argument, argument];
   for (const { name, argument: text = '' } of attributes) {
@@ -47,7 +47,7 @@ export function effectsIn(attributes: readonly Attribute[]): Effects {
 }
 
 /** How much of a pointer may outlive a call. `address` is the address without the right to access it. */
-export type Capture = 'nothing' | 'address' | 'all';
+type Capture = 'nothing' | 'address' | 'all';
 
 export type ByteRange = readonly [start: number, end: number];
 

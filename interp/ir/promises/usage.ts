@@ -10,7 +10,7 @@ import { calleeOf, sitePromises } from './calls.ts';
 import { access } from './declared.ts';
 
 /** The most that a function may do with one parameter. */
-export interface ParameterUsage {
+interface ParameterUsage {
   accesses: number;
   /** Whether the pointer or its address goes anywhere but to an access. */
   escapes: boolean;

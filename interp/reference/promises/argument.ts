@@ -152,4 +152,4 @@ export function basesOf(lane: Lane): Argument[] {
   return bases;
 }
 
-export const isBasedOn = (lane: Lane, argument: Argument): boolean => basesOf(lane).includes(argument);
+const isBasedOn = (lane: Lane, argument: Argument): boolean => basesOf(lane).includes(argument);
