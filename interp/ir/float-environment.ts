@@ -26,6 +26,7 @@ export function gainsImpliedFlags(fn: IrFunction): boolean {
     op === 'fcmp' ||
     (formatOf(type) !== undefined &&
       (op === 'phi' ||
+        op === 'load' ||
         op === 'call' ||
         (traitsOf(op).flags?.includes('nnan') === true && operands.some((one) => formatOf(one.type)))));
   const gains = (one: Instruction): boolean => takesFlags(one) && implied.some((flag) => !one.flags.includes(flag));

@@ -78,7 +78,6 @@ export const origins = {
   freeze: 'a frozen poison, or another value that LLVM leaves open',
   undef: 'undef',
   address: 'the address of a stack or global object',
-  denormal: 'a subnormal in a function that may flush them',
   rewrite: 'reassoc, arcp, afn or !fpmath',
   library: 'a library function with no promised accuracy',
   unbounded: 'an approximate value whose bounds decide nothing',

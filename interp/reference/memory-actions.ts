@@ -1,5 +1,4 @@
 import { findAttribute } from '../ir/attributes.ts';
-import { noFlags } from '../ir/flags.ts';
 import type { Alloca, Call, MemoryAccess } from '../ir/instructions.ts';
 import { type MemoryIntrinsic, memoryIntrinsic } from '../ir/memory-intrinsics.ts';
 import { type Module, startsDead } from '../ir/module.ts';
@@ -101,9 +100,11 @@ export function accessAction(scope: FunctionScope, instruction: MemoryAccess): A
     if (site.volatile) machine.promises.noteVolatile(pointer, sizeBytes, op === 'store', isAggregate);
   };
   if (op === 'store') return move;
+  // Under "no-signed-zeros-fp-math", mem2reg turns a load into a phi with `nsz`.
+  const implied = scope.floatFlags(instruction).filter((flag) => flag === 'nsz');
   return sequence([
     move,
-    checking(places, valueCheck(type, metadataAttributes(module, instruction), noFlags, 'a loaded value')),
+    checking(places, valueCheck(type, metadataAttributes(module, instruction), implied, 'a loaded value')),
   ]);
 }
 

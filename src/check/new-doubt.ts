@@ -27,7 +27,6 @@ function hasCause(program: Program, reason: string): boolean {
   if (reason.includes(origins.library))
     return hasLooseness() || instructions.some(({ op }) => traitsOf(op).family === 'library');
   if (reason.includes(origins.rewrite)) return hasLooseness();
-  if (reason.includes(origins.denormal)) return hasAttribute(/denormal/);
   // A pass may split or rename an internal variable.
   return reason.startsWith('only one of') && globals.some((global) => !global.constant && !isVisible(global));
 }
