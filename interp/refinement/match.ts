@@ -1,3 +1,4 @@
+import { isNan } from '../float/format.ts';
 import { i8, type ScalarType } from '../ir/types.ts';
 import { type BitPiece, cut } from '../reference/bit-pieces.ts';
 import type { Bounds } from '../reference/bounds/bounds.ts';
@@ -228,10 +229,15 @@ class Matcher {
     const { choice, options, computedNan } = old;
     const anyPayload = this.anyPayload && whole && type.kind === 'float' && type.format === computedNan;
     const open = this.remaining.get(choice) ?? (choice.taken < 0 ? [...options.keys()] : [choice.taken]);
+    // Only what holds for all of a NaN's options is certain: two uses of one NaN need not agree in sign.
+    const isAnyNan =
+      anyPayload &&
+      typeof bits === 'bigint' &&
+      options.some((option) => typeof option === 'bigint' && isLikeNan(computedNan, option, bits));
     const fitting = open.filter((index) => {
       const option = rounded(options[index]);
       if (option === POISON || cut(option, piece) === bits) return true;
-      return anyPayload && typeof bits === 'bigint' && isLikeNan(computedNan, option, bits);
+      return isAnyNan && isNan(computedNan, option);
     });
     if (fitting.length > 0) this.remaining.set(choice, fitting);
     return fitting.length > 0;
