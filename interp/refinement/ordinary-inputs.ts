@@ -7,6 +7,7 @@ import { screening } from './screening.ts';
 const binades = 4;
 /** So many ordinary inputs on which the programs differ are judged before the others. */
 export const ordinaryInputsJudged = 32;
+const leastGrossInputs = 8;
 /** The shares of the ordinary inputs from which gross errors are a mismatch or a doubt, and wide bounds a doubt. */
 const shares = { mismatch: 1 / 2, doubt: 1 / 16, wide: 3 / 4 } as const;
 
@@ -36,6 +37,8 @@ export class OrdinaryInputs {
   private judged = 0;
   private wide = 0;
   private gross = 0;
+  /** Of all the inputs that were judged, ordinary or not. */
+  private readonly anywhere = { judged: 0, gross: 0 };
   private example: { readonly input: Input; readonly mismatch: Mismatch } | undefined;
   /** Whether the inputs are a sample, of which only the random ones are typical. */
   private readonly isSample: boolean;
@@ -55,6 +58,9 @@ export class OrdinaryInputs {
 
   get doubt(): string | undefined {
     if (this.share(this.gross) > shares.doubt) return 'under afn, they are over 10% apart on some ordinary inputs';
+    const { judged, gross } = this.anywhere;
+    if (gross >= leastGrossInputs && gross > shares.doubt * judged)
+      return 'under afn, they are over 10% apart on many inputs, though not on ordinary ones';
     return this.share(this.wide) > shares.wide
       ? 'the bounds of its approximate values decide nothing on most ordinary inputs'
       : undefined;
@@ -72,9 +78,12 @@ export class OrdinaryInputs {
     }
   }
 
-  /** For an input that counts, and that the filter did not clear. */
-  noteJudged(input: Input, judgement: Judgement): void {
+  /** For an input that the filter did not clear. */
+  noteJudged(input: Input, judgement: Judgement, counts: boolean): void {
     if (judgement.kind !== 'agree' && judgement.kind !== 'open') return;
+    this.anywhere.judged++;
+    if (judgement.kind === 'open' && judgement.gross) this.anywhere.gross++;
+    if (!counts) return;
     this.judged++;
     if (judgement.kind === 'agree') return;
     if (!judgement.gross) this.wide++;

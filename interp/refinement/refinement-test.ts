@@ -150,8 +150,8 @@ export class RefinementTest {
   summary(longReason = this.longReason): TestSummary {
     const { tested, vacuous, judged, dropped, skipped, complete, worst, blame, ulps } = this;
     const doubt = blame ?? this.undecided ?? this.ordinary.doubt ?? this.lack(longReason);
-    const inputs = tested.count + vacuous + judged + dropped + this.open;
-    return { inputs, skipped, complete, worst, doubt, ulps, blamesSubject: blame !== undefined };
+    const inputs = tested.count + vacuous + judged + dropped;
+    return { inputs, skipped: skipped + this.open, complete, worst, doubt, ulps, blamesSubject: blame !== undefined };
   }
 
   /** For inputs that were found to agree without being in any batch. */
@@ -386,8 +386,8 @@ export class RefinementTest {
     const judgement = this.judge(input, limit, index, decide);
     this.record(input, batch.kindOf(index), judgement);
     const isApproximate = judgement.kind === 'open' || (judgement.kind === 'agree' && !judgement.complete);
-    if (isApproximate && (!codes || codes[index] > screening.near) && this.ordinary.counts(batch, index))
-      this.ordinary.noteJudged(input, judgement);
+    if (isApproximate && (!codes || codes[index] > screening.near))
+      this.ordinary.noteJudged(input, judgement, this.ordinary.counts(batch, index));
     if (judgement.kind !== 'gave-up') return;
     if (need === 'differing') this.differing++;
     if (judgement.reason === stepLimitReason && limit < this.effort.maxSteps) this.postponed.add(batch, index, true);

@@ -25,7 +25,7 @@ export function describeResult(result: FunctionResult): string {
   if (lines)
     return [`${place}: mismatch, ${headline(result)}`, ...lines.map((line) => `  ${line}`)].map(oneLine).join('\n');
   const tried = verdict === 'proved' || verdict === 'passed' ? ` on ${plural(inputs, 'input')}` : '';
-  const left = skipped && tried ? `; ${skipped.toLocaleString('en-US')} more were left unjudged at a limit` : '';
+  const left = skipped && tried ? `; ${skipped.toLocaleString('en-US')} more were left unjudged` : '';
   const apart = result.ulps && tried ? `, up to ${plural(result.ulps, 'ulp')} apart` : '';
   return `${place}: ${headline(result)}${tried}${apart}${left}${reason ? `: ${reason}` : ''}`;
 }

@@ -76,6 +76,7 @@ class BoundedOperation {
     if (this.isExact && !(a instanceof Indeterminate || b instanceof Indeterminate || c instanceof Indeterminate)) {
       const result = this.plain(machine, a, b, c);
       if (machine.exactValues && this.op in algebra) this.noteOrigin(machine, [a, b, c], result);
+      this.noteIfNotFinite(machine, result);
       return result;
     }
     const lanes = ([a, b, c] as Lane[]).slice(0, this.takesFloat.length);
@@ -91,6 +92,7 @@ class BoundedOperation {
     const range = this.rangeFor(machine, lanes, operands, sample, given.length === 0);
     if (range === 'exact') {
       machine.narrowed = inherited & licence.estimate ? 'by-estimate' : (machine.narrowed ?? 'by-bounds');
+      this.noteIfNotFinite(machine, sample);
       return sample;
     }
     const mayPoison = this.mayPoison || operands.some(({ terms }) => terms.mayPoison);
@@ -160,6 +162,14 @@ class BoundedOperation {
       machine.exactValues?.note(numberOf(to, value), this.mayPoison ? { ...terms, mayPoison: true } : terms);
   }
 
+  /** A later operation may cancel the cause of a computed NaN or infinity, as in `(x + y) - y`. */
+  private noteIfNotFinite({ exactValues }: AbstractMachine, result: Lane): void {
+    const { family, converts, neverRounds } = operations[this.op];
+    const bits = exactValues && this.givesFloat && family !== 'sign' && !(converts && neverRounds) && peek(result);
+    const value = typeof bits === 'bigint' ? numberOf(this.context.to, bits) : 0;
+    if (!Number.isFinite(value)) exactValues?.note(value, { ...leaf(point(1)), operations: 1 });
+  }
+
   /** With `exact`, the sample is all that the result can be. Undefined if it can be anything. */
   private rangeFor(
     machine: AbstractMachine,
@@ -204,6 +214,19 @@ class BoundedOperation {
     return { ...range, values: isRounded && values.low === 0 ? { low: -0, high: values.high || 0 } : values };
   }
 
+  /** Whether the result is a NaN or an infinity that no regrouping can avoid. */
+  private isIrreducible(operands: readonly Range[], result: Interval): boolean {
+    if (isBounded(result) || operands.some(({ terms }) => terms.operations > 0)) return false;
+    if (!(this.accuracy.licences & licence.reassoc)) return Number.isNaN(result.low);
+    // Two special operands may cancel, as in `x - x`; and so may a product and an addend.
+    const special = operands.filter((operand) => !isOrdinary(operand));
+    const isLone = special.length === 1 && !isBounded(special[0].values);
+    return (
+      isLone &&
+      (Number.isNaN(special[0].values.low) || (operands.length < 3 && this.op !== 'fdiv' && this.op !== 'ldexp'))
+    );
+  }
+
   /** Whether exact operands give a result that is fixed although the operation is approximate. */
   private isSpecialCase(
     { settings }: AbstractMachine,
@@ -214,6 +237,8 @@ class BoundedOperation {
     const numbers = operands.map(({ values }) => values.low);
     if (operations[this.op].family === 'library') return !isLoose && isSpecialCase(this.op, numbers, result.low);
     if (!isLoose) return Number.isNaN(result.low) || !operands.every(isOrdinary);
+    if (this.op in algebra && !(this.accuracy.licences & licence.estimate) && this.isIrreducible(operands, result))
+      return true;
     // Vectorisers add zeros and multiply by ones, which is no new freedom.
     const neutral = this.op === 'fadd' ? 0 : this.op === 'fmul' ? 1 : undefined;
     return settings.side === 'new' && numbers.some((number) => number === neutral);
