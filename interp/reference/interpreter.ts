@@ -22,6 +22,9 @@ import type { Callable } from './scope.ts';
 
 type Adapter = (machine: AbstractMachine, lanes: Lane[]) => Lane[];
 
+/** The UB that a made-up pointer can cause, directly or as poison from a step or an attribute. */
+const mayStemFromPointer = /pointer|address|a call/;
+
 /** Runs a program on inputs of a shape, which may come from an earlier form of it. Throws `Unsupported`. */
 export class Interpreter {
   readonly program: Program;
@@ -88,6 +91,11 @@ export class Interpreter {
       const overflowed = thrown instanceof RangeError && thrown.message.includes('call stack') && machine.depth > 100;
       if (!overflowed && !(thrown instanceof RunStop)) throw thrown;
       stop = thrown instanceof RunStop ? thrown : tooDeep();
+    }
+    if (stop?.kind === 'ub' && machine.madeUpPointer && mayStemFromPointer.test(stop.reason)) {
+      const reason = `the memory that @${machine.madeUpPointer} returns is not modelled`;
+      if (settings.side === 'old' || settings.marksInvented) stop = new RunStop('gave-up', reason);
+      machine.doubt = reason;
     }
     if (settings.side === 'old') machine.doubt ??= mistypedCall(this.program.module, machine.calls);
     const { memory, calls, doubt, guessed, narrowed, stepsLeft } = machine;

@@ -91,6 +91,8 @@ export class AbstractMachine {
   doubt: string | undefined;
   /** Whether it made up a value, so that hints could lead it elsewhere. */
   guessed = false;
+  /** The last function without a body that returned a pointer. It points to no object. */
+  madeUpPointer: string | undefined;
   narrowed: RunOutcome['narrowed'];
   /** Kept only for a program whose operations may be regrouped. */
   exactValues: ExactValues | undefined;

@@ -15,6 +15,7 @@ import type { InputShape } from '../signature/shape.ts';
 import { callWeight } from './call-weight.ts';
 import { CallerMemory } from './caller-memory.ts';
 import { ClosestBehaviour, openChoices } from './closest-behaviour.ts';
+import { endedEarly } from './early-ending.ts';
 import { FloatTrials } from './float-trials.ts';
 import { ignoresFrozenValues } from './frozen-values.ts';
 import { type CallWeight, type Difference, type Match, matchOutcomes } from './match.ts';
@@ -49,6 +50,12 @@ const variationsTried = 64;
 
 const runsFor = (limit: number, { steps }: RunOutcome): number =>
   Math.max(2, Math.min(limit, explorationSteps / (steps + 1)));
+
+/** The old program's usual outcome, and a way to list all that could allow an outcome of the new one. */
+interface OldBehaviours {
+  readonly first: RunOutcome;
+  readonly allowing: (actual: RunOutcome) => Exploration<RunOutcome>;
+}
 
 interface Calls {
   readonly weights: Map<string, CallWeight>;
@@ -99,6 +106,7 @@ export class Judge {
   /** The calls of the old program's first run on the input at hand. */
   private followed: RunOutcome['calls'] | undefined;
   private readonly callerMemory: CallerMemory;
+  private readonly weigh = (callee: string): CallWeight => this.calls.weights.get(callee) ?? 'doubtful';
 
   constructor(before: Program, shape: InputShape, ownNans = false, seeksProof = false) {
     this.trials = new FloatTrials(seeksProof);
@@ -123,7 +131,7 @@ export class Judge {
 
   /** Judges outcomes that were observed on a back end. */
   judgeOutcomes(input: Input, outcomes: readonly RunOutcome[], maxSteps: number): Judgement {
-    return this.trials.judge(() => this.tryOutcomes(input, outcomes, maxSteps), true);
+    return this.trials.judge(() => this.tryOutcomes(input, this.oldBehaviours(input, maxSteps), outcomes), true);
   }
 
   /** Judges a model of a target's code. The target may make any of its choices, so all must be wrong for a mismatch. */
@@ -135,18 +143,33 @@ export class Judge {
     // Where the old program may fuse everywhere, `contract` is new nowhere.
     const fuses = !this.calls.contracts;
     const settings = { ...this.trials.settingsFor(after.program), side: 'new', maxSteps, fuses } as const;
-    const outcomes = new Exploration(
-      (chooser) => this.counted(after.run(input, { ...settings, chooser, followed: this.followed })),
-      (first) => runsFor(runsAllowed.new, first),
-    );
-    const judgement = this.tryOutcomes(input, outcomes, maxSteps, after);
+    const explore = (): Exploration<RunOutcome> =>
+      new Exploration(
+        (chooser) => this.counted(after.run(input, { ...settings, chooser, followed: this.followed })),
+        (first) => runsFor(runsAllowed.new, first),
+      );
+    const outcomes = explore();
+    const old = this.oldBehaviours(input, maxSteps);
+    // UB excuses only what follows the last call that may end the run.
+    const ended = old.first.kind === 'ub' && endedEarly(old.first, this.weigh);
+    if (ended) {
+      const early = this.tryOutcomes(input, this.oldBehaviours(input, maxSteps, ended), explore(), after);
+      return early.kind === 'mismatch' ? early : { kind: 'vacuous' };
+    }
+    const judgement = this.tryOutcomes(input, old, outcomes, after);
     return judgement.kind === 'agree' && !outcomes.complete ? { ...judgement, complete: false } : judgement;
   }
 
   /** Judges outcomes that the new program certainly has. As a rule, only the first can make the input `undecided`. */
-  private tryOutcomes(input: Input, outcomes: Iterable<RunOutcome>, maxSteps: number, after?: Interpreter): Judgement {
-    const { first, allowing } = this.oldBehaviours(input, maxSteps);
+  private tryOutcomes(
+    input: Input,
+    { first, allowing }: OldBehaviours,
+    outcomes: Iterable<RunOutcome>,
+    after?: Interpreter,
+  ): Judgement {
     if (first.kind === 'ub') return { kind: 'vacuous' };
+    // It stopped at something that is not modelled, and not at a limit.
+    if (first.doubt && first.doubt === first.reason) return { kind: 'undecided', reason: first.doubt };
     if (first.endless && after && this.keepsLoops) return judgeEndless(first, outcomes, allowing);
     if (first.kind === 'gave-up') return { kind: 'gave-up', side: 'old', reason: first.reason ?? '' };
     let allowed: Exploration<RunOutcome> | undefined;
@@ -228,13 +251,9 @@ export class Judge {
     return false;
   }
 
-  /** The old program's usual outcome, and a way to list all that could allow an outcome of the new one. */
-  private oldBehaviours(
-    input: Input,
-    maxSteps: number,
-  ): { first: RunOutcome; allowing: (actual: RunOutcome) => Exploration<RunOutcome> } {
+  private oldBehaviours(input: Input, maxSteps: number, followed?: RunOutcome['calls']): OldBehaviours {
     const firstChooser = new Chooser();
-    const first = this.runOld(input, maxSteps, { chooser: firstChooser });
+    const first = this.runOld(input, maxSteps, { chooser: firstChooser, followed });
     this.followed = first.calls;
     const settled = !first.guessed && firstChooser.trail.length === 0;
     const allowing = (actual: RunOutcome): Exploration<RunOutcome> => {
@@ -275,8 +294,7 @@ export class Judge {
       const global = globals.get(object.slice(1));
       return global !== undefined && isVisible(global);
     };
-    const weigh = (callee: string): CallWeight => this.calls.weights.get(callee) ?? 'doubtful';
-    return matchOutcomes(old, actual, this.resultTypes, weigh, declares);
+    return matchOutcomes(old, actual, this.resultTypes, this.weigh, declares);
   }
 
   private judgeBehaviour(

@@ -21,6 +21,7 @@ import { isLikeNan } from '../reference/nan.ts';
 import type { CallRecord, RunOutcome } from '../reference/outcome.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { boundsOf, hasNewLicence, isOutOfReach, placing, ulpsBetween } from './approximate-match.ts';
+import { unmatchedCallee } from './early-ending.ts';
 import { type EffectDifference, matchEndings, matchVolatiles, newClaim } from './promise-match.ts';
 
 /** One value of one behaviour. */
@@ -363,6 +364,9 @@ export function matchOutcomes(
   }
   matchPromises(matcher, old, actual);
   if (old.calls.length + actual.calls.length === 0) return matcher.finish();
+  const unmatched = unmatchedCallee(old, actual);
+  if (unmatched && weigh(unmatched) === 'ignored')
+    matcher.doubt ??= `one program does not call @${unmatched}, which need not return`;
   const counted = ({ calls }: RunOutcome): CallRecord[] => calls.filter(({ callee }) => weigh(callee) !== 'ignored');
   const certain = matcher.differences.length;
   const all = [...old.calls, ...actual.calls];

@@ -20,7 +20,10 @@ function describe(access: VolatileAccess | undefined): string {
   return `a volatile ${access.writes ? `store of ${bytes} to` : `load of ${bytes} from`} ${placeOf(access)}`;
 }
 
-/** Volatile accesses keep their number and order. `compare` is given what each pair of stores wrote. */
+const amongCalls = (access: VolatileAccess): string =>
+  `${describe(access)} after ${access.callsBefore} ${access.callsBefore === 1n ? 'call' : 'calls'}`;
+
+/** Volatile accesses keep their number and order, also among unknown calls. `compare` is given what each pair of stores wrote. */
 export function matchVolatiles(
   { volatiles: old = [] }: RunOutcome,
   { volatiles: actual, settings }: RunOutcome,
@@ -32,6 +35,8 @@ export function matchVolatiles(
     const [before, after] = [old.at(index), actual.at(index)];
     const [expected, found] = [describe(before), describe(after)];
     if (expected === found) {
+      if (before?.allocation.visible && after && before.callsBefore !== after.callsBefore)
+        return { kind: 'effect', symptom: 'memory', expected: amongCalls(before), actual: amongCalls(after) };
       if (before?.bytes && after?.bytes) compare(before.bytes, after.bytes, before);
     } else if (after && before?.splittable) return 'split';
     else return { kind: 'effect', symptom: 'memory', expected, actual: found };

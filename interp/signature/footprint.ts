@@ -1,5 +1,5 @@
 import type { Attribute } from '../ir/attributes.ts';
-import { type Call, calleeName, type Instruction } from '../ir/instructions.ts';
+import { type Call, calleeName, type Instruction, siteOf } from '../ir/instructions.ts';
 import { type DataLayout, indexSteps, layoutOf } from '../ir/layout.ts';
 import { memoryIntrinsic } from '../ir/memory-intrinsics.ts';
 import { attachedNode, type IrFunction, instructionsOf, type Program } from '../ir/module.ts';
@@ -63,6 +63,15 @@ const start: Offsets = { offsetBytes: 0, strideBytes: 0 };
 const nestingLimit = 2;
 /** Larger constant offsets are taken as unknown, which keeps the arithmetic exact. */
 const offsetLimit = 2 ** 31;
+
+function isUnreadAddress(fn: IrFunction, { op, name }: Instruction): boolean {
+  if (op !== 'ptrtoint' && op !== 'ptrtoaddr') return false;
+  const reads = (each: Instruction): boolean =>
+    [...each.operands, ...(siteOf(each)?.bundles ?? []).flatMap(({ operands }) => operands)].some(
+      (operand) => operand.kind === 'local' && operand.name === name,
+    );
+  return !instructionsOf(fn).some(reads);
+}
 
 function constantIndex(value: Value): number | undefined {
   if (value.kind === 'zero') return 0;
@@ -165,7 +174,7 @@ export class FootprintAnalysis {
 
   private notePromises(fn: IrFunction, instruction: Instruction): void {
     const { op, operands, type, name = '', metadata = [] } = instruction;
-    this.noteTraits(instruction);
+    if (!isUnreadAddress(fn, instruction)) this.noteTraits(instruction);
     for (const operand of operands)
       visitValue(operand, (part) => part.kind === 'expression' && this.noteTraits(part.instruction));
     if (instruction.op === 'load' || instruction.op === 'store') {

@@ -18,12 +18,14 @@ import { screen } from '../../interp/refinement/screen.ts';
 import { screening } from '../../interp/refinement/screening.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import { InputBatch } from '../../interp/signature/inputs.ts';
+import { withPoisonedBuffers } from '../../interp/signature/poisoned-buffers.ts';
 import { type InputShape, inputShape } from '../../interp/signature/shape.ts';
 import { withZeroOrderOnly } from '../builtins/zero-order.ts';
 import { blamedUnlessOld, requireJudgeable, withNewEffectsBlamed } from './blame.ts';
 import type { Finding } from './finding.ts';
 import { type Inputs, searchedInputs } from './input-source.ts';
 import { newDoubt } from './new-doubt.ts';
+import { withNewPromisesDoubted } from './new-promises.ts';
 import type { JudgeOptions } from './options.ts';
 import type { CheckResult, TestedPair } from './verdict.ts';
 import { mergeResults, unlessUnsupported, verdictOn } from './verdict.ts';
@@ -230,10 +232,12 @@ export function judgeStages(
     if (passes > 1 && passes === stages.length) pairs.push(between(pipeline, 0, passes));
     const judgeOn = (inputs: Inputs, compiled = compileAll(pairs, inputs.shape)): CheckResult => {
       const tested = runTests(pairs, inputs, compiled, { effort, ignored, isModel, first });
-      return withNewEffectsBlamed(verdictOn(tested.slice(0, passes), tested[passes], inputs), pairs.slice(0, passes));
+      const single = pairs.slice(0, passes);
+      const result = withNewEffectsBlamed(verdictOn(tested.slice(0, passes), tested[passes], inputs), single);
+      return isModel ? result : withNewPromisesDoubted(result, single);
     };
     if (givenInputs) return mergeResults(givenInputs(first).map((inputs) => judgeOn(inputs)));
-    const shape = inputShape(first);
+    const shape = withPoisonedBuffers(inputShape(first), programs);
     const compiled = compileAll(pairs, shape);
     const means = { filters: [...compiled.values()], poison: !isModel };
     const search = (used: Effort, fusedLoop?: FusedLoop): CheckResult =>

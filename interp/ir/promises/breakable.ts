@@ -7,6 +7,7 @@ import { calleeOf, definitionPromises, sitePromises } from './calls.ts';
 import { access, type CallPromises, limitsCapture, limitsEffects, type PointerPromises } from './declared.ts';
 import { alwaysInitialises } from './initialised.ts';
 import { loopMustProgress, spellPromisingMetadata } from './metadata.ts';
+import { uncheckedPromises } from './unchecked.ts';
 import { callUsage, rootFinder, type Usage, usageOf } from './usage.ts';
 
 // Most promises are inferred by a pass, and a look at the body shows that no run can break them. These are the others.
@@ -108,6 +109,7 @@ export const hasLoopPromise = (program: Program): boolean =>
 export function spellBreakable(module: Module, fn: IrFunction, nodePlaces: Map<string, number>): string {
   const own = breakableIn(module, fn);
   let text = limitsAccesses(own) || limitsCourse(own) ? JSON.stringify(own) : '';
+  text += uncheckedPromises(module, fn).join();
   let place = 0;
   for (const instruction of instructionsOf(fn)) {
     if (instruction.op === 'call' && calleeName(instruction)?.startsWith('llvm.dbg.')) continue;

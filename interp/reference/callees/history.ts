@@ -12,6 +12,8 @@ export interface Conduct {
   /** The memory that it read. */
   readonly seen: ReadonlyMap<Route, Bytes>;
   readonly stores: ReadonlyMap<Route, readonly Store[]>;
+  /** Whether it ended the run, as by exiting. */
+  readonly ends?: boolean;
   /** For a callee without state: what else it went by. An undefined one may be anything. */
   readonly clues?: readonly (bigint | undefined)[];
 }

@@ -125,7 +125,7 @@ export class OpaqueCall {
     const effect = hasState && !this.isKnown ? this.withState(machine, reach) : this.stateless(machine, reach, lanes);
     const { conduct } = effect;
     machine.calls.push({ callee: name, types, lanes, conduct });
-    if (this.exits) throw new RunStop('exited', `@${name} does not return`);
+    if (this.exits || conduct.ends) throw new RunStop('exited', `@${name} does not return`);
     const isMarked = this.isKnown || machine.settings.marksInvented;
     const indeterminacy = mergeIndeterminacy(effect.indeterminacy, isMarked ? invented : undefined);
     for (const [route, stores] of conduct.stores) {
@@ -133,6 +133,7 @@ export class OpaqueCall {
       if (region) applyStores(machine, region, stores, indeterminacy);
     }
     if (this.returned >= 0) return operands[this.returned];
+    if (resultTypes.some(({ kind }) => kind === 'pointer')) machine.madeUpPointer = name;
     if (effect.meetsPoison && this.passesPoisonOn) return resultTypes.map(() => POISON);
     return resultTypes.map((type, index) =>
       machine.markIndeterminate(madeUp(mix(conduct.hash, BigInt(index)), type), indeterminacy),
@@ -149,6 +150,7 @@ export class OpaqueCall {
     const hash = mix(this.seed(machine), BigInt(count));
     const conduct = {
       hash,
+      ends: earlier?.ends,
       seen: readAll(reach, earlier ? earlier.seen.keys() : readable(routes)),
       stores:
         earlier?.stores ?? this.storesOf(machine, reach, routes, hash, isThorough ? pointeeLimitBytes : briefBytes),

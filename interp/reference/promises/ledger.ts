@@ -2,6 +2,7 @@ import type { Module } from '../../ir/module.ts';
 import { POISON } from '../../semantics/lane-semantics.ts';
 import type { Allocation } from '../allocation.ts';
 import type { Bytes } from '../bytes.ts';
+import { historyOf } from '../callees/history.ts';
 import { type Lane, Pointer } from '../lanes.ts';
 import type { AbstractMachine } from '../machine.ts';
 import type { Callable } from '../scope.ts';
@@ -22,6 +23,8 @@ export interface VolatileAccess {
   readonly bytes: Bytes | undefined;
   /** Whether it is of an aggregate, or part of a `memcpy` or `memset`, which a pass may split. */
   readonly splittable: boolean;
+  /** How many calls that may use any memory came before it. */
+  readonly callsBefore: bigint;
 }
 
 /** Where an access falls. */
@@ -98,7 +101,15 @@ export class PromiseLedger {
     this.effects++;
     // A record costs memory, which the step limit must bound.
     this.machine.stepsLeft -= 64;
-    this.volatiles.push({ writes, allocation, offset, sizeBytes, bytes, splittable });
+    this.volatiles.push({
+      writes,
+      allocation,
+      offset,
+      sizeBytes,
+      bytes,
+      splittable,
+      callsBefore: historyOf(this.machine).writes.other,
+    });
   }
 
   /** For a pointer whose address the program looks at. */

@@ -111,7 +111,9 @@ export function watchingOpaque(
 ): Builtin {
   if (workItemQuery(name) || isPrimitive(name)) return run;
   const own = sitePromises(call, declaration);
-  const isKnown = hasKnownMeaning(name, [...call.site.attributes, ...(declaration?.attributes ?? [])]);
+  const attributes = [...call.site.attributes, ...(declaration?.attributes ?? [])];
+  const isKnown = hasKnownMeaning(name, attributes);
+  const isSpeculatable = hasAttribute(attributes, 'speculatable');
   const touchesMemory = (own.effects.argument | own.effects.other) !== access.none && !name.startsWith('llvm.');
   const tags = touchesMemory ? accessTags(module, call) : undefined;
   const copies = call.operands.map((_, at) => hasAttribute(call.site.argumentAttributes[at] ?? [], 'byval'));
@@ -125,6 +127,7 @@ export function watchingOpaque(
       const claims = ledger.claims.get(name) ?? new Set();
       ledger.claims.set(name, claims);
       for (const claim of claimsAbout(machine, own, pointers)) claims.add(claim);
+      if (isSpeculatable) claims.add('returns');
     }
     if (tags && (tags.types.length > 0 || ledger.scopes)) mayBreak(machine, `the call of @${name} has alias metadata`);
     const changed = touchesMemory && isOld ? watchObjects(machine) : undefined;

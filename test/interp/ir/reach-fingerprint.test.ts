@@ -47,7 +47,7 @@ test.for([
   ['!0', '!7'],
   ['global i8 0', 'global i8 1'],
   ['call half', 'tail call half'],
-  ['ptr %p) {', 'ptr captures(none) %p) local_unnamed_addr norecurse "target-cpu"="x" {'],
+  ['ptr %p) {', 'ptr captures(none) %p) local_unnamed_addr cold "target-cpu"="x" {'],
   ['zeroinitializer', '<half 0.0, half 0.0>'],
   ['align 2', 'align 2, !annotation !1'],
 ])('%s and %s mean the same', ([from, to]) => {
