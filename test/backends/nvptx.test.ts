@@ -49,6 +49,8 @@ test.for([
   const quietsBfloat = /(?:fabs|copysign)\.(?:v\d+)?bf16|fneg .*bfloat/;
   const isExplained = (index) => {
     const text = printModule(programs[index].module);
+    // LLVM 16 converts a true i1 to 1, and not to -1.
+    if (tool === 'llc-16' && /sitofp (?:<\d+ x )?i1\b/.test(text)) return true;
     return knownFault.test(text) || (flags === '-mcpu=sm_52' && quietsBfloat.test(text));
   };
   expect(results.filter(({ verdict }, index) => verdict === 'mismatch' && !isExplained(index))).toEqual([]);
@@ -59,7 +61,7 @@ test.for([
 
 test('a campaign finds by itself that half frem is wrong', async (context) => {
   needTools(context, 'llc-22');
-  const words = ['fuzz', '--llc', 'llc-22', '--target', 'nvptx64', '--seed', '1', '--programs', '60', '--jobs', '1'];
+  const words = ['fuzz', '--llc', 'llc-22', '--target', 'nvptx64', '--seed', '1', '--programs', '160', '--jobs', '1'];
   const { findings } = await halfcheckJson([...words, '--out', file('run')]);
   expect(findings.map((finding) => finding.class)).toContain('remainder');
 });

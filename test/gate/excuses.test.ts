@@ -172,7 +172,7 @@ describe('in a campaign, an entry', () => {
       rewrite('fadd', '%y', '%r = fsub half %x, %y'),
       rewrite('fadd', '%v', '%r = fsub half %v, %x'),
     ],
-    ['a swap in a longer rewrite', thenAdd('fsub', '%y', '1.0'), thenAdd('fsub', '%c', '1.0', '%c, %x')],
+    ['a swap in a longer rewrite', thenAdd('fdiv', '%y', '1.0'), thenAdd('fdiv', '%c', '1.0', '%c, %x')],
   ])('does not excuse %s', async (name, first, second) => {
     const baseline = file(`${name}.json`);
     await run([first], { baseline, updateBaseline: true });
