@@ -62,7 +62,8 @@ const narrow: Algebraic = (format, { values, real, terms }) => ({
 
 /** Passes turn it into a product. */
 const scale: Algebraic = (format, a, { values: { low: exponent } }) => {
-  const factor = point(2 ** exponent);
+  // A factor of zero would hide the underflow.
+  const factor = exponent < -1074 ? { low: 0, high: Number.MIN_VALUE } : point(2 ** exponent);
   return multiply(format, a, { values: factor, real: factor, terms: leaf(factor) }, a);
 };
 
