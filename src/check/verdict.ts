@@ -9,6 +9,7 @@ import type { ToolFailure } from '../system/errors.ts';
 import { callsUnknown, restsOnLibrary } from './callee-assumptions.ts';
 import type { Finding } from './finding.ts';
 import type { Inputs } from './input-source.ts';
+import { mayShareNans } from './shared-nans.ts';
 
 export const verdicts = ['proved', 'passed', 'unchanged', 'mismatch', 'undecided', 'unsupported', 'crash'] as const;
 export type Verdict = (typeof verdicts)[number];
@@ -153,7 +154,11 @@ export function verdictOn(stages: readonly TestedPair[], ends: TestedPair | unde
       ...(blamesSubject && { blamesSubject }),
     };
   }
-  const proved = exhaustive && stages.every(({ tested }) => tested.complete) && isClosed(shape, stages);
+  const proved =
+    exhaustive &&
+    stages.every(({ tested }) => tested.complete) &&
+    isClosed(shape, stages) &&
+    !mayShareNans(stages[0].before);
   const distances = all.flatMap(({ tested }) => tested.ulps ?? []);
   const ulps = distances.length > 0 ? { ulps: Math.max(...distances) } : {};
   return { verdict: proved ? 'proved' : 'passed', inputs, skipped, changes, ...ulps };

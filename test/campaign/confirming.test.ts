@@ -22,7 +22,7 @@ test('a fault that shows only among other functions is a finding, and its replay
     'crowd-shy',
     `if [ "$(grep -c '^define [^i].*@f[0-9]*(' "$1")" -gt 1 ]; then sed 's/= fmul /= fadd /' "$1"; else cat "$1"; fi > "$2"`,
   );
-  const { code, findings } = await fuzz('shy', '20', '--cmd', `'${crowdShy}' {in} {out}`);
+  const { code, findings } = await fuzz('shy', '30', '--cmd', `'${crowdShy}' {in} {out}`);
   expect(code).toBe(1);
   for (const finding of findings) expect(finding.with).toHaveLength(1);
   const [{ dir, function: name, with: company }] = findings;
