@@ -20,12 +20,13 @@ import { keyFailures } from '../dist/src/triage/keyed-failures.js';
 const { OPT: opt = 'opt-22', SWAPS: swaps = 500, PROGRAMS: programs = 2000, SEED: seed = 1, SHOW: show } = process.env;
 const options = judgeOptionsOf({ effort: 'quick' });
 const operators = ['fadd', 'fsub', 'fmul', 'fdiv'];
-const fast = ['reassoc', 'nnan', 'ninf', 'nsz', 'arcp', 'contract', 'afn'];
+const finite = ['nnan', 'ninf', 'nsz'];
+const fast = ['reassoc', ...finite, 'arcp', 'contract', 'afn'];
 
-function withFast({ module, fn }) {
+function withFlags({ module, fn }, flags) {
   const takesFlags = ({ op, type }) => traitsOf(op).flags?.includes('nnan') && (op === 'fcmp' || formatOf(type));
   // LLVM 22 refuses flags on a conversion from an integer.
-  const flagged = (each) => (takesFlags(each) && !each.op.endsWith('itofp') ? { ...each, flags: fast } : each);
+  const flagged = (each) => (takesFlags(each) && !each.op.endsWith('itofp') ? { ...each, flags } : each);
   return programOf(
     mapBodies(module, (body) => mapInstructions(body, flagged)),
     fn.name,
@@ -44,7 +45,7 @@ function printCounts(names) {
   for (const [name, count] of countsOf(names)) console.log(`${String(count).padStart(7)}  ${name}`);
 }
 
-/** An operator is live if swapping it gives a wrong number in the program as it was generated. */
+/** An operator is live if swapping it gives a wrong number under the flags of `fast` that leave values exact. */
 function swapped(index) {
   const program = programAt(Number(seed), index, {});
   const random = randomFor(~seed, index);
@@ -54,9 +55,9 @@ function swapped(index) {
   const op = operators.filter((other) => other !== site.op)[random.nextInt(0, 2)];
   const fn = mapInstructions(program.fn, (each) => (each === site ? { ...each, op } : each));
   const pair = [program, { fn, module: withFunctions(program.module, [fn]) }];
-  const { findings } = verdictOf(...pair);
+  const { findings } = verdictOf(...pair.map((each) => withFlags(each, finite)));
   if (!findings || !['number', 'accuracy'].includes(symptomOf(findings[0].mismatch))) return undefined;
-  return pair.map(withFast);
+  return pair.map((each) => withFlags(each, fast));
 }
 
 function measureSwaps() {
@@ -65,8 +66,6 @@ function measureSwaps() {
     const pair = swapped(index);
     if (!pair) continue;
     const { verdict, reason } = verdictOf(...pair);
-    // With `fast`, a NaN or an infinity on every input leaves nothing to be wrong.
-    if (reason?.startsWith('on every input tried')) continue;
     outcomes.push(reason ? `${verdict}: ${reason.replace(/\d+/g, 'N')}` : verdict);
     if (show && verdict !== 'mismatch') console.log(outcomes.at(-1), pair.map((each) => programText(each)).join(''));
   }
@@ -81,7 +80,7 @@ async function measureOpt() {
   const isNew = (key) => !keys.has(key) && keys.add(key);
   for (let first = 0; first < programs; first += 100) {
     const chunk = Array.from({ length: 100 }, (_, at) =>
-      withFast(programAt(Number(seed), first + at, subject.accepts)),
+      withFlags(programAt(Number(seed), first + at, subject.accepts), fast),
     );
     const names = chunk.map(({ fn }) => fn.name);
     const results = await checkTogether(subject, mergeModules(chunk.map(({ module }) => module)), names, options);

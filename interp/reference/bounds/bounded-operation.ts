@@ -149,7 +149,8 @@ class BoundedOperation {
     if (this.isExact || result === POISON) return result;
     // A choice between a number and a NaN has no interval, but is no reason for doubt either.
     const isListed = [a, b, c].every((lane) => !(lane instanceof Indeterminate || lane instanceof Undef));
-    const origin = isListed && machine.settings.side === 'old' ? 'unbounded' : 'library';
+    const own = this.accuracy.licences === 0 ? 'library' : 'rewrite';
+    const origin = isListed && machine.settings.side === 'old' ? 'unbounded' : own;
     return machine.markIndeterminate(result, { origin, mayBePoison: false });
   }
 
