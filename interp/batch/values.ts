@@ -1,7 +1,7 @@
 import { Unsupported } from '../base/errors.ts';
 import type { Attribute } from '../ir/attributes.ts';
 import type { Flag } from '../ir/flags.ts';
-import { denormalModes, impliedFlags } from '../ir/float-environment.ts';
+import { denormalModes, hasDenormalModes, impliedFlags } from '../ir/float-environment.ts';
 import { type Instruction, isOperation, type MemberAccess, type Operation } from '../ir/instructions.ts';
 import { attachedNode, type Program } from '../ir/module.ts';
 import { isFloatOperation, isIntegerOperation, isReduction, operations, reductions } from '../ir/operations.ts';
@@ -177,7 +177,7 @@ export class Values {
 
   private requireIeee(types: readonly NumberType[]): void {
     const { fn } = this.program;
-    if (!fn.attributes.some(({ name }) => name.includes('denormal'))) return;
+    if (!hasDenormalModes(fn)) return;
     if (types.some((type) => denormalModes(fn, type.kind === 'float' ? type.format : halfType.format))) {
       throw new Unsupported('a denormal mode');
     }

@@ -1,6 +1,6 @@
 import { type Attribute, hasAttribute, spellAttribute } from './attributes.ts';
 import { type Flag, rewriteFlags } from './flags.ts';
-import { impliedFlags } from './float-environment.ts';
+import { impliedFlags, isDenormalAttribute } from './float-environment.ts';
 import type { Binding } from './inline-operations.ts';
 import { type Call, calleeName, type Instruction, isOperation } from './instructions.ts';
 import { type IrFunction, instructionsOf, type Module, mapBodies, type Program, withFunctions } from './module.ts';
@@ -8,6 +8,7 @@ import { operations } from './operations.ts';
 import { reachedBy } from './reach.ts';
 import { definitionOf } from './references.ts';
 import { freeName } from './rename.ts';
+import { mapInstructions } from './rewrite.ts';
 import { formatOf } from './types.ts';
 import { globalAddress } from './values.ts';
 
@@ -25,7 +26,6 @@ export function forbidsBuiltin(program: Program, { name, attributes }: IrFunctio
 export const isFormula = ({ name }: IrFunction): boolean => /\.formula\d/.test(name);
 
 const isRewriteFlag = (flag: Flag): boolean => (rewriteFlags as readonly Flag[]).includes(flag);
-const isDenormalMode = ({ name }: Attribute): boolean => name.includes('denormal');
 
 function withFlags(instruction: Instruction, flags: readonly Flag[]): Instruction {
   const takesFlags = isOperation(instruction)
@@ -53,12 +53,9 @@ export function specialiseBuiltins(
     const [outer, inner] = ['builtin', 'formula'].map((word) =>
       freeName(`${declaration.name}.${word}${copies.size}`, (name) => definitionOf(module, name) !== undefined),
     );
-    const blocks = body.blocks.map(({ label, instructions }) => ({
-      label,
-      instructions: instructions.map((each) => withFlags(each, flags)),
-    }));
+    const formula = mapInstructions(body, (each) => withFlags(each, flags));
     const entry = { ...forwarder(binding, inner), name: outer, linkage: ['internal'] };
-    copies.set(key, [entry, { ...body, name: inner, linkage: ['internal'], attributes, blocks }]);
+    copies.set(key, [entry, { ...formula, name: inner, linkage: ['internal'], attributes }]);
     return entry;
   };
   const redirected = (caller: IrFunction, call: Instruction): Instruction => {
@@ -66,16 +63,10 @@ export function specialiseBuiltins(
     if (call.op !== 'call' || !binding?.isBuiltin) return call;
     const given = [...call.flags, ...impliedFlags(caller)];
     const flags = rewriteFlags.filter((flag) => given.includes(flag));
-    const { name } = copyOf(binding, flags, caller.attributes.filter(isDenormalMode));
+    const { name } = copyOf(binding, flags, caller.attributes.filter(isDenormalAttribute));
     const callee = globalAddress(call.callee.type, name);
     return { ...call, callee, flags: call.flags.filter((flag) => !isRewriteFlag(flag)) };
   };
-  const rewritten = mapBodies(module, (fn) => ({
-    ...fn,
-    blocks: fn.blocks.map(({ label, instructions }) => ({
-      label,
-      instructions: instructions.map((each) => redirected(fn, each)),
-    })),
-  }));
+  const rewritten = mapBodies(module, (fn) => mapInstructions(fn, (each) => redirected(fn, each)));
   return withFunctions(rewritten, [...copies.values()].flat());
 }

@@ -55,8 +55,9 @@ function parseMode(word: string): DenormalMode {
   return mode === 'ieee' || mode === 'preservesign' || mode === 'positivezero' ? mode : 'dynamic';
 }
 
-export const hasDenormalModes = ({ attributes }: IrFunction): boolean =>
-  attributes.some(({ name }) => name.includes('denormal'));
+export const isDenormalAttribute = ({ name }: Attribute): boolean => name.includes('denormal');
+
+export const hasDenormalModes = ({ attributes }: IrFunction): boolean => attributes.some(isDenormalAttribute);
 
 /** How the function treats subnormals of this format; undefined if just as IEEE says. */
 export function denormalModes({ attributes }: IrFunction, format: FloatFormat): DenormalModes | undefined {

@@ -9,7 +9,7 @@ import { POISON } from '../semantics/lane-semantics.ts';
 import { type Primitive, type PrimitiveName, primitives } from '../semantics/primitives.ts';
 import { type Accuracy, accuracyOf } from './bounds/accuracy.ts';
 import { inAnyOrder, lostByUnderflow } from './bounds/algebra.ts';
-import { licence, numberOf } from './bounds/bounds.ts';
+import { asLeaf, licence, numberOf } from './bounds/bounds.ts';
 import { withError } from './bounds/function-ranges.ts';
 import {
   holds,
@@ -22,6 +22,7 @@ import {
   spanning,
   withFlushing,
 } from './bounds/interval.ts';
+import { isSpecial } from './bounds/library-ranges.ts';
 import { rangeOf } from './bounds/operands.ts';
 import { leaf } from './bounds/terms.ts';
 import { type LaneOperation, laneOperation } from './lane-operation.ts';
@@ -64,8 +65,6 @@ function trueValues({ compute, isMonotonic, ownError }: Primitive, box: readonly
   const error = (end: number): number => (Number.isFinite(end) ? (ownError?.(end) ?? Math.abs(end) * 2 ** -51) : 0);
   return Number.isNaN(low) ? undefined : { low: low - error(low), high: high + error(high) };
 }
-
-const isSpecial = (value: number): boolean => value === 0 || !Number.isFinite(value);
 
 /** Whether C and OpenCL fix this result exactly: a NaN, or a zero, one or infinity at an edge of the function. */
 function isFixed(operands: readonly number[], result: number): boolean {
@@ -115,8 +114,7 @@ class BoundedPrimitive {
     const ranges = lanes.map((lane, at) => {
       if (takesFloat[at])
         return rangeOf(format, lane instanceof Indeterminate ? lane : settled[at], machine.exactValues);
-      const values = point(numbers[at]);
-      return lane instanceof Indeterminate ? undefined : { values, real: values, terms: leaf(values) };
+      return lane instanceof Indeterminate ? undefined : asLeaf(point(numbers[at]));
     });
     if (!ranges.every((range) => range !== undefined))
       return anyValue(machine, machine.markIndeterminate(sample, inherited), false);

@@ -5,7 +5,8 @@ import { type Lane, Pointer, peek, Undef } from '../../interp/reference/lanes.ts
 import type { RunOutcome } from '../../interp/reference/outcome.ts';
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
-import { type InputShape, placement } from '../../interp/signature/shape.ts';
+import { placement } from '../signature/placement.ts';
+import type { InputShape } from '../signature/shape.ts';
 
 /** A value as JSON has it: bits in hex, `poison`, `undef` or `ub`; an array for a vector, an aggregate or a buffer. */
 export type Shown = string | readonly Shown[];

@@ -2,7 +2,7 @@ import { runLimits } from '../base/limits.ts';
 import type { BatchResult } from '../batch/result.ts';
 import { stepLimitReason } from '../reference/function-body.ts';
 import { type Input, type InputBatch, inputKind } from '../signature/inputs.ts';
-import { placement } from '../signature/shape.ts';
+import { placement } from '../signature/placement.ts';
 import type { Effort } from './effort.ts';
 import type { IgnoredInputs } from './ignored-inputs.ts';
 import type { Judgement, Mismatch } from './judge.ts';

@@ -92,7 +92,7 @@ const toSaturated = (isSigned: boolean): LaneSemantics => ({
 const binade = ({ significand, exponent }: exact.Exact): number =>
   significand === 0n ? 0 : exact.bitLength(significand) + exponent;
 
-/** One plausible result. The interpreter marks it as approximate, so nothing is concluded from a difference. */
+/** One plausible result. The interpreter marks it as approximate, and judges a different one by its bounds. */
 const approximately = (compute: (a: number, b: number) => number): LaneSemantics => ({
   evaluate: ({ to }, a, b) =>
     arithmetic.fromNumber(to, compute(arithmetic.toNumber(to, a), arithmetic.toNumber(to, b))),

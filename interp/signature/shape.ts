@@ -16,8 +16,6 @@ import type { InputSlot, InputValue } from './inputs.ts';
 import { Overlaps } from './overlap.ts';
 import { placement } from './placement.ts';
 
-export { placement };
-
 /** An object whose initial contents are inputs. Its slots have its `owner`. */
 export interface InputObject {
   readonly role: 'buffer' | 'global';

@@ -1,7 +1,8 @@
 import type { Instruction } from '../../interp/ir/instructions.ts';
-import { type IrFunction, isDefined, mapBodies, type Program } from '../../interp/ir/module.ts';
+import { isDefined, mapBodies, type Program } from '../../interp/ir/module.ts';
 import { traitsOf } from '../../interp/ir/operations.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
+import { mapInstructions } from '../../interp/ir/rewrite.ts';
 
 export const callsMinOrMax = (unlinked: Program): boolean =>
   reachedBy(unlinked).functions.some((fn) => !isDefined(fn) && /^fm(?:in|ax)(?:f|f16)?$/.test(fn.name));
@@ -14,10 +15,6 @@ export function withZeroOrderOnly(after: Program, unlinkedBefore: Program): Prog
   if (!callsMinOrMax(unlinkedBefore)) return after;
   const plain = (each: Instruction): Instruction =>
     traitsOf(each.op).openTies ? { ...each, flags: each.flags.filter((flag) => flag !== 'nsz') } : each;
-  const rewrite = (fn: IrFunction): IrFunction => ({
-    ...fn,
-    blocks: fn.blocks.map(({ label, instructions }) => ({ label, instructions: instructions.map(plain) })),
-  });
-  const module = mapBodies(after.module, rewrite);
+  const module = mapBodies(after.module, (fn) => mapInstructions(fn, plain));
   return { module, fn: module.functions.get(after.fn.name) ?? after.fn };
 }

@@ -3,8 +3,8 @@ import type { IrFunction, Program } from '../../interp/ir/module.ts';
 import { laneCount } from '../../interp/ir/types.ts';
 import type { Input, InputValue } from '../../interp/signature/inputs.ts';
 import { parseLiteral, type Typed, wordsOf } from '../../interp/signature/literals.ts';
-import { maxPlacementOffset } from '../../interp/signature/placement.ts';
-import { type InputShape, inputShape, placement } from '../../interp/signature/shape.ts';
+import { maxPlacementOffset, placement } from '../../interp/signature/placement.ts';
+import { type InputShape, inputShape } from '../../interp/signature/shape.ts';
 import { at, cellValue, type Row } from './input-rows.ts';
 import { type Inputs, listedInputs } from './input-source.ts';
 

@@ -7,7 +7,7 @@ import { spellName } from '../../interp/ir/names.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { hasKnownMeaning } from '../../interp/semantics/callees.ts';
 import { type Liberties, variableChange } from '../subjects/common/exported-variables.ts';
-import { blamed, type CheckResult } from './verdict.ts';
+import { blamed, type CheckResult, isBlamed } from './verdict.ts';
 
 // What other modules rely on, and no run shows: how a function is linked to and called, and how variables start.
 
@@ -92,7 +92,6 @@ export function interfaceChange(before: Program, after: Program, may: Liberties)
 
 /** A mismatch, or blame that is already laid, says more. */
 export function withChangeBlamed(result: CheckResult, change: string | undefined): CheckResult {
-  if (change === undefined || result.verdict === 'mismatch' || ('blamesSubject' in result && result.blamesSubject))
-    return result;
+  if (change === undefined || result.verdict === 'mismatch' || isBlamed(result)) return result;
   return blamed(change);
 }

@@ -64,7 +64,7 @@ export const unfinished = (reason: string): CheckResult => ({
   blamesSubject: true,
 });
 
-const isBlamed = (result: CheckResult): boolean => 'blamesSubject' in result && result.blamesSubject === true;
+export const isBlamed = (result: CheckResult): boolean => 'blamesSubject' in result && result.blamesSubject === true;
 
 /** The verdict on a function that the subject gave no final code for. `soFar` is that on its earlier stages. */
 export function verdictOnFailure({ kind, reason, pass, company }: ToolFailure, soFar?: CheckResult): CheckResult {

@@ -5,7 +5,7 @@ import { type CallPromises, callPromisesIn } from './declared.ts';
 export const calleeOf = (module: Module, call: Call): IrFunction | undefined =>
   module.functions.get(calleeName(call) ?? '');
 
-const isTail = ({ site }: Call): boolean => site.tail === 'tail' || site.tail === 'musttail';
+export const isTail = ({ site }: Call): boolean => site.tail === 'tail' || site.tail === 'musttail';
 
 export const definitionPromises = ({ attributes, parameters }: IrFunction): CallPromises =>
   callPromisesIn(

@@ -1,6 +1,6 @@
 import type { FloatFormat } from '../../float/format.ts';
 import type { FloatOperationName } from '../../ir/operations.ts';
-import type { Range } from './bounds.ts';
+import { asLeaf, type Range } from './bounds.ts';
 import {
   absolute,
   holds,
@@ -20,7 +20,7 @@ import {
   widened,
   withRounding,
 } from './interval.ts';
-import { added, inverted, leaf, mayLeaveRange, multiplied, rounded, spreadOf, underflowOf } from './terms.ts';
+import { added, inverted, mayLeaveRange, multiplied, rounded, spreadOf, underflowOf } from './terms.ts';
 
 // The operations that `reassoc` and `arcp` regroup, each as it is written.
 
@@ -64,7 +64,7 @@ const narrow: Algebraic = (format, { values, real, terms }) => ({
 const scale: Algebraic = (format, a, { values: { low: exponent } }) => {
   // A factor of zero would hide the underflow.
   const factor = exponent < -1074 ? { low: 0, high: Number.MIN_VALUE } : point(2 ** exponent);
-  return multiply(format, a, { values: factor, real: factor, terms: leaf(factor) }, a);
+  return multiply(format, a, asLeaf(factor), a);
 };
 
 const multiplyAdd: Algebraic = (format, a, b, c) => add(format, multiply(format, a, b, c), c, c);

@@ -10,7 +10,7 @@ import type { AbstractMachine } from '../machine.ts';
 import type { FunctionScope } from '../scope.ts';
 import { type Accuracy, accuracyOf } from './accuracy.ts';
 import { algebra, asWritten, decisiveValues, inAnyOrder, lostByUnderflow } from './algebra.ts';
-import { type Bounds, licence, numberOf, type Range, regroupingLicences } from './bounds.ts';
+import { asLeaf, type Bounds, licence, numberOf, type Range, regroupingLicences } from './bounds.ts';
 import { floatRange, isDecided } from './exact-ranges.ts';
 import { functionRange, withError } from './function-ranges.ts';
 import {
@@ -30,7 +30,6 @@ import { either, leaf } from './terms.ts';
 
 const isNan = ({ values }: Range): boolean => Number.isNaN(values.low);
 const isOrdinary = ({ values }: Range): boolean => isBounded(values) && (values.low !== 0 || values.high !== 0);
-const asLeaf = (values: Interval): Range => ({ values, real: values, terms: leaf(values) });
 
 /** A pass may find that a `minnum` or a `copysign` only gives its operand, and then regroup across it. */
 function passedOn(values: Interval, operands: readonly Range[]): Range {

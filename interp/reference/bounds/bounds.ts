@@ -1,7 +1,7 @@
 import { toNumber } from '../../float/arithmetic.ts';
 import type { FloatFormat } from '../../float/format.ts';
 import type { Interval } from './interval.ts';
-import type { Terms } from './terms.ts';
+import { leaf, type Terms } from './terms.ts';
 
 /** What has made a value approximate, as bits. `estimate` is `afn` where no bound is given for it. */
 export const licence = { reassoc: 1, arcp: 2, afn: 4, fpmath: 8, estimate: 16 } as const;
@@ -14,6 +14,8 @@ export interface Range {
   readonly real: Interval;
   readonly terms: Terms;
 }
+
+export const asLeaf = (values: Interval): Range => ({ values, real: values, terms: leaf(values) });
 
 /** What is known of an approximate float. It is never a NaN or poison. */
 export interface Bounds extends Range {

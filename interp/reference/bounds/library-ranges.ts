@@ -68,7 +68,7 @@ export const libraryRanges: Readonly<Partial<Record<FloatOperationName, readonly
   log10: [monotonic(Math.log10)],
 };
 
-const isSpecial = (value: number): boolean => value === 0 || !Number.isFinite(value);
+export const isSpecial = (value: number): boolean => value === 0 || !Number.isFinite(value);
 
 /** Whether Annex F of C fixes this result of a library function exactly. */
 export function isSpecialCase(op: string, operands: readonly number[], result: number): boolean {

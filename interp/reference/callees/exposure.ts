@@ -1,6 +1,7 @@
 import { type Attribute, hasAttribute } from '../../ir/attributes.ts';
 import { type Call, calleeName, type Instruction } from '../../ir/instructions.ts';
 import { type IrFunction, instructionsOf, type Program } from '../../ir/module.ts';
+import { calleeOf, isTail } from '../../ir/promises/calls.ts';
 import { reachedBy } from '../../ir/reach.ts';
 import { memoryEffects, places, restrictsMemory } from '../../semantics/memory-effects.ts';
 import type { Input } from '../../signature/inputs.ts';
@@ -35,10 +36,10 @@ function confinedIn({ module, fn: entry }: Program, functions: readonly IrFuncti
   );
   for (const call of functions.flatMap(instructionsOf)) {
     if (call.op !== 'call') continue;
-    const { attributes, argumentAttributes, tail } = call.site;
-    const callee = module.functions.get(calleeName(call) ?? '');
+    const { attributes, argumentAttributes } = call.site;
+    const callee = calleeOf(module, call);
     const promises = restrictsMemory(attributes) || argumentAttributes.some(promisesOfPointer) || hasAliasPromise(call);
-    if (callee && (promises || tail === 'tail' || tail === 'musttail')) promising.push(callee);
+    if (callee && (promises || isTail(call))) promising.push(callee);
   }
   return new Set(
     [...new Set(promising)]

@@ -2,6 +2,7 @@ import { isNan } from '../../float/format.ts';
 import { type Attribute, findAttribute, hasAttribute } from '../../ir/attributes.ts';
 import type { Call } from '../../ir/instructions.ts';
 import type { IrFunction } from '../../ir/module.ts';
+import { isTail } from '../../ir/promises/calls.ts';
 import { laneTypes, type ScalarType } from '../../ir/types.ts';
 import { hasKnownMeaning } from '../../semantics/callees.ts';
 import { POISON } from '../../semantics/lane-semantics.ts';
@@ -222,10 +223,10 @@ export class OpaqueCall {
     const [reads, writes] = [this.effects.reads, this.effects.writes].map((kinds) => (kinds & places.other) !== 0);
     const isConfined = this.isConfined(machine);
     if (goesFurther && (reads || writes) && !isConfined) reach.addOthers(routes, exposure, { reads, writes });
-    const isTail = this.call.site.tail === 'tail' || this.call.site.tail === 'musttail';
     for (const [route, access] of routes) {
       // A tail call leaves its caller's stack alone.
-      if (isTail && !isArgument(route) && reach.regionOf(route)?.allocation.kind === 'stack') routes.delete(route);
+      if (isTail(this.call) && !isArgument(route) && reach.regionOf(route)?.allocation.kind === 'stack')
+        routes.delete(route);
       else if (isConfined || this.isKnown) routes.set(route, { reads: access.reads, writes: false });
     }
     return routes;
