@@ -33,6 +33,8 @@ interface Location {
 export class Memory {
   /** What the run has needed of each buffer and global. */
   readonly uses = new Map<Allocation, ObjectUse>();
+  /** Set once a load has read a pointer as a number, or a number as an object's address. Real addresses differ. */
+  readsAddressBits = false;
   private readonly initial: InitialMemory;
   private readonly contents = new Map<Allocation, Bytes>();
   private readonly copied = new Set<Allocation>();

@@ -7,12 +7,16 @@ import { allOnes, type Lane, Pointer, sampleOf } from './lanes.ts';
 import type { AbstractMachine } from './machine.ts';
 import { exposeAddress } from './pointer-actions.ts';
 
+const isAddress = (lane: Lane): boolean => lane instanceof Pointer && lane.allocation !== undefined;
+
 function readBits(machine: AbstractMachine, bytes: Bytes, offset: number, widthBits: number, isPointer: boolean): Lane {
   const sizeBytes = Math.ceil(widthBits / 8);
-  const whole =
-    bytes.readPlain(offset, sizeBytes) ??
-    bytes.readRich(offset, sizeBytes) ??
-    joinPieces(machine, bytes.pieces(offset, sizeBytes));
+  const plain = bytes.readPlain(offset, sizeBytes);
+  const whole = plain ?? bytes.readRich(offset, sizeBytes) ?? joinPieces(machine, bytes.pieces(offset, sizeBytes));
+  if (isPointer && plain)
+    machine.memory.readsAddressBits ||= !!machine.memory.allocationOf(new Pointer(plain, undefined));
+  else if (plain === undefined && !(isPointer && sampleOf(whole) instanceof Pointer))
+    machine.memory.readsAddressBits ||= bytes.pieces(offset, sizeBytes).some(({ lane }) => isAddress(sampleOf(lane)));
   if (isPointer) return whole;
   const lane = sampleOf(whole) instanceof Pointer ? exposeAddress(machine, whole) : whole;
   if (widthBits % 8 === 0) return lane;
