@@ -5,6 +5,7 @@ import { i8, isNumber, laneCount, type NumberType } from '../ir/types.ts';
 import { constantLanes } from '../ir/values.ts';
 import { elementBytes, fillerByte } from '../signature/buffer-plan.ts';
 import type { InputSlot } from '../signature/inputs.ts';
+import { repeatedOffset } from '../signature/repetition.ts';
 import type { InputObject } from '../signature/shape.ts';
 import type { BatchLane, PlanStep } from './plan.ts';
 import type { Column } from './workspace.ts';
@@ -67,20 +68,25 @@ function byByte(numbers: readonly Initial[]): Map<number, Initial> {
 
 /** The division depends only on the shape, so the cells of two programs can be compared. */
 export function inputObject(object: InputObject, slots: readonly InputSlot[], constant: boolean): MemoryObject {
-  const { role, owner, name, originBytes, sizeBytes, periodBytes = Number.POSITIVE_INFINITY, pointers } = object;
+  const { role, owner, name, originBytes, sizeBytes, repetition, pointers } = object;
   if (pointers.length > 0 || (role === 'global' && originBytes > 0)) throw new Unsupported(`the layout of ${name}`);
   const numbers: Initial[] = [];
   for (const [slot, { role: its, owner: whose, index, type }] of slots.entries()) {
     if (its === role && whose === owner) numbers.push({ offsetBytes: originBytes + index, type, slot, bits: 0n });
   }
   const covering = byByte(numbers);
-  const periodEnd = originBytes + periodBytes;
-  const repeatsWhole = numbers.every(({ offsetBytes, type }) => offsetBytes + elementBytes(type) <= periodEnd);
   const initialAt = (offsetBytes: number): Initial => {
-    const shift = offsetBytes < periodEnd ? 0 : Math.floor((offsetBytes - originBytes) / periodBytes) * periodBytes;
-    const number = covering.get(offsetBytes - shift);
-    if (shift > 0 && (!repeatsWhole || (number && number.offsetBytes < originBytes))) {
-      throw new Unsupported(`the repeated part of ${name}`);
+    const source =
+      repetition && !covering.has(offsetBytes)
+        ? originBytes + repeatedOffset(repetition, offsetBytes - originBytes)
+        : offsetBytes;
+    const shift = offsetBytes - source;
+    const number = covering.get(source);
+    if (repetition && shift !== 0 && number) {
+      const [from, to] = [number.offsetBytes, number.offsetBytes + elementBytes(number.type)];
+      const isWhole = from >= originBytes && to <= originBytes + repetition.periodBytes && from + shift >= 0;
+      const isOverlaid = [...Array(to - from).keys()].some((byte) => covering.has(from + shift + byte));
+      if (!isWhole || isOverlaid) throw new Unsupported(`the repeated part of ${name}`);
     }
     return number
       ? { ...number, offsetBytes: number.offsetBytes + shift }

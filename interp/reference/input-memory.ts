@@ -1,8 +1,9 @@
 import { POISON } from '../semantics/lane-semantics.ts';
 import { elementBytes, fillerByte } from '../signature/buffer-plan.ts';
 import { pageBytes } from '../signature/buffer-promises.ts';
-import type { Input } from '../signature/inputs.ts';
-import { placement } from '../signature/placement.ts';
+import type { Input, InputSlot } from '../signature/inputs.ts';
+import { hostOwner, placement } from '../signature/placement.ts';
+import { repeatThroughout } from '../signature/repetition.ts';
 import type { InputObject, InputShape } from '../signature/shape.ts';
 import type { Allocation } from './allocation.ts';
 import { Bytes } from './bytes.ts';
@@ -52,17 +53,21 @@ export class InputMemory {
       if (role === 'placement') this.placementSlots.set(owner, index);
   }
 
-  /** The value of the pointer parameter at this position. */
-  pointerFor(position: number, input: Input): Lane {
-    const placed = (owner: number): bigint | 'poison' => input[this.placementSlots.get(owner) ?? -1] ?? placement.own;
-    const value = placed(position);
+  /**
+   * The value of the pointer parameter at this position, or of the pointer in memory that has this owner. Either may
+   * lie in the buffer of another.
+   */
+  pointerFor(owner: number | string, input: Input): Lane {
+    const placed = (whose: number | string): bigint | 'poison' =>
+      input[this.placementSlots.get(whose) ?? -1] ?? placement.own;
+    const value = placed(owner);
     if (value === 'poison') return POISON;
     if (value === placement.null) return nullPointer;
     const global = this.globals.get(this.shape.pointees[placement.globalOf(value)]);
     if (global) return new Pointer(global.base + BigInt(placement.offsetOf(value)), global);
-    const shares =
-      placement.globalOf(value) < 0 && value !== placement.own && placed(placement.hostOf(value)) === placement.own;
-    return shares ? this.origin(placement.hostOf(value), placement.offsetOf(value)) : this.origin(position, 0);
+    const host = hostOwner(this.shape.objects, value);
+    const shares = host !== undefined && placed(host) === placement.own;
+    return shares ? this.origin(host, placement.offsetOf(value)) : this.origin(owner, 0);
   }
 
   /** How far into this object the pointer to it points. */
@@ -83,7 +88,7 @@ export class InputMemory {
   }
 
   private fill(placed: Placed, input: Input): Bytes {
-    const { originBytes, sizeBytes, periodBytes, pointers } = placed.object;
+    const { originBytes, sizeBytes, repetition, pointers } = placed.object;
     const bytes = new Bytes(sizeBytes, this.bigEndian);
     bytes.data.fill(fillerByte);
     const put = (slot: number): void => {
@@ -92,14 +97,14 @@ export class InputMemory {
       bytes.write(originBytes + index, elementBytes(type), value === 'poison' ? POISON : value, type);
     };
     placed.slots.forEach(put);
-    for (let done = periodBytes ?? sizeBytes; originBytes + done < sizeBytes; done *= 2) {
-      bytes.data.copyWithin(originBytes + done, originBytes, originBytes + done);
+    if (repetition) {
+      repeatThroughout(bytes.data, originBytes, repetition);
+      const liesOutside = ({ index, type }: InputSlot): boolean =>
+        index < 0 || index + elementBytes(type) > repetition.periodBytes;
+      placed.slots.filter((slot) => liesOutside(this.shape.slots[slot])).forEach(put);
     }
-    if (periodBytes) placed.slots.filter((slot) => this.shape.slots[slot].index >= periodBytes).forEach(put);
-    for (const { offsetBytes, sizeBytes, owner } of pointers) {
-      const isNull = input[this.placementSlots.get(owner) ?? -1] === placement.null;
-      bytes.write(originBytes + offsetBytes, sizeBytes, isNull ? nullPointer : this.origin(owner, 0));
-    }
+    for (const { offsetBytes, sizeBytes, owner } of pointers)
+      bytes.write(originBytes + offsetBytes, sizeBytes, this.pointerFor(owner, input));
     bytes.written.fill(0);
     return bytes;
   }

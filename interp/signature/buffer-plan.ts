@@ -1,6 +1,7 @@
 import { runLimits } from '../base/limits.ts';
 import type { NumberType } from '../ir/types.ts';
 import type { Footprint, Offsets } from './footprint.ts';
+import type { Repetition } from './repetition.ts';
 
 /** A number in an object's initial contents, at an offset from where its pointer points. */
 interface BufferElement {
@@ -14,8 +15,8 @@ export interface BufferPlan {
   readonly startBytes: number;
   readonly endBytes: number;
   readonly elements: readonly BufferElement[];
-  /** Past this offset the contents repeat; undefined if nothing is indexed by a variable. */
-  readonly periodBytes: number | undefined;
+  /** Undefined if nothing is indexed by a variable. */
+  readonly repetition: Repetition | undefined;
 }
 
 /** An array that a variable indexes has this many elements: enough for a few rounds of a vectorised loop. */
@@ -35,6 +36,18 @@ export function offsetsBelow({ offsetBytes, strideBytes }: Offsets, endBytes: nu
     { length: Math.max(0, Math.ceil((endBytes - first) / strideBytes)) },
     (_, k) => first + k * strideBytes,
   );
+}
+
+function repetitionOf(elements: readonly BufferElement[], strideBytes: number, periodBytes: number): Repetition {
+  const repeated = elements.filter(({ offsetBytes }) => offsetBytes >= 0 && offsetBytes < periodBytes);
+  const sizeBytes = repeated.length > 0 ? elementBytes(repeated[0].type) : 0;
+  const isPlain =
+    repeated.length * sizeBytes === periodBytes && repeated.every(({ type }) => type === repeated[0].type);
+  const divides = (unit: number): boolean =>
+    periodBytes % unit === 0 &&
+    repeated.every(({ offsetBytes, type }) => (offsetBytes % unit) + elementBytes(type) <= unit);
+  const units = [...(isPlain ? [sizeBytes] : []), ...[1, 2, 4, 8].map((strides) => strides * strideBytes)];
+  return { periodBytes, unitBytes: units.find(divides) ?? periodBytes };
 }
 
 /** `givenCount` asks for just that many elements, as when the user gives the contents. */
@@ -70,7 +83,12 @@ export function planObject(footprint: Footprint, givenCount?: number): BufferPla
   const fixedEnd = spans.reduce((high, span) => Math.max(high, span.offsetBytes + span.sizeBytes), 0);
   const arrayBytes = Math.min(stride * arrayLength, Math.max(2 ** 16, periodBytes));
   const endBytes = Math.max(footprint.promisedBytes, spans.length === 0 ? unusedBytes : Math.max(fixedEnd, arrayBytes));
-  return { startBytes, endBytes, elements, periodBytes: stride > 0 ? periodBytes : undefined };
+  return {
+    startBytes,
+    endBytes,
+    elements,
+    repetition: stride > 0 ? repetitionOf(elements, stride, periodBytes) : undefined,
+  };
 }
 
 /** Fills what no slot covers. It is no common result, so that a missing store shows. */

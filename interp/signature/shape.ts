@@ -15,6 +15,7 @@ import { Footprint, FootprintAnalysis } from './footprint.ts';
 import type { InputSlot, InputValue } from './inputs.ts';
 import { Overlaps } from './overlap.ts';
 import { placement } from './placement.ts';
+import type { Repetition } from './repetition.ts';
 
 /** An object whose initial contents are inputs. Its slots have its `owner`. */
 export interface InputObject {
@@ -29,8 +30,8 @@ export interface InputObject {
   /** For a buffer: the address `skewBytes` past its origin is aligned to this, and no better. */
   readonly alignBytes?: number;
   readonly skewBytes?: number;
-  /** Past this offset from the origin, the contents repeat. */
-  readonly periodBytes: number | undefined;
+  /** What an array holds where it has no slots. */
+  readonly repetition: Repetition | undefined;
   /** The pointers that it holds, by their offsets from the origin, and the owners of what they point to. */
   readonly pointers: readonly { readonly offsetBytes: number; readonly sizeBytes: number; readonly owner: string }[];
   /** False if the caller cannot read it afterwards, as with `byval`. */
@@ -81,7 +82,7 @@ class ShapeBuilder {
     analysis: FootprintAnalysis,
   ): void {
     const { role, owner, name } = object;
-    const { startBytes, endBytes, periodBytes } = plan;
+    const { startBytes, endBytes, repetition } = plan;
     const fits = (offset: number, size: number): boolean => offset >= startBytes && offset + size <= endBytes;
     for (const { offsetBytes, type } of plan.elements) {
       if (fits(offsetBytes, elementBytes(type))) this.slots.push({ role, type, owner, index: offsetBytes });
@@ -113,7 +114,7 @@ class ShapeBuilder {
       ...(role === 'buffer' && analysis.alignmentOf(footprint)),
       originBytes: -startBytes,
       sizeBytes: endBytes - startBytes,
-      periodBytes,
+      repetition,
       pointers,
     });
   }
@@ -162,7 +163,7 @@ function givenPlan(footprint: Footprint, count: number): BufferPlan {
   const given = uniform ? dense : elements.slice(0, count);
   const last = given.at(-1);
   const endBytes = last ? last.offsetBytes + elementBytes(last.type) : 0;
-  return { startBytes: 0, endBytes, elements: given, periodBytes: undefined };
+  return { startBytes: 0, endBytes, elements: given, repetition: undefined };
 }
 
 function addBuffers(
