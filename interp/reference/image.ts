@@ -7,6 +7,7 @@ import { laneTypes, memberCount, voidType } from '../ir/types.ts';
 import { membersOf, type Value } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { typeProblem } from '../semantics/support.ts';
+import { addressMap, nextAddress } from '../signature/addresses.ts';
 import type { InputShape } from '../signature/shape.ts';
 import type { Allocation } from './allocation.ts';
 import { type Approximation, approximationOf } from './bounds/accuracy.ts';
@@ -16,7 +17,7 @@ import { Chooser } from './chooser.ts';
 import { actionFor, compileFunction } from './function-body.ts';
 import { type Lane, nullPointer, Pending, Pointer, peek, wholeUndef } from './lanes.ts';
 import { AbstractMachine, RunStop } from './machine.ts';
-import { addressMap, Memory, nextAddress } from './memory.ts';
+import { Memory } from './memory.ts';
 import { type Callable, FunctionScope, gather, type Linkage } from './scope.ts';
 import { TypedAccess } from './typed-access.ts';
 

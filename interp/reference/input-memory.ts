@@ -1,6 +1,6 @@
 import { POISON } from '../semantics/lane-semantics.ts';
+import { bufferAddresses } from '../signature/addresses.ts';
 import { elementBytes, fillerByte } from '../signature/buffer-plan.ts';
-import { pageBytes } from '../signature/buffer-promises.ts';
 import type { Input, InputSlot } from '../signature/inputs.ts';
 import { hostOwner, placement } from '../signature/placement.ts';
 import { repeatThroughout } from '../signature/repetition.ts';
@@ -8,7 +8,6 @@ import type { InputObject, InputShape } from '../signature/shape.ts';
 import type { Allocation } from './allocation.ts';
 import { Bytes } from './bytes.ts';
 import { type Lane, nullPointer, Pointer } from './lanes.ts';
-import { addressMap, nextAddress } from './memory.ts';
 
 /** Every program of a pipeline runs on the same input, some many times. */
 const filled = new WeakMap<Input, Map<InputObject, Bytes>>();
@@ -34,14 +33,11 @@ export class InputMemory {
     this.shape = shape;
     this.bigEndian = bigEndian;
     this.globals = globals;
-    let end: number = addressMap.buffers;
-    for (const object of shape.objects) {
-      const { role, owner, name, originBytes, sizeBytes, visible, alignBytes = pageBytes, skewBytes = 0 } = object;
-      const base =
-        nextAddress(end + originBytes + skewBytes, pageBytes) + (alignBytes % pageBytes) - originBytes - skewBytes;
-      const own: Allocation = { kind: 'buffer', name, base: BigInt(base), sizeBytes, constant: false, visible };
+    const bases = bufferAddresses(shape.objects);
+    for (const [at, object] of shape.objects.entries()) {
+      const { role, owner, name, sizeBytes, visible } = object;
+      const own: Allocation = { kind: 'buffer', name, base: BigInt(bases[at]), sizeBytes, constant: false, visible };
       const allocation = (role === 'global' && globals.get(String(owner))) || own;
-      if (role === 'buffer') end = base + sizeBytes;
       if (role === 'buffer') this.buffers.push(allocation);
       const slots = [...shape.slots.keys()].filter(
         (slot) => shape.slots[slot].role === role && shape.slots[slot].owner === owner,

@@ -1,20 +1,10 @@
 import { runLimits } from '../base/limits.ts';
-import { alignUp } from '../ir/layout.ts';
+import { addressMap, generousAlignment, nextAddress } from '../signature/addresses.ts';
 import type { Allocation } from './allocation.ts';
 import { Bytes } from './bytes.ts';
 import { Pointer } from './lanes.ts';
 import { RunStop, undefinedBehaviour } from './machine.ts';
 import { ObjectUse } from './object-use.ts';
-
-/** All addresses fit in 31 bits, so that they are valid in 32-bit address spaces too. */
-export const addressMap = { buffers: 0x1000_0000, globals: 0x3000_0000, stack: 0x5000_0000 } as const;
-
-/** Passes raise the alignment of the objects that they own, so each gets more than it asks for. */
-const generousAlignment = 256;
-
-/** The first address after `end` for an object. The gap keeps one object's end from being another's start. */
-export const nextAddress = (end: number, alignBytes = 1): number =>
-  alignUp(end + 1, Math.max(generousAlignment, alignBytes));
 
 /** The objects that exist before a run starts. */
 interface InitialMemory {
