@@ -70,6 +70,8 @@ export interface OperationDeclaration {
   readonly divides?: 'signed' | 'unsigned';
   /** Whether it starts by multiplying its first two operands as floats. */
   readonly multiplies?: boolean;
+  /** Whether its first two operands may be swapped. */
+  readonly commutes?: boolean;
   /** Whether it may order the two zeros either way, and may or may not pass over a signalling NaN. */
   readonly openTies?: boolean;
   /** Whether its last operand holds lane numbers. */
@@ -108,13 +110,13 @@ const wraps: readonly Flag[] = ['nuw', 'nsw'];
 
 /** Operations on floats whose every result lane depends only on the same lane of the operands. */
 export const floatOperations = {
-  fadd: floatOp('F F -> F', { basic: true }),
+  fadd: floatOp('F F -> F', { commutes: true, basic: true }),
   fsub: floatOp('F F -> F', { basic: true }),
-  fmul: floatOp('F F -> F', { basic: true, multiplies: true }),
+  fmul: floatOp('F F -> F', { commutes: true, basic: true, multiplies: true }),
   fdiv: floatOp('F F -> F', { basic: true }),
   frem: floatOp('F F -> F', { neverRounds: true }),
-  fma: floatCall('F F F -> F', { multiplies: true }),
-  fmuladd: floatCall('F F F -> F', { multiplies: true }),
+  fma: floatCall('F F F -> F', { commutes: true, multiplies: true }),
+  fmuladd: floatCall('F F F -> F', { commutes: true, multiplies: true }),
   sqrt: floatCall('F -> F', { basic: true }),
   floor: floatCall('F -> F', { neverRounds: true }),
   ceil: floatCall('F -> F', { neverRounds: true }),
@@ -124,12 +126,12 @@ export const floatOperations = {
   roundeven: floatCall('F -> F', { neverRounds: true }),
   rint: floatCall('F -> F', { neverRounds: true }),
   nearbyint: floatCall('F -> F', { neverRounds: true }),
-  minnum: floatCall('F F -> F', { neverRounds: true, openTies: true }),
-  maxnum: floatCall('F F -> F', { neverRounds: true, openTies: true }),
-  minimum: floatCall('F F -> F', { neverRounds: true }),
-  maximum: floatCall('F F -> F', { neverRounds: true }),
-  minimumnum: floatCall('F F -> F', { neverRounds: true, since: 22 }),
-  maximumnum: floatCall('F F -> F', { neverRounds: true, since: 22 }),
+  minnum: floatCall('F F -> F', { commutes: true, neverRounds: true, openTies: true }),
+  maxnum: floatCall('F F -> F', { commutes: true, neverRounds: true, openTies: true }),
+  minimum: floatCall('F F -> F', { commutes: true, neverRounds: true }),
+  maximum: floatCall('F F -> F', { commutes: true, neverRounds: true }),
+  minimumnum: floatCall('F F -> F', { commutes: true, neverRounds: true, since: 22 }),
+  maximumnum: floatCall('F F -> F', { commutes: true, neverRounds: true, since: 22 }),
   canonicalize: floatCall('F -> F', { neverRounds: true }),
   ldexp: floatCall('F I -> F', { since: 19 }),
   frexp: floatCall('F -> F I', { neverRounds: true, since: 19, partial: true, flags: noFlags }),
@@ -182,9 +184,9 @@ export const floatOperations = {
 
 /** The same for integers. */
 export const integerOperations = {
-  add: intOp('I I -> I', { flags: wraps }),
+  add: intOp('I I -> I', { commutes: true, flags: wraps }),
   sub: intOp('I I -> I', { flags: wraps }),
-  mul: intOp('I I -> I', { flags: wraps }),
+  mul: intOp('I I -> I', { commutes: true, flags: wraps }),
   udiv: intOp('I I -> I', { flags: ['exact'], partial: true, divides: 'unsigned' }),
   sdiv: intOp('I I -> I', { flags: ['exact'], partial: true, divides: 'signed' }),
   urem: intOp('I I -> I', { partial: true, divides: 'unsigned' }),
@@ -192,18 +194,18 @@ export const integerOperations = {
   shl: intOp('I I -> I', { flags: wraps, partial: true }),
   lshr: intOp('I I -> I', { flags: ['exact'], partial: true }),
   ashr: intOp('I I -> I', { flags: ['exact'], partial: true }),
-  and: intOp('I I -> I'),
-  or: intOp('I I -> I', { flags: ['disjoint'] }),
-  xor: intOp('I I -> I'),
+  and: intOp('I I -> I', { commutes: true }),
+  or: intOp('I I -> I', { commutes: true, flags: ['disjoint'] }),
+  xor: intOp('I I -> I', { commutes: true }),
   icmp: intOp('C C -> bool', { flags: ['samesign'], predicates: intPredicates }),
   trunc: intCast('J -> I', { flags: wraps, width: 'narrower' }),
   zext: intCast('J -> I', { flags: ['nneg'], width: 'wider' }),
   sext: intCast('J -> I', { width: 'wider' }),
   abs: intCall('I #i1 -> I', { partial: true }),
-  smin: intCall('I I -> I'),
-  smax: intCall('I I -> I'),
-  umin: intCall('I I -> I'),
-  umax: intCall('I I -> I'),
+  smin: intCall('I I -> I', { commutes: true }),
+  smax: intCall('I I -> I', { commutes: true }),
+  umin: intCall('I I -> I', { commutes: true }),
+  umax: intCall('I I -> I', { commutes: true }),
   scmp: intCall('J J -> I', { since: 19 }),
   ucmp: intCall('J J -> I', { since: 19 }),
   ctpop: intCall('I -> I'),

@@ -113,7 +113,6 @@ export class RefinementTest {
   private worst: TestSummary['worst'];
   private readonly stepsUsed: () => number;
   private readonly effort: Effort;
-  private readonly budgetSteps: number;
   private readonly claims: InputClaims;
   private readonly ignored: IgnoredInputs | undefined;
   private runs = 0;
@@ -126,16 +125,9 @@ export class RefinementTest {
   private longReason: string | undefined;
 
   /** `stepsUsed` tells what the reference has spent on this test so far. */
-  constructor(
-    stepsUsed: () => number,
-    effort: Effort,
-    budgetSteps: number,
-    claims: InputClaims,
-    ignored?: IgnoredInputs,
-  ) {
+  constructor(stepsUsed: () => number, effort: Effort, claims: InputClaims, ignored?: IgnoredInputs) {
     this.stepsUsed = stepsUsed;
     this.effort = effort;
-    this.budgetSteps = budgetSteps;
     this.claims = claims;
     this.ignored = ignored;
     this.ordinary = new OrdinaryInputs(!claims.exhaustive && !claims.listed);
@@ -301,7 +293,7 @@ export class RefinementTest {
     // Once the verdict is no pass, further runs can only turn it into a mismatch, which they seldom do.
     const runsAllowed =
       this.undecided === undefined ? this.effort.referenceRuns : Math.min(this.effort.referenceRuns, runsWhenUndecided);
-    return this.steps > this.budgetSteps || this.runs >= runsAllowed;
+    return this.steps > this.effort.budgetSteps || this.runs >= runsAllowed;
   }
 
   /** Whether a pass still lacks inputs, and those that differ in approximate values are likely to give them. */

@@ -93,7 +93,7 @@ export class NativeTest {
         (input, mismatch) => ignored({ pass, before: program, after: undefined, shape, input, mismatch }),
         shape,
       );
-    this.test = new RefinementTest(() => this.openJudge?.steps ?? 0, effort, effort.budgetSteps, this.inputs, dropping);
+    this.test = new RefinementTest(() => this.openJudge?.steps ?? 0, effort, this.inputs, dropping);
     this.admission = new Admission(() => this.judge.before, effort, this.test, !!this.filter && !given);
   }
 

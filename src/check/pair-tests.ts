@@ -1,0 +1,192 @@
+import { type BatchProgram, type BatchResult, compileBatch } from '../../interp/batch/engine.ts';
+import { withoutSharedAssumptions } from '../../interp/ir/float-environment.ts';
+import { type Program, withFunctions } from '../../interp/ir/module.ts';
+import { hasLoopPromise } from '../../interp/ir/promises/breakable.ts';
+import { maySpreadContract } from '../../interp/reference/contraction.ts';
+import { Interpreter } from '../../interp/reference/interpreter.ts';
+import type { Effort } from '../../interp/refinement/effort.ts';
+import { FusedLoop, type ProgramPair } from '../../interp/refinement/fused-loop.ts';
+import { IgnoredInputs } from '../../interp/refinement/ignored-inputs.ts';
+import type { Judgement } from '../../interp/refinement/judge.ts';
+import { Judge } from '../../interp/refinement/judge.ts';
+import { allowanceFor, batchOf, shortRunSteps } from '../../interp/refinement/postponed-inputs.ts';
+import { RecordedResults } from '../../interp/refinement/recorded-results.ts';
+import type { Decide, TestSummary } from '../../interp/refinement/refinement-test.ts';
+import { RefinementTest } from '../../interp/refinement/refinement-test.ts';
+import { screen } from '../../interp/refinement/screen.ts';
+import { screening } from '../../interp/refinement/screening.ts';
+import type { Input } from '../../interp/signature/inputs.ts';
+import { InputBatch } from '../../interp/signature/inputs.ts';
+import type { InputShape } from '../../interp/signature/shape.ts';
+import { withZeroOrderOnly } from '../builtins/zero-order.ts';
+import { blamedUnlessOld } from './blame.ts';
+import type { Finding } from './finding.ts';
+import type { Inputs } from './input-source.ts';
+import { newDoubt } from './new-doubt.ts';
+import type { JudgeOptions } from './options.ts';
+import type { TestedPair } from './verdict.ts';
+
+export interface Pair {
+  readonly pass: string | undefined;
+  readonly before: Program;
+  readonly after: Program;
+  readonly unlinked: NonNullable<Finding['unlinked']>;
+  readonly recorded?: readonly Program[];
+}
+
+export function pairOf(pass: string | undefined, before: Program, given: Program, unlinked: Pair['unlinked']): Pair {
+  const after = withZeroOrderOnly(given, unlinked.before);
+  const fn = withoutSharedAssumptions(after.fn, before.fn);
+  return { pass, before, unlinked, after: fn === after.fn ? after : { fn, module: withFunctions(after.module, [fn]) } };
+}
+
+/** A pair under test. The reference is set up when it is first needed, which for most pairs is never. */
+interface PairTest {
+  readonly test: RefinementTest;
+  readonly decide: Decide;
+  readonly known: RecordedResults | undefined;
+  /** The test's summary, with the subject blamed for a doubt that only the new program raises. */
+  readonly summary: () => TestSummary;
+}
+
+/** What all pairs of one function are judged with. */
+interface Judging extends Pick<JudgeOptions, 'effort' | 'ignored'> {
+  readonly isModel: boolean;
+  /** The program that the subject was given. */
+  readonly first: Program;
+}
+
+function testOf(pair: Pair, inputs: Inputs, { effort, ignored, isModel, first }: Judging): PairTest {
+  const { before, after, recorded, pass } = pair;
+  const { shape } = inputs;
+  let judge: Judge | undefined;
+  let interpreter: Interpreter | undefined;
+  const known = recorded && new RecordedResults(recorded, after, shape, isModel);
+  const dropping =
+    ignored && new IgnoredInputs((input, mismatch) => ignored({ pass, before, after, shape, input, mismatch }), shape);
+  // The batch engine knows that a value passed through `contract`, but not at which instructions.
+  const chosenInputs = effort.chosenInputs * (maySpreadContract(before, after) ? 16 : 1);
+  const test = new RefinementTest(() => judge?.steps ?? 0, { ...effort, chosenInputs }, inputs, dropping);
+  let blame: string | undefined;
+  return {
+    known,
+    test,
+    summary(): TestSummary {
+      const summary = test.summary();
+      return blame === undefined || summary.blamesSubject ? summary : { ...summary, doubt: blame, blamesSubject: true };
+    },
+    decide(input: Input, maxSteps: number): Judgement {
+      try {
+        if (!judge) {
+          judge = new Judge(before, shape, isModel, inputs.exhaustive);
+          // A pass's dump of one function leaves out the metadata of its loops.
+          judge.keepsLoops = before.fn === first.fn || !hasLoopPromise(first);
+        }
+        interpreter ??= new Interpreter(after, shape);
+        const judgement = judge[isModel ? 'judgeModel' : 'judge'](input, interpreter, maxSteps);
+        const standing = known?.excuse(input, judgement, maxSteps) ?? judgement;
+        // A model's doubts may be those of our own translation.
+        if (judgement.kind === 'undecided' && standing.kind === 'undecided' && !isModel)
+          blame ??= newDoubt(judge.before, interpreter, input, judgement.reason, maxSteps);
+        return standing;
+      } catch (error) {
+        throw blamedUnlessOld(error, () => new Judge(first, shape, isModel).runOld(input, maxSteps));
+      }
+    },
+  };
+}
+
+/** Each program of the pairs, as the batch engine runs it. */
+export function compileAll(pairs: readonly Pair[], shape: InputShape): Map<Program, BatchProgram | undefined> {
+  const programs = new Set(pairs.flatMap(({ before, after }) => [before, after]));
+  return new Map([...programs].map((program) => [program, compileBatch(program, shape)]));
+}
+
+/** The quick way through every input, where they are to be tried and are too many for one batch. */
+export function fusedLoopFor(
+  pairs: readonly Pair[],
+  compiled: ReturnType<typeof compileAll>,
+  { slots }: InputShape,
+  { exhaustiveBits }: Effort,
+): FusedLoop | undefined {
+  if (exhaustiveBits < 32 || [...compiled.values()].includes(undefined)) return undefined;
+  const programs = pairs.map(({ before, after }) => [compiled.get(before), compiled.get(after)] as ProgramPair);
+  return FusedLoop.of(programs, slots);
+}
+
+/** A pass that only the reference can judge gets few inputs, and may have missed the one on which the two ends differ. */
+function retryOnEachPass(tests: readonly PairTest[], { slots }: InputShape): void {
+  const found = tests.map(({ test }) => test.summary().worst);
+  const atEnds = found.pop();
+  if (!atEnds || found.some(Boolean)) return;
+  for (const { test, decide } of tests.slice(0, -1))
+    test.examine({ batch: InputBatch.of(slots, [atEnds.input]), codes: Uint8Array.of(screening.suspect) }, decide);
+}
+
+export function runTests(
+  pairs: readonly Pair[],
+  inputs: Inputs,
+  compiled: ReturnType<typeof compileAll>,
+  judging: Judging,
+): TestedPair[] {
+  const { effort, isModel } = judging;
+  const tests = pairs.map((pair) => testOf(pair, inputs, judging));
+  const examine = (batch: InputBatch, isWanted: (test: RefinementTest) => boolean, expectedSteps?: number): void => {
+    const results = new Map<Program, BatchResult | undefined>();
+    const resultOf = (program: Program): BatchResult | undefined => {
+      if (!results.has(program))
+        results.set(program, compiled.get(program)?.run(batch, effort.maxSteps, expectedSteps));
+      return results.get(program);
+    };
+    for (const [index, { before, after }] of pairs.entries()) {
+      const { test, decide, known } = tests[index];
+      if (!isWanted(test)) continue;
+      const filterable = compiled.get(before) && compiled.get(after);
+      const [old, actual] = filterable ? [resultOf(before), resultOf(after)] : [];
+      const codes = old && actual && screen(old, actual);
+      if (codes && actual) known?.clear(batch, codes, actual, effort.maxSteps);
+      const isScreened = codes?.some((code) => code !== screening.unknown);
+      const runSteps = expectedSteps && 4 * expectedSteps;
+      test.examine({ batch, codes: isScreened ? codes : undefined, actual, runSteps }, decide);
+    }
+  };
+  for (const batch of inputs.batches) {
+    examine(batch, (test) => !test.isOver);
+    if (tests.every(({ test }) => test.isOver)) break;
+  }
+  for (const { test } of tests) test.addAgreeing(inputs.cleared?.() ?? 0);
+  // Once one pair has a mismatch, the verdict no longer waits for a pass of the others.
+  const isOpen = (): boolean => tests.every(({ test }) => !test.hasMismatch);
+  const wantsSample = (): boolean => isOpen() && tests.some(({ test }) => test.wantsSample);
+  for (const batch of (wantsSample() && inputs.reserve) || []) {
+    examine(batch, (test) => test.wantsSample);
+    if (!wantsSample()) break;
+  }
+  const allowance = allowanceFor(effort.maxSteps);
+  for (const { test, decide } of tests) {
+    const expectedSteps = isOpen() ? test.retryLongInputs(allowance, decide) : 0;
+    const postponed = isOpen() ? test.takePostponed(expectedSteps) : [];
+    if (postponed.length > 0)
+      examine(
+        batchOf(inputs.shape.slots, postponed),
+        (other) => other === test,
+        Math.max(expectedSteps, shortRunSteps),
+      );
+  }
+  retryOnEachPass(tests, inputs.shape);
+  // Once one pass is wrong in a recorded or ignored way, the two ends may differ in any way.
+  const counted =
+    tests.length > 1 && tests.slice(0, -1).some(({ known, test }) => known?.wasUsed || test.dropped > 0)
+      ? tests.slice(0, -1)
+      : tests;
+  return counted.map(({ summary }, index) => {
+    const { recorded: _, ...pair } = pairs[index];
+    // A model is our own translation, so a finding must not show it as the compiler's work.
+    const hidden = isModel && {
+      model: pair.unlinked.after,
+      after: undefined,
+      unlinked: { before: pair.unlinked.before, after: undefined },
+    };
+    return { ...pair, ...hidden, tested: summary() };
+  });
+}
