@@ -23,7 +23,10 @@ interface Location {
 export class Memory {
   /** What the run has needed of each buffer and global. */
   readonly uses = new Map<Allocation, ObjectUse>();
-  /** Set once a load has read a pointer as a number, or a number as an object's address. Real addresses differ. */
+  /**
+   * Set once a load has read a pointer as a number or a number as an object's address, or a cast has given the bits of
+   * a pointer that is to no buffer. Real addresses differ.
+   */
   readsAddressBits = false;
   private readonly initial: InitialMemory;
   private readonly contents = new Map<Allocation, Bytes>();

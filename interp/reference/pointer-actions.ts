@@ -33,7 +33,10 @@ export function pointerCastAction(scope: FunctionScope, instruction: Operation):
     scope.result(instruction).map(
       (result, index): Action =>
         (frame, machine) => {
-          const lane = exposeAddress(machine, frame[from[index]]);
+          const pointer = frame[from[index]];
+          if (!(pointer instanceof Pointer && pointer.allocation?.kind === 'buffer'))
+            machine.memory.readsAddressBits = true;
+          const lane = exposeAddress(machine, pointer);
           frame[result] = joinPieces(machine, [{ lane, laneBits, shift: 0, widthBits }]);
         },
     ),

@@ -12,7 +12,7 @@ import {
   shortRunSteps,
 } from '../../interp/refinement/postponed-inputs.ts';
 import { endlessInputsTried, type RefinementTest } from '../../interp/refinement/refinement-test.ts';
-import type { Input, InputBatch } from '../../interp/signature/inputs.ts';
+import { type Input, InputBatch, wordsPerValue } from '../../interp/signature/inputs.ts';
 import { everyIndex } from '../subjects/native/row-layout.ts';
 
 const runOverheadSteps = 40;
@@ -55,6 +55,33 @@ function sortByStatus(
     else filtered[kept++] = input;
   }
   return { filtered: kept === count ? everyIndex(count) : filtered.subarray(0, kept), unknown, vacuous };
+}
+
+/** At most `room` of the inputs, evenly spread, so that every kind of input keeps its share. */
+export function thinned(admitted: Admitted, room: number): Admitted {
+  const { chosen, referred } = admitted;
+  if (chosen.length <= room) return admitted;
+  // The reference has paid for its inputs, and only they can have pointers that overlap.
+  const filtered = chosen.length - referred;
+  const keptReferred = Math.min(referred, Math.max(room >> 1, room - filtered));
+  const spaced = (some: Uint32Array, count: number): number[] =>
+    Array.from({ length: count }, (_, at) => some[Math.floor((at * some.length) / count)]);
+  const kept = [
+    ...spaced(chosen.subarray(0, filtered), room - keptReferred),
+    ...spaced(chosen.subarray(filtered), keptReferred),
+  ];
+  return { ...admitted, chosen: Uint32Array.from(kept), referred: keptReferred };
+}
+
+/** The inputs of a batch from one index up to another. */
+export function pieceOf(batch: InputBatch, from: number, to: number): InputBatch {
+  const piece = new InputBatch(batch.slots, Math.min(to, batch.count) - from);
+  for (const [slot, { type }] of batch.slots.entries()) {
+    piece.columns[slot].set(batch.columns[slot].subarray(from * wordsPerValue(type), to * wordsPerValue(type)));
+    piece.poison[slot] = batch.poison[slot]?.subarray(from, to);
+  }
+  piece.kinds = batch.kinds?.subarray(from, to);
+  return piece;
 }
 
 /** Lets an input be run only if it holds no poison and an engine has seen the program end on it without UB. */

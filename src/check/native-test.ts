@@ -5,7 +5,7 @@ import type { RunOutcome } from '../../interp/reference/outcome.ts';
 import { Trace } from '../../interp/reference/trace.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
 import { IgnoredInputs } from '../../interp/refinement/ignored-inputs.ts';
-import { Judge, type Judgement } from '../../interp/refinement/judge.ts';
+import { Judge, type Judgement, type Mismatch } from '../../interp/refinement/judge.ts';
 import type { Difference } from '../../interp/refinement/match.ts';
 import { batchOf, shortRunSteps } from '../../interp/refinement/postponed-inputs.ts';
 import { RefinementTest } from '../../interp/refinement/refinement-test.ts';
@@ -17,9 +17,10 @@ import type { TargetRules } from '../subjects/common/subject.ts';
 import type { Sent } from '../subjects/native/call-layout.ts';
 import type { NativeEntry } from '../subjects/native/entries.ts';
 import type { Stop } from '../subjects/native/machine.ts';
-import { Rows } from '../subjects/native/row-layout.ts';
+import { pointersIn } from '../subjects/native/row-addresses.ts';
+import type { Rows } from '../subjects/native/row-layout.ts';
 import type { ToolFailure } from '../system/errors.ts';
-import { Admission, type Needed } from './admission.ts';
+import { Admission, type Needed, pieceOf, thinned } from './admission.ts';
 import { type Inputs, searchedInputs } from './input-source.ts';
 import type { JudgeOptions } from './options.ts';
 import type { CheckResult } from './verdict.ts';
@@ -51,6 +52,17 @@ function asStoredIfClose(difference: Difference): Difference {
   return isClose ? { ...difference, place: { ...place, storedBy: 'both' } } : difference;
 }
 
+/** Whether the difference may come only from where things lie in the real memory. */
+function mayStemFromAddresses({ before: { memory }, differences }: Mismatch): boolean {
+  const isUnread = (one: Difference): boolean =>
+    one.kind === 'value' && one.expected instanceof Pointer && !(one.actual instanceof Pointer);
+  return (
+    memory.readsAddressBits ||
+    differences.every(isUnread) ||
+    memory.changedAllocations().some((allocation) => pointersIn(memory.bytesOf(allocation)).hasPart)
+  );
+}
+
 /** One function's compiled code against the reference, on one set of inputs. */
 export class NativeTest {
   readonly entry: NativeEntry;
@@ -61,6 +73,8 @@ export class NativeTest {
   private readonly effort: Effort;
   private readonly inputs: Inputs;
   private readonly filter: BatchProgram | undefined;
+  /** How many rows one round may have. */
+  private readonly room: number;
   private readonly batches: Iterator<InputBatch>;
   private readonly reserve: Iterator<InputBatch> | undefined;
   private hasTriedLong = false;
@@ -85,7 +99,8 @@ export class NativeTest {
     this.wrongResults = wrongResults;
     this.filter = compileBatch(program, shape);
     this.inputs = given ?? searchedInputs([program], shape, effort, { filters: [this.filter], poison: false });
-    this.batches = this.inputs.batches[Symbol.iterator]();
+    this.room = Math.ceil(batchBytes / Math.max(entry.layout.inputBytes, entry.layout.outputBytes));
+    this.batches = this.inPieces(this.inputs.batches);
     this.reserve = this.inputs.reserve?.[Symbol.iterator]();
     const dropping =
       ignored &&
@@ -124,12 +139,12 @@ export class NativeTest {
   receive(round: Round, output: Uint8Array, stop?: Stop): void {
     const { batch, chosen } = round;
     const { layout } = this.entry;
-    const results = new Rows(output, layout.outputBytes);
+    const results = layout.receive(round, output);
     const { codes, actual } = this.codesFor(round, results);
     if (stop?.blamesCode) codes[chosen[results.count]] = screening.suspect;
     this.test.examine({ batch, codes, actual: stop ? undefined : actual }, (input, _, index) => {
       const row = chosen[index] === index ? index : chosen.indexOf(index);
-      const judgement = this.decide(input, layout.outcome(input, round, results, row, stop));
+      const judgement = this.decide(input, layout.outcome(input, round, results, row, stop), results, row);
       const wrong = judgement.kind === 'open' ? judgement.gross : judgement.kind === 'mismatch' && judgement;
       if (!wrong || !this.wrongResults) return judgement;
       this.wrongResults.addJudged(layout.shape, batch, index, wrong);
@@ -168,23 +183,37 @@ export class NativeTest {
     return this.openJudge;
   }
 
+  /** Where no input may be left out, a batch that has no room in one round takes several. */
+  private *inPieces(batches: Iterable<InputBatch>): Generator<InputBatch> {
+    for (const batch of batches) {
+      if (batch.count <= this.room || !this.test.judgesAll) yield batch;
+      else for (let from = 0; from < batch.count; from += this.room) yield pieceOf(batch, from, from + this.room);
+    }
+  }
+
   private roundOf(batch: InputBatch, need?: Needed, expectedSteps?: number): Round {
     this.wrongResults?.addInputs(batch);
     const expected = this.filter?.run(batch, this.effort.maxSteps, expectedSteps);
-    const { chosen, referred, vacuous } = this.admission.admit(batch, expected, need);
-    const { layout } = this.entry;
-    const room = Math.ceil(batchBytes / Math.max(layout.inputBytes, layout.outputBytes));
-    const sent = layout.send(batch, this.test.judgesAll ? chosen : chosen.subarray(0, room));
-    return { ...sent, expected, firstReferred: chosen.length - referred, vacuous };
+    const { chosen, referred, vacuous } = thinned(this.admission.admit(batch, expected, need), this.room);
+    return { ...this.entry.layout.send(batch, chosen), expected, firstReferred: chosen.length - referred, vacuous };
   }
 
-  private decide(input: Input, observed: RunOutcome): Judgement {
-    const judgement = this.judge.judgeOutcomes(input, [observed], this.effort.maxSteps);
+  private decide(input: Input, observed: RunOutcome, results: Rows, row: number): Judgement {
+    const { layout } = this.entry;
+    const judged = (outcome: RunOutcome): Judgement => this.judge.judgeOutcomes(input, [outcome], this.effort.maxSteps);
+    const showsAddresses = layout.memory?.addresses !== undefined && observed.kind === 'returned';
+    let judgement = judged(observed);
+    if (showsAddresses && (judgement.kind === 'mismatch' || judgement.kind === 'undecided')) {
+      const old = judgement.kind === 'mismatch' ? judgement.before : this.judge.runOld(input, this.effort.maxSteps);
+      judgement = judged(layout.withPointers(observed, old, results, row));
+    }
     if (judgement.kind !== 'mismatch') return judgement;
-    const isAddress = (one: Difference): boolean => one.kind === 'value' && one.expected instanceof Pointer;
-    const differences = judgement.differences.filter((one) => !isAddress(one));
-    if (differences.length > 0) return { ...judgement, differences: differences.map(asStoredIfClose) };
-    return { kind: 'undecided', reason: "it stores a pointer, and real addresses differ from the reference's" };
+    if (mayStemFromAddresses(judgement))
+      return {
+        kind: 'undecided',
+        reason: "it uses the bits of a pointer, and real addresses differ from the reference's",
+      };
+    return { ...judgement, differences: judgement.differences.map(asStoredIfClose) };
   }
 
   /** Inputs without a result are given as vacuous, so that the test asks nothing about them. */

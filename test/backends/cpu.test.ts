@@ -37,15 +37,13 @@ describe('code that llc compiles rightly', () => {
       define half @calls(half %a) { %r = call half @unknown(half %a)  ret half %r }
       define half @foreign(half %a) { %r = call half @llvm.nvvm.ex2.approx.f16(half %a)  ret half %r }
       define i64 @address(ptr %p) { %r = ptrtoint ptr %p to i64  ret i64 %r }
-      define ptr @pointer(ptr %p) { ret ptr %p }
-      define void @stored(ptr %p, ptr %q) { store ptr %q, ptr %p  ret void }`,
+      define half @made(i64 %a) { %p = inttoptr i64 %a to ptr  %r = load half, ptr %p  ret half %r }`,
     );
     expect(rulings.calls).toMatchObject({ verdict: 'unsupported', reason: expect.stringContaining('@unknown') });
     expect(verdictsOf(rulings)).toMatchObject({
       foreign: 'unsupported',
       address: 'unsupported',
-      pointer: 'unsupported',
-      stored: expect.stringMatching(/unsupported|undecided/),
+      made: 'unsupported',
     });
   });
 });

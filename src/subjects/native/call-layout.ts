@@ -1,12 +1,14 @@
 import { Collector } from '../../../interp/batch/collector.ts';
 import { BatchResult, type ResultLane, type StoredLane } from '../../../interp/batch/result.ts';
 import type { Program } from '../../../interp/ir/module.ts';
-import { i32 } from '../../../interp/ir/types.ts';
+import { i32, laneTypes } from '../../../interp/ir/types.ts';
 import { Interpreter } from '../../../interp/reference/interpreter.ts';
+import { type Lane, Pointer, sampleOf } from '../../../interp/reference/lanes.ts';
 import type { RunOutcome } from '../../../interp/reference/outcome.ts';
 import type { Input, InputBatch } from '../../../interp/signature/inputs.ts';
 import type { InputShape } from '../../../interp/signature/shape.ts';
 import type { Stop } from './machine.ts';
+import { holdsPointer } from './retarget.ts';
 import { type RowField, RowLayout, Rows } from './row-layout.ts';
 import { RowMemory } from './row-memory.ts';
 
@@ -37,7 +39,9 @@ export class CallLayout {
     this.parameters = shape.parameterTypes.map((type) => input.fields(type.kind === 'pointer' ? i32 : type));
     this.result = output.fields(shape.resultType);
     const hasMemory =
-      shape.objects.length > 0 || [...program.module.globals.values()].some(({ constant }) => !constant);
+      shape.objects.length > 0 ||
+      holdsPointer(shape.resultType) ||
+      [...program.module.globals.values()].some(({ constant }) => !constant);
     this.memory = hasMemory ? new RowMemory(this.reference, input, output) : undefined;
     this.inputBytes = input.sizeBytes;
     this.outputBytes = output.sizeBytes;
@@ -54,6 +58,13 @@ export class CallLayout {
     }
     memory?.putContents(rows, batch, chosen);
     return { batch, chosen, rows };
+  }
+
+  /** The rows of results in the output of the code. */
+  receive({ rows }: Sent, output: Uint8Array): Rows {
+    const results = new Rows(output, this.outputBytes);
+    this.memory?.relocate(rows, results);
+    return results;
   }
 
   /** The results as the batch engine would give them, with the rows that stored somewhere else than `expected` did. */
@@ -87,6 +98,19 @@ export class CallLayout {
     const reason = row < results.count ? overrun && `the compiled code writes outside ${overrun}` : `${stop?.reason}`;
     if (reason) return { kind: 'ub', reason, lanes: [], ...common };
     return { kind: 'returned', lanes: this.result.map((field) => results.value(row, field)), ...common };
+  }
+
+  /** A row's outcome with its real addresses read as pointers. Only an outcome of the old program tells where they are. */
+  withPointers(observed: RunOutcome, old: RunOutcome, results: Rows, row: number): RunOutcome {
+    const addresses = this.memory?.addresses;
+    if (!addresses) return observed;
+    this.memory?.replayPointers(observed.memory, old.memory, results, row);
+    const lanes = laneTypes(this.shape.resultType).map((type, at): Lane => {
+      const [bits, likely] = [observed.lanes[at], old.kind === 'returned' && sampleOf(old.lanes[at])];
+      if (type.kind !== 'pointer' || typeof bits !== 'bigint') return observed.lanes[at];
+      return addresses.pointerFor(bits, results, row, likely instanceof Pointer ? likely : undefined);
+    });
+    return { ...observed, lanes };
   }
 
   /** It lays out memory, and most functions have none. */

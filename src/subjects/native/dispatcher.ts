@@ -1,12 +1,13 @@
 import { type Attribute, isConvention, spellAttribute } from '../../../interp/ir/attributes.ts';
 import { mergeModules } from '../../../interp/ir/merge.ts';
-import type { GlobalVariable } from '../../../interp/ir/module.ts';
+import type { IrFunction, Module } from '../../../interp/ir/module.ts';
 import { spellName } from '../../../interp/ir/names.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
 import {
   arrayType,
   functionType,
   i8,
+  i64,
   intType,
   laneCount,
   memberCount,
@@ -15,10 +16,11 @@ import {
   type Type,
   withElement,
 } from '../../../interp/ir/types.ts';
-import { pageBytes } from '../../../interp/signature/buffer-promises.ts';
 import type { CallLayout } from './call-layout.ts';
 import type { Machine } from './machine.ts';
-import { privateCopy } from './retarget.ts';
+import { memorySupport } from './memory-support.ts';
+import { holdsPointer, privateCopy } from './retarget.ts';
+import { baseBytes } from './row-addresses.ts';
 import { fieldAlignment, fieldBytes, type RowField } from './row-layout.ts';
 import { nullOffset } from './row-memory.ts';
 
@@ -55,18 +57,27 @@ class Writer {
   addCase({ program, parameters, result, memory }: CallLayout, index: number, fromTable: boolean): void {
     const { fn, module } = program;
     const symbol = (name: string): string => `@${spellName(prefixAt(index) + name)}`;
+    const addressOf = (name: string): string =>
+      this.convert(symbol(name), this.symbolType(module, name), this.pointerTo(i8));
     const objects = (memory?.objects ?? []).map((object) => {
-      const { type, addressSpace, name } =
-        module.globals.get(object.allocation.name.slice(1)) ?? ({} as GlobalVariable);
+      const { allocation, arenaOffset } = object;
       const place = (): string =>
-        object.arenaOffset === undefined
-          ? this.convert(symbol(name), this.pointerTo(type, addressSpace), this.pointerTo(i8))
-          : this.inArena(object.arenaOffset);
+        arenaOffset === undefined ? addressOf(allocation.name.slice(1)) : this.inArena(arenaOffset);
       return { ...object, place };
     });
     this.lines.push(`case${index}:`);
     for (const { place, inputOffset, sizeBytes } of objects)
-      this.copy(place(), this.at('%input', inputOffset), sizeBytes);
+      this.callSupport('copy', [place(), this.at('%input', inputOffset)], sizeBytes);
+    const addresses = memory?.addresses;
+    if (addresses) {
+      const { symbols, outputOffset } = addresses;
+      for (const [at, base] of ['null', this.inArena(0), ...symbols.map(addressOf)].entries())
+        this.store(base, this.pointerTo(i8), [{ type: i64, offsetBytes: outputOffset + baseBytes * at }]);
+      for (const { place, pointers, relocationsOffset } of objects.filter(({ pointers }) => pointers.length > 0)) {
+        const given = [place(), this.at('%input', relocationsOffset), this.at('%output', outputOffset)];
+        this.callSupport('relocate', given, pointers.length);
+      }
+    }
     const values = fn.parameters.map(({ type, attributes }, position) => {
       const fields = parameters[position];
       const value = type.kind === 'pointer' ? this.loadPointer(type, fields[0]) : this.load(type, fields);
@@ -79,7 +90,7 @@ class Writer {
     if (fn.resultType.kind === 'void') this.lines.push(`  ${call}`);
     else this.store(this.emit(call), fn.resultType, result);
     for (const { place, outputOffset, sizeBytes } of objects)
-      this.copy(this.at('%output', outputOffset), place(), sizeBytes);
+      this.callSupport('copy', [this.at('%output', outputOffset), place()], sizeBytes);
     this.lines.push('  ret void');
   }
 
@@ -111,9 +122,24 @@ class Writer {
     );
   }
 
-  private copy(to: string, from: string, sizeBytes: number): void {
+  private symbolType({ globals, functions }: Module, name: string): Type {
+    const global = globals.get(name);
+    if (global) return this.pointerTo(global.type, global.addressSpace);
+    const { resultType, parameters, variadic } = functions.get(name) as IrFunction;
+    return this.pointerTo(
+      functionType(
+        resultType,
+        parameters.map(({ type }) => type),
+        variadic,
+      ),
+    );
+  }
+
+  private callSupport(name: 'copy' | 'relocate', pointers: readonly string[], count: number): void {
     const { text } = this.pointerTo(i8);
-    this.lines.push(`  call void @halfcheck.copy(${text} ${to}, ${text} ${from}, i32 ${sizeBytes})`);
+    this.lines.push(
+      `  call void @halfcheck.${name}(${pointers.map((each) => `${text} ${each}, `).join('')}i32 ${count})`,
+    );
   }
 
   /** For a number or a vector: its type as integers, its type in the row, and the operand that addresses it. */
@@ -154,7 +180,12 @@ class Writer {
       return;
     }
     const { bits, stored, address } = this.access('%output', type, fields[0]);
-    const widened = this.cast('zext', this.cast('bitcast', value, type, bits), bits, stored);
+    const widened = this.cast(
+      'zext',
+      this.cast(holdsPointer(type) ? 'ptrtoint' : 'bitcast', value, type, bits),
+      bits,
+      stored,
+    );
     this.lines.push(`  store ${stored.text} ${widened}, ${address}`);
   }
 }
@@ -165,30 +196,6 @@ function membersWith(type: Type, fields: readonly RowField[]): [Type, RowField[]
     const member = memberOf(type, at) as Type;
     return [member, left.splice(0, laneCount(member))];
   });
-}
-
-/** The arena that buffers lie in, and a copy that is compiled once instead of in every case. */
-function memorySupport(arena: Type, pointer: string): string {
-  return `@halfcheck.arena = internal global ${arena.text} zeroinitializer, align ${pageBytes}
-
-define internal void @halfcheck.copy(${pointer} %to, ${pointer} %from, i32 %size) noinline nounwind {
-entry:
-  br label %test
-test:
-  %at = phi i32 [ 0, %entry ], [ %next, %move ]
-  %more = icmp ult i32 %at, %size
-  br i1 %more, label %move, label %done
-move:
-  %source = getelementptr i8, ${pointer} %from, i32 %at
-  %target = getelementptr i8, ${pointer} %to, i32 %at
-  %byte = load i8, ${pointer} %source
-  store i8 %byte, ${pointer} %target
-  %next = add i32 %at, 1
-  br label %test
-done:
-  ret void
-}
-`;
 }
 
 /** All that a call of the function depends on, unless it has memory of its own to fill. */
@@ -226,7 +233,7 @@ export function dispatchingModule(layouts: readonly CallLayout[], { llvmVersion,
   %callee = load ptr, ptr %entry
 `;
   return `${functions}
-${layouts.some(({ memory }) => memory) ? memorySupport(arena, pointer) : ''}
+${layouts.some(({ memory }) => memory) ? memorySupport(arena, (type) => writer.pointerTo(type)) : ''}
 ${firstWith.size > 0 ? `@halfcheck.table = internal constant ${table} [${callees.join(', ')}]` : ''}
 define void @${entrySymbol}(i32 %function, ${pointer} %input, ${pointer} %output) nounwind {
 ${firstWith.size > 0 ? lookUp : ''}  switch i32 %function, label %none [${cases.join('')} ]

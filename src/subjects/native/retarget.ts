@@ -15,7 +15,7 @@ import { lacking, needsOf } from '../../../interp/ir/needs.ts';
 import { rename } from '../../../interp/ir/rename.ts';
 import { mapInstructions } from '../../../interp/ir/rewrite.ts';
 import { findType, type Type } from '../../../interp/ir/types.ts';
-import { visitValue } from '../../../interp/ir/values.ts';
+import { requireOnlyDistances } from './address-uses.ts';
 import type { Machine } from './machine.ts';
 
 /** Every other intrinsic without an operation belongs to some target, or has no meaning in the reference. */
@@ -58,36 +58,24 @@ export function retarget({ module, fn }: Program, machine: Machine): Program {
   return { module: moved, fn: moved.functions.get(fn.name) as IrFunction };
 }
 
-const holdsPointer = (type: Type): boolean => findType(type, ({ kind }) => kind === 'pointer') !== undefined;
-
-function refuseAddresses({ op, operands }: Instruction): void {
-  if (op === 'ptrtoint' || op === 'ptrtoaddr' || op === 'inttoptr')
-    throw new Unsupported(`${op}, as real addresses differ from the reference's`);
-  for (const operand of operands)
-    visitValue(operand, (part) => part.kind === 'expression' && refuseAddresses(part.instruction));
-}
+export const holdsPointer = (type: Type): boolean => findType(type, ({ kind }) => kind === 'pointer') !== undefined;
 
 /** Throws `Unsupported` if what the machine does with a retargeted program could rightly differ from the reference. */
 export function requireRunnable({ module, fn }: Program, { firstSpecialAddressSpace, spoilsBfloat }: Machine): void {
   if (spoilsBfloat && lacking(needsOf({ module, fn }), { without: ['bfloat'] }))
     throw new Unsupported('bfloat, on which the smoke test failed');
-  if (holdsPointer(fn.resultType)) throw new Unsupported('a pointer as the result, as real addresses differ');
   const isSpecial = (type: Type): boolean =>
     type.kind === 'pointer' && type.addressSpace >= (firstSpecialAddressSpace ?? Number.POSITIVE_INFINITY);
   for (const each of module.functions.values()) {
     if (each.blocks.length === 0 && !portableIntrinsic.test(each.name))
       throw new Unsupported(`a call of @${each.name}, which has no body`);
     const instructions = instructionsOf(each);
-    instructions.forEach(refuseAddresses);
     const values = [...each.parameters, ...instructions.flatMap(({ operands }) => operands)];
 
     const special = values.find(({ type }) => isSpecial(type));
     if (special) throw new Unsupported(`${special.type.text}, which is no plain memory on this target`);
   }
-  for (const { name, constant, type, initializer } of module.globals.values()) {
-    if (!constant && holdsPointer(type)) throw new Unsupported(`the pointer in the variable @${name}`);
-    if (initializer) visitValue(initializer, (part) => part.kind === 'expression' && refuseAddresses(part.instruction));
-  }
+  requireOnlyDistances(module);
 }
 
 /** The dispatcher fills each variable that is an input, so it is defined and writable here. */

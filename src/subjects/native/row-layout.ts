@@ -1,6 +1,6 @@
 import type { Units } from '../../../interp/batch/workspace.ts';
 import { alignUp } from '../../../interp/ir/layout.ts';
-import { laneTypes, type NumberType, type Type } from '../../../interp/ir/types.ts';
+import { i64, laneTypes, type NumberType, type Type } from '../../../interp/ir/types.ts';
 import { wordsPerValue } from '../../../interp/signature/inputs.ts';
 
 /** Where one number lies in a row. */
@@ -33,12 +33,11 @@ export class RowLayout {
     return offsetBytes;
   }
 
-  /** One field for each lane of a type that holds only numbers. */
+  /** One field for each lane. That of a pointer holds its address. */
   fields(type: Type): RowField[] {
-    return (laneTypes(type) as NumberType[]).map((lane) => ({
-      type: lane,
-      offsetBytes: this.reserve(fieldBytes(lane), fieldAlignment(lane)),
-    }));
+    return laneTypes(type)
+      .map((lane) => (lane.kind === 'pointer' ? i64 : lane))
+      .map((lane) => ({ type: lane, offsetBytes: this.reserve(fieldBytes(lane), fieldAlignment(lane)) }));
   }
 }
 

@@ -1,21 +1,22 @@
 import { Unsupported } from '../../../interp/base/errors.ts';
 import { alignUp, layoutOf } from '../../../interp/ir/layout.ts';
-import type { NumberType } from '../../../interp/ir/types.ts';
+import { intType, type NumberType } from '../../../interp/ir/types.ts';
 import type { Allocation } from '../../../interp/reference/allocation.ts';
 import type { Interpreter } from '../../../interp/reference/interpreter.ts';
 import type { Pointer } from '../../../interp/reference/lanes.ts';
 import type { Memory } from '../../../interp/reference/memory.ts';
 import { elementBytes, fillerByte } from '../../../interp/signature/buffer-plan.ts';
 import { pageBytes } from '../../../interp/signature/buffer-promises.ts';
-import type { InputSlot } from '../../../interp/signature/inputs.ts';
-import { type Input, type InputBatch, wordsPerValue } from '../../../interp/signature/inputs.ts';
+import type { Input, InputBatch } from '../../../interp/signature/inputs.ts';
+import { pointerAt, pointersIn, RowAddresses, showsAddresses } from './row-addresses.ts';
+import { RowContents, spellingInputs } from './row-contents.ts';
 import type { RowField, RowLayout, Rows } from './row-layout.ts';
 
 /** On each side of a buffer, so that a store that is too wide shows. */
 const guardBytes = 32;
 export const nullOffset = 0xffff_ffff;
-/** No slot is wider than this. */
-const slotBytes = 128;
+/** A relocation is three words: where the pointer lies in the copied bytes, and its base and offset. */
+const relocationBytes = 12;
 
 /** A buffer or a variable, which crosses whole in every row. */
 export interface Copied {
@@ -27,40 +28,37 @@ export interface Copied {
   /** With the guards. */
   readonly sizeBytes: number;
   readonly guardBytes: number;
-  /** What it holds if every input is zero. */
-  readonly template: Uint8Array;
-  /** For each byte that is an input: its offset in the row, its slot, and which byte of the slot it is. */
-  readonly sources: readonly (readonly [number, number, number])[];
+  readonly contents: RowContents;
+  /** The offsets of the pointers that it starts with, and where their relocations lie in an input row. */
+  readonly pointers: readonly number[];
+  readonly relocationsOffset: number;
 }
 
-/** Asks the reference which input each byte comes from, with inputs whose bytes spell out their own positions. */
-function sourcesOf(slots: readonly InputSlot[], contents: (input: Input) => Uint8Array): [number, number, number][] {
-  const spelled = (shift: number): Input =>
-    slots.map(({ type }, slot) => {
-      let bits = 0n;
-      for (let byte = elementBytes(type) - 1; byte >= 0; byte--)
-        bits = (bits << 8n) | BigInt(((1 + slot * slotBytes + byte) >> shift) & 0xff);
-      return bits;
-    });
-  const [fixed, low, middle, high] = [31, 0, 8, 16].map((shift) => contents(spelled(shift)));
-  return [...fixed.keys()].flatMap((at): [number, number, number][] => {
-    const position = ((low[at] ^ fixed[at]) | ((middle[at] ^ fixed[at]) << 8) | ((high[at] ^ fixed[at]) << 16)) - 1;
-    return position < 0 ? [] : [[at, Math.floor(position / slotBytes), position % slotBytes]];
-  });
+/** A guard stops short of the next buffer. */
+function guardFor(own: Allocation, buffers: readonly Allocation[]): number {
+  const gap = (from: Allocation, to: Allocation): number => Number(to.base - from.base) - from.sizeBytes;
+  const gaps = buffers.flatMap((other) => (other === own ? [] : Math.max(gap(own, other), gap(other, own))));
+  return Math.min(guardBytes, ...gaps);
 }
 
-/** The memory of a function in its rows: the same bytes, alignment and overlaps that the reference gives it. */
+/** The memory of a function in its rows: the same bytes, pointers, alignment and distances that the reference gives it. */
 export class RowMemory {
   readonly objects: Copied[] = [];
+  /** Undefined if no address can show. */
+  readonly addresses: RowAddresses | undefined;
   arenaBytes = 0;
   private readonly interpreter: Interpreter;
+  /** Where each buffer starts in the arena. */
+  private readonly starts = new Map<Allocation, number>();
 
   constructor(interpreter: Interpreter, input: RowLayout, output: RowLayout) {
     this.interpreter = interpreter;
     const { shape, program } = interpreter;
-    const nested = shape.objects.find(({ pointers }) => pointers.length > 0);
-    if (nested) throw new Unsupported(`a pointer that is loaded from ${nested.name}`);
-    const zeros = interpreter.memoryFor(shape.slots.map(() => 0n));
+    const layout = layoutOf(program.module);
+    const spelled = spellingInputs(shape.slots).map((given) => interpreter.memoryFor(given));
+    const [zeros] = spelled;
+    const { buffers } = interpreter.inputMemory;
+    const arenaBase = alignUp(Math.min(...buffers.map(({ base }) => Number(base))), pageBytes) - 2 * pageBytes;
     const variables = [...program.module.globals.values()].filter(({ constant }) => !constant);
     for (const name of new Set([
       ...shape.objects.map(({ name }) => name),
@@ -69,60 +67,74 @@ export class RowMemory {
       const allocation = zeros.allocationNamed(name) as Allocation;
       const global = allocation.kind === 'global' ? program.module.globals.get(name.slice(1)) : undefined;
       const isOpaque = global?.type.kind === 'struct' && global.type.opaque;
-      if (global && (isOpaque || layoutOf(program.module).allocSize(global.type) !== allocation.sizeBytes))
+      if (global && (isOpaque || layout.allocSize(global.type) !== allocation.sizeBytes))
         throw new Unsupported(`${name}, whose size is not known`);
-      const guard = global ? 0 : guardBytes;
+      const guard = global ? 0 : guardFor(allocation, buffers);
       const sizeBytes = allocation.sizeBytes + 2 * guard;
-      const arenaOffset = alignUp(this.arenaBytes + guard, pageBytes) + (Number(allocation.base) % pageBytes) - guard;
-      if (!global) this.arenaBytes = arenaOffset + sizeBytes;
-      const template = new Uint8Array(sizeBytes).fill(fillerByte);
-      template.set(zeros.bytesOf(allocation).data, guard);
-      const inputOffset = input.reserve(sizeBytes, 8);
-      const sources = sourcesOf(shape.slots, (given) => interpreter.memoryFor(given).bytesOf(allocation).data);
+      const arenaOffset = Number(allocation.base) - arenaBase - guard;
+      if (!global) this.arenaBytes = Math.max(this.arenaBytes, arenaOffset + sizeBytes);
+      if (!global) this.starts.set(allocation, arenaOffset + guard);
+      const guarded = (memory: Memory): Uint8Array => {
+        const bytes = new Uint8Array(sizeBytes).fill(fillerByte);
+        bytes.set(memory.initialBytesOf(allocation).data, guard);
+        return bytes;
+      };
+      const initial = zeros.initialBytesOf(allocation);
+      const { offsets, hasPart } = pointersIn(initial);
+      if (hasPart || offsets.some((offset) => 8 * initial.laneSizeAt(offset) !== layout.pointer(0).widthBits))
+        throw new Unsupported(`pointers in ${name} that overlap or are not of the usual size, for machine code`);
       this.objects.push({
         allocation,
         arenaOffset: global ? undefined : arenaOffset,
-        inputOffset,
+        inputOffset: input.reserve(sizeBytes, 8),
         outputOffset: output.reserve(sizeBytes, 8),
         sizeBytes,
         guardBytes: guard,
-        template,
-        sources: sources.map(([at, slot, byte]) => [inputOffset + guard + at, slot, byte]),
+        contents: new RowContents(spelled.map(guarded)),
+        pointers: offsets,
+        relocationsOffset: offsets.length > 0 ? input.reserve(relocationBytes * offsets.length, 4) : 0,
       });
     }
+    this.addresses = showsAddresses(program, shape) ? new RowAddresses(program, zeros, this.starts, output) : undefined;
   }
 
-  putContents({ bytes, rowBytes }: Rows, { columns, slots }: InputBatch, chosen: Uint32Array): void {
-    for (const { template, inputOffset, sources } of this.objects) {
-      const offsets = Int32Array.from(sources, ([offsetBytes]) => offsetBytes);
-      const from = sources.map(([, slot]) => columns[slot]);
-      const strides = Int32Array.from(sources, ([, slot]) => wordsPerValue(slots[slot].type));
-      const places = Int32Array.from(sources, ([, , byte]) => byte);
-      for (let row = 0, start = 0; row < chosen.length; row++, start += rowBytes) {
-        bytes.set(template, start + inputOffset);
-        for (let at = 0, input = chosen[row]; at < offsets.length; at++)
-          bytes[start + offsets[at]] = from[at][input * strides[at] + (places[at] >> 2)] >>> (places[at] << 3);
-      }
+  putContents(rows: Rows, batch: InputBatch, chosen: Uint32Array): void {
+    for (const object of this.objects) {
+      object.contents.put(rows, object.inputOffset, batch, chosen);
+      if (object.pointers.length === 0) continue;
+      const relocationsFor = byPlacements(batch, (given) => this.relocations(object, given));
+      for (const [row, input] of chosen.entries())
+        rows.bytes.set(relocationsFor(input), row * rows.rowBytes + object.relocationsOffset);
     }
   }
 
   /** For each chosen input, where the pointer parameter at this position points in the arena. */
-  pointerColumn(position: number, { slots, columns, count }: InputBatch, chosen: Uint32Array): Uint32Array {
-    const placements = [...slots.keys()].filter((slot) => slots[slot].role === 'placement');
-    const given = slots.map(() => 0n);
-    const offsetFor = (): number => {
+  pointerColumn(position: number, batch: InputBatch, chosen: Uint32Array): Uint32Array {
+    const offsetFor = byPlacements(batch, (given) => {
       const { address, allocation } = this.interpreter.inputMemory.pointerFor(position, given) as Pointer;
-      const host = this.objects.find((object) => object.allocation === allocation);
       if (allocation?.kind === 'global') throw new Unsupported(`a pointer into ${allocation.name}, for machine code`);
-      return host ? (host.arenaOffset ?? 0) + host.guardBytes + Number(address - host.allocation.base) : nullOffset;
-    };
-    const column = new Uint32Array(count).fill(offsetFor());
-    for (const input of chosen) {
-      if (placements.every((slot) => columns[slot][input] === 0)) continue;
-      for (const slot of placements) given[slot] = BigInt(columns[slot][input]);
-      column[input] = offsetFor();
-    }
+      return allocation ? (this.starts.get(allocation) as number) + Number(address - allocation.base) : nullOffset;
+    });
+    const column = new Uint32Array(batch.count);
+    for (const input of chosen) column[input] = offsetFor(input);
     return column;
+  }
+
+  /** Gives the pointers in the input rows the real addresses that the code was given, so that a change shows as one. */
+  relocate(inputs: Rows, results: Rows): void {
+    const { addresses } = this;
+    if (!addresses) return;
+    for (const { pointers, relocationsOffset, inputOffset } of this.objects) {
+      for (let row = 0; pointers.length > 0 && row < results.count; row++) {
+        const view = new DataView(inputs.bytes.buffer, inputs.bytes.byteOffset + row * inputs.rowBytes);
+        for (let at = relocationsOffset, left = pointers.length; left > 0; left--, at += relocationBytes) {
+          const [place, base, offsetBytes] = [0, 4, 8].map((word) => view.getInt32(at + word, true));
+          let bits = addresses.real({ base, offsetBytes }, results, row);
+          for (let byte = 0; byte < addresses.pointerBytes; byte++, bits >>= 8n)
+            view.setUint8(inputOffset + place + byte, Number(bits & 0xffn));
+        }
+      }
+    }
   }
 
   /** The field of the results for a place that the batch engine names, such as `%p 8`. */
@@ -155,23 +167,79 @@ export class RowMemory {
     return strays;
   }
 
-  /** Makes the row's changes in the reference's memory. Gives the name of a buffer if it wrote outside that. */
+  /** Makes the row's changes in the reference's memory, as bits. Gives the name of a buffer if it wrote outside that. */
   replay(memory: Memory, inputs: Rows, results: Rows, row: number): string | undefined {
-    for (const { allocation, inputOffset, outputOffset, sizeBytes, guardBytes, sources } of this.objects) {
-      if (!allocation.visible) continue;
+    for (const { allocation, inputOffset, outputOffset, sizeBytes, guardBytes, contents, pointers } of this.objects) {
       const [was, is] = [inputs.slice(row, inputOffset, sizeBytes), results.slice(row, outputOffset, sizeBytes)];
-      // A store may leave some of its bytes as they were, and they count as stored too.
-      const unitBytes = sources.reduce((widest, [, , byte]) => Math.max(widest, byte + 1), 2);
+      if (!allocation.visible || Buffer.compare(was, is) === 0) continue;
+      const bytes = memory.writable(allocation);
       for (let at = 0; at < sizeBytes; at++) {
         if (was[at] === is[at]) continue;
         const offset = at - guardBytes;
         if (offset < 0 || offset >= allocation.sizeBytes) return allocation.name;
-        const bytes = memory.writable(allocation);
         bytes.fill(offset, 1, BigInt(is[at]));
-        const start = offset - (offset % unitBytes);
-        bytes.written.fill(1, start, start + unitBytes);
+        // A store may leave some of its bytes as they were, and they count as stored too.
+        const start = offset - (offset % contents.unitBytes);
+        bytes.written.fill(1, start, start + contents.unitBytes);
+      }
+      // What is left of a changed pointer is part of a real address, and not of the reference's.
+      for (const offset of pointers.filter((each) => !pointerAt(bytes, each))) {
+        for (let at = offset; at < offset + (this.addresses as RowAddresses).pointerBytes; at++)
+          bytes.fill(at, 1, BigInt(is[at + guardBytes]));
       }
     }
     return undefined;
   }
+
+  /** After `replay`: reads the bits as a pointer wherever the old program leaves one, or has copied one as a number. */
+  replayPointers(memory: Memory, old: Memory, results: Rows, row: number): void {
+    const { addresses } = this;
+    if (!addresses) return;
+    const { pointerBytes } = addresses;
+    const type = intType(8 * pointerBytes);
+    for (const { allocation, outputOffset, guardBytes } of this.objects) {
+      const counterpart = old.allocationNamed(allocation.name);
+      if (!allocation.visible || !counterpart) continue;
+      const [expected, actual] = [old.bytesOf(counterpart), memory.writable(allocation)];
+      const read = (offset: number): Pointer => {
+        const bits = results.value(row, { type, offsetBytes: outputOffset + guardBytes + offset });
+        return addresses.pointerFor(bits, results, row, pointerAt(expected, offset));
+      };
+      for (const offset of pointersIn(expected).offsets) {
+        const isUntouched = pointerAt(actual, offset) !== undefined;
+        if (!isUntouched && expected.laneSizeAt(offset) === pointerBytes)
+          actual.write(offset, pointerBytes, read(offset));
+      }
+      for (let offset = 0; old.readsAddressBits && offset + pointerBytes <= allocation.sizeBytes; offset++) {
+        const bits = expected.written[offset] ? expected.readPlain(offset, pointerBytes) : undefined;
+        if (bits && read(offset).address === bits) actual.write(offset, pointerBytes, bits);
+      }
+    }
+  }
+
+  private relocations({ allocation, pointers, guardBytes }: Copied, given: Input): Uint8Array {
+    const bytes = this.interpreter.memoryFor(given).initialBytesOf(allocation);
+    const words = pointers.flatMap((offset) => {
+      const pointer = pointerAt(bytes, offset);
+      const place = pointer && this.addresses?.relative(pointer);
+      if (!place || place.offsetBytes !== (place.offsetBytes | 0))
+        throw new Unsupported(`a pointer in ${allocation.name}, for machine code`);
+      return [guardBytes + offset, place.base, place.offsetBytes];
+    });
+    return new Uint8Array(Int32Array.from(words).buffer);
+  }
+}
+
+/** For what depends on an input's placements alone. It is worked out once for each combination of them. */
+function byPlacements<T>({ slots, columns }: InputBatch, work: (given: Input) => T): (input: number) => T {
+  const placements = columns.filter((_, slot) => slots[slot].role === 'placement');
+  const known = new Map<string, T>();
+  return (input) => {
+    const key = placements.every((column) => column[input] === 0)
+      ? ''
+      : placements.map((column) => column[input]).join();
+    if (!known.has(key))
+      known.set(key, work(slots.map(({ role }, slot) => (role === 'placement' ? BigInt(columns[slot][input]) : 0n))));
+    return known.get(key) as T;
+  };
 }
