@@ -36,6 +36,6 @@ export function measureCampaign(words) {
     const hook = `--import=${new URL('own-time.js', import.meta.url)}`;
     const options = { env, stdio: ['ignore', 'pipe', 'ignore'], maxBuffer: 2 ** 28 };
     const measured = await measure(() => JSON.parse(execFileSync(process.execPath, [hook, ...command], options)));
-    return { ...measured, toolCpu: measured.cpu - Number(readFileSync(env.OWN_TIME_FILE, 'utf8')) };
+    return { ...measured, toolCpu: measured.cpu - JSON.parse(readFileSync(env.OWN_TIME_FILE, 'utf8')).cpu };
   });
 }

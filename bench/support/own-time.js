@@ -1,10 +1,11 @@
-// Loaded into a campaign, to tell its own CPU time from that of the tools it starts.
+// Loaded into a command, to tell its own CPU time and peak memory from those of the tools it starts.
 import { writeFileSync } from 'node:fs';
 import { isMainThread } from 'node:worker_threads';
 
 if (isMainThread) {
   process.on('exit', () => {
-    const { user, system } = process.cpuUsage();
-    writeFileSync(process.env.OWN_TIME_FILE, `${(user + system) / 1e6}`);
+    const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
+    const usage = { cpu: (userCPUTime + systemCPUTime) / 1e6, megabytes: maxRSS / 1024 };
+    writeFileSync(process.env.OWN_TIME_FILE, JSON.stringify(usage));
   });
 }
