@@ -1,6 +1,7 @@
 import { runLimits } from '../base/limits.ts';
 import type { Instruction } from '../ir/instructions.ts';
 import type { IrFunction } from '../ir/module.ts';
+import type { Value } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import type { Input, InputValue } from '../signature/inputs.ts';
 import type { ExactValues } from './bounds/operands.ts';
@@ -49,6 +50,9 @@ type Side = 'old' | 'new';
 
 type Tracer = (fn: IrFunction, instruction: Instruction, result: readonly Lane[]) => void;
 
+/** Whether one lane of a `select` takes its first arm. `read` gives that lane of any local. */
+export type Steering = (select: Instruction, lane: number, read: (local: Value) => Lane) => boolean | undefined;
+
 export interface RunSettings {
   readonly side: Side;
   readonly chooser: Chooser;
@@ -71,6 +75,8 @@ export interface RunSettings {
   /** Whether every value that is made up is marked so, as when a run stands alone. */
   readonly marksInvented?: boolean;
   readonly tracer?: Tracer;
+  /** Overrules the constant condition of a `select`, so that one program can stand for many variants. */
+  readonly steering?: Steering;
 }
 
 export const dependenceOn = (origin: Origin): string => `the outcome depends on ${origins[origin]}`;

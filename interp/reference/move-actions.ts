@@ -2,7 +2,7 @@ import { noAttributes } from '../ir/attributes.ts';
 import type { MemberAccess, Operation } from '../ir/instructions.ts';
 import type { MoveName } from '../ir/operations.ts';
 import { elementOf, laneCount, laneTypes, locateMember, type ScalarType } from '../ir/types.ts';
-import { constantLanes, poison } from '../ir/values.ts';
+import { constantLanes, poison, type Value } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { regroup } from './bit-pieces.ts';
 import { canBePoison, Indeterminate, type Lane, Pointer, sampleOf, Undef, wholeUndef } from './lanes.ts';
@@ -29,7 +29,32 @@ function picking(
   return pick(value).map((lane) => machine.markIndeterminate(lane, indeterminacy));
 }
 
+/** A `select` on a constant, which a run's `steering` may overrule. */
+function steerable(scope: FunctionScope, instruction: Operation, holds: boolean): Action {
+  const [, ifTrue, ifFalse] = instruction.operands.map((operand) => scope.read(operand));
+  const results = scope.result(instruction);
+  return (frame, machine) => {
+    let lane = 0;
+    const read = (local: Value): Lane => {
+      const places = scope.read(local);
+      return frame[places[lane] ?? places[0]];
+    };
+    for (; lane < results.length; lane++) {
+      const from = (machine.settings.steering?.(instruction, lane, read) ?? holds) ? ifTrue : ifFalse;
+      frame[results[lane]] = frame[from[lane]];
+    }
+  };
+}
+
 function select(scope: FunctionScope, instruction: Operation): Action {
+  const [condition] = instruction.operands;
+  return sequence([
+    condition.kind === 'bits' ? steerable(scope, instruction, condition.bits !== 0n) : selecting(scope, instruction),
+    checking(scope.result(instruction), valueCheck(instruction.type, noAttributes, scope.floatFlags(instruction), '')),
+  ]);
+}
+
+function selecting(scope: FunctionScope, instruction: Operation): Action {
   const [conditions, ifTrue, ifFalse] = instruction.operands.map((operand) => scope.read(operand));
   const results = scope.result(instruction);
   const type = elementOf(instruction.operands[0].type) as ScalarType;
@@ -48,10 +73,7 @@ function select(scope: FunctionScope, instruction: Operation): Action {
       scatter(frame, out, picked ?? out.map(() => POISON));
     };
   });
-  return sequence([
-    ...selects,
-    checking(results, valueCheck(instruction.type, noAttributes, scope.floatFlags(instruction), '')),
-  ]);
+  return sequence(selects);
 }
 
 function freezeLane(machine: AbstractMachine, lane: Lane, type: ScalarType, widthBits: number): Lane {

@@ -6,7 +6,7 @@ import { Chooser, Exploration } from '../reference/chooser.ts';
 import { contractsThroughout } from '../reference/contraction.ts';
 import { Interpreter } from '../reference/interpreter.ts';
 import { Indeterminate, origins, peek } from '../reference/lanes.ts';
-import { dependenceOn, type RunSettings } from '../reference/machine.ts';
+import { dependenceOn, type RunSettings, type Steering } from '../reference/machine.ts';
 import { type RunOutcome, visibleLanes } from '../reference/outcome.ts';
 import { workItemQuery } from '../semantics/callees.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
@@ -235,11 +235,11 @@ export class Judge {
   }
 
   /** Whether the old program gives just this behaviour, and not merely poison or UB that would allow any. */
-  reproduces(input: Input, { before, after }: Mismatch, maxSteps: number): boolean {
+  reproduces(input: Input, { before, after }: Mismatch, maxSteps: number, steer?: () => Steering): boolean {
     const poisoned = (outcome: RunOutcome): number =>
       visibleLanes(outcome).filter((lane) => peek(lane) === POISON).length;
     const outcomes = new Exploration(
-      (chooser) => this.runOld(input, maxSteps, { chooser, followed: before.calls }),
+      (chooser) => this.runOld(input, maxSteps, { chooser, followed: before.calls, steering: steer?.() }),
       (first) => runsFor(runsAllowed.doubtful, first),
     );
     for (const old of outcomes) {
