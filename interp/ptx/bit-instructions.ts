@@ -13,7 +13,11 @@ function lowMask(emitter: Emitter, type: Type, length: Value): Value {
   return emitter.not(emitter.shift('shl', constant(type, -1n), length));
 }
 
-const lowByte = (step: Step, index: number): Value => step.emitter.op('and', step.value(index, u32), 0xff);
+/** A field's position or length. The ISA asks for 0 to 255, and hardware cuts off the rest only for 32-bit fields. */
+function fieldOperand(step: Step, index: number, { widthBits }: PtxType): Value {
+  const value = step.value(index, u32);
+  return step.emitter.op(widthBits === 64 ? 'umin' : 'and', value, 0xff);
+}
 
 /** A pair of halves is taken apart, so that the bits of a NaN in one do not touch the other. */
 const logic =
@@ -58,7 +62,7 @@ function funnelShift(step: Step): void {
 function extractField(step: Step): void {
   const { emitter } = step;
   const type = step.type();
-  const [value, position, length] = [step.value(1, type), lowByte(step, 2), lowByte(step, 3)];
+  const [value, position, length] = [step.value(1, type), fieldOperand(step, 2, type), fieldOperand(step, 3, type)];
   const mask = lowMask(emitter, type.element, length);
   const field = emitter.op('and', emitter.shift(type.signed ? 'ashr' : 'lshr', value, position), mask);
   const top = emitter.shift('ashr', value, emitter.op('sub', emitter.op('add', position, length), 1));
@@ -69,8 +73,8 @@ function extractField(step: Step): void {
 function insertField(step: Step): void {
   const { emitter } = step;
   const type = step.type();
-  const position = lowByte(step, 3);
-  const mask = emitter.shift('shl', lowMask(emitter, type.element, lowByte(step, 4)), position);
+  const position = fieldOperand(step, 3, type);
+  const mask = emitter.shift('shl', lowMask(emitter, type.element, fieldOperand(step, 4, type)), position);
   const field = emitter.op('and', emitter.shift('shl', step.value(1, type), position), mask);
   step.give(emitter.op('or', field, emitter.op('and', step.value(2, type), emitter.not(mask))));
 }

@@ -1,8 +1,8 @@
 import type { RoundingMode } from '../float/round.ts';
-import { doubleType, floatType, type NumberType } from '../ir/types.ts';
+import { doubleType, floatType, halfType, type NumberType } from '../ir/types.ts';
 import { constant, roundingMetadata, type Value } from '../ir/values.ts';
 import type { Emitter } from './emitter.ts';
-import { flushed, roundings, takeClamp } from './float-modifiers.ts';
+import { either, flushed, flushedResult, roundings, takeClamp, withOpenNan } from './float-modifiers.ts';
 import { saturated } from './integer-instructions.ts';
 import type { Handlers, Step } from './step.ts';
 import type { PtxType } from './syntax.ts';
@@ -11,7 +11,7 @@ import { scalarBits, wordOf } from './words.ts';
 const toIntegral = { rni: 'roundeven', rzi: 'ftrunc', rmi: 'floor', rpi: 'ceil' } as const;
 
 function betweenFloats(emitter: Emitter, value: Value, to: NumberType, mode: RoundingMode = 'tonearest'): Value {
-  if (value.type === to) return value;
+  if (value.type === to) return withOpenNan(emitter, value);
   const fromBits = scalarBits(value.type);
   if (fromBits < to.widthBits) return emitter.cast('fpext', value, to);
   const wide = fromBits === to.widthBits ? emitter.cast('fpext', value, floatType) : value;
@@ -20,9 +20,20 @@ function betweenFloats(emitter: Emitter, value: Value, to: NumberType, mode: Rou
 }
 
 /** `.ftz` affects only the side that is f32. */
-function takeFlush(step: Step): (value: Value) => Value {
-  const flushes = step.take('ftz');
-  return (value) => (flushes && value.type === floatType ? flushed(step.emitter, value) : value);
+function convertedWithFlush(emitter: Emitter, value: Value, convert: (value: Value) => Value): Value {
+  if (value.type !== floatType) {
+    const result = convert(value);
+    if (result.type !== floatType) return result;
+    const isNarrowed = value.type === doubleType;
+    return isNarrowed
+      ? flushedResult(emitter, result, convert(emitter.op('fadd', value, value)))
+      : flushed(emitter, result);
+  }
+  const result = convert(withOpenNan(emitter, flushed(emitter, value)));
+  if (result.type !== halfType) return result;
+  // The ISA says that the operand is flushed, but hardware does not do so on the way to f16.
+  const kept = convert(value);
+  return either(emitter, emitter.test('one', kept, result), result, kept);
 }
 
 function integerToInteger(step: Step, to: PtxType, from: PtxType): void {
@@ -37,7 +48,8 @@ function floatToInteger(step: Step, to: PtxType, from: PtxType): void {
   const { emitter } = step;
   const op = step.lookUp(toIntegral) ?? step.unsupported();
   step.take('sat');
-  const value = takeFlush(step)(step.value(1, from));
+  const given = step.value(1, from);
+  const value = step.take('ftz') && given.type === floatType ? flushed(emitter, given) : given;
   const whole = op === 'ftrunc' ? value : emitter.op(op, value);
   let result = emitter.cast(to.signed ? 'fptosi.sat' : 'fptoui.sat', whole, to.element);
   if (from.widthBits === 64 || to.widthBits === 64)
@@ -53,7 +65,7 @@ function toFloat(step: Step, to: PtxType, from: PtxType): void {
   const { emitter } = step;
   const mode = step.lookUp(roundings);
   const integral = from.element === to.element ? step.lookUp(toIntegral) : undefined;
-  const [flush, clamp] = [takeFlush(step), takeClamp(step)];
+  const [flushes, clamp] = [step.take('ftz'), takeClamp(step)];
   const convert = (value: Value): Value => {
     if (integral) return emitter.op(integral, value);
     if (value.type.kind === 'float') return betweenFloats(emitter, value, to.element, mode);
@@ -64,7 +76,8 @@ function toFloat(step: Step, to: PtxType, from: PtxType): void {
   };
   // Of two sources, the first goes to the high half.
   const sources = to.count === 2 ? [2, 1] : [1];
-  step.give(...sources.map((index) => clamp(flush(convert(flush(step.value(index, from)))))));
+  const values = sources.map((index) => step.value(index, from));
+  step.give(...values.map((value) => clamp(flushes ? convertedWithFlush(emitter, value, convert) : convert(value))));
 }
 
 export const conversions: Handlers = {

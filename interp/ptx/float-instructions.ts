@@ -4,17 +4,40 @@ import type { OperationName } from '../ir/operations.ts';
 import { doubleType, floatType, i64, intType } from '../ir/types.ts';
 import { numberConstant, roundingMetadata, type Value } from '../ir/values.ts';
 import type { Emitter } from './emitter.ts';
-import { flushed, isTiny, roundings, takeClamp, withOpenNan } from './float-modifiers.ts';
+import { either, flushed, flushedResult, isTiny, roundings, takeClamp, withOpenNan } from './float-modifiers.ts';
 import type { Handlers, Step } from './step.ts';
 import { scalarBits, wordOf } from './words.ts';
 
+type Formula = (...operands: Value[]) => Value;
+
+/** What `.ftz` must know of a formula. */
+interface Underflow {
+  /** The formula at twice the size, if it may round a tiny result. */
+  readonly twice?: Formula;
+  readonly fusesAs?: 'product' | 'sum';
+}
+
+/** A product that is fused into a sum is not flushed. */
+const unflushedProducts = new WeakMap<Value, Value>();
+
 /** Applies the formula lane by lane, with `.ftz` and the clamps around it. */
-function compute(step: Step, count: number, formula: (...operands: Value[]) => Value): void {
-  const flush = step.take('ftz')
-    ? (value: Value): Value => flushed(step.emitter, value)
-    : (value: Value): Value => value;
+function compute(step: Step, count: number, formula: Formula, { twice, fusesAs }: Underflow = {}): void {
+  const { emitter } = step;
+  const flushes = step.take('ftz');
   const clamp = takeClamp(step);
-  step.lanewise(step.type(), count, (...operands) => clamp(flush(formula(...operands.map(flush)))));
+  step.lanewise(step.type(), count, (...given) => {
+    // ptxas accepts `rcp.rn.ftz.f64`, and does not flush.
+    if (!flushes || (twice && given[0].type === doubleType)) return clamp(formula(...given));
+    const operands = given.map((operand) => {
+      const product = fusesAs === 'sum' && unflushedProducts.get(operand);
+      if (!product) return flushed(emitter, operand);
+      return either(emitter, emitter.test('oeq', operand, 0), operand, product);
+    });
+    const result = formula(...operands);
+    const final = twice ? flushedResult(emitter, result, twice(...operands)) : flushed(emitter, result);
+    if (fusesAs === 'product') unflushedProducts.set(final, result);
+    return clamp(final);
+  });
 }
 
 /** The sum of two doubles, rounded to odd, so that a second rounding to float in any direction is right. */
@@ -45,24 +68,37 @@ function directed(emitter: Emitter, op: OperationName, operands: readonly Value[
   return emitter.operation('fptrunc.round', [wide, roundingMetadata(mode)], { type: floatType });
 }
 
-/** Takes the rounding modifier, and gives the operation as that makes it. */
-function takeRounding(step: Step): (op: OperationName, ...operands: Value[]) => Value {
+interface Rounding {
+  /** The operation as the modifier makes it. */
+  readonly apply: (op: OperationName, ...operands: Value[]) => Value;
+  readonly isApproximate: boolean;
+  readonly mayFuse: boolean;
+}
+
+function takeRounding(step: Step): Rounding {
   const mode = step.lookUp(roundings);
   const mayFuse = !mode && /^(?:add|sub|mul)$/.test(step.mnemonic);
   const isApproximate = !mode && !mayFuse && step.take('approx', 'full') !== undefined;
   if (!mode && !mayFuse && !isApproximate) step.unsupported();
   const flags: Flag[] = mayFuse ? ['contract'] : isApproximate ? ['afn'] : [];
-  return (op, ...operands) => {
+  const apply: Rounding['apply'] = (op, ...operands) => {
     if (!mode || mode === 'tonearest') return step.emitter.operation(op, operands, { flags });
     return operands[0].type === floatType ? directed(step.emitter, op, operands, mode) : step.unsupported();
   };
+  return { apply, isApproximate, mayFuse };
 }
 
 const rounded =
   (op: OperationName, count: number) =>
   (step: Step): void => {
-    const apply = takeRounding(step);
-    compute(step, count, (...operands) => apply(op, ...operands));
+    const { apply, isApproximate, mayFuse } = takeRounding(step);
+    const doubled = (value: Value, at: number): Value => (at === 1 ? value : step.emitter.op('fadd', value, value));
+    const twice: Formula = (...operands) => apply(op, ...operands.map(doubled));
+    const roundsTiny = !isApproximate && (op === 'fmul' || op === 'fdiv' || op === 'fma');
+    compute(step, count, (...operands) => apply(op, ...operands), {
+      twice: roundsTiny ? twice : undefined,
+      fusesAs: mayFuse ? (op === 'fmul' ? 'product' : 'sum') : undefined,
+    });
   };
 
 /** Unlike the IR's, these compute their NaN. */
@@ -113,12 +149,16 @@ export const floatInstructions: Handlers = {
   mad: rounded('fma', 3),
   sqrt: rounded('sqrt', 1),
   rcp: (step) => {
-    const apply = takeRounding(step);
-    compute(step, 1, (a) => apply('fdiv', numberConstant(a.type, 1), a));
+    const { apply, isApproximate } = takeRounding(step);
+    const dividing =
+      (dividend: number): Formula =>
+      (a) =>
+        apply('fdiv', numberConstant(a.type, dividend), a);
+    compute(step, 1, dividing(1), { twice: isApproximate ? undefined : dividing(2) });
   },
   rsqrt: (step) => {
     if (step.lookUp(roundings)) step.unsupported();
-    const apply = takeRounding(step);
+    const { apply } = takeRounding(step);
     compute(step, 1, (a) => apply('fdiv', numberConstant(a.type, 1), apply('sqrt', a)));
   },
   neg: onSign('fneg'),

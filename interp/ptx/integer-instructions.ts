@@ -14,21 +14,25 @@ export function saturated(emitter: Emitter, value: Value, signed: boolean, to: P
   return emitter.resize(emitter.op('smin', atLeast, constant(wide.type, limit - 1n)), to.widthBits);
 }
 
-/** A sum or difference. `addc`, `subc` and `madc` take the carry in, and `.cc` gives it out. */
+/**
+ * A sum or difference. `addc`, `subc` and `madc` take the carry in, and `.cc` gives it out. Hardware keeps a borrow as
+ * the lack of a carry.
+ */
 function withCarry(step: Step, op: 'add' | 'sub'): (a: Value, b: Value) => Value {
   const { emitter, frame } = step;
   const carriesOut = step.take('cc');
+  const asFlag = (bit: Value): Value => (op === 'sub' ? emitter.not(bit) : bit);
   return (a, b) => {
     const terms = [b];
     if (step.mnemonic.endsWith('c'))
-      terms.push(emitter.resize(emitter.read(frame.get(carryFlag), i1), scalarBits(a.type)));
+      terms.push(emitter.resize(asFlag(emitter.read(frame.get(carryFlag), i1)), scalarBits(a.type)));
     let carry = constant(i1, 0n);
     const result = terms.reduce((total, term) => {
       const next = emitter.op(op, total, term);
       if (carriesOut) carry = emitter.op('or', carry, emitter.test(op === 'add' ? 'ult' : 'ugt', next, total));
       return next;
     }, a);
-    if (carriesOut) frame.contents.set(carryFlag, wordOf(carry));
+    if (carriesOut) frame.contents.set(carryFlag, wordOf(asFlag(carry)));
     return result;
   };
 }

@@ -14,6 +14,9 @@ export function literalOf({ bits, format }: Operand & { kind: 'number' }, type: 
   const to = formatOf(type);
   if (format && !to && format.widthBits !== scalarBits(type))
     throw new Unsupported(`a ${format.name} literal for ${scalarBits(type)} untyped bits in PTX`);
+  // The ISA says that it is converted, but ptxas takes its bits.
+  if (format && to && format.widthBits < to.widthBits)
+    throw new Unsupported(`a ${format.name} literal for a ${to.name} in PTX`);
   return literalWord(scalarBits(type), format && to && to !== format ? convert(format, to, bits) : bits);
 }
 

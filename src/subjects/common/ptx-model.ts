@@ -10,7 +10,7 @@ import type { Compiled } from './subject.ts';
 import { declined, unusable } from './subject.ts';
 
 export const ptxCaveat =
-  'the PTX was run in a model written from the PTX ISA; neither this result nor the model was checked on a GPU';
+  'the PTX was run in a model of the PTX ISA, whose arithmetic agrees with an H200; this result was not checked on a GPU';
 
 /** The PTX function of the same name as `before`, which is laid out as llc would, whatever its module says. */
 export function modelOf(before: Program, ptx: PtxModule, pass: string | undefined): Compiled {

@@ -14,8 +14,8 @@ import { Indeterminate, openOptions, Pending, rounded, sampleOf } from '../../..
 import { inputShape } from '../../../interp/signature/shape.ts';
 
 // What a GPU computed, as scripts/ptx-vectors/record.py wrote it down.
-const file = process.env.PTX_VECTORS;
-const recording = file ? JSON.parse(gunzipSync(readFileSync(file)).toString()) : { operands: {}, forms: [] };
+const file = process.env.PTX_VECTORS ?? new URL('../../fixtures/ptx/h200.json.gz', import.meta.url);
+const recording = JSON.parse(gunzipSync(readFileSync(file)).toString());
 
 const numbers = (text) => text.split(' ').map((digits) => BigInt(`0x${digits}`));
 const hex = (values) => values.map((value) => value.toString(16)).join(' ');
@@ -100,11 +100,12 @@ const notRead = [
   /^(?:add|sub|mul|fma|mad|div|rcp|sqrt)\.r[zmp]\.(?:\w+\.)*(?:f64|bf16)/,
   /^cvt\.r[zmp]\.\w+\.[su]64/,
   /^mad\.hi\.sat/,
+  /f64 d, a, 0f/,
 ];
 const isRead = ({ code }) => !notRead.some((pattern) => pattern.test(code));
 const mnemonicOf = ({ code }) => /\w+/.exec(code)[0];
 
-describe.skipIf(!file)('against a GPU (needs PTX_VECTORS to name a recording)', () => {
+describe(`against an ${recording.gpu}`, () => {
   const read = recording.forms.filter(isRead);
   test.each([...new Set(read.map(mnemonicOf))])('the model allows every result of %s', (mnemonic) =>
     expect(read.filter((form) => mnemonicOf(form) === mnemonic).flatMap(disagreement)).toEqual([]),
