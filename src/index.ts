@@ -3,7 +3,7 @@ export type { GeneratorOptions } from '../fuzz/generator/draft/options.ts';
 export { halfArbitrary } from '../fuzz/generator/half-arbitrary.ts';
 export { InputError } from '../interp/base/errors.ts';
 export type { Reduced } from './api/check.ts';
-export type { CompareOptions, FuzzOptions, RunOptions } from './api/library.ts';
+export type { CheckOptions, CompareOptions, FuzzOptions, RunOptions } from './api/library.ts';
 export { check, compare, fuzz, reduce, run } from './api/library.ts';
 export type { Report } from './api/options.ts';
 export type { Summary } from './campaign/summary.ts';

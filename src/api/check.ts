@@ -1,44 +1,39 @@
-import { InputError } from '../../interp/base/errors.ts';
+import { availableParallelism } from 'node:os';
 import type { Module } from '../../interp/ir/module.ts';
-import { checkFunctions, functionsAtOnce } from '../check/check.ts';
-import { blamed } from '../check/verdict.ts';
+import { spellName } from '../../interp/ir/names.ts';
+import { judgingOf } from '../campaign/judging.ts';
+import { checkFiles } from '../campaign/sharing/shared-check.ts';
 import type { SubjectOptions } from '../subjects/choice.ts';
 import { subjectSpec } from '../subjects/choice.ts';
 import type { Detail } from '../subjects/common/subject.ts';
 import { openSubject } from '../subjects/open.ts';
-import { chunks } from '../system/split-batch.ts';
 import { plural } from '../system/words.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
-import { functionResultOf } from '../triage/evidence.ts';
 import type { Example } from '../triage/group.ts';
 import { reduceModule } from '../triage/reduce-program.ts';
 import { allInstructions } from '../triage/signature.ts';
 import type { CheckSettings, Listener } from './options.ts';
-import { judgingOf } from './options.ts';
 import { functionsToCheck, insistOnFunction } from './user-files.ts';
 
 /** Runs every function before and after every pass of a subject, or on a back end. */
 export async function* checkModules(
   modules: readonly Module[],
   choice: SubjectOptions,
-  settings: CheckSettings & { readonly detail?: Detail },
+  { jobs = availableParallelism(), ...settings }: CheckSettings & { readonly detail?: Detail; readonly jobs?: number },
   listener: Listener,
 ): AsyncGenerator<FunctionResult> {
-  const spec = subjectSpec(choice);
+  const subject = subjectSpec(choice);
   const files = functionsToCheck(modules, settings.functions, listener);
-  const options = { ...judgingOf(settings), detail: settings.detail };
-  const subject = await openSubject(spec, listener.onWarning);
-  for (const { file, module, names } of files) {
-    for (const some of chunks(names, functionsAtOnce)) {
-      const results = await checkFunctions(subject, module, some, options).catch((error) => {
-        // One file that the tool cannot read should not keep the others from being checked.
-        if (!(error instanceof InputError) || files.length === 1 || options.givenInputs) throw error;
-        listener.onWarning(error.message);
-        return some.map(() => blamed(error.message));
-      });
-      yield* some.map((name, index) => functionResultOf(file, name, results[index]));
-    }
-  }
+  const all = plural(
+    files.reduce((sum, { names }) => sum + names.length, 0),
+    'function',
+  );
+  const onProgress = (done: number, [next, ...more]: readonly string[] = []): void => {
+    const doing =
+      next === undefined ? '' : `; checking @${spellName(next)}${more.length > 0 ? ` and ${more.length} more` : ''}`;
+    listener.onProgress?.(`${done.toLocaleString('en-US')} of ${all} done${doing}`);
+  };
+  yield* checkFiles(files, { subject, settings, jobs, onWarning: listener.onWarning, onProgress });
 }
 
 /** Cuts the worst failure of a module down. It throws an `InputError` if nothing fails. */

@@ -5,6 +5,7 @@ import { readModule } from '../../interp/ir/parse/parser.ts';
 import { looksLikePtx, parsePtx } from '../../interp/ptx/parser.ts';
 import { counterpartIn } from '../../interp/ptx/symbols.ts';
 import type { PtxModule } from '../../interp/ptx/syntax.ts';
+import { judgingOf } from '../campaign/judging.ts';
 import { judgeCompiled } from '../check/check.ts';
 import { functionFilter } from '../check/chosen-functions.ts';
 import { comparePrograms, pairFunctions } from '../check/compare.ts';
@@ -19,7 +20,6 @@ import { evidenceOf, functionResultOf } from '../triage/evidence.ts';
 import type { Explanation } from '../triage/explanation.ts';
 import { explain } from '../triage/explanation.ts';
 import type { CheckSettings, Listener } from './options.ts';
-import { judgingOf } from './options.ts';
 import { fileOf, functionsToCheck, insistOnFunction, readModules } from './user-files.ts';
 
 export type Explained = FunctionResult & { readonly explanation?: Explanation };

@@ -17,7 +17,9 @@ import {
   updatedDecided,
   withFunctionRecords,
 } from '../campaign/gate-baseline.ts';
+import { judgingOf } from '../campaign/judging.ts';
 import { newRun } from '../campaign/run.ts';
+import type { UserFile } from '../campaign/sharing/shared-check.ts';
 import { shortfallsOfRun } from '../campaign/shortfall.ts';
 import { folderOf } from '../campaign/summary.ts';
 import { functionFilter } from '../check/chosen-functions.ts';
@@ -33,8 +35,6 @@ import { insistOnOutputFolder } from '../system/outputs.ts';
 import type { BaselineSettings } from './baseline.ts';
 import { baselineFrom, noteOldFormat, saveBaseline } from './baseline.ts';
 import type { CheckSettings, Listener } from './options.ts';
-import { judgingOf } from './options.ts';
-import type { UserFile } from './user-files.ts';
 import { fileOf, functionsToCheck } from './user-files.ts';
 
 export const gateDefaults = { seed: 1, programs: 300 } as const;

@@ -42,6 +42,11 @@ export interface CompareOptions extends Omit<RunOptions, 'mode'>, DecidedShare {
   readonly maxUlp?: number;
 }
 
+export interface CheckOptions extends CompareOptions {
+  /** As `--jobs`. */
+  readonly jobs?: number;
+}
+
 export interface FuzzOptions extends DecidedShare {
   readonly seed: number;
   readonly programs: number;
@@ -108,9 +113,13 @@ export function compare(before: Ir, after?: Ir, options: CompareOptions = {}): R
 }
 
 /** Runs every function before and after every pass of a subject, or on a back end. */
-export async function check(ir: Ir, subject: SubjectOptions = {}, options: CompareOptions = {}): Promise<Report> {
+export async function check(ir: Ir, subject: SubjectOptions = {}, options: CheckOptions = {}): Promise<Report> {
+  const { jobs } = options;
+  if (jobs !== undefined && !(Number.isSafeInteger(jobs) && jobs >= 1))
+    throw new InputError('jobs must be a whole number of at least 1');
   const results: FunctionResult[] = [];
-  for await (const result of checkModules([verified(ir)], subject, settingsOf(options), listener)) results.push(result);
+  for await (const result of checkModules([verified(ir)], subject, { ...settingsOf(options), jobs }, listener))
+    results.push(result);
   return reportOf(results, minDecidedOf(options));
 }
 

@@ -1,10 +1,8 @@
-import { type JudgeSettings, judgeOptionsOf } from '../check/options.ts';
+import type { Judging } from '../campaign/judging.ts';
 import { shortfallsOf } from '../check/shortfall.ts';
 import type { Totals } from '../check/verdict.ts';
 import { count, emptyTotals } from '../check/verdict.ts';
-import type { MismatchClass } from '../triage/cause.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
-import { ignoring } from '../triage/ignoring.ts';
 
 /** How a command tells of its work before it has a result. */
 export interface Listener {
@@ -14,16 +12,10 @@ export interface Listener {
   readonly onProgress?: (text: string) => void;
 }
 
-export interface CheckSettings extends JudgeSettings {
+export interface CheckSettings extends Judging {
   /** Only these functions. */
   readonly functions?: readonly string[];
-  readonly ignore?: readonly MismatchClass[];
 }
-
-export const judgingOf = (settings: CheckSettings): ReturnType<typeof judgeOptionsOf> => ({
-  ...judgeOptionsOf(settings),
-  ignored: ignoring(settings.ignore),
-});
 
 /** As `--json` prints it. */
 export interface Report {

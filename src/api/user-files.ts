@@ -1,15 +1,9 @@
 import { InputError } from '../../interp/base/errors.ts';
 import { isDefined, judgedFunctions, type Module } from '../../interp/ir/module.ts';
+import type { UserFile } from '../campaign/sharing/shared-check.ts';
 import { functionFilter, noFunctionIn } from '../check/chosen-functions.ts';
 import { expandFolders, readIrFile } from '../system/ir-files.ts';
 import type { Listener } from './options.ts';
-
-export interface UserFile {
-  readonly file: string;
-  readonly module: Module;
-  /** The functions to check. */
-  readonly names: readonly string[];
-}
 
 export const fileOf = ({ source }: Module): string => source?.file ?? '<input>';
 

@@ -1,7 +1,8 @@
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { InputError } from '../../interp/base/errors.ts';
 import { Activity, clockMs } from '../system/activity.ts';
 import { SetupError } from '../system/errors.ts';
+import { startThread } from '../system/thread.ts';
 import type { CampaignPlan } from './source.ts';
 import type { ChunkResult } from './tally.ts';
 import type { Order, Reply } from './worker.ts';
@@ -62,20 +63,16 @@ export class WorkerThread {
   private onDeath: (reason: string) => void = () => {};
 
   private start(): Worker {
-    let failure: Error | undefined;
     this.keysSent = 0;
     this.activity = new Activity();
-    this.thread = new Worker(new URL('./worker.js', import.meta.url), {
+    const options = {
       workerData: { plan: this.plan, activity: this.activity.buffer },
       resourceLimits: this.plan.fixed ? undefined : resourceLimits,
-    });
-    this.thread.on('error', (error) => {
-      failure = error;
-    });
-    return this.thread.on('exit', (code) => {
+    };
+    this.thread = startThread(new URL('./worker.js', import.meta.url), options, (cause) => {
       this.thread = undefined;
-      const cause = process.env.HALFCHECK_DEBUG ? failure?.stack : failure && String(failure).split('\n')[0];
-      this.onDeath(`its worker died: ${cause ?? `exit code ${code}`}`);
+      this.onDeath(`its worker died: ${cause}`);
     });
+    return this.thread;
   }
 }

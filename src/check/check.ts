@@ -91,6 +91,20 @@ function withPassNamed(ends: CheckResult, eachPass: CheckResult | undefined): Ch
 const judgesEnds = ({ kind }: Subject, { detail }: JudgeOptions): boolean =>
   detail === 'end-to-end' && kind === 'transform';
 
+/** Where only the ends of a pipeline were judged, the functions that are wrong are judged again pass by pass. */
+async function withPassesNamed(
+  subject: Subject,
+  module: Module,
+  names: readonly string[],
+  options: JudgeOptions,
+  results: CheckResult[],
+): Promise<CheckResult[]> {
+  if (!judgesEnds(subject, options)) return results;
+  const wrong = names.filter((_, index) => results[index].verdict === 'mismatch');
+  const again = await checkTogether(subject, module, wrong, { ...options, detail: 'each-pass' });
+  return results.map((result) => (result.verdict === 'mismatch' ? withPassNamed(result, again.shift()) : result));
+}
+
 /** One result for each function, in order. A failure may need the others; a `Confirmer` tells. */
 export async function checkTogether(
   subject: Subject,
@@ -101,11 +115,7 @@ export async function checkTogether(
   const results: CheckResult[] = [];
   for (const some of chunks(names, functionsAtOnce))
     results.push(...(await checkLazily(subject, module, some, options)).map((result) => result()));
-  if (!judgesEnds(subject, options)) return results;
-
-  const wrong = names.filter((_, index) => results[index].verdict === 'mismatch');
-  const again = await checkTogether(subject, module, wrong, { ...options, detail: 'each-pass' });
-  return results.map((result) => (result.verdict === 'mismatch' ? withPassNamed(result, again.shift()) : result));
+  return withPassesNamed(subject, module, names, options, results);
 }
 
 /** For the results that `checkTogether` gave on these functions. */
@@ -125,6 +135,46 @@ export function confirmerFor(
   return new Confirmer(retry, { module, names, options, isTransform: subject.kind === 'transform' });
 }
 
+/** Functions that go to the subject together, and can then be judged some at a time. */
+export class BatchCheck {
+  private readonly subject: Subject;
+  private readonly module: Module;
+  private readonly names: readonly string[];
+  private readonly options: JudgeOptions;
+  private compiled: Promise<(() => CheckResult)[]> | undefined;
+
+  constructor(subject: Subject, module: Module, names: readonly string[], options: JudgeOptions) {
+    this.subject = subject;
+    this.module = module;
+    this.names = names;
+    this.options = options;
+  }
+
+  /** Compiles now what `resultsOf` would. An error waits for that. */
+  async prepare(): Promise<void> {
+    if (this.subject.sharesRuns) await this.lazily().catch(() => {});
+  }
+
+  /** One result for each of these functions, in order, with every failure confirmed. */
+  async resultsOf(some: readonly string[]): Promise<CheckResult[]> {
+    const { subject, module, names, options } = this;
+    if (!subject.sharesRuns) return checkTogether(subject, module, some, options);
+    const all = await this.lazily();
+    const judged = some.map((name) => all[names.indexOf(name)]());
+    const results = await withPassesNamed(subject, module, some, options, judged);
+    if (names.length === 1 && subject.kind === 'transform') return results;
+    const confirmer = confirmerFor(subject, module, names, options);
+    for (const [index, program] of programsOf(module, some).entries())
+      results[index] = await confirmer.confirm(program, results[index]);
+    return results;
+  }
+
+  private lazily(): Promise<(() => CheckResult)[]> {
+    this.compiled ??= checkLazily(this.subject, this.module, this.names, this.options);
+    return this.compiled;
+  }
+}
+
 /** One result for each of these functions of the module, in order, with every failure confirmed. */
 export async function checkFunctions(
   subject: Subject,
@@ -132,10 +182,8 @@ export async function checkFunctions(
   names: readonly string[],
   options: JudgeOptions,
 ): Promise<CheckResult[]> {
-  const results = await checkTogether(subject, module, names, options);
-  if (!subject.sharesRuns || (names.length === 1 && subject.kind === 'transform')) return results;
-  const confirmer = confirmerFor(subject, module, names, options);
-  for (const [index, program] of programsOf(module, names).entries())
-    results[index] = await confirmer.confirm(program, results[index]);
+  const results: CheckResult[] = [];
+  for (const some of chunks(names, functionsAtOnce))
+    results.push(...(await new BatchCheck(subject, module, some, options).resultsOf(some)));
   return results;
 }

@@ -1,7 +1,7 @@
 import { checkModules } from '../api/check.ts';
 import { readModules } from '../api/user-files.ts';
 import { type Command, command } from './command.ts';
-import { endToEndOption, judgeOptions, settingsFrom } from './judge-options.ts';
+import { endToEndOption, jobsOption, judgeOptions, settingsFrom } from './judge-options.ts';
 import { listener } from './output.ts';
 import { printResults } from './results.ts';
 import { subjectFrom, subjectOptions } from './subject-options.ts';
@@ -17,13 +17,17 @@ export const check: Command = command(
         demandOption: true,
         describe: 'IR files or folders; - is standard input',
       })
-      .options({ ...subjectOptions, ...endToEndOption, ...judgeOptions })
+      .options({ ...subjectOptions, ...endToEndOption, ...jobsOption, ...judgeOptions })
       .example("$0 check kernel.ll --opt opt-22 --passes 'default<O2>'", 'Check each pass of -O2')
       .example("$0 check tests/ --cmd 'my-opt {in} -o {out}'", 'Check your own tool'),
   async (args) => {
     const endToEnd = args['end-to-end'] ?? false;
     const modules = await readModules(args.files);
-    const settings = { ...(await settingsFrom(args)), detail: endToEnd ? 'end-to-end' : 'each-pass' } as const;
+    const settings = {
+      ...(await settingsFrom(args)),
+      jobs: args.jobs,
+      detail: endToEnd ? 'end-to-end' : 'each-pass',
+    } as const;
     return printResults(checkModules(modules, subjectFrom(args), settings, listener), args, { endToEnd });
   },
 );

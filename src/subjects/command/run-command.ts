@@ -79,6 +79,7 @@ export async function openRunCommand(options: RunCommandOptions): Promise<Subjec
     pipeline: command,
     description: command,
     sharesRuns: true,
+    runsTogether: true,
     hash: await hashOfTool(command.trim().split(/\s+/)[0]),
     accepts: { triple, without: lacksBfloat ? ['bfloat'] : [] },
     commandFor: (file) => `halfcheck check ${shellQuote(file)} --run-cmd ${shellQuote(command)}`,

@@ -108,6 +108,8 @@ export interface Subject extends SubjectIdentity {
   readonly accepts: GeneratorOptions;
   /** Whether it sees many functions at once, so that one could affect another. */
   readonly sharesRuns: boolean;
+  /** Whether its code is run in one process too, so that a batch cannot be judged in parts. */
+  readonly runsTogether?: boolean;
   readonly watched?: WatchedFiles;
   /** The name of a back end's code in a finding's folder, if it can be shown. */
   readonly outputName?: 'after.s' | 'after.ptx';

@@ -109,6 +109,7 @@ export async function openCpu(llc: Llc, target: Target): Promise<Subject> {
     ...llc.asSubject,
     pipeline: machine.pipeline,
     accepts: machine.spoilsBfloat ? { ...accepts, without: [...without, 'bfloat'] } : accepts,
+    runsTogether: true,
     outputName: 'after.s',
     compile: (module, names, request) => compileNative(machine, rules, programsOf(module, names), request),
   };
