@@ -31,12 +31,13 @@ export class Sampler {
   private readonly lengths: number[] = [];
   private readonly choices = new Map<number, Pool>();
 
-  constructor(slots: readonly InputSlot[], facts: ProgramFacts, rng: FastRandom) {
+  /** Unless `tames`, the slots of a large memory are treated like any others. */
+  constructor(slots: readonly InputSlot[], facts: ProgramFacts, rng: FastRandom, tames = true) {
     this.slots = slots;
     this.facts = facts;
     this.rng = rng;
-    const inMemory = ({ role }: InputSlot): boolean => role === 'buffer' || role === 'global';
-    const hasBulk = slots.filter(inMemory).length > fewMemorySlots;
+    const inMemory = ({ role, use }: InputSlot): boolean => (role === 'buffer' || role === 'global') && use !== 'guard';
+    const hasBulk = tames && slots.filter(inMemory).length > fewMemorySlots;
     slots.forEach((slot, index) => {
       if (slot.choices) this.choices.set(index, poolOf(slot.type, slot.choices));
       else (hasBulk && inMemory(slot) ? this.bulk : this.single).push(index);
@@ -133,7 +134,8 @@ export class Sampler {
     });
   }
 
-  private isLength({ role, type, choices }: InputSlot): boolean {
+  private isLength({ role, type, choices, use }: InputSlot): boolean {
+    if (use === 'length') return true;
     return this.facts.usesLengths && role === 'argument' && type.kind === 'int' && type.widthBits > 1 && !choices;
   }
 

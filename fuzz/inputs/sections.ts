@@ -15,6 +15,8 @@ export interface Section {
   readonly fill: (rows: RowRange, first: number) => void;
 }
 
+export const ofKind = (kind: number, ...some: Section[]): Section[] => some.map((section) => ({ ...section, kind }));
+
 export function* packSections(
   slots: readonly InputSlot[],
   sections: readonly Section[],

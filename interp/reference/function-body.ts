@@ -171,9 +171,11 @@ export function compileFunction(linkage: Linkage, fn: IrFunction, traced: boolea
     promises.scopes = scopes;
     let cycles: CycleFinder | undefined;
     let rounds = 0;
+    let block = -1;
     let next: number | Lane[] = 0;
     while (typeof next === 'number') {
-      const block: number = next;
+      machine.edgeWatch?.(fn, block, next);
+      block = next;
       const { actions, exit, steps }: CompiledBlock = blocks[block];
       machine.stepsLeft -= steps;
       if (machine.stepsLeft < 0) throw new RunStop('gave-up', stepLimitReason);

@@ -14,7 +14,7 @@ import { tooDeep } from './function-body.ts';
 import { Image } from './image.ts';
 import { InputMemory } from './input-memory.ts';
 import type { Lane } from './lanes.ts';
-import { AbstractMachine, type RunSettings, RunStop } from './machine.ts';
+import { AbstractMachine, type EdgeWatch, type RunSettings, RunStop } from './machine.ts';
 import { Memory } from './memory.ts';
 import { mistypedCall } from './mistyped-call.ts';
 import type { RunOutcome } from './outcome.ts';
@@ -30,6 +30,7 @@ export class Interpreter {
   readonly program: Program;
   readonly shape: InputShape;
   readonly inputMemory: InputMemory;
+  edgeWatch: EdgeWatch | undefined;
   private readonly image: Image;
   private readonly exposure: Exposure;
   private readonly allocations: readonly Allocation[];
@@ -75,6 +76,7 @@ export class Interpreter {
     if (this.image.approximation === 'regrouped') machine.exactValues = new ExactValues();
     machine.input = input;
     machine.exposure = this.exposure;
+    machine.edgeWatch = this.edgeWatch;
     let lanes: Lane[] = [];
     let stop: RunStop | undefined;
     try {

@@ -53,6 +53,9 @@ type Tracer = (fn: IrFunction, instruction: Instruction, result: readonly Lane[]
 /** Whether one lane of a `select` takes its first arm. `read` gives that lane of any local. */
 export type Steering = (select: Instruction, lane: number, read: (local: Value) => Lane) => boolean | undefined;
 
+/** Told of each block that a run enters, by its index. An entry block is entered from -1. */
+export type EdgeWatch = (fn: IrFunction, from: number, to: number) => void;
+
 export interface RunSettings {
   readonly side: Side;
   readonly chooser: Chooser;
@@ -91,6 +94,7 @@ export class AbstractMachine {
   readonly promises: PromiseLedger = new PromiseLedger(this);
   input: Input = [];
   exposure: Exposure | undefined;
+  edgeWatch: EdgeWatch | undefined;
   stepsLeft: number;
   depth = 0;
   /** Why this run cannot show a mismatch, if it cannot. */

@@ -5,8 +5,9 @@ import { type Lane, Pointer, peek, Undef } from '../../interp/reference/lanes.ts
 import type { RunOutcome } from '../../interp/reference/outcome.ts';
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
-import { placement } from '../signature/placement.ts';
+import { hostOwner, placement } from '../signature/placement.ts';
 import type { InputShape } from '../signature/shape.ts';
+import { type Element, elementsOf } from './shown-buffers.ts';
 
 /** A value as JSON has it: bits in hex, `poison`, `undef` or `ub`; an array for a vector, an aggregate or a buffer. */
 export type Shown = string | readonly Shown[];
@@ -61,41 +62,58 @@ function ownedBy({ slots }: InputShape, role: string, owner: number | string): n
   return [...slots.keys()].filter((slot) => slots[slot].role === role && slots[slot].owner === owner);
 }
 
-function showSlots(shape: InputShape, input: Input, role: string, owner: number | string, style: Style): Shown[] {
-  return ownedBy(shape, role, owner).map((slot) => showLane(shape.slots[slot].type, input[slot], style));
+const showElements = (elements: readonly Element[], style: Style): Shown[] =>
+  elements.map(({ type, value }) => showLane(type, value, style));
+
+/** Where a pointer points, unless that is its own buffer. */
+function showPlace(shape: InputShape, input: Input, owner: number | string): string | undefined {
+  const placed = (whose: number | string): bigint | 'poison' =>
+    input[ownedBy(shape, 'placement', whose)[0]] ?? placement.own;
+  const value = placed(owner);
+  if (value === 'poison' || value === placement.null) return value === 'poison' ? value : 'null';
+  const global = shape.pointees[placement.globalOf(value)];
+  if (global !== undefined) return `@${global} + ${placement.offsetOf(value)}`;
+  const host = hostOwner(shape.objects, value);
+  if (host === undefined || placed(host) !== placement.own) return undefined;
+  return `${shape.objects.find((object) => object.owner === host)?.name} + ${placement.offsetOf(value)}`;
 }
 
-/** One for each parameter. A pointer is its buffer's contents, `null`, or a place in another object: `%p + 2`. */
-export function showArguments(shape: InputShape, input: Input, style: Style): Shown[] {
-  const placed = (position: number): bigint | 'poison' =>
-    input[ownedBy(shape, 'placement', position)[0]] ?? placement.own;
+/**
+ * One for each parameter. A pointer is its buffer's contents, `null`, or a place in another object: `%p + 2`. With the
+ * old program's outcome, an array is listed as far as that used it.
+ */
+export function showArguments(shape: InputShape, input: Input, style: Style, outcome?: RunOutcome): Shown[] {
   return shape.parameterTypes.map((type, position) => {
-    if (type.kind !== 'pointer')
-      return showValue(
-        type,
-        ownedBy(shape, 'argument', position).map((slot) => input[slot]),
-        style,
-      );
-    const value = placed(position);
-    if (value === 'poison' || value === placement.null) return value === 'poison' ? value : 'null';
-    const global = shape.pointees[placement.globalOf(value)];
-    if (global !== undefined) return `@${global} + ${placement.offsetOf(value)}`;
-    const host = value === placement.own ? undefined : placement.hostOf(value);
-    if (host === undefined || placed(host) !== placement.own) return showSlots(shape, input, 'buffer', position, style);
-    return `${shape.objects.find(({ owner }) => owner === host)?.name} + ${placement.offsetOf(value)}`;
+    const object = shape.objects.find(({ owner }) => owner === position);
+    if (object)
+      return showPlace(shape, input, position) ?? showElements(elementsOf(shape, input, object, outcome).listed, style);
+    return showValue(
+      type,
+      ownedBy(shape, 'argument', position).map((slot) => input[slot]),
+      style,
+    );
   });
 }
 
-/** The rest of an input: globals, buffers behind other buffers, and work-item ids. Undefined if there is none. */
-export function showSurroundings(shape: InputShape, input: Input, style: Style): Record<string, Shown> | undefined {
-  const objects = shape.objects.filter(({ owner }) => typeof owner === 'string');
+/**
+ * The rest of an input: globals, buffers behind other buffers, what lies before a pointer, and work-item ids. Undefined
+ * if there is none.
+ */
+export function showSurroundings(
+  shape: InputShape,
+  input: Input,
+  style: Style,
+  outcome?: RunOutcome,
+): Record<string, Shown> | undefined {
   const entries = [
-    ...objects.map(({ role, owner, name }) => [
-      name,
-      input[ownedBy(shape, 'placement', owner)[0]] === placement.null
-        ? 'null'
-        : showSlots(shape, input, role, owner, style),
-    ]),
+    ...shape.objects.flatMap((object) => {
+      const { owner, name } = object;
+      const { before, listed } = elementsOf(shape, input, object, outcome);
+      return [
+        ...(typeof owner === 'string' ? [[name, showPlace(shape, input, owner) ?? showElements(listed, style)]] : []),
+        ...(before.length > 0 ? [[`before ${name}`, showElements(before, style)]] : []),
+      ];
+    }),
     ...shape.slots.flatMap(({ role, owner, type }, slot) =>
       role === 'query' || role === 'environment' ? [[owner, showLane(type, input[slot], style)]] : [],
     ),

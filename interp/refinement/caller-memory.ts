@@ -101,10 +101,13 @@ export class CallerMemory {
         add(analysis.promiseFor(footprint), Number(pointer.address - pointer.allocation.base));
     }
     // A buffer behind another is named by the first form of the program, so this form's promises cannot be told apart.
-    const isLoaded =
-      kind === 'buffer' && typeof shape.objects.find((object) => object.name === name)?.owner === 'string';
+    for (const { role, owner } of shape.objects) {
+      const pointer = role === 'buffer' && typeof owner === 'string' && inputMemory.pointerFor(owner, input);
+      if (pointer instanceof Pointer && pointer.allocation?.name === name)
+        add(analysis.promiseFor(undefined), Number(pointer.address - pointer.allocation.base));
+    }
     const footprint = kind === 'global' ? analysis.globals.get(name.slice(1)) : undefined;
-    if (footprint || isLoaded) add(analysis.promiseFor(footprint), inputMemory.originOf(name));
+    if (footprint) add(analysis.promiseFor(footprint), inputMemory.originOf(name));
   }
 }
 

@@ -19,7 +19,7 @@ export interface BufferPlan {
   readonly repetition: Repetition | undefined;
 }
 
-/** An array that a variable indexes has this many elements: enough for a few rounds of a vectorised loop. */
+/** An array that a variable indexes has this many elements, unless trial runs need more. */
 const arrayLength = 256;
 /** About this many numbers of an array are inputs of their own. */
 const variedElements = 96;
@@ -50,13 +50,20 @@ function repetitionOf(elements: readonly BufferElement[], strideBytes: number, p
   return { periodBytes, unitBytes: units.find(divides) ?? periodBytes };
 }
 
-/** `givenCount` asks for just that many elements, as when the user gives the contents. */
-export function planObject(footprint: Footprint, givenCount?: number): BufferPlan {
+interface PlanOptions {
+  /** Just that many elements, as when the user gives the contents. */
+  readonly givenCount?: number;
+  /** Whether the integer at an offset is a length, which must not be taken for part of an array beside it. */
+  readonly isLength?: (offsetBytes: number) => boolean;
+}
+
+export function planObject(footprint: Footprint, { givenCount, isLength }: PlanOptions = {}): BufferPlan {
   const usable = [...footprint.accesses.values()].filter(
     ({ offsetBytes }) => Math.abs(offsetBytes) < runLimits.memoryBytes / 4,
   );
   // Where two accesses overlap, the one that says most about the contents wins.
-  const rank = ({ untyped, type }: (typeof usable)[number]): number => (untyped ? 2 : type.kind === 'float' ? 0 : 1);
+  const rank = ({ untyped, type, offsetBytes, strideBytes }: (typeof usable)[number]): number =>
+    untyped ? 3 : type.kind === 'float' ? 1 : strideBytes === 0 && isLength?.(offsetBytes) ? 0 : 2;
   const accesses = usable.toSorted((a, b) => rank(a) - rank(b));
   const pointers = [...footprint.children.values()];
   const spans = [...accesses.map((access) => ({ ...access, sizeBytes: elementBytes(access.type) })), ...pointers];

@@ -28,6 +28,13 @@ interface Access extends Offsets {
   readonly untyped: boolean;
 }
 
+/** A pointer in an object's initial contents. */
+interface HeldPointer extends Offsets {
+  readonly footprint: Footprint;
+  readonly sizeBytes: number;
+  readonly addressSpace: number;
+}
+
 /** The address `skewBytes` past a pointer is a multiple of `alignBytes`. */
 interface Alignment {
   readonly alignBytes: number;
@@ -38,7 +45,7 @@ interface Alignment {
 export class Footprint {
   readonly accesses = new Map<string, Access>();
   /** The objects that pointers loaded from its initial contents lead to. */
-  readonly children = new Map<string, Offsets & { readonly footprint: Footprint; readonly sizeBytes: number }>();
+  readonly children = new Map<string, HeldPointer>();
   /** Where the pointers that the program stores in it point. */
   readonly held: Targets = new Map();
   /** How many bytes a pass may read, whether or not the program does. */
@@ -93,6 +100,8 @@ export class FootprintAnalysis {
   exposesAddresses = false;
   /** Whether it has a `getelementptr inbounds`. */
   stepsInBounds = false;
+  /** Whether a variable indexes some object that is an input. */
+  hasArrays = false;
   /** All its promises together. */
   private anyPromise: BufferPromise = noPromise;
   private losesTrack = false;
@@ -252,7 +261,8 @@ export class FootprintAnalysis {
     }
   }
 
-  private targets(fn: IrFunction, value: Value): Targets {
+  /** Where a value may point. */
+  targets(fn: IrFunction, value: Value): Targets {
     if (value.kind === 'local') return this.local(fn, value.name);
     if (value.kind === 'expression') return this.derive(fn, value.instruction);
     if (value.kind !== 'global') return new Map();
@@ -316,6 +326,7 @@ export class FootprintAnalysis {
   }
 
   private note(footprint: Footprint, access: Access): void {
+    this.hasArrays ||= access.strideBytes > 0 && footprint.depth !== undefined;
     footprint.accesses.set(`${access.type.text} ${access.offsetBytes} ${access.strideBytes}`, access);
   }
 
@@ -331,7 +342,12 @@ export class FootprintAnalysis {
         else if (loaded && footprint.depth !== undefined && footprint.depth < nestingLimit) {
           const key = String(offsets.offsetBytes);
           const child = footprint.children.get(key)?.footprint ?? new Footprint(footprint.depth + 1);
-          footprint.children.set(key, { ...offsets, footprint: child, sizeBytes: layout.storeSize(type) });
+          footprint.children.set(key, {
+            ...offsets,
+            footprint: child,
+            sizeBytes: layout.storeSize(type),
+            addressSpace: type.addressSpace,
+          });
           this.merge(loaded, new Map([[child, start]]));
         }
       }

@@ -15,12 +15,24 @@ export interface InputSlot {
   /** The parameter's position, or the global's or the query's name. */
   readonly owner: number | string;
   readonly index: number;
-  /** If given, the only values that it may take. The first is the usual one. */
+  /** If given, the only values that it may take, but on a `Path`. The first is the usual one. */
   readonly choices?: readonly bigint[];
   /** Values that get a few inputs of their own, whatever the sample holds: a null pointer, say. */
   readonly probes?: readonly InputValue[];
   /** Whether a caller may pass poison here. */
   readonly mayBePoison?: boolean;
+  /** For an integer in memory: a lone one that bounds a loop or indexes a buffer, one of an array of such, or one that decides a branch. */
+  readonly use?: 'length' | 'index' | 'guard';
+}
+
+/** A way through a function, which trial runs have found. */
+export interface Path {
+  /** By slot: the lengths, strides, ids and placements that lead along it. */
+  readonly values: ReadonlyMap<number, bigint>;
+  /** The whole input of the trial. */
+  readonly example: Input;
+  /** What the longest of its runs took. */
+  readonly steps: number;
 }
 
 /** What the search meant an input to be. */
@@ -40,6 +52,8 @@ export class InputBatch {
   kinds: Uint8Array | undefined;
   /** Whether these are the few inputs that try the slots' `probes`. Each is judged, though a pass needs none. */
   isProbe = false;
+  /** The steps of one run, if trials have shown that these inputs are long and end. */
+  expectedSteps: number | undefined;
 
   private readonly rows = new Map<number, Input>();
 

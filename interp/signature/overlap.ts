@@ -7,6 +7,8 @@ import { maxPlacementOffset, placement } from './placement.ts';
 /** In elements: equal, and overlapping within and beyond one short vector. */
 const overlapDistances = [0, 1, 2, 5];
 const placesInGlobal = 3;
+/** So many of the pointers behind one parameter may overlap others. */
+const loadedPointersShared = 8;
 
 /** Whether pointers that a caller gives in these address spaces can point to one object. */
 function spacesMeet(triple: string | undefined, a: number, b: number): boolean {
@@ -21,36 +23,58 @@ function spacesMeet(triple: string | undefined, a: number, b: number): boolean {
 const hasUnmodelledPromise = ({ metadata = [] }: Instruction): boolean =>
   metadata.some(({ kind }) => /^(?:invariant\.group|llvm\.access\.group|llvm\.mem\.parallel_loop_access)$/.test(kind));
 
-/** A place for a pointer parameter in the buffer of another. */
-interface SharedPlace {
-  readonly guest: number;
-  readonly host: number;
+/** A parameter's position, or the name of a buffer that a pointer in memory leads to. */
+type Owner = number | string;
+
+/** A place for a pointer in the buffer of another. */
+export interface SharedPlace {
+  readonly guest: Owner;
+  readonly guestFootprint: Footprint;
+  readonly host: Owner;
   readonly offsetBytes: number;
   readonly isNearest: boolean;
 }
 
-/** Where the pointer parameters of a program may point, other than to buffers of their own. */
+export const loadedName = (holder: string, offsetBytes: number): string => `${holder}[${offsetBytes}]`;
+
+/** The buffers that the pointers in an object lead to, directly or not. An array of pointers has one for all. */
+function loadedFrom(name: string, { children }: Footprint): [Owner, Footprint, number][] {
+  return [...children.values()].flatMap(({ offsetBytes, footprint, addressSpace }) => {
+    const inner = loadedName(name, offsetBytes);
+    return [[inner, footprint, addressSpace] as [Owner, Footprint, number], ...loadedFrom(inner, footprint)];
+  });
+}
+
+/** Where the pointers of a program may point, other than to buffers of their own. */
 export class Overlaps {
   private readonly program: Program;
   private readonly analysis: FootprintAnalysis;
-  private readonly shareable: ReadonlyMap<number, Footprint>;
+  private readonly shareable: ReadonlyMap<Owner, Footprint>;
+  private readonly spaces: ReadonlyMap<Owner, number>;
 
   constructor(program: Program, functions: readonly IrFunction[], analysis: FootprintAnalysis) {
     this.program = program;
     this.analysis = analysis;
     const tolerated = !functions.flatMap(instructionsOf).some(hasUnmodelledPromise);
-    const isApart = (position: number): boolean =>
-      program.fn.parameters[position].attributes.some(({ name }) => /^(?:noalias|byval|sret|dead_on_)/.test(name));
+    const { parameters } = program.fn;
+    const isApart = (owner: Owner): boolean =>
+      typeof owner === 'number' &&
+      parameters[owner].attributes.some(({ name }) => /^(?:noalias|byval|sret|dead_on_)/.test(name));
+    const pointers = [...analysis.parameters].flatMap(([position, footprint]): [Owner, Footprint, number][] => [
+      [position, footprint, (parameters[position].type as PointerType).addressSpace],
+      ...loadedFrom(`%${parameters[position].name}`, footprint).slice(0, loadedPointersShared),
+    ]);
+    this.spaces = new Map(pointers.map(([owner, , addressSpace]) => [owner, addressSpace]));
     this.shareable = new Map(
-      [...analysis.parameters].filter(
-        ([position, { children, accesses }]) =>
-          tolerated && (accesses.size > 0 || analysis.comparesAddresses) && children.size === 0 && !isApart(position),
-      ),
+      pointers.flatMap(([owner, footprint]) => {
+        const isUsed = footprint.accesses.size > 0 || analysis.comparesAddresses;
+        return tolerated && isUsed && footprint.children.size === 0 && !isApart(owner) ? [[owner, footprint]] : [];
+      }),
     );
   }
 
-  /** `unitOf` gives the size of a parameter's elements. */
-  inBuffers(unitOf: (position: number) => number): SharedPlace[] {
+  /** `unitOf` gives the size of the elements behind a pointer. */
+  inBuffers(unitOf: (owner: Owner, footprint: Footprint) => number): SharedPlace[] {
     return [...this.shareable].flatMap(([guest, own]) =>
       [...this.shareable].flatMap(([host, other]) => {
         if (host === guest || !this.meets(guest, this.spaceOf(host))) return [];
@@ -59,8 +83,9 @@ export class Overlaps {
         const first = (given.skewBytes - given.alignBytes - needed.skewBytes) & (needed.alignBytes - 1);
         return overlapDistances.map((distance) => ({
           guest,
+          guestFootprint: own,
           host,
-          offsetBytes: first + distance * unitOf(guest),
+          offsetBytes: first + distance * unitOf(guest, own),
           isNearest: distance === 0,
         }));
       }),
@@ -84,11 +109,11 @@ export class Overlaps {
     });
   }
 
-  private spaceOf(position: number): number {
-    return (this.program.fn.parameters[position].type as PointerType).addressSpace;
+  private spaceOf(owner: Owner): number {
+    return this.spaces.get(owner) ?? 0;
   }
 
-  private meets(position: number, addressSpace: number): boolean {
-    return spacesMeet(this.program.module.triple, this.spaceOf(position), addressSpace);
+  private meets(owner: Owner, addressSpace: number): boolean {
+    return spacesMeet(this.program.module.triple, this.spaceOf(owner), addressSpace);
   }
 }

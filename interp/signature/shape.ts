@@ -11,9 +11,10 @@ import { halfType, i32, isNumber, laneTypes, type Type } from '../ir/types.ts';
 import { gridChoices, gridSlotName, workItemQuery } from '../semantics/callees.ts';
 import { type BufferPlan, elementBytes, offsetsBelow, planObject } from './buffer-plan.ts';
 import { amountOf } from './buffer-promises.ts';
+import { ControlSlice, influence } from './control-slice.ts';
 import { Footprint, FootprintAnalysis } from './footprint.ts';
-import type { InputSlot, InputValue } from './inputs.ts';
-import { Overlaps } from './overlap.ts';
+import type { InputSlot, InputValue, Path } from './inputs.ts';
+import { loadedName, Overlaps, type SharedPlace } from './overlap.ts';
 import { placement } from './placement.ts';
 import type { Repetition } from './repetition.ts';
 
@@ -48,6 +49,10 @@ export interface InputShape {
   readonly pointees: readonly string[];
   /** Whether the function promises a work-group size, which passes may then assume. */
   readonly fixedGroups: boolean;
+  /** Once trial runs have sized the buffers: the ways through the programs that fit them, the plainest first. */
+  readonly paths?: readonly Path[];
+  /** Long ones again, each with one pointer in another's buffer. */
+  readonly overlappingPaths?: readonly Path[];
 }
 
 interface ShapeOptions {
@@ -58,10 +63,55 @@ interface ShapeOptions {
 class ShapeBuilder {
   readonly slots: InputSlot[] = [];
   readonly objects: InputObject[] = [];
+  /** Where pointers may lie in each other's buffers. */
+  shared: readonly SharedPlace[] = [];
   private readonly program: Program;
+  private readonly plans = new Map<Footprint, BufferPlan>();
+  private slice: ControlSlice | undefined;
 
   constructor(program: Program) {
     this.program = program;
+  }
+
+  planOf(footprint: Footprint, analysis: FootprintAnalysis): BufferPlan {
+    const isLength = (offsetBytes: number): boolean => this.useAt(footprint, offsetBytes, analysis) === 'length';
+    const plan = this.plans.get(footprint) ?? planObject(footprint, { isLength });
+    this.plans.set(footprint, plan);
+    return plan;
+  }
+
+  /** With room for the pointers that may lie in it. */
+  bufferPlanOf(owner: number | string, footprint: Footprint, analysis: FootprintAnalysis): BufferPlan {
+    const plan = this.planOf(footprint, analysis);
+    const guestEnds = this.shared.flatMap(({ guestFootprint, host, offsetBytes }) =>
+      host === owner ? [offsetBytes + this.planOf(guestFootprint, analysis).endBytes] : [],
+    );
+    return { ...plan, endBytes: Math.max(plan.endBytes, ...guestEnds) };
+  }
+
+  /** Adds the shared places of which a pointer in memory is the guest or the host, once all buffers have their numbers. */
+  shareLoadedBuffers(): void {
+    const numberOf = (owner: number | string): number =>
+      typeof owner === 'number'
+        ? owner
+        : placement.loadedHost(this.objects.findIndex((object) => object.owner === owner));
+    for (const [index, slot] of this.slots.entries()) {
+      if (slot.role !== 'placement') continue;
+      const places = this.shared.flatMap(({ guest, host, offsetBytes }) =>
+        guest === slot.owner && (typeof guest === 'string' || typeof host === 'string')
+          ? [placement.inside(numberOf(host), offsetBytes)]
+          : [],
+      );
+      if (places.length > 0) this.slots[index] = { ...slot, choices: [...(slot.choices ?? []), ...places] };
+    }
+  }
+
+  private useAt(footprint: Footprint, offsetBytes: number, analysis: FootprintAnalysis): InputSlot['use'] {
+    if (!analysis.hasArrays) return undefined;
+    this.slice ??= new ControlSlice(this.program, reachedBy(this.program).functions, analysis);
+    const { influence: found, inArray } = this.slice.ofPlace(footprint, offsetBytes);
+    if (found === influence.length) return inArray ? 'index' : 'length';
+    return found === influence.guard && !inArray ? 'guard' : undefined;
   }
 
   addArguments(): void {
@@ -85,14 +135,16 @@ class ShapeBuilder {
     const { startBytes, endBytes, repetition } = plan;
     const fits = (offset: number, size: number): boolean => offset >= startBytes && offset + size <= endBytes;
     for (const { offsetBytes, type } of plan.elements) {
-      if (fits(offsetBytes, elementBytes(type))) this.slots.push({ role, type, owner, index: offsetBytes });
+      if (!fits(offsetBytes, elementBytes(type))) continue;
+      const use = type.kind === 'int' ? this.useAt(footprint, offsetBytes, analysis) : undefined;
+      this.slots.push({ role, type, owner, index: offsetBytes, ...(use && { use }) });
     }
     const pointers = [...footprint.children.values()].flatMap((child) => {
-      const inner = `${name}[${child.offsetBytes}]`;
+      const inner = loadedName(name, child.offsetBytes);
       this.addObject(
         { role: 'buffer', owner: inner, name: inner, visible: true },
         child.footprint,
-        planObject(child.footprint),
+        this.bufferPlanOf(inner, child.footprint, analysis),
         analysis,
       );
       // A run does not check what metadata or a library function promises of such a pointer.
@@ -122,7 +174,7 @@ class ShapeBuilder {
   addGlobal(global: GlobalVariable, analysis: FootprintAnalysis): void {
     const footprint = analysis.globals.get(global.name) ?? new Footprint(0);
     const unsized = global.initializer === undefined && !sizeOf(this.program, global.type);
-    const plan = planObject(footprint);
+    const plan = this.planOf(footprint, analysis);
     const extent = unsized ? plan : { ...plan, startBytes: 0, endBytes: sizeOf(this.program, global.type) };
     this.addObject(
       { role: 'global', owner: global.name, name: `@${global.name}`, visible: true },
@@ -154,7 +206,7 @@ function sizeOf({ module }: Program, type: Type): number {
 }
 
 function givenPlan(footprint: Footprint, count: number): BufferPlan {
-  const plan = planObject(footprint, count);
+  const plan = planObject(footprint, { givenCount: count });
   const elements = plan.elements.filter(({ offsetBytes }) => offsetBytes >= 0);
   // The user's numbers lie side by side, also where the program skips some.
   const { type } = elements[0] ?? { type: halfType };
@@ -173,43 +225,40 @@ function addBuffers(
   overlaps: Overlaps,
   pointees: readonly GlobalVariable[],
 ): void {
-  const plans = new Map([...analysis.parameters].map(([position, footprint]) => [position, planObject(footprint)]));
-  const planOf = (position: number): BufferPlan => plans.get(position) as BufferPlan;
-  const shared = overlaps.inBuffers((position) => {
-    const sizes = planOf(position).elements.map(({ type }) => elementBytes(type));
-    return Math.max(1, amountOf(fn.parameters[position].attributes, 'align'), ...new Set(sizes));
+  builder.shared = overlaps.inBuffers((owner, footprint) => {
+    const sizes = builder.planOf(footprint, analysis).elements.map(({ type }) => elementBytes(type));
+    return Math.max(
+      1,
+      amountOf(typeof owner === 'number' ? fn.parameters[owner].attributes : [], 'align'),
+      ...new Set(sizes),
+    );
   });
   for (const [position, footprint] of analysis.parameters) {
     const { name, attributes } = fn.parameters[position];
     const has = (...names: string[]): boolean => names.some((one) => hasAttribute(attributes, one));
-    const guestEnds = shared.flatMap(({ guest, host, offsetBytes }) =>
-      host === position ? [offsetBytes + planOf(guest).endBytes] : [],
+    const plan = builder.bufferPlanOf(position, footprint, analysis);
+    const shared = builder.shared.flatMap(({ guest, host, offsetBytes, isNearest }) =>
+      guest === position && typeof host === 'number'
+        ? [{ value: placement.inside(host, offsetBytes), host, isNearest }]
+        : [],
     );
-    const plan = { ...planOf(position), endBytes: Math.max(planOf(position).endBytes, ...guestEnds) };
     const visible = !has('byval') && Number.isFinite(pointerPromisesIn(attributes).deadBytes);
     builder.addObject({ role: 'buffer', owner: position, name: `%${name}`, visible }, footprint, plan, analysis);
     // What a library function does with null or poison is not modelled.
     const { isForLibrary } = analysis.promiseFor(footprint);
     const isObject = has('dereferenceable') || attributes.some(({ type }) => type);
     const nulls = isObject || has('nonnull') ? [] : [placement.null];
-    const choices = [
-      placement.own,
-      ...shared.flatMap(({ guest, host, offsetBytes }) =>
-        guest === position ? [placement.inside(host, offsetBytes)] : [],
-      ),
-      ...(analysis.comparesWithNull ? nulls : []),
-    ];
+    const choices = [placement.own, ...shared.map(({ value }) => value), ...(analysis.comparesWithNull ? nulls : [])];
     const probes: InputValue[] = [
       ...(analysis.comparesWithNull || isForLibrary ? [] : nulls),
       ...(isObject || isForLibrary || has('noundef') ? [] : ['poison' as const]),
       // Among many pointers, a sample seldom has a given two equal.
-      ...shared.flatMap(({ guest, host, offsetBytes, isNearest }) =>
-        guest === position && host < guest && isNearest ? [placement.inside(host, offsetBytes)] : [],
-      ),
+      ...shared.flatMap(({ value, host, isNearest }) => (host < position && isNearest ? [value] : [])),
       ...overlaps.inGlobals(position, pointees),
     ];
     builder.slots.push({ role: 'placement', type: i32, owner: position, index: 0, choices, probes });
   }
+  builder.shareLoadedBuffers();
 }
 
 function promisesGroupSize({ module, fn }: Program): boolean {

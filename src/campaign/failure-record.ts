@@ -12,7 +12,7 @@ import { checkTogether } from '../check/check.ts';
 import { givenInputs } from '../check/given-inputs.ts';
 import { rowOfArgs } from '../check/input-rows.ts';
 import type { Inputs } from '../check/input-source.ts';
-import { listedInputs, searchedInputs } from '../check/input-source.ts';
+import { listedInputs, searchedInputs, searchedShape } from '../check/input-source.ts';
 import type { JudgeOptions } from '../check/options.ts';
 import type { CheckResult } from '../check/verdict.ts';
 import { findingsOf } from '../check/verdict.ts';
@@ -42,8 +42,8 @@ async function checkStored(subject: Subject, { module, fn }: Program, options: J
   const { effort, givenInputs: given } = options;
   // A digest is of one function, so the others get no inputs.
   const inputsOf = (program: Program): Inputs[] => {
-    const shape = inputShape(program);
-    if (!own(program)) return [{ shape, batches: [], exhaustive: false }];
+    if (!own(program)) return [{ shape: inputShape(program), batches: [], exhaustive: false }];
+    const shape = searchedShape([program], effort);
     return (
       given?.(program) ?? [
         searchedInputs([program], shape, effort, { filters: [compileBatch(program, shape)], poison: false }),

@@ -123,7 +123,9 @@ export class Admission {
         test.postponed.add(batch, input, false);
         continue;
       }
-      const limit = isUnlimited ? effort.maxSteps : Math.min(effort.maxSteps, need?.runSteps ?? shortRunSteps);
+      const limit = isUnlimited
+        ? effort.maxSteps
+        : Math.min(effort.maxSteps, need?.runSteps ?? Math.max(shortRunSteps, 4 * (batch.expectedSteps ?? 0)));
       const { kind } = this.run(batch.row(input), limit);
       if (kind === 'gave-up') test.postponed.add(batch, input, !isUnlimited);
       else if (kind !== 'returned') counts.vacuous++;

@@ -2,13 +2,12 @@ import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import type { Module, Program } from '../../interp/ir/module.ts';
 import { isVisible, programsOf } from '../../interp/ir/module.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
-import { inputShape } from '../../interp/signature/shape.ts';
 import { internalizes } from '../subjects/common/exported-variables.ts';
 import type { Compiled, Subject } from '../subjects/common/subject.ts';
 import { chunks } from '../system/split-batch.ts';
 import { withTemporaryFolders } from '../system/temporary-folder.ts';
 import { Confirmer, type Retry } from './confirm.ts';
-import type { Inputs } from './input-source.ts';
+import { type Inputs, searchedShape } from './input-source.ts';
 import { interfaceChange, withChangeBlamed } from './interface.ts';
 import { runNativeTests } from './native-runs.ts';
 import { NativeTest } from './native-test.ts';
@@ -58,7 +57,7 @@ export function checkLazily(
   const given = new Map<Program, Inputs[]>();
   const shapesOf = (program: Program): InputShape[] => {
     if (givenInputs) given.set(program, givenInputs(program));
-    return given.get(program)?.map(({ shape }) => shape) ?? [inputShape(program)];
+    return given.get(program)?.map(({ shape }) => shape) ?? [searchedShape([program], options.effort)];
   };
   return withTemporaryFolders(async (newFolder) => {
     const all = await subject.compile(module, names, { detail, link, shapesOf, newFolder });

@@ -1,3 +1,4 @@
+import { exploredShape } from '../../fuzz/inputs/explore.ts';
 import { searchInputs } from '../../fuzz/inputs/search.ts';
 import { randomFor } from '../../fuzz/random.ts';
 import type { BatchProgram } from '../../interp/batch/engine.ts';
@@ -8,7 +9,7 @@ import type { FusedLoop } from '../../interp/refinement/fused-loop.ts';
 import type { InputClaims } from '../../interp/refinement/refinement-test.ts';
 import { inputsForPass } from '../../interp/refinement/tested-inputs.ts';
 import { type Input, InputBatch } from '../../interp/signature/inputs.ts';
-import type { InputShape } from '../../interp/signature/shape.ts';
+import { type InputShape, inputShape } from '../../interp/signature/shape.ts';
 
 /** Inputs of one shape. */
 export interface Inputs extends InputClaims {
@@ -35,10 +36,31 @@ interface Means {
   readonly fusedLoop?: FusedLoop;
 }
 
+/** Of the reference's budget: for trial runs, and for one program's runs along paths if no filter takes them. */
+const shares = { trials: 1 / 8, paths: 1 / 4 } as const;
+const leastTrialSteps = 60_000;
+/** What the filter may spend along paths, for each input of the sample. */
+const filteredPaths = { steps: 2048, inputs: 1 / 2 } as const;
+
 function hashOf(text: string): number {
   let hash = 0x811c9dc5;
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
   return hash >>> 0;
+}
+
+/** The shape of the inputs of a function's forms, the old one first, with buffers and paths that trial runs have found. */
+export function searchedShape(
+  programs: readonly Program[],
+  { maxSteps, budgetSteps, sweeps, suggest }: Effort,
+): InputShape {
+  const shape = inputShape(programs[0]);
+  const wanted = suggest && ((): Input => suggest(programs[0], shape));
+  return exploredShape(programs, shape, {
+    maxSteps,
+    budgetSteps: Math.max(leastTrialSteps, budgetSteps * shares.trials),
+    scalarLoops: sweeps > 0,
+    wanted,
+  });
 }
 
 /** The search is seeded by what the function does, so it gives the same inputs wherever the function stands. */
@@ -60,6 +82,12 @@ export function searchedInputs(
     sweeps: filtered ? effort.sweeps : 0,
     exhaustiveBits: Math.min(effort.exhaustiveBits, filtered || effort.judgesAll ? filteredBits : affordableBits),
     poison,
+    along: {
+      shape,
+      budget: filtered
+        ? { steps: effort.inputs * filteredPaths.steps, inputs: effort.inputs * filteredPaths.inputs }
+        : { steps: effort.budgetSteps * shares.paths, inputs: effort.referenceInputs * filteredPaths.inputs },
+    },
     enumeration: fusedLoop && ((): Iterable<InputBatch> => fusedLoop.batches()),
   });
   function* batches(): Generator<InputBatch> {

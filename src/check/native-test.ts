@@ -191,7 +191,7 @@ export class NativeTest {
     }
   }
 
-  private roundOf(batch: InputBatch, need?: Needed, expectedSteps?: number): Round {
+  private roundOf(batch: InputBatch, need?: Needed, expectedSteps = batch.expectedSteps): Round {
     this.wrongResults?.addInputs(batch);
     const expected = this.filter?.run(batch, this.effort.maxSteps, expectedSteps);
     const { chosen, referred, vacuous } = thinned(this.admission.admit(batch, expected, need), this.room);

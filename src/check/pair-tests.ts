@@ -131,7 +131,11 @@ export function runTests(
 ): TestedPair[] {
   const { effort, isModel } = judging;
   const tests = pairs.map((pair) => testOf(pair, inputs, judging));
-  const examine = (batch: InputBatch, isWanted: (test: RefinementTest) => boolean, expectedSteps?: number): void => {
+  const examine = (
+    batch: InputBatch,
+    isWanted: (test: RefinementTest) => boolean,
+    expectedSteps = batch.expectedSteps,
+  ): void => {
     const results = new Map<Program, BatchResult | undefined>();
     const resultOf = (program: Program): BatchResult | undefined => {
       if (!results.has(program))
@@ -146,7 +150,7 @@ export function runTests(
       const codes = old && actual && screen(old, actual);
       if (codes && actual) known?.clear(batch, codes, actual, effort.maxSteps);
       const isScreened = codes?.some((code) => code !== screening.unknown);
-      const runSteps = expectedSteps && 4 * expectedSteps;
+      const runSteps = expectedSteps && Math.max(shortRunSteps, 4 * expectedSteps);
       test.examine({ batch, codes: isScreened ? codes : undefined, actual, runSteps }, decide);
     }
   };

@@ -3,9 +3,8 @@ import type { Program } from '../../interp/ir/module.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
 import type { FusedLoop } from '../../interp/refinement/fused-loop.ts';
 import { withPoisonedBuffers } from '../../interp/signature/poisoned-buffers.ts';
-import { inputShape } from '../../interp/signature/shape.ts';
 import { requireJudgeable, withNewEffectsBlamed } from './blame.ts';
-import { type Inputs, searchedInputs } from './input-source.ts';
+import { type Inputs, searchedInputs, searchedShape } from './input-source.ts';
 import { withNewPromisesDoubted } from './new-promises.ts';
 import type { JudgeOptions } from './options.ts';
 import { compileAll, fusedLoopFor, type Pair, pairOf, runTests } from './pair-tests.ts';
@@ -48,7 +47,7 @@ export function judgeStages(
       return isModel ? result : withNewPromisesDoubted(result, single);
     };
     if (givenInputs) return mergeResults(givenInputs(first).map((inputs) => judgeOn(inputs)));
-    const shape = withPoisonedBuffers(inputShape(first), programs);
+    const shape = withPoisonedBuffers(searchedShape(programs, effort), programs);
     const compiled = compileAll(pairs, shape);
     const means = { filters: [...compiled.values()], poison: !isModel };
     const search = (used: Effort, fusedLoop?: FusedLoop): CheckResult =>

@@ -94,11 +94,11 @@ const elementsShown = 8;
 function describe(finding: Finding): string[] {
   const { shape, input, before } = finding;
   const given = [
-    ...showArguments(shape, input, asBoth).map((value, position): [string, Shown] => [
+    ...showArguments(shape, input, asBoth, finding.mismatch.before).map((value, position): [string, Shown] => [
       `%${before.fn.parameters[position].name}`,
       value,
     ]),
-    ...Object.entries(showSurroundings(shape, input, asBoth) ?? {}),
+    ...Object.entries(showSurroundings(shape, input, asBoth, finding.mismatch.before) ?? {}),
   ].map(([name, value]) => `${name} = ${spell(value, elementsShown)}`);
   const { expected, actual, memory, call, reason } = showDifference(finding, asBoth);
   const inputLines = given.join(', ').length <= 100 ? [given.join(', ') || 'none'] : given;
@@ -116,8 +116,8 @@ export function evidenceOf(finding: Finding, cause: Cause = causeOf(finding)): E
   return {
     pass,
     class: cause.class,
-    args: showArguments(shape, input, asHex),
-    surroundings: showSurroundings(shape, input, asHex),
+    args: showArguments(shape, input, asHex, finding.mismatch.before),
+    surroundings: showSurroundings(shape, input, asHex, finding.mismatch.before),
     ...showDifference(finding, asHex),
     ...(cause.class === 'accuracy' && { ulps: finding.ulps ?? ulpsIn(finding.mismatch) }),
     lines: [...describe(finding), ...(cause.class === 'accuracy' ? [describeBound(finding.mismatch)] : [])],

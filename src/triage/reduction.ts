@@ -4,8 +4,7 @@ import type { Program } from '../../interp/ir/module.ts';
 import { type Effort, reducing } from '../../interp/refinement/effort.ts';
 import { severityOf, symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
-import { inputShape } from '../../interp/signature/shape.ts';
-import { listedInputs } from '../check/input-source.ts';
+import { listedInputs, searchedShape } from '../check/input-source.ts';
 import type { JudgeOptions } from '../check/options.ts';
 import type { Subject } from '../subjects/common/subject.ts';
 import { openSubject, type SubjectSpec } from '../subjects/open.ts';
@@ -134,7 +133,9 @@ export async function reduceFailure(
     (
       await failuresOf(current.subject, named, {
         ...options,
-        givenInputs: input && ((program) => [listedInputs(inputShape(program), [input])]),
+        givenInputs:
+          input &&
+          ((program) => [listedInputs(searchedShape([program], { ...reducing, suggest: () => input }), [input])]),
       })
     ).find((found) => isSame(found, false));
   // A fault that goes by the names of values needs those that it had.

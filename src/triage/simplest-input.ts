@@ -23,6 +23,8 @@ function plainerValues({ type, choices }: InputSlot, value: InputValue): InputVa
     );
   if (value === 'poison' || plain.includes(value))
     return plain.slice(0, value === 'poison' ? undefined : plain.indexOf(value));
+  // Other bits would be no placement or id at all.
+  if (choices) return [...choices];
   const lowBits = Array.from({ length: type.kind === 'float' ? type.format.fractionBits : type.widthBits }, (_, bit) =>
     BigInt(bit),
   );

@@ -1,0 +1,91 @@
+import { gridSlotName } from '../../interp/semantics/callees.ts';
+import { type ControlSlice, influence } from '../../interp/signature/control-slice.ts';
+import type { InputSlot } from '../../interp/signature/inputs.ts';
+import type { InputShape } from '../../interp/signature/shape.ts';
+import { groupByOwner } from './sections.ts';
+
+/** One number that decides a function's course: a length, a stride, a flag or an id. It may span several slots. */
+export interface Control {
+  /** Whether it indexes or counts, as opposed to deciding one branch. */
+  readonly isLength: boolean;
+  readonly set: (values: Map<number, bigint>, value: number) => void;
+}
+
+/** Every GPU allows such ids, so no range that a pass adds excludes them. */
+const idLimits = { group: 60_000, local: 64, usualLocal: 4 } as const;
+/** Scattered indices stay below this, so that each names a slot of its own. */
+const scatteredIndices = 90;
+
+function integerControl(slot: number, { type }: InputSlot, isLength: boolean): Control {
+  return { isLength, set: (values, value) => values.set(slot, BigInt.asUintN(type.widthBits, BigInt(value))) };
+}
+
+function halfControl(slot: number, shift: bigint, isLength: boolean): Control {
+  const set: Control['set'] = (values, value) => {
+    const other = (values.get(slot) ?? 0n) & ~(0xffff_ffffn << shift);
+    values.set(slot, other | (BigInt.asUintN(32, BigInt(value)) << shift));
+  };
+  return { isLength, set };
+}
+
+/** An even value makes the indices rise, as the row offsets of a sparse matrix do. An odd one scatters them. */
+function arrayControl(group: readonly number[], slots: readonly InputSlot[]): Control {
+  const set: Control['set'] = (values, value) => {
+    for (const [at, slot] of group.entries()) {
+      const index =
+        value % 2 === 0 ? 1 + (at * value) / 2 : (Math.imul(at + value, 0x9e3779b1) >>> 12) % scatteredIndices;
+      values.set(slot, BigInt.asUintN(slots[slot].type.widthBits, BigInt(index)));
+    }
+  };
+  return { isLength: true, set };
+}
+
+/** The global id along each axis, and for a larger group the local id along the first. */
+function idControls({ slots, fixedGroups }: InputShape): Control[] {
+  const slotOf = (quantity: Parameters<typeof gridSlotName>[0], axis: number): number =>
+    slots.findIndex(({ role, owner }) => role === 'query' && owner === gridSlotName(quantity, axis));
+  const put = (values: Map<number, bigint>, slot: number, value: number): unknown =>
+    slot >= 0 && values.set(slot, BigInt(value));
+  const { usualLocal } = idLimits;
+  const global =
+    (axis: number): Control['set'] =>
+    (values, value) => {
+      const perGroup = slotOf('local_size', axis) >= 0 || slotOf('local_id', axis) >= 0 ? usualLocal : 1;
+      const group = Math.min(idLimits.group, Math.floor(Math.abs(value) / perGroup));
+      put(values, slotOf('group_id', axis), group);
+      put(values, slotOf('num_groups', axis), Math.max(4, group + 1));
+      put(values, slotOf('local_id', axis), fixedGroups ? 0 : Math.abs(value) % usualLocal);
+      put(values, slotOf('local_size', axis), usualLocal);
+    };
+  const local: Control['set'] = (values, value) => {
+    if (value < usualLocal) return;
+    for (const axis of [0, 1, 2]) {
+      put(values, slotOf('local_id', axis), axis === 0 ? Math.min(value, idLimits.local - 1) : 0);
+      put(values, slotOf('local_size', axis), axis === 0 ? idLimits.local : 1);
+    }
+  };
+  const axes = [0, 1, 2].filter((axis) => slotOf('group_id', axis) >= 0 || slotOf('local_id', axis) >= 0);
+  return [...axes.map(global), ...(slotOf('local_id', 0) >= 0 && !fixedGroups ? [local] : [])].map((set) => ({
+    isLength: false,
+    set,
+  }));
+}
+
+/** `slices` are those of the forms of one function. */
+export function controlsOf(shape: InputShape, slices: readonly ControlSlice[]): Control[] {
+  const { slots, parameterTypes } = shape;
+  const lone = slots.flatMap((slot, index): Control[] => {
+    const { role, owner, use } = slot;
+    if (use === 'length' || use === 'guard') return [integerControl(index, slot, use === 'length')];
+    if (role !== 'argument' || typeof owner !== 'number' || slot.type.kind !== 'int') return [];
+    if (parameterTypes[owner].kind === 'vector') return [];
+    const strongest = Math.max(...slices.map((slice) => slice.ofParameter(owner)));
+    if (strongest === influence.none) return [];
+    const isLength = strongest === influence.length;
+    return slot.type.widthBits === 64 && slices.some((slice) => slice.isPair(owner))
+      ? [0n, 32n].map((shift) => halfControl(index, shift, isLength))
+      : [integerControl(index, slot, isLength)];
+  });
+  const arrays = groupByOwner(slots, ({ use }) => use === 'index').map((group) => arrayControl(group, slots));
+  return [...lone, ...arrays, ...idControls(shape)];
+}
