@@ -65,7 +65,7 @@ function nativeWitness(folder) {
   const hashes = new Map();
   return (name, module) => {
     if (!hashes.has(name)) hashes.set(name, hashOf(name));
-    output(cc, [...flags, '-Xclang', '-disable-llvm-passes', '-x', 'ir', '-c', '-', '-o', wrong], module);
+    output(cc, [...flags, '-Xclang', '-disable-llvm-passes', '-w', '-x', 'ir', '-c', '-', '-o', wrong], module);
     return hashOf(name, wrong) !== hashes.get(name);
   };
 }

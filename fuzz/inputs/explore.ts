@@ -166,7 +166,15 @@ class Explorer {
     if (!known) this.parents.push(setting);
     const steps = Math.max(trial.steps, laterSteps, known?.steps ?? 0);
     const edgeCount = Math.max(trial.edges.length, later?.edges.length ?? 0, known?.edgeCount ?? 0);
-    this.found.set(key, { trial, steps, edgeCount, values: this.valuesFor(setting), example: this.inputFor(setting) });
+    const aliasChecks = new Set([trial, later, known].flatMap((each) => [...(each?.aliasChecks ?? [])]));
+    this.found.set(key, {
+      trial,
+      steps,
+      edgeCount,
+      aliasChecks,
+      values: this.valuesFor(setting),
+      example: this.inputFor(setting),
+    });
     return true;
   }
 

@@ -1,3 +1,4 @@
+import type { Block } from '../../interp/ir/module.ts';
 import { type Extent, extentOf, grownShape, joinExtents } from '../../interp/signature/extents.ts';
 import type { Path } from '../../interp/signature/inputs.ts';
 import { hostOwner, placement } from '../../interp/signature/placement.ts';
@@ -9,13 +10,15 @@ export interface FoundPath extends Path {
   readonly trial: Trial;
   /** The most edges that any form takes on it. */
   readonly edgeCount: number;
+  /** Those that it meets in any form. */
+  readonly aliasChecks: ReadonlySet<Block>;
 }
 
 /** Other contents may lead a little further than those of the trials. */
 const slackBytes = 128;
 /** In elements: the longest distance within each width of a vector loop, for an alias check that is too lax. */
 const overlapDistances = [0, 1, 3, 7, 15, 31, 63, 127];
-const mostOverlappingPairs = 12;
+const mostOverlapping = { paths: 4, pairs: 12 } as const;
 /** A path is tried with overlapping pointers only if it is no longer than this, or than the plainest. */
 const overlappingSteps = 40_000;
 
@@ -43,12 +46,14 @@ function placeAt({ values: [nearest, next] }: Lodging, distance: number): bigint
   return nearest + BigInt(distance) * (next - nearest);
 }
 
-/** The path with the most edges is the likeliest to pass a run-time alias check, and the longest to lack one. */
+/** For each alias check, the path through it that takes the most edges; and the longest, where a check may be missing. */
 function pathsToOverlap(found: readonly FoundPath[]): FoundPath[] {
   const affordable = found.filter(({ steps }) => steps <= Math.max(overlappingSteps, found[0].steps));
-  const most = (measure: (path: FoundPath) => number): FoundPath =>
-    affordable.reduce((a, b) => (measure(b) > measure(a) ? b : a));
-  return [...new Set([most(({ edgeCount }) => edgeCount), most(({ steps }) => steps)])];
+  const byEdges = affordable.toSorted((a, b) => b.edgeCount - a.edgeCount);
+  const checks = new Set(affordable.flatMap(({ aliasChecks }) => [...aliasChecks]));
+  const checked = [...checks].flatMap((check) => byEdges.find(({ aliasChecks }) => aliasChecks.has(check)) ?? []);
+  const longest = affordable.reduce((a, b) => (b.steps > a.steps ? b : a));
+  return [...new Set([longest, byEdges[0], ...checked])].slice(0, mostOverlapping.paths);
 }
 
 /** The shape with these paths, and with buffers that hold them and another run, also where pointers overlap. */
@@ -62,7 +67,7 @@ export function shapeWithPaths(shape: InputShape, found: readonly FoundPath[], o
   const overlappingPaths = pathsToOverlap(found).flatMap(({ values, example, steps, trial }) =>
     lodgings
       .filter(({ guest, host }) => trial.written.has(guest.name) || trial.written.has(host.name))
-      .slice(0, mostOverlappingPairs)
+      .slice(0, mostOverlapping.pairs)
       .flatMap((lodging) => {
         const { slot, guest, host } = lodging;
         const [own, hosts] = [guest, host].map(({ name }) => trial.extents.get(name));

@@ -10,9 +10,10 @@ import type { RowRange } from './sections.ts';
  * - `moderate`: from 1/8 to 8, so that long sums and products stay finite. `positive` is the same without signs.
  * - `close`: the floats of one input have about the same exponent, anywhere in the range.
  * - `short`: few significant bits, which makes exact results and ties.
+ * - `tiny`: two floats in three are subnormal or just above, and the others about 1, so that results underflow.
  * - `whole`: small integers.
  */
-export type RandomStyle = 'uniform' | 'moderate' | 'positive' | 'close' | 'short' | 'whole';
+export type RandomStyle = 'uniform' | 'moderate' | 'positive' | 'close' | 'short' | 'tiny' | 'whole';
 
 function fillUniform(column: Uint32Array, type: NumberType, { from, to }: RowRange, rng: FastRandom): void {
   const stride = wordsPerValue(type);
@@ -37,7 +38,8 @@ function fillFloats(
   const signBit = style === 'positive' ? 0 : 1 << ((format.widthBits - 1) & 31);
   const isClose = style === 'close';
   const isShort = style === 'short';
-  const spread = isClose ? 3 : isShort ? 16 : 6;
+  const isTiny = style === 'tiny';
+  const spread = isClose || isTiny ? 3 : isShort ? 16 : 6;
   const lowestCount = 2 * format.maxExponent - 1;
   let lowest = format.maxExponent - (spread >> 1);
   let state = rng.word();
@@ -47,6 +49,7 @@ function fillFloats(
     const bits = state ^ (state >>> 16);
     // The salt is the same for every slot, and so is the exponent that it gives an input.
     if (isClose) lowest = ((Math.imul(row + salt, 0x9e3779b1) >>> 16) * lowestCount) >>> 16;
+    if (isTiny) lowest = rng.below(3) === 0 ? format.maxExponent - 2 : 0;
     const exponent = lowest + ((((bits >>> 23) & 255) * spread) >>> 8);
     const kept = isShort ? ~(fractionMask >>> (rng.word() & 7)) : -1;
     const top = ((bits >> 31) & signBit) | (exponent << fractionBits) | (bits & fractionMask & kept);

@@ -1,5 +1,5 @@
 import { ControlFlow } from '../../interp/ir/cfg.ts';
-import type { IrFunction, Program } from '../../interp/ir/module.ts';
+import { type Block, type IrFunction, instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { Chooser } from '../../interp/reference/chooser.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
@@ -22,6 +22,8 @@ export interface Trial {
   readonly steps: number;
   /** The edges between blocks that it took, by their numbers in its program. */
   readonly edges: readonly number[];
+  /** The blocks on its way whose branch depends on addresses, as a run-time alias check does. */
+  readonly aliasChecks: readonly Block[];
   /** By name: what it accessed of each buffer, and those that it wrote to. */
   readonly extents: ReadonlyMap<string, Extent>;
   readonly written: ReadonlySet<string>;
@@ -35,6 +37,19 @@ export interface TrialLimits {
   readonly toLevel: number;
 }
 
+/** The values that a function computes from addresses, in the order of its text. */
+function fromAddresses(fn: IrFunction): Set<string | undefined> {
+  const names = new Set<string | undefined>();
+  for (const { op, name, operands } of instructionsOf(fn)) {
+    const reads =
+      op === 'ptrtoint' ||
+      op === 'ptrtoaddr' ||
+      (op === 'icmp' && operands.every(({ kind, type }) => kind !== 'zero' && type.kind === 'pointer'));
+    if (reads || operands.some((operand) => operand.kind === 'local' && names.has(operand.name))) names.add(name);
+  }
+  return names;
+}
+
 /** Runs one program in the reference, with more room around its arrays than the shape gives them. */
 export class Trials {
   /** The number of edges between the blocks of the program's functions. */
@@ -46,16 +61,24 @@ export class Trials {
   private readonly interpreters: Interpreter[] = [];
   /** For each block: its successors, and the number of the edge to the first. */
   private readonly exits = new Map<IrFunction, { readonly targets: readonly number[]; readonly first: number }[]>();
+  /** By the number of an edge that leaves one. */
+  private readonly aliasChecks = new Map<number, Block>();
 
   constructor(program: Program, shape: InputShape) {
     this.program = program;
     this.shape = shape;
     for (const fn of reachedBy(program).functions) {
       const { successors, rank } = new ControlFlow(fn);
+      const addresses = fromAddresses(fn);
       const exits = successors.map((all, block) => {
         const isUb = (target: number): boolean => fn.blocks[target].instructions[0].op === 'unreachable';
         const targets = rank[block] < 0 ? [] : [...new Set(all)].filter((target) => !isUb(target));
-        this.edgeCount += targets.length;
+        const [tested] = fn.blocks[block].instructions.at(-1)?.operands ?? [];
+        for (const _ of targets) {
+          if (tested?.kind === 'local' && addresses.has(tested.name))
+            this.aliasChecks.set(this.edgeCount, fn.blocks[block]);
+          this.edgeCount++;
+        }
         return { targets, first: this.edgeCount - targets.length };
       });
       this.exits.set(fn, exits);
@@ -77,10 +100,12 @@ export class Trials {
     const canGrow = fromLevel < Math.min(toLevel, roomLevels - 1) && this.shape.objects.some(isGrowable);
     if (kind === 'ub' && canGrow && mayLackRoom.test(reason))
       return this.run(input, { maxSteps, fromLevel: fromLevel + 1, toLevel });
+    const edges = [...taken.keys()].filter((edge) => taken[edge]);
     return {
       ending: kind === 'ub' ? kind : kind === 'gave-up' ? 'too-long' : 'ended',
       steps,
-      edges: [...taken.keys()].filter((edge) => taken[edge]),
+      edges,
+      aliasChecks: edges.flatMap((edge) => this.aliasChecks.get(edge) ?? []),
       extents: extentsIn(outcome, interpreter),
       written: new Set(memory.changedAllocations().map(({ name }) => name)),
       roomLevel: fromLevel,
