@@ -5,24 +5,14 @@ import { type Call, calleeName } from '../ir/instructions.ts';
 import { type IrFunction, instructionsOf, type Module } from '../ir/module.ts';
 import { sameType } from '../ir/types.ts';
 import { valueRules } from '../ir/value-rules.ts';
-import { applyRules } from './guards.ts';
 import { mark } from './marks.ts';
 import type { Plan } from './plan.ts';
-import { type BatchPointer, checkPointerRules } from './pointers.ts';
 import { type PlannedBlock, runBlocks } from './schedule.ts';
 import { andNot, hasBits } from './simd.ts';
-import type { BatchLanes } from './values.ts';
-import { workspace } from './workspace.ts';
+import { type Column, workspace } from './workspace.ts';
 
 const maxInlinedInstructions = 4000;
 const maxDepth = 32;
-
-/** A parameter or an argument, as its attributes leave it. */
-export function passed(plan: Plan, lanes: BatchLanes, attributes: readonly Attribute[]): BatchLanes {
-  if (!lanes[0]?.target) return applyRules(plan, lanes, attributes);
-  checkPointerRules(plan, lanes[0] as BatchPointer, attributes);
-  return lanes;
-}
 
 /** The calling convention, and how the result is passed. */
 const protocol = (attributes: readonly Attribute[]): string =>
@@ -63,11 +53,11 @@ export function enter(plan: Plan, blocks: readonly PlannedBlock[]): void {
     return;
   }
   const entered = plan.column();
-  const run = (): void => {
-    workspace().copy(plan.active, entered);
+  const run = (active: Column, saved: Column): void => {
+    workspace().copy(active, saved);
     runBlocks(plan, blocks);
   };
-  plan.add({ run, columns: [], cost: 1 });
+  plan.add({ run, columns: [plan.active, entered], nested: blocks.map(({ steps }) => steps), cost: 1 });
   const stopped = mark.ub | mark.gaveUp;
   plan.compute('resume', [[entered], [plan.status]], (mask, status) => [andNot(mask, hasBits(status, stopped))], [
     [plan.active],

@@ -1,4 +1,4 @@
-import { type Column, workspace } from './workspace.ts';
+import { type Chunk, type Column, workspace } from './workspace.ts';
 
 const slabWords = 16_384;
 let slab = new Uint32Array(0);
@@ -28,15 +28,26 @@ export class Collector {
     this.zeros = sharedZeros.length === count ? sharedZeros : sharedZeros.subarray(0, count);
   }
 
-  take(column: Column, first: number): void {
+  take(column: Column, chunk: Chunk): void {
     const memory = workspace();
-    if (memory.isClear(column)) return;
-    const copy = this.copies.get(column) ?? allocate(this.count);
-    copy.set(memory.view(column), first);
-    this.copies.set(column, copy);
+    // An input of a list may have been run before.
+    if (memory.isClear(column) && (typeof chunk === 'number' || !this.copies.has(column))) return;
+    const copy = this.copyOf(column);
+    if (typeof chunk === 'number') copy.set(memory.view(column), chunk);
+    else for (let at = 0; at < chunk.length; at++) copy[chunk[at]] = memory.words[(column >> 2) + at];
+  }
+
+  put(column: Column, inputs: readonly number[], word: number): void {
+    for (const input of inputs) this.copyOf(column)[input] = word;
   }
 
   get(column: Column): Uint32Array {
     return this.copies.get(column) ?? this.zeros;
+  }
+
+  private copyOf(column: Column): Uint32Array {
+    const copy = this.copies.get(column) ?? allocate(this.count);
+    this.copies.set(column, copy);
+    return copy;
   }
 }

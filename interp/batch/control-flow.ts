@@ -2,27 +2,25 @@ import { Unsupported } from '../base/errors.ts';
 import { hasAttribute } from '../ir/attributes.ts';
 import { ControlFlow } from '../ir/cfg.ts';
 import { type Call, calleeName, type Instruction, type Labelled } from '../ir/instructions.ts';
-import { type Block, type Program, startsDead } from '../ir/module.ts';
+import type { Block, Program } from '../ir/module.ts';
 import { declaresScopes } from '../ir/promises/metadata.ts';
 import { metadataAttributes } from '../ir/value-rules.ts';
-import { enter, Inliner, passed } from './calls.ts';
-import { applyRules, applyValueFlags, notePath, reportUb, requireDefined, requireTrue } from './guards.ts';
+import { enter, Inliner } from './calls.ts';
+import { applyValueFlags, notePath, reportUb, requireDefined, requireTrue } from './guards.ts';
 import { mark } from './marks.ts';
-import type { BatchMemory } from './memory.ts';
+import type { MemoryModel } from './memory-model.ts';
 import { assign, exported, variable } from './moves.ts';
 import type { BatchLane, Plan } from './plan.ts';
-import { BatchPromises } from './promises.ts';
 import type { PlannedBlock } from './schedule.ts';
 import { and, andNot, hasBits, int, or } from './simd.ts';
-import { type BatchLanes, numberLanes, Values } from './values.ts';
+import { type BatchLanes, Values } from './values.ts';
 import type { Column, Words } from './workspace.ts';
 
 /** What all the functions of one program are planned with. */
 interface Context {
   readonly plan: Plan;
-  readonly memory: BatchMemory;
+  readonly memory: MemoryModel;
   readonly inliner: Inliner;
-  readonly promises: BatchPromises;
 }
 
 interface PlannedFunction {
@@ -67,19 +65,19 @@ class FunctionPlanner {
   private result: BatchLanes;
 
   constructor(context: Context, program: Program, parameters: readonly BatchLanes[], isCallee: boolean) {
-    const { plan } = context;
+    const { plan, memory } = context;
     const { fn } = program;
     this.plan = plan;
     this.program = program;
-    this.values = new Values(plan, program);
+    this.values = new Values(plan, program, memory);
     this.flow = new ControlFlow(fn);
     this.waiting = this.flow.order.map(() => plan.column());
     this.context = context;
     this.isCallee = isCallee;
-    context.promises.enterFunction(program, parameters);
-    this.result = numberLanes(fn.resultType).map((type) => variable(plan, type));
-    this.parameters = fn.parameters.map(({ name, attributes }, index) => {
-      const lanes = passed(plan, parameters[index], attributes);
+    memory.enterFunction(program, parameters);
+    this.result = memory.typesOf(fn.resultType).map((type) => variable(plan, type));
+    this.parameters = fn.parameters.map(({ name, type, attributes }, index) => {
+      const lanes = memory.passed(type, parameters[index], attributes);
       this.values.locals.set(name, lanes);
       return lanes;
     });
@@ -95,6 +93,7 @@ class FunctionPlanner {
     let repeatsUntil = -1;
     const planned = order.map((block, place): PlannedBlock => {
       repeatsUntil = Math.max(repeatsUntil, lastJumpTo[place]);
+      if (lastJumpTo[place] >= place) this.context.memory.beginTrip?.();
       this.planBlock(blocks[block], place <= repeatsUntil ? crossing : undefined);
       return { waiting: this.waiting[place], steps: this.plan.takeSteps(), successors: targets[place] };
     });
@@ -115,26 +114,18 @@ class FunctionPlanner {
   }
 
   private planInstruction(label: string, instruction: Instruction): BatchLanes {
-    const { plan, values } = this;
-    const { memory, promises } = this.context;
-    if (instruction.op === 'load' || instruction.op === 'store')
-      promises.noteAccess(
-        this.program,
-        instruction,
-        memory.pointer(values, instruction.operands[instruction.operands.length - 1]).target,
-      );
+    const { plan, values, program } = this;
+    const { memory } = this.context;
     switch (instruction.op) {
-      case 'alloca': {
-        if (label !== this.program.fn.blocks[0].label) throw new Unsupported('an alloca outside the entry block');
-        const slot = memory.allocate(instruction, startsDead(this.program.fn, instruction));
-        promises.noteAlloca(this.program, instruction, slot.target);
-        return [slot];
+      case 'alloca':
+        if (label !== program.fn.blocks[0].label) throw new Unsupported('an alloca outside the entry block');
+        return [memory.allocate(program, instruction)];
+      case 'load': {
+        const lanes = memory.access(program, values, instruction);
+        return memory.passed(instruction.type, lanes, metadataAttributes(program.module, instruction));
       }
-      case 'load':
-        return applyRules(plan, memory.load(values, instruction), metadataAttributes(this.program.module, instruction));
       case 'store':
-        memory.store(values, instruction);
-        return [];
+        return memory.access(program, values, instruction);
       case 'phi':
         return this.phiLanes(instruction).map((lane) => applyValueFlags(plan, values.flagsOf(instruction), lane, []));
       case 'call':
@@ -150,12 +141,13 @@ class FunctionPlanner {
         reportUb(plan);
         return [];
       default:
-        return instruction.type.kind === 'pointer' ? [memory.derive(values, instruction)] : values.compute(instruction);
+        return memory.compute(values, instruction);
     }
   }
 
   private planCall(call: Call): BatchLanes {
     const { plan, values, context } = this;
+    const { memory } = context;
     const { module } = this.program;
     const name = calleeName(call) ?? '';
     if (doesNothing.test(name) || declaresScopes(call)) return [];
@@ -169,29 +161,35 @@ class FunctionPlanner {
     const declared = declaration?.blocks.length === 0 ? declaration.parameters : [];
     const argumentsOf = (): BatchLanes[] =>
       call.operands.map((operand, at) => {
-        const lanes = operand.type.kind === 'pointer' ? [context.memory.pointer(values, operand)] : values.of(operand);
-        return passed(plan, flagged(lanes), [
+        const lanes = operand.type.kind === 'pointer' ? [memory.pointer(values, operand)] : values.of(operand);
+        return memory.passed(operand.type, flagged(lanes), [
           ...(call.site.argumentAttributes[at] ?? []),
           ...(declared[at]?.attributes ?? []),
         ]);
       });
-    const promising = (): BatchLanes[] => context.promises.call(this.program, call, argumentsOf(), (given) => given);
-    if (context.memory.intrinsic(name, call, promising)) return [];
-    const result = context.inliner.inline(module, call, (fn) => {
-      const [planned] = context.promises.call(this.program, call, argumentsOf(), (given) =>
-        plan.aside(() => new FunctionPlanner(context, { module, fn }, given, true).planAll()),
-      );
-      enter(plan, planned.blocks);
-      return planned.result;
-    });
-    return applyRules(plan, flagged(result), [...call.site.resultAttributes, ...metadataAttributes(module, call)]);
+    const result =
+      memory.intrinsic(this.program, values, call, argumentsOf) ??
+      context.inliner.inline(module, call, (fn) => {
+        const given = argumentsOf();
+        const [planned] = memory.call(this.program, call, given, () =>
+          plan.aside(() => new FunctionPlanner(context, { module, fn }, given, true).planAll()),
+        );
+        enter(plan, planned.blocks);
+        return planned.result;
+      });
+    return memory.passed(call.type, flagged(result), [
+      ...call.site.resultAttributes,
+      ...metadataAttributes(module, call),
+    ]);
   }
 
   private planReturn(returned: BatchLanes): void {
     const { plan } = this;
     const { fn } = this.program;
     if (hasAttribute(fn.attributes, 'noreturn')) reportUb(plan);
-    const lanes = applyRules(plan, returned, fn.resultAttributes);
+    const { memory } = this.context;
+    const lanes = memory.passed(fn.resultType, returned, fn.resultAttributes);
+    memory.returned?.(fn.resultType, lanes);
     for (const [index, { attributes }] of fn.parameters.entries()) {
       this.values.keepPromise(attributes, lanes, this.parameters[index]);
     }
@@ -209,7 +207,7 @@ class FunctionPlanner {
   }
 
   private phiLanes(phi: Instruction): BatchLanes {
-    const lanes = this.phis.get(phi) ?? numberLanes(phi.type).map((type) => variable(this.plan, type));
+    const lanes = this.phis.get(phi) ?? this.context.memory.typesOf(phi.type).map((type) => variable(this.plan, type));
     this.phis.set(phi, lanes);
     return lanes;
   }
@@ -270,14 +268,9 @@ class FunctionPlanner {
 /** Throws `Unsupported` for what the engine cannot run. */
 export function planFunction(
   plan: Plan,
-  memory: BatchMemory,
+  memory: MemoryModel,
   program: Program,
   parameters: readonly BatchLanes[],
 ): PlannedFunction {
-  return new FunctionPlanner(
-    { plan, memory, inliner: new Inliner(), promises: new BatchPromises(plan) },
-    program,
-    parameters,
-    false,
-  ).planAll();
+  return new FunctionPlanner({ plan, memory, inliner: new Inliner() }, program, parameters, false).planAll();
 }

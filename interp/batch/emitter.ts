@@ -17,13 +17,12 @@ const valueType = { i32: 0x7f, v128: 0x7b, none: 0x40 } as const;
 const sectionId = { type: 1, import: 2, function: 3, export: 7, code: 10 } as const;
 const vectorBytes = 16;
 
-function unsigned(value: number): number[] {
+export function unsigned(value: number): number[] {
   return value < 128 ? [value] : [(value & 127) | 128, ...unsigned(value >>> 7)];
 }
 
 const sized = (bytes: readonly number[]): number[] => unsigned(bytes.length).concat(bytes);
 const name = (text: string): number[] => sized([...text].map((letter) => letter.charCodeAt(0)));
-const sectionOfOne = (id: number, entry: readonly number[]): number[] => [id].concat(sized([1].concat(entry)));
 const get = (local: number): number[] => [opcode.localGet, ...unsigned(local)];
 const set = (local: number): number[] => [opcode.localSet, ...unsigned(local)];
 
@@ -121,20 +120,32 @@ function loopBody({ inputCount, firstUniform, outputs, watched }: Loop): number[
   return declarations.concat(prologue, opcode.loop, valueType.none, loop, result, opcode.end);
 }
 
-const importSection = sectionOfOne(sectionId.import, [...name('batch'), ...name('memory'), 2, 0, 1]);
-const exportSection = sectionOfOne(sectionId.export, [...name('run'), 0, 0]);
+const sectionOf = (id: number, entries: readonly (readonly number[])[]): number[] =>
+  [id].concat(sized([entries.length].concat(...entries)));
+const i32s = (count: number): number[] => sized(new Array<number>(count).fill(valueType.i32));
+const memoryImport = [...name('batch'), ...name('memory'), 2, 0, 1];
+const helperImport = [...name('batch'), ...name('helper'), 0, 1];
+const runName = name('run');
 
-/** A module that imports `batch.memory` and exports one function, `run`, whose parameters and results are i32. */
-function moduleOf(parameterCount: number, resultCount: number, body: readonly number[]): Uint8Array<ArrayBuffer> {
-  const i32s = (count: number): number[] => sized(new Array<number>(count).fill(valueType.i32));
+/**
+ * A module that imports `batch.memory` and exports one function, `run`, whose parameters and results are i32. With
+ * `helperParameters` it also imports `batch.helper`, a function of so many parameters and one result.
+ */
+export function moduleOf(
+  parameterCount: number,
+  resultCount: number,
+  body: readonly number[],
+  helperParameters?: number,
+): Uint8Array<ArrayBuffer> {
   const header = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
+  const helperTypes = helperParameters === undefined ? [] : [[0x60, ...i32s(helperParameters), ...i32s(1)]];
   return new Uint8Array(
     header.concat(
-      sectionOfOne(sectionId.type, [0x60, ...i32s(parameterCount), ...i32s(resultCount)]),
-      importSection,
-      sectionOfOne(sectionId.function, [0]),
-      exportSection,
-      sectionOfOne(sectionId.code, sized(body)),
+      sectionOf(sectionId.type, [[0x60, ...i32s(parameterCount), ...i32s(resultCount)], ...helperTypes]),
+      sectionOf(sectionId.import, [memoryImport, ...helperTypes.map(() => helperImport)]),
+      sectionOf(sectionId.function, [[0]]),
+      sectionOf(sectionId.export, [[...runName, 0, helperTypes.length]]),
+      sectionOf(sectionId.code, [sized(body)]),
     ),
   );
 }
@@ -169,6 +180,7 @@ export function emitAnyBitTest(): Uint8Array<ArrayBuffer> {
 /** The function of an emitted module, whose arguments are addresses in its memory. */
 export type Runnable = (...addresses: number[]) => unknown;
 
-export function instantiate(bytes: Uint8Array<ArrayBuffer>, memory: WebAssembly.Memory): Runnable {
-  return new WebAssembly.Instance(new WebAssembly.Module(bytes), { batch: { memory } }).exports.run as Runnable;
+export function instantiate(bytes: Uint8Array<ArrayBuffer>, memory: WebAssembly.Memory, helper?: Runnable): Runnable {
+  const batch = { memory, ...(helper && { helper }) };
+  return new WebAssembly.Instance(new WebAssembly.Module(bytes), { batch }).exports.run as Runnable;
 }

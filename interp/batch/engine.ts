@@ -1,22 +1,29 @@
 import { Unsupported } from '../base/errors.ts';
-import type { Program } from '../ir/module.ts';
+import { ControlFlow } from '../ir/cfg.ts';
+import { instructionsOf, type Program } from '../ir/module.ts';
+import { reachedBy } from '../ir/reach.ts';
 import type { NumberType } from '../ir/types.ts';
-import type { InputBatch } from '../signature/inputs.ts';
-import type { Load } from './cells.ts';
+import type { InputBatch, InputSlot } from '../signature/inputs.ts';
+import { Cells, type Load } from './cells.ts';
 import { Collector } from './collector.ts';
 import { planFunction } from './control-flow.ts';
 import { type Expressed, express } from './expressed.ts';
 import { mark } from './marks.ts';
-import { BatchMemory, type BatchShape } from './memory.ts';
+import { CellMemory } from './memory.ts';
+import type { BatchShape, MemoryModel } from './memory-model.ts';
 import { exported } from './moves.ts';
 import { withPayloadsFollowed } from './nan-marks.ts';
 import type { Initial } from './objects.ts';
+import { GivenMemory } from './paged/given-memory.ts';
+import type { MemoryImage } from './paged/image.ts';
+import { PagedMemory } from './paged/memory.ts';
+import { PagedRun } from './paged/run.ts';
 import { type BatchLane, Plan, type PlanStep } from './plan.ts';
 import { BatchResult, type MadeUse, type ResultLane, type StoredLane } from './result.ts';
 import { type PlannedBlock, runBlocks, runSteps } from './schedule.ts';
 import type { Vector } from './simd.ts';
 import { type BatchLanes, numberLanes } from './values.ts';
-import { type Column, chunkInputs, workspace } from './workspace.ts';
+import { type Chunk, type Column, workspace } from './workspace.ts';
 
 export type { BatchResult } from './result.ts';
 
@@ -25,13 +32,24 @@ const loopBudget = { initial: 200_000, least: 5_000 } as const;
 
 const kernelsPerStep = 4;
 
+/** Cells are quicker where they will do, and only they say which places a program may write. */
+type Model = 'cells' | 'pages';
+
+function once<T>(make: () => T): () => T {
+  let made: [T] | undefined;
+  return () => {
+    made ??= [make()];
+    return made[0];
+  };
+}
+
 /** A lane of the result or of visible memory, as `exported` gives it. */
 interface Output {
   readonly type: NumberType;
   readonly bits: BatchLane;
 }
 
-function planParameters({ fn }: Program, { slots }: BatchShape, memory: BatchMemory): BatchLanes[] {
+function planParameters({ fn }: Program, { slots }: BatchShape, memory: MemoryModel, cells: Cells): BatchLanes[] {
   let fitted = 0;
   const parameters = fn.parameters.map(({ type }, position): BatchLanes => {
     if (type.kind === 'pointer') {
@@ -45,10 +63,12 @@ function planParameters({ fn }: Program, { slots }: BatchShape, memory: BatchMem
         throw new Unsupported('a parameter that the inputs do not fit');
       }
       fitted++;
-      return memory.cells.input(first + index, lane);
+      return cells.input(first + index, lane);
     });
   });
-  if (fitted !== slots.filter(({ role }) => role === 'argument' || role === 'placement').length) {
+  const isParameter = ({ role, owner }: InputSlot): boolean =>
+    role === 'argument' || (role === 'placement' && (typeof owner === 'number' || memory instanceof CellMemory));
+  if (fitted !== slots.filter(isParameter).length) {
     throw new Unsupported('an input that is no parameter');
   }
   return parameters;
@@ -71,15 +91,21 @@ export class BatchProgram {
   private readonly result: readonly Output[];
   private readonly stored: (Output & { readonly place: string; readonly initial: Initial })[] = [];
   private readonly outputs: readonly Column[];
+  private readonly paged: PagedMemory | undefined;
+  private readonly pagedForm: () => BatchProgram | undefined;
 
-  constructor(program: Program, shape: BatchShape) {
+  constructor(program: Program, shape: BatchShape, model: Model) {
     const { plan } = this;
-    const memory = new BatchMemory(plan, program.module, shape);
-    const parameters = withPayloadsFollowed(plan, shape.slots, planParameters(program, shape, memory));
+    const cells = new Cells(plan);
+    this.paged = model === 'pages' ? new PagedMemory(plan, program.module, GivenMemory.of(shape)) : undefined;
+    this.pagedForm = once(() => compileWith(program, shape, 'pages'));
+    const memory = this.paged ?? new CellMemory(plan, program.module, shape, cells);
+    const parameters = withPayloadsFollowed(plan, shape.slots, planParameters(program, shape, memory, cells));
+    if (this.paged && plan.nanSources) throw new Unsupported('the payloads of NaNs in paged memory');
     const { blocks, result } = planFunction(plan, memory, program, parameters);
     this.blocks = blocks;
     this.result = numberLanes(program.fn.resultType).map((type, at) => ({ type, bits: result[at] }));
-    for (const { visibleAs, cells } of memory.objects.values()) {
+    for (const { visibleAs, cells } of memory instanceof CellMemory ? memory.objects.values() : []) {
       for (const { written, offsetBytes, lane, initial } of visibleAs ? new Set(cells.values()) : []) {
         if (!written || !initial) continue;
         this.stored.push({
@@ -91,10 +117,11 @@ export class BatchProgram {
       }
     }
     this.epilogue = plan.takeSteps();
-    this.loads = memory.cells.loads;
-    this.prologue = memory.cells.prologue;
+    this.loads = cells.loads;
+    this.prologue = cells.prologue;
     const columns = [...this.result, ...this.stored].flatMap(({ bits }) => [...bits.words, ...bits.marks.columns]);
     this.outputs = [plan.status, plan.pathMarks, ...columns, ...[...plan.uses.all.values()].map(({ made }) => made)];
+    plan.layOut([this.prologue, ...blocks.map(({ steps }) => steps), this.epilogue], this.outputs);
   }
 
   /** Whether some operation has no formula, and so takes the inputs one at a time. */
@@ -105,7 +132,7 @@ export class BatchProgram {
   /** The program as expressions of its slots' bits. Undefined unless it is one block of formulas, without memory. */
   expressedIn(slots: readonly Vector[]): Expressed | undefined {
     const { plan, blocks, loads, prologue, epilogue, stored, result } = this;
-    if (blocks.length > 1 || stored.length > 0 || plan.uses.all.size > 0) return undefined;
+    if (this.paged || blocks.length > 1 || stored.length > 0 || plan.uses.all.size > 0) return undefined;
     const given = loads.map(({ slot, into }) => [into.words[0], slots[slot]] as const);
     const lanes = result.map(({ bits }) => bits.exportOf);
     if (!lanes.every((lane) => lane !== undefined)) return undefined;
@@ -119,45 +146,82 @@ export class BatchProgram {
   run(inputs: InputBatch, maxSteps = Number.POSITIVE_INFINITY, expectedSteps = 0): BatchResult {
     const { plan } = this;
     const collector = new Collector(inputs.count);
-    const memory = workspace();
-    let budget = Math.min(loopBudget.initial, Math.max(loopBudget.least, kernelsPerStep * maxSteps));
-    budget = Math.max(budget, kernelsPerStep * Math.min(4 * expectedSteps, 2 * maxSteps));
-    for (let first = 0; first < inputs.count; first += chunkInputs) {
-      memory.beginChunk(Math.min(chunkInputs, inputs.count - first));
-      if (first === 0) for (const [word, column] of plan.constants) memory.fill(column, word);
-      this.load(inputs, first);
-      plan.budget.left = budget;
-      plan.budget.ranOut = false;
-      runSteps(plan, this.prologue);
-      runBlocks(plan, this.blocks);
-      runSteps(plan, this.epilogue);
-      if (plan.budget.ranOut) budget = Math.max(loopBudget.least, budget / 2);
-      for (const column of this.outputs) collector.take(column, first);
-    }
+    const image = this.paged
+      ? this.runPaged(this.paged, inputs, collector, maxSteps, expectedSteps)
+      : this.runCells(inputs, collector, maxSteps, expectedSteps);
+    const take = (column: Column): Uint32Array => collector.get(plan.at(column));
     const collected = ({ type, bits: { words, marks } }: Output): ResultLane => ({
       type,
-      low: collector.get(words[0]),
-      high: words.length > 1 ? collector.get(words[1]) : undefined,
-      marks: collector.get(marks.columns[0]),
+      low: take(words[0]),
+      high: words.length > 1 ? take(words[1]) : undefined,
+      marks: take(marks.columns[0]),
     });
     const stored = new Map<string, StoredLane>();
     for (const output of this.stored) {
       stored.set(output.place, { final: collected(output), initial: () => initialLane(output.initial, inputs) });
     }
-    return new BatchResult(
-      collector.get(plan.status),
-      collector.get(plan.pathMarks),
-      this.result.map(collected),
-      stored,
-      this.usesIn(collector),
-    );
+    const lanes = this.result.map(collected);
+    const result = new BatchResult(take(plan.status), take(plan.pathMarks), lanes, stored, this.usesIn(take));
+    result.image = image;
+    if (!image) result.asPaged = once(() => this.pagedForm()?.run(inputs, maxSteps, expectedSteps));
+    return result;
   }
 
-  private usesIn(collector: Collector): MadeUse[] {
+  private runCells(inputs: InputBatch, collector: Collector, maxSteps: number, expectedSteps: number): undefined {
+    const { plan } = this;
+    let budget = Math.min(loopBudget.initial, Math.max(loopBudget.least, kernelsPerStep * maxSteps));
+    budget = Math.max(budget, kernelsPerStep * Math.min(4 * expectedSteps, 2 * maxSteps));
+    this.loadConstants(inputs);
+    for (let first = 0; first < inputs.count; first += plan.capacity) {
+      workspace().beginChunk(Math.min(plan.capacity, inputs.count - first));
+      this.load(inputs, first);
+      this.execute(budget);
+      if (plan.budget.ranOut) budget = Math.max(loopBudget.least, budget / 2);
+      for (const column of this.outputs) collector.take(plan.at(column), first);
+    }
+  }
+
+  private runPaged(
+    memory: PagedMemory,
+    inputs: InputBatch,
+    collector: Collector,
+    maxSteps: number,
+    expectedSteps: number,
+  ): MemoryImage {
+    const { plan } = this;
+    this.loadConstants(inputs);
+    const run = new PagedRun(plan, memory, inputs, {
+      load: (chunk) => {
+        workspace().beginChunk(chunk.length);
+        this.load(inputs, chunk);
+      },
+      execute: () => this.execute(Number.POSITIVE_INFINITY),
+      collect: (chunk) => {
+        for (const column of this.outputs) collector.take(plan.at(column), chunk);
+      },
+    });
+    run.runAll({ maxSteps, expectedSteps });
+    for (const { dropped, endless } of run.unfinished) {
+      collector.put(plan.at(plan.status), dropped, mark.gaveUp | mark.late);
+      collector.put(plan.at(plan.status), endless, mark.gaveUp);
+    }
+    return run.image;
+  }
+
+  private execute(budget: number): void {
+    const { plan } = this;
+    plan.budget.left = budget;
+    plan.budget.ranOut = false;
+    runSteps(plan, this.prologue);
+    runBlocks(plan, this.blocks);
+    runSteps(plan, this.epilogue);
+  }
+
+  private usesIn(take: (column: Column) => Uint32Array): MadeUse[] {
     const { uses, status } = this.plan;
-    const stopped = collector.get(status);
+    const stopped = take(status);
     const made = [...uses.all.values()].map((use): MadeUse => {
-      const column = collector.get(use.made);
+      const column = take(use.made);
       let input = 0;
       while (input < column.length && (column[input] !== 0 || stopped[input] & (mark.ub | mark.gaveUp))) input++;
       return { ...use, made: column, isAlways: input === column.length };
@@ -168,53 +232,70 @@ export class BatchProgram {
     ];
   }
 
-  private load(inputs: InputBatch, first: number): void {
+  private loadConstants({ count }: InputBatch): void {
+    const { plan } = this;
+    workspace().beginChunk(Math.min(plan.capacity, count));
+    for (const [word, column] of plan.constants) workspace().fill(plan.at(column), word);
+  }
+
+  private load(inputs: InputBatch, chunk: Chunk): void {
     const memory = workspace();
-    const { words, count } = memory;
-    const { status, pathMarks, active } = this.plan;
-    memory.fill(status, 0);
-    memory.fill(pathMarks, 0);
-    memory.fill(active, -1);
-    for (const { made } of this.plan.uses.all.values()) memory.fill(made, 0);
+    const { plan } = this;
+    memory.fill(plan.at(plan.status), 0);
+    memory.fill(plan.at(plan.pathMarks), 0);
+    memory.fill(plan.at(plan.active), -1);
+    for (const { made } of plan.uses.all.values()) memory.fill(plan.at(made), 0);
     for (const { slot, into } of this.loads) {
-      const source = inputs.columns[slot];
-      const [low, high] = into.words;
-      if (high === undefined) memory.put(low, source, first);
-      for (let input = 0; high !== undefined && input < count; input++) {
-        words[(low >> 2) + input] = source[2 * (first + input)];
-        words[(high >> 2) + input] = source[2 * (first + input) + 1];
-      }
+      const { words, marks } = into;
+      for (let word = 0; word < words.length; word++)
+        memory.put(plan.at(words[word]), inputs.columns[slot], chunk, words.length, word);
       // A batch marks poison with 1, as `mark` does.
       const poison = inputs.poison[slot];
-      if (poison) memory.put(into.marks.columns[0], poison, first);
-      else memory.fill(into.marks.columns[0], 0);
+      if (poison) memory.put(plan.at(marks.columns[0]), poison, chunk);
+      else memory.fill(plan.at(marks.columns[0]), 0);
     }
-    // Only the reference knows pointers that overlap or are null, and poison in what is no argument.
+    // Only the reference knows poison in what is no argument. Cells do not follow pointers that overlap or are null.
     for (let slot = 0; slot < inputs.slots.length; slot++) {
       const { role } = inputs.slots[slot];
-      if (role === 'placement') this.leaveOut(inputs.columns[slot], first);
+      if (role === 'placement' && !this.paged) this.leaveOut(inputs.columns[slot], chunk);
       const poison = inputs.poison[slot];
-      if (poison && role !== 'argument') this.leaveOut(poison, first);
+      if (poison && role !== 'argument') this.leaveOut(poison, chunk);
     }
   }
 
-  private leaveOut(where: Uint8Array | Uint32Array, first: number): void {
+  private leaveOut(where: Uint8Array | Uint32Array, chunk: Chunk): void {
     const { words, count } = workspace();
-    for (let input = 0; input < count; input++) {
-      if (where[first + input] === 0) continue;
-      words[(this.plan.status >> 2) + input] = mark.gaveUp;
-      words[(this.plan.active >> 2) + input] = 0;
+    const [status, active] = [this.plan.at(this.plan.status) >> 2, this.plan.at(this.plan.active) >> 2];
+    for (let at = 0; at < count; at++) {
+      if (where[typeof chunk === 'number' ? chunk + at : chunk[at]] === 0) continue;
+      words[status + at] = mark.gaveUp;
+      words[active + at] = 0;
     }
   }
 }
 
-/** Undefined if the engine cannot run the function, so that the reference has to. */
-export function compileBatch(program: Program, shape: BatchShape): BatchProgram | undefined {
+function compileWith(program: Program, shape: BatchShape, model: Model): BatchProgram | undefined {
   if (program.fn.blocks.length === 0) return undefined;
   try {
-    return new BatchProgram(program, shape);
+    return new BatchProgram(program, shape, model);
   } catch (error) {
     if (error instanceof Unsupported) return undefined;
     throw error;
   }
+}
+
+/** For a caller that needs `BatchResult.stored`. */
+export const compileWithCells = (program: Program, shape: BatchShape): BatchProgram | undefined =>
+  compileWith(program, shape, 'cells');
+
+/** Undefined if the engine cannot run the function, so that the reference has to. */
+export function compileBatch(program: Program, shape: BatchShape): BatchProgram | undefined {
+  const { fn } = program;
+  const loopsOverObjects = shape.objects.length > 0 && fn.blocks.length > 1 && new ControlFlow(fn).hasLoop;
+  if (loopsOverObjects) return compileWith(program, shape, 'pages') ?? compileWithCells(program, shape);
+  const hasPointers = (): boolean =>
+    reachedBy(program)
+      .functions.flatMap(instructionsOf)
+      .some(({ operands }) => operands.some(({ type }) => type.kind === 'pointer'));
+  return compileWithCells(program, shape) ?? (hasPointers() ? compileWith(program, shape, 'pages') : undefined);
 }

@@ -29,6 +29,22 @@ export function report(plan: Plan, key: string, operands: readonly Words[], mark
   );
 }
 
+/** Stops the running inputs for which the test holds, and leaves them to the reference. */
+export function giveUpWhere(
+  plan: Plan,
+  key: string,
+  operands: readonly Words[],
+  test: Test,
+  marks: number = mark.gaveUp,
+): void {
+  const state = [[plan.status], [plan.active]];
+  const recipe = (status: Quad, active: Quad, ...quads: Quad[]): Quad[] => {
+    const stopped = and(active, test(...quads));
+    return [or(status, and(stopped, marks)), andNot(active, stopped)];
+  };
+  plan.compute(`give up ${key}`, [...state, ...operands], recipe, state);
+}
+
 /** UB where the value is poison or `violated` is set; wherever it could be another value, there could be UB. */
 export function demand(marks: Quad, violated: Mask = intConstant(0)): Quad {
   return or(and(or(hasBits(marks, mark.poison), violated), mark.ub), and(marks, freedomMarks));

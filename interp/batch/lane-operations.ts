@@ -2,9 +2,10 @@ import { Unsupported } from '../base/errors.ts';
 import { formats } from '../float/format.ts';
 import { type Flag, rewriteFlags } from '../ir/flags.ts';
 import { isFloatOperation, type LaneOperationName, operations } from '../ir/operations.ts';
-import type { NumberType } from '../ir/types.ts';
+import { doubleType, type NumberType } from '../ir/types.ts';
 import type { LaneContext } from '../semantics/lane-semantics.ts';
 import { laneSemantics } from '../semantics/semantics.ts';
+import { roundTo } from './carriers.ts';
 import { floatFormulas } from './float-formulas.ts';
 import { isNan } from './float-lanes.ts';
 import type { Formula } from './formula.ts';
@@ -13,7 +14,7 @@ import { integerFormulas } from './integer-formulas.ts';
 import { mark, nanMarks } from './marks.ts';
 import { passedNanMarks, withoutMarks } from './nan-marks.ts';
 import type { BatchLane, Plan } from './plan.ts';
-import { exactStep, remainderStep } from './scalar-steps.ts';
+import { exactStep, libraryStep, remainderStep } from './scalar-steps.ts';
 import { and, andNot, hasBits, int, or, type Quad, real } from './simd.ts';
 import type { Column, KernelKey, Words } from './workspace.ts';
 
@@ -61,16 +62,21 @@ function evaluate(plan: Plan, task: LaneTask, operands: readonly BatchLane[]): [
   const computed = plan.compute(kernelKey(task, operands), inputs, recipe);
   if (computed[2]?.length === 0) return [computed[0], computed[1]];
 
-  const [words = plan.columnsFor(type), marks = op === 'frem' ? [] : [plan.column()], deferred] = computed;
+  const semantics = laneSemantics[op];
+  if (semantics.onDoubles && field === 0 && computed.length === 0) {
+    plan.lacksFormula = true;
+    const wide = plan.columnsFor(doubleType, true);
+    plan.add(libraryStep(plan.active, semantics.onDoubles, inputs, wide));
+    return [plan.compute(`round to ${type.text}`, [wide], (a) => [roundTo(context.to, a)])[0], []];
+  }
+  const [words = plan.columnsFor(type, true), marks = op === 'frem' ? [] : [plan.column(true)], deferred] = computed;
   plan.lacksFormula ||= !deferred;
   const wanted = deferred ? plan.compute('both', [deferred, [plan.active]], (a, b) => [and(a, b)])[0][0] : plan.active;
   const scalarTask = { wanted, operands, result: { type, words } };
-  const semantics = laneSemantics[op];
   const exact = field === 0 ? semantics.evaluate : semantics.second;
   if (!exact) throw new Unsupported(`field ${field} of ${op}`);
   const alternative = field === 0 ? semantics.alternative : undefined;
-  const step =
-    op === 'frem' ? remainderStep(scalarTask) : exactStep(scalarTask, context, [exact, alternative], marks[0]);
+  const step = op === 'frem' ? remainderStep(scalarTask) : exactStep(scalarTask, context, [exact, alternative], marks);
   plan.add({ ...step, mends: deferred && wanted });
   return [words, marks];
 }

@@ -17,9 +17,11 @@ export const mark = {
   computed: 1 << 9,
   /** If it is a NaN, it may be signalling. Means nothing on an integer. */
   signalling: 1 << 10,
-  // These two are only found in the status of a whole run.
+  // These three are only found in the status of a whole run.
   ub: 1 << 11,
   gaveUp: 1 << 12,
+  /** With `gaveUp`: it was left out only because other inputs as long as it have been run. */
+  late: 1 << 13,
   /** If it is a computed NaN, its sign is still open: no `fabs` or `copysign` has set it. */
   eitherSign: 1 << 20,
   /** If it is a NaN, it may have a payload that none of `payloadMarks` names. */

@@ -1,48 +1,57 @@
 import { Unsupported } from '../base/errors.ts';
-import type { Alloca, Call, ElementPointer, Instruction, MemoryAccess } from '../ir/instructions.ts';
+import type { Attribute } from '../ir/attributes.ts';
+import {
+  type Alloca,
+  type Call,
+  calleeName,
+  type ElementPointer,
+  type Instruction,
+  type MemoryAccess,
+} from '../ir/instructions.ts';
 import { isLaidOutHere } from '../ir/interposition.ts';
 import { type DataLayout, indexSteps, layoutOf } from '../ir/layout.ts';
 import { memoryIntrinsic } from '../ir/memory-intrinsics.ts';
-import { isVisible, type Module } from '../ir/module.ts';
+import { isVisible, type Module, type Program, startsDead } from '../ir/module.ts';
 import { i8, i16, type NumberType, type Type } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
 import { declaredAlignment } from '../signature/global-alignment.ts';
-import type { InputShape } from '../signature/shape.ts';
-import { bytesOf, Cells } from './cells.ts';
-import { notePath } from './guards.ts';
+import { bytesOf, type Cells } from './cells.ts';
+import { applyRules, notePath } from './guards.ts';
 import { mark } from './marks.ts';
+import type { BatchShape, MemoryModel } from './memory-model.ts';
 import { choose, fromInteger, indexIs, joinBits, variable } from './moves.ts';
 import { initialisedObject, inputObject, type MemoryObject } from './objects.ts';
 import type { BatchLane, Plan } from './plan.ts';
-import { advance, type BatchPointer, guardAccess, pointerTo } from './pointers.ts';
+import { advance, type BatchPointer, checkPointerRules, guardAccess, pointerTo } from './pointers.ts';
+import { BatchPromises } from './promises.ts';
 import { gatherStep } from './scalar-steps.ts';
 import { runSteps } from './schedule.ts';
 import { and, andNot, int, or } from './simd.ts';
 import { type BatchLanes, numberLanes, type Values } from './values.ts';
-
-export type BatchShape = Pick<InputShape, 'slots' | 'objects'>;
 
 /** A variable index is tried against each place that it may name, for up to this many numbers. */
 const maxChoices = 64;
 const maxCopiedBytes = 1024;
 const maxStackBytes = 2 ** 12;
 
-/** Plans the instructions that touch memory, for all the functions of one program. */
-export class BatchMemory {
-  readonly cells: Cells;
+/** Memory as one variable for each number in it. Every pointer's object must be known when the program is planned. */
+export class CellMemory implements MemoryModel {
+  private readonly cells: Cells;
   /** By a parameter's position or a global's name. */
   readonly objects = new Map<number | string, MemoryObject>();
   private readonly plan: Plan;
   private readonly module: Module;
   private readonly shape: BatchShape;
   private readonly layout: DataLayout;
+  private readonly promises: BatchPromises;
 
-  constructor(plan: Plan, module: Module, shape: BatchShape) {
+  constructor(plan: Plan, module: Module, shape: BatchShape, cells: Cells) {
     this.plan = plan;
     this.module = module;
     this.shape = shape;
     this.layout = layoutOf(module);
-    this.cells = new Cells(plan);
+    this.cells = cells;
+    this.promises = new BatchPromises(plan);
   }
 
   parameter(position: number): BatchPointer {
@@ -62,24 +71,57 @@ export class BatchMemory {
     return lane as BatchPointer;
   }
 
+  typesOf(type: Type): readonly NumberType[] {
+    return numberLanes(type);
+  }
+
+  enterFunction(program: Program, parameters: readonly BatchLanes[]): void {
+    this.promises.enterFunction(program, parameters);
+  }
+
+  passed(_: Type, lanes: BatchLanes, attributes: readonly Attribute[]): BatchLanes {
+    if (!lanes[0]?.target) return applyRules(this.plan, lanes, attributes);
+    checkPointerRules(this.plan, lanes[0] as BatchPointer, attributes);
+    return lanes;
+  }
+
+  call<T>(program: Program, call: Call, given: BatchLanes[], planCallee: () => T): T {
+    return this.promises.call(program, call, given, planCallee);
+  }
+
+  access(program: Program, values: Values, instruction: MemoryAccess): BatchLanes {
+    const { op, operands } = instruction;
+    this.promises.noteAccess(program, instruction, this.pointer(values, operands[operands.length - 1]).target);
+    if (op === 'load') return this.load(values, instruction);
+    this.store(values, instruction);
+    return [];
+  }
+
+  compute(values: Values, instruction: Instruction): BatchLanes {
+    return instruction.type.kind === 'pointer' ? [this.derive(values, instruction)] : values.compute(instruction);
+  }
+
   /** An instruction that makes a pointer from another. */
-  derive(values: Values, instruction: Instruction): BatchPointer {
+  private derive(values: Values, instruction: Instruction): BatchPointer {
     if (instruction.op === 'getelementptr') return this.elementPointer(values, instruction);
     if (instruction.op === 'bitcast') return this.pointer(values, instruction.operands[0]);
     throw new Unsupported(`a pointer from ${instruction.op}`);
   }
 
-  allocate({ allocated, operands: [count] }: Alloca, startsDead: boolean): BatchPointer {
+  allocate(program: Program, alloca: Alloca): BatchPointer {
+    const { allocated, operands } = alloca;
+    const [count] = operands;
     if (count && count.kind !== 'bits') throw new Unsupported('an alloca of variable size');
     const sizeBytes = this.layout.allocSize(allocated) * Number(count?.bits ?? 1);
     if (!(sizeBytes <= maxStackBytes)) throw new Unsupported('a large alloca');
     const stack = { dead: this.plan.column(), resets: [] };
     const pointer = pointerTo(this.plan, { sizeBytes, constant: false, cells: new Map(), stack }, 0);
-    this.setLive(pointer, !startsDead);
+    this.setLive(pointer, !startsDead(program.fn, alloca));
+    this.promises.noteAlloca(program, alloca, pointer.target);
     return pointer;
   }
 
-  load(values: Values, { type, align, operands }: MemoryAccess): BatchLanes {
+  private load(values: Values, { type, align, operands }: MemoryAccess): BatchLanes {
     const { plan, cells } = this;
     const pointer = this.pointer(values, operands[0]);
     const { object, strideBytes } = pointer.target;
@@ -97,7 +139,7 @@ export class BatchMemory {
     });
   }
 
-  store(values: Values, { align, operands: [value, address] }: MemoryAccess): void {
+  private store(values: Values, { align, operands: [value, address] }: MemoryAccess): void {
     const { plan, layout } = this;
     const pointer = this.pointer(values, address);
     const { object, strideBytes } = pointer.target;
@@ -121,26 +163,26 @@ export class BatchMemory {
     }
   }
 
-  /** The arguments have passed their attributes. False if the callee is not a memory intrinsic. */
-  intrinsic(name: string, { operands }: Call, argumentsOf: () => readonly BatchLanes[]): boolean {
-    const kind = memoryIntrinsic(name);
+  intrinsic(program: Program, _: Values, call: Call, argumentsOf: () => BatchLanes[]): BatchLanes | undefined {
+    const kind = memoryIntrinsic(calleeName(call));
     const isLifetime = kind === 'lifetime.start' || kind === 'lifetime.end';
-    if (!isLifetime && kind !== 'memcpy' && kind !== 'memmove' && kind !== 'memset') return false;
-    const lanes = argumentsOf().map(([lane]) => lane);
+    if (!isLifetime && kind !== 'memcpy' && kind !== 'memmove' && kind !== 'memset') return undefined;
+    const given = argumentsOf();
+    const lanes = this.promises.call(program, call, given, () => given.map(([lane]) => lane));
     const fixed = (lane: BatchLane | undefined): BatchPointer => {
       if (lane?.target?.strideBytes !== 0) throw new Unsupported(`${kind} at a variable place`);
       return lane as BatchPointer;
     };
     if (isLifetime) {
       this.setLive(fixed(lanes.at(-1)), kind === 'lifetime.start');
-      return true;
+      return [];
     }
-    const length = operands[2];
+    const length = call.operands[2];
     if (length?.kind !== 'bits' || length.bits > maxCopiedBytes || this.layout.bigEndian) throw new Unsupported(kind);
-    if (length.bits === 0n) return true;
+    if (length.bits === 0n) return [];
     if (kind === 'memset') this.fill(fixed(lanes[0]), lanes[1], Number(length.bits));
     else this.copy(fixed(lanes[0]), fixed(lanes[1]), Number(length.bits), kind === 'memmove');
-    return true;
+    return [];
   }
 
   private fill(pointer: BatchPointer, byte: BatchLane, sizeBytes: number): void {
@@ -186,7 +228,7 @@ export class BatchMemory {
     const dead = [stack.dead];
     plan.compute(`live ${live}`, [dead, [plan.active]], (old, active) => [(live ? andNot : or)(old, active)], [dead]);
     // The list grows as later instructions add cells.
-    plan.add({ run: () => runSteps(plan, stack.resets), columns: [], cost: 0 });
+    plan.add({ run: () => runSteps(plan, stack.resets), columns: [], nested: [stack.resets], cost: 0 });
   }
 
   /** Reads a constant table of numbers of just this type; undefined for any other object. */

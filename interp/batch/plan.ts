@@ -1,13 +1,24 @@
 import { Unsupported } from '../base/errors.ts';
 import { isNan, isSignalling } from '../float/format.ts';
 import type { NumberType } from '../ir/types.ts';
+import { allocate, walk } from './allocation.ts';
 import { carrierOf } from './carriers.ts';
 import { quieted } from './float-lanes.ts';
 import { mark } from './marks.ts';
 import type { PointerTarget } from './objects.ts';
 import { or } from './simd.ts';
 import { Uses } from './uses.ts';
-import { type Column, columnAt, type KernelKey, maxColumns, type Recipe, type Words, workspace } from './workspace.ts';
+import {
+  type Column,
+  chunkInputs,
+  columnAt,
+  columnsEnd,
+  type KernelKey,
+  leastChunkInputs,
+  type Recipe,
+  type Words,
+  workspace,
+} from './workspace.ts';
 
 /** A value's marks: those that every input has, and those in any of the columns. They are merged only on demand. */
 interface Marks {
@@ -31,8 +42,15 @@ export interface BatchLane {
 }
 
 export interface PlanStep {
-  readonly run: (...columns: Column[]) => void;
+  readonly run: (...addresses: number[]) => void;
+  /** All the temporary columns that it touches are among them. */
   readonly columns: readonly Column[];
+  /** What `run` is given after the columns' addresses. It is asked once the whole program is planned. */
+  readonly immediates?: () => readonly number[];
+  /** All that `run` is given, once the columns are laid out. */
+  addresses?: number[];
+  /** The lists of steps that it runs. */
+  readonly nested?: readonly (readonly PlanStep[])[];
   /** Roughly, in kernels. */
   readonly cost: number;
   /** What a kernel computes, so that it can be fused with others. */
@@ -46,11 +64,19 @@ export interface PlanStep {
 }
 
 const maxUnmergedColumns = 4;
+/** Up to this many columns, looking for those that can share a place costs more than it saves. */
+const fewColumns = 96;
+/** A program with many columns gets shorter ones, so that they take about this much. */
+const workingBytes = 2 ** 24;
+const maxColumns = 2 ** 22;
 
 /** Collects the steps of a program, and hands out its columns. */
 export class Plan {
   readonly constants = new Map<number, Column>();
-  private columnCount = 0;
+  private readonly isTemporary: boolean[] = [];
+  private places: Int32Array | undefined;
+  /** How many inputs a column holds. */
+  capacity = chunkInputs;
   private steps: PlanStep[] = [];
   private readonly merged = new Map<string, Column>();
   /** All ones for the inputs that are running the current block. */
@@ -68,13 +94,35 @@ export class Plan {
   /** The arguments, if they are few enough bits for a proof, which has to follow the payloads of their NaNs. */
   nanSources: readonly BatchLane[] | undefined;
 
-  column(): Column {
-    if (this.columnCount === maxColumns) throw new Unsupported('too many values for the batch engine');
-    return columnAt(this.columnCount++);
+  /** A temporary column is first named by the step that writes it, and is touched only by steps that name it. */
+  column(isTemporary = false): Column {
+    if (this.isTemporary.length === maxColumns) throw new Unsupported('too many values for the batch engine');
+    return this.isTemporary.push(isTemporary) - 1;
   }
 
-  columnsFor(type: NumberType): Words {
-    return type.widthBits > 32 ? [this.column(), this.column()] : [this.column()];
+  columnsFor(type: NumberType, isTemporary = false): Words {
+    const low = this.column(isTemporary);
+    return type.widthBits > 32 ? [low, this.column(isTemporary)] : [low];
+  }
+
+  /** Gives each column its address, once all the program's lists of steps are planned. */
+  layOut(lists: readonly (readonly PlanStep[])[], outputs: readonly Column[]): void {
+    if (this.isTemporary.length > fewColumns) {
+      const { places, count } = allocate(lists, this.isTemporary, outputs);
+      this.places = places;
+      while (this.capacity > 4 * leastChunkInputs && 4 * this.capacity * count > workingBytes) this.capacity /= 2;
+      if (columnAt(count, this.capacity) > columnsEnd) this.capacity = leastChunkInputs;
+      if (columnAt(count, this.capacity) > columnsEnd) throw new Unsupported('too many values for the batch engine');
+    }
+    walk(lists, (step) => {
+      step.addresses = step.columns.map((column) => this.at(column));
+      if (step.immediates) step.addresses.push(...step.immediates());
+    });
+  }
+
+  /** Where a column lies in the workspace. */
+  at(column: Column): Column {
+    return columnAt(this.places ? this.places[column] : column, this.capacity);
   }
 
   constantWord(word: number): Column {
@@ -108,7 +156,9 @@ export class Plan {
     if (outputWords.length === 0) return [];
     const outputs =
       into ??
-      outputWords.map((count) => (count === 0 ? [] : count === 1 ? [this.column()] : [this.column(), this.column()]));
+      outputWords.map((count) =>
+        count === 0 ? [] : count === 1 ? [this.column(true)] : [this.column(true), this.column(true)],
+      );
     const columns: Column[] = [];
     for (const words of operands) for (const column of words) columns.push(column);
     for (const words of outputs) for (const column of words) columns.push(column);

@@ -43,8 +43,14 @@ function mayOverlap(a: PlannedAccess, b: PlannedAccess): boolean {
 
 const promisesAnything = ({ tags, scoped }: PlannedAccess): boolean => tags !== undefined || scoped.length > 0;
 
-function refuse(what: string): never {
+export function refuse(what: string): never {
   throw new Unsupported(`${what}, which only the reference follows`);
+}
+
+/** Refuses a call whose own attributes an access or a return may break. */
+export function requirePlainCall({ module, fn }: Program, call: Call): void {
+  if (limitsAccesses(breakableAt(module, fn, call)) || hasAttribute(call.site.attributes, 'noreturn'))
+    refuse('a promise of a call');
 }
 
 /**
@@ -94,15 +100,15 @@ export class BatchPromises {
   }
 
   /** Plans a call with these arguments by `planCallee`. */
-  call<T>(program: Program, call: Call, given: BatchLanes[], planCallee: (given: BatchLanes[]) => T): T {
+  call<T>(program: Program, call: Call, given: BatchLanes[], planCallee: () => T): T {
     const { module, fn } = program;
     const callee = calleeOf(module, call);
     const promises = breakableAt(module, fn, call);
-    if (limitsAccesses(promises) || hasAttribute(call.site.attributes, 'noreturn')) refuse('a promise of a call');
+    requirePlainCall(program, call);
     for (const [at, lanes] of given.entries()) this.pass(lanes, call.site.argumentAttributes[at] ?? []);
     if (!callee?.blocks.length) {
       this.noteIntrinsic(program, call, given);
-      return planCallee(given);
+      return planCallee();
     }
     const objects = given.map(([lane]) => lane?.target?.object);
     const own = breakableIn(module, callee).pointers;
@@ -116,7 +122,7 @@ export class BatchPromises {
     const stores = [...own, ...promises.pointers].some((pointer) => pointer?.noalias && pointer.writableBytes > 0);
     if (stores && shared.size > 0) refuse('a writable argument that another may overlap');
     this.frames.push({ scoped: accessTags(module, call)?.scoped, shared });
-    const planned = planCallee(given);
+    const planned = planCallee();
     this.frames.pop();
     return planned;
   }

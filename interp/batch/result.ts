@@ -1,5 +1,6 @@
 import type { NumberType } from '../ir/types.ts';
 import { mark } from './marks.ts';
+import type { MemoryImage } from './paged/image.ts';
 import type { Use } from './uses.ts';
 import type { Units } from './workspace.ts';
 
@@ -41,6 +42,10 @@ export class BatchResult {
 
   /** What the program took for granted about the caller's memory. Machine code does not tell. */
   readonly uses: readonly MadeUse[];
+  /** For a program with paged memory, in place of those two. */
+  image: MemoryImage | undefined;
+  /** For any other: runs it again with paged memory, if it can be, so that it can be compared with such a one. */
+  asPaged: (() => BatchResult | undefined) | undefined;
 
   constructor(
     status: Uint32Array,

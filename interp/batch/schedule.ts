@@ -11,8 +11,8 @@ export interface PlannedBlock {
 }
 
 export function runSteps(plan: Plan, steps: readonly PlanStep[]): void {
-  for (const { run, columns, cost } of steps) {
-    run(...columns);
+  for (const { run, addresses, cost } of steps) {
+    run(...(addresses as number[]));
     plan.budget.left -= cost;
   }
 }
@@ -20,7 +20,8 @@ export function runSteps(plan: Plan, steps: readonly PlanStep[]): void {
 function giveUp(plan: Plan, waiting: Column): void {
   const memory = workspace();
   const { words, count } = memory;
-  for (let at = 0; at < count; at++) words[(plan.status >> 2) + at] |= words[(waiting >> 2) + at] & mark.gaveUp;
+  const status = plan.at(plan.status);
+  for (let at = 0; at < count; at++) words[(status >> 2) + at] |= words[(waiting >> 2) + at] & mark.gaveUp;
   memory.fill(waiting, 0);
   plan.budget.ranOut = true;
 }
@@ -31,7 +32,8 @@ function giveUp(plan: Plan, waiting: Column): void {
  */
 export function runBlocks(plan: Plan, blocks: readonly PlannedBlock[]): void {
   const memory = workspace();
-  for (let place = 1; place < blocks.length; place++) memory.fill(blocks[place].waiting, 0);
+  const waitingAt = (place: number): Column => plan.at(blocks[place].waiting);
+  for (let place = 1; place < blocks.length; place++) memory.fill(waitingAt(place), 0);
   const reached = blocks.map(() => false);
   for (let place = 0; ; ) {
     const { steps, successors } = blocks[place];
@@ -42,14 +44,14 @@ export function runBlocks(plan: Plan, blocks: readonly PlannedBlock[]): void {
       next = Math.min(next, successor);
     }
     for (; next < blocks.length; reached[next++] = false) {
-      if (!reached[next] || memory.isClear(blocks[next].waiting)) continue;
+      if (!reached[next] || memory.isClear(waitingAt(next))) continue;
       if (next > place || plan.budget.left >= 0) break;
-      giveUp(plan, blocks[next].waiting);
+      giveUp(plan, waitingAt(next));
     }
     if (next === blocks.length) return;
     place = next;
-    memory.copy(blocks[place].waiting, plan.active);
-    memory.fill(blocks[place].waiting, 0);
+    memory.copy(waitingAt(place), plan.at(plan.active));
+    memory.fill(waitingAt(place), 0);
     reached[place] = false;
   }
 }

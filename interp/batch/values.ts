@@ -9,11 +9,13 @@ import {
   findType,
   halfType,
   i16,
+  i64,
   isNumber,
   laneCount,
   laneTypes,
   locateMember,
   type NumberType,
+  type PointerType,
   type Type,
 } from '../ir/types.ts';
 import { constantLanes, membersOf, type Value } from '../ir/values.ts';
@@ -24,9 +26,22 @@ import { type LaneTask, laneOperation } from './lane-operations.ts';
 import { mark } from './marks.ts';
 import { bitcast, choose, freeze, indexIs, indexMarks } from './moves.ts';
 import type { BatchLane, Plan } from './plan.ts';
-import { maxColumns } from './workspace.ts';
 
 export type BatchLanes = readonly BatchLane[];
+
+const maxLanes = 2 ** 16;
+
+/** How a model of memory holds pointers. */
+export interface PointerValues {
+  /** The type of each lane. */
+  typesOf(type: Type): readonly NumberType[];
+  /** A value of pointer type, as an operand of what is no access. */
+  pointer(values: Values, value: Value): BatchLane;
+  compute(values: Values, instruction: Instruction): BatchLanes;
+}
+
+export const holdsPointer = (type: Type): boolean =>
+  !isNumber(type) && findType(type, ({ kind }) => kind === 'pointer') !== undefined;
 
 function isBeyondEngine(type: Type): boolean {
   switch (type.kind) {
@@ -43,11 +58,12 @@ function isBeyondEngine(type: Type): boolean {
   }
 }
 
-/** The type of each lane. */
-export function numberLanes(type: Type): readonly NumberType[] {
+/** The type of each lane. A pointer that `isHeld` accepts is an `i64`. */
+export function numberLanes(type: Type, isHeld?: (pointer: PointerType) => boolean): readonly NumberType[] {
   if (isNumber(type) && !isBeyondEngine(type)) return [type];
-  if (findType(type, isBeyondEngine) || laneCount(type) > maxColumns) throw new Unsupported(type.text);
-  return laneTypes(type).filter(isNumber);
+  const isBeyond = (part: Type): boolean => (part.kind === 'pointer' ? !isHeld?.(part) : isBeyondEngine(part));
+  if (findType(type, isBeyond) || laneCount(type) > maxLanes) throw new Unsupported(type.text);
+  return laneTypes(type).map((lane) => (isNumber(lane) ? lane : i64));
 }
 
 /** Plans the computation of one function's values, as lists of lanes. Control flow is in `control-flow.ts`. */
@@ -56,19 +72,24 @@ export class Values {
   private readonly plan: Plan;
   private readonly program: Program;
   private readonly implied: readonly Flag[];
+  private readonly pointers: PointerValues;
 
-  constructor(plan: Plan, program: Program) {
+  constructor(plan: Plan, program: Program, pointers: PointerValues) {
+    this.pointers = pointers;
     this.plan = plan;
     this.program = program;
     this.implied = impliedFlags(program.fn);
   }
 
   of(value: Value): BatchLanes {
-    if (value.type.kind === 'pointer') throw new Unsupported('a pointer as a value');
+    if (value.type.kind === 'pointer') {
+      this.pointers.typesOf(value.type);
+      return [this.pointers.pointer(this, value)];
+    }
     const local = value.kind === 'local' && this.locals.get(value.name);
     if (local) return local;
-    if (value.kind === 'expression') return this.compute(value.instruction);
-    const [type] = numberLanes(value.type);
+    if (value.kind === 'expression') return this.pointers.compute(this, value.instruction);
+    const [type] = this.pointers.typesOf(value.type);
     if (!isNumber(value.type)) {
       if (type && !membersOf(value)) throw new Unsupported(`a ${value.kind} value`);
       return constantLanes(value).flatMap((lane) => this.of(lane));
@@ -129,10 +150,10 @@ export class Values {
     return whole.toSpliced(member.firstLane, count, ...this.of(operands[1]));
   }
 
-  private operation(instruction: Operation, operands: readonly BatchLanes[]): BatchLanes {
+  operation(instruction: Operation, operands: readonly BatchLanes[]): BatchLanes {
     const { plan } = this;
     const { op } = instruction;
-    const types = numberLanes(instruction.type);
+    const types = this.pointers.typesOf(instruction.type);
     const flags = this.flagsOf(instruction);
     if (operations[op].family === 'move') return this.move(instruction, types, operands, flags);
     this.requireIeee([types[0], operands[0][0].type]);

@@ -1,7 +1,7 @@
 import { emitAnyBitTest, emitKernel, instantiate } from './emitter.ts';
 import { column, type Quad, quadOf, wordsOf } from './simd.ts';
 
-/** The byte address of one 32-bit word for each input of a chunk. */
+/** One 32-bit word for each input of a chunk: in a plan its number, and in the workspace its byte address. */
 export type Column = number;
 
 /** A value's columns: one, or for more than 32 bits the low words and the high words. */
@@ -10,14 +10,19 @@ export type Words = readonly Column[];
 /** One number of up to 32 bits for each input. */
 export type Units = Uint8Array | Uint16Array | Uint32Array;
 
-export const chunkInputs = 1024;
-export const maxColumns = 16_000;
+/** The inputs of a batch that are run together: those from a given one on, or those of a list. */
+export type Chunk = number | Uint32Array;
 
-/** The extra cache line keeps the same input of different columns out of the same cache set. */
-const columnStride = 4 * chunkInputs + 64;
+export const chunkInputs = 1024;
+/** The fewest inputs of a chunk that is not the last. Kernels may run this far past a column's end. */
+export const leastChunkInputs = 16;
+/** Columns lie below this address, and paged memory from there on. */
+export const columnsEnd = 2 ** 27;
+const workspaceBytes = 2 ** 29;
 const pageBytes = 65_536;
 
-export const columnAt = (index: number): Column => 64 + index * columnStride;
+/** The extra cache line keeps the same input of different columns out of the same cache set. */
+export const columnAt = (index: number, inputs = chunkInputs): Column => 64 + index * (4 * inputs + 64);
 
 /** Says what a kernel computes. An output may be absent. */
 export type Recipe = (...operands: Quad[]) => readonly (Quad | undefined)[];
@@ -33,7 +38,7 @@ interface Kernel {
 /** The memory that every program runs in, one at a time, and the kernels that they share. */
 class Workspace {
   // Pages cost nothing until they are touched, and a memory that never grows keeps its views valid.
-  private readonly memory = new WebAssembly.Memory({ initial: Math.ceil(columnAt(maxColumns) / pageBytes) });
+  readonly memory = new WebAssembly.Memory({ initial: workspaceBytes / pageBytes });
   private readonly kernels = new Map<KernelKey, Kernel>();
   private readonly hasAnyBit = instantiate(emitAnyBitTest(), this.memory);
   readonly words = new Uint32Array(this.memory.buffer);
@@ -54,9 +59,13 @@ class Workspace {
     this.words.copyWithin(to >> 2, from >> 2, (from >> 2) + this.count);
   }
 
-  /** Copies in the part of a longer column that belongs to the chunk. */
-  put(column: Column, source: Units, first: number): void {
-    this.words.set(source.length === this.count ? source : source.subarray(first, first + this.count), column >> 2);
+  /** Copies in the part of a longer column that belongs to the chunk: one `word` of each input's `width`. */
+  put(column: Column, source: Units, chunk: Chunk, width = 1, word = 0): void {
+    const { words, count } = this;
+    const to = column >> 2;
+    if (typeof chunk !== 'number') for (let at = 0; at < count; at++) words[to + at] = source[chunk[at] * width + word];
+    else if (width > 1) for (let at = 0; at < count; at++) words[to + at] = source[(chunk + at) * width + word];
+    else words.set(source.length === count ? source : source.subarray(chunk, chunk + count), to);
   }
 
   view(column: Column): Uint32Array {

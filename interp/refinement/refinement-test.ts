@@ -240,7 +240,8 @@ export class RefinementTest {
     this.ask(inHand, selectionOf(far), 'approximate', atMost(this.effort.approximateInputs));
     this.ask(inHand, having(screening.near), 'approximate', atMost(this.effort.nearInputs));
     this.ask(inHand, selectionOf(unknown.filter(hasOwnBuffers)), 'unknown', wantsUnknown);
-    // The filter runs no input whose pointers overlap. The reference takes a sample, and the rest do not count.
+    this.ask(inHand, having(screening.long), 'unknown', () => false);
+    // The filter leaves out some inputs whose pointers overlap. The reference takes a sample, and the rest do not count.
     const overlapping = selectionOf(unknown.filter((index) => !hasOwnBuffers(index)));
     this.ask(inHand, overlapping, 'extra', () => this.judgesAll || (wantsUnknown() && this.overlappingLeft-- > 0));
     this.addAgreeing(this.ask(inHand, having(screening.chosen), 'extra', () => this.chosenLeft-- > 0));

@@ -1,11 +1,13 @@
 import { isKnownZero } from '../batch/collector.ts';
 import { freedomMarks, inexactMarks, mark, nanMarks, rewriteMarks } from '../batch/marks.ts';
 import { keepsNanSign, newNanOrigins } from '../batch/nan-marks.ts';
-import type { BatchResult, ResultLane } from '../batch/result.ts';
+import type { MemoryImage } from '../batch/paged/image.ts';
+import { BatchResult, type ResultLane } from '../batch/result.ts';
 import { and, andNot, hasBits, int, intConstant, type Mask, not, or, type Quad, select, xor } from '../batch/simd.ts';
 import { chunkInputs, columnAt, type Recipe, type Units, workspace } from '../batch/workspace.ts';
 import { half } from '../float/format.ts';
-import type { NumberType } from '../ir/types.ts';
+import { i8, type NumberType } from '../ir/types.ts';
+import { ImageComparison } from './screen-images.ts';
 import { screenUses } from './screen-uses.ts';
 import { screening } from './screening.ts';
 
@@ -96,6 +98,7 @@ const conclude: Recipe = (lanesCode, freedoms, defined, oldStatus, newStatus) =>
   code = codeIf(hasBits(newStatus, mark.ub), screening.suspect, code);
   code = codeIf(hasBits(newStatus, mark.gaveUp), screening.unfinished, code);
   code = codeIf(hasBits(oldStatus, mark.gaveUp), screening.unknown, code);
+  code = codeIf(hasBits(oldStatus, mark.late), screening.long, code);
   return [codeIf(hasBits(oldStatus, mark.ub), screening.vacuous, code)];
 };
 
@@ -112,16 +115,10 @@ const columns = Array.from({ length: 11 }, (_, index) => columnAt(index));
 const known = columns.slice(0, 3);
 const single = (count: number): number[][] => columns.slice(0, count).map((column) => [column]);
 
-/** One of the codes of `screening` for each input of the batch that both programs ran. */
-export function screen(before: BatchResult, after: BatchResult): Uint8Array {
+function screenLanes(before: BatchResult, after: BatchResult, pairs: readonly [ResultLane, ResultLane][]): Uint8Array {
   const codes = new Uint8Array(before.count);
-  const comparable =
-    before.count === after.count &&
-    before.lanes.length === after.lanes.length &&
-    before.lanes.every(({ type }, at) => type.widthBits === after.lanes[at].type.widthBits);
-  if (!comparable) return codes.fill(screening.unknown);
   const memory = workspace();
-  const lanes = pairLanes(before, after).map(([a, b]) => {
+  const lanes = pairs.map(([a, b]) => {
     const bits = a.high && b.high ? [a.low, a.high, b.low, b.high] : [a.low, b.low];
     const value = columns.slice(0, bits.length / 2);
     const key = `screen ${a.type.text} ${b.type.text}`;
@@ -173,6 +170,59 @@ export function screen(before: BatchResult, after: BatchResult): Uint8Array {
     agreed = memory.isClear(code);
     if (!agreed) codes.set(memory.view(code), first);
   }
+  return codes;
+}
+
+/** Screens two runs with paged memory. All that they leave alike counts as one more lane, with the marks of it all. */
+function screenPaged(before: BatchResult, after: BatchResult, old: MemoryImage, made: MemoryImage): Uint8Array {
+  const { oldMarks, sharedMarks, differences, suspects } = new ImageComparison(before, after, [old, made]);
+  const low = new Uint8Array(before.count);
+  const laneOf = (marks: Uint32Array): ResultLane => ({ type: i8, low, high: undefined, marks });
+  // Beside a result that is poison, only a store makes an input test something.
+  for (let input = 0; before.lanes.length > 0 && input < before.count; input++)
+    if (old.firstCopies[input] < 0 && made.firstCopies[input] < 0) oldMarks[input] = mark.poison;
+  const pairs = pairLanes(before, after);
+  pairs.push([laneOf(oldMarks), laneOf(sharedMarks)]);
+  // On another path the new program might store anywhere, also where the old one has no freedom to excuse it.
+  if (!isKnownZero(after.pathMarks)) {
+    const unwritten = after.pathMarks.map((marks) => (marks === 0 ? mark.poison : 0));
+    pairs.push([laneOf(unwritten), laneOf(unwritten)]);
+  }
+  const codes = screenLanes(before, after, pairs);
+  const raise = (input: number, code: number): void => {
+    if (code > codes[input] && !(before.status[input] & mark.ub)) codes[input] = code;
+  };
+  for (const [type, list] of differences) {
+    const { inputs } = list;
+    const status = new Uint32Array(inputs.length);
+    const [was, is] = [before, after].map(
+      ({ pathMarks }) =>
+        new BatchResult(
+          status,
+          status.map((_, at) => pathMarks[inputs[at]]),
+          [],
+        ),
+    );
+    const found = screenLanes(was, is, [list.lanes(type)]);
+    for (let at = 0; at < inputs.length; at++) raise(inputs[at], found[at]);
+  }
+  for (const input of suspects) raise(input, screening.suspect);
+  return codes;
+}
+
+/** One of the codes of `screening` for each input of the batch that both programs ran. */
+export function screen(before: BatchResult, after: BatchResult): Uint8Array {
+  const unknown = (): Uint8Array => new Uint8Array(before.count).fill(screening.unknown);
+  const comparable =
+    before.count === after.count &&
+    before.lanes.length === after.lanes.length &&
+    before.lanes.every(({ type }, at) => type.widthBits === after.lanes[at].type.widthBits);
+  if (!comparable) return unknown();
+  if (before.image || after.image) {
+    const [old, made] = [before, after].map((result) => (result.image ? result : result.asPaged?.()));
+    return old?.image && made?.image ? screenPaged(old, made, old.image, made.image) : unknown();
+  }
+  const codes = screenLanes(before, after, pairLanes(before, after));
   screenUses(before, after, codes);
   return codes;
 }

@@ -9,8 +9,9 @@
  *   frozen poison.
  * - `excusable`: they differ only in values in which the old program had a choice, so the reference mostly permits it.
  * - `suspect`: they differ, or the new program has a freedom that the old one lacks.
- * - `unknown`: the engine gave up on the input, at its step limit or because its pointers overlap or are null.
+ * - `unknown`: the engine gave up on the input, at its step limit or on something that only the reference follows.
  * - `unfinished`: it gave up on the new program only.
+ * - `long`: it left the input out, having run its share of others that are as long.
  */
 export const screening = {
   agree: 0,
@@ -22,11 +23,12 @@ export const screening = {
   suspect: 6,
   unknown: 7,
   unfinished: 8,
+  long: 9,
 } as const;
 
 /** How many inputs have each code. */
 export function countCodes(codes: Uint8Array): Uint32Array {
-  const counts = new Uint32Array(screening.unfinished + 1);
+  const counts = new Uint32Array(screening.long + 1);
   const view = new DataView(codes.buffer, codes.byteOffset, codes.length);
   let at = 0;
   // Most inputs agree, so eight at a time are passed over, and those that agree are what is left.

@@ -96,6 +96,7 @@ const binade = ({ significand, exponent }: exact.Exact): number =>
 const approximately = (compute: (a: number, b: number) => number): LaneSemantics => ({
   evaluate: ({ to }, a, b) =>
     arithmetic.fromNumber(to, compute(arithmetic.toNumber(to, a), arithmetic.toNumber(to, b))),
+  onDoubles: compute,
 });
 
 /** C's `pow`, which unlike JavaScript's gives 1 for a base of 1, and of -1 with an infinite exponent. */

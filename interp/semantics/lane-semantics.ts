@@ -33,4 +33,6 @@ export interface LaneSemantics {
   readonly second?: LaneFunction;
   /** Another result that LLVM permits. */
   readonly alternative?: LaneFunction;
+  /** For a library function: what `evaluate` computes on doubles before it rounds. */
+  readonly onDoubles?: (a: number, b: number) => number;
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { compileBatch } from '../../interp/batch/engine.ts';
+import { compileWithCells } from '../../interp/batch/engine.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import { judgedFunctions } from '../../interp/ir/module.ts';
 import { needsOf } from '../../interp/ir/needs.ts';
@@ -46,7 +46,7 @@ async function checkStored(subject: Subject, { module, fn }: Program, options: J
     const shape = searchedShape([program], effort);
     return (
       given?.(program) ?? [
-        searchedInputs([program], shape, effort, { filters: [compileBatch(program, shape)], poison: false }),
+        searchedInputs([program], shape, effort, { filters: [compileWithCells(program, shape)], poison: false }),
       ]
     );
   };

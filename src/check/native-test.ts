@@ -1,4 +1,4 @@
-import { type BatchProgram, type BatchResult, compileBatch } from '../../interp/batch/engine.ts';
+import { type BatchProgram, type BatchResult, compileWithCells } from '../../interp/batch/engine.ts';
 import { isNan, isZero } from '../../interp/float/format.ts';
 import { Pointer } from '../../interp/reference/lanes.ts';
 import type { RunOutcome } from '../../interp/reference/outcome.ts';
@@ -97,7 +97,7 @@ export class NativeTest {
     this.target = target;
     this.effort = effort;
     this.wrongResults = wrongResults;
-    this.filter = compileBatch(program, shape);
+    this.filter = compileWithCells(program, shape);
     this.inputs = given ?? searchedInputs([program], shape, effort, { filters: [this.filter], poison: false });
     this.room = Math.ceil(batchBytes / Math.max(entry.layout.inputBytes, entry.layout.outputBytes));
     this.batches = this.inPieces(this.inputs.batches);

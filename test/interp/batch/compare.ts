@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { compileBatch } from '../../../interp/batch/engine.ts';
+import { compileWithCells } from '../../../interp/batch/engine.ts';
 import { freedomMarks, mark } from '../../../interp/batch/marks.ts';
 import type { ResultLane } from '../../../interp/batch/result.ts';
 import type { Program } from '../../../interp/ir/module.ts';
@@ -10,6 +10,7 @@ import { Interpreter } from '../../../interp/reference/interpreter.ts';
 import { seenIn } from '../../../interp/refinement/match.ts';
 import { InputBatch } from '../../../interp/signature/inputs.ts';
 import { inputShape } from '../../../interp/signature/shape.ts';
+import { comparePaged } from './paged-compare.ts';
 import { edgyBits } from './support.ts';
 
 function nanFree({ type, marks }: ResultLane, input: number, bits: bigint | 'poison') {
@@ -32,8 +33,9 @@ export function compareEngines(program: Program, random: Parameters<typeof edgyB
         : (choices?.[0] ?? edgyBits(random, type)),
     ),
   );
-  const result = compileBatch(program, shape)?.run(InputBatch.of(shape.slots, rows));
-  if (!result) return 0;
+  const result = compileWithCells(program, shape)?.run(InputBatch.of(shape.slots, rows));
+  const paged = shape.objects.length > 0 ? comparePaged(program, shape, rows) : { returned: 0, ub: 0 };
+  if (!result) return paged.returned + paged.ub;
   const reference = new Interpreter(program, shape);
   const lanes = [...result.lanes, ...[...result.stored.values()].map(({ final }) => final)];
   let compared = 0;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { generateProgram } from '../../../fuzz/generator/program.ts';
-import { chance, randomFor } from '../../../fuzz/random.ts';
+import { chance, pick, randomFor } from '../../../fuzz/random.ts';
 import { compileBatch } from '../../../interp/batch/engine.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
 import { Interpreter } from '../../../interp/reference/interpreter.ts';
@@ -26,8 +26,8 @@ test('the filter lets no input pass on which the reference finds a mismatch', ()
     const engines = [original, mutant].map((program) => program && compileBatch(program, shape));
     if (!engines.every(Boolean)) continue;
     const rows = Array.from({ length: inputsEach }, () =>
-      shape.slots.map(({ type, mayBePoison }) =>
-        mayBePoison && chance(random, 2) ? 'poison' : edgyBits(random, type),
+      shape.slots.map(({ type, mayBePoison, choices }) =>
+        mayBePoison && chance(random, 2) ? 'poison' : choices ? pick(random, choices) : edgyBits(random, type),
       ),
     );
     const batch = InputBatch.of(shape.slots, rows);

@@ -171,7 +171,7 @@ test('results of different shapes are unknown', () => {
 
 test.each([
   'define i128 @f(i128 %a) { ret i128 %a }',
-  'define half @f(ptr %p) { %q = load ptr, ptr %p\n %r = load half, ptr %q\n ret half %r }',
+  'define half @f(i64 %a) { %q = inttoptr i64 %a to ptr\n %r = load half, ptr %q\n ret half %r }',
   'define half @f(half %a) { %r = call half @f(half %a)\n ret half %r }',
   'declare half @g()\n define half @f() { %r = call half @g()\n ret half %r }',
   'define half @f(half %a) "denormal-fp-math"="preserve-sign" { %r = fadd half %a, %a\n ret half %r }',

@@ -1,0 +1,127 @@
+import type { InputBatch } from '../../signature/inputs.ts';
+
+// A chunk takes as long as its longest input, and most inputs are short. So inputs are run with a low limit on their
+// trips, and those that reach it run again among themselves with a higher one. Later programs take the inputs in the
+// order of the trips that the first one made, and leave out the same long ones.
+
+const firstLimit = 80;
+const limitFactor = 8;
+/** Each round but the first may make this many trips for each input of the batch: of a sample, or of a sweep. */
+const tripsPerInput = { sampled: 256, other: 32 } as const;
+const leastAllowance = 2 ** 17;
+/** With fewer inputs than this, a kernel costs no less. */
+const leastWidth = 16;
+/** The pages of a chunk that makes so many trips mostly fit in the pool. */
+const tripsPerChunk = 2 ** 19;
+
+/** In place of a number of trips: the input reached its limit; or it is not worth another program's time. */
+export const tripCode = { late: 0xffff_ffff, useless: 0xffff_fffe } as const;
+
+/** Runs these inputs, and gives the trips of each. */
+type RunChunk = (inputs: Uint32Array, tripLimit: number) => Uint32Array;
+
+export interface Limits {
+  readonly capacity: number;
+  readonly maxSteps: number;
+  /** What an input like these is known to take, if all are to be run. */
+  readonly expectedSteps: number;
+}
+
+/** The inputs that have no result: for want of time, or as they passed the highest limit. */
+export interface Unfinished {
+  readonly dropped: readonly number[];
+  readonly endless: readonly number[];
+}
+
+interface Timetable extends Unfinished {
+  readonly chunks: readonly { readonly inputs: Uint32Array; readonly tripLimit: number }[];
+}
+
+const timetables = new WeakMap<InputBatch, Map<number, Timetable>>();
+
+export function* chunksOf(inputs: Uint32Array, width: number): Generator<Uint32Array> {
+  for (let first = 0; first < inputs.length; first += width) yield inputs.subarray(first, first + width);
+}
+
+/** In an order whose every beginning has inputs from all over the batch. */
+const scattered = (inputs: readonly number[]): Uint32Array =>
+  Uint32Array.from(inputs, (_, at) => inputs[(at * 1_299_709) % inputs.length]);
+
+/** Runs the inputs that were late under higher and higher limits. */
+function deepen(
+  batch: InputBatch,
+  given: number[],
+  { capacity, maxSteps, expectedSteps }: Limits,
+  run: RunChunk,
+): Unfinished {
+  const share = Math.max(expectedSteps, batch.kinds ? tripsPerInput.sampled : tripsPerInput.other);
+  const allowance = Math.max(leastAllowance, share * batch.count);
+  const highest = batch.isProbe ? 0 : Math.max(Math.min(allowance / leastWidth, maxSteps), limitFactor * expectedSteps);
+  const dropped: number[] = [];
+  let late = given;
+  for (let limit = firstLimit * limitFactor; late.length > 0 && limit <= highest; limit *= limitFactor) {
+    const width = Math.min(capacity, Math.max(leastWidth, Math.floor(Math.min(allowance, tripsPerChunk) / limit)));
+    const waiting = scattered(late);
+    late = [];
+    let spent = 0;
+    for (const inputs of chunksOf(waiting, width)) {
+      if (spent >= allowance) dropped.push(...inputs);
+      for (const [lane, trips] of spent < allowance ? run(inputs, limit).entries() : []) {
+        if (trips === tripCode.late) late.push(inputs[lane]);
+        spent += Math.min(trips, limit);
+      }
+    }
+  }
+  return { dropped, endless: late };
+}
+
+/** Puts inputs of about the same length together. */
+function chunksByTrips(inputs: Uint32Array, tripsOf: (input: number) => number): Timetable['chunks'] {
+  const sorted = inputs.toSorted((a, b) => tripsOf(a) - tripsOf(b));
+  const chunks: { inputs: Uint32Array; tripLimit: number }[] = [];
+  for (let first = 0, end = 0; first < sorted.length; first = end) {
+    const belongs = (trips: number): boolean =>
+      end - first < leastWidth ||
+      ((end - first < 8 * leastWidth || trips <= 1.5 * tripsOf(sorted[first]) + 2) &&
+        trips * (end - first) < tripsPerChunk &&
+        trips <= 4 * tripsOf(sorted[first]) + firstLimit);
+    while (end < sorted.length && belongs(tripsOf(sorted[end]))) end++;
+    chunks.push({ inputs: sorted.slice(first, end).sort(), tripLimit: 2 * tripsOf(sorted[end - 1]) + firstLimit });
+  }
+  return chunks;
+}
+
+/** Runs some consecutive inputs of a batch, or as many of them as is worth while. */
+export function runInRounds(batch: InputBatch, inputs: Uint32Array, limits: Limits, run: RunChunk): Unfinished {
+  const [first] = inputs;
+  const known = timetables.get(batch)?.get(first);
+  const made = new Uint32Array(known ? 0 : inputs.length).fill(tripCode.late);
+  const noting: RunChunk = (some, limit) => {
+    const trips = run(some, limit);
+    for (let lane = 0; !known && lane < some.length; lane++) made[some[lane] - first] = trips[lane];
+    return trips;
+  };
+  const late: number[] = [];
+  for (const chunk of known?.chunks ?? [{ inputs, tripLimit: firstLimit }]) {
+    for (const some of chunksOf(chunk.inputs, limits.capacity)) {
+      const trips = noting(some, chunk.tripLimit);
+      for (let lane = 0; lane < some.length; lane++) if (trips[lane] === tripCode.late) late.push(some[lane]);
+    }
+  }
+  const { dropped, endless } = deepen(batch, late, limits, noting);
+  if (known) return { dropped: [...known.dropped, ...dropped], endless: [...known.endless, ...endless] };
+  const tripsOf = (input: number): number => made[input - first];
+  const timetable = {
+    chunks: chunksByTrips(
+      inputs.filter((input) => tripsOf(input) < tripCode.useless),
+      tripsOf,
+    ),
+    dropped: [...dropped, ...inputs.filter((input) => tripsOf(input) === tripCode.useless)],
+    endless,
+  };
+  timetables.set(batch, (timetables.get(batch) ?? new Map()).set(first, timetable));
+  return { dropped, endless };
+}
+
+/** Whether an input that ended in UB took too long to be tried again. Most such have run off the end of a buffer. */
+export const isTooLongForUb = (trips: number): boolean => trips > firstLimit * limitFactor;
