@@ -1,6 +1,7 @@
 import { gridSlotName } from '../../interp/semantics/callees.ts';
 import { type ControlSlice, influence } from '../../interp/signature/control-slice.ts';
 import type { InputSlot } from '../../interp/signature/inputs.ts';
+import { maxPlacementOffset, placement } from '../../interp/signature/placement.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
 import { groupByOwner } from './sections.ts';
 
@@ -71,6 +72,23 @@ function idControls({ slots, fixedGroups }: InputShape): Control[] {
   }));
 }
 
+/** A pointer that is only compared, and follows an array among the parameters, is taken for the end of that array. */
+function endControls({ slots, objects }: InputShape): Control[] {
+  return slots.flatMap(({ role, owner, choices = [] }, slot): Control[] => {
+    if (role !== 'placement' || typeof owner !== 'number') return [];
+    const [begin, end] = [owner - 1, owner].map((position) => objects.find((object) => object.owner === position));
+    const unitBytes = begin?.repetition?.unitBytes;
+    const isUnread =
+      end?.pointers.length === 0 && !slots.some((other) => other.role === 'buffer' && other.owner === owner);
+    if (!unitBytes || !isUnread || !choices.includes(placement.inside(owner - 1, 0))) return [];
+    const offsetFor = (value: number): number =>
+      Math.min(Math.abs(value), Math.floor(maxPlacementOffset / unitBytes) - 1) * unitBytes;
+    return [
+      { isLength: true, set: (values, value) => values.set(slot, placement.inside(owner - 1, offsetFor(value))) },
+    ];
+  });
+}
+
 /** `slices` are those of the forms of one function. */
 export function controlsOf(shape: InputShape, slices: readonly ControlSlice[]): Control[] {
   const { slots, parameterTypes } = shape;
@@ -87,5 +105,5 @@ export function controlsOf(shape: InputShape, slices: readonly ControlSlice[]): 
       : [integerControl(index, slot, isLength)];
   });
   const arrays = groupByOwner(slots, ({ use }) => use === 'index').map((group) => arrayControl(group, slots));
-  return [...lone, ...arrays, ...idControls(shape)];
+  return [...lone, ...arrays, ...endControls(shape), ...idControls(shape)];
 }

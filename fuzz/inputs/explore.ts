@@ -22,8 +22,8 @@ interface ExploreOptions {
   /** The limit of one run, and what the search for the edges of one program may cost. */
   readonly maxSteps: number;
   readonly budgetSteps: number;
-  /** Whether a function is explored that has a loop and no array. */
-  readonly scalarLoops: boolean;
+  /** Whether long lengths are also sought for a loop without an array, and for an array without a loop. */
+  readonly isThorough: boolean;
   /** An input that must fit the buffers too. */
   readonly wanted?: () => Input;
 }
@@ -32,8 +32,12 @@ interface ExploreOptions {
 const firstRun = { steps: 100_000, growth: 10 } as const;
 /** A later run may take a few times the first one's steps, and some more for each unit of its longest length. */
 const laterRun = { factor: 4, steps: 30_000, stepsPerUnit: 80 } as const;
+/** The first form may take so many times the steps of a vectorised one, up to so many. */
+const patience = { factor: 128, steps: 300_000 } as const;
 /** A program between the first and the last mostly has no edge that the paths of those two miss. */
 const middleShare = 1 / 8;
+/** A trial that takes a new edge is not counted against the budget, until so many budgets are spent. */
+const mostBudgets = 6;
 /** Lengths are tried past a constant that an integer is compared with, up to this, though no branch depends on it. */
 const largestBound = 8192;
 /** A length past 8 bits. */
@@ -128,14 +132,20 @@ class Explorer {
   cover(program: Program | undefined, constants: readonly number[], budgetSteps: number): void {
     const form = program ? new Form(program, this.shape) : this.first;
     const spent = (): number => form.trials.spent + (program ? this.first.trials.spent : 0);
-    const limit = spent() + budgetSteps;
-    const attempt = (setting: Setting): boolean => {
+    let limit = spent() + budgetSteps;
+    const lastLimit = spent() + budgetSteps * mostBudgets;
+    const attempt = (setting: Setting, isProbe = false): boolean => {
       if (form.isCovered || spent() > limit) return false;
+      const spentBefore = spent();
       const trial = this.trialOf(form, setting);
-      const isNew = trial.edges.some((edge) => !form.taken.has(edge));
-      // Where only a later form has UB, the setting shows a mismatch.
-      if (!isNew || trial.ending === 'too-long' || !this.keep(setting, trial)) return false;
+      if (trial.edges.every((edge) => form.taken.has(edge))) return false;
+      // It is kept too if only the later form has UB or does not end, which the test will then report.
+      const leastSteps =
+        isProbe || trial.ending === 'too-long' ? 0 : Math.min(patience.factor * trial.steps, patience.steps);
+      if (!this.keep(setting, trial, leastSteps))
+        return this.first.tried.get(this.keyOf(setting))?.ending === 'too-long';
       for (const edge of trial.edges) form.taken.add(edge);
+      limit = Math.min(lastLimit, limit + spent() - spentBefore);
       return true;
     };
     for (const parent of this.parents) attempt(parent);
@@ -157,14 +167,13 @@ class Explorer {
   }
 
   /** Makes a path of a setting, if the first form ends on it. */
-  private keep(setting: Setting, later?: Trial): boolean {
-    const laterSteps = later?.steps ?? 0;
-    const trial = this.trialOf(this.first, setting, laterSteps);
+  private keep(setting: Setting, later?: Trial, leastSteps = 0): boolean {
+    const trial = this.trialOf(this.first, setting, leastSteps);
     if (trial.ending !== 'ended') return false;
     const key = this.keyOf(setting);
     const known = this.found.get(key);
     if (!known) this.parents.push(setting);
-    const steps = Math.max(trial.steps, laterSteps, known?.steps ?? 0);
+    const steps = Math.max(trial.steps, later?.steps ?? 0, known?.steps ?? 0);
     const edgeCount = Math.max(trial.edges.length, later?.edges.length ?? 0, known?.edgeCount ?? 0);
     const aliasChecks = new Set([trial, later, known].flatMap((each) => [...(each?.aliasChecks ?? [])]));
     this.found.set(key, {
@@ -178,15 +187,15 @@ class Explorer {
     return true;
   }
 
-  /** A vectorised form is shorter than the first by up to the elements of a round, so `laterSteps` raises the limit. */
-  private trialOf(form: Form, setting: Setting, laterSteps = 0): Trial {
+  private trialOf(form: Form, setting: Setting, leastSteps = 0): Trial {
     const key = this.keyOf(setting);
     const known = form.tried.get(key);
-    if (known && (known.ending !== 'too-long' || known.steps >= 32 * laterSteps)) return known;
+    if (known && (known.ending !== 'too-long' || known.steps >= Math.min(leastSteps, this.options.maxSteps)))
+      return known;
     const { steps, roomLevel } = this.base ?? { steps: 0, roomLevel: 0 };
     const longest = Math.max(0, ...setting.values.map(Math.abs));
     const allowed = laterRun.factor * steps + laterRun.steps + laterRun.stepsPerUnit * longest;
-    const maxSteps = Math.min(this.options.maxSteps, Math.max(allowed, 32 * laterSteps));
+    const maxSteps = Math.min(this.options.maxSteps, Math.max(allowed, leastSteps));
     const levels = setting.values.some((value) => value < 0) ? 1 : 2;
     const trial = form.trials.run(this.inputFor(setting), {
       maxSteps,
@@ -255,7 +264,7 @@ const hasLoop = (program: Program): boolean =>
  */
 export function exploredShape(programs: readonly Program[], shape: InputShape, options: ExploreOptions): InputShape {
   const hasCount = shape.slots.some(({ role, type }) => role === 'argument' && type.kind === 'int');
-  if (!shape.objects.some(isGrowable) && !(options.scalarLoops && hasCount && programs.some(hasLoop))) return shape;
+  if (!shape.objects.some(isGrowable) && !(options.isThorough && hasCount && programs.some(hasLoop))) return shape;
   const [first] = programs;
   const comparable = programs.filter(({ fn }) => fn.parameters.length === first.fn.parameters.length);
   const byKey = new Map(
@@ -277,7 +286,7 @@ export function exploredShape(programs: readonly Program[], shape: InputShape, o
       explorer.cover(program === first ? undefined : program, [...slices[at].constants], budgetSteps);
     }
     const bounds = forms.flatMap((program) => reachedBy(program).functions.flatMap(boundsIn));
-    if (forms.some(hasLoop))
+    if (options.isThorough || forms.some(hasLoop))
       explorer.lengthen(
         Math.max(longLength, ...bounds.filter((bound) => bound <= largestBound).map((bound) => bound + 5)),
       );

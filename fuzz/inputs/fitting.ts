@@ -67,6 +67,7 @@ export function shapeWithPaths(shape: InputShape, found: readonly FoundPath[], o
   const overlappingPaths = pathsToOverlap(found).flatMap(({ values, example, steps, trial }) =>
     lodgings
       .filter(({ guest, host }) => trial.written.has(guest.name) || trial.written.has(host.name))
+      .filter(({ guest, host }) => trial.extents.has(guest.name) && trial.extents.has(host.name))
       .slice(0, mostOverlapping.pairs)
       .flatMap((lodging) => {
         const { slot, guest, host } = lodging;

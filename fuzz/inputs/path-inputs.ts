@@ -44,9 +44,9 @@ export function follow({ batch, from, to }: RowRange, { values }: Path): void {
  */
 export function nearShortPaths(section: Section, { paths = [], slots }: InputShape, rng: FastRandom): Section {
   const short = paths.filter(({ steps }) => steps <= Math.max(shortSteps, 2 * paths[0].steps));
-  const lengths = [...(paths[0]?.values.keys() ?? [])].filter((slot) => !slots[slot].choices);
+  const lengths = [...(paths[0]?.values.keys() ?? [])].filter((slot) => slots[slot].role !== 'query');
   if (lengths.length === 0) return section;
-  const lone = lengths.filter((slot) => slots[slot].use !== 'index');
+  const lone = lengths.filter((slot) => slots[slot].use !== 'index' && !slots[slot].choices);
   const fill: Section['fill'] = (rows, first) => {
     section.fill(rows, first);
     const { batch } = rows;

@@ -7,8 +7,8 @@ export interface Setting {
   readonly contents: number;
 }
 
-/** Whether a setting took a new edge. */
-type Attempt = (setting: Setting) => boolean;
+/** Whether a setting leads to a new edge. A probe is long, and is not worth keeping if it is very long. */
+type Attempt = (setting: Setting, isProbe?: boolean) => boolean;
 
 const smallValues = [0, 1, 2, 3, 4, 5, 7, 8, -1, -2];
 /** Up to this, a constant may be the number of elements in one round of a vector loop. */
@@ -78,24 +78,26 @@ export function* varySettings(
     for (const value of ladder) yield void attempt(withValue(parent, group, value));
   }
   for (const parent of parents.slice(0, 2)) {
-    for (const group of singles) if (attempt(withValue(parent, group, long))) yield* climb(parent, group);
+    for (const group of singles) if (attempt(withValue(parent, group, long), true)) yield* climb(parent, group);
     yield;
   }
   for (const parent of parents)
-    for (const group of singles) for (const value of [1, 0, long]) yield void attempt(withValue(parent, group, value));
+    for (const group of singles)
+      for (const value of [1, 0, long]) yield void attempt(withValue(parent, group, value), true);
   for (const parent of parents)
     for (let contents = 0; contents < Math.min(3, contentsCount); contents++)
       yield void attempt({ ...parent, contents });
   for (const parent of parents.slice(0, 2)) {
     for (const group of several) {
-      if (attempt(withValue(parent, group, long))) yield* climb(parent, group);
+      if (attempt(withValue(parent, group, long), true)) yield* climb(parent, group);
       yield;
     }
   }
   for (const parent of parents) for (const group of singles) yield* climb(parent, group);
   for (let left = randomSettings; left > 0; left--) {
     const group = [...controls.keys()].filter(() => rng.below(controls.length + 1) < 2);
-    const value = rng.chance(50) ? ladder[rng.below(ladder.length)] : rng.below(long);
+    // A multiple of a constant passes a test of divisibility.
+    const value = rng.chance(70) ? ladder[rng.below(ladder.length)] * rng.between(1, 4) : rng.below(long);
     const setting = withValue(parents[rng.below(parents.length)], group, value);
     yield void attempt(rng.chance(50) ? setting : { ...setting, contents: rng.below(contentsCount) });
   }

@@ -11,6 +11,8 @@ import type { InputShape } from '../../interp/signature/shape.ts';
 /** The room on each side of an array's pointer. Filling it takes time, so a trial gets more only when it needs it. */
 const rooms = [2 ** 11, 2 ** 14, 2 ** 17, 2 ** 20] as const;
 export const roomLevels = rooms.length;
+/** A run that has come to the end of its room after so many steps would be too long to test, or has no end. */
+const longestToGrow = 400_000;
 /** What a run costs besides its instructions, in steps; and the bytes that are filled for the cost of one. */
 const overhead = { steps: 300, bytesPerStep: 128 } as const;
 /** The UB of an access past the end, or of one through the poison that a step past the end gives. */
@@ -97,7 +99,8 @@ export class Trials {
     const outcome = interpreter.run(input, { side: 'old', chooser: new Chooser(), maxSteps });
     const { kind, reason = '', steps, memory } = outcome;
     this.spent += steps + overhead.steps + memory.givenBytes / overhead.bytesPerStep;
-    const canGrow = fromLevel < Math.min(toLevel, roomLevels - 1) && this.shape.objects.some(isGrowable);
+    const canGrow =
+      steps < longestToGrow && fromLevel < Math.min(toLevel, roomLevels - 1) && this.shape.objects.some(isGrowable);
     if (kind === 'ub' && canGrow && mayLackRoom.test(reason))
       return this.run(input, { maxSteps, fromLevel: fromLevel + 1, toLevel });
     const edges = [...taken.keys()].filter((edge) => taken[edge]);

@@ -4,7 +4,7 @@ import { memoryIntrinsic } from '../ir/memory-intrinsics.ts';
 import type { IrFunction, Program } from '../ir/module.ts';
 import { elementOf, findType, type Type } from '../ir/types.ts';
 import { constantLanes, type Value } from '../ir/values.ts';
-import type { Footprint, FootprintAnalysis, Offsets } from './footprint.ts';
+import { type Footprint, type FootprintAnalysis, type Offsets, withSources } from './footprint.ts';
 
 /** A `length` indexes a buffer or bounds a loop. A `guard` decides some other branch, or indexes a table. */
 export const influence = { none: 0, guard: 1, length: 2 } as const;
@@ -133,7 +133,7 @@ export class ControlSlice {
         this.mark(fn, operands[at], this.of(callee, parameter.name));
     } else if (own === influence.none) return;
     else if (op === 'load') {
-      for (const [footprint, offsets] of this.analysis.targets(fn, operands[0]))
+      for (const [footprint, offsets] of withSources(this.analysis.targets(fn, operands[0])))
         this.markPlace(footprint, { ...offsets, sizeBytes: sizeOf(type), influence: own });
     } else {
       const [shifted, amount] = operands;

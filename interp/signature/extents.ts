@@ -11,7 +11,8 @@ export interface Extent {
 const growthBytes = 64;
 
 /** Whether a run may need more of the object than its accesses tell. */
-export const isGrowable = ({ role, repetition }: InputObject): boolean => role === 'buffer' && repetition !== undefined;
+export const isGrowable = ({ role, isUnsized, repetition }: InputObject): boolean =>
+  (role === 'buffer' || isUnsized === true) && repetition !== undefined;
 
 export const extentOf = ({ originBytes, sizeBytes }: InputObject): Extent => ({
   beforeBytes: originBytes,
@@ -44,8 +45,8 @@ export function grownShape(shape: InputShape, wanted: (object: InputObject) => E
   const objects = shape.objects.map((object) => {
     const had = extentOf(object);
     const { beforeBytes, afterBytes } = joinExtents(had, isGrowable(object) ? wanted(object) : undefined);
-    const [before, after] = [beforeBytes - had.beforeBytes, afterBytes - had.afterBytes].map((bytes) =>
-      alignUp(bytes, growthBytes),
+    const [before, after] = [object.isUnsized ? 0 : beforeBytes - had.beforeBytes, afterBytes - had.afterBytes].map(
+      (bytes) => alignUp(bytes, growthBytes),
     );
     if (before + after === 0) return object;
     const pointers = pointersUpTo(object, had.afterBytes + after);

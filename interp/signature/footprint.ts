@@ -35,6 +35,13 @@ interface HeldPointer extends Offsets {
   readonly addressSpace: number;
 }
 
+interface Copy {
+  readonly offsetBytes: number;
+  readonly sizeBytes: number;
+  readonly source: Footprint;
+  readonly from: Offsets;
+}
+
 /** The address `skewBytes` past a pointer is a multiple of `alignBytes`. */
 interface Alignment {
   readonly alignBytes: number;
@@ -48,6 +55,8 @@ export class Footprint {
   readonly children = new Map<string, HeldPointer>();
   /** Where the pointers that the program stores in it point. */
   readonly held: Targets = new Map();
+  /** For a stack object: the ranges of it that are copied from other objects, as when a struct is assigned. */
+  readonly copies: Copy[] = [];
   /** How many bytes a pass may read, whether or not the program does. */
   promisedBytes = 0;
   /** What is promised of it anywhere in the program, measured from its pointer. */
@@ -70,6 +79,21 @@ const start: Offsets = { offsetBytes: 0, strideBytes: 0 };
 const nestingLimit = 2;
 /** Larger constant offsets are taken as unknown, which keeps the arithmetic exact. */
 const offsetLimit = 2 ** 31;
+
+const copiesFollowed = 3;
+const mostCopies = 4;
+
+/** These places, and those whose contents are copied to them. */
+export function withSources(targets: Iterable<[Footprint, Offsets]>, depth = copiesFollowed): [Footprint, Offsets][] {
+  return [...targets].flatMap(([footprint, offsets]): [Footprint, Offsets][] => {
+    const sources = footprint.copies.flatMap(({ offsetBytes, sizeBytes, source, from }): [Footprint, Offsets][] => {
+      const within = offsets.offsetBytes - offsetBytes;
+      const isCopied = depth > 0 && offsets.strideBytes === 0 && within >= 0 && within < sizeBytes;
+      return isCopied ? [[source, { ...from, offsetBytes: from.offsetBytes + within }]] : [];
+    });
+    return [[footprint, offsets], ...withSources(sources, depth - 1)];
+  });
+}
 
 function isUnreadAddress(fn: IrFunction, { op, name }: Instruction): boolean {
   if (op !== 'ptrtoint' && op !== 'ptrtoaddr') return false;
@@ -334,7 +358,7 @@ export class FootprintAnalysis {
     const { layout } = this;
     const packedBytes = layout.packsBits(accessed) ? layout.storeSize(accessed) : 0;
     const bytes = Array.from({ length: packedBytes }, (_, offsetBytes) => ({ type: i8, offsetBytes }));
-    for (const [footprint, { offsetBytes: base, strideBytes }] of [...targets]) {
+    for (const [footprint, { offsetBytes: base, strideBytes }] of withSources(targets)) {
       if (loaded) this.merge(loaded, footprint.held);
       for (const { type, offsetBytes: within } of packedBytes > 0 ? bytes : layout.lanePlaces(accessed)) {
         const offsets = { offsetBytes: base + within, strideBytes };
@@ -354,8 +378,24 @@ export class FootprintAnalysis {
     }
   }
 
+  private noteCopies(to: Targets, sources: Targets, sizeBytes: number): void {
+    for (const [{ depth, copies }, { offsetBytes, strideBytes }] of to) {
+      for (const [source, from] of depth === undefined && strideBytes === 0 ? sources : []) {
+        const isSame = (copy: Copy): boolean =>
+          copy.source === source &&
+          copy.offsetBytes === offsetBytes &&
+          copy.from.offsetBytes === from.offsetBytes &&
+          copy.from.strideBytes === from.strideBytes;
+        if (copies.length === mostCopies || copies.some(isSame)) continue;
+        copies.push({ offsetBytes, sizeBytes, source, from });
+        this.changed = true;
+      }
+    }
+  }
+
   private copy(to: Targets, from: Targets, lengthBytes: number | undefined): void {
     for (const target of to.keys()) for (const source of from.keys()) this.merge(target.held, source.held);
+    if (lengthBytes !== undefined) this.noteCopies(to, from, lengthBytes);
     for (const [footprint, { offsetBytes, strideBytes }] of [...to, ...from]) {
       if (lengthBytes === undefined || lengthBytes > 256) {
         this.note(footprint, { offsetBytes, strideBytes: 2, type: i16, untyped: true });

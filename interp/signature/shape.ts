@@ -31,6 +31,8 @@ export interface InputObject {
   /** For a buffer: the address `skewBytes` past its origin is aligned to this, and no better. */
   readonly alignBytes?: number;
   readonly skewBytes?: number;
+  /** Set for a variable whose declaration gives no size. */
+  readonly isUnsized?: boolean;
   /** What an array holds where it has no slots. */
   readonly repetition: Repetition | undefined;
   /** The pointers that it holds, by their offsets from the origin, and the owners of what they point to. */
@@ -126,7 +128,7 @@ class ShapeBuilder {
   }
 
   addObject(
-    object: Pick<InputObject, 'role' | 'owner' | 'name' | 'visible'>,
+    object: Pick<InputObject, 'role' | 'owner' | 'name' | 'visible' | 'isUnsized'>,
     footprint: Footprint,
     plan: BufferPlan,
     analysis: FootprintAnalysis,
@@ -177,7 +179,13 @@ class ShapeBuilder {
     const plan = this.planOf(footprint, analysis);
     const extent = unsized ? plan : { ...plan, startBytes: 0, endBytes: sizeOf(this.program, global.type) };
     this.addObject(
-      { role: 'global', owner: global.name, name: `@${global.name}`, visible: true },
+      {
+        role: 'global',
+        owner: global.name,
+        name: `@${global.name}`,
+        visible: true,
+        ...(unsized && { isUnsized: true }),
+      },
       footprint,
       extent,
       analysis,

@@ -58,7 +58,7 @@ export function searchedShape(
   return exploredShape(programs, shape, {
     maxSteps,
     budgetSteps: Math.max(leastTrialSteps, budgetSteps * shares.trials),
-    scalarLoops: sweeps > 0,
+    isThorough: sweeps > 0,
     wanted,
   });
 }

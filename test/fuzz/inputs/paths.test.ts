@@ -56,6 +56,21 @@ const matrix = {
     %out = load ptr, ptr %at.out`,
 };
 
+const copiedMatrix = {
+  parameters: 'ptr %given',
+  start: `%m = alloca [3 x ptr]
+    call void @llvm.memcpy.p0.p0.i64(ptr %m, ptr %given, i64 24, i1 false)
+    ${matrix.start}`,
+};
+const range = {
+  parameters: 'ptr noalias %out, ptr %x, ptr %end',
+  start: `%from.bits = ptrtoint ptr %x to i64
+    %end.bits = ptrtoint ptr %end to i64
+    %bytes = sub i64 %end.bits, %from.bits
+    %halves = ashr exact i64 %bytes, 1
+    %n = trunc i64 %halves to i32`,
+};
+
 describe('buffers hold what the function touches', () => {
   test.for([
     { why: 'the last of 1,000 trips', form: { trips: '1000' }, wrong: 'icmp eq i32 %i, 999' },
@@ -63,12 +78,14 @@ describe('buffers hold what the function touches', () => {
     { why: 'a walk backwards', form: { index: 'sub i32 0, %i' }, wrong: 'icmp eq i32 %i, 40' },
     { why: 'a wide stride', form: { trips: '8', index: 'mul i32 %i, 4096' }, wrong: 'icmp eq i32 %i, 7' },
     { why: 'a product of lengths in a struct', form: matrix, wrong: 'icmp eq i32 %i, 200' },
+    { why: 'a struct that is copied first', form: copiedMatrix, wrong: 'icmp eq i32 %i, 200' },
+    { why: 'a pointer to the end', form: range, wrong: 'icmp eq i32 %i, 200' },
     { why: 'an element that only a long run has', form: {}, wrong: 'icmp eq i32 %i, 700' },
   ])('$why', ({ form, wrong }) => {
     expect(judged(loop(form), loop({ ...form, body: wrongIf(wrong) })).verdict).toBe('mismatch');
   });
 
-  test.for([{ index: 'add i32 %i, 300' }, { index: 'sub i32 0, %i' }, matrix])('a right form passes: %#', (form) => {
+  test.for([{ index: 'sub i32 -300, %i' }, matrix])('a right form passes: %#', (form) => {
     expect(judged(loop(form), loop({ ...form, body: commuted }), 'thorough').verdict).toBe('passed');
   });
 
