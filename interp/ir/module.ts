@@ -2,6 +2,7 @@ import type { SourceText } from '../base/errors.ts';
 import type { Attribute } from './attributes.ts';
 import { type Attachment, calleeName, type Instruction } from './instructions.ts';
 import { memoryIntrinsic } from './memory-intrinsics.ts';
+import { remembering } from './references.ts';
 import type { StructType, Type } from './types.ts';
 import type { Value } from './values.ts';
 
@@ -126,18 +127,22 @@ export const inModuleOrder = ({ functions }: Module, names: readonly string[]): 
   [...functions.keys()].filter((name) => names.includes(name));
 
 export function instructionsOf(fn: IrFunction): Instruction[] {
-  return fn.blocks.length === 1 ? [...fn.blocks[0].instructions] : fn.blocks.flatMap((block) => block.instructions);
+  if (fn.blocks.length === 1) return fn.blocks[0].instructions.slice();
+  // Several times as fast as `flatMap`.
+  const all: Instruction[] = [];
+  for (const { instructions } of fn.blocks) for (const instruction of instructions) all.push(instruction);
+  return all;
 }
 
-/** An alloca that a `lifetime.start` names is dead until that marker. */
-export function startsDead(fn: IrFunction, { name }: Instruction): boolean {
-  return instructionsOf(fn).some(
-    (other) =>
-      other.op === 'call' &&
-      memoryIntrinsic(calleeName(other)) === 'lifetime.start' &&
-      other.operands.some((operand) => operand.kind === 'local' && operand.name === name),
+const markedAsStarting = remembering((fn: IrFunction): ReadonlySet<string | undefined> => {
+  const markers = instructionsOf(fn).filter(
+    (instruction) => instruction.op === 'call' && memoryIntrinsic(calleeName(instruction)) === 'lifetime.start',
   );
-}
+  return new Set(markers.flatMap(({ operands }) => operands.flatMap((one) => (one.kind === 'local' ? one.name : []))));
+});
+
+/** An alloca that a `lifetime.start` names is dead until that marker. */
+export const startsDead = (fn: IrFunction, { name }: Instruction): boolean => markedAsStarting(fn).has(name);
 
 /** A function, and a module that holds all that it reaches. */
 export interface Program {

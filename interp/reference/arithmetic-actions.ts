@@ -23,16 +23,26 @@ export function lanewiseAction(scope: FunctionScope, given: Operation): Action {
   const instruction = withImpliedFlags(scope, given, takesFlags);
   const operands = instruction.operands.map((operand) => scope.read(operand));
   const results = scope.result(instruction);
-  const fields = operations[instruction.op].result.length;
-  const perField = results.length / fields;
-  const compute = Array.from({ length: fields }, (_, field) => boundedOperation(scope, instruction, field));
+  if (results.length === 1) {
+    const operation = boundedOperation(scope, instruction);
+    const [[result], [a, b = 0, c = 0]] = [results, operands.map((places) => places[0] ?? 0)];
+    return (frame, machine) => {
+      frame[result] = operation(machine, frame[a], frame[b], frame[c]);
+    };
+  }
+  const perField = results.length / operations[instruction.op].result.length;
+  // A scalar operand of a vector operation, such as the mask of `is.fpclass`, serves every lane.
+  const [a, b, c] = [0, 1, 2].map((at) => {
+    const places = operands[at] ?? [];
+    return places.length === perField ? places : new Array<number>(perField).fill(places[0] ?? 0);
+  });
   return sequence(
-    results.map((result, index): Action => {
-      const operation = compute[Math.floor(index / perField)];
-      // A scalar operand of a vector operation, such as the mask of `is.fpclass`, serves every lane.
-      const [a, b = 0, c = 0] = operands.map((places) => places[index % perField] ?? places[0] ?? 0);
+    operations[instruction.op].result.map((_, field): Action => {
+      const operation = boundedOperation(scope, instruction, field);
+      const first = field * perField;
       return (frame, machine) => {
-        frame[result] = operation(machine, frame[a], frame[b], frame[c]);
+        for (let lane = 0; lane < perField; lane++)
+          frame[results[first + lane]] = operation(machine, frame[a[lane]], frame[b[lane]], frame[c[lane]]);
       };
     }),
   );

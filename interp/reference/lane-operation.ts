@@ -4,6 +4,7 @@ import { denormalModes } from '../ir/float-environment.ts';
 import type { Operation } from '../ir/instructions.ts';
 import type { IrFunction } from '../ir/module.ts';
 import { type LaneOperationName, operations } from '../ir/operations.ts';
+import { remembering } from '../ir/references.ts';
 import { elementOf, formatOf, intType, memberOf, type ScalarType } from '../ir/types.ts';
 import { ARBITRARY, POISON, UB } from '../semantics/lane-semantics.ts';
 import { laneContext, laneSemantics } from '../semantics/semantics.ts';
@@ -33,10 +34,13 @@ const harmlessFlags: ReadonlySet<Flag> = new Set<Flag>(['nsz', 'reassoc', 'arcp'
 export const isApproximating = (flags: readonly Flag[]): boolean =>
   flags.some((flag) => flag === 'reassoc' || flag === 'arcp' || flag === 'afn');
 
+const isSquare = ({ op, operands: [a, b] }: Operation): boolean =>
+  operations[op].multiplies === true && a.kind === 'local' && b.kind === 'local' && a.name === b.name;
+
 function describe(fn: IrFunction, instruction: Operation, field: number): FloatRules {
   const { flags, operands } = instruction;
   const op = instruction.op as LaneOperationName;
-  const { family, multiplies = false } = operations[op];
+  const { family } = operations[op];
   const { evaluate, second, alternative } = laneSemantics[op];
   const context = laneContext(instruction, field);
   const resultType = instruction.type.kind === 'struct' ? memberOf(instruction.type, field) : instruction.type;
@@ -49,11 +53,7 @@ function describe(fn: IrFunction, instruction: Operation, field: number): FloatR
     floatOperands: op === 'convert.from.fp16' ? 1 : operands.filter((operand) => formatOf(operand.type)).length,
     floatResult,
     computes,
-    isSquare:
-      multiplies &&
-      operands[0].kind === 'local' &&
-      operands[1].kind === 'local' &&
-      operands[0].name === operands[1].name,
+    isSquare: isSquare(instruction),
     nnan: flags.includes('nnan'),
     ninf: flags.includes('ninf'),
     nsz: flags.includes('nsz'),
@@ -65,7 +65,7 @@ function describe(fn: IrFunction, instruction: Operation, field: number): FloatR
   };
 }
 
-/** The whole meaning of a lane operation: poison, undef, flags, NaNs and choices around its formula. */
+/** The whole meaning of a lane operation: poison, undef, flags, NaNs and choices. Like instructions share one. */
 class GeneralOperation {
   private readonly instruction: Operation;
   private readonly rules: FloatRules;
@@ -82,8 +82,9 @@ class GeneralOperation {
     this.readsValues = rules.computes || family === 'inspect';
   }
 
-  apply(machine: AbstractMachine, given: Lane[]): Lane {
-    const { instruction, rules } = this;
+  /** `site` is the instruction that runs, which its choices are noted under. */
+  apply(machine: AbstractMachine, site: Operation, given: Lane[]): Lane {
+    const { rules } = this;
     if (operations[rules.op].divides) this.prepareDivision(machine, given);
     if (given.includes(POISON)) return POISON;
     const hasUndef = given.some((lane) => sampleOf(lane) instanceof Undef);
@@ -100,7 +101,7 @@ class GeneralOperation {
       arbitrary ||= results.includes(ARBITRARY);
       return results.map((result) => (result === ARBITRARY ? 0n : result)) as Settled[];
     };
-    let result = combine(machine, instruction, operands, permitted, this.nanFormat(operands[0]));
+    let result = combine(machine, site, operands, permitted, this.nanFormat(operands[0]));
     const { resultBits } = rules.context;
     if (arbitrary) result = guess(machine, wholeUndef(resultBits), intType(resultBits), 'freeze');
     else if (hasUndef && resultBits === 1 && isEitherBit(result)) return wholeUndef(1);
@@ -154,17 +155,13 @@ function isEitherBit(lane: Lane): boolean {
   return lane instanceof Pending && !lane.options.includes(POISON) && lane.choice.taken < 0;
 }
 
-/** `instruction` has the flags that its function implies. `field` picks one of two results. */
-export function laneOperation(fn: IrFunction, instruction: Operation, field = 0): LaneOperation {
-  const rules = describe(fn, instruction, field);
-  const general = new GeneralOperation(instruction, rules);
-  const count = instruction.operands.filter((operand) => operand.kind !== 'verbatim').length;
-  const inFull: LaneOperation = (machine, a, b, c) => general.apply(machine, ([a, b, c] as Lane[]).slice(0, count));
+/** The common case: plain operands, and one plain result. Gives undefined for any other. */
+type Shortcut = (machine: AbstractMachine, a: Lane, b: Lane, c: Lane) => bigint | undefined;
+
+function shortcutFor(instruction: Operation, rules: FloatRules): Shortcut {
   const { context, formulas, computes, floatOperands, nnan, ninf, nsz } = rules;
   const approximate = operations[instruction.op].family === 'library' || isApproximating(instruction.flags);
-  if (approximate || rules.contract) return inFull;
-
-  // The common case: plain operands, and one plain result.
+  if (approximate || rules.contract) return () => undefined;
   const [evaluate, alternative] = formulas;
   const { from, to } = context;
   const flagged = nnan || ninf || nsz;
@@ -175,13 +172,51 @@ export function laneOperation(fn: IrFunction, instruction: Operation, field = 0)
     operands.some((operand, index) => index < floatOperands && isSubnormal(from, operand)) ||
     (computes && isSubnormal(to, result));
   return (machine, a, b, c) => {
-    if (typeof a !== 'bigint' || typeof b !== 'bigint' || typeof c !== 'bigint') return inFull(machine, a, b, c);
+    if (typeof a !== 'bigint' || typeof b !== 'bigint' || typeof c !== 'bigint') return undefined;
     const result = evaluate(context, a, b, c);
-    if (typeof result !== 'bigint' || (computes && isNan(to, result))) return inFull(machine, a, b, c);
-    if (alternative && alternative(context, a, b, c) !== result) return inFull(machine, a, b, c);
-    if ((hasModes || machine.settings.denormals) && meetsSubnormal([a, b, c], result)) return inFull(machine, a, b, c);
+    if (typeof result !== 'bigint' || (computes && isNan(to, result))) return undefined;
+    if (alternative && alternative(context, a, b, c) !== result) return undefined;
+    if ((hasModes || machine.settings.denormals) && meetsSubnormal([a, b, c], result)) return undefined;
     if (!flagged) return result;
     const ordinary = [a, b, c].every((operand, index) => index >= floatOperands || isOrdinary(from, operand));
-    return ordinary && (!rules.floatResult || isOrdinary(to, result)) ? result : inFull(machine, a, b, c);
+    return ordinary && (!rules.floatResult || isOrdinary(to, result)) ? result : undefined;
   };
+}
+
+interface Meaning {
+  readonly general: GeneralOperation;
+  readonly shortcut: Shortcut;
+  readonly operandCount: number;
+}
+
+/** By a function's attributes, which hold its denormal modes, and then by all else that a meaning depends on. */
+const meanings = remembering((_: IrFunction['attributes']) => new Map<string, Meaning>());
+const meaningsKept = 4096;
+
+function meaningOf(fn: IrFunction, instruction: Operation, field: number): Meaning {
+  const { op, type, flags, predicate, operands } = instruction;
+  let key = `${op} ${field} ${type.text} ${predicate} ${flags} ${isSquare(instruction)}`;
+  for (const operand of operands) key += ` ${operand.kind === 'verbatim' ? operand.text : operand.type.text}`;
+  const known = meanings(fn.attributes);
+  let meaning = known.get(key);
+  if (!meaning) {
+    const rules = describe(fn, instruction, field);
+    meaning = {
+      general: new GeneralOperation(instruction, rules),
+      shortcut: shortcutFor(instruction, rules),
+      operandCount: operands.filter((operand) => operand.kind !== 'verbatim').length,
+    };
+    // Most functions have the same empty list of attributes, which outlives them.
+    if (known.size >= meaningsKept) known.clear();
+    known.set(key, meaning);
+  }
+  return meaning;
+}
+
+/** `instruction` has the flags that its function implies. `field` picks one of two results. */
+export function laneOperation(fn: IrFunction, instruction: Operation, field = 0): LaneOperation {
+  const { general, shortcut, operandCount } = meaningOf(fn, instruction, field);
+  return (machine, a, b, c) =>
+    shortcut(machine, a, b, c) ??
+    general.apply(machine, instruction, operandCount === 2 ? [a, b] : ([a, b, c] as Lane[]).slice(0, operandCount));
 }

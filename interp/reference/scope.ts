@@ -56,8 +56,10 @@ export class FunctionScope {
   }
 
   local(name: string, type: Type): number[] {
-    const places =
-      this.places.get(name) ?? Array.from({ length: laneCount(type) }, () => this.template.push(POISON) - 1);
+    const known = this.places.get(name);
+    if (known) return known;
+    const places = new Array<number>(laneCount(type));
+    for (let lane = 0; lane < places.length; lane++) places[lane] = this.template.push(POISON) - 1;
     if (name !== '') this.places.set(name, places);
     return places;
   }
