@@ -1,5 +1,6 @@
 import type { Instruction } from '../../interp/ir/instructions.ts';
 import { instructionsOf, type Program } from '../../interp/ir/module.ts';
+import { remembering } from '../../interp/ir/references.ts';
 import { constantLanes, type Value } from '../../interp/ir/values.ts';
 import { Chooser } from '../../interp/reference/chooser.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
@@ -10,13 +11,51 @@ import type { Input } from '../../interp/signature/inputs.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
 
 /** One run of one instruction. */
-interface Event {
+export interface Event {
   readonly instruction: Instruction;
   readonly result: readonly Lane[];
   /** Empty for an operand whose value is not known. */
   readonly operands: readonly (readonly Lane[])[];
 }
 
+const tracedInterpreter = remembering((program: Program) =>
+  remembering((shape: InputShape) => new Interpreter(program, shape, true)),
+);
+
+/** Runs a program again as it ran for `outcome`. Gives the last value of each of its function's parameters and results. */
+export function runAgain(
+  program: Program,
+  shape: InputShape,
+  input: Input,
+  { settings, steps }: RunOutcome,
+  listen: (event: Event) => void,
+): ReadonlyMap<string, readonly Lane[]> {
+  const interpreter = tracedInterpreter(program)(shape);
+  const given = program.fn.parameters.map((): Lane[] => []);
+  for (const [slot, { role, owner }] of shape.slots.entries())
+    if (role === 'argument') given[owner as number].push(input[slot] === 'poison' ? POISON : input[slot]);
+  const latest = new Map<string, readonly Lane[]>(
+    program.fn.parameters.map(({ name, type }, position) => [
+      name,
+      type.kind === 'pointer' ? [interpreter.inputMemory.pointerFor(position, input)] : given[position],
+    ]),
+  );
+  const inCallees = new Map<string, readonly Lane[]>();
+  interpreter.run(input, {
+    side: 'old',
+    ...settings,
+    maxSteps: 2 * steps + 100,
+    chooser: new Chooser(settings?.chooser.answers),
+    tracer: (fn, instruction, result) => {
+      const values = fn === program.fn ? latest : inCallees;
+      listen({ instruction, result, operands: instruction.operands.map((operand) => lanesIn(values, operand)) });
+      if (instruction.name !== undefined) values.set(instruction.name, result);
+    },
+  });
+  return latest;
+}
+
+/** So many events are kept, besides one for each instruction of the function. */
 const eventsKept = 20_000;
 
 /** The values that one run of a program gave. */
@@ -25,33 +64,14 @@ export class Trace {
   /** In the order in which they happened, in the function and in its callees. */
   readonly events: Event[] = [];
   readonly definitions: ReadonlyMap<string | undefined, Instruction>;
-  /** The last value of each of the function's parameters and results. */
-  private readonly latest = new Map<string, readonly Lane[]>();
+  private readonly latest: ReadonlyMap<string, readonly Lane[]>;
 
-  /** Runs the program again as it ran for `outcome`. */
-  constructor(program: Program, shape: InputShape, input: Input, { settings, steps }: RunOutcome) {
+  constructor(program: Program, shape: InputShape, input: Input, outcome: RunOutcome) {
+    const instructions = instructionsOf(program.fn);
     this.program = program;
-    this.definitions = new Map(instructionsOf(program.fn).map((instruction) => [instruction.name, instruction]));
-    const interpreter = new Interpreter(program, shape, true);
-    for (const [position, { name, type }] of program.fn.parameters.entries()) {
-      const given = input.filter(
-        (_, slot) => shape.slots[slot].role === 'argument' && shape.slots[slot].owner === position,
-      );
-      const lanes = given.map((value): Lane => (value === 'poison' ? POISON : value));
-      this.latest.set(name, type.kind === 'pointer' ? [interpreter.inputMemory.pointerFor(position, input)] : lanes);
-    }
-    const inCallees = new Map<string, readonly Lane[]>();
-    interpreter.run(input, {
-      side: 'old',
-      ...settings,
-      maxSteps: 2 * steps + 100,
-      chooser: new Chooser(settings?.chooser.answers),
-      tracer: (fn, instruction, result) => {
-        const values = fn === program.fn ? this.latest : inCallees;
-        const operands = instruction.operands.map((operand) => lanesIn(values, operand));
-        if (this.events.length < eventsKept) this.events.push({ instruction, result, operands });
-        if (instruction.name !== undefined) values.set(instruction.name, result);
-      },
+    this.definitions = new Map(instructions.map((instruction) => [instruction.name, instruction]));
+    this.latest = runAgain(program, shape, input, outcome, (event) => {
+      if (this.events.length < eventsKept + instructions.length) this.events.push(event);
     });
   }
 

@@ -1,4 +1,5 @@
 import type { Program } from '../../interp/ir/module.ts';
+import { remembering } from '../../interp/ir/references.ts';
 import { Trace } from '../../interp/reference/trace.ts';
 import type { Traces } from '../../interp/refinement/divergence.ts';
 import type { Mismatch } from '../../interp/refinement/judge.ts';
@@ -25,9 +26,17 @@ export interface Finding {
   readonly endToEnd?: true;
 }
 
-export function tracesOf({ before, after, shape, input, mismatch }: Finding): Traces {
+/** Each program is run again only when its trace is first asked for. */
+export const tracesOf = remembering(({ before, after, shape, input, mismatch }: Finding): Traces => {
+  let [old, made]: (Trace | undefined)[] = [];
   return {
-    before: new Trace(before, shape, input, mismatch.before),
-    after: after && new Trace(after, shape, input, mismatch.after),
+    get before(): Trace {
+      old ??= new Trace(before, shape, input, mismatch.before);
+      return old;
+    },
+    get after(): Trace | undefined {
+      made ??= after && new Trace(after, shape, input, mismatch.after);
+      return made;
+    },
   };
-}
+});

@@ -1,3 +1,4 @@
+import { append } from '../../interp/base/lists.ts';
 import type { Builder } from '../../interp/ir/builder.ts';
 import { type Flag, rewriteFlags } from '../../interp/ir/flags.ts';
 import { type Instruction, isOperation, type Operation } from '../../interp/ir/instructions.ts';
@@ -25,6 +26,8 @@ export interface Promotion {
   wideType(instruction: Operation, narrow: FloatType): FloatType | undefined;
   /** Whether later operations take its wide result, and not the rounded one. That is excess precision. */
   keepsWide?(instruction: Operation): boolean;
+  /** Given an operation's result with the promotion's effect and without it, gives the value to go on with. */
+  offer?(builder: Builder, instruction: Instruction, changed: Value, plain: Value): Value;
 }
 
 const firstField = (type: Type): Type => (type.kind === 'struct' ? (memberOf(type, 0) ?? type) : type);
@@ -59,6 +62,12 @@ function carriedOperands(instruction: Instruction): readonly Value[] {
   return carries ? instruction.operands.filter((operand) => elementOf(operand.type).kind === 'float') : [];
 }
 
+interface PhiUse {
+  readonly name: string;
+  readonly operand: Value;
+  readonly twin: Value;
+}
+
 class Promoter {
   private readonly fn: IrFunction;
   private readonly promotion: Promotion;
@@ -77,9 +86,12 @@ class Promoter {
   }
 
   run(): IrFunction {
-    const phis = instructionsOf(this.fn).filter(({ op, name = '' }) => op === 'phi' && this.twins.has(name));
+    const phiUses = this.phiUses();
     const rewritten = rewriteInstructions(this.fn, (instruction, builder, { label }) => {
-      if (instruction.op === 'br' || instruction.op === 'switch') this.widenIncoming(builder, phis, label);
+      if (instruction.op === 'br' || instruction.op === 'switch') {
+        for (const { name, operand, twin } of phiUses.get(label) ?? [])
+          this.incoming.set(`${name} ${label}`, this.widen(builder, operand, twin.type));
+      }
       return this.rewrite(instruction, builder);
     });
     if (this.twins.size === 0) return rewritten;
@@ -137,12 +149,17 @@ class Promoter {
     return isFloat ? resize(builder, this.twinOf(value) ?? value, elementOf(wide) as FloatType) : value;
   }
 
-  private widenIncoming(builder: Builder, phis: readonly Instruction[], label: string): void {
-    for (const phi of phis) {
-      const operand = phi.op === 'phi' ? phi.operands[phi.labels.indexOf(label)] : undefined;
-      const twin = this.twins.get(phi.name ?? '');
-      if (operand && twin) this.incoming.set(`${phi.name} ${label}`, this.widen(builder, operand, twin.type));
+  /** What the phis that have twins take from each block. */
+  private phiUses(): Map<string, PhiUse[]> {
+    const uses = new Map<string, PhiUse[]>();
+    for (const phi of instructionsOf(this.fn)) {
+      const { name = '' } = phi;
+      const twin = this.twins.get(name);
+      if (phi.op !== 'phi' || !twin) continue;
+      for (const [label, operand] of new Map(phi.labels.map((label, at) => [label, phi.operands[at]])))
+        append(uses, label, { name, operand, twin });
     }
+    return uses;
   }
 
   /** Gives a wide result the name that was planned for it. */
@@ -160,7 +177,11 @@ class Promoter {
     if (!isOperation(instruction)) return undefined;
     const wide = this.wideType(instruction);
     const twin = this.twins.get(instruction.name ?? '');
-    if (wide) return this.promote(instruction, builder, wide);
+    if (wide) {
+      const { offer, keepsWide } = this.promotion;
+      const result = this.promote(instruction, builder, wide);
+      return result && offer && !keepsWide ? offer(builder, instruction, result, builder.emit(instruction)) : result;
+    }
     if (twin) {
       const operands = instruction.operands.map((operand) => this.widen(builder, operand, twin.type));
       this.defineTwin(builder, instruction, builder.operation(instruction.op, operands));
@@ -173,7 +194,12 @@ class Promoter {
     const flags = keptFlags(instruction.flags);
     const [first] = instruction.operands;
     const narrow = workingType(instruction) as FloatType;
-    const roundBack = (value: Value): Value => resize(builder, this.defineTwin(builder, instruction, value), narrow);
+    const offer = this.twins.has(instruction.name ?? '') ? this.promotion.offer : undefined;
+    const roundBack = (value: Value, roundedSteps = (): Value => value): Value => {
+      const rounded = (): Value => resize(builder, resize(builder, roundedSteps(), narrow), wide);
+      const kept = offer?.(builder, instruction, value, rounded()) ?? value;
+      return resize(builder, this.defineTwin(builder, instruction, kept), narrow);
+    };
     if (op === 'fpext') return this.twinOf(first) && this.widen(builder, first, type);
     if (op === 'convert.from.fp16') return undefined;
     if (op === 'fptrunc' || op === 'convert.to.fp16') {
@@ -181,7 +207,10 @@ class Promoter {
       const halfway = this.widen(builder, first, wide);
       return op === 'fptrunc' ? roundBack(halfway) : builder.operation(op, [halfway]);
     }
-    if (isReduction(op)) return roundBack(this.reduce(instruction, builder, wide));
+    if (isReduction(op)) {
+      const total = this.reduce(instruction, builder, wide, this.promotion.keepsWide?.(instruction) === true);
+      return roundBack(total, () => this.reduce(instruction, builder, wide, false));
+    }
     const operands = instruction.operands.map((operand) => this.widen(builder, operand, wide));
     const widened = (part: Type): Type => (elementOf(part) === narrow ? withElement(part, wide) : part);
     const wideType = type.kind === 'struct' ? structType(type.fields.map(widened)) : widened(type);
@@ -194,10 +223,9 @@ class Promoter {
   }
 
   /** Each step of a reduction is an operation of its own. The last one is left unrounded. */
-  private reduce(instruction: Operation, builder: Builder, wide: FloatType): Value {
+  private reduce(instruction: Operation, builder: Builder, wide: FloatType, keepsWide: boolean): Value {
     const step = operations[instruction.op].step as OperationName;
     const narrow = workingType(instruction) as FloatType;
-    const keepsWide = this.promotion.keepsWide?.(instruction);
     const [first, ...rest] = instruction.operands.flatMap((operand) => {
       const value = this.widen(builder, operand, wide);
       if (value.type.kind !== 'vector') return [value];

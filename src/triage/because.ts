@@ -20,6 +20,7 @@ import { leadingDifference, symptomOf } from '../../interp/refinement/symptom.ts
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
 import { laneContext } from '../../interp/semantics/semantics.ts';
 import type { Finding } from '../check/finding.ts';
+import { plural } from '../system/words.ts';
 import type { Cause } from './cause.ts';
 
 const quote = (instruction: Instruction): string => `\`${printInstruction({ ...instruction, metadata: undefined })}\``;
@@ -62,7 +63,8 @@ export interface TwoRoundings {
 
 export function twoRoundings({ before }: Traces, { sites, variant }: Cause): TwoRoundings | undefined {
   const wide = variant === 'double' ? formats.double : formats.float;
-  for (const { instruction, result, operands } of before.events.filter((event) => sites.includes(event.instruction))) {
+  const changed = new Set(sites);
+  for (const { instruction, result, operands } of before.events.filter((event) => changed.has(event.instruction))) {
     const { to } = laneContext(instruction as Operation);
     for (const lane of result.keys()) {
       const bits = operands.map((lanes) => (lanes.length > 0 ? peek(lanes[lane] ?? lanes[0]) : undefined));
@@ -175,8 +177,14 @@ export function because(finding: Finding, cause: Cause, traces: Traces): string 
   return aboutClass(finding, cause, traces) + where;
 }
 
+const sitesNamed = 8;
+
 function aboutClass(finding: Finding, cause: Cause, traces: Traces): string {
-  const sites = cause.sites.map(quote).join(' and ');
+  const others = cause.sites.length - sitesNamed;
+  const sites = [
+    ...cause.sites.slice(0, sitesNamed).map(quote),
+    ...(others > 0 ? [plural(others, 'more instruction')] : []),
+  ].join(' and ');
   const through = (): string => {
     const annotation = causingAnnotation(finding);
     return annotation ? ` It comes from ${annotation}.` : '';

@@ -3,7 +3,6 @@ import { elementOf, isNumber, laneCount } from '../../interp/ir/types.ts';
 import { aggregate, constant } from '../../interp/ir/values.ts';
 import { firstBits } from '../../interp/reference/behaviour.ts';
 import type { Lane } from '../../interp/reference/lanes.ts';
-import { Trace } from '../../interp/reference/trace.ts';
 import { findDivergence } from '../../interp/refinement/divergence.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
 import type { InputValue } from '../../interp/signature/inputs.ts';
@@ -16,8 +15,8 @@ export interface Carried extends Hints {
 }
 
 export function carriedFrom(finding: Finding): Carried {
-  const { before, shape, input, mismatch } = finding;
-  const trace = new Trace(before, shape, input, mismatch.before);
+  const { before, shape, input } = finding;
+  const trace = tracesOf(finding).before;
   // The reducer keeps a value's name when it makes it a parameter, and calls its lane 2 `name.2`.
   const lanesNamed = (name: string): readonly Lane[] => {
     const [, whole, lane] = /^(.*)\.(\d+)$/.exec(name) ?? [];

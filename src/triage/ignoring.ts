@@ -9,9 +9,9 @@ export function ignoring(ignore: readonly MismatchClass[] = []): JudgeOptions['i
   const changes = suspects.filter((suspect) => ignore.includes(suspect.class));
   return (finding) => {
     const own = causeOf(finding);
-    if (ignore.includes(own.class)) return { like: own.replayed };
+    if (ignore.includes(own.class)) return { like: own.replayed?.() };
     // A contraction or a flush may itself turn the sign of a zero.
     const cause = symptomOf(finding.mismatch) === 'signed-zero' ? replayedCause(finding, changes) : undefined;
-    return cause && { like: cause.replayed };
+    return cause && { like: cause.replayed?.() };
   };
 }

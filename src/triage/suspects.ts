@@ -1,13 +1,19 @@
+import { isSubnormal } from '../../interp/float/format.ts';
 import type { Builder } from '../../interp/ir/builder.ts';
-import { type Instruction, isOperation } from '../../interp/ir/instructions.ts';
+import { type Instruction, isOperation, mapUses } from '../../interp/ir/instructions.ts';
 import { type IrFunction, instructionsOf } from '../../interp/ir/module.ts';
 import type { OperationDeclaration } from '../../interp/ir/operations.ts';
 import { operations, traitsOf } from '../../interp/ir/operations.ts';
 import { rewriteInstructions } from '../../interp/ir/rewrite.ts';
-import { doubleType, elementOf, type FloatType, floatType } from '../../interp/ir/types.ts';
-import type { Value } from '../../interp/ir/values.ts';
+import { doubleType, elementOf, type FloatType, floatType, formatOf } from '../../interp/ir/types.ts';
+import { constant, type Value, zero } from '../../interp/ir/values.ts';
+import { peek } from '../../interp/reference/lanes.ts';
+import type { Event, Trace } from '../../interp/reference/trace.ts';
 import { promote, workingType } from '../passes/promote.ts';
 import { remainders } from '../passes/remainders.ts';
+
+/** Given a site's result with a change and without it, gives the value to go on with. */
+export type Offer = (builder: Builder, site: Instruction, changed: Value, plain: Value) => Value;
 
 /** A kind of change that compilers make, which the old program can be replayed with. */
 export interface Suspect {
@@ -16,19 +22,34 @@ export interface Suspect {
   readonly variant: string;
   /** The instructions that it could be made to. */
   sites(fn: IrFunction): Instruction[];
-  change(fn: IrFunction, sites: ReadonlySet<Instruction>): IrFunction;
+  change(fn: IrFunction, sites: ReadonlySet<Instruction>, offer?: Offer): IrFunction;
 }
+
+/** A change that gives each site another result, and touches nothing else. */
+function replacing(
+  fn: IrFunction,
+  sites: ReadonlySet<Instruction>,
+  offer: Offer | undefined,
+  replace: (site: Instruction, builder: Builder) => Value | undefined,
+): IrFunction {
+  return rewriteInstructions(fn, (instruction, builder) => {
+    const changed = sites.has(instruction) ? replace(instruction, builder) : undefined;
+    return changed && offer ? offer(builder, instruction, changed, builder.emit(instruction)) : changed;
+  });
+}
+
+const mostStepsToProduct = 32;
 
 /** The multiplication that gives this value, through negations and extensions, and how to get its factors. */
 function productBehind(
   value: Value,
   definitions: ReadonlyMap<string | undefined, Instruction>,
+  steps = 0,
 ): ((builder: Builder) => Value[]) | undefined {
   const instruction = value.kind === 'local' ? definitions.get(value.name) : undefined;
   if (instruction?.op === 'fmul') return () => [...instruction.operands];
-  const passesOn = instruction?.op === 'fneg' || instruction?.op === 'fpext';
-  const rest = new Map(passesOn ? [...definitions].filter(([name]) => name !== instruction.name) : []);
-  const inner = passesOn ? productBehind(instruction.operands[0], rest) : undefined;
+  const passesOn = (instruction?.op === 'fneg' || instruction?.op === 'fpext') && steps < mostStepsToProduct;
+  const inner = passesOn ? productBehind(instruction.operands[0], definitions, steps + 1) : undefined;
   if (!inner) return undefined;
   return (builder) => {
     const [a, b] = inner(builder);
@@ -61,11 +82,9 @@ function contraction(preferred: number): Suspect {
     class: 'contraction',
     variant: 'fma',
     sites: (fn) => [...fusable(fn).keys()],
-    change(fn, sites) {
+    change(fn, sites, offer) {
       const fusions = fusable(fn);
-      return rewriteInstructions(fn, (instruction, builder) =>
-        sites.has(instruction) ? fusions.get(instruction)?.(builder) : undefined,
-      );
+      return replacing(fn, sites, offer, (site, builder) => fusions.get(site)?.(builder));
     },
   };
 }
@@ -88,7 +107,8 @@ const doubleRounding = (wide: FloatType): Suspect => ({
   variant: wide.text,
   // For the basic operations, a format twice as wide is provably harmless.
   sites: (fn) => roundingSites(fn, wide).filter(({ op }) => !laneTraitsOf(op).basic),
-  change: (fn, sites) => promote(fn, { wideType: (instruction) => (sites.has(instruction) ? wide : undefined) }),
+  change: (fn, sites, offer) =>
+    promote(fn, { wideType: (instruction) => (sites.has(instruction) ? wide : undefined), offer }),
 });
 
 const excessPrecision = (wide: FloatType, upToBits: number): Suspect => ({
@@ -96,8 +116,9 @@ const excessPrecision = (wide: FloatType, upToBits: number): Suspect => ({
   variant: wide.text,
   sites: (fn) =>
     roundingSites(fn, wide).filter((instruction) => (workingType(instruction)?.widthBits ?? 64) <= upToBits),
-  change: (fn, sites) =>
+  change: (fn, sites, offer) =>
     promote(fn, {
+      offer,
       wideType: (_, narrow) => (narrow.widthBits <= upToBits ? wide : undefined),
       keepsWide: (instruction) => sites.has(instruction),
     }),
@@ -107,12 +128,8 @@ const remainder = (variant: keyof typeof remainders): Suspect => ({
   class: 'remainder',
   variant,
   sites: (fn) => instructionsOf(fn).filter(({ op }) => op === 'frem'),
-  change: (fn, sites) =>
-    rewriteInstructions(fn, (instruction, builder) =>
-      sites.has(instruction)
-        ? remainders[variant](builder, instruction.operands[0], instruction.operands[1])
-        : undefined,
-    ),
+  change: (fn, sites, offer) =>
+    replacing(fn, sites, offer, ({ operands: [x, y] }, builder) => remainders[variant](builder, x, y)),
 });
 
 /** The mode is the function's, so one instruction stands for all. */
@@ -127,6 +144,43 @@ const flushing: Suspect = {
       : fn;
   },
 };
+
+function flushed(builder: Builder, value: Value): Value {
+  const { type } = value;
+  const format = formatOf(type);
+  if (!format) return value;
+  const leastNormal = constant(type, format.fractionMask + 1n);
+  const isSmall = builder.operation('fcmp', [builder.operation('fabs', [value]), leastNormal], { predicate: 'olt' });
+  return builder.operation('select', [isSmall, builder.operation('copysign', [zero(type), value]), value]);
+}
+
+function meetsSubnormal({ instruction, result, operands }: Event): boolean {
+  const types = [instruction, ...instruction.operands].map(({ type }) => formatOf(type));
+  return [result, ...operands].some((lanes, at) =>
+    lanes.map(peek).some((bits) => typeof bits === 'bigint' && types[at] && isSubnormal(types[at], bits)),
+  );
+}
+
+/**
+ * Flushes at single instructions of a run. `flushing` leaves each subnormal to a choice, and where many flow into one
+ * result, their combinations are too many to try.
+ */
+export function flushesIn({ events }: Trace): Suspect[] {
+  const meetings = events.filter((event) => workingType(event.instruction) && meetsSubnormal(event));
+  const met = new Set(meetings.map(({ instruction }) => instruction));
+  if (meetings.length === 0 || (meetings.length === 1 && meetings[0].result.length === 1)) return [];
+  const flush = (ofOperands: boolean, ofResult: boolean): Suspect => ({
+    class: 'subnormal',
+    variant: flushing.variant,
+    sites: (fn) => instructionsOf(fn).filter((instruction) => met.has(instruction)),
+    change: (fn, sites, offer) =>
+      replacing(fn, sites, offer, (site, builder) => {
+        const result = builder.emit(ofOperands ? mapUses(site, (operand) => flushed(builder, operand)) : site);
+        return ofResult ? flushed(builder, result) : result;
+      }),
+  });
+  return [flush(true, true), flush(false, true), flush(true, false)];
+}
 
 /** In the order of the classes. */
 export const suspects: readonly Suspect[] = [
