@@ -39,6 +39,8 @@ interface InputSearch {
 
 const sampleBatchSize = 4096;
 const largeBatchSize = 65536;
+/** With more slots, a large batch would take over 16 MiB. */
+const slotsOfLargeBatch = 64;
 /** Where even the plainest path through arrays is long, the sample shrinks, down to what a pass needs with room to spare. */
 const longPaths = { stepsEach: 2048, leastInputs: 384, sweptSteps: 768 } as const;
 const reserveSamples = { count: 16, leastInputs: 512 } as const;
@@ -157,7 +159,11 @@ function* sweeps(
       });
       values.fill(rows, first);
     };
-    yield* packSections(slots, [{ count: values.count, fill }], sampler.hasBulk ? sampleBatchSize : largeBatchSize);
+    yield* packSections(
+      slots,
+      [{ count: values.count, fill }],
+      sampler.hasBulk || slots.length > slotsOfLargeBatch ? sampleBatchSize : largeBatchSize,
+    );
   }
 }
 
