@@ -1,5 +1,25 @@
+import { randomUUID } from 'node:crypto';
+import { realpathSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { compiledSources, mainIn } from './test/support/build.js';
+
+const folder = join(realpathSync(tmpdir()), `halfcheck-tests-${randomUUID()}`);
 
 export default defineConfig({
-  test: { include: ['test/**/*.test.ts'], maxWorkers: '100%', testTimeout: 300_000, hookTimeout: 300_000 },
+  plugins: [compiledSources(folder)],
+  test: {
+    include: ['test/**/*.test.ts'],
+    maxWorkers: '100%',
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    globalSetup: 'test/support/build.js',
+    server: { deps: { external: [/\/halfcheck-tests-/] } },
+    env: {
+      HALFCHECK_TEST_BUILD: folder,
+      HALFCHECK_MAIN: process.env.HALFCHECK_MAIN ?? mainIn(folder),
+      XDG_CACHE_HOME: join(folder, 'cache'),
+    },
+  },
 });

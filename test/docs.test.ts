@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { scratchFiles } from './support/cli.ts';
+import { mainFor, scratchFiles } from './support/cli.ts';
 import { needTools, projectPath } from './support/environment.ts';
 
 const pages = [
@@ -30,7 +30,6 @@ function shortened(command) {
 }
 
 const file = scratchFiles();
-const main = process.env.HALFCHECK_MAIN ?? projectPath('dist/src/cli/main.js');
 
 /** A folder with the examples, and stand-ins for the files of the reader's own that the pages speak of. */
 function folderFor(page, commands) {
@@ -59,7 +58,7 @@ describe.each(pages)('%s', (page) => {
       const { status, stderr } = spawnSync('sh', ['-c', script], {
         cwd,
         encoding: 'utf8',
-        env: { ...process.env, NODE: process.execPath, MAIN: main },
+        env: { ...process.env, NODE: process.execPath, MAIN: mainFor(command.split(' ')) },
       });
       // A real compiler may or may not fail on a few random programs.
       const mayFind = /^halfcheck fuzz/.test(command) && !/--exit-zero/.test(command);

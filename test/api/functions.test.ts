@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { projectPath } from '../support/environment.ts';
 
-// The built package, since a campaign's workers cannot load TypeScript.
+// The package as it ships.
 const halfcheck = await import(projectPath('dist/src/index.js'));
 const { check, compare, fuzz, halfArbitrary, InputError, parse, print, reduce, run } = halfcheck;
 const fma = readFileSync(projectPath('examples/fma.ll'), 'utf8');

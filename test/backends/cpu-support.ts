@@ -12,7 +12,6 @@ import { openSubject } from '../../src/subjects/open.ts';
 import { hasTool, needTools } from '../support/environment.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'halfcheck-test-'));
-process.env.XDG_CACHE_HOME = scratch;
 afterAll(() => rmSync(scratch, { recursive: true }));
 
 const emulators = { aarch64: 'qemu-aarch64', riscv64: 'qemu-riscv64', armv7: 'qemu-arm', powerpc64le: 'qemu-ppc64le' };

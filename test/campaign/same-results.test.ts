@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
-import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
-import { cheap, contentsOf, main, outcomeOf, programsDone, readJson, start, until } from './support.ts';
+import { expectRefusal, halfcheck, halfcheckJson, main, scratchFiles } from '../support/cli.ts';
+import { cheap, contentsOf, outcomeOf, programsDone, readJson, start, until } from './support.ts';
 
 const file = scratchFiles();
 const programs = 900;

@@ -1,12 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { runCampaign } from '../../src/campaign/campaign.ts';
 import { mergeRuns } from '../../src/campaign/merge.ts';
 import { newRun } from '../../src/campaign/run.ts';
 import { summaryOf } from '../../src/campaign/summary.ts';
 import { reportPage } from '../../src/report/html/page.ts';
 import { describeRun } from '../../src/report/run.ts';
 import { RunFolder, readRun } from '../../src/report/run-folder.ts';
-import { built } from '../gate/support.ts';
+import { openSubject } from '../../src/subjects/open.ts';
 import { halfcheckJson, scratchFiles } from '../support/cli.ts';
 
 const file = scratchFiles();
@@ -23,7 +24,6 @@ test.concurrent.each([
 
 /** A campaign on a right compiler, which stalls on program 4, the first of the second chunk. Its time is then long past. */
 async function stalledRun(name, stall, timeoutMs) {
-  const [{ runCampaign }, { openSubject }] = await Promise.all([built('campaign/campaign'), built('subjects/open')]);
   const command = `grep -q '@f4(' {in} && touch '${file(name)}' && ${stall}; sed 's/^ *ret /  %unused = fneg half 0.0\\n&/' {in}`;
   const subject = await openSubject({ kind: 'command', command, timeoutMs }, expect.fail);
   const options = {

@@ -3,9 +3,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll } from 'vitest';
-import { projectPath } from '../support/environment.ts';
-
-export const main = process.env.HALFCHECK_MAIN ?? projectPath('dist/src/cli/main.js');
+import { main } from '../support/cli.ts';
 
 /** A subject that is quick to check, and has a fault. */
 export const cheap = ['--passes', 'fold:ieee-remainder', '--seed', '1', '--jobs', '1'];

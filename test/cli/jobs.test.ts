@@ -2,11 +2,10 @@ import { spawn, spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { shellQuote } from '../../src/system/shell.ts';
-import { expectRefusal, halfcheck, scratchFiles } from '../support/cli.ts';
-import { needTools, projectPath } from '../support/environment.ts';
+import { expectRefusal, halfcheck, main, scratchFiles } from '../support/cli.ts';
+import { needTools } from '../support/environment.ts';
 
 const file = scratchFiles();
-const main = projectPath('dist/src/cli/main.js');
 const functions = (...names) =>
   `declare half @twice(half)\n${names
     .map(

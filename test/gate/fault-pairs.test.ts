@@ -1,14 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { randomFor } from '../../fuzz/random.ts';
+import { failuresNow, recordFailure, replay } from '../../src/campaign/failure-record.ts';
+import { judgeOptionsOf } from '../../src/check/options.ts';
+import { parse } from '../../src/index.ts';
+import { openSubject } from '../../src/subjects/open.ts';
 import { scratchFiles } from '../support/cli.ts';
 import { crash, plantedFaults } from '../support/planted-faults.ts';
-import { built, fuzzWith, gateWith, isRed } from './support.ts';
-
-const { parse } = await built('index');
-const { judgeOptionsOf } = await built('check/options');
-const { openSubject } = await built('subjects/open');
-const { failuresNow, recordFailure, replay } = await built('campaign/failure-record');
+import { fuzzWith, gateWith, isRed } from './support.ts';
 
 const file = scratchFiles();
 

@@ -1,6 +1,9 @@
 import { readFileSync } from 'node:fs';
+import { runFuzzer } from '../../src/api/fuzz.ts';
+import { gateModules } from '../../src/api/gate.ts';
+import { summaryOf } from '../../src/campaign/summary.ts';
+import { parse } from '../../src/index.ts';
 import { halfcheck, halfcheckJson } from '../support/cli.ts';
-import { projectPath } from '../support/environment.ts';
 
 /** The tests may themselves run on GitHub Actions. */
 const elsewhere = (options) => ({ ...options, env: { GITHUB_ACTIONS: '', ...options?.env } });
@@ -14,13 +17,10 @@ export const only = (...names) => ['--programs', '0', ...names.flatMap((name) =>
 export const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
 export const fmaViaFloat = ['--passes', 'legalize-f16:fma-via-float'];
 
-/** Workers run from the build, so tests that start them in this process import from there. */
-export const built = (path) => import(projectPath(`dist/src/${path}.js`));
 const quiet = { onWarning() {} };
 
 /** The gate on this module alone. */
-export async function gateWith(text, subject, settings = {}) {
-  const [{ parse }, { gateModules }] = await Promise.all([built('index'), built('api/gate')]);
+export function gateWith(text, subject, settings = {}) {
   return gateModules([parse(text, 'own.ll')], subject, { skipCorpus: true, programs: 0, jobs: 1, ...settings }, quiet);
 }
 
@@ -29,7 +29,6 @@ export const isRed = ({ groups, changed, shortfalls }) =>
 
 /** A short campaign, and the ids of the groups that its baseline does not excuse. */
 export async function fuzzWith(subject, settings) {
-  const [{ runFuzzer }, { summaryOf }] = await Promise.all([built('api/fuzz'), built('campaign/summary')]);
   const { run, comparison } = await runFuzzer(subject, { seed: 1, programs: 300, jobs: 1, ...settings }, quiet);
   return { fresh: summaryOf(run).findings.filter(({ id }) => !comparison.known.has(id)) };
 }

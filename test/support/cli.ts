@@ -5,12 +5,16 @@ import { dirname, join } from 'node:path';
 import { afterAll, expect } from 'vitest';
 import { projectPath } from './environment.ts';
 
-const main = process.env.HALFCHECK_MAIN ?? projectPath('dist/src/cli/main.js');
+/** The program as one bundle, unless another build is named. */
+export const main = process.env.HALFCHECK_MAIN;
+
+/** A plugin may import the package, and must then find the same modules that the program runs. */
+export const mainFor = (words) => (words.includes('--plugin') ? projectPath('dist/src/cli/main.js') : main);
 
 /** Runs the built program. */
 export function halfcheck(words, { input = '', cwd, env } = {}) {
   return new Promise((resolve, reject) => {
-    const child = spawn(process.execPath, [main, ...words], { cwd, env: { ...process.env, ...env } });
+    const child = spawn(process.execPath, [mainFor(words), ...words], { cwd, env: { ...process.env, ...env } });
     const printed = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) {
       child[name].setEncoding('utf8').on('data', (text) => {
