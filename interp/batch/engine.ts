@@ -83,6 +83,9 @@ function initialLane({ type, slot, bits }: Initial, { columns, count }: InputBat
 
 /** A function as a list of kernel calls. */
 export class BatchProgram {
+  /** Told of each block that is run, by its place in reverse postorder, with the mask of the chunk's inputs that enter it. */
+  blockWatch: ((place: number, active: Uint32Array, chunk: Chunk) => void) | undefined;
+  private chunk: Chunk = 0;
   private readonly plan = new Plan();
   private readonly loads: readonly Load[];
   private readonly prologue: readonly PlanStep[];
@@ -213,7 +216,11 @@ export class BatchProgram {
     plan.budget.left = budget;
     plan.budget.ranOut = false;
     runSteps(plan, this.prologue);
-    runBlocks(plan, this.blocks);
+    runBlocks(
+      plan,
+      this.blocks,
+      this.blockWatch && ((place) => this.blockWatch?.(place, workspace().view(plan.at(plan.active)), this.chunk)),
+    );
     runSteps(plan, this.epilogue);
   }
 
@@ -241,6 +248,7 @@ export class BatchProgram {
   private load(inputs: InputBatch, chunk: Chunk): void {
     const memory = workspace();
     const { plan } = this;
+    this.chunk = chunk;
     memory.fill(plan.at(plan.status), 0);
     memory.fill(plan.at(plan.pathMarks), 0);
     memory.fill(plan.at(plan.active), -1);

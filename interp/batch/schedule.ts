@@ -30,13 +30,14 @@ function giveUp(plan: Plan, waiting: Column): void {
  * Runs a function for the active inputs. It always takes the earliest block that some input waits at, so that inputs
  * which have parted meet again. Once the budget is spent, inputs that jump back are given up.
  */
-export function runBlocks(plan: Plan, blocks: readonly PlannedBlock[]): void {
+export function runBlocks(plan: Plan, blocks: readonly PlannedBlock[], onEntry?: (place: number) => void): void {
   const memory = workspace();
   const waitingAt = (place: number): Column => plan.at(blocks[place].waiting);
   for (let place = 1; place < blocks.length; place++) memory.fill(waitingAt(place), 0);
   const reached = blocks.map(() => false);
   for (let place = 0; ; ) {
     const { steps, successors } = blocks[place];
+    onEntry?.(place);
     runSteps(plan, steps);
     let next = place + 1;
     for (const successor of successors) {

@@ -20,6 +20,7 @@ import { InputBatch } from '../../interp/signature/inputs.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
 import { withZeroOrderOnly } from '../builtins/zero-order.ts';
 import { blamedUnlessOld } from './blame.ts';
+import type { BlockCoverage } from './coverage.ts';
 import type { Finding } from './finding.ts';
 import type { Inputs } from './input-source.ts';
 import { newDoubt } from './new-doubt.ts';
@@ -32,6 +33,8 @@ export interface Pair {
   readonly after: Program;
   readonly unlinked: NonNullable<Finding['unlinked']>;
   readonly recorded?: readonly Program[];
+  /** Kept for the last form of a function. */
+  readonly coverage?: BlockCoverage;
 }
 
 export function pairOf(pass: string | undefined, before: Program, given: Program, unlinked: Pair['unlinked']): Pair {
@@ -57,7 +60,7 @@ interface Judging extends Pick<JudgeOptions, 'effort' | 'ignored'> {
 }
 
 function testOf(pair: Pair, inputs: Inputs, { effort, ignored, isModel, first }: Judging): PairTest {
-  const { before, after, recorded, pass } = pair;
+  const { before, after, recorded, pass, coverage } = pair;
   const { shape } = inputs;
   let judge: Judge | undefined;
   let interpreter: Interpreter | undefined;
@@ -83,7 +86,8 @@ function testOf(pair: Pair, inputs: Inputs, { effort, ignored, isModel, first }:
           judge.keepsLoops = before.fn === first.fn || !hasLoopPromise(first);
         }
         interpreter ??= new Interpreter(after, shape);
-        const judgement = judge[isModel ? 'judgeModel' : 'judge'](input, interpreter, maxSteps);
+        const judged = judge[isModel ? 'judgeModel' : 'judge'].bind(judge, input, interpreter, maxSteps);
+        const judgement = coverage ? coverage.judging(interpreter, judged) : judged();
         const standing = known?.excuse(input, judgement, maxSteps) ?? judgement;
         // A model's doubts may be those of our own translation.
         if (judgement.kind === 'undecided' && standing.kind === 'undecided' && !isModel)
@@ -142,13 +146,15 @@ export function runTests(
         results.set(program, compiled.get(program)?.run(batch, effort.maxSteps, expectedSteps));
       return results.get(program);
     };
-    for (const [index, { before, after }] of pairs.entries()) {
+    for (const { after, coverage } of pairs) coverage?.watch(compiled.get(after), batch.count);
+    for (const [index, { before, after, coverage }] of pairs.entries()) {
       const { test, decide, known } = tests[index];
       if (!isWanted(test)) continue;
       const filterable = compiled.get(before) && compiled.get(after);
       const [old, actual] = filterable ? [resultOf(before), resultOf(after)] : [];
       const codes = old && actual && screen(old, actual);
       if (codes && actual) known?.clear(batch, codes, actual, effort.maxSteps);
+      if (codes) coverage?.addCleared(codes);
       const isScreened = codes?.some((code) => code !== screening.unknown);
       const runSteps = expectedSteps && Math.max(shortRunSteps, 4 * expectedSteps);
       test.examine({ batch, codes: isScreened ? codes : undefined, actual, runSteps }, decide);
@@ -184,7 +190,7 @@ export function runTests(
       ? tests.slice(0, -1)
       : tests;
   return counted.map(({ summary }, index) => {
-    const { recorded: _, ...pair } = pairs[index];
+    const { recorded: _, coverage: __, ...pair } = pairs[index];
     // A model is our own translation, so a finding must not show it as the compiler's work.
     const hidden = isModel && {
       model: pair.unlinked.after,

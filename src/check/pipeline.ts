@@ -4,6 +4,7 @@ import type { Effort } from '../../interp/refinement/effort.ts';
 import type { FusedLoop } from '../../interp/refinement/fused-loop.ts';
 import { withPoisonedBuffers } from '../../interp/signature/poisoned-buffers.ts';
 import { requireJudgeable, withNewEffectsBlamed } from './blame.ts';
+import { BlockCoverage } from './coverage.ts';
 import { type Inputs, searchedInputs, searchedShape } from './input-source.ts';
 import { withNewPromisesDoubted } from './new-promises.ts';
 import type { JudgeOptions } from './options.ts';
@@ -22,11 +23,15 @@ export function judgeStages(
   { effort, ignored, givenInputs, recorded, link = (program): Program => program }: JudgeOptions,
   isModel = false,
 ): CheckResult {
-  return unlessUnsupported(() => {
+  // A model's blocks are those of our own translation.
+  const last = isModel ? undefined : stages.at(-1)?.program;
+  const coverage = last && new BlockCoverage(last.fn);
+  const judged = unlessUnsupported((): CheckResult => {
     const given = [original, ...stages.map(({ program }) => program)];
     const programs = given.map(link);
     const between = (pass: string | undefined, from: number, to: number): Pair => ({
       ...pairOf(pass, programs[from], programs[to], { before: given[from], after: given[to] }),
+      coverage: to === stages.length ? coverage : undefined,
       recorded: recorded?.map(
         (program) => pairOf(pass, programs[from], link(program), { before: given[from], after: program }).after,
       ),
@@ -59,4 +64,5 @@ export function judgeStages(
       ? sampled
       : search(effort, sampled?.verdict === 'passed' ? fusedLoop : undefined);
   });
+  return coverage && judged.inputs > 0 ? { ...judged, blocks: coverage.count } : judged;
 }

@@ -7,6 +7,7 @@ import type { TestSummary } from '../../interp/refinement/refinement-test.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
 import type { ToolFailure } from '../system/errors.ts';
 import { callsUnknown, restsOnLibrary } from './callee-assumptions.ts';
+import type { BlockCount } from './coverage.ts';
 import type { Finding } from './finding.ts';
 import type { Inputs } from './input-source.ts';
 import { mayShareNans } from './shared-nans.ts';
@@ -32,6 +33,8 @@ export type CheckResult = {
   readonly company?: readonly string[];
   /** The greatest distance seen in an approximate value. */
   readonly ulps?: number;
+  /** Of the new program, if it is IR. */
+  readonly blocks?: BlockCount;
 } & (
   | { readonly verdict: 'unchanged' }
   /** `skipped` counts the inputs that a limit or the budget left unjudged. */

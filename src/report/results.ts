@@ -27,5 +27,10 @@ export function describeResult(result: FunctionResult): string {
   const tried = verdict === 'proved' || verdict === 'passed' ? ` on ${plural(inputs, 'input')}` : '';
   const left = skipped && tried ? `; ${skipped.toLocaleString('en-US')} more were left unjudged` : '';
   const apart = result.ulps && tried ? `, up to ${plural(result.ulps, 'ulp')} apart` : '';
-  return `${place}: ${headline(result)}${tried}${apart}${left}${reason ? `: ${reason}` : ''}`;
+  const { reached = 0, total = 0 } = result.blocks ?? {};
+  const unreached =
+    tried && reached < total
+      ? `; ${total - reached} of the new program's ${total} blocks ${total - reached === 1 ? 'was' : 'were'} never reached`
+      : '';
+  return `${place}: ${headline(result)}${tried}${apart}${left}${unreached}${reason ? `: ${reason}` : ''}`;
 }

@@ -45,6 +45,7 @@ export interface FunctionResult extends Partial<Evidence> {
   readonly skipped?: number;
   /** The other functions that its failure needs to be compiled with. */
   readonly with?: readonly string[];
+  readonly blocks?: CheckResult['blocks'];
   readonly blamesSubject?: true;
   readonly exempt?: true;
 }
@@ -132,5 +133,5 @@ export function functionResultOf(file: string, name: string, result: CheckResult
     const { changes: _, company: __, ...rest } = result;
     return { ...common, ...rest, ...needs };
   }
-  return { ...common, ...evidenceOf(result.findings[0]), ...needs };
+  return { ...common, ...evidenceOf(result.findings[0]), ...(result.blocks && { blocks: result.blocks }), ...needs };
 }
