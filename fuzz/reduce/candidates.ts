@@ -12,7 +12,7 @@ import {
   withoutEffects,
 } from './edits.ts';
 import { singleLanes } from './lanes.ts';
-import { bypassedStretches, pathsTaken, windows, withoutStackSlots } from './large-cuts.ts';
+import { bypassedStretches, mostStretches, pathsTaken, windows, withoutStackSlots } from './large-cuts.ts';
 import { plainerTypes } from './retyping.ts';
 import { compareSizes, sizeOf } from './size.ts';
 import { tidy, withoutUnusedParameters } from './tidy.ts';
@@ -41,6 +41,10 @@ function* each<T, U>(items: Iterable<T>, map: (item: T) => U): Generator<U> {
   for (const item of items) yield map(item);
 }
 
+function* joined<T>(...lists: Iterable<T>[]): Generator<T> {
+  for (const list of lists) yield* list;
+}
+
 /** One kind of candidate. They are made only when the steps before them are used up. */
 interface ReductionStep {
   readonly programs: () => Iterable<Program>;
@@ -64,32 +68,45 @@ function stepsFor(
   const ofEntry = (edit: (fn: IrFunction) => Iterable<IrFunction>): Iterable<Program> => each(edit(fn), asEntry);
   function* ofAll(edit: (fn: IrFunction) => Iterable<IrFunction>): Generator<Program> {
     yield* ofEntry(edit);
-    for (const callee of callees)
+    for (const callee of sample(callees))
       yield* each(edit(callee), (edited) => ({ module: withFunctions(module, [tidy(edited)]), fn }));
   }
   const parts = (choose: typeof sample): ReductionStep => ({
-    programs: () => [
-      asEntry(fn),
-      ...callees.map((callee) => asEntry({ ...callee, linkage: [] })),
-      ...ofEntry((one) => earlierResults(one, choose)),
-      ...ofEntry(singleLanes),
-    ],
+    programs: () =>
+      joined(
+        [asEntry(fn)],
+        each(sample(callees), (callee) => asEntry({ ...callee, linkage: [] })),
+        ofEntry((one) => earlierResults(one, choose)),
+        ofEntry(singleLanes),
+      ),
     isPart: true,
   });
-  const inlined = (): Iterable<Program> => ofAll((one) => inlinedCalls(one, module));
+  const inlined = (choose: typeof sample): Iterable<Program> => ofAll((one) => inlinedCalls(one, module, choose));
   const observedIn = (one: IrFunction): Observed => (one === fn ? observed : () => undefined);
   const largeCuts: ReductionStep[] = [
     { programs: () => ofEntry((one) => windows(one, focus?.())) },
     {
-      programs: () => [...ofAll(withoutStackSlots), ...ofAll((one) => pathsTaken(one, observedIn(one))), ...inlined()],
+      programs: () =>
+        joined(
+          ofAll(withoutStackSlots),
+          ofAll((one) => pathsTaken(one, observedIn(one))),
+          inlined(cutPoints),
+        ),
     },
     parts(cutPoints),
-    { programs: () => [...ofEntry((one) => laterInputs(one, cutPoints)), ...ofAll(bypassedStretches)] },
+    {
+      programs: () =>
+        joined(
+          ofEntry((one) => laterInputs(one, cutPoints)),
+          ofAll(bypassedStretches),
+          ofAll((one) => withoutEffects(one, mostStretches)),
+        ),
+    },
   ];
   const steps: ReductionStep[] = [
     parts(sample),
     {
-      programs: () => [...ofEntry(laterInputs), ...ofAll(straightenedBranches), ...ofAll(withoutEffects), ...inlined()],
+      programs: () => joined(ofEntry(laterInputs), ofAll(straightenedBranches), ofAll(withoutEffects), inlined(sample)),
     },
     { programs: () => ofAll(forwardedOperands) },
     { programs: () => ofAll((one) => constantResults(one, observedIn(one))) },
@@ -102,6 +119,31 @@ function stepsFor(
   return { largeCuts, steps };
 }
 
+/** The candidates of a long program are made and sorted a few at a time, or they would fill the memory. */
+const instructionsSorted = 100_000;
+/** But never fewer than so many of the program's own size, which is all of a step of large cuts. */
+const leastSorted = 40;
+
+function* smallestFirst(programs: Iterable<Program>, limit: readonly number[]): Generator<Program> {
+  const held: { readonly program: Program; readonly size: number[] }[] = [];
+  const release = (): Program[] =>
+    held
+      .splice(0)
+      .sort((a, b) => compareSizes(a.size, b.size))
+      .map(({ program }) => program);
+  let instructions = 0;
+  for (const program of programs) {
+    const size = sizeOf(program);
+    if (compareSizes(size, limit) >= 0) continue;
+    held.push({ program, size });
+    instructions += size[0];
+    if (instructions < Math.max(instructionsSorted, leastSorted * limit[0])) continue;
+    yield* release();
+    instructions = 0;
+  }
+  yield* release();
+}
+
 /** Valid programs that are each smaller than this one. The reducer and fast-check's shrinking both draw from them. */
 export function* candidates(program: Program, hints: Hints = {}): Generator<Candidate> {
   const size = sizeOf(program);
@@ -109,10 +151,7 @@ export function* candidates(program: Program, hints: Hints = {}): Generator<Cand
   const resumed = steps.map((_, index) => steps[(index + (hints.lastStep ?? 0)) % steps.length]);
   for (const step of size[0] > longProgram ? [...largeCuts, ...resumed] : steps) {
     const { programs, isPart = false } = step;
-    const sized = Array.from(programs(), (smaller) => ({ smaller, size: sizeOf(smaller) }));
-    for (const { smaller } of sized
-      .filter((one) => compareSizes(one.size, size) < 0)
-      .sort((a, b) => compareSizes(a.size, b.size))) {
+    for (const smaller of smallestFirst(programs(), size)) {
       const candidate = alone(smaller);
       if (isValid(candidate.module)) yield { program: candidate, isPart, step: Math.max(0, steps.indexOf(step)) };
     }

@@ -8,7 +8,7 @@ import type { Value } from '../../interp/ir/values.ts';
 // The large cuts. They change the signature, so they suit only the function under test.
 
 /** A long function is cut at only this many places in one round. Later rounds come closer. */
-const placesPerRound = 200;
+export const placesPerRound = 200;
 
 export function sample<T>(items: readonly T[]): readonly T[] {
   const stride = Math.ceil(items.length / placesPerRound);

@@ -12,8 +12,8 @@ import { plainerAlternatives } from './related-operations.ts';
 // Edits that keep every instruction, and make one plainer.
 
 /** A program with one flag or attribute less, and what that was, for people. */
-interface Loosened {
-  readonly fn: IrFunction;
+export interface Loosened {
+  readonly make: () => IrFunction;
   readonly dropped: string;
   readonly from?: Instruction;
 }
@@ -48,18 +48,22 @@ export function* withoutOneAnnotation(fn: IrFunction): Generator<Loosened> {
   for (const from of instructionsOf(fn)) {
     for (const flag of from.flags)
       yield {
-        fn: replacing(fn, from, { ...from, flags: without(from.flags, flag) }),
+        make: () => replacing(fn, from, { ...from, flags: without(from.flags, flag) }),
         dropped: `the flag ${flag}`,
         from,
       };
     if (from.flags.length > 1)
-      yield { fn: replacing(fn, from, { ...from, flags: [] }), dropped: `the flags ${from.flags.join(' ')}`, from };
+      yield {
+        make: () => replacing(fn, from, { ...from, flags: [] }),
+        dropped: `the flags ${from.flags.join(' ')}`,
+        from,
+      };
     if (siteOf(from) || from.metadata)
-      yield { fn: replacing(fn, from, bare(from)), dropped: 'the attributes or metadata', from };
+      yield { make: () => replacing(fn, from, bare(from)), dropped: 'the attributes or metadata', from };
   }
   for (const attribute of fn.resultAttributes) {
     yield {
-      fn: { ...fn, resultAttributes: without(fn.resultAttributes, attribute) },
+      make: () => ({ ...fn, resultAttributes: without(fn.resultAttributes, attribute) }),
       dropped: `the attribute ${attribute.name} of the result`,
     };
   }
@@ -69,11 +73,14 @@ export function* withoutOneAnnotation(fn: IrFunction): Generator<Loosened> {
         ...parameter,
         attributes: without(parameter.attributes, attribute),
       });
-      yield { fn: { ...fn, parameters }, dropped: `the attribute ${attribute.name} of %${parameter.name}` };
+      yield { make: () => ({ ...fn, parameters }), dropped: `the attribute ${attribute.name} of %${parameter.name}` };
     }
   }
   for (const attribute of fn.attributes)
-    yield { fn: { ...fn, attributes: without(fn.attributes, attribute) }, dropped: `the attribute ${attribute.name}` };
+    yield {
+      make: () => ({ ...fn, attributes: without(fn.attributes, attribute) }),
+      dropped: `the attribute ${attribute.name}`,
+    };
 }
 
 export function* fewerAnnotations(fn: IrFunction): Generator<IrFunction> {
@@ -84,7 +91,7 @@ export function* fewerAnnotations(fn: IrFunction): Generator<IrFunction> {
   for (const flag of new Set(instructionsOf(fn).flatMap(({ flags }) => flags))) {
     yield mapInstructions(fn, (instruction) => ({ ...instruction, flags: without(instruction.flags, flag) }));
   }
-  for (const loosened of withoutOneAnnotation(fn)) yield loosened.fn;
+  for (const { make } of sample([...withoutOneAnnotation(fn)])) yield make();
 }
 
 export function* plainerOperations(fn: IrFunction): Generator<IrFunction> {

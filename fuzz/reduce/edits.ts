@@ -5,7 +5,7 @@ import { localNames } from '../../interp/ir/printer.ts';
 import { mapInstructions, rewriteInstructions, substitute } from '../../interp/ir/rewrite.ts';
 import { elementBits, laneCount, sameType } from '../../interp/ir/types.ts';
 import { numberConstant, type Value, zero } from '../../interp/ir/values.ts';
-import { isData, sample } from './cuts.ts';
+import { isData, placesPerRound, sample } from './cuts.ts';
 
 // Edits that remove instructions and leave the signature alone, so that they suit any function.
 
@@ -26,14 +26,16 @@ export const jumpTo = ({ name, type, flags }: Instruction, label: string): Instr
 
 /** Each branch goes just one way. That also opens loops. */
 export function* straightenedBranches(fn: IrFunction): Generator<IrFunction> {
-  for (const instruction of sample(instructionsOf(fn).filter(isTerminator))) {
-    if ((instruction.op !== 'br' && instruction.op !== 'switch') || instruction.operands.length === 0) continue;
-    for (const label of new Set(instruction.labels)) yield replacing(fn, instruction, jumpTo(instruction, label));
-  }
+  const ways = instructionsOf(fn).flatMap((instruction) =>
+    (instruction.op === 'br' || instruction.op === 'switch') && instruction.operands.length > 0
+      ? [...new Set(instruction.labels)].map((label) => ({ instruction, label }))
+      : [],
+  );
+  for (const { instruction, label } of sample(ways)) yield replacing(fn, instruction, jumpTo(instruction, label));
 }
 
-/** Without stores and calls: all, each half, each quarter, and so on. */
-export function* withoutEffects(fn: IrFunction): Generator<IrFunction> {
+/** Without stores and calls: all, each half, each quarter, and so on, in up to about `mostParts` parts. */
+export function* withoutEffects(fn: IrFunction, mostParts = placesPerRound): Generator<IrFunction> {
   const used = new Set(
     instructionsOf(fn).flatMap(({ operands }) => operands.map((value) => value.kind === 'local' && value.name)),
   );
@@ -41,6 +43,7 @@ export function* withoutEffects(fn: IrFunction): Generator<IrFunction> {
     ({ op, name }) => (op === 'store' || op === 'call' || op === 'load') && !used.has(name ?? ''),
   );
   for (let size = effects.length; size >= 1; size = size === 1 ? 0 : Math.ceil(size / 2)) {
+    if (size * mostParts < effects.length) return;
     for (let first = 0; first < effects.length; first += size) {
       const dropped = new Set(effects.slice(first, first + size));
       yield mapInstructions(fn, (instruction) => (dropped.has(instruction) ? [] : instruction));
@@ -96,14 +99,16 @@ export function* constantResults(fn: IrFunction, observed: Observed): Generator<
 }
 
 /** Each call of a function with one block is replaced by that block. */
-export function* inlinedCalls(fn: IrFunction, module: Module): Generator<IrFunction> {
+export function* inlinedCalls(fn: IrFunction, module: Module, choose = sample): Generator<IrFunction> {
   const callees = new Set(
     instructionsOf(fn).map(
       (instruction) => instruction.op === 'call' && module.functions.get(calleeName(instruction) ?? ''),
     ),
   );
-  for (const callee of callees) {
-    if (!callee || callee === fn || callee.blocks.length !== 1) continue;
+  const inlinable = [...callees].flatMap((callee) =>
+    callee && callee !== fn && callee.blocks.length === 1 ? callee : [],
+  );
+  for (const callee of choose(inlinable)) {
     const fresh = new Builder(nameSupply('inlined', new Set(localNames(fn))));
     yield rewriteInstructions(fn, (call, builder) => {
       if (call.op !== 'call' || calleeName(call) !== callee.name || call.operands.length !== callee.parameters.length)
@@ -115,7 +120,7 @@ export function* inlinedCalls(fn: IrFunction, module: Module): Generator<IrFunct
         if (isTerminator(copy)) result = copy.operands[0] ?? result;
         else values.set(instruction.name ?? '', fresh.emit(copy));
       }
-      builder.instructions.push(...fresh.finishBlock('').instructions);
+      for (const instruction of fresh.finishBlock('').instructions) builder.instructions.push(instruction);
       return result;
     });
   }

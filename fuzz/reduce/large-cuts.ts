@@ -11,7 +11,7 @@ import { jumpTo, type Observed } from './edits.ts';
 
 const windowDepths = [1, 2, 3, 4, 6, 9, 14];
 /** A function is cut into at most this many stretches. */
-const mostStretches = 8;
+export const mostStretches = 8;
 
 const nameOf = (value: Value | undefined): string | undefined => (value?.kind === 'local' ? value.name : undefined);
 
@@ -27,6 +27,8 @@ export function* windowsAt(
 ): Generator<IrFunction> {
   const all = instructionsOf(fn);
   const pure = new Map(all.filter(isPure).map((instruction) => [instruction.name, instruction]));
+  const places = new Map(all.map((instruction, place) => [instruction, place]));
+  const inOrder = (a: Instruction, b: Instruction): number => (places.get(a) ?? 0) - (places.get(b) ?? 0);
   for (const name of names) {
     const root = pure.get(name);
     if (!root) continue;
@@ -37,7 +39,7 @@ export function* windowsAt(
         .filter((value) => value.kind === 'local')
         .filter((value) => !kept.has(pure.get(value.name) as Instruction));
       if (depths.includes(depth)) {
-        const instructions = [...all.filter((instruction) => kept.has(instruction)), ret(resultOf(root))];
+        const instructions = [...[...kept].sort(inOrder), ret(resultOf(root))];
         const parameters = new Map(outside.map((value) => [value.name, value]));
         const blocks = [{ label: fn.blocks[0].label, instructions }];
         yield { ...plainFunction(fn.name, root.type, [...parameters.values()], blocks), attributes: fn.attributes };
@@ -86,9 +88,12 @@ export function* bypassedStretches(fn: IrFunction): Generator<IrFunction> {
 /** In a whole stretch, each branch goes the way that it last went on the failing input. */
 export function* pathsTaken(fn: IrFunction, observed: Observed): Generator<IrFunction> {
   const jumps = instructionsOf(fn).flatMap((instruction) => {
-    if (instruction.op !== 'br' || instruction.operands[0]?.kind !== 'local') return [];
+    if ((instruction.op !== 'br' && instruction.op !== 'switch') || instruction.operands[0]?.kind !== 'local')
+      return [];
     const seen = observed(instruction.operands[0]);
-    const label = instruction.labels[seen?.kind === 'bits' && seen.bits === 1n ? 0 : 1];
+    const bits = seen?.kind === 'bits' ? seen.bits : 0n;
+    const taken = instruction.operands.findIndex((value) => value.kind === 'bits' && value.bits === bits);
+    const label = instruction.labels[instruction.op === 'br' ? Number(bits !== 1n) : Math.max(0, taken)];
     return [[instruction as Instruction, jumpTo(instruction, label)] as const];
   });
   for (const stretch of stretches(jumps)) {

@@ -1,6 +1,7 @@
 import { ControlFlow, successorsOf } from '../../interp/ir/cfg.ts';
 import { type Instruction, usesOf } from '../../interp/ir/instructions.ts';
 import { type Block, type IrFunction, instructionsOf } from '../../interp/ir/module.ts';
+import { incomingValue } from '../../interp/ir/phis.ts';
 import { mapInstructions, substitute, withoutDeadCode } from '../../interp/ir/rewrite.ts';
 import type { Value } from '../../interp/ir/values.ts';
 
@@ -13,7 +14,7 @@ function withoutLostEdges(fn: IrFunction): IrFunction {
     const labels = flow.predecessors[index].filter((from) => flow.rank[from] >= 0).map((from) => fn.blocks[from].label);
     const mend = (instruction: Instruction): Instruction[] => {
       if (instruction.op !== 'phi') return [instruction];
-      const operands = labels.map((from) => instruction.operands[instruction.labels.indexOf(from)]);
+      const operands = labels.map((from) => incomingValue(instruction, from));
       if (labels.length === 1) forwarded.set(instruction.name ?? '', operands[0]);
       return labels.length === 1 ? [] : [{ ...instruction, labels, operands }];
     };
@@ -31,10 +32,11 @@ function withBlocksJoined(fn: IrFunction): IrFunction {
   const heads = new Map<string, string>();
   const blocks = fn.blocks.flatMap(({ label, instructions }, first): Block[] => {
     if (absorbed.has(first)) return [];
-    let joined = instructions;
+    const joined = [...instructions];
     for (let last = first; absorbs(last); ) {
       last = flow.successors[last][0];
-      joined = [...joined.slice(0, -1), ...fn.blocks[last].instructions];
+      joined.pop();
+      for (const instruction of fn.blocks[last].instructions) joined.push(instruction);
       heads.set(fn.blocks[last].label, label);
     }
     return [{ label, instructions: joined }];

@@ -11,24 +11,39 @@ export function mapInstructions(
   fn: IrFunction,
   map: (instruction: Instruction) => Instruction | Instruction[],
 ): IrFunction {
-  return {
-    ...fn,
-    blocks: fn.blocks.map(({ label, instructions }) => ({ label, instructions: instructions.flatMap(map) })),
+  const mapBlock = ({ label, instructions }: Block): Block => {
+    // Several times as fast as `flatMap`.
+    const made: Instruction[] = [];
+    for (const instruction of instructions) {
+      const mapped = map(instruction);
+      if (!Array.isArray(mapped)) made.push(mapped);
+      else for (const one of mapped) made.push(one);
+    }
+    return { label, instructions: made };
   };
+  return { ...fn, blocks: fn.blocks.map(mapBlock) };
 }
 
-/** The function with each use of these locals replaced. */
+/** The function with each use of these locals replaced. A replacement that is itself one of them is replaced in turn. */
 export function substitute(fn: IrFunction, values: ReadonlyMap<string, Value>): IrFunction {
   if (values.size === 0) return fn;
+  const isReplaced = (value: Value): boolean => value.kind === 'local' && values.has(value.name);
+  const resolved = new Map<string, Value>();
   const replace = (value: Value): Value => {
+    if (!isReplaced(value)) return value;
+    const passed = new Set<string>();
     let current = value;
     // Unreachable code may define a value by itself.
-    for (let hops = 0; current.kind === 'local' && values.has(current.name) && hops < values.size; hops++) {
-      current = values.get(current.name) ?? current;
+    while (current.kind === 'local' && values.has(current.name) && !passed.has(current.name)) {
+      passed.add(current.name);
+      current = resolved.get(current.name) ?? values.get(current.name) ?? current;
     }
+    for (const name of passed) resolved.set(name, current);
     return current;
   };
-  return mapInstructions(fn, (instruction) => mapUses(instruction, replace));
+  return mapInstructions(fn, (instruction) =>
+    usesOf(instruction).some(isReplaced) ? mapUses(instruction, replace) : instruction,
+  );
 }
 
 /** Whatever `rewrite` emits goes before an instruction that it keeps. The function is returned as it is if nothing changes. */

@@ -2,9 +2,10 @@ import { runLimits } from '../base/limits.ts';
 import { hasAttribute, noAttributes } from '../ir/attributes.ts';
 import { ControlFlow } from '../ir/cfg.ts';
 import { noFlags } from '../ir/flags.ts';
-import { type Instruction, isTerminator, type Labelled, type Operation } from '../ir/instructions.ts';
+import { type Instruction, isTerminator, type Operation } from '../ir/instructions.ts';
 import type { Block, IrFunction } from '../ir/module.ts';
 import { isReduction, type MoveName, operations } from '../ir/operations.ts';
+import { incomingValue, phisOf } from '../ir/phis.ts';
 import { elementOf, laneCount } from '../ir/types.ts';
 import { lanewiseAction, reductionAction } from './arithmetic-actions.ts';
 import { callAction, withSiteAttributes } from './call-actions.ts';
@@ -82,10 +83,8 @@ interface CompiledBlock {
 /** Going to a block sets all its phis at once. */
 function edge(scope: FunctionScope, flow: ControlFlow, from: string, label: string): (frame: CallFrame) => number {
   const target = flow.indexOf.get(label) ?? 0;
-  const phis = scope.fn.blocks[target].instructions.filter(
-    (instruction): instruction is Labelled => instruction.op === 'phi',
-  );
-  const sources = phis.flatMap((phi) => scope.read(phi.operands[phi.labels.indexOf(from)]));
+  const phis = phisOf(scope.fn.blocks[target]);
+  const sources = phis.flatMap((phi) => scope.read(incomingValue(phi, from)));
   const results = phis.flatMap((phi) => scope.result(phi));
   return (frame) => {
     if (results.length > 0) scatter(frame, results, gather(frame, sources));

@@ -1,4 +1,6 @@
 import { runLimits } from '../base/limits.ts';
+import { byName } from '../ir/module.ts';
+import { remembering } from '../ir/references.ts';
 import { addressMap, generousAlignment, nextAddress } from '../signature/addresses.ts';
 import type { Allocation } from './allocation.ts';
 import { Bytes } from './bytes.ts';
@@ -18,6 +20,8 @@ interface Location {
   readonly bytes: Bytes;
   readonly offset: number;
 }
+
+const allocationsByName = remembering((allocations: readonly Allocation[]) => byName(allocations.toReversed()));
 
 /** The memory of one run. */
 export class Memory {
@@ -78,7 +82,7 @@ export class Memory {
   }
 
   allocationNamed(name: string): Allocation | undefined {
-    return this.initial.allocations.find((allocation) => allocation.name === name);
+    return allocationsByName(this.initial.allocations).get(name);
   }
 
   /** The objects that the caller can see and the run has written to. */

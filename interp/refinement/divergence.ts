@@ -1,3 +1,4 @@
+import { append } from '../../interp/base/lists.ts';
 import { isNan } from '../../interp/float/format.ts';
 import { type Instruction, resultOf } from '../../interp/ir/instructions.ts';
 import { instructionsOf } from '../../interp/ir/module.ts';
@@ -27,12 +28,15 @@ export interface Traces {
 const definitionIn = ({ definitions }: Trace, value: Value): Instruction | undefined =>
   value.kind === 'local' ? definitions.get(value.name) : undefined;
 
+const runsCompared = 64;
+
 /** The earliest value that both programs have under one name, as passes mostly keep it, and that differs. */
 function divergenceByName(before: Trace, after: Trace): Divergence | undefined {
   const later = new Map<string | undefined, (readonly Lane[])[]>();
-  for (const { instruction, result } of after.events.toReversed()) {
-    if (after.definitions.get(instruction.name) === instruction)
-      later.set(instruction.name, [...(later.get(instruction.name) ?? []).slice(-63), result]);
+  for (const { instruction, result } of after.events) {
+    const { name } = instruction;
+    if (after.definitions.get(name) === instruction && (later.get(name)?.length ?? 0) < runsCompared)
+      append(later, name, result);
   }
   for (const { instruction, result } of before.events) {
     const { name, type } = instruction;
@@ -44,7 +48,7 @@ function divergenceByName(before: Trace, after: Trace): Divergence | undefined {
       twin?.type.text !== type.text
     )
       continue;
-    const actual = later.get(name)?.pop();
+    const actual = later.get(name)?.shift();
     if (actual && differingLane(type, result, actual) >= 0)
       return { before: resultOf(instruction), after: resultOf(twin), expected: result, actual };
   }
@@ -97,6 +101,9 @@ export function findDivergence({ before, after }: Traces): Divergence | undefine
   return divergence;
 }
 
+/** A pass that renames every value seems to have rewritten all, and only the nearest instructions tell anything. */
+const mostBehind = 256;
+
 /** The instructions behind a value, back to those that the other program has too, with the same value. */
 export function rewrittenBehind(own: Trace, other: Trace | undefined, root: Value): Instruction[] {
   const found = new Set<Instruction>();
@@ -108,7 +115,7 @@ export function rewrittenBehind(own: Trace, other: Trace | undefined, root: Valu
       found.add(instruction);
   };
   add(root, true);
-  for (const { operands } of found) for (const operand of operands) add(operand, false);
+  for (const { operands } of found) for (const operand of operands) if (found.size < mostBehind) add(operand, false);
   return [...found];
 }
 

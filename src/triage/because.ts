@@ -1,4 +1,4 @@
-import { withoutOneAnnotation } from '../../fuzz/reduce/details.ts';
+import { type Loosened, withoutOneAnnotation } from '../../fuzz/reduce/details.ts';
 import { Unsupported } from '../../interp/base/errors.ts';
 import { convert } from '../../interp/float/arithmetic.ts';
 import * as exact from '../../interp/float/exact.ts';
@@ -6,15 +6,16 @@ import { formats } from '../../interp/float/format.ts';
 import { decode, round } from '../../interp/float/round.ts';
 import { type DenormalMode, hasDenormalModes } from '../../interp/ir/float-environment.ts';
 import type { Instruction, Operation } from '../../interp/ir/instructions.ts';
-import { withFunctions } from '../../interp/ir/module.ts';
+import { instructionsOf, withFunctions } from '../../interp/ir/module.ts';
 import { printInstruction } from '../../interp/ir/print-instruction.ts';
 import { floatTypes } from '../../interp/ir/types.ts';
 import { type Bounds, licence, regroupingLicences, showBounds } from '../../interp/reference/bounds/bounds.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
-import { Pending, peek } from '../../interp/reference/lanes.ts';
+import { type Lane, Pending, peek } from '../../interp/reference/lanes.ts';
 import { visibleLanes } from '../../interp/reference/outcome.ts';
 import { asBoth } from '../../interp/reference/shown-values.ts';
-import type { Traces } from '../../interp/refinement/divergence.ts';
+import type { Trace } from '../../interp/reference/trace.ts';
+import { findDivergence, rewrittenBehind, type Traces } from '../../interp/refinement/divergence.ts';
 import { Judge } from '../../interp/refinement/judge.ts';
 import { leadingDifference, symptomOf } from '../../interp/refinement/symptom.ts';
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
@@ -103,11 +104,39 @@ function aboutDoubleRounding(site: Instruction, roundings: TwoRoundings | undefi
   );
 }
 
+const isPoison = (lanes: readonly Lane[]): boolean => lanes.some((lane) => peek(lane) === POISON);
+
+/** The instructions that make poison from operands that are none, in the order in which they do. */
+const poisonSources = ({ events }: Trace): Instruction[] =>
+  events.filter(({ result, operands }) => isPoison(result) && !operands.some(isPoison)).map((one) => one.instruction);
+
+/** Each is a run of both programs, so a long function gets fewer. */
+const annotationsTried = { most: 200, fewest: 12, instructions: 40_000 } as const;
+
+/** If there are too many to try: those where poison starts or the programs part, then the function's own, then others. */
+function likeliestAnnotations(traces: Traces, after: Trace): Loosened[] {
+  const { fn } = after.program;
+  const { most, fewest, instructions } = annotationsTried;
+  const count = Math.max(fewest, Math.min(most, Math.floor(instructions / instructionsOf(fn).length)));
+  const all = [...withoutOneAnnotation(fn)];
+  if (all.length <= count) return all;
+  const divergence = findDivergence(traces);
+  const behind = divergence ? rewrittenBehind(after, traces.before, divergence.after) : [];
+  // Where there is UB, the run ends in the instruction after its last event.
+  const last = after.events.at(-1)?.instruction;
+  const stop = instructionsOf(fn).find((_, at, list) => list[at - 1] === last);
+  const near = [behind[0], poisonSources(after)[0], stop, undefined, ...poisonSources(after), ...behind];
+  const ranks = new Map([...new Set(near)].map((instruction, rank) => [instruction, rank]));
+  const rankOf = ({ from }: Loosened): number => ranks.get(from) ?? ranks.size;
+  return all.sort((a, b) => rankOf(a) - rankOf(b)).slice(0, count);
+}
+
 /** The one flag or attribute of the new program without which this input no longer shows the symptom. */
-function causingAnnotation({ before, after, shape, input, mismatch }: Finding): string | undefined {
-  if (!after) return undefined;
+function causingAnnotation({ before, after, shape, input, mismatch }: Finding, traces: Traces): string | undefined {
+  if (!after || !traces.after) return undefined;
   const judge = new Judge(before, shape);
-  for (const { fn, dropped, from } of [...withoutOneAnnotation(after.fn)].slice(0, 200)) {
+  for (const { make, dropped, from } of likeliestAnnotations(traces, traces.after)) {
+    const fn = make();
     try {
       const interpreter = new Interpreter({ module: withFunctions(after.module, [fn]), fn }, shape);
       const judgement = judge.judge(input, interpreter, 1000 + 4 * (mismatch.before.steps + mismatch.after.steps));
@@ -123,16 +152,14 @@ function causingAnnotation({ before, after, shape, input, mismatch }: Finding): 
   return undefined;
 }
 
-function aboutPoison(finding: Finding, { after }: Traces): string {
+function aboutPoison(finding: Finding, traces: Traces): string {
   const { after: outcome } = finding.mismatch;
   const what =
     outcome.kind === 'ub' ? `The new program has UB (${outcome.reason})` : 'The new program gives poison or undef';
-  const annotation = causingAnnotation(finding);
+  const annotation = causingAnnotation(finding, traces);
   if (annotation) return `${what}, and the old one does not. It comes from ${annotation}.`;
-  const isPoison = (lanes: readonly Parameters<typeof peek>[0][]): boolean =>
-    lanes.some((lane) => peek(lane) === POISON);
-  const source = after?.events.find(({ result, operands }) => isPoison(result) && !operands.some(isPoison));
-  if (source) return `${what}, and the old one does not. It starts at ${quote(source.instruction)}.`;
+  const source = traces.after && poisonSources(traces.after).at(0);
+  if (source) return `${what}, and the old one does not. It starts at ${quote(source)}.`;
   return finding.input.includes('poison')
     ? `${what}: it passes on a poison argument that the old one keeps from the result.`
     : `${what}, and the old one does not.`;
@@ -186,7 +213,7 @@ function aboutClass(finding: Finding, cause: Cause, traces: Traces): string {
     ...(others > 0 ? [plural(others, 'more instruction')] : []),
   ].join(' and ');
   const through = (): string => {
-    const annotation = causingAnnotation(finding);
+    const annotation = causingAnnotation(finding, traces);
     return annotation ? ` It comes from ${annotation}.` : '';
   };
   const difference = leadingDifference(finding.mismatch);

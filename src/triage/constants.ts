@@ -34,7 +34,15 @@ function dataOf({ op, operands }: Instruction): readonly Value[] {
   );
 }
 
-const constantsIn = (instructions: readonly Instruction[]): Bits[] => instructions.flatMap(dataOf).flatMap(numbersIn);
+/** Each only once, since they are compared in pairs and a wide vector may repeat one. */
+const constantsIn = (instructions: readonly Instruction[]): Bits[] => [
+  ...new Map(
+    instructions
+      .flatMap(dataOf)
+      .flatMap(numbersIn)
+      .map((lane) => [`${lane.type.text} ${lane.bits}`, lane]),
+  ).values(),
+];
 
 const numberOf = ({ type, bits }: Bits): number =>
   type.kind === 'float' ? toNumber(type.format, bits) : Number(BigInt.asIntN(type.widthBits, bits));

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { type Candidate, candidates } from '../../fuzz/reduce/candidates.ts';
 import { withSymbols } from '../../fuzz/reduce/canonical.ts';
 import { sizeOf } from '../../fuzz/reduce/size.ts';
@@ -21,7 +22,8 @@ const batchSizes = { first: 16, most: 64, crash: 4, inProcess: 1 } as const;
 const batchInstructions = 800;
 
 /** A fingerprint leaves out hints and debug information, but dropping those is a step too. */
-const keyOf = (program: Program): string => `${sizeOf(program)} ${fingerprint(program)}`;
+const keyOf = (program: Program): string =>
+  `${sizeOf(program)} ${createHash('sha256').update(fingerprint(program)).digest('base64')}`;
 
 /** Gives each candidate's result when asked. Most are never judged, because an earlier one fails. */
 async function resultsFor(

@@ -172,7 +172,8 @@ export function replayOf(finding: Finding, suspect: Suspect): Replay | undefined
   const replays = known?.shape === shape ? known.replays : new WeakMap<Suspect, Replay | undefined>();
   if (replays.has(suspect)) return replays.get(suspect);
   const functions = reachedBy(before).functions.filter(({ blocks }) => blocks.length > 0);
-  const sites = functions.flatMap((fn) => suspect.sites(fn));
+  const isNew = !suspect.isNew || functions.some(suspect.isNew);
+  const sites = isNew ? functions.flatMap((fn) => suspect.sites(fn)) : [];
   const replay = sites.length > 0 ? ifSupported(() => new Replay(finding, functions, suspect, sites)) : undefined;
   if (sites.length <= mostSitesKept) kept.set(before, { shape, replays: replays.set(suspect, replay) });
   return replay;

@@ -10,8 +10,8 @@ const opcodesIn = ({ program }: Failure): string[] => operationsIn(program).map(
 /** A program without operations can fail only by its constants, so they must be those that it had. */
 function keepsConstants(current: Failure, next: Failure): boolean {
   if (opcodesIn(next).length > 0) return true;
-  const had = bareConstants(allInstructions(current.program));
-  return bareConstants(allInstructions(next.program)).every((constant) => had.includes(constant));
+  const had = new Set(bareConstants(allInstructions(current.program)));
+  return bareConstants(allInstructions(next.program)).every((constant) => had.has(constant));
 }
 
 const isSum = ({ old, made }: Edit): boolean => [old, made].every(({ op }) => op === 'fadd' || op === 'fsub');
@@ -25,15 +25,14 @@ const rewriteIn = (failure: Failure): Rewrite | undefined =>
 function keepsEdits(start: Failure, current: Failure, next: Failure): boolean {
   const [kept, edits] = [editsIn(current), editsIn(next)];
   if (kept.length > 0) {
-    const changes = changesIn(kept);
+    const changes = new Set(changesIn(kept));
+    const negates = kept.some(({ negatesAddend }) => negatesAddend);
+    const structures = new Set(['', ...kept.map(({ structure }) => structure)]);
     const isRespelled = (edit: Edit): boolean =>
-      kept.some(({ negatesAddend }) => negatesAddend) &&
-      isSum(edit) &&
-      (edit.negatesAddend || edit.old.op !== edit.made.op);
+      negates && isSum(edit) && (edit.negatesAddend || edit.old.op !== edit.made.op);
     // `a + b` to `a - b` is no part of `a + b` to `b - a`.
     const isPart = (edit: Edit): boolean =>
-      edit.changes.every((one) => changes.includes(one)) &&
-      (edit.structure === '' || kept.some(({ structure }) => structure === edit.structure));
+      edit.changes.every((one) => changes.has(one)) && structures.has(edit.structure);
     return edits.length > 0 && edits.every((edit) => isRespelled(edit) || isPart(edit));
   }
   // A larger rewrite may come down to an edit, but not to one of an operation that the reducer brought in.
@@ -66,7 +65,7 @@ export function keepsFault(start: Failure, current: Failure, next: Failure): boo
   if (current.verdict === 'crash' && namesInstruction(current.reason)) return true;
   const [had, has] = [opcodesIn(current), opcodesIn(next)];
   // Machine code that needs several operations to fail may be given plainer ones, which its id then names.
-  const allowed = had.length === 1 ? had : opcodesIn(start);
+  const allowed = new Set(had.length === 1 ? had : opcodesIn(start));
   const isFree = current.verdict === 'mismatch' && has.length > 1;
-  return keepsConstants(current, next) && (isFree || has.every((opcode) => allowed.includes(opcode)));
+  return keepsConstants(current, next) && (isFree || has.every((opcode) => allowed.has(opcode)));
 }

@@ -41,11 +41,13 @@ export function describeOperation({ op, type, operands }: Instruction): string {
 function without(instructions: readonly Instruction[], others: readonly Instruction[]): Instruction[] {
   const key = (instruction: Instruction): string =>
     `${withFlags(instruction)} ${describeOperation(instruction)} ${isOperation(instruction) && instruction.predicate}`;
-  const left = others.map(key);
+  const left = new Map<string, number>();
+  for (const other of others.map(key)) left.set(other, (left.get(other) ?? 0) + 1);
   return instructions.filter((instruction) => {
-    const index = left.indexOf(key(instruction));
-    if (index >= 0) left.splice(index, 1);
-    return index < 0 && !onlyCarries(instruction.op);
+    const own = key(instruction);
+    const count = left.get(own) ?? 0;
+    left.set(own, count - 1);
+    return count <= 0 && !onlyCarries(instruction.op);
   });
 }
 

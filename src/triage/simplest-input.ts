@@ -9,6 +9,7 @@ import { type Failure, failuresOf } from './failure.ts';
 
 /** Each round is one start of the tool. */
 const rounds = 12;
+const inputsPerRound = 512;
 
 /** Values that are plainer than this one, the plainest first. */
 function plainerValues({ type, choices }: InputSlot, value: InputValue): InputValue[] {
@@ -46,14 +47,15 @@ function plainerInputs(slots: readonly InputSlot[], input: Input): Input[] {
       zeroed((part * slots.length) / parts, ((part + 1) * slots.length) / parts),
     ),
   );
-  const options = slots.map((slot, index) =>
-    plainerValues(slot, input[index]).map((value) => input.with(index, value)),
-  );
-  const depth = Math.max(0, ...options.map(({ length }) => length));
-  const singles = Array.from({ length: depth }, (_, rank) =>
-    options.flatMap((list) => list.slice(rank, rank + 1)),
-  ).flat();
-  return [...stretches.filter((other) => other.some((value, slot) => value !== input[slot])), ...singles].slice(0, 512);
+  const inputs = stretches.filter((other) => other.some((value, slot) => value !== input[slot]));
+  const options = slots.map((slot, index) => plainerValues(slot, input[index]));
+  for (let rank = 0; options.some(({ length }) => length > rank); rank++) {
+    for (const [index, values] of options.entries()) {
+      if (inputs.length >= inputsPerRound) return inputs;
+      if (rank < values.length) inputs.push(input.with(index, values[rank]));
+    }
+  }
+  return inputs;
 }
 
 /** The same failure on the plainest input that shows it. */

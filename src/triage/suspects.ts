@@ -23,6 +23,8 @@ export interface Suspect {
   /** The instructions that it could be made to. */
   sites(fn: IrFunction): Instruction[];
   change(fn: IrFunction, sites: ReadonlySet<Instruction>, offer?: Offer): IrFunction;
+  /** False if it does to this function just what an earlier suspect does. */
+  readonly isNew?: (fn: IrFunction) => boolean;
 }
 
 /** A change that gives each site another result, and touches nothing else. */
@@ -58,10 +60,20 @@ function productBehind(
   };
 }
 
+const definitionsIn = (fn: IrFunction): Map<string | undefined, Instruction> =>
+  new Map(instructionsOf(fn).map((instruction) => [instruction.name, instruction]));
+
+function hasTwoProducts(fn: IrFunction): boolean {
+  const definitions = definitionsIn(fn);
+  return instructionsOf(fn).some(
+    ({ op, operands }) => (op === 'fadd' || op === 'fsub') && operands.every((one) => productBehind(one, definitions)),
+  );
+}
+
 /** Where both operands of an addition are products, the one at `preferred` is fused. */
 function contraction(preferred: number): Suspect {
   const fusable = (fn: IrFunction): Map<Instruction, (builder: Builder) => Value> => {
-    const definitions = new Map(instructionsOf(fn).map((instruction) => [instruction.name, instruction]));
+    const definitions = definitionsIn(fn);
     return new Map(
       instructionsOf(fn).flatMap((instruction) => {
         const { op, operands } = instruction;
@@ -82,6 +94,7 @@ function contraction(preferred: number): Suspect {
     class: 'contraction',
     variant: 'fma',
     sites: (fn) => [...fusable(fn).keys()],
+    isNew: preferred === 0 ? undefined : hasTwoProducts,
     change(fn, sites, offer) {
       const fusions = fusable(fn);
       return replacing(fn, sites, offer, (site, builder) => fusions.get(site)?.(builder));
@@ -114,6 +127,7 @@ const doubleRounding = (wide: FloatType): Suspect => ({
 const excessPrecision = (wide: FloatType, upToBits: number): Suspect => ({
   class: 'excess-precision',
   variant: wide.text,
+  isNew: (fn) => instructionsOf(fn).some((instruction) => workingType(instruction)?.widthBits === upToBits),
   sites: (fn) =>
     roundingSites(fn, wide).filter((instruction) => (workingType(instruction)?.widthBits ?? 64) <= upToBits),
   change: (fn, sites, offer) =>
