@@ -34,14 +34,11 @@ function dataOf({ op, operands }: Instruction): readonly Value[] {
   );
 }
 
-/** Each only once, since they are compared in pairs and a wide vector may repeat one. */
-const constantsIn = (instructions: readonly Instruction[]): Bits[] => [
-  ...new Map(
-    instructions
-      .flatMap(dataOf)
-      .flatMap(numbersIn)
-      .map((lane) => [`${lane.type.text} ${lane.bits}`, lane]),
-  ).values(),
+const constantsIn = (instructions: readonly Instruction[]): Bits[] => instructions.flatMap(dataOf).flatMap(numbersIn);
+
+/** For those that are compared in pairs, as a wide vector may repeat one a thousand times. */
+const eachOnce = (lanes: readonly Bits[]): Bits[] => [
+  ...new Map(lanes.map((lane) => [`${lane.type.text} ${lane.bits}`, lane])).values(),
 ];
 
 const numberOf = ({ type, bits }: Bits): number =>
@@ -77,7 +74,7 @@ const isNeutral = (lane: Bits, around: readonly Instruction[]): boolean =>
   around.some(({ op }) => neutralOf[op] === numberOf(lane));
 
 const madeIn = ({ removed, added, result }: Rewrite): Bits[] =>
-  [...constantsIn(added), ...(result ? numbersIn(result) : [])].filter(
+  eachOnce([...constantsIn(added), ...(result ? numbersIn(result) : [])]).filter(
     (lane) => !isNeutral(lane, [...removed, ...added]),
   );
 
@@ -93,21 +90,21 @@ function plainOrigin(lane: Bits, olds: readonly Bits[]): 'carried' | 'negated' |
 /** For a key: the constants of a rewrite that the old instructions lack. */
 export function newConstants(rewrite: Rewrite): string[] {
   if (isFold(rewrite.removed)) return [];
-  const olds = constantsIn(rewrite.removed);
+  const olds = eachOnce(constantsIn(rewrite.removed));
   const names = madeIn(rewrite).map((lane) => plainOrigin(lane, olds) ?? nameOf(lane));
   return distinct(names.filter((name) => name !== 'carried'));
 }
 
 /** The new constants that the subject may have brought in itself. */
 export function unexplainedIn(rewrite: Rewrite): Bits[] {
-  const olds = constantsIn(rewrite.removed);
+  const olds = eachOnce(constantsIn(rewrite.removed));
   return isFold(rewrite.removed) ? [] : madeIn(rewrite).filter((lane) => !plainOrigin(lane, olds));
 }
 
 /** Whether all of the old constants are still there, so that the new ones are hardly computed from them. */
 export function usesUpNone(rewrite: Rewrite): boolean {
-  const made = [...constantsIn(rewrite.added), ...madeIn(rewrite)];
-  return constantsIn(rewrite.removed).every((old) => made.some((lane) => isSame(old, lane)));
+  const made = eachOnce([...constantsIn(rewrite.added), ...madeIn(rewrite)]);
+  return eachOnce(constantsIn(rewrite.removed)).every((old) => made.some((lane) => isSame(old, lane)));
 }
 
 export function bringsOtherConstants(first: Rewrite, second: Rewrite): boolean {
