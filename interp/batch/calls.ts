@@ -54,7 +54,7 @@ export function enter(plan: Plan, blocks: readonly PlannedBlock[]): void {
   }
   const entered = plan.column();
   const run = (active: Column, saved: Column): void => {
-    workspace().copy(active, saved);
+    workspace().copyMask(active, saved);
     runBlocks(plan, blocks);
   };
   plan.add({ run, columns: [plan.active, entered], nested: blocks.map(({ steps }) => steps), cost: 1 });

@@ -95,7 +95,13 @@ class FunctionPlanner {
       repeatsUntil = Math.max(repeatsUntil, lastJumpTo[place]);
       if (lastJumpTo[place] >= place) this.context.memory.beginTrip?.();
       this.planBlock(blocks[block], place <= repeatsUntil ? crossing : undefined);
-      return { waiting: this.waiting[place], steps: this.plan.takeSteps(), successors: targets[place] };
+      return {
+        waiting: this.waiting[place],
+        steps: this.plan.takeSteps(),
+        successors: targets[place],
+        endsNest: place === repeatsUntil, runs: 0,
+        hot: undefined,
+      };
     });
     return { blocks: planned, result: this.result };
   }

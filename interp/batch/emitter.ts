@@ -121,30 +121,37 @@ function loopBody({ inputCount, firstUniform, outputs, watched }: Loop): number[
 }
 
 const sectionOf = (id: number, entries: readonly (readonly number[])[]): number[] =>
-  [id].concat(sized([entries.length].concat(...entries)));
+  [id].concat(sized(unsigned(entries.length).concat(...entries)));
 const i32s = (count: number): number[] => sized(new Array<number>(count).fill(valueType.i32));
 const memoryImport = [...name('batch'), ...name('memory'), 2, 0, 1];
-const helperImport = [...name('batch'), ...name('helper'), 0, 1];
 const runName = name('run');
 
-/**
- * A module that imports `batch.memory` and exports one function, `run`, whose parameters and results are i32. With
- * `helperParameters` it also imports `batch.helper`, a function of so many parameters and one result.
- */
+/** The type of a function whose parameters and results are i32. */
+export interface Signature {
+  readonly parameterCount: number;
+  readonly resultCount: number;
+}
+
+/** A module that imports `batch.memory` and its helpers, which are functions 0, 1 and so on, and exports `run`. */
 export function moduleOf(
   parameterCount: number,
   resultCount: number,
   body: readonly number[],
-  helperParameters?: number,
+  helpers: readonly Signature[] = [],
 ): Uint8Array<ArrayBuffer> {
   const header = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
-  const helperTypes = helperParameters === undefined ? [] : [[0x60, ...i32s(helperParameters), ...i32s(1)]];
+  const types = [...helpers, { parameterCount, resultCount }].map((type) => [
+    0x60,
+    ...i32s(type.parameterCount),
+    ...i32s(type.resultCount),
+  ]);
+  const imports = helpers.map((_, at) => [...name('helpers'), ...name(String(at)), 0, ...unsigned(at)]);
   return new Uint8Array(
     header.concat(
-      sectionOf(sectionId.type, [[0x60, ...i32s(parameterCount), ...i32s(resultCount)], ...helperTypes]),
-      sectionOf(sectionId.import, [memoryImport, ...helperTypes.map(() => helperImport)]),
-      sectionOf(sectionId.function, [[0]]),
-      sectionOf(sectionId.export, [[...runName, 0, helperTypes.length]]),
+      sectionOf(sectionId.type, types),
+      sectionOf(sectionId.import, [memoryImport, ...imports]),
+      sectionOf(sectionId.function, [unsigned(helpers.length)]),
+      sectionOf(sectionId.export, [[...runName, 0, ...unsigned(helpers.length)]]),
       sectionOf(sectionId.code, [sized(body)]),
     ),
   );
@@ -177,10 +184,30 @@ export function emitAnyBitTest(): Uint8Array<ArrayBuffer> {
   return moduleOf(2, 1, [1, 1, valueType.v128, ...loop, ...get(seen), ...anyTrue, opcode.end]);
 }
 
+/** Moves one column to another and clears it, and tells whether any bit was set. */
+export function emitMove(): Uint8Array<ArrayBuffer> {
+  const [from, to, offset, limit, seen, held] = [0, 1, 2, 3, 4, 5];
+  const address = (column: number): number[] => [...get(column), ...get(offset), opcode.i32Add];
+  const [load, store] = [simd.load, simd.store].map((access) => [...simdCode(access), 4, 0]);
+  const zero = [...simdCode(simd.constant), ...new Array<number>(vectorBytes).fill(0)];
+  const body = [
+    ...[2, 2, valueType.i32, 2, valueType.v128, opcode.i32Const, 0, opcode.i32Load, 2, 0, ...set(limit)],
+    ...[opcode.loop, valueType.none, ...address(from), ...load, ...set(held)],
+    ...[...address(to), ...get(held), ...store, ...address(from), ...zero, ...store],
+    ...[...get(held), ...get(seen), ...simdCode(logicOpcodes.or), ...set(seen), ...repeat(offset, vectorBytes, limit)],
+    ...[...get(seen), ...simdCode(simd.anyTrue), opcode.end],
+  ];
+  return moduleOf(2, 1, body);
+}
+
 /** The function of an emitted module, whose arguments are addresses in its memory. */
 export type Runnable = (...addresses: number[]) => unknown;
 
-export function instantiate(bytes: Uint8Array<ArrayBuffer>, memory: WebAssembly.Memory, helper?: Runnable): Runnable {
-  const batch = { memory, ...(helper && { helper }) };
-  return new WebAssembly.Instance(new WebAssembly.Module(bytes), { batch }).exports.run as Runnable;
+export function instantiate(
+  bytes: Uint8Array<ArrayBuffer>,
+  memory: WebAssembly.Memory,
+  helpers: readonly Runnable[] = [],
+): Runnable {
+  const imports = { batch: { memory }, helpers: Object.fromEntries(helpers.entries()) };
+  return new WebAssembly.Instance(new WebAssembly.Module(bytes), imports).exports.run as Runnable;
 }

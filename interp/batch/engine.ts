@@ -251,7 +251,7 @@ export class BatchProgram {
     this.chunk = chunk;
     memory.fill(plan.at(plan.status), 0);
     memory.fill(plan.at(plan.pathMarks), 0);
-    memory.fill(plan.at(plan.active), -1);
+    memory.setMask(plan.at(plan.active), -1);
     for (const { made } of plan.uses.all.values()) memory.fill(plan.at(made), 0);
     for (const { slot, into } of this.loads) {
       const { words, marks } = into;

@@ -1,4 +1,4 @@
-import { emitAnyBitTest, emitKernel, instantiate } from './emitter.ts';
+import { emitAnyBitTest, emitKernel, emitMove, instantiate } from './emitter.ts';
 import { column, type Quad, quadOf, wordsOf } from './simd.ts';
 
 /** One 32-bit word for each input of a chunk: in a plan its number, and in the workspace its byte address. */
@@ -41,7 +41,10 @@ class Workspace {
   readonly memory = new WebAssembly.Memory({ initial: workspaceBytes / pageBytes });
   private readonly kernels = new Map<KernelKey, Kernel>();
   private readonly hasAnyBit = instantiate(emitAnyBitTest(), this.memory);
+  /** Moves a mask from one column to another, and tells whether any input is in it. */
+  readonly move = instantiate(emitMove(), this.memory);
   readonly words = new Uint32Array(this.memory.buffer);
+  readonly integers = new Int32Array(this.memory.buffer);
   readonly floats = new Float32Array(this.memory.buffer);
   /** The number of inputs in the chunk being run. */
   count = 0;
@@ -55,8 +58,14 @@ class Workspace {
     this.words.fill(word, column >> 2, (column >> 2) + this.count);
   }
 
-  copy(from: Column, to: Column): void {
-    this.words.copyWithin(to >> 2, from >> 2, (from >> 2) + this.count);
+  /** Also past the last input, where kernels may run, so that a mask never comes to hold more than the chunk. */
+  setMask(column: Column, word: number): void {
+    this.words.fill(0, (column >> 2) + (word === 0 ? 0 : this.count), (column >> 2) + this.count + leastChunkInputs);
+    if (word !== 0) this.fill(column, word);
+  }
+
+  copyMask(from: Column, to: Column): void {
+    this.words.copyWithin(to >> 2, from >> 2, (from >> 2) + this.count + leastChunkInputs);
   }
 
   /** Copies in the part of a longer column that belongs to the chunk: one `word` of each input's `width`. */

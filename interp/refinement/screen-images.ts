@@ -1,6 +1,6 @@
-import { mark, nanMarks } from '../batch/marks.ts';
-import { type MemoryImage, usesPerInput } from '../batch/paged/image.ts';
-import { byteWord, pageLength, sizeOf, taggedFormats, tagOf } from '../batch/paged/regions.ts';
+import { freedomMarks, mark, nanMarks } from '../batch/marks.ts';
+import { type MemoryImage, wordsPerUse } from '../batch/paged/image.ts';
+import { byteWord, keptField, pageLength, sizeOf, taggedFormats, tagOf } from '../batch/paged/regions.ts';
 import type { BatchResult, ResultLane } from '../batch/result.ts';
 import { floatTypes, i8, type NumberType } from '../ir/types.ts';
 
@@ -55,6 +55,12 @@ function addLane(fields: number[][], first: number, words: Int32Array, at: numbe
   fields[first + 2].push(marks);
 }
 
+function areEqual(a: Int32Array, b: Int32Array): boolean {
+  if (a.length !== b.length) return false;
+  for (let at = 0; at < a.length; at++) if (a[at] !== b[at]) return false;
+  return true;
+}
+
 export class ImageComparison {
   /** For each input, the marks of all that the old program left, and of all that is the same in the new one. */
   readonly oldMarks: Uint32Array;
@@ -63,58 +69,75 @@ export class ImageComparison {
   /** The inputs on which the new program counts on more of the caller's memory, or changes a pointer there. */
   readonly suspects: number[] = [];
   private readonly images: Images;
-  private readonly spare = new Int32Array(pageLength);
+  private readonly spare = new Int32Array(keptField.size);
 
   constructor(before: BatchResult, after: BatchResult, images: Images) {
+    const [old, made] = images;
     this.images = images;
     this.oldMarks = new Uint32Array(before.count);
     this.sharedMarks = new Uint32Array(before.count);
-    const [old, made] = images;
-    const last = old.given.extents.at(-1);
-    const copies = new Int32Array(last ? last.firstPage + last.pageCount : 0).fill(-1);
-    for (let input = 0; input < before.count; input++) {
-      if ((before.status[input] | after.status[input]) & (mark.ub | mark.gaveUp)) continue;
-      for (let copy = made.firstCopies[input]; copy >= 0; copy = made.nextCopies[copy]) copies[made.pages[copy]] = copy;
-      for (let copy = old.firstCopies[input]; copy >= 0; copy = old.nextCopies[copy]) {
-        const page = old.pages[copy];
-        this.comparePage(input, page, copy, copies[page]);
-        copies[page] = -1;
-      }
-      for (let copy = made.firstCopies[input]; copy >= 0; copy = made.nextCopies[copy]) {
-        const page = made.pages[copy];
-        if (copies[page] >= 0) this.comparePage(input, page, -1, copy);
-        copies[page] = -1;
-      }
-    }
+    // Most passes leave even the order of the stores as it was.
+    if (areEqual(old.pages, made.pages))
+      for (let input = 0; input < before.count; input++) this.share(input, old.summaries[input]);
+    else this.comparePages(before.status, after.status);
     this.compareUses(before.count);
   }
 
-  /** A program that has no copy of the page left it as it was. */
-  private comparePage(input: number, page: number, oldCopy: number, newCopy: number): void {
-    const { images, spare } = this;
-    if (oldCopy < 0 || newCopy < 0) {
-      const [words, first] =
-        oldCopy < 0 ? [images[1].words, newCopy * pageLength] : [images[0].words, oldCopy * pageLength];
-      for (let byte = 0; byte < pageLength; byte++) {
-        const word = words[first + byte];
-        spare[byte] = word & byteWord.written ? images[0].initialWord(input, page * pageLength + byte) : word;
+  private comparePages(oldStatus: Uint32Array, newStatus: Uint32Array): void {
+    const [old, made] = this.images;
+    const [olds, news] = [old.lists(), made.lists()];
+    const places = new Int32Array(old.given.pageCount).fill(-1);
+    for (let input = 0; input < oldStatus.length; input++) {
+      if ((oldStatus[input] | newStatus[input]) & (mark.ub | mark.gaveUp)) continue;
+      for (let at = news.firsts[input]; at >= 0; at = news.nexts[at / keptField.size])
+        places[made.pages[at + keptField.page]] = at;
+      for (let at = olds.firsts[input]; at >= 0; at = olds.nexts[at / keptField.size]) {
+        const page = old.pages[at + keptField.page];
+        if (places[page] < 0) this.comparePage(input, page, old.pages, at, this.untouched(old.pages, at), 0);
+        else this.comparePage(input, page, old.pages, at, made.pages, places[page]);
+        places[page] = -1;
+      }
+      for (let at = news.firsts[input]; at >= 0; at = news.nexts[at / keptField.size]) {
+        const page = made.pages[at + keptField.page];
+        if (places[page] >= 0) this.comparePage(input, page, this.untouched(made.pages, at), 0, made.pages, at);
+        places[page] = -1;
       }
     }
-    const was = oldCopy < 0 ? spare : images[0].words;
-    const is = newCopy < 0 ? spare : images[1].words;
-    const a = Math.max(0, oldCopy) * pageLength;
-    const b = Math.max(0, newCopy) * pageLength;
-    let [changes, marks] = [0, 0];
+  }
+
+  /** The page of a record as the other program left it, which wrote nothing there. */
+  private untouched(pages: Int32Array, at: number): Int32Array {
+    const [input, position] = [pages[at + keptField.input], pages[at + keptField.page] * pageLength];
+    for (let byte = 0; byte < pageLength; byte++) {
+      const word = pages[at + keptField.bytes + byte];
+      this.spare[keptField.bytes + byte] =
+        word & byteWord.written ? this.images[0].initialWord(input, position + byte) : word;
+    }
+    return this.spare;
+  }
+
+  private comparePage(
+    input: number,
+    page: number,
+    was: Int32Array,
+    oldAt: number,
+    is: Int32Array,
+    newAt: number,
+  ): void {
+    const a = oldAt + keptField.bytes;
+    const b = newAt + keptField.bytes;
+    let changes = 0;
+    let marks = 0;
     for (let byte = 0; byte < pageLength; byte++) {
       changes |= was[a + byte] ^ is[b + byte];
       marks |= was[a + byte];
     }
-    if (changes !== 0 || marks & mark.poison) this.compareBytes(input, page, was, a, is, b);
-    else this.share(input, marks);
+    if (changes === 0) this.share(input, marks);
+    else if (this.images[0].objectAt(page).visible) this.compareBytes(input, page, was, a, is, b);
   }
 
   private share(input: number, word: number): void {
-    const marks = word & byteWord.numberMarks;
+    const marks = word & freedomMarks;
     this.oldMarks[input] |= marks;
     this.sharedMarks[input] |= marks;
   }
@@ -123,7 +146,7 @@ export class ImageComparison {
     let [isSuspect, judgedUntil] = [false, 0];
     for (let byte = 0; byte < pageLength; byte++) {
       const [old, made] = [was[a + byte], is[b + byte]];
-      if (made & ~old & byteWord.written && this.images[0].objectAt(page)?.role === 'buffer') isSuspect = true;
+      if (made & ~old & byteWord.written && this.images[0].objectAt(page).role === 'buffer') isSuspect = true;
       if (byte < judgedUntil || old & mark.poison) continue;
       if (essence(old) === essence(made)) this.share(input, old);
       else if ((old | made) & byteWord.pointer) isSuspect = true;
@@ -137,7 +160,7 @@ export class ImageComparison {
         list.inputs.push(input);
         addLane(list.fields, 0, was, a + first, type);
         addLane(list.fields, 3, is, b + first, type);
-        this.oldMarks[input] |= old & byteWord.numberMarks;
+        this.oldMarks[input] |= old & freedomMarks;
         judgedUntil = first + sizeOf(type);
       }
     }
@@ -150,7 +173,7 @@ export class ImageComparison {
       const granted = old.uses.get(name);
       const [had, alignBytes] = [granted?.records ?? new Int32Array(records.length), granted?.declaredAlignBytes ?? 1];
       const isSized = declaredAlignBytes === undefined;
-      for (let input = 0, at = 0; input < count; input++, at += usesPerInput) {
+      for (let input = 0, at = 0; input < count; input++, at += wordsPerUse) {
         const isWider = isSized && (records[at] > had[at] || records[at + 1] > had[at + 1]);
         if (isWider || records[at + 2] > Math.max(had[at + 2], alignBytes)) this.suspects.push(input);
       }

@@ -176,11 +176,11 @@ function screenLanes(before: BatchResult, after: BatchResult, pairs: readonly [R
 /** Screens two runs with paged memory. All that they leave alike counts as one more lane, with the marks of it all. */
 function screenPaged(before: BatchResult, after: BatchResult, old: MemoryImage, made: MemoryImage): Uint8Array {
   const { oldMarks, sharedMarks, differences, suspects } = new ImageComparison(before, after, [old, made]);
-  const low = new Uint8Array(before.count);
+  const low = new Uint32Array(before.count);
   const laneOf = (marks: Uint32Array): ResultLane => ({ type: i8, low, high: undefined, marks });
   // Beside a result that is poison, only a store makes an input test something.
   for (let input = 0; before.lanes.length > 0 && input < before.count; input++)
-    if (old.firstCopies[input] < 0 && made.firstCopies[input] < 0) oldMarks[input] = mark.poison;
+    if ((old.summaries[input] | made.summaries[input]) === 0) oldMarks[input] = mark.poison;
   const pairs = pairLanes(before, after);
   pairs.push([laneOf(oldMarks), laneOf(sharedMarks)]);
   // On another path the new program might store anywhere, also where the old one has no freedom to excuse it.

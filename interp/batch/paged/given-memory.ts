@@ -7,7 +7,17 @@ import { repeatedOffset } from '../../signature/repetition.ts';
 import type { InputObject } from '../../signature/shape.ts';
 import type { BatchShape } from '../memory-model.ts';
 import { workspace } from '../workspace.ts';
-import { byteWord, maxObjects, maxPositions, objectKind, pageLength, provenance, region, tagOf } from './regions.ts';
+import {
+  byteWord,
+  maxObjects,
+  maxPositions,
+  maxRows,
+  objectKind,
+  pageLength,
+  provenance,
+  region,
+  tagOf,
+} from './regions.ts';
 
 /** An object's place among the positions. */
 export interface Extent {
@@ -21,10 +31,14 @@ export interface Extent {
   readonly provenance: number;
 }
 
+export function pagesIn(extents: readonly Extent[]): number {
+  const last = extents.at(-1);
+  return last ? last.firstPage + last.pageCount : 0;
+}
+
 /** The extent after the given ones. */
 export function nextExtent(earlier: readonly Extent[], kind: number, sizeBytes: number, address = 0): Extent {
-  const last = earlier.at(-1);
-  const firstPage = last ? last.firstPage + last.pageCount : 0;
+  const firstPage = pagesIn(earlier);
   const position = firstPage * pageLength + (address % pageLength);
   if (!(position + sizeBytes + pageLength < maxPositions) || earlier.length + 1 === maxObjects)
     throw new Unsupported('too much memory for the batch engine');
@@ -40,7 +54,13 @@ export function uniformMap(positions: number, word: number): Int32Array {
   return map;
 }
 
-const longestSlice = 4096;
+/** What a placement means: the two words of a pointer, unless its host's placements say that it lies elsewhere too. */
+interface Place {
+  readonly pointer: readonly number[];
+  readonly hostPlaces?: Uint32Array;
+  readonly isInGlobal?: boolean;
+}
+
 const byShape = new WeakMap<BatchShape['objects'], GivenMemory>();
 /** What the workspace holds. All the programs of a pipeline run on one batch in turn. */
 const held: { memory?: GivenMemory; batch?: InputBatch; first?: number } = {};
@@ -51,6 +71,8 @@ export class GivenMemory {
   readonly extents: Extent[] = [];
   /** A batch is brought into the workspace in slices of this many inputs. */
   readonly sliceInputs: number;
+  /** For each pointer, the rows of the slice in hand on which it is not in its own buffer, and those on which it is in a variable. */
+  displaced: { readonly slot: number; readonly moved: number[]; readonly inGlobals: number[] }[] = [];
   /** The address in `region.sources` of each slot's first column. A placement has two, for the pointer that it makes. */
   private readonly sources = new Map<number, number>();
   private readonly slotsByAddress = new Map<number, readonly [slot: number, word: number]>();
@@ -75,7 +97,7 @@ export class GivenMemory {
       role === 'placement' ? 2 : role === 'buffer' || role === 'global' ? wordsPerValue(type) : 0,
     );
     const columnCount = widths.reduce((total, width) => total + width, 1);
-    this.sliceInputs = Math.min(longestSlice, Math.floor((region.table - region.sources) / columnCount / 4) - 16);
+    this.sliceInputs = Math.min(maxRows, Math.floor((region.table - region.sources) / columnCount / 4) - 16);
     if (this.sliceInputs < 1) throw new Unsupported('too much memory for the batch engine');
     this.columnBytes = 4 * this.sliceInputs + 64;
     let address = region.sources + this.columnBytes;
@@ -85,8 +107,7 @@ export class GivenMemory {
       for (let word = 0; word < width; word++, address += this.columnBytes)
         this.slotsByAddress.set(address, [slot, word]);
     }
-    const last = this.extents.at(-1);
-    this.map = uniformMap(last ? (last.firstPage + last.pageCount) * pageLength : 0, fillerByte << byteWord.dataShift);
+    this.map = uniformMap(this.pageCount * pageLength, fillerByte << byteWord.dataShift);
     for (const [at, object] of objects.entries())
       this.mapObject(object, this.extents[at].position + object.originBytes);
   }
@@ -96,6 +117,10 @@ export class GivenMemory {
     const address = this.sources.get(this.placements.get(owner) ?? -1);
     if (address === undefined) throw new Unsupported('a pointer that the inputs do not fit');
     return [address, address + this.columnBytes];
+  }
+
+  get pageCount(): number {
+    return pagesIn(this.extents);
   }
 
   get pointerOwners(): (number | string)[] {
@@ -118,6 +143,7 @@ export class GivenMemory {
     if (held.memory !== this) words.set(this.map, region.map >> 2);
     words.fill(0, region.sources >> 2, (region.sources + this.columnBytes) >> 2);
     Object.assign(held, { memory: this, batch, first });
+    this.displaced = [];
     const count = Math.min(this.sliceInputs, batch.count - first);
     for (const [slot, address] of this.sources) {
       const { role, type, owner } = batch.slots[slot];
@@ -140,19 +166,23 @@ export class GivenMemory {
       return at < 0 ? [0, 0] : [objects[at].originBytes + offsetBytes, this.extents[at].provenance];
     };
     const [own, values] = [into(owner, 0), placesOf(owner) as Uint32Array];
-    const decoded = new Map<number, { pointer: readonly number[]; hostPlaces?: Uint32Array }>();
-    const decode = (value: bigint): { pointer: readonly number[]; hostPlaces?: Uint32Array } => {
+    const decoded = new Map<number, Place>();
+    const decode = (value: bigint): Place => {
       const host = hostOwner(objects, value);
-      if (host === undefined) return { pointer: value === placement.null ? [0, 0] : own };
+      if (value === placement.null) return { pointer: [0, 0] };
+      if (host === undefined) return { pointer: own, isInGlobal: true };
       return { pointer: into(host, placement.offsetOf(value)), hostPlaces: placesOf(host) };
     };
     const [offsets, provenances] = this.pointerColumns(owner).map((address) => address >> 2);
+    const rows = { slot: this.placements.get(owner) as number, moved: [] as number[], inGlobals: [] as number[] };
+    this.displaced.push(rows);
     for (let at = 0; at < count; at++) {
       const value = values[first + at];
       let pointer = own;
       if (value !== 0) {
         const place = decoded.get(value) ?? decode(BigInt(value));
         decoded.set(value, place);
+        (place.isInGlobal ? rows.inGlobals : rows.moved).push(at);
         // A pointer does not lie in the buffer of one that lies elsewhere itself.
         if (!place.hostPlaces?.[first + at]) pointer = place.pointer;
       }

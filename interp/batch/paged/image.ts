@@ -3,27 +3,25 @@ import type { InputObject } from '../../signature/shape.ts';
 import { workspace } from '../workspace.ts';
 import type { GivenMemory } from './given-memory.ts';
 import type { PagedObject } from './objects.ts';
-import { pageField, pageLength, useField, usesAt } from './regions.ts';
+import { keptField, region, useField, usesAt } from './regions.ts';
 
 /** What each input took for granted about an object that the caller gives. */
-export interface ObjectUses {
+interface ObjectUses {
   /** For a variable, of which only the alignment is in question: that of its declaration. */
   readonly declaredAlignBytes: number | undefined;
-  /** The first three fields of `useField` for each input. */
+  /** A `useField` record for each input. */
   readonly records: Int32Array;
 }
 
-export const usesPerInput = 3;
+export const wordsPerUse = useField.sizeBytes / 4;
 
-/** The pages that the caller can see and that each input of a batch wrote to, and what it used of the caller's memory. */
+/** The caller's pages that each input of a batch wrote to, and what it used of the caller's memory. */
 export class MemoryImage {
   readonly uses = new Map<string, ObjectUses>();
-  /** An input's pages are a list: the number of its first copy, or -1. */
-  readonly firstCopies: Int32Array;
-  readonly nextCopies: number[] = [];
-  /** The page that each copy is of, and the `pageLength` words of each. */
-  readonly pages: number[] = [];
-  words = new Int32Array(0);
+  /** For each input, all the bits of the words of its pages. */
+  readonly summaries: Uint32Array;
+  /** `keptField` records, in the order in which the inputs came to the pages. */
+  pages = new Int32Array(0);
   readonly given: GivenMemory;
   private readonly batch: InputBatch;
   private readonly callers: readonly PagedObject[];
@@ -31,19 +29,18 @@ export class MemoryImage {
   constructor(given: GivenMemory, objects: readonly PagedObject[], batch: InputBatch) {
     this.given = given;
     this.batch = batch;
-    this.firstCopies = new Int32Array(batch.count).fill(-1);
+    this.summaries = new Uint32Array(batch.count);
     this.callers = objects.filter(({ callersAs }) => callersAs !== undefined);
     for (const { callersAs = '', address, alignLimit } of this.callers) {
-      const records = new Int32Array(usesPerInput * batch.count);
+      const records = new Int32Array(wordsPerUse * batch.count);
       this.uses.set(callersAs, { declaredAlignBytes: address === 0 ? alignLimit : undefined, records });
     }
   }
 
-  /** The object that inputs fill in which a page lies, if there is one. */
-  objectAt(page: number): InputObject | undefined {
+  objectAt(page: number): InputObject {
     const { extents, shape } = this.given;
     let at = 0;
-    while (at < extents.length && page >= extents[at].firstPage + extents[at].pageCount) at++;
+    while (page >= extents[at].firstPage + extents[at].pageCount) at++;
     return shape.objects[at];
   }
 
@@ -51,32 +48,38 @@ export class MemoryImage {
     return this.given.initialWord(this.batch, input, position);
   }
 
-  /** Keeps the copy of a page that lies at this address of the workspace. */
-  addPage(input: number, address: number): void {
-    const held = workspace().words;
-    const page = held[(address + pageField.page) >> 2];
-    if (!this.objectAt(page)?.visible) return;
-    const copy = this.pages.push(page) - 1;
-    this.nextCopies.push(this.firstCopies[input]);
-    this.firstCopies[input] = copy;
-    if (this.words.length === copy * pageLength) {
-      const longer = new Int32Array(Math.max(this.batch.count, 2 * copy) * pageLength);
-      longer.set(this.words);
-      this.words = longer;
+  /** Each input's records as a list: where its first lies in `pages`, and by a record's number the next; or -1. */
+  lists(): { readonly firsts: Int32Array; readonly nexts: Int32Array } {
+    const { pages } = this;
+    const firsts = new Int32Array(this.batch.count).fill(-1);
+    const nexts = new Int32Array(pages.length / keptField.size);
+    for (let record = 0, at = 0; record < nexts.length; record++, at += keptField.size) {
+      nexts[record] = firsts[pages[at + keptField.input]];
+      firsts[pages[at + keptField.input]] = at;
     }
-    const { words } = this;
-    const [from, to] = [(address + pageField.bytes) >> 2, copy * pageLength];
-    for (let byte = 0; byte < pageLength; byte++) words[to + byte] = held[from + 2 * byte];
+    return { firsts, nexts };
   }
 
-  /** Keeps the records of a chunk of these inputs. */
-  addUses(inputs: Uint32Array): void {
-    const { words } = workspace();
+  /** Takes what `region.kept` holds up to this address. */
+  addPages(end: number): void {
+    const added = workspace().integers.subarray(region.kept >> 2, end >> 2);
+    const { length } = this.pages;
+    let { buffer } = this.pages;
+    if (buffer.byteLength < 4 * (length + added.length)) {
+      buffer = new ArrayBuffer(4 * Math.max(2 * length + added.length, this.batch.count * keptField.size));
+      new Int32Array(buffer).set(this.pages);
+    }
+    this.pages = new Int32Array(buffer, 0, length + added.length);
+    this.pages.set(added, length);
+  }
+
+  /** Takes the records of a slice that has been run. */
+  addSlice(first: number, count: number): void {
+    const { words, integers } = workspace();
+    this.summaries.set(words.subarray(region.summaries >> 2, (region.summaries >> 2) + count), first);
     for (const { number, callersAs = '' } of this.callers) {
-      const { records } = this.uses.get(callersAs) as ObjectUses;
-      for (let lane = 0, from = usesAt(number) >> 2; lane < inputs.length; lane++, from += useField.sizeBytes >> 2)
-        for (let field = 0; field < usesPerInput; field++)
-          records[usesPerInput * inputs[lane] + field] = words[from + field];
+      const from = usesAt(number) >> 2;
+      this.uses.get(callersAs)?.records.set(integers.subarray(from, from + wordsPerUse * count), wordsPerUse * first);
     }
   }
 }

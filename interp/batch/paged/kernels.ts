@@ -1,21 +1,5 @@
 import { instantiate, type Runnable } from '../emitter.ts';
 import { freedomMarks, mark, nanMarks } from '../marks.ts';
-import { chunkInputs, workspace } from '../workspace.ts';
-import {
-  byteWord,
-  farthest,
-  objectField,
-  objectKind,
-  pageField,
-  pageLength,
-  pageShift,
-  provenance,
-  region,
-  type StoredType,
-  sizeOf,
-  tagOf,
-  useField,
-} from './regions.ts';
 import {
   above,
   add,
@@ -43,7 +27,25 @@ import {
   sub,
   when,
   xor,
-} from './scalar-code.ts';
+} from '../scalar-code.ts';
+import { workspace } from '../workspace.ts';
+import {
+  byteWord,
+  farthest,
+  keptField,
+  maxRows,
+  objectField,
+  objectKind,
+  pageField,
+  pageLength,
+  pageShift,
+  provenance,
+  region,
+  type StoredType,
+  sizeOf,
+  tagOf,
+  useField,
+} from './regions.ts';
 
 // Each kernel goes through the active inputs, and stops those that meet UB or something that only the reference follows.
 // Its first parameters are the columns `active` and `status`; a pointer is the columns of its two words and its marks.
@@ -65,7 +67,7 @@ function emitPageFill(): Uint8Array<ArrayBuffer> {
     when(eq(copy, 0), set(copy, load(region.poolTop)), store(region.poolTop, 0, add(copy, pageField.sizeBytes))),
     store(entry, 0, copy),
     store(copy, pageField.entry, entry),
-    store(copy, pageField.lane, shr(at, 2)),
+    store(copy, pageField.lane, at),
     store(copy, pageField.page, page),
     store(copy, pageField.isWritten, 0),
     set(map, add(region.map, mul(page, 8 * pageLength))),
@@ -95,6 +97,11 @@ class KernelWriter {
   /** The input's offset in a column. */
   get at(): Code {
     return this.own[0];
+  }
+
+  /** That of its record among an object's uses. */
+  get useOffset(): Code {
+    return shl(load(this.at, region.rows), 2);
   }
 
   private get own(): Code[] {
@@ -132,7 +139,7 @@ class KernelWriter {
         ),
         mark.ub,
       ],
-      [above(add(load(region.poolTop), mul(pagesNeeded, pageField.sizeBytes)), region.end), late],
+      [above(add(load(region.poolTop), mul(pagesNeeded, pageField.sizeBytes)), region.kept), late],
     ];
     const granted = all(
       raise(useField.depth, sub(farthest, from)),
@@ -147,7 +154,7 @@ class KernelWriter {
       set(marks, this.read(pointer[2])),
       set(from, add(offset, distance)),
       set(object, mul(and(size, provenance.object), objectField.sizeBytes)),
-      set(use, add(region.uses, mul(object, chunkInputs), shl(this.at, 2))),
+      set(use, add(region.uses, mul(object, maxRows), this.useOffset)),
       set(object, add(object, region.objects)),
       set(size, shr(size, provenance.sizeShift)),
       obstacles.reduceRight((rest, [test, marks]) => either(test, this.stop(marks), rest), granted),
@@ -160,7 +167,7 @@ class KernelWriter {
     return all(
       set(entry, add(region.table, mul(shr(position, pageShift), rowBytes), at)),
       set(copy, load(entry)),
-      when(atMost(copy, 0), set(copy, callHelper(entry, shr(position, pageShift), at))),
+      when(atMost(copy, 0), set(copy, callHelper(0, entry, shr(position, pageShift), at))),
       writes ? store(copy, pageField.isWritten, 1) : [],
       set(place, add(copy, shl(and(position, pageLength - 1), 3))),
     );
@@ -177,7 +184,9 @@ class KernelWriter {
     const [active, status] = this.state;
     const stopped = all(this.write(status, or(this.read(status), trouble)), this.write(active, 0), set(trouble, 0));
     const each = when(this.read(active), body, when(trouble, stopped));
-    return this.routine.module(all(set(rowBytes, load(region.rowBytes)), repeat(at, load(0), 4, each)), 0, 3);
+    return this.routine.module(all(set(rowBytes, load(region.rowBytes)), repeat(at, load(0), 4, each)), 0, [
+      { parameterCount: 3, resultCount: 1 },
+    ]);
   }
 }
 
@@ -347,10 +356,51 @@ function emitLifetime(): Uint8Array<ArrayBuffer> {
   );
   return writer.finish(
     all(
-      store(add(uses, shl(writer.at, 2)), useField.isDead, isDead),
+      store(add(uses, writer.useOffset), useField.isDead, isDead),
       when(eq(isDead, 0), repeat(page, count, 1, forget)),
     ),
   );
+}
+
+/**
+ * Ends a chunk: frees its pages, and keeps those below `pageLimit` that an input with a result has written. Its other
+ * parameters are the status and the slice's first input. It gives the end of what it kept.
+ */
+function emitPageCollection(): Uint8Array<ArrayBuffer> {
+  const routine = new Routine();
+  const [status, pageLimit, first] = routine.parameters(3);
+  const [step, copy, end, row, word, summary] = routine.locals(6);
+  const keepByte = (byte: number): Code =>
+    all(
+      set(word, load(copy, pageField.bytes + 8 * byte)),
+      store(end, 4 * (keptField.bytes + byte), word),
+      set(summary, or(summary, word)),
+    );
+  const keep = all(
+    set(row, load(load(copy, pageField.lane), region.rows)),
+    store(end, 4 * keptField.input, add(first, shr(row, 2))),
+    store(end, 4 * keptField.page, load(copy, pageField.page)),
+    set(summary, load(row, region.summaries)),
+    ...Array.from({ length: pageLength }, (_, byte) => keepByte(byte)),
+    store(row, region.summaries, summary),
+    set(end, add(end, 4 * keptField.size)),
+  );
+  const isWanted = and(
+    load(copy, pageField.isWritten),
+    above(pageLimit, load(copy, pageField.page)),
+    eq(and(load(add(status, load(copy, pageField.lane))), mark.ub | mark.gaveUp), 0),
+  );
+  const used = sub(load(region.poolTop), region.pool);
+  const each = all(set(copy, add(step, region.pool)), store(load(copy, pageField.entry), 0, 0), when(isWanted, keep));
+  return routine.module(all(set(end, region.kept), when(used, repeat(step, used, pageField.sizeBytes, each)), end), 1);
+}
+
+/** Fills a column from one of `region.sources`. */
+function emitSourceLoad(): Uint8Array<ArrayBuffer> {
+  const routine = new Routine();
+  const [source, column] = routine.parameters(2);
+  const [at] = routine.locals(1);
+  return routine.module(repeat(at, load(0), 4, store(add(column, at), 0, load(add(source, load(at, region.rows))))), 0);
 }
 
 const compiled = new Map<string, Runnable>();
@@ -359,7 +409,7 @@ let fillPage: Runnable | undefined;
 function kernel(key: string, emit: () => Uint8Array<ArrayBuffer>): Runnable {
   const { memory } = workspace();
   fillPage ??= instantiate(emitPageFill(), memory);
-  const run = compiled.get(key) ?? instantiate(emit(), memory, fillPage);
+  const run = compiled.get(key) ?? instantiate(emit(), memory, [fillPage]);
   compiled.set(key, run);
   return run;
 }
@@ -377,4 +427,6 @@ export const kernels = {
   probe: (): Runnable => kernel('probe', emitProbe),
   alignment: (): Runnable => kernel('alignment', emitAlignmentTest),
   lifetime: (): Runnable => kernel('lifetime', emitLifetime),
+  collectPages: (): Runnable => kernel('collect', emitPageCollection),
+  loadSource: (): Runnable => kernel('source', emitSourceLoad),
 };

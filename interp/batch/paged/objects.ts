@@ -6,7 +6,7 @@ import { declaredAlignment } from '../../signature/global-alignment.ts';
 import { mark } from '../marks.ts';
 import { initialisedObject } from '../objects.ts';
 import { workspace } from '../workspace.ts';
-import { type Extent, type GivenMemory, nextExtent, uniformMap } from './given-memory.ts';
+import { type Extent, type GivenMemory, nextExtent, pagesIn, uniformMap } from './given-memory.ts';
 import { byteWord, farthest, objectField, objectKind, pageLength, provenance, region } from './regions.ts';
 
 export interface PagedObject extends Extent {
@@ -44,8 +44,7 @@ export class PagedObjects {
   }
 
   get pageCount(): number {
-    const last = this.all.at(-1);
-    return last ? last.firstPage + last.pageCount : 0;
+    return pagesIn(this.all);
   }
 
   addStack(sizeBytes: number, alignLimit: number, isCallees: boolean): PagedObject {

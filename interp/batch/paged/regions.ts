@@ -1,15 +1,17 @@
 import type { FormatName } from '../../float/format.ts';
 import type { NumberType } from '../../ir/types.ts';
 import { freedomMarks, mark, nanMarks } from '../marks.ts';
-import { chunkInputs, columnsEnd } from '../workspace.ts';
+import { columnsEnd } from '../workspace.ts';
 
 // How paged memory lies in the workspace. The bytes of a program's objects are numbered end to end by their *position*.
 // An input gets its own copy of a page of them when it first touches it, so a run costs what it uses.
 
-export const pageShift = 5;
+export const pageShift = 4;
 export const pageLength = 1 << pageShift;
 export const maxPositions = 2 ** 22;
 export const maxObjects = 256;
+/** A batch is brought into the workspace in slices of at most so many inputs. An input's *row* is its place in one. */
+export const maxRows = 4096;
 
 const mebi = 2 ** 20;
 
@@ -18,27 +20,30 @@ export const region = {
   poolTop: columnsEnd,
   /** The length of a row of `table` in bytes. */
   rowBytes: columnsEnd + 4,
-  /** For each input of the chunk, its offset in a column of `sources`. */
+  /** For each input of the chunk, four times its row. */
   rows: columnsEnd + 64,
   /** An `objectField` record for each object. */
   objects: columnsEnd + 8192,
-  /** A `useField` record for each object and input. */
+  /** For each row, all the bits of the words of its pages in `kept`. */
+  summaries: columnsEnd + 16_384,
+  /** A `useField` record for each object and row. */
   uses: columnsEnd + mebi,
   /** For each position, the word that it starts as, and the address in `sources` of the byte that goes into that. */
-  map: columnsEnd + 8 * mebi,
-  /** The columns of a batch. The first is zero. */
-  sources: columnsEnd + 48 * mebi,
+  map: columnsEnd + 24 * mebi,
+  /** The columns of a slice. The first is zero. */
+  sources: columnsEnd + 64 * mebi,
   /** For each page and input, the address of its copy; 0 if it has none, and negated if its contents are void. */
-  table: columnsEnd + 112 * mebi,
-  pool: columnsEnd + 176 * mebi,
-  end: columnsEnd + 272 * mebi,
+  table: columnsEnd + 128 * mebi,
+  pool: columnsEnd + 192 * mebi,
+  /** A `keptField` record for each page of the caller's that an input of the chunk has written. */
+  kept: columnsEnd + 288 * mebi,
 } as const;
 
 export const objectField = { position: 0, address: 4, alignLimit: 8, isConstant: 12, sizeBytes: 16 } as const;
 /** `depth` is `farthest` less the first byte used, so that a record of zeros says that none is. */
 export const useField = { depth: 0, to: 4, alignBytes: 8, isDead: 12, sizeBytes: 16 } as const;
 export const farthest = 2 ** 30;
-export const usesAt = (object: number): number => region.uses + object * chunkInputs * useField.sizeBytes;
+export const usesAt = (object: number): number => region.uses + object * maxRows * useField.sizeBytes;
 
 /** Each byte of a page has a word, and after that the classes of the accesses that have read and written it. */
 export const pageField = {
@@ -49,6 +54,9 @@ export const pageField = {
   bytes: 16,
   sizeBytes: 16 + 8 * pageLength,
 } as const;
+
+/** In words. */
+export const keptField = { input: 0, page: 1, bytes: 2, size: 2 + pageLength } as const;
 
 /** The word of one byte. Its marks are those of the lane that it is part of, with NaN marks only for a NaN. */
 export const byteWord = {

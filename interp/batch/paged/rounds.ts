@@ -7,7 +7,7 @@ import type { InputBatch } from '../../signature/inputs.ts';
 const firstLimit = 80;
 const limitFactor = 8;
 /** Each round but the first may make this many trips for each input of the batch: of a sample, or of a sweep. */
-const tripsPerInput = { sampled: 256, other: 32 } as const;
+const tripsPerInput = { sampled: 64, other: 32 } as const;
 const leastAllowance = 2 ** 17;
 /** With fewer inputs than this, a kernel costs no less. */
 const leastWidth = 16;
@@ -82,7 +82,7 @@ function chunksByTrips(inputs: Uint32Array, tripsOf: (input: number) => number):
   for (let first = 0, end = 0; first < sorted.length; first = end) {
     const belongs = (trips: number): boolean =>
       end - first < leastWidth ||
-      ((end - first < 8 * leastWidth || trips <= 1.5 * tripsOf(sorted[first]) + 2) &&
+      (trips <= 1.25 * tripsOf(sorted[first]) + 2 &&
         trips * (end - first) < tripsPerChunk &&
         trips <= 4 * tripsOf(sorted[first]) + firstLimit);
     while (end < sorted.length && belongs(tripsOf(sorted[end]))) end++;

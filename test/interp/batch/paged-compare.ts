@@ -2,8 +2,8 @@ import { expect } from 'vitest';
 import { pick } from '../../../fuzz/random.ts';
 import { compileBatch } from '../../../interp/batch/engine.ts';
 import { freedomMarks, mark } from '../../../interp/batch/marks.ts';
-import { type MemoryImage, usesPerInput } from '../../../interp/batch/paged/image.ts';
-import { byteWord, farthest, pageLength } from '../../../interp/batch/paged/regions.ts';
+import { type MemoryImage, wordsPerUse } from '../../../interp/batch/paged/image.ts';
+import { byteWord, farthest, keptField, pageLength } from '../../../interp/batch/paged/regions.ts';
 import type { Program } from '../../../interp/ir/module.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
 import { firstBits } from '../../../interp/reference/behaviour.ts';
@@ -33,13 +33,14 @@ const openMarks = freedomMarks | mark.computed;
 /** Each byte that was written, as `name offset`, with its word. */
 function writtenBytes(image: MemoryImage, input: number): Map<string, number> {
   const bytes = new Map<string, number>();
-  for (let copy = image.firstCopies[input]; copy >= 0; copy = image.nextCopies[copy]) {
-    const object = image.objectAt(image.pages[copy]);
-    if (!object) throw new Error('a page of no object');
+  for (let at = 0; at < image.pages.length; at += keptField.size) {
+    if (image.pages[at + keptField.input] !== input) continue;
+    const page = image.pages[at + keptField.page];
+    const object = image.objectAt(page);
     const { position } = image.given.extents[image.given.shape.objects.indexOf(object)];
-    for (const [byte, word] of image.words.subarray(copy * pageLength, (copy + 1) * pageLength).entries())
-      if (word & byteWord.written)
-        bytes.set(`${object.name} ${image.pages[copy] * pageLength + byte - position}`, word);
+    for (const [byte, word] of image.pages.subarray(at + keptField.bytes, at + keptField.size).entries())
+      if (word & byteWord.written && object.visible)
+        bytes.set(`${object.name} ${page * pageLength + byte - position}`, word);
   }
   return bytes;
 }
@@ -63,7 +64,7 @@ function memoryDifferences(image: MemoryImage, input: number, { memory }: RunOut
   for (const [name, { records, declaredAlignBytes }] of image.uses) {
     const allocation = memory.allocationNamed(name);
     const use = allocation && memory.uses.get(allocation);
-    const [depth, to, alignBytes] = records.subarray(usesPerInput * input);
+    const [depth, to, alignBytes] = records.subarray(wordsPerUse * input);
     const [found, expected] = [
       to > 0 && [farthest - depth, to, alignBytes],
       !!use && [use.from, use.to, use.alignBytes],

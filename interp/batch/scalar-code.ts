@@ -1,4 +1,4 @@
-import { moduleOf, unsigned } from '../emitter.ts';
+import { moduleOf, type Signature, unsigned } from './emitter.ts';
 
 // WebAssembly on one i32 at a time, for the kernels in which each input goes to a place of its own.
 
@@ -62,8 +62,8 @@ export const repeat = (counter: Code, limit: Operand, step: number, ...body: Cod
     0,
     end,
   ]);
-/** Calls the one function that a module may import. */
-export const callHelper = (...operands: Operand[]): Code => all(...operands.map(codeOf), [0x10, 0]);
+export const callHelper = (helper: number, ...operands: Operand[]): Code =>
+  all(...operands.map(codeOf), [0x10, ...unsigned(helper)]);
 
 /** Hands out the parameters of one function, and then its locals. */
 export class Routine {
@@ -79,9 +79,8 @@ export class Routine {
     return Array.from({ length: count }, () => [localGet, ...unsigned(this.parameterCount + this.localCount++)]);
   }
 
-  /** `helperParameters` tells how many the imported function has, which gives one result. */
-  module(body: Code, resultCount: number, helperParameters?: number): Uint8Array<ArrayBuffer> {
+  module(body: Code, resultCount: number, helpers?: readonly Signature[]): Uint8Array<ArrayBuffer> {
     const code = [1, ...unsigned(this.localCount), i32Type, ...body, end];
-    return moduleOf(this.parameterCount, resultCount, code, helperParameters);
+    return moduleOf(this.parameterCount, resultCount, code, helpers);
   }
 }
