@@ -99,7 +99,8 @@ class FunctionPlanner {
         waiting: this.waiting[place],
         steps: this.plan.takeSteps(),
         successors: targets[place],
-        endsNest: place === repeatsUntil, runs: 0,
+        endsNest: place === repeatsUntil,
+        runs: 0,
         hot: undefined,
       };
     });

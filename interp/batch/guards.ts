@@ -30,17 +30,11 @@ export function report(plan: Plan, key: string, operands: readonly Words[], mark
 }
 
 /** Stops the running inputs for which the test holds, and leaves them to the reference. */
-export function giveUpWhere(
-  plan: Plan,
-  key: string,
-  operands: readonly Words[],
-  test: Test,
-  marks: number = mark.gaveUp,
-): void {
+export function giveUpWhere(plan: Plan, key: string, operands: readonly Words[], test: Test): void {
   const state = [[plan.status], [plan.active]];
   const recipe = (status: Quad, active: Quad, ...quads: Quad[]): Quad[] => {
     const stopped = and(active, test(...quads));
-    return [or(status, and(stopped, marks)), andNot(active, stopped)];
+    return [or(status, and(stopped, mark.gaveUp)), andNot(active, stopped)];
   };
   plan.compute(`give up ${key}`, [...state, ...operands], recipe, state);
 }

@@ -98,7 +98,7 @@ const conclude: Recipe = (lanesCode, freedoms, defined, oldStatus, newStatus) =>
   code = codeIf(hasBits(newStatus, mark.ub), screening.suspect, code);
   code = codeIf(hasBits(newStatus, mark.gaveUp), screening.unfinished, code);
   code = codeIf(hasBits(oldStatus, mark.gaveUp), screening.unknown, code);
-  code = codeIf(hasBits(oldStatus, mark.late), screening.long, code);
+  code = codeIf(and(hasBits(oldStatus, mark.late), hasBits(newStatus, mark.gaveUp)), screening.long, code);
   return [codeIf(hasBits(oldStatus, mark.ub), screening.vacuous, code)];
 };
 

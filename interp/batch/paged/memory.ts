@@ -21,16 +21,16 @@ import { mapInstructions } from '../../ir/rewrite.ts';
 import { elementOf, i64, laneCount, laneTypes, type NumberType, type Type, withElement } from '../../ir/types.ts';
 import { valueRules } from '../../ir/value-rules.ts';
 import { constantLanes, poison, type Value } from '../../ir/values.ts';
-import { applyRules, giveUpWhere } from '../guards.ts';
+import { applyRules } from '../guards.ts';
 import { resize } from '../integer-lanes.ts';
 import { mark } from '../marks.ts';
 import type { MemoryModel } from '../memory-model.ts';
 import { variable } from '../moves.ts';
 import type { BatchLane, Plan } from '../plan.ts';
 import { refuse, requirePlainCall } from '../promises.ts';
-import { and, int } from '../simd.ts';
+import { and, andNot, int, or } from '../simd.ts';
 import { type BatchLanes, holdsPointer, numberLanes, type Values } from '../values.ts';
-import type { Column, Words } from '../workspace.ts';
+import type { Column, Recipe, Words } from '../workspace.ts';
 import { type AccessClass, AccessClasses } from './access-classes.ts';
 import type { GivenMemory } from './given-memory.ts';
 import { kernels } from './kernels.ts';
@@ -79,7 +79,11 @@ export class PagedMemory implements MemoryModel {
   /** How often each input has begun a loop's body, and how often it may. */
   readonly trips: Column;
   readonly tripLimit: Column;
-  hasLoops = false;
+  /** For each input, a bit for each loop that it has been in. Past 32 loops, the bits are shared. */
+  readonly loopsEntered: Column;
+  loopCount = 0;
+  /** The bits of the loops in which some long input has been seen to end. */
+  loopsRunLong = 0;
   private readonly plan: Plan;
   private readonly module: Module;
   private readonly layout: DataLayout;
@@ -100,7 +104,7 @@ export class PagedMemory implements MemoryModel {
     this.transfers = new Transfers(plan, this.layout);
     this.classes = new AccessClasses(module);
     this.addresses = addressTable(given.extents);
-    [this.trips, this.tripLimit] = [plan.column(), plan.column()];
+    [this.trips, this.tripLimit, this.loopsEntered] = [plan.column(), plan.column(), plan.column()];
   }
 
   parameter(position: number): BatchLane {
@@ -160,8 +164,8 @@ export class PagedMemory implements MemoryModel {
   }
 
   beginTrip(): void {
-    this.hasLoops = true;
-    this.spend([this.plan.constantWord(1 << tripShift)]);
+    const { plan } = this;
+    this.spend([plan.constantWord(1 << tripShift)], (1 << (this.loopCount++ % 32)) >>> 0);
   }
 
   allocate({ fn }: Program, alloca: Alloca): BatchLane {
@@ -228,7 +232,7 @@ export class PagedMemory implements MemoryModel {
     const isVolatile = call.operands.at(3);
     if (given.length !== 4 || isVolatile?.kind !== 'bits' || isVolatile.bits !== 0n) refuse('a volatile access');
     const [[target], [source], [length]] = given;
-    this.spend([length.words[0]]);
+    this.spend([length.words[0]], 0);
     if (kind === 'memset') this.transfers.fill(target, source, length, masks);
     else this.transfers.copy(target, source, length, kind === 'memmove', masks);
     return [];
@@ -264,13 +268,20 @@ export class PagedMemory implements MemoryModel {
   }
 
   /** Counts the trips that so many bytes stand for, and gives up the inputs that have made too many. */
-  private spend(bytes: Words): void {
-    const { plan, trips, tripLimit } = this;
-    const operands = [[trips], [plan.active], bytes];
-    plan.compute('trip', operands, (made, active, more) => [int.add(made, and(active, int.lshr(more, tripShift)))], [
-      [trips],
-    ]);
-    giveUpWhere(plan, 'late', [[trips], [tripLimit]], int.gt, mark.gaveUp | mark.late);
+  private spend(bytes: Words, loopBit: number): void {
+    const { plan } = this;
+    const state = [[this.trips], [this.loopsEntered], [plan.status], [plan.active]];
+    const recipe: Recipe = (made, entered, status, active, more, limit, bit) => {
+      const trips = int.add(made, and(active, int.lshr(more, tripShift)));
+      const isLate = and(active, int.gt(trips, limit));
+      return [
+        trips,
+        or(entered, and(active, bit)),
+        or(status, and(isLate, mark.gaveUp | mark.late)),
+        andNot(active, isLate),
+      ];
+    };
+    plan.compute('trip', [...state, bytes, [this.tripLimit], [plan.constantWord(loopBit)]], recipe, state);
   }
 
   private pointersAmong(type: Type, lanes: BatchLanes): BatchLanes {

@@ -14,8 +14,13 @@ const leastWidth = 16;
 /** The pages of a chunk that makes so many trips mostly fit in the pool. */
 const tripsPerChunk = 2 ** 19;
 
-/** In place of a number of trips: the input reached its limit; or it is not worth another program's time. */
-export const tripCode = { late: 0xffff_ffff, useless: 0xffff_fffe } as const;
+export const longTrips = firstLimit * limitFactor;
+
+/**
+ * In place of a number of trips. An input that reached its limit is `late`, or merely `longer` than long inputs that
+ * ended in the same loops. A long one with UB, which has mostly run off a buffer's end, is `useless` to later programs.
+ */
+export const tripCode = { late: 0xffff_ffff, longer: 0xffff_fffe, useless: 0xffff_fffd } as const;
 
 /** Runs these inputs, and gives the trips of each. */
 type RunChunk = (inputs: Uint32Array, tripLimit: number) => Uint32Array;
@@ -27,14 +32,19 @@ export interface Limits {
   readonly expectedSteps: number;
 }
 
-/** The inputs that have no result: for want of time, or as they passed the highest limit. */
+/** The inputs that have no result: as others like them have been run, or as they may never end. */
 export interface Unfinished {
   readonly dropped: readonly number[];
   readonly endless: readonly number[];
 }
 
-interface Timetable extends Unfinished {
+/** What the first program found. */
+interface Timetable {
   readonly chunks: readonly { readonly inputs: Uint32Array; readonly tripLimit: number }[];
+  readonly dropped: readonly number[];
+  /** Those that passed the highest limit. A short run tells whether a pass has made them end. */
+  readonly outlasting: Uint32Array;
+  readonly endless: ReadonlySet<number>;
 }
 
 const timetables = new WeakMap<InputBatch, Map<number, Timetable>>();
@@ -53,13 +63,13 @@ function deepen(
   given: number[],
   { capacity, maxSteps, expectedSteps }: Limits,
   run: RunChunk,
-): Unfinished {
+): { dropped: number[]; outlasting: number[] } {
   const share = Math.max(expectedSteps, batch.kinds ? tripsPerInput.sampled : tripsPerInput.other);
   const allowance = Math.max(leastAllowance, share * batch.count);
   const highest = batch.isProbe ? 0 : Math.max(Math.min(allowance / leastWidth, maxSteps), limitFactor * expectedSteps);
   const dropped: number[] = [];
   let late = given;
-  for (let limit = firstLimit * limitFactor; late.length > 0 && limit <= highest; limit *= limitFactor) {
+  for (let limit = longTrips; late.length > 0 && limit <= highest; limit *= limitFactor) {
     const width = Math.min(capacity, Math.max(leastWidth, Math.floor(Math.min(allowance, tripsPerChunk) / limit)));
     const waiting = scattered(late);
     late = [];
@@ -67,12 +77,12 @@ function deepen(
     for (const inputs of chunksOf(waiting, width)) {
       if (spent >= allowance) dropped.push(...inputs);
       for (const [lane, trips] of spent < allowance ? run(inputs, limit).entries() : []) {
-        if (trips === tripCode.late) late.push(inputs[lane]);
+        if (trips >= tripCode.longer) late.push(inputs[lane]);
         spent += Math.min(trips, limit);
       }
     }
   }
-  return { dropped, endless: late };
+  return { dropped, outlasting: late };
 }
 
 /** Puts inputs of about the same length together. */
@@ -95,33 +105,49 @@ function chunksByTrips(inputs: Uint32Array, tripsOf: (input: number) => number):
 export function runInRounds(batch: InputBatch, inputs: Uint32Array, limits: Limits, run: RunChunk): Unfinished {
   const [first] = inputs;
   const known = timetables.get(batch)?.get(first);
-  const made = new Uint32Array(known ? 0 : inputs.length).fill(tripCode.late);
+  const made = new Uint32Array(inputs.length);
+  const tripsOf = (input: number): number => made[input - first];
   const noting: RunChunk = (some, limit) => {
     const trips = run(some, limit);
-    for (let lane = 0; !known && lane < some.length; lane++) made[some[lane] - first] = trips[lane];
+    for (let lane = 0; lane < some.length; lane++) made[some[lane] - first] = trips[lane];
     return trips;
   };
-  const late: number[] = [];
-  for (const chunk of known?.chunks ?? [{ inputs, tripLimit: firstLimit }]) {
-    for (const some of chunksOf(chunk.inputs, limits.capacity)) {
-      const trips = noting(some, chunk.tripLimit);
-      for (let lane = 0; lane < some.length; lane++) if (trips[lane] === tripCode.late) late.push(some[lane]);
+  const lateAmong = (chunks: Timetable['chunks']): number[] => {
+    const late: number[] = [];
+    for (const chunk of chunks) {
+      for (const some of chunksOf(chunk.inputs, limits.capacity)) {
+        const trips = noting(some, chunk.tripLimit);
+        for (let lane = 0; lane < some.length; lane++) if (trips[lane] >= tripCode.longer) late.push(some[lane]);
+      }
     }
-  }
-  const { dropped, endless } = deepen(batch, late, limits, noting);
-  if (known) return { dropped: [...known.dropped, ...dropped], endless: [...known.endless, ...endless] };
-  const tripsOf = (input: number): number => made[input - first];
-  const timetable = {
-    chunks: chunksByTrips(
-      inputs.filter((input) => tripsOf(input) < tripCode.useless),
-      tripsOf,
-    ),
-    dropped: [...dropped, ...inputs.filter((input) => tripsOf(input) === tripCode.useless)],
-    endless,
+    return late;
   };
-  timetables.set(batch, (timetables.get(batch) ?? new Map()).set(first, timetable));
-  return { dropped, endless };
+  const { dropped, outlasting } = deepen(
+    batch,
+    lateAmong(known?.chunks ?? [{ inputs, tripLimit: firstLimit }]),
+    limits,
+    noting,
+  );
+  const endless = new Set(outlasting.filter((input) => tripsOf(input) === tripCode.late));
+  if (!known) {
+    const having = (test: (trips: number) => boolean): Uint32Array => inputs.filter((input) => test(tripsOf(input)));
+    const timetable = {
+      chunks: chunksByTrips(
+        having((trips) => trips < tripCode.useless),
+        tripsOf,
+      ),
+      dropped: [...dropped, ...having((trips) => trips === tripCode.useless)],
+      outlasting: Uint32Array.from(outlasting),
+      endless,
+    };
+    timetables.set(batch, (timetables.get(batch) ?? new Map()).set(first, timetable));
+  }
+  for (const input of known ? lateAmong([{ inputs: known.outlasting, tripLimit: firstLimit }]) : []) {
+    outlasting.push(input);
+    if (known?.endless.has(input)) endless.add(input);
+  }
+  return {
+    dropped: [...(known?.dropped ?? []), ...dropped, ...outlasting.filter((input) => !endless.has(input))],
+    endless: [...endless],
+  };
 }
-
-/** Whether an input that ended in UB took too long to be tried again. Most such have run off the end of a buffer. */
-export const isTooLongForUb = (trips: number): boolean => trips > firstLimit * limitFactor;

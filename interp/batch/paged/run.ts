@@ -6,7 +6,7 @@ import { MemoryImage } from './image.ts';
 import { kernels } from './kernels.ts';
 import type { PagedMemory } from './memory.ts';
 import { region, useField, usesAt } from './regions.ts';
-import { chunksOf, isTooLongForUb, type Limits, runInRounds, tripCode, type Unfinished } from './rounds.ts';
+import { chunksOf, type Limits, longTrips, runInRounds, tripCode, type Unfinished } from './rounds.ts';
 
 /** What the engine does for a chunk of these inputs, whatever its memory. */
 interface ChunkSteps {
@@ -54,7 +54,7 @@ export class PagedRun {
         words.fill(0, usesAt(number) >> 2, (usesAt(number) + inputs.length * useField.sizeBytes) >> 2);
       const leftOut = this.leftOut(inputs.length);
       const run = (some: Uint32Array, tripLimit: number): Uint32Array => this.runChunk(some, first, tripLimit, leftOut);
-      if (memory.hasLoops) this.unfinished.push(runInRounds(batch, inputs, { ...limits, capacity }, run));
+      if (memory.loopCount > 0) this.unfinished.push(runInRounds(batch, inputs, { ...limits, capacity }, run));
       else for (const some of chunksOf(inputs, capacity)) run(some, 2 ** 30);
       this.image.addSlice(first, inputs.length);
     }
@@ -72,6 +72,7 @@ export class PagedRun {
     const { words } = space;
     steps.load(inputs);
     space.fill(plan.at(memory.trips), 0);
+    space.fill(plan.at(memory.loopsEntered), 0);
     space.fill(plan.at(memory.tripLimit), tripLimit);
     words[region.poolTop >> 2] = region.pool;
     for (let lane = 0, to = region.rows >> 2; lane < inputs.length; lane++)
@@ -88,7 +89,7 @@ export class PagedRun {
     steps.execute();
     this.image.addPages(kernels.collectPages()(plan.at(plan.status), given.pageCount, first) as number);
     const trips = space.view(plan.at(memory.trips)).slice();
-    if (!space.isClear(plan.at(plan.status))) noteEndings(status, trips);
+    this.noteEndings(status, trips);
     steps.collect(inputs);
     return trips;
   }
@@ -115,12 +116,17 @@ export class PagedRun {
     }
     return rows;
   }
-}
 
-function noteEndings(status: Uint32Array, trips: Uint32Array): void {
-  for (let lane = 0; lane < status.length; lane++) {
-    if (status[lane] & mark.ub && isTooLongForUb(trips[lane])) trips[lane] = tripCode.useless;
-    else if ((status[lane] & (mark.late | mark.ub)) === mark.late) trips[lane] = tripCode.late;
-    status[lane] &= ~mark.late;
+  private noteEndings(status: Uint32Array, trips: Uint32Array): void {
+    const { plan, memory } = this;
+    const loops = workspace().view(plan.at(memory.loopsEntered));
+    for (let lane = 0; lane < status.length; lane++) {
+      const marks = status[lane];
+      if ((marks & (mark.late | mark.ub)) === mark.late)
+        trips[lane] = loops[lane] & ~memory.loopsRunLong ? tripCode.late : tripCode.longer;
+      else if (trips[lane] > longTrips && marks & mark.ub) trips[lane] = tripCode.useless;
+      else if (trips[lane] > longTrips && !(marks & mark.gaveUp)) memory.loopsRunLong |= loops[lane];
+      status[lane] = marks & ~mark.late;
+    }
   }
 }

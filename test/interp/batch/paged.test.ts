@@ -137,7 +137,7 @@ test('inputs of very different lengths each get their own result, in the first p
   for (const step of [4, 4, 2]) {
     const result = compileBatch(counting(step), shape)?.run(batch, undefined, step === 2 ? 10_000 : 0);
     expect(lengths.map((_, at) => String(result?.outcome(at)))).toEqual(
-      lengths.map((n) => (n === 2 ? 'gave-up' : String(n))),
+      lengths.map((n) => (n % step !== 0 ? 'gave-up' : String(n))),
     );
   }
 });
