@@ -371,7 +371,10 @@ export class RefinementTest {
   }
 
   private askAbout({ batch, codes, decide, runSteps }: BatchInHand, index: number, need: Need): void {
-    const isUnlimited = (need === 'differing' || this.judgesAll) && this.longRuns < endlessInputsTried;
+    // Other inputs that were too long must not cost a differing one its run, which a pass cannot do without.
+    const isUnlimited =
+      (need === 'differing' && this.differing === 0) ||
+      ((need === 'differing' || this.judgesAll) && this.longRuns < endlessInputsTried);
     const shortSteps = runSteps ?? (this.longRuns < shorterRun.after ? shortRunSteps : shorterRun.steps);
     const limit = isUnlimited ? this.effort.maxSteps : Math.min(this.effort.maxSteps, shortSteps);
     const input = batch.row(index);
