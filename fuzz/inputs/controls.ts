@@ -43,6 +43,8 @@ function arrayControl(group: readonly number[], slots: readonly InputSlot[]): Co
 
 /** The global id along each axis, and for a larger group the local id along the first. */
 function idControls({ slots, fixedGroups }: InputShape): Control[] {
+  // A promise about the launch may exclude all but the usual ids.
+  if (fixedGroups) return [];
   const slotOf = (quantity: Parameters<typeof gridSlotName>[0], axis: number): number =>
     slots.findIndex(({ role, owner }) => role === 'query' && owner === gridSlotName(quantity, axis));
   const put = (values: Map<number, bigint>, slot: number, value: number): unknown =>
@@ -55,7 +57,7 @@ function idControls({ slots, fixedGroups }: InputShape): Control[] {
       const group = Math.min(idLimits.group, Math.floor(Math.abs(value) / perGroup));
       put(values, slotOf('group_id', axis), group);
       put(values, slotOf('num_groups', axis), Math.max(4, group + 1));
-      put(values, slotOf('local_id', axis), fixedGroups ? 0 : Math.abs(value) % usualLocal);
+      put(values, slotOf('local_id', axis), Math.abs(value) % usualLocal);
       put(values, slotOf('local_size', axis), usualLocal);
     };
   const local: Control['set'] = (values, value) => {
@@ -66,7 +68,7 @@ function idControls({ slots, fixedGroups }: InputShape): Control[] {
     }
   };
   const axes = [0, 1, 2].filter((axis) => slotOf('group_id', axis) >= 0 || slotOf('local_id', axis) >= 0);
-  return [...axes.map(global), ...(slotOf('local_id', 0) >= 0 && !fixedGroups ? [local] : [])].map((set) => ({
+  return [...axes.map(global), ...(slotOf('local_id', 0) >= 0 ? [local] : [])].map((set) => ({
     isLength: false,
     set,
   }));
@@ -106,4 +108,10 @@ export function controlsOf(shape: InputShape, slices: readonly ControlSlice[]): 
   });
   const arrays = groupByOwner(slots, ({ use }) => use === 'index').map((group) => arrayControl(group, slots));
   return [...lone, ...arrays, ...endControls(shape), ...idControls(shape)];
+}
+
+export function lengthSlotsOf(controls: readonly Control[]): Set<number> {
+  const values = new Map<number, bigint>();
+  for (const { isLength, set } of controls) if (isLength) set(values, 0);
+  return new Set(values.keys());
 }

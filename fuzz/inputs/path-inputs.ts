@@ -40,23 +40,32 @@ export function follow({ batch, from, to }: RowRange, { values }: Path): void {
 
 /**
  * Several lengths that are drawn one by one seldom agree, or have a product that fits the buffers. So most inputs take
- * those of a short path, with at most one of them drawn anew.
+ * those of a short path, with at most one of them drawn anew. In a nest of loops one wild length holds up a whole
+ * batch, so there only the special inputs have such.
  */
-export function nearShortPaths(section: Section, { paths = [], slots }: InputShape, rng: FastRandom): Section {
-  const short = paths.filter(({ steps }) => steps <= Math.max(shortSteps, 2 * paths[0].steps));
-  const lengths = [...(paths[0]?.values.keys() ?? [])].filter((slot) => slots[slot].role !== 'query');
-  if (lengths.length === 0) return section;
-  const lone = lengths.filter((slot) => slots[slot].use !== 'index' && !slots[slot].choices);
+export function nearShortPaths(
+  section: Section,
+  { paths = [], lengthSlots, slots }: InputShape,
+  rng: FastRandom,
+): Section {
+  const [plainest] = paths;
+  const pinned = [...(plainest?.values.keys() ?? [])].filter((slot) => slots[slot].role !== 'query');
+  if (!lengthSlots || pinned.length === 0) return section;
+  const short = paths.filter(({ steps }) => steps <= Math.max(shortSteps, 2 * plainest.steps));
+  const lone = [...lengthSlots].filter((slot) => slots[slot].use !== 'index' && !slots[slot].choices);
+  const isNest = lone.length > 1 && paths.some(({ steps }) => steps > lengthClass * plainest.steps);
+  const isTame = isNest && section.kind !== inputKind.special;
   const fill: Section['fill'] = (rows, first) => {
     section.fill(rows, first);
     const { batch } = rows;
     for (let row = rows.from; row < rows.to; row++) {
-      if (rng.chance(30)) continue;
+      if (!isTame && rng.chance(30)) continue;
       const { values } = short[rng.below(short.length)];
       const drawn = rng.chance(70) ? lone[rng.below(lone.length)] : undefined;
-      for (const slot of lengths) if (slot !== drawn) batch.set(slot, row, values.get(slot) ?? 0n);
-      if (drawn !== undefined && slots[drawn].role !== 'argument')
-        fillLengths({ batch, from: row, to: row + 1 }, drawn, rng);
+      const pinsAll = rng.chance(50);
+      for (const slot of pinned)
+        if (slot !== drawn && (pinsAll || lengthSlots.has(slot))) batch.set(slot, row, values.get(slot) ?? 0n);
+      if (drawn !== undefined && isTame) fillLengths({ batch, from: row, to: row + 1 }, drawn, rng, 0);
     }
   };
   return { ...section, fill };

@@ -1,8 +1,7 @@
 import type { Random } from 'fast-check';
 import type { Program } from '../../interp/ir/module.ts';
-import { isGrowable } from '../../interp/signature/extents.ts';
 import { InputBatch, type InputSlot, inputKind, type Path } from '../../interp/signature/inputs.ts';
-import type { InputShape } from '../../interp/signature/shape.ts';
+import { hasArrays, type InputShape } from '../../interp/signature/shape.ts';
 import { aimedInputs } from './aim.ts';
 import { everyCombination } from './enumerate.ts';
 import { FastRandom } from './fast-random.ts';
@@ -56,7 +55,7 @@ export function searchInputs(
   const exhaustive = everything.count <= 2 ** options.exhaustiveBits;
   const { shape, budget } = options.along ?? {};
   const [plainest] = shape?.paths ?? [];
-  const stepsEach = shape && plainest && shape.objects.some(isGrowable) ? costOf(shape, plainest) : 0;
+  const stepsEach = shape && plainest && hasArrays(shape) ? costOf(shape, plainest) : 0;
   const affordable = Math.floor((options.count * longPaths.stepsEach) / Math.max(1, stepsEach));
   const count = Math.min(options.count, Math.max(affordable, longPaths.leastInputs));
 

@@ -97,13 +97,13 @@ export function fillRandom(rows: RowRange, slot: number, style: RandomStyle, rng
   }
 }
 
-/** Makes an integer slot a plausible length or index in most inputs. */
-export function fillLengths({ batch, from, to }: RowRange, slot: number, rng: FastRandom): void {
+/** Makes an integer slot a plausible length or index, in all but some percent of the inputs. */
+export function fillLengths({ batch, from, to }: RowRange, slot: number, rng: FastRandom, leftPercent = 10): void {
   const { type } = batch.slots[slot];
   const stride = wordsPerValue(type);
   for (let row = from; row < to; row++) {
     const kind = rng.below(100);
-    if (kind >= 90) continue;
+    if (kind >= 100 - leftPercent) continue;
     const limit = kind < 20 ? 4 : kind < 45 ? 8 : kind < 60 ? 20 : 71;
     writeInteger(batch.columns[slot], row * stride, type.widthBits, rng.below(limit), 0);
   }

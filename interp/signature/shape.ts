@@ -53,6 +53,8 @@ export interface InputShape {
   readonly fixedGroups: boolean;
   /** Once trial runs have sized the buffers: the ways through the programs that fit them, the plainest first. */
   readonly paths?: readonly Path[];
+  /** Those of the slots that paths set which count or index. */
+  readonly lengthSlots?: ReadonlySet<number>;
   /** Long ones again, each with one pointer in another's buffer. */
   readonly overlappingPaths?: readonly Path[];
 }
@@ -284,6 +286,8 @@ function promisesGroupSize({ module, fn }: Program): boolean {
     [...module.metadata.values()].some((node) => /"(?:req|max)ntid/.test(node))
   );
 }
+
+export const hasArrays = ({ objects }: InputShape): boolean => objects.some(({ repetition }) => repetition);
 
 export function inputShape(program: Program, { givenBuffers }: ShapeOptions = {}): InputShape {
   const { fn } = program;
