@@ -1,6 +1,6 @@
 import { type Attribute, hasAttribute } from '../ir/attributes.ts';
+import { isStateful, memoryEffects, places } from '../ir/promises/memory-effects.ts';
 import { hasKnownMeaning } from '../semantics/callees.ts';
-import { isStateful, memoryEffects, places } from '../semantics/memory-effects.ts';
 import type { CallWeight } from './match.ts';
 
 /** How far a pass must keep the calls of a function without a body that has these attributes. */

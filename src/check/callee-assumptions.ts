@@ -1,8 +1,8 @@
 import { calleeName } from '../../interp/ir/instructions.ts';
 import { instructionsOf, type Program } from '../../interp/ir/module.ts';
+import { memoryEffects, places } from '../../interp/ir/promises/memory-effects.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { setsErrno } from '../../interp/semantics/callees.ts';
-import { memoryEffects, places } from '../../interp/semantics/memory-effects.ts';
 import { callsMinOrMax } from '../builtins/zero-order.ts';
 import { endings, opaqueIn } from './blame.ts';
 

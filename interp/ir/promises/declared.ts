@@ -1,4 +1,5 @@
 import { type Attribute, findAttribute, hasAttribute } from '../attributes.ts';
+import { type MemoryEffects, memoryEffects, places } from './memory-effects.ts';
 
 // What the attributes of a function or a call site promise.
 
@@ -12,38 +13,16 @@ export interface Effects {
   readonly other: number;
 }
 
-const accessNamed: Readonly<Record<string, number>> = { none: 0, read: 1, write: 2, readwrite: 3 };
+const accessTo = (place: number, { reads, writes }: MemoryEffects): number =>
+  (reads & place ? access.read : access.none) | (writes & place ? access.write : access.none);
 
-/** `readnone`, `readonly` and `writeonly` mean the same on a parameter as on a function. */
-function accessIn(attributes: readonly Attribute[]): number {
-  let permitted: number = access.both;
-  for (const { name } of attributes) {
-    if (name === 'readnone') permitted = access.none;
-    else if (name === 'readonly') permitted &= access.read;
-    else if (name === 'writeonly') permitted &= access.write;
-  }
-  return permitted;
-}
-
-/** From `memory(...)` and its spellings before LLVM 16. */
 function effectsIn(attributes: readonly Attribute[]): Effects {
-  let argument = accessIn(attributes);
-  let [inaccessible, other] = [argument, argument];
-  for (const { name, argument: text = '' } of attributes) {
-    if (name === 'argmemonly') inaccessible = other = access.none;
-    else if (name === 'inaccessiblememonly') argument = other = access.none;
-    else if (name === 'inaccessiblemem_or_argmemonly') other = access.none;
-    else if (name === 'memory') {
-      const parts = text.split(',').map((part) => part.split(':').map((word) => word.trim()));
-      const usual = accessNamed[parts.find((words) => words.length === 1)?.[0] ?? 'none'];
-      const at = (location: string): number =>
-        accessNamed[parts.find(([word]) => word === location)?.[1] ?? ''] ?? usual;
-      argument &= at('argmem');
-      inaccessible &= at('inaccessiblemem');
-      other &= usual;
-    }
-  }
-  return { argument, inaccessible, other };
+  const effects = memoryEffects(attributes);
+  return {
+    argument: accessTo(places.arguments, effects),
+    inaccessible: accessTo(places.inaccessible, effects),
+    other: accessTo(places.other, effects),
+  };
 }
 
 /** How much of a pointer may outlive a call. `address` is the address without the right to access it. */
@@ -65,30 +44,41 @@ export interface PointerPromises {
   readonly dereferenceable: boolean;
 }
 
-function captureIn(components: string): Capture {
-  if (components.includes('provenance')) return 'all';
-  return /\baddress\b/.test(components) ? 'address' : 'nothing';
-}
+/** The components of `captures(...)` that a pointer keeps within, from the narrowest. */
+const components = ['none', 'address', 'read_provenance', 'provenance'] as const;
+const captureBy: readonly Capture[] = ['nothing', 'address', 'all', 'all'];
 
-function capturesIn(attributes: readonly Attribute[]): PointerPromises['captures'] {
-  let [result, elsewhere]: Capture[] = ['all', 'all'];
-  const narrower = (a: Capture, b: Capture): Capture => (a === 'all' || b === 'nothing' ? b : a);
+/** How far a pointer may be captured, as an index of `components`. */
+function capturedIn(attributes: readonly Attribute[]): { result: number; elsewhere: number } {
+  const widest = (text: string): number => {
+    const words = text.split(',').map((word) => word.trim());
+    return Math.max(
+      0,
+      components.findLastIndex((component) => words.includes(component)),
+    );
+  };
+  let [result, elsewhere] = [components.length - 1, components.length - 1];
   for (const { name, argument = 'none' } of attributes) {
     if (name !== 'captures' && name !== 'nocapture') continue;
     const [usual, returned = usual] = argument.split(/ret\s*:/);
-    [result, elsewhere] = [narrower(result, captureIn(returned)), narrower(elsewhere, captureIn(usual))];
+    [result, elsewhere] = [Math.min(result, widest(returned)), Math.min(elsewhere, widest(usual))];
   }
   return { result, elsewhere };
 }
 
+/** Whether a callee may keep a pointer with these attributes, and access memory through it later. */
+export const mayKeep = (attributes: readonly Attribute[]): boolean =>
+  components[capturedIn(attributes).elsewhere] === 'provenance';
+
 export function pointerPromisesIn(attributes: readonly Attribute[]): PointerPromises {
   const ranges = findAttribute(attributes, 'initializes')?.argument ?? '';
+  const { result, elsewhere } = capturedIn(attributes);
   const dead = findAttribute(attributes, 'dead_on_return');
   const promisedBytes = Number(findAttribute(attributes, 'dereferenceable')?.argument ?? 0);
   return {
     noalias: hasAttribute(attributes, 'noalias'),
-    permitted: accessIn(attributes),
-    captures: capturesIn(attributes),
+    permitted: accessTo(places.arguments, memoryEffects(attributes)),
+    captures: { result: captureBy[result], elsewhere: captureBy[elsewhere] },
     initializes: [...ranges.matchAll(/(-?\d+)\s*,\s*(-?\d+)/g)].map(([, start, end]) => [Number(start), Number(end)]),
     deadBytes: dead ? Number(dead.argument ?? Number.POSITIVE_INFINITY) : 0,
     writableBytes: hasAttribute(attributes, 'writable') ? promisedBytes : 0,

@@ -3,16 +3,16 @@ import { type Attribute, findAttribute, hasAttribute } from '../../ir/attributes
 import type { Call } from '../../ir/instructions.ts';
 import type { IrFunction } from '../../ir/module.ts';
 import { isTail } from '../../ir/promises/calls.ts';
-import { laneTypes, type ScalarType } from '../../ir/types.ts';
-import { hasKnownMeaning } from '../../semantics/callees.ts';
-import { POISON } from '../../semantics/lane-semantics.ts';
 import {
   isStateful,
   lastingPlaces,
   type MemoryEffects,
   memoryEffects,
   places,
-} from '../../semantics/memory-effects.ts';
+} from '../../ir/promises/memory-effects.ts';
+import { laneTypes, type ScalarType } from '../../ir/types.ts';
+import { hasKnownMeaning } from '../../semantics/callees.ts';
+import { POISON } from '../../semantics/lane-semantics.ts';
 import type { Bytes } from '../bytes.ts';
 import { allNans } from '../combine.ts';
 import {

@@ -1,5 +1,6 @@
-import { type Attribute, findAttribute, hasAttribute } from '../../ir/attributes.ts';
-import { type MemoryEffects, mayKeep, memoryEffects, places } from '../../semantics/memory-effects.ts';
+import { type Attribute, hasAttribute } from '../../ir/attributes.ts';
+import { mayKeep, pointerPromisesIn } from '../../ir/promises/declared.ts';
+import { type MemoryEffects, memoryEffects, places } from '../../ir/promises/memory-effects.ts';
 import type { Bytes } from '../bytes.ts';
 import type { Lane } from '../lanes.ts';
 import type { AbstractMachine } from '../machine.ts';
@@ -27,7 +28,6 @@ export function pointerUse(
 ): PointerUse {
   const own = memoryEffects(attributes);
   const isOutput = attributes.some(({ name }) => /^(?:sret|initializes|dead_on_)/.test(name));
-  const ranges = findAttribute(attributes, 'initializes')?.argument?.matchAll(/(-?\d+)\s*,\s*(-?\d+)/g) ?? [];
   const isCopy = copiedBytes !== undefined;
   return {
     reads: (own.reads & effects.reads & places.arguments) !== 0 && !isOutput,
@@ -35,7 +35,7 @@ export function pointerUse(
     mayKeep: mayKeep(attributes) && !isCopy && own.writes !== 0 && own.reads !== 0,
     isExclusive: hasAttribute(attributes, 'noalias') || isOutput,
     copiedBytes,
-    initialises: [...ranges].map(([, from, to]) => [Number(from), Number(to)]),
+    initialises: pointerPromisesIn(attributes).initializes,
   };
 }
 

@@ -1,4 +1,4 @@
-import { type Attribute, hasAttribute } from '../ir/attributes.ts';
+import type { Attribute } from '../attributes.ts';
 
 /** The kinds of memory that `memory(...)` tells apart, as bits. `inaccessible` is a callee's own state. */
 export const places = { arguments: 1, inaccessible: 2, errno: 4, other: 8 } as const;
@@ -56,8 +56,3 @@ export const restrictsMemory = (attributes: readonly Attribute[]): boolean =>
 /** Whether one call can change what the next one does. Other calls may be merged, hoisted or dropped. */
 export const isStateful = ({ reads, writes }: MemoryEffects): boolean =>
   (reads & lastingPlaces) !== 0 && (writes & lastingPlaces) !== 0;
-
-/** Whether a callee may keep a pointer with these attributes, and access memory through it later. */
-export const mayKeep = (attributes: readonly Attribute[]): boolean =>
-  !hasAttribute(attributes, 'nocapture') &&
-  attributes.every(({ name, argument = '' }) => name !== 'captures' || /^[^:]*\bprovenance\b/.test(argument));
