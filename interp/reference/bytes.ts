@@ -14,6 +14,9 @@ interface Fragment {
   readonly byte: number;
 }
 
+/** V8 keeps an array of up to this many bytes in its own heap, until a view of it is taken. */
+const heldInline = 64;
+
 const undefByte = new Undef(0n, 0xffn);
 
 /** The contents of one object. */
@@ -26,14 +29,22 @@ export class Bytes {
   /** The type of the latest store that began at each offset, where that is known. */
   private stores: (ScalarType | undefined)[] = [];
   private readonly fragments = new Map<number, Fragment>();
+  /** The latest write, if it was of such a lane. A variable that holds a pointer is read far more often than written. */
+  private latest: { readonly lane: Lane; readonly offset: number; readonly sizeBytes: number } | undefined;
 
   /** All zero. */
   constructor(sizeBytes: number, bigEndian: boolean) {
-    // One allocation for the three, since making an array costs more than most runs do.
-    const all = new Uint8Array(3 * sizeBytes);
-    this.data = all.subarray(0, sizeBytes);
-    this.contents = all.subarray(sizeBytes, 2 * sizeBytes);
-    this.written = all.subarray(2 * sizeBytes);
+    if (sizeBytes <= heldInline) {
+      this.data = new Uint8Array(sizeBytes);
+      this.contents = new Uint8Array(sizeBytes);
+      this.written = new Uint8Array(sizeBytes);
+    } else {
+      // One allocation for the three, since making a large array costs more than most runs do.
+      const all = new Uint8Array(3 * sizeBytes);
+      this.data = all.subarray(0, sizeBytes);
+      this.contents = all.subarray(sizeBytes, 2 * sizeBytes);
+      this.written = all.subarray(2 * sizeBytes);
+    }
     this.bigEndian = bigEndian;
   }
 
@@ -46,12 +57,18 @@ export class Bytes {
     const copy = new Bytes(to - from, this.bigEndian);
     copy.data.set(this.data.subarray(from, to));
     copy.contents.set(this.contents.subarray(from, to));
-    for (const [at, fragment] of this.fragments) if (at >= from && at < to) copy.fragments.set(at - from, fragment);
+    if (to - from < this.fragments.size) {
+      for (let at = from; at < to; at++) {
+        const fragment = this.fragments.get(at);
+        if (fragment) copy.fragments.set(at - from, fragment);
+      }
+    } else for (const [at, one] of this.fragments) if (at >= from && at < to) copy.fragments.set(at - from, one);
     copy.stores = this.stores.slice(from, to);
     return copy;
   }
 
   paste(offset: number, source: Bytes): void {
+    this.latest = undefined;
     this.data.set(source.data, offset);
     this.contents.set(source.contents, offset);
     this.written.fill(1, offset, offset + source.data.length);
@@ -62,6 +79,7 @@ export class Bytes {
   }
 
   fillUndef(from = 0, to = this.data.length): void {
+    this.latest = undefined;
     this.contents.fill(content.undef, from, to);
   }
 
@@ -70,6 +88,7 @@ export class Bytes {
       for (let at = offset; at < offset + sizeBytes; at++) this.write(at, 1, byte);
       return;
     }
+    this.latest = undefined;
     this.data.fill(Number(byte), offset, offset + sizeBytes);
     this.contents.fill(content.plain, offset, offset + sizeBytes);
     this.written.fill(1, offset, offset + sizeBytes);
@@ -78,6 +97,7 @@ export class Bytes {
   write(offset: number, sizeBytes: number, lane: Lane, type?: ScalarType): void {
     this.stores[offset] = type;
     const plain = typeof lane === 'bigint';
+    this.latest = plain || lane === POISON || sizeBytes === 0 ? undefined : { lane, offset, sizeBytes };
     const small = plain && sizeBytes <= 4 ? Number(lane) : undefined;
     for (let byte = 0; byte < sizeBytes; byte++) {
       const at = this.position(offset, sizeBytes, byte);
@@ -106,6 +126,8 @@ export class Bytes {
 
   /** The lane that was stored in just these bytes, if it is more than bits and is still whole. */
   readRich(offset: number, sizeBytes: number): Lane | undefined {
+    const { latest } = this;
+    if (latest?.offset === offset && latest.sizeBytes === sizeBytes) return latest.lane;
     const lane = this.fragments.get(offset)?.lane;
     for (let byte = 0; byte < sizeBytes; byte++) {
       const at = this.position(offset, sizeBytes, byte);

@@ -11,6 +11,7 @@ import { laneContext, laneSemantics } from '../semantics/semantics.ts';
 import { allNans, combine } from './combine.ts';
 import { type FloatRules, permittedResults } from './float-rules.ts';
 import {
+  Choice,
   type Indeterminacy,
   indeterminacyOf,
   type Lane,
@@ -24,6 +25,7 @@ import {
   wholeUndef,
 } from './lanes.ts';
 import { type AbstractMachine, undefinedBehaviour } from './machine.ts';
+import { nanPatterns } from './nan.ts';
 import { bitwiseUndef, guess } from './undef.ts';
 
 /** An instruction on one lane. Operands that it does not have are `0n`. */
@@ -72,6 +74,8 @@ class GeneralOperation {
   private readonly origin: Origin | undefined;
   private readonly makesPoison: boolean;
   private readonly readsValues: boolean;
+  /** Whether it is arithmetic with one formula, and without flags or denormal modes. */
+  private readonly isPlain: boolean;
 
   constructor(instruction: Operation, rules: FloatRules) {
     const { family, partial = false } = operations[instruction.op];
@@ -80,6 +84,10 @@ class GeneralOperation {
     this.origin = family === 'library' ? 'library' : isApproximating(instruction.flags) ? 'rewrite' : undefined;
     this.makesPoison = partial || instruction.flags.some((flag) => !harmlessFlags.has(flag));
     this.readsValues = rules.computes || family === 'inspect';
+    const hasModes = rules.operandSite.modes !== undefined || rules.resultSite.modes !== undefined;
+    const hasOneResult = rules.formulas.length === 1 && !operations[instruction.op].openTies;
+    this.isPlain =
+      family === 'arithmetic' && rules.computes && hasOneResult && !hasModes && instruction.flags.length === 0;
   }
 
   /** `site` is the instruction that runs, which its choices are noted under. */
@@ -87,6 +95,8 @@ class GeneralOperation {
     const { rules } = this;
     if (operations[rules.op].divides) this.prepareDivision(machine, given);
     if (given.includes(POISON)) return POISON;
+    const nan = this.isPlain && !machine.settings.denormals ? this.passedNan(machine, site, given) : undefined;
+    if (nan) return nan;
     const hasUndef = given.some((lane) => sampleOf(lane) instanceof Undef);
     const bitwise = hasUndef ? bitwiseUndef(rules.op, rules.context, given) : undefined;
     if (bitwise !== undefined) return bitwise;
@@ -108,6 +118,24 @@ class GeneralOperation {
     const indeterminacy = mergeIndeterminacy(indeterminacyOf(lanes), own);
     const mayBePoison = indeterminacy?.mayBePoison || this.makesPoison;
     return machine.markIndeterminate(result, indeterminacy && { origin: indeterminacy.origin, mayBePoison });
+  }
+
+  /** A shorter way to what `apply` gives when a NaN results. Once there is one, it flows through all that follows. */
+  private passedNan({ settings }: AbstractMachine, site: Operation, given: readonly Lane[]): Lane | undefined {
+    const { op, context, formulas, floatOperands } = this.rules;
+    const values: bigint[] = [];
+    const nans: bigint[] = [];
+    for (const lane of given) {
+      if (typeof lane !== 'bigint' && !(lane instanceof Pending)) return undefined;
+      const value = this.collapseNans(lane, values.length, nans);
+      if (typeof value !== 'bigint') return undefined;
+      values.push(value);
+    }
+    const result = formulas[0](context, values[0], values[1] ?? 0n, values[2] ?? 0n);
+    if (typeof result !== 'bigint' || !isNan(context.to, result)) return undefined;
+    const sources = values.slice(0, floatOperands).concat(nans);
+    const patterns = nanPatterns(context.from, context.to, sources, op === 'canonicalize', settings);
+    return new Pending(new Choice(site), patterns, context.to);
   }
 
   /** Division can be UB, so its operands cannot be left open. */

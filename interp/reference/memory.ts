@@ -92,8 +92,9 @@ export class Memory {
 
   /** The object that a pointer may access. */
   allocationOf({ address, allocation }: Pointer): Allocation | undefined {
+    if (allocation) return allocation;
     const holds = ({ base, sizeBytes }: Allocation): boolean => address >= base && address <= base + BigInt(sizeBytes);
-    return allocation ?? this.initial.allocations.find(holds) ?? this.stack.find(holds);
+    return this.initial.allocations.find(holds) ?? this.stack.find(holds);
   }
 
   isLive(allocation: Allocation): boolean {
@@ -108,10 +109,13 @@ export class Memory {
     if (offset < 0 || offset + sizeBytes > allocation.sizeBytes)
       undefinedBehaviour(`an access outside ${allocation.name}`);
     if (Number(pointer.address) % alignBytes !== 0) undefinedBehaviour(`a misaligned access to ${allocation.name}`);
-    if (!this.isLive(allocation)) undefinedBehaviour(`an access to ${allocation.name} outside its lifetime`);
+    if (allocation.kind === 'stack') {
+      const bytes = this.dead.has(allocation) ? undefined : this.contents.get(allocation);
+      return bytes ? { bytes, offset } : undefinedBehaviour(`an access to ${allocation.name} outside its lifetime`);
+    }
     if (writing && allocation.constant) undefinedBehaviour(`a store to the constant ${allocation.name}`);
     const bytes = writing ? this.writable(allocation) : this.bytesOf(allocation);
-    if (allocation.kind === 'stack' || sizeBytes === 0) return { bytes, offset };
+    if (sizeBytes === 0) return { bytes, offset };
     this.useOf(allocation).note(offset, offset + sizeBytes, alignBytes);
     // A store writes its padding too.
     for (let at = offset; writing && at < offset + sizeBytes; at++) bytes.written[at] = 1;

@@ -12,12 +12,14 @@ export function nanPatterns(
   disputes?.add('leniency');
   // LLVM permits a signalling NaN to pass through, yet its analyses assume that none does. Neither is held against it.
   const passes = !quiets && (side === 'old' || modelled || reading !== undefined);
-  const payloads = new Set(ownNans ? [to.quietBit, to.fractionMask] : [to.quietBit]);
+  // There are seldom more than three, and a set of bigints is slow.
+  const payloads = ownNans ? [to.quietBit, to.fractionMask] : [to.quietBit];
   for (const operand of operands) {
     if (!isNan(from, operand)) continue;
     const payload = movePayload(from, to, operand);
-    payloads.add(payload | to.quietBit);
-    if (passes && payload !== 0n) payloads.add(payload);
+    const quiet = payload | to.quietBit;
+    if (!payloads.includes(quiet)) payloads.push(quiet);
+    if (passes && payload !== 0n && !payloads.includes(payload)) payloads.push(payload);
   }
   const patterns: bigint[] = [];
   for (const payload of payloads) patterns.push(to.infinity | payload, to.signBit | to.infinity | payload);

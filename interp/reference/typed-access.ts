@@ -12,11 +12,15 @@ const isAddress = (lane: Lane): boolean => lane instanceof Pointer && lane.alloc
 function readBits(machine: AbstractMachine, bytes: Bytes, offset: number, widthBits: number, isPointer: boolean): Lane {
   const sizeBytes = Math.ceil(widthBits / 8);
   const plain = bytes.readPlain(offset, sizeBytes);
-  const whole = plain ?? bytes.readRich(offset, sizeBytes) ?? joinPieces(machine, bytes.pieces(offset, sizeBytes));
+  if (plain !== undefined && !isPointer && widthBits % 8 === 0) return plain;
+  const rich = plain === undefined ? bytes.readRich(offset, sizeBytes) : undefined;
+  const whole = plain ?? rich ?? joinPieces(machine, bytes.pieces(offset, sizeBytes));
   if (isPointer && plain)
     machine.memory.readsAddressBits ||= !!machine.memory.allocationOf(new Pointer(plain, undefined));
   else if (plain === undefined && !(isPointer && sampleOf(whole) instanceof Pointer))
-    machine.memory.readsAddressBits ||= bytes.pieces(offset, sizeBytes).some(({ lane }) => isAddress(sampleOf(lane)));
+    machine.memory.readsAddressBits ||= rich
+      ? isAddress(sampleOf(rich))
+      : bytes.pieces(offset, sizeBytes).some(({ lane }) => isAddress(sampleOf(lane)));
   if (isPointer) return whole;
   const lane = sampleOf(whole) instanceof Pointer ? exposeAddress(machine, whole) : whole;
   if (widthBits % 8 === 0) return lane;
@@ -45,9 +49,11 @@ export class TypedAccess {
   }
 
   load(machine: AbstractMachine, bytes: Bytes, offset: number): Lane[] {
-    const lanes = this.places.map(({ type, offsetBytes, widthBits }) =>
-      readBits(machine, bytes, offset + offsetBytes, widthBits, type?.kind === 'pointer'),
-    );
+    const lanes = new Array<Lane>(this.places.length);
+    for (let index = 0; index < lanes.length; index++) {
+      const { type, offsetBytes, widthBits } = this.places[index];
+      lanes[index] = readBits(machine, bytes, offset + offsetBytes, widthBits, type?.kind === 'pointer');
+    }
     return this.packed ? regroup(machine, lanes, [this.places[0].widthBits], this.packed, this.bigEndian) : lanes;
   }
 
@@ -57,7 +63,8 @@ export class TypedAccess {
       : given;
     // Padding is not observable: it becomes undef in the old program, and so matches whatever the new one leaves.
     if (this.padded && machine.settings.side === 'old') bytes.fillUndef(offset, offset + this.sizeBytes);
-    for (const [index, { type, offsetBytes, widthBits }] of this.places.entries()) {
+    for (let index = 0; index < this.places.length; index++) {
+      const { type, offsetBytes, widthBits } = this.places[index];
       bytes.write(offset + offsetBytes, Math.ceil(widthBits / 8), lanes[index], type);
     }
   }

@@ -1,9 +1,10 @@
 import type { Module } from '../../ir/module.ts';
+import { access as kinds } from '../../ir/promises/declared.ts';
 import { typesAreApart } from '../../ir/promises/metadata.ts';
 import { remembering } from '../../ir/references.ts';
 import type { Allocation } from '../allocation.ts';
-import type { AbstractMachine } from '../machine.ts';
-import { type Access, AccessHistory, breakAliasing, mayBreak } from './accesses.ts';
+import { type AbstractMachine, undefinedBehaviour } from '../machine.ts';
+import { type Access, mayBreak } from './accesses.ts';
 
 const answersIn = remembering((_: Module) => new Map<string, boolean | undefined>());
 
@@ -15,27 +16,49 @@ function areApart(module: Module, first: string, second: string): boolean | unde
 
 const reason = 'accesses overlap whose !tbaa types do not alias';
 
+/** The kinds of access that each byte of one object has had under one tag. */
+interface TagHistory {
+  readonly tag: string;
+  readonly bytes: number[];
+}
+
 /** The promises of `!tbaa`, which hold for as long as an object lives. */
 export class TypeHistory {
-  private readonly byTag = new Map<string, AccessHistory>();
+  /** Most objects are accessed under one tag, and then nothing is compared. */
+  private readonly objects = new Map<Allocation, TagHistory[]>();
 
   access(machine: AbstractMachine, module: Module, access: Access): void {
+    const histories = this.objects.get(access.allocation) ?? [];
+    if (histories.length === 0) this.objects.set(access.allocation, histories);
+    const [kind, clashing] = access.writes ? [kinds.write, kinds.both] : [kinds.read, kinds.write];
     for (const { offsetBytes, sizeBytes, tag } of access.site.tags?.types ?? []) {
       const from = access.offset + offsetBytes;
       const to = Math.min(from + sizeBytes, access.offset + access.sizeBytes);
-      for (const [other, history] of this.byTag) {
-        const clashes = other === tag ? [] : history.clashes(access, from, to, 0);
-        const apart = clashes.length > 0 && areApart(module, tag, other);
-        if (apart === undefined) mayBreak(machine, reason);
-        else if (apart) for (const offset of clashes) breakAliasing(access, offset, reason);
+      let own: number[] | undefined;
+      for (const { tag: other, bytes } of histories) {
+        if (other === tag) own = bytes;
+        else if (hasAny(bytes, from, to, clashing)) requireAliasing(machine, module, tag, other);
       }
-      const own = this.byTag.get(tag) ?? new AccessHistory();
-      this.byTag.set(tag, own);
-      own.note(access, from, to);
+      if (!own) {
+        own = [];
+        histories.push({ tag, bytes: own });
+      }
+      for (let at = from; at < to; at++) own[at] = (own[at] ?? kinds.none) | kind;
     }
   }
 
   forget(allocation: Allocation): void {
-    for (const history of this.byTag.values()) history.forget(allocation);
+    this.objects.delete(allocation);
   }
+}
+
+function hasAny(bytes: readonly number[], from: number, to: number, wanted: number): boolean {
+  for (let at = from; at < to; at++) if ((bytes[at] ?? kinds.none) & wanted) return true;
+  return false;
+}
+
+function requireAliasing(machine: AbstractMachine, module: Module, first: string, second: string): void {
+  const apart = areApart(module, first, second);
+  if (apart === undefined) mayBreak(machine, reason);
+  else if (apart) undefinedBehaviour(reason);
 }
