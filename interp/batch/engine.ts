@@ -123,7 +123,7 @@ export class BatchProgram {
     this.loads = cells.loads;
     this.prologue = cells.prologue;
     const columns = [...this.result, ...this.stored].flatMap(({ bits }) => [...bits.words, ...bits.marks.columns]);
-    this.outputs = [plan.status, plan.pathMarks, ...columns, ...[...plan.uses.all.values()].map(({ made }) => made)];
+    this.outputs = [plan.status, plan.pathMarks, ...columns, ...plan.uses.columns];
     plan.layOut([this.prologue, ...blocks.map(({ steps }) => steps), this.epilogue], this.outputs);
   }
 
@@ -227,12 +227,15 @@ export class BatchProgram {
   private usesIn(take: (column: Column) => Uint32Array): MadeUse[] {
     const { uses, status } = this.plan;
     const stopped = take(status);
-    const made = [...uses.all.values()].map((use): MadeUse => {
-      const column = take(use.made);
+    const isMadeByAll = (column: Uint32Array): boolean => {
       let input = 0;
       while (input < column.length && (column[input] !== 0 || stopped[input] & (mark.ub | mark.gaveUp))) input++;
-      return { ...use, made: column, isAlways: input === column.length };
-    });
+      return input === column.length;
+    };
+    const always = new Set(uses.columns.filter((column) => isMadeByAll(take(column))));
+    const made = [...uses.all.values()].map(
+      (use): MadeUse => ({ ...use, made: take(use.made), isAlways: always.has(use.made) }),
+    );
     return [
       ...made,
       ...uses.declared.map((use) => ({ ...use, made: new Uint32Array(stopped.length), isAlways: true })),
@@ -252,7 +255,7 @@ export class BatchProgram {
     memory.fill(plan.at(plan.status), 0);
     memory.fill(plan.at(plan.pathMarks), 0);
     memory.setMask(plan.at(plan.active), -1);
-    for (const { made } of plan.uses.all.values()) memory.fill(plan.at(made), 0);
+    for (const made of plan.uses.columns) memory.fill(plan.at(made), 0);
     for (const { slot, into } of this.loads) {
       const { words, marks } = into;
       for (let word = 0; word < words.length; word++)

@@ -78,7 +78,7 @@ export class Plan {
   /** How many inputs a column holds. */
   capacity = chunkInputs;
   private steps: PlanStep[] = [];
-  private readonly merged = new Map<string, Column>();
+  private readonly shared = new Map<string, Column>();
   /** All ones for the inputs that are running the current block. */
   readonly active = this.column();
   /** UB or giving up, and the freedoms through which another behaviour might have UB. */
@@ -170,7 +170,7 @@ export class Plan {
   takeSteps(): PlanStep[] {
     const { steps } = this;
     this.steps = [];
-    this.merged.clear();
+    this.shared.clear();
     return steps;
   }
 
@@ -210,13 +210,19 @@ export class Plan {
     return { type: lane.type, words, marks: lane.marks };
   }
 
+  /** The column that `make` planned for this key since steps were last taken. */
+  oncePerBlock(key: string, make: () => Column): Column {
+    const column = this.shared.get(key) ?? make();
+    this.shared.set(key, column);
+    return column;
+  }
+
   private merge(columns: readonly Column[]): Column {
     if (columns.length === 1) return columns[0];
-    const key = columns.join();
-    const operands = columns.map((column) => [column]);
-    const column =
-      this.merged.get(key) ?? this.compute(`merge ${columns.length}`, operands, (...all) => [all.reduce(or)])[0][0];
-    this.merged.set(key, column);
-    return column;
+    const merged = (): Column => {
+      const operands = columns.map((column) => [column]);
+      return this.compute(`merge ${columns.length}`, operands, (...all) => [all.reduce(or)])[0][0];
+    };
+    return this.oncePerBlock(columns.join(), merged);
   }
 }

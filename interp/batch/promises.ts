@@ -60,7 +60,8 @@ export function requirePlainCall({ module, fn }: Program, call: Call): void {
 export class BatchPromises {
   private readonly plan: Plan;
   private readonly frames: Frame[] = [];
-  private readonly accesses = new Map<MemoryObject, PlannedAccess[]>();
+  /** By what they promise. */
+  private readonly accesses = new Map<MemoryObject, Map<string, PlannedAccess[]>>();
   private readonly alignments = new Map<MemoryObject, number>();
 
   constructor(plan: Plan) {
@@ -163,13 +164,18 @@ export class BatchPromises {
       other.tags?.invariant ||
       scoped.some((a) => other.scoped.some((b) => scopesThatPart(module, a, b).length > 0)) ||
       (tags?.types ?? []).some((a) => other.tags?.types.some((b) => typesAreApart(module, a.tag, b.tag) === true));
-    const earlier = this.accesses.get(object) ?? [];
+    const earlier = this.accesses.get(object) ?? new Map<string, PlannedAccess[]>();
     this.accesses.set(object, earlier);
+    const kind = [writes, tags?.invariant, tags?.types.map(({ tag }) => tag), ...scoped.map(({ key }) => key)].join(
+      ';',
+    );
     // An access in a loop meets itself too.
-    earlier.push(own);
-    for (const other of earlier) {
+    if (earlier.get(kind)?.push(own) === undefined) earlier.set(kind, [own]);
+    for (const alike of earlier.values()) {
+      const [other] = alike;
       const isCandidate = (writes || other.writes) && (promisesAnything(own) || promisesAnything(other));
-      if (isCandidate && mayOverlap(own, other) && areApart(other)) refuse('accesses that are promised to be apart');
+      if (isCandidate && areApart(other) && alike.some((each) => mayOverlap(own, each)))
+        refuse('accesses that are promised to be apart');
     }
   }
 }

@@ -12,9 +12,9 @@ export interface PlannedBlock {
   readonly successors: readonly number[];
   /** Whether it is the last of the blocks that may run again together. */
   readonly endsNest: boolean;
-  /** How often it has run step by step, and its steps as one function once that is often. */
+  /** How often it has run step by step, and its steps as WebAssembly once that is often. */
   runs: number;
-  hot: { readonly run: Runnable; readonly cost: number } | undefined;
+  hot: { readonly pieces: readonly Runnable[]; readonly cost: number } | undefined;
 }
 
 export function runSteps(plan: Plan, steps: readonly PlanStep[]): void {
@@ -24,9 +24,9 @@ export function runSteps(plan: Plan, steps: readonly PlanStep[]): void {
   }
 }
 
-/** After a block has run so often, a call from JavaScript for each of its steps has cost more than compiling it would. */
-const hotRuns = 256;
-const longestCompiled = 2000;
+/** What compiling a block costs, in calls of a kernel from JavaScript: for each piece of it, and for each step. */
+const compiling = { piece: 3000, step: 60 } as const;
+const stepsPerPiece = 1000;
 
 /** A function that calls the steps one after another. */
 function compileSteps(steps: readonly PlanStep[]): Runnable {
@@ -45,13 +45,16 @@ function compileSteps(steps: readonly PlanStep[]): Runnable {
 function runBlock(plan: Plan, block: PlannedBlock): void {
   const { steps, hot } = block;
   if (hot) {
-    hot.run();
+    for (const piece of hot.pieces) piece();
     plan.budget.left -= hot.cost;
     return;
   }
   runSteps(plan, steps);
-  if (++block.runs === hotRuns && steps.length <= longestCompiled)
-    block.hot = { run: compileSteps(steps), cost: steps.reduce((total, { cost }) => total + cost, 0) };
+  if (++block.runs * steps.length < compiling.piece + compiling.step * steps.length) return;
+  const pieces = Array.from({ length: Math.ceil(steps.length / stepsPerPiece) }, (_, piece) =>
+    compileSteps(steps.slice(piece * stepsPerPiece, (piece + 1) * stepsPerPiece)),
+  );
+  block.hot = { pieces, cost: steps.reduce((total, { cost }) => total + cost, 0) };
 }
 
 function giveUpActive(plan: Plan): void {

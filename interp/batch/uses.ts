@@ -20,6 +20,8 @@ const maxPlaces = 64;
 /** The uses of one program, each with a column that is not zero for the inputs that make it. */
 export class Uses {
   readonly all = new Map<string, Use & { readonly made: Column }>();
+  /** Those columns, which uses may share. */
+  readonly columns: Column[] = [];
 
   /** The alignment of each variable that another module lays out. It counts only for the old program. */
   readonly declared: Use[] = [];
@@ -50,9 +52,13 @@ export class Uses {
   }
 
   private add(plan: Plan, use: Use, mask: Column): void {
-    const key = Object.values(use).join();
-    const made = this.all.get(key)?.made ?? plan.column();
-    this.all.set(key, { ...use, made });
-    plan.compute('either', [[made], [mask]], (a, b) => [or(a, b)], [[made]]);
+    // The accesses of one block are made by the same inputs, but for those that stop in it.
+    const made = plan.oncePerBlock(`made ${mask}`, () => {
+      const column = plan.column();
+      plan.compute('either', [[column], [mask]], (a, b) => [or(a, b)], [[column]]);
+      this.columns.push(column);
+      return column;
+    });
+    this.all.set([...Object.values(use), made].join(), { ...use, made });
   }
 }

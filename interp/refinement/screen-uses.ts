@@ -2,28 +2,63 @@ import { mark } from '../batch/marks.ts';
 import type { BatchResult, MadeUse } from '../batch/result.ts';
 import { screening } from './screening.ts';
 
-/** For each thing that a use takes for granted, the old program's uses that would grant it. */
-function grantsOf(use: MadeUse, olds: readonly MadeUse[]): MadeUse[][] {
-  const own = olds.filter(({ object }) => object === use.object);
-  const sized = use.to > use.from ? own.filter(({ from, to }) => to > from) : undefined;
-  const written = Array.from({ length: use.writes ? use.to - use.from : 0 }, (_, byte) => use.from + byte);
-  return [
-    own.filter(({ alignBytes }) => alignBytes >= use.alignBytes),
-    ...(sized ? [sized.filter(({ from }) => from <= use.from), sized.filter(({ to }) => to >= use.to)] : []),
-    ...written.map((byte) => own.filter(({ writes, from, to }) => writes && from <= byte && byte < to)),
-  ];
+/** Each is the greater the more a use takes for granted: alignment, and the two ends of the bytes that must exist. */
+const demands: readonly ((use: MadeUse) => number)[] = [
+  ({ alignBytes }) => alignBytes,
+  ({ from, to }) => (to > from ? -from : Number.NEGATIVE_INFINITY),
+  ({ from, to }) => (to > from ? to : Number.NEGATIVE_INFINITY),
+];
+
+function grouped<Key, Item>(entries: Iterable<readonly [Key, Item]>): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const [key, item] of entries) if (groups.get(key)?.push(item) === undefined) groups.set(key, [item]);
+  return groups;
+}
+
+/** For each input, the greatest demand of the uses that it makes. */
+function greatest(
+  uses: readonly MadeUse[],
+  demand: (use: MadeUse) => number,
+  count: number,
+  least: number,
+): Float64Array {
+  const byColumn = new Map<Uint32Array, number>();
+  for (const use of uses) if (demand(use) > (byColumn.get(use.made) ?? least)) byColumn.set(use.made, demand(use));
+  const found = new Float64Array(count).fill(least);
+  for (const [made, value] of byColumn)
+    for (let input = 0; input < count; input++) if (made[input] !== 0 && value > found[input]) found[input] = value;
+  return found;
+}
+
+function* writtenBytes(uses: readonly MadeUse[]): Generator<readonly [number, MadeUse]> {
+  for (const use of uses) for (let byte = use.from; use.writes && byte < use.to; byte++) yield [byte, use];
 }
 
 /** Makes suspects of the inputs on which the new program counts on more of the caller's memory than the old one uses. */
 export function screenUses(before: BatchResult, after: BatchResult, codes: Uint8Array): void {
-  for (const use of after.uses) {
-    for (const grants of grantsOf(use, before.uses)) {
+  const suspect = (input: number): void => {
+    if (codes[input] < screening.suspect && !(before.status[input] & mark.ub)) codes[input] = screening.suspect;
+  };
+  const [olds, news] = [before, after].map(({ uses }) => grouped(uses.map((use) => [use.object, use] as const)));
+  for (const [object, uses] of news) {
+    const granted = olds.get(object) ?? [];
+    for (const demand of demands) {
+      const always = granted.reduce(
+        (most, use) => (use.isAlways ? Math.max(most, demand(use)) : most),
+        Number.NEGATIVE_INFINITY,
+      );
+      if (uses.every((use) => demand(use) <= always)) continue;
+      const [had, has] = [granted, uses].map((some) => greatest(some, demand, codes.length, always));
+      for (let input = 0; input < codes.length; input++) if (has[input] > had[input]) suspect(input);
+    }
+    const writers = grouped(writtenBytes(granted));
+    for (const [byte, { made }] of writtenBytes(uses)) {
+      const grants = writers.get(byte) ?? [];
       if (grants.some(({ isAlways }) => isAlways)) continue;
       for (let input = 0; input < codes.length; input++) {
-        if (use.made[input] === 0 || codes[input] >= screening.suspect || before.status[input] & mark.ub) continue;
-        let at = 0;
-        while (at < grants.length && grants[at].made[input] === 0) at++;
-        if (at === grants.length) codes[input] = screening.suspect;
+        let at = made[input] === 0 ? -1 : 0;
+        while (at >= 0 && at < grants.length && grants[at].made[input] === 0) at++;
+        if (at === grants.length) suspect(input);
       }
     }
   }
