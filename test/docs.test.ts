@@ -26,7 +26,11 @@ function shortened(command) {
   if (/^halfcheck sweep/.test(command))
     return command.replace(/ --(?:op|plot) \S+/g, '').replace('sweep', 'sweep --op sqrt');
   if (!/^halfcheck (?:fuzz|gate)/.test(command) || /--programs|--resume/.test(command)) return command;
-  return command.replace(/^halfcheck \w+/, '$& --programs 10');
+  // The gate's own tests run the whole corpus.
+  const few = ['fadd', 'fma', 'widened_quotient', 'widened_fma', 'f0', 'f1', 'f2']
+    .map((name) => ` --function ${name}`)
+    .join('');
+  return command.replace(/^halfcheck (\w+)/, (start, name) => `${start} --programs 10${name === 'gate' ? few : ''}`);
 }
 
 const file = scratchFiles();

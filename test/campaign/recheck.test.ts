@@ -10,9 +10,8 @@ const commute = String.raw`s/(= f(add|mul) half) (%\w+), (%\w+)/\1 \4, \3/`;
 async function begin(name) {
   const cwd = file(`${name}/rules.sed`, commute).replace('/rules.sed', '');
   const command = 'sed -E -f "$(echo RULES | tr A-Z a-z).sed"';
-  await halfcheck(['fuzz', '--cmd', command, '--seed', '1', '--programs', '60', '--jobs', '1', '--out', 'run'], {
-    cwd,
-  });
+  const programs = ['--seed', '1', '--programs', '60', '--without', 'loops,fast-math'];
+  await halfcheck(['fuzz', '--cmd', command, ...programs, '--jobs', '1', '--out', 'run'], { cwd });
   const resume = () => halfcheck(['fuzz', '--resume', '--out', 'run'], { cwd });
   expect((await resume()).code).toBe(0);
   return resume;

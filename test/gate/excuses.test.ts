@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { needTarget, script } from '../backends/cpu-support.ts';
 import { scratchFiles } from '../support/cli.ts';
 import { fuzzWith, gateWith, isRed, readJson } from './support.ts';
@@ -111,17 +111,22 @@ describe('an entry of a transform', () => {
 });
 
 describe('an entry of a back end', () => {
-  const llc = (name, target, ...scripts) => ({ llc: script(name, `${sed(...scripts)} | llc-22 "$@"`), target });
+  // It is one tool for all faults, so that what it can compile is found out only once.
+  const tool = script('edited-llc', 'sed -E "$EDIT" | llc-22 "$@"');
+  const llc = (target, edit) => {
+    vi.stubEnv('EDIT', edit);
+    return { llc: tool, target };
+  };
 
   test.for(['x86_64', 'nvptx64'])('on %s excuses the same wrong results, and no others', async (target, context) => {
     needTarget(context, 22, 'x86_64');
     const wrong = 's/%r = fadd half %a, %b/%r = fsub half %a, %b/';
-    const gate = await accepted(binary('fadd') + binary('fmul'), llc(`first-${target}`, target, wrong));
+    const gate = await accepted(binary('fadd') + binary('fmul'), llc(target, wrong));
     const respelt = 's/%r = fadd half %a, %b/%n = fneg half %b\\n%r = fadd half %a, %n/';
-    expect(isRed(await gate(llc(`same-${target}`, target, respelt)))).toBe(false);
+    expect(isRed(await gate(llc(target, respelt)))).toBe(false);
     const rare =
       's/%r = fadd half %a, %b/%s = fsub half %a, %b\\n%c = fcmp ogt half %a, 0xH7800\\n%r = select i1 %c, half 2.0, half %s/';
-    expect(failing(await gate(llc(`rare-${target}`, target, rare)))).toEqual(['fadd']);
+    expect(failing(await gate(llc(target, rare)))).toEqual(['fadd']);
     if (target === 'nvptx64') return;
 
     // Under another search, the stored inputs decide.
@@ -129,26 +134,27 @@ describe('an entry of a back end', () => {
       gate.baseline.split('/').at(-1),
       readFileSync(gate.baseline, 'utf8').replace(/"search": "\w+"/g, '"search": "0"'),
     );
-    expect(isRed(await gate(llc('same-again', target, respelt)))).toBe(false);
-    expect(failing(await gate(llc('rare-again', target, rare)))).toEqual(['fadd']);
+    expect(isRed(await gate(llc(target, respelt)))).toBe(false);
+    expect(failing(await gate(llc(target, rare)))).toEqual(['fadd']);
   });
 
   test("with LLVM's own bug on <8 x bfloat> excuses no subtraction on <4 x bfloat>", async (context) => {
     needTarget(context, 22, 'aarch64');
     const text = binary('fadd', '<8 x bfloat>', 'eight') + binary('fadd', '<4 x bfloat>', 'four');
-    const gate = await accepted(text, { llc: 'llc-22', target: 'aarch64' });
-    expect(failing(await gate(llc('subtracts', 'aarch64', 's/fadd <4 x bfloat>/fsub <4 x bfloat>/')))).toEqual([
-      'four',
-    ]);
+    const gate = await accepted(text, llc('aarch64', ''));
+    expect(failing(await gate(llc('aarch64', 's/fadd <4 x bfloat>/fsub <4 x bfloat>/')))).toEqual(['four']);
   });
 });
+
+// This fault makes loops endless, and one such loop costs more than all other programs.
+const without = ['loops'];
 
 test('in a campaign, an entry excuses the same rewrite only on the types that it was wrong on', async () => {
   const baseline = file('types.json');
   const [onHalf, onFloat] = ['half', 'float'].map((type) => `s/= fadd ${type}/= fsub ${type}/`);
   await gateWith(binary('fadd'), { cmd: sed(onHalf) }, { baseline, updateBaseline: true });
-  expect((await fuzzWith({ cmd: sed(onHalf) }, { baseline })).fresh).toEqual([]);
-  expect((await fuzzWith({ cmd: sed(onHalf, onFloat) }, { baseline })).fresh).toHaveLength(1);
+  expect((await fuzzWith({ cmd: sed(onHalf) }, { baseline, without })).fresh).toEqual([]);
+  expect((await fuzzWith({ cmd: sed(onHalf, onFloat) }, { baseline, without })).fresh).toHaveLength(1);
 });
 
 describe('in a campaign, an entry', () => {

@@ -111,17 +111,19 @@ test.for(pairs.slice(0, sampled).map((pair) => [pair[0].name, pair[1].name, ...p
   },
 );
 
+// With more pairs come faults that take more programs to show.
+const programs = process.env.FAULT_PAIRS ? 300 : 100;
 const mismatchPairs = pairs.filter((pair) => pair.every(({ kind }) => kind !== 'crash'));
 test.for(mismatchPairs.slice(1, Math.ceil(sampled / 5) + 1).map((pair) => [pair[0].name, pair[1].name, ...pair]))(
   'a campaign knows %s, and not %s',
   async ([name, , first, second]) => {
     const baseline = await baselineFor(`fuzz ${name}`, async (path) => {
-      await fuzzWith({ cmd: first.command }, { baseline: path, updateBaseline: true });
-      expect((await fuzzWith({ cmd: first.command }, { baseline: path })).fresh).toEqual([]);
+      await fuzzWith({ cmd: first.command }, { programs, baseline: path, updateBaseline: true });
+      expect((await fuzzWith({ cmd: first.command }, { programs, baseline: path })).fresh).toEqual([]);
     });
     for (const cmd of [both(first, second), second.command].filter((each) =>
       functions.some((text) => isNewlyWrong(first, each, text)),
     ))
-      expect((await fuzzWith({ cmd }, { baseline })).fresh, cmd).not.toEqual([]);
+      expect((await fuzzWith({ cmd }, { programs, baseline })).fresh, cmd).not.toEqual([]);
   },
 );

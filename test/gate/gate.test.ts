@@ -1,6 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { corpusFiles } from '../../src/campaign/fixed-source.ts';
 import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
 import { needTools, projectPath } from '../support/environment.ts';
 import { fmaViaFloat, gate, gateJson, only } from './support.ts';
@@ -120,7 +121,18 @@ describe('gate', () => {
 });
 
 test('the gate gives the same answer on one worker and on three', async () => {
-  const words = ['gate', '--passes', 'legalize-f16:fma-via-float', '--without', 'memory,loops', '--programs', '120'];
+  // Each file of the corpus is a chunk, and the generated programs are two.
+  const fromCorpus = (await corpusFiles()).flatMap(({ names }) => names.slice(0, 2));
+  const names = ['fma', ...fromCorpus, ...Array.from({ length: 120 }, (_, index) => `f${index}`)];
+  const words = [
+    'gate',
+    ...fmaViaFloat,
+    '--without',
+    'memory,loops',
+    '--programs',
+    '120',
+    ...names.map((name) => `--function=${name}`),
+  ];
   const [one, three] = await Promise.all(['1', '3'].map((jobs) => halfcheckJson([...words, '--jobs', jobs])));
   expect(one.groups.length).toBeGreaterThan(0);
   expect(three).toEqual(one);

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { judgedFunctions } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { printFunction, printModule } from '../../interp/ir/printer.ts';
@@ -58,6 +59,22 @@ const awkward = readModule(`
     %r = call half @llvm.fptrunc.round.f16.f64(double %x, metadata !"round.${mode}")  ret half %r }`,
     )
     .join('\n')}`);
+
+/** The generated programs that a faulty variant of a pass treats otherwise than the pass, which is checked on all. */
+async function touchedBy(fault) {
+  const names = judgedFunctions(generated).map(({ name }) => name);
+  const [right, faulty] = await Promise.all(
+    [fault.split(':')[0], fault].map(async (pass) =>
+      (await openPasses(pass, builtInPasses).compile(generated, names, { detail: 'each-pass' })).map(
+        ({ stages, failure }) => failure?.reason ?? stages.map(({ code }) => fingerprint(code.program)).join(),
+      ),
+    ),
+  );
+  return extract(
+    generated,
+    names.filter((_, at) => right[at] !== faulty[at]),
+  );
+}
 
 describe.each(rightPasses)('%s', (pass) => {
   test('is right on generated and awkward programs', async () => {
@@ -124,10 +141,10 @@ test.each([
   ['handle-frem:quotient', 'remainder'],
   ['fold:round-to-int', 'value'],
 ])('%s is caught as %s, and named among right passes', async (fault, kind) => {
-  const alone = await check(fault, generated);
-  const showing = judgedFunctions(generated).flatMap(({ name }, index) =>
-    index < 30 || alone[index].findings ? [name] : [],
-  );
+  const touched = await touchedBy(fault);
+  const alone = await check(fault, touched);
+  const wrong = judgedFunctions(touched).filter((_, index) => alone[index].findings);
+  const showing = [...new Set([...judgedFunctions(generated).slice(0, 30), ...wrong].map(({ name }) => name))];
   const right = ['fold', 'handle-frem', 'legalize-f16', 'promote-half'];
   const pipeline = right.map((pass) => (fault.startsWith(pass) ? fault : pass)).join(',');
   const findings = (await check(pipeline, extract(generated, showing))).flatMap((ruling) => ruling.findings ?? []);
@@ -136,9 +153,8 @@ test.each([
 });
 
 test('promote-half:first-field-only is a crash that quotes the verifier', async () => {
-  const crashes = (await check('promote-half:first-field-only', generated)).filter(
-    ({ verdict }) => verdict === 'crash',
-  );
+  const fault = 'promote-half:first-field-only';
+  const crashes = (await check(fault, await touchedBy(fault))).filter(({ verdict }) => verdict === 'crash');
   expect(crashes.length).toBeGreaterThan(2);
   expect(crashes[0].reason).toMatch(/invalid IR: .*(?:half.*i16|i16.*half)/);
 });
