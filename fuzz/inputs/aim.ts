@@ -13,7 +13,7 @@ const edgeShare = 25;
 /** Tries for one input, when a double rounding is the goal. */
 const tries = 3;
 
-function shuffle<T>(items: T[], rng: FastRandom): T[] {
+export function shuffle<T>(items: T[], rng: FastRandom): T[] {
   for (let index = items.length - 1; index > 0; index--) {
     const other = rng.below(index + 1);
     [items[index], items[other]] = [items[other], items[index]];

@@ -1,4 +1,4 @@
-import { type DataLayout, indexSteps } from '../../interp/ir/layout.ts';
+import { constantOffset, type DataLayout } from '../../interp/ir/layout.ts';
 import type { Type } from '../../interp/ir/types.ts';
 import type { InputSlot } from '../../interp/signature/inputs.ts';
 import { type Graph, Node, unknown } from './graph.ts';
@@ -45,10 +45,7 @@ export class TracedMemory {
   element(base: TracedLane, indexed: Type, indices: readonly Node[]): TracedLane {
     if (base instanceof Node) return unknown;
     const values = indices.map((index) => this.graph.assumeIndex(index) || 0);
-    const offset = indexSteps(this.layout, indexed, values).reduce(
-      (total, step, position) => total + ('fixedBytes' in step ? step.fixedBytes : step.scaleBytes * values[position]),
-      base.offset,
-    );
+    const offset = base.offset + constantOffset(this.layout, indexed, values);
     return { allocation: base.allocation, offset };
   }
 

@@ -74,3 +74,10 @@ const intComparisons: Readonly<Record<IntPredicate, IntComparison>> = {
 };
 
 export const intComparison = (predicate: Predicate): IntComparison => intComparisons[predicate as IntPredicate];
+
+/** The predicate that says the same of the operands in the other order. */
+export const swappedPredicate = (predicate: Predicate): Predicate =>
+  predicate.replace(
+    /^([ous])([lg])([te])$/,
+    (_, kind, side, edge) => kind + (side === 'l' ? 'g' : 'l') + edge,
+  ) as Predicate;

@@ -163,3 +163,10 @@ export function indexSteps(layout: DataLayout, indexed: Type, fields: readonly n
     return { scaleBytes: layout.allocSize(current) };
   });
 }
+
+/** How many bytes a `getelementptr` with these indices moves its pointer. */
+export const constantOffset = (layout: DataLayout, indexed: Type, indices: readonly number[]): number =>
+  indexSteps(layout, indexed, indices).reduce(
+    (total, step, at) => total + ('fixedBytes' in step ? step.fixedBytes : step.scaleBytes * indices[at]),
+    0,
+  );

@@ -31,6 +31,13 @@ export interface Effort {
   readonly judgesAll: boolean;
   /** How many inputs of one pair the reference judges in all. */
   readonly referenceRuns: number;
+  /** How many inputs may be run to find the regions that a pass changed, and for how many steps each. */
+  readonly tracedInputs: number;
+  readonly tracedSteps: number;
+  /** How many inputs are steered to values on which a region is wrong. */
+  readonly steeredInputs: number;
+  /** How many operations may be run on random inputs, in search of those that give a wrong region such values. */
+  readonly wayOperations: number;
   /** One more input to try after the search, such as one on which a like program failed. */
   readonly suggest?: (program: Program, shape: InputShape) => Input;
 }
@@ -52,9 +59,13 @@ export const thorough: Effort = {
   limitSteps: 64_000_000,
   judgesAll: false,
   referenceRuns: Number.POSITIVE_INFINITY,
+  tracedInputs: 12,
+  tracedSteps: 10_000,
+  steeredInputs: 8192,
+  wayOperations: 2 ** 26,
 };
 
-export const exhaustive: Effort = { ...thorough, exhaustiveBits: 32, judgesAll: true };
+export const exhaustive: Effort = { ...thorough, exhaustiveBits: 32, judgesAll: true, wayOperations: 2 ** 31 };
 
 /** For generated programs, where another program finds more than another thousand inputs would. */
 export const quick: Effort = {
@@ -73,6 +84,10 @@ export const quick: Effort = {
   limitSteps: 2_000_000,
   judgesAll: false,
   referenceRuns: 160,
+  tracedInputs: 2,
+  tracedSteps: 500,
+  steeredInputs: 512,
+  wayOperations: 2 ** 17,
 };
 
 /** For a reduction, to which `passed` and `undecided` are the same. */

@@ -3,6 +3,7 @@ import { remembering } from '../../interp/ir/references.ts';
 import { Trace } from '../../interp/reference/trace.ts';
 import type { Traces } from '../../interp/refinement/divergence.ts';
 import type { Mismatch } from '../../interp/refinement/judge.ts';
+import type { TestSummary } from '../../interp/refinement/refinement-test.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
 
@@ -25,6 +26,11 @@ export interface Finding {
   /** Set if the two ends of the pipeline show it, and judging each pass does not. */
   readonly endToEnd?: true;
 }
+
+/** Two programs, and what came of testing one against the other. */
+export type TestedPair = Pick<Finding, 'pass' | 'before' | 'after' | 'unlinked' | 'model'> & {
+  readonly tested: TestSummary;
+};
 
 /** Each program is run again only when its trace is first asked for. */
 export const tracesOf = remembering(({ before, after, shape, input, mismatch }: Finding): Traces => {

@@ -21,11 +21,10 @@ import type { InputShape } from '../../interp/signature/shape.ts';
 import { withZeroOrderOnly } from '../builtins/zero-order.ts';
 import { blamedUnlessOld } from './blame.ts';
 import type { BlockCoverage } from './coverage.ts';
-import type { Finding } from './finding.ts';
+import type { Finding, TestedPair } from './finding.ts';
 import type { Inputs } from './input-source.ts';
 import { newDoubt } from './new-doubt.ts';
 import type { JudgeOptions } from './options.ts';
-import type { TestedPair } from './verdict.ts';
 
 export interface Pair {
   readonly pass: string | undefined;
@@ -57,6 +56,8 @@ interface Judging extends Pick<JudgeOptions, 'effort' | 'ignored'> {
   readonly isModel: boolean;
   /** The program that the subject was given. */
   readonly first: Program;
+  /** Further inputs for one pair, once the common ones have shown no mismatch. */
+  readonly steer?: (pair: Pair) => InputBatch | undefined;
 }
 
 function testOf(pair: Pair, inputs: Inputs, { effort, ignored, isModel, first }: Judging): PairTest {
@@ -182,6 +183,10 @@ export function runTests(
         (other) => other === test,
         Math.max(expectedSteps, shortRunSteps),
       );
+  }
+  for (const [index, { test }] of tests.entries()) {
+    const steered = isOpen() ? judging.steer?.(pairs[index]) : undefined;
+    if (steered) examine(steered, (other) => other === test);
   }
   retryOnEachPass(tests, inputs.shape);
   // Once one pass is wrong in a recorded or ignored way, the two ends may differ in any way.

@@ -1,7 +1,9 @@
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
-import type { Program } from '../../interp/ir/module.ts';
+import { instructionsOf, type Program } from '../../interp/ir/module.ts';
+import { remembering } from '../../interp/ir/references.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
 import type { FusedLoop } from '../../interp/refinement/fused-loop.ts';
+import type { InputBatch } from '../../interp/signature/inputs.ts';
 import { withPoisonedBuffers } from '../../interp/signature/poisoned-buffers.ts';
 import { requireJudgeable, withNewEffectsBlamed } from './blame.ts';
 import { BlockCoverage } from './coverage.ts';
@@ -9,8 +11,38 @@ import { type Inputs, searchedInputs, searchedShape } from './input-source.ts';
 import { withNewPromisesDoubted } from './new-promises.ts';
 import type { JudgeOptions } from './options.ts';
 import { compileAll, fusedLoopFor, type Pair, pairOf, runTests } from './pair-tests.ts';
+import type { ProofByParts } from './proof.ts';
+import { proveByParts } from './proof-by-parts.ts';
+import { RegionSearch } from './region-search.ts';
+import { withSmallRegions } from './region-tests.ts';
 import type { CheckResult } from './verdict.ts';
 import { mergeResults, unlessUnsupported, verdictOn } from './verdict.ts';
+
+/** A function of so few instructions is tried in full as quickly as one of its regions. */
+const fewInstructions = 8;
+
+interface Parts {
+  readonly prove: ProofByParts | undefined;
+  readonly steer: (pair: Pair) => InputBatch | undefined;
+}
+
+/** What the regions of each pass add to a test on these inputs. */
+function partsOf(pairs: readonly Pair[], inputs: Inputs, effort: Effort): Parts {
+  const seeksProof = effort.limitSteps > 0;
+  const small = withSmallRegions(effort);
+  const quickProof = remembering((pair: Pair) => ({ regions: seeksProof ? proveByParts(pair, small) : undefined }));
+  const prove: ProofByParts = (stage) =>
+    quickProof(pairs[stage]).regions ?? (effort === small ? undefined : proveByParts(pairs[stage], effort));
+  let search: RegionSearch | undefined;
+  return {
+    prove: seeksProof ? prove : undefined,
+    steer(pair: Pair): InputBatch | undefined {
+      if (inputs.exhaustive || !pairs.includes(pair) || quickProof(pair).regions !== undefined) return undefined;
+      search ??= new RegionSearch(inputs, effort);
+      return search.inputsFor(pair);
+    },
+  };
+}
 
 /**
  * Judges each stage against the one before it, and the last against the first, which `pipeline` names. A model gets no
@@ -45,24 +77,31 @@ export function judgeStages(
     const passes = pairs.length;
     if (passes === 0) return { verdict: 'passed', inputs: 0 };
     if (passes > 1 && passes === stages.length) pairs.push(between(pipeline, 0, passes));
-    const judgeOn = (inputs: Inputs, compiled = compileAll(pairs, inputs.shape)): CheckResult => {
-      const tested = runTests(pairs, inputs, compiled, { effort, ignored, isModel, first });
-      const single = pairs.slice(0, passes);
-      const result = withNewEffectsBlamed(verdictOn(tested.slice(0, passes), tested[passes], inputs), single);
+    const single = pairs.slice(0, passes);
+    const judgeOn = (inputs: Inputs, compiled = compileAll(pairs, inputs.shape), parts?: Parts): CheckResult => {
+      const tested = runTests(pairs, inputs, compiled, { effort, ignored, isModel, first, steer: parts?.steer });
+      const verdict = verdictOn(tested.slice(0, passes), tested[passes], inputs, parts?.prove);
+      const result = withNewEffectsBlamed(verdict, single);
       return isModel ? result : withNewPromisesDoubted(result, single);
     };
     if (givenInputs) return mergeResults(givenInputs(first).map((inputs) => judgeOn(inputs)));
     const shape = withPoisonedBuffers(searchedShape(programs, effort), programs);
     const compiled = compileAll(pairs, shape);
     const means = { filters: [...compiled.values()], poison: !isModel };
-    const search = (used: Effort, fusedLoop?: FusedLoop): CheckResult =>
-      judgeOn(searchedInputs(programs, shape, used, { ...means, fusedLoop }), compiled);
+    const search = (used: Effort, forRegions: Effort, fusedLoop?: FusedLoop): CheckResult => {
+      const inputs = searchedInputs(programs, shape, used, { ...means, fusedLoop });
+      return judgeOn(inputs, compiled, isModel ? undefined : partsOf(single, inputs, forRegions));
+    };
     const fusedLoop = fusedLoopFor(pairs, compiled, shape, effort);
+    if (!fusedLoop) return search(effort, effort);
     // The fused loop meets the inputs in no useful order, and cannot tell one that agrees from one that tests nothing.
-    const sampled = fusedLoop && search({ ...effort, exhaustiveBits: 0 });
-    return sampled?.verdict === 'mismatch'
-      ? sampled
-      : search(effort, sampled?.verdict === 'passed' ? fusedLoop : undefined);
+    const small = withSmallRegions(effort);
+    const sampled = search(
+      { ...effort, exhaustiveBits: 0 },
+      instructionsOf(first.fn).length > fewInstructions ? effort : small,
+    );
+    if (sampled.verdict === 'mismatch' || sampled.verdict === 'proved') return sampled;
+    return search(effort, small, sampled.verdict === 'passed' ? fusedLoop : undefined);
   });
   return coverage && judged.inputs > 0 ? { ...judged, blocks: coverage.count } : judged;
 }

@@ -1,16 +1,9 @@
 import { Unsupported, UnsupportedOutput } from '../../interp/base/errors.ts';
-import { gainsImpliedFlags } from '../../interp/ir/float-environment.ts';
-import { isInterposable } from '../../interp/ir/interposition.ts';
-import type { Alias, Program } from '../../interp/ir/module.ts';
-import { reachedBy } from '../../interp/ir/reach.ts';
-import type { TestSummary } from '../../interp/refinement/refinement-test.ts';
-import type { InputShape } from '../../interp/signature/shape.ts';
 import type { ToolFailure } from '../system/errors.ts';
-import { callsUnknown, restsOnLibrary } from './callee-assumptions.ts';
 import type { BlockCount } from './coverage.ts';
-import type { Finding } from './finding.ts';
+import type { Finding, TestedPair } from './finding.ts';
 import type { Inputs } from './input-source.ts';
-import { mayShareNans } from './shared-nans.ts';
+import { type ProofByParts, proofOf } from './proof.ts';
 
 export const verdicts = ['proved', 'passed', 'unchanged', 'mismatch', 'undecided', 'unsupported', 'crash'] as const;
 export type Verdict = (typeof verdicts)[number];
@@ -37,8 +30,8 @@ export type CheckResult = {
   readonly blocks?: BlockCount;
 } & (
   | { readonly verdict: 'unchanged' }
-  /** `skipped` counts the inputs that a limit or the budget left unjudged. */
-  | { readonly verdict: 'proved' | 'passed'; readonly skipped?: number }
+  /** `skipped` counts the inputs that a limit or the budget left unjudged, and `regions` those of a proof by parts. */
+  | { readonly verdict: 'proved' | 'passed'; readonly skipped?: number; readonly regions?: number }
   /** One finding for each pass that made one, in the pipeline's order. */
   | { readonly verdict: 'mismatch'; readonly findings: readonly Finding[] }
   | (Unjudged & { readonly verdict: 'undecided'; readonly pass?: string; readonly skipped?: number })
@@ -97,39 +90,14 @@ export function unlessUnsupported<T>(work: () => T): T | CheckResult {
   }
 }
 
-/** Two programs, and what came of testing one against the other. */
-export type TestedPair = Pick<Finding, 'pass' | 'before' | 'after' | 'unlinked' | 'model'> & {
-  readonly tested: TestSummary;
-};
-
-/** Whether it can depend on what an earlier call left behind, or on the definition that the linker picks. */
-function hasSurroundings(program: Program): boolean {
-  const { globals, functions } = reachedBy(program);
-  const isWeakAlias = ({ text }: Alias): boolean => /^(?:weak|linkonce) /.test(text);
-  return (
-    globals.some(({ constant }) => !constant) ||
-    [...globals, ...functions.slice(1)].some(isInterposable) ||
-    [...program.module.aliases.values()].some(isWeakAlias)
-  );
-}
-
-/** Whether the arguments are all that the behaviour of each program depends on. */
-function isClosed({ slots, objects }: InputShape, stages: readonly TestedPair[]): boolean {
-  const programs = [stages[0].before, ...stages.flatMap(({ after }) => after ?? [])];
-  const unlinked = stages.flatMap(({ unlinked }) => [unlinked?.before, unlinked?.after].flatMap((each) => each ?? []));
-  return (
-    slots.every(({ role }) => role === 'argument') &&
-    objects.length === 0 &&
-    !programs.some(hasSurroundings) &&
-    !programs.some(callsUnknown) &&
-    !reachedBy(programs[0]).functions.some(gainsImpliedFlags) &&
-    !unlinked.some(restsOnLibrary)
-  );
-}
-
 /** The verdict on a function whose stages, and maybe its two ends, were tested on these inputs. */
-export function verdictOn(stages: readonly TestedPair[], ends: TestedPair | undefined, given: Inputs): CheckResult {
-  const { shape, exhaustive } = given;
+export function verdictOn(
+  stages: readonly TestedPair[],
+  ends: TestedPair | undefined,
+  given: Inputs,
+  byParts?: ProofByParts,
+): CheckResult {
+  const { shape } = given;
   const all = ends ? [...stages, ends] : stages;
   const inputs = Math.max(...all.map(({ tested }) => tested.inputs));
   const changes = stages.flatMap(({ pass, after, tested }) =>
@@ -144,7 +112,13 @@ export function verdictOn(stages: readonly TestedPair[], ends: TestedPair | unde
   if (findings.length > 0) return { verdict: 'mismatch', inputs, findings, changes };
 
   const skipped = Math.max(...all.map(({ tested }) => tested.skipped)) || undefined;
-  const doubted = all.find(({ tested }) => tested.blamesSubject) ?? stages.find(({ tested }) => tested.doubt);
+  const blamedPair = all.find(({ tested }) => tested.blamesSubject);
+  const proof = blamedPair ? undefined : proofOf(stages, given, byParts);
+  if (proof) {
+    const decided = changes.map(({ pass }) => ({ pass, decided: true }));
+    return { verdict: 'proved', inputs, changes: decided, ...proof };
+  }
+  const doubted = blamedPair ?? stages.find(({ tested }) => tested.doubt);
   if (doubted?.tested.doubt) {
     const { doubt: reason, blamesSubject } = doubted.tested;
     return {
@@ -157,14 +131,9 @@ export function verdictOn(stages: readonly TestedPair[], ends: TestedPair | unde
       ...(blamesSubject && { blamesSubject }),
     };
   }
-  const proved =
-    exhaustive &&
-    stages.every(({ tested }) => tested.complete) &&
-    isClosed(shape, stages) &&
-    !mayShareNans(stages[0].before);
   const distances = all.flatMap(({ tested }) => tested.ulps ?? []);
   const ulps = distances.length > 0 ? { ulps: Math.max(...distances) } : {};
-  return { verdict: proved ? 'proved' : 'passed', inputs, skipped, changes, ...ulps };
+  return { verdict: 'passed', inputs, skipped, changes, ...ulps };
 }
 
 /** One result from those on several sets of the user's inputs. */

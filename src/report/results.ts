@@ -24,6 +24,8 @@ export function describeResult(result: FunctionResult): string {
   const place = oneLine(`${file}: @${result.function}`);
   if (lines)
     return [`${place}: mismatch, ${headline(result)}`, ...lines.map((line) => `  ${line}`)].map(oneLine).join('\n');
+  if (result.regions !== undefined)
+    return `${place}: proved by parts, with ${plural(result.regions, 'changed region')}`;
   const tried = verdict === 'proved' || verdict === 'passed' ? ` on ${plural(inputs, 'input')}` : '';
   const left = skipped && tried ? `; ${skipped.toLocaleString('en-US')} more were left unjudged` : '';
   const apart = result.ulps && tried ? `, up to ${plural(result.ulps, 'ulp')} apart` : '';

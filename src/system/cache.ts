@@ -7,6 +7,7 @@ import { version } from './version.ts';
 
 const digestBytes = 32;
 const digestOf = (data: string | Uint8Array): Buffer => createHash('sha256').update(data).digest();
+const nameOf = (key: readonly unknown[]): string => digestOf(JSON.stringify([version, ...key])).toString('hex');
 const cacheFolder = (): string => join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'halfcheck');
 
 function read(name: string): Buffer | undefined {
@@ -30,10 +31,15 @@ function write(name: string, contents: Buffer): void {
 
 /** What `make` gave before for this key, from the user's cache folder. A damaged entry is made again. */
 export async function cached(key: readonly unknown[], make: () => Promise<Buffer>): Promise<Buffer> {
-  const name = digestOf(JSON.stringify([version, ...key])).toString('hex');
+  const name = nameOf(key);
   const known = read(name);
   if (known) return known;
   const made = await make();
   write(name, made);
   return made;
 }
+
+/** Notes that this version has established something. */
+export const keepFact = (key: readonly unknown[]): void => write(nameOf(key), Buffer.from(nameOf(key)));
+
+export const isCachedFact = (key: readonly unknown[]): boolean => read(nameOf(key))?.toString() === nameOf(key);

@@ -43,6 +43,8 @@ export interface FunctionResult extends Partial<Evidence> {
   readonly verdict: Verdict;
   readonly inputs: number;
   readonly skipped?: number;
+  /** How many regions a proof by parts has. */
+  readonly regions?: number;
   /** The other functions that its failure needs to be compiled with. */
   readonly with?: readonly string[];
   readonly blocks?: CheckResult['blocks'];

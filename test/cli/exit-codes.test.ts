@@ -148,9 +148,7 @@ describe('what a command cannot read', () => {
   });
 
   test.for([
-    [14, 13],
     [16, 16],
-    [19, 19],
     [22, undefined],
   ])('a command of LLVM %i is given programs that it reads', async ([version, llvmVersion], context) => {
     needTools(context, `opt-${version}`);

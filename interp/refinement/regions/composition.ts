@@ -1,0 +1,172 @@
+import { hasAttribute } from '../../ir/attributes.ts';
+import { hasDenormalModes } from '../../ir/float-environment.ts';
+import { instructionsOf, type Program } from '../../ir/module.ts';
+import { traitsOf } from '../../ir/operations.ts';
+import { reachedBy } from '../../ir/reach.ts';
+import { visitValue } from '../../ir/values.ts';
+import type { Region } from './cuts.ts';
+import type { Step } from './difference.ts';
+import { isRewriteFlag } from './region-programs.ts';
+import type { SharedSkeleton } from './skeleton.ts';
+import { conesOf, type Term, usersIn } from './terms.ts';
+
+// When proofs of regions add up to a proof of the function. Each shows that for every behaviour of its new side the old
+// side has one, so each may make the old program's choices as it likes. No two may then make the same choice.
+
+const hasRewriteFlag = ({ flags }: Term): boolean => flags.some(isRewriteFlag);
+
+/** Whether a value that the function does not compute, such as that of a load or a phi, may hold undef. */
+function spreadsUndef(program: Program): boolean {
+  const { functions, globals } = reachedBy(program);
+  let found = false;
+  const instructions = functions.flatMap(instructionsOf);
+  for (const value of [
+    ...instructions.flatMap(({ operands }) => operands),
+    ...globals.flatMap((each) => each.initializer ?? []),
+  ])
+    visitValue(value, ({ kind }) => {
+      found ||= kind === 'undef';
+    });
+  // A fresh stack slot holds undef, and so does the padding of what is stored.
+  const isPadded = ({ op, operands: [value] }: (typeof instructions)[number]): boolean =>
+    op === 'store' && !/^(?:<\d+ x )?(?:i8|i16|i32|i64|half|bfloat|float|double|ptr|.*\*$)/.test(value.type.text);
+  const hasPadding = globals.some(({ type }) => type.text.includes('{') || type.text.includes('%'));
+  return found || hasPadding || instructions.some((each) => each.op === 'alloca' || isPadded(each));
+}
+
+/** What the old program's terms may be, and what follows from that for a proof. */
+export class Composition {
+  private readonly skeleton: SharedSkeleton;
+  private readonly flushes: boolean;
+  private readonly users: ReadonlyMap<Term, readonly Term[]>;
+  private readonly mayBeUndef = new Set<Term>();
+  private readonly neverPoison = new Set<Term>();
+  /** The terms whose NaNs' bits can be told, and for the others the one lane of the result that they may become. */
+  private readonly showsNanBits = new Set<Term>();
+
+  constructor(before: Program, skeleton: SharedSkeleton) {
+    this.skeleton = skeleton;
+    this.flushes = hasDenormalModes(before.fn);
+    const olds = conesOf(skeleton.uses.map(({ old }) => old));
+    this.users = usersIn(olds);
+    const isUndefAbout = skeleton.sources.size > 0 && spreadsUndef(before);
+    for (const term of olds) {
+      const { constant, attributes = [], operands, template, flags } = term;
+      const op = template?.instruction.op;
+      if (op === 'freeze' || hasAttribute(attributes, 'noundef') || constant?.kind === 'bits') {
+        this.neverPoison.add(term);
+        continue;
+      }
+      const isSource = constant?.kind === 'undef' || (isUndefAbout && skeleton.sources.has(term));
+      if (isSource || operands.some((operand) => this.mayBeUndef.has(operand))) this.mayBeUndef.add(term);
+      const isTotal = op && !traitsOf(op).partial && flags.length === 0 && !template.instruction.site;
+      if (isTotal && operands.every((operand) => this.neverPoison.has(operand))) this.neverPoison.add(term);
+    }
+    this.findShownNans(olds);
+  }
+
+  /** Whether a proof of this region could be part of one of the function. */
+  admits(region: Region): boolean {
+    const { inputs, before, after, oldOnly, old, made } = region;
+    if (after.some(hasRewriteFlag) || inputs.some((input) => this.mayHoldUndef(input))) return false;
+    const choices = before.filter((term) => this.hasChoice(term));
+    if (choices.length === 0) return true;
+    // The choice may depend on the inputs, so none of them may depend on it.
+    if (oldOnly.some(({ template }) => template)) return false;
+    // In a loop, a choice that is made once is not one that is made in each round.
+    return [...choices, ...after, ...(made.template ? [made] : [])].every(({ block }) => block === old.block);
+  }
+
+  /** The inputs with which the region must also be tried as poison. Any other one makes its old side poison. */
+  poisonInputs({ old, before, inputs }: Region): Term[] {
+    const strict = new Set([old]);
+    for (const term of before.toReversed()) {
+      const op = term.template?.instruction.op;
+      const isStrict = op !== 'freeze' && op !== 'expect' && op !== 'powi';
+      if (!strict.has(term) || !isStrict) continue;
+      for (const operand of op === 'select' ? term.operands.slice(0, 1) : term.operands) strict.add(operand);
+    }
+    return inputs.filter((input) => !strict.has(input) && !this.neverPoison.has(input));
+  }
+
+  /** The regions behind these steps, or undefined if their proofs would not add up. */
+  regionsOf(roots: readonly Step[]): Region[] | undefined {
+    const steps = new Set(roots);
+    for (const { premises } of steps) for (const premise of premises) steps.add(premise);
+    const claimed = new Set<Term>();
+    for (const { old, made, region } of steps) {
+      for (const term of region?.before ?? [old]) {
+        if (!this.hasChoice(term)) continue;
+        if (claimed.has(term) || (!region && made.block !== old.block)) return undefined;
+        claimed.add(term);
+      }
+    }
+    return this.joinsRewrites(steps) ? undefined : [...steps].flatMap(({ region }) => region ?? []);
+  }
+
+  private mayHoldUndef(input: Term): boolean {
+    // Nothing is known of a value that only the new program uses.
+    return this.users.has(input) ? this.mayBeUndef.has(input) : this.skeleton.sources.has(input);
+  }
+
+  /** Whether two runs of the operation on the same operands could be told apart. */
+  private hasChoice(term: Term): boolean {
+    if (!term.template) return false;
+    const { op, metadata } = term.template.instruction;
+    const { family, step, openTies, partial } = traitsOf(op);
+    const isFloat = family === 'arithmetic' || (family === 'reduction' && term.type.kind === 'float');
+    return (
+      op === 'freeze' ||
+      op === 'fmuladd' ||
+      family === 'library' ||
+      metadata !== undefined ||
+      (openTies ?? traitsOf(step ?? '').openTies) === true ||
+      (partial === true && /round|rint|frexp/.test(op)) ||
+      term.flags.some((flag) => flag === 'nsz' || isRewriteFlag(flag)) ||
+      (this.flushes && [term, ...term.operands].some(({ type }) => type.kind === 'float')) ||
+      (isFloat && (this.showsNanBits.has(term) || term.type.kind !== 'float'))
+    );
+  }
+
+  /** The bits of a NaN do not matter if they can reach only one lane of the result, and nothing reads them on the way. */
+  private findShownNans(olds: readonly Term[]): void {
+    const { showsNanBits } = this;
+    const resultOf = new Map<Term, unknown>();
+    const reach = (term: Term, result: unknown): void => {
+      if ((resultOf.get(term) ?? result) !== result) showsNanBits.add(term);
+      resultOf.set(term, result);
+    };
+    for (const use of this.skeleton.uses) {
+      if (use.user === 'ret') reach(use.old, use);
+      else showsNanBits.add(use.old);
+    }
+    for (const term of olds.toReversed()) {
+      if (!term.template) continue;
+      const { op, site } = term.template.instruction;
+      const { family } = traitsOf(op);
+      if (family === 'inspect' && !site) continue;
+      for (const [at, operand] of term.operands.entries()) {
+        const reads = site || family === 'bits' || op === 'bitcast' || (op === 'copysign' && at === 1);
+        if (reads || showsNanBits.has(term)) showsNanBits.add(operand);
+        else if (resultOf.has(term)) reach(operand, resultOf.get(term));
+      }
+    }
+  }
+
+  /** A rewrite flag acts on several operations at once, so a region between two that have one may have freed them. */
+  private joinsRewrites(steps: ReadonlySet<Step>): boolean {
+    const { sources, uses } = this.skeleton;
+    const all = [...steps].sort((a, b) => a.made.id - b.made.id);
+    const isFlagged = ({ made }: Step): boolean => hasRewriteFlag(made);
+    if (!all.some(isFlagged)) return false;
+    const [afterFlag, afterRegion] = [new Set<Term>(sources.keys()), new Set<Term>()];
+    for (const step of all) {
+      const follows = (terms: ReadonlySet<Term>): boolean =>
+        [step, ...step.premises].some(({ made }) => terms.has(made));
+      if (isFlagged(step) && step.premises.some(({ made }) => afterRegion.has(made))) return true;
+      if (follows(afterRegion) || (step.region && follows(afterFlag))) afterRegion.add(step.made);
+      if (isFlagged(step) || follows(afterFlag)) afterFlag.add(step.made);
+    }
+    return uses.some(({ made, user }) => user !== 'ret' && user !== 'br' && afterRegion.has(made));
+  }
+}
