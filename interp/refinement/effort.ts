@@ -31,7 +31,7 @@ export interface Effort {
   readonly judgesAll: boolean;
   /** How many inputs of one pair the reference judges in all. */
   readonly referenceRuns: number;
-  /** How many inputs may be run to find the regions that a pass changed, and for how many steps each. */
+  /** How many inputs, besides those of the paths, may be run to find what a pass changed, and for how many steps each. */
   readonly tracedInputs: number;
   readonly tracedSteps: number;
   /** How many inputs are steered to values on which a region is wrong. */
@@ -59,13 +59,13 @@ export const thorough: Effort = {
   limitSteps: 64_000_000,
   judgesAll: false,
   referenceRuns: Number.POSITIVE_INFINITY,
-  tracedInputs: 12,
+  tracedInputs: 6,
   tracedSteps: 10_000,
   steeredInputs: 8192,
-  wayOperations: 2 ** 26,
+  wayOperations: 2 ** 29,
 };
 
-export const exhaustive: Effort = { ...thorough, exhaustiveBits: 32, judgesAll: true, wayOperations: 2 ** 31 };
+export const exhaustive: Effort = { ...thorough, exhaustiveBits: 32, judgesAll: true, wayOperations: 2 ** 33 };
 
 /** For generated programs, where another program finds more than another thousand inputs would. */
 export const quick: Effort = {
@@ -84,7 +84,7 @@ export const quick: Effort = {
   limitSteps: 2_000_000,
   judgesAll: false,
   referenceRuns: 160,
-  tracedInputs: 2,
+  tracedInputs: 1,
   tracedSteps: 500,
   steeredInputs: 512,
   wayOperations: 2 ** 17,

@@ -38,7 +38,7 @@ function partsOf(pairs: readonly Pair[], inputs: Inputs, effort: Effort): Parts 
     prove: seeksProof ? prove : undefined,
     steer(pair: Pair): InputBatch | undefined {
       if (inputs.exhaustive || !pairs.includes(pair) || quickProof(pair).regions !== undefined) return undefined;
-      search ??= new RegionSearch(inputs, effort);
+      search ??= new RegionSearch(inputs.shape, effort);
       return search.inputsFor(pair);
     },
   };

@@ -1,3 +1,4 @@
+import { ordinaryInputs } from '../../fuzz/inputs/ordinary-inputs.ts';
 import { steeredInputs, type Target } from '../../fuzz/inputs/steer.ts';
 import { Unsupported } from '../../interp/base/errors.ts';
 import type { Instruction } from '../../interp/ir/instructions.ts';
@@ -12,9 +13,8 @@ import { hasTerms } from '../../interp/refinement/regions/lane-terms.ts';
 import { regionPrograms } from '../../interp/refinement/regions/region-programs.ts';
 import { RunRecorder, type RunTerms } from '../../interp/refinement/regions/run-terms.ts';
 import { spread } from '../../interp/refinement/spread.ts';
-import { type Input, type InputBatch, inputKind } from '../../interp/signature/inputs.ts';
-import { placement } from '../../interp/signature/placement.ts';
-import type { Inputs } from './input-source.ts';
+import type { Input, InputBatch } from '../../interp/signature/inputs.ts';
+import type { InputShape } from '../../interp/signature/shape.ts';
 import type { Pair } from './pair-tests.ts';
 import { differingInputs, testRegion } from './region-tests.ts';
 
@@ -24,36 +24,31 @@ const leastInputsOfPlace = 32;
 /** In operations. Past this, too few inputs could be tried on the way to a region. */
 const longestWay = 4000;
 
+/** The way to a region is searched until a function that restricts none of its values would have failed so often. */
+const failuresExpected = 4096;
+
+interface FailingPlace extends Target {
+  readonly region: Region;
+  readonly failingShare: number;
+}
+
 const instructionsIn = (program: Program): Instruction[] => reachedBy(program).functions.flatMap(instructionsOf);
 
 const usesFloats = (each: Instruction): boolean =>
   hasTerms(each) && [each, ...each.operands].some(({ type }) => formatOf(type));
 
-/** Inputs of ordinary values, whose pointers are apart. */
-function baseInputs({ shape: { slots }, batches }: Inputs, count: number): Input[] {
-  const placements = [...slots.keys()].filter((slot) => slots[slot].role === 'placement');
-  const bases: Input[] = [];
-  for (const batch of batches) {
-    const isOrdinary = (row: number): boolean =>
-      batch.kindOf(row) === inputKind.aimed && placements.every((slot) => batch.get(slot, row) === placement.own);
-    for (let row = 0; row < batch.count && bases.length < count; row++) if (isOrdinary(row)) bases.push(batch.row(row));
-    if (bases.length === count) break;
-  }
-  return bases;
-}
-
 /** Searches what each pass changed by itself, and steers the function's inputs to the values on which that is wrong. */
 export class RegionSearch {
-  private readonly inputs: Inputs;
+  private readonly shape: InputShape;
   private readonly effort: Effort;
   private readonly recorder: RunRecorder;
   private bases: Input[] | undefined;
   private readonly runsOf = remembering((_: Program) => new Map<Input, RunTerms | undefined>());
 
-  constructor(inputs: Inputs, effort: Effort) {
-    this.inputs = inputs;
+  constructor(shape: InputShape, effort: Effort) {
+    this.shape = shape;
     this.effort = effort;
-    this.recorder = new RunRecorder(inputs.shape);
+    this.recorder = new RunRecorder(shape);
   }
 
   /** Undefined if no region was found wrong. */
@@ -68,14 +63,14 @@ export class RegionSearch {
     if (targets.length === 0) return undefined;
     const { steeredInputs: count } = this.effort;
     const each = Math.min(count / 4, Math.floor(count / targets.length));
-    return steeredInputs(this.inputs.shape.slots, this.recorder.slotOf, targets, each);
+    return steeredInputs(this.shape.slots, this.recorder.slotOf, targets, each);
   }
 
   private targetsOf({ before, after }: Pair): Target[] {
     const unseen = new Set(instructionsIn(after).filter(usesFloats));
-    const byRegion = new Map<string, (Target & { readonly region: Region })[]>();
+    const byRegion = new Map<string, FailingPlace[]>();
     let isFirst = true;
-    this.bases ??= baseInputs(this.inputs, this.effort.tracedInputs);
+    this.bases ??= ordinaryInputs(this.shape, this.effort.tracedInputs);
     for (const base of this.bases) {
       const made = this.runOf(after, base);
       const isNew = made && (isFirst || [...made.executed].some((each) => unseen.has(each)));
@@ -86,10 +81,10 @@ export class RegionSearch {
       for (const region of changedRegions(old, made)) {
         if (this.isWholeFunction(region, old)) continue;
         const programs = regionPrograms(region, [before, after]);
-        const { failing } = testRegion(programs, this.effort);
+        const { failing, failingShare = 0 } = testRegion(programs, this.effort);
         if (!failing || programs.inputs.length === 0) continue;
         const places = byRegion.get(programs.key) ?? [];
-        places.push({ region, base, terms: programs.inputs, wanted: failing });
+        places.push({ region, failingShare, base, terms: programs.inputs, wanted: failing });
         byRegion.set(programs.key, places);
       }
       if (unseen.size === 0) break;
@@ -102,10 +97,10 @@ export class RegionSearch {
     // Undoing operations does not meet several values at once if they come from the same inputs, but trying many does.
     const operations = Math.ceil(this.effort.wayOperations / 2 ** Math.ceil(Math.log2(chosen.length)));
     return chosen.flatMap((at) => {
-      const { region, ...target } = places[at];
+      const { region, failingShare, ...target } = places[at];
       const way = region.inputs.some(({ template }) => template) ? withWayThere(region) : undefined;
       const programs = way && way.after.length <= longestWay ? regionPrograms(way, [before, after]) : undefined;
-      const wanted = programs && differingInputs(programs, operations);
+      const wanted = programs && differingInputs(programs, failuresExpected / failingShare, operations);
       return wanted ? [{ ...target, terms: programs.inputs, wanted }, target] : [target];
     });
   }
@@ -113,7 +108,7 @@ export class RegionSearch {
   /** Then the function's own search is that of the region. */
   private isWholeFunction({ old, inputs }: Region, { results, others }: RunTerms): boolean {
     const isAll = others.length === 0 && results.size === 1 && results.get('0') === old;
-    return isAll && this.inputs.shape.objects.length === 0 && inputs.every(({ template }) => !template);
+    return isAll && this.shape.objects.length === 0 && inputs.every(({ template }) => !template);
   }
 
   private runOf(program: Program, input: Input): RunTerms | undefined {

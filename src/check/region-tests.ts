@@ -20,6 +20,8 @@ export interface RegionResult {
   readonly isProved: boolean;
   /** Values of its inputs on which it is wrong. The function need not be able to give it those. */
   readonly failing?: InputBatch;
+  /** Of random inputs. */
+  readonly failingShare?: number;
 }
 
 /** Up to this many bits, trying every input takes a few milliseconds. */
@@ -28,6 +30,8 @@ export const withSmallRegions = (effort: Effort): Effort =>
   effort.exhaustiveBits > smallRegionBits ? { ...effort, exhaustiveBits: smallRegionBits } : effort;
 
 const failingKept = 1024;
+/** An operation without a formula makes an input about so many times as slow. */
+const costlyFactor = 32;
 const resultsKept = 20_000;
 
 /** A result depends only on its key, so a campaign repeats whichever worker meets a region first. */
@@ -40,21 +44,23 @@ const isComplete = ({ worst, complete, doubt }: TestSummary): boolean =>
 
 type Filters = readonly (BatchProgram | undefined)[];
 
-/** Inputs on which the batch engine sees a difference. */
-function differingIn(batches: Iterable<InputBatch>, [old, made]: Filters, wanted: number): Input[] {
+/** Up to about `failingKept` inputs on which the batch engine sees a difference, and the share of such inputs. */
+function differingIn(batches: Iterable<InputBatch>, [old, made]: Filters): { rows: Input[]; share: number } {
   const rows: Input[] = [];
-  if (!old || !made) return rows;
-  for (const batch of batches) {
-    const codes = screen(old.run(batch), made.run(batch));
+  let [differing, tried] = [0, 0];
+  for (const batch of old && made ? batches : []) {
+    const codes = screen((old as BatchProgram).run(batch), (made as BatchProgram).run(batch));
     const counts = countCodes(codes);
     for (const code of [screening.suspect, screening.excusable]) {
       const indices = indicesWith(codes, code, counts[code]);
-      for (let at = 0; at < indices.length; at += Math.ceil((4 * indices.length) / wanted))
-        rows.push(batch.row(indices[at]));
+      const step = Math.ceil((4 * indices.length) / failingKept);
+      for (let at = 0; at < indices.length; at += step) rows.push(batch.row(indices[at]));
+      differing += indices.length;
     }
-    if (rows.length >= wanted) break;
+    tried += batch.count;
+    if (rows.length >= failingKept) break;
   }
-  return rows;
+  return { rows, share: differing / Math.max(1, tried) };
 }
 
 function tested({ key, before, after }: RegionPrograms, effort: Effort): RegionResult {
@@ -78,8 +84,9 @@ function tested({ key, before, after }: RegionPrograms, effort: Effort): RegionR
   }
   if (summary.worst) {
     // The function may be unable to give the region that one input, so more are gathered.
-    const rows = [summary.worst.input, ...differingIn(sample.batches, means.filters, failingKept)];
-    return { ...unproved, failing: InputBatch.of(shape.slots, rows) };
+    const rows = [summary.worst.input, ...differingIn(sample.batches, means.filters).rows];
+    const { share } = differingIn(randomBatches(shape.slots, 2 * effort.inputs), means.filters);
+    return { ...unproved, failing: InputBatch.of(shape.slots, rows), failingShare: share };
   }
   const isWhole = sample.exhaustive || Boolean(fusedLoop);
   return { agrees: isWhole ? isComplete(summary) : agrees, isProved: isWhole && isComplete(summary) };
@@ -105,15 +112,20 @@ export function testRegion(programs: RegionPrograms, given: Effort): RegionResul
   return remembered(`${Object.values(effort)}\n${programs.key}`, () => tested(programs, effort));
 }
 
-/** Random inputs on which the two sides differ, of as many as take this many operations. No reference is asked. */
-export function differingInputs({ key, before, after }: RegionPrograms, operations: number): InputBatch | undefined {
+/** Those of `most` random inputs, or of as many as take this many operations, on which the two sides differ. */
+export function differingInputs(
+  { key, before, after }: RegionPrograms,
+  most: number,
+  operations: number,
+): InputBatch | undefined {
+  const size = instructionsOf(after.fn).length + after.fn.parameters.length;
+  const count = Math.ceil(Math.min(most, operations / size));
   const search = (): RegionResult => {
     const shape = inputShape(before);
-    const count = Math.ceil(operations / (instructionsOf(after.fn).length + shape.slots.length));
     const filters = [before, after].map((program) => compileBatch(program, shape));
-    const batches = randomBatches(shape.slots, filters.some((filter) => filter?.isCostly) ? count >> 5 : count);
-    const rows = differingIn(batches, filters, failingKept);
+    const isCostly = filters.some((filter) => filter?.isCostly);
+    const { rows } = differingIn(randomBatches(shape.slots, Math.ceil(count / (isCostly ? costlyFactor : 1))), filters);
     return { ...unproved, failing: rows.length > 0 ? InputBatch.of(shape.slots, rows) : undefined };
   };
-  return remembered(`${operations}\n${key}`, search).failing;
+  return remembered(`${count}\n${key}`, search).failing;
 }

@@ -15,6 +15,12 @@ import { conesOf, type Term, usersIn } from './terms.ts';
 
 const hasRewriteFlag = ({ flags }: Term): boolean => flags.some(isRewriteFlag);
 
+function stepsBehind(roots: readonly Step[]): Set<Step> {
+  const steps = new Set(roots);
+  for (const { premises } of steps) for (const premise of premises) steps.add(premise);
+  return steps;
+}
+
 /** Whether a value that the function does not compute, such as that of a load or a phi, may hold undef. */
 function spreadsUndef(program: Program): boolean {
   const { functions, globals } = reachedBy(program);
@@ -41,7 +47,6 @@ export class Composition {
   private readonly users: ReadonlyMap<Term, readonly Term[]>;
   private readonly mayBeUndef = new Set<Term>();
   private readonly neverPoison = new Set<Term>();
-  /** The terms whose NaNs' bits can be told, and for the others the one lane of the result that they may become. */
   private readonly showsNanBits = new Set<Term>();
 
   constructor(before: Program, skeleton: SharedSkeleton) {
@@ -89,10 +94,9 @@ export class Composition {
     return inputs.filter((input) => !strict.has(input) && !this.neverPoison.has(input));
   }
 
-  /** The regions behind these steps, or undefined if their proofs would not add up. */
+  /** The regions behind the steps of the skeleton's uses, or undefined if their proofs would not add up. */
   regionsOf(roots: readonly Step[]): Region[] | undefined {
-    const steps = new Set(roots);
-    for (const { premises } of steps) for (const premise of premises) steps.add(premise);
+    const steps = stepsBehind(roots);
     const claimed = new Set<Term>();
     for (const { old, made, region } of steps) {
       for (const term of region?.before ?? [old]) {
@@ -101,7 +105,7 @@ export class Composition {
         claimed.add(term);
       }
     }
-    return this.joinsRewrites(steps) ? undefined : [...steps].flatMap(({ region }) => region ?? []);
+    return this.joinsRewrites(roots, steps) ? undefined : [...steps].flatMap(({ region }) => region ?? []);
   }
 
   private mayHoldUndef(input: Term): boolean {
@@ -154,19 +158,16 @@ export class Composition {
   }
 
   /** A rewrite flag acts on several operations at once, so a region between two that have one may have freed them. */
-  private joinsRewrites(steps: ReadonlySet<Step>): boolean {
+  private joinsRewrites(roots: readonly Step[], steps: ReadonlySet<Step>): boolean {
     const { sources, uses } = this.skeleton;
-    const all = [...steps].sort((a, b) => a.made.id - b.made.id);
-    const isFlagged = ({ made }: Step): boolean => hasRewriteFlag(made);
-    if (!all.some(isFlagged)) return false;
-    const [afterFlag, afterRegion] = [new Set<Term>(sources.keys()), new Set<Term>()];
-    for (const step of all) {
-      const follows = (terms: ReadonlySet<Term>): boolean =>
-        [step, ...step.premises].some(({ made }) => terms.has(made));
-      if (isFlagged(step) && step.premises.some(({ made }) => afterRegion.has(made))) return true;
-      if (follows(afterRegion) || (step.region && follows(afterFlag))) afterRegion.add(step.made);
-      if (isFlagged(step) || follows(afterFlag)) afterFlag.add(step.made);
-    }
-    return uses.some(({ made, user }) => user !== 'ret' && user !== 'br' && afterRegion.has(made));
+    const flagged = [...steps].filter(({ made, region }) => !region && hasRewriteFlag(made));
+    if (flagged.length === 0) return false;
+    // Through memory or a phi, any value may come from such an operation or go to one.
+    const afterFlag = new Set<Term>(sources.keys());
+    for (const term of conesOf(uses.map(({ made }) => made)))
+      if (hasRewriteFlag(term) || term.operands.some((operand) => afterFlag.has(operand))) afterFlag.add(term);
+    const passedOn = roots.filter((_, at) => uses[at].user !== 'ret' && uses[at].user !== 'br');
+    const beforeFlag = stepsBehind([...flagged, ...passedOn]);
+    return [...beforeFlag].some(({ made, region }) => region && afterFlag.has(made));
   }
 }

@@ -26,7 +26,6 @@ export interface RunTerms {
   readonly others: readonly Term[];
   /** The last terms of a run that was cut short. */
   readonly pending: readonly Term[];
-  /** The instructions that computed something from the inputs. */
   readonly executed: ReadonlySet<Instruction>;
 }
 
@@ -128,8 +127,8 @@ class Replay {
     if (instruction.op === 'load') return this.load(instruction.type, first);
     if (instruction.op === 'store') this.store(instruction.operands[0].type, first, second);
     else if (instruction.op === 'call') return this.followCall(instruction, calleeName(instruction), operands);
-    if (!isSplit(instruction) || operands.every(({ terms }) => !terms)) return undefined;
     this.executed.add(instruction);
+    if (!isSplit(instruction) || operands.every(({ terms }) => !terms)) return undefined;
     const given = instruction.operands.map((value, at) =>
       value.kind === 'local' ? this.termsOf(value.type, operands[at]) : this.graph.constants(value),
     );

@@ -43,7 +43,9 @@ const nearBytes = 2 ** 15;
 function inBytes({ module }: Program, each: Instruction): Instruction {
   if (each.op !== 'getelementptr' || each.type.kind !== 'pointer') return each;
   const [base, ...indices] = each.operands;
-  const numbers = indices.map((index) => (index.kind === 'bits' ? Number(BigInt.asIntN(index.type.widthBits, index.bits)) : -1));
+  const numbers = indices.map((index) =>
+    index.kind === 'bits' ? Number(BigInt.asIntN(index.type.widthBits, index.bits)) : -1,
+  );
   if (numbers.some((number) => number < 0)) return each;
   const distance = constantOffset(layoutOf(module), each.indexed, numbers);
   if (distance === 0 || distance >= nearBytes) return each;
@@ -53,7 +55,9 @@ function inBytes({ module }: Program, each: Instruction): Instruction {
 
 function skeletonOf(program: Program): string {
   const fn = mapInstructions(program.fn, (each) =>
-    isArithmetic(program, each) ? [] : mapUses(inBytes(program, each), (value) => (isComputed(each, value) ? poison(value.type) : value)),
+    isArithmetic(program, each)
+      ? []
+      : mapUses(inBytes(program, each), (value) => (isComputed(each, value) ? poison(value.type) : value)),
   );
   return `${layoutOf(program.module).bigEndian} ${fingerprint({ module: program.module, fn })}`;
 }

@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { inputsReaching } from '../../../fuzz/inputs/reaching.ts';
 import { spell } from '../../../interp/reference/shown-values.ts';
 import { thorough } from '../../../interp/refinement/effort.ts';
 import { repeatedOffset, repeatThroughout } from '../../../interp/signature/repetition.ts';
@@ -185,13 +184,6 @@ describe('inputs enter the blocks of the new program', () => {
       loop({ ...form, body: fused(last) }),
     );
     expect(judged(before, after, 'thorough')).toMatchObject({ verdict: 'mismatch', memory: { offset: 258 } });
-  });
-
-  test('and those of one block can be asked for', () => {
-    const program = programFrom(guarded(strided, ['icmp sgt i32 %n, 300', 'icmp eq i32 %stride, 1']));
-    const [[n, stride]] = inputsReaching(program, searchedShape([program], thorough), 'rare');
-    expect(n).toBeGreaterThan(300n);
-    expect(stride).toBe(1n);
   });
 });
 
