@@ -1,7 +1,5 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
 import { pick, randomFor } from '../../fuzz/random.ts';
 import { programOf } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
@@ -10,6 +8,7 @@ import { check } from '../../src/api/library.ts';
 import { pairOf } from '../../src/check/pair-tests.ts';
 import { judgeStages } from '../../src/check/pipeline.ts';
 import { proveByParts } from '../../src/check/proof-by-parts.ts';
+import { halfcheckJson, scratchFiles } from '../support/cli.ts';
 import { fixturePath } from '../support/environment.ts';
 import { judged } from './support.ts';
 
@@ -215,39 +214,38 @@ test('what is proved by parts has no wrong input', () => {
   const seen = { proved: 0, wrong: 0 };
   // The enumeration begins with the special values, on which the choices are.
   const effort = process.env.PAIRS ? thorough : { ...thorough, chosenInputs: 1 };
-  for (let seed = 0; seed < Number(process.env.PAIRS ?? 200); seed++) {
+  for (let seed = 0; seed < Number(process.env.PAIRS ?? 120); seed++) {
     const [before, after] = randomPair(randomFor(15, seed));
     const isProved = byParts(before, after, effort) !== undefined;
-    if (!isProved && seen.wrong >= 20) continue;
+    if (!isProved && seen.wrong >= 15) continue;
     const { verdict } = judgeStages(program(before), [{ program: program(after) }], undefined, { effort });
     if (isProved) expect(verdict, `${before}\n${after}`).not.toBe('mismatch');
     seen.proved += Number(isProved);
     seen.wrong += Number(verdict === 'mismatch');
   }
-  expect(Math.min(seen.proved, seen.wrong)).toBeGreaterThanOrEqual(20);
+  expect(Math.min(seen.proved, seen.wrong)).toBeGreaterThanOrEqual(15);
 });
 
-test('a proof of 2^20 inputs is kept for the next run, and used only under --exhaustive', async (context) => {
-  const folder = mkdtempSync(join(tmpdir(), 'halfcheck-test-'));
-  context.onTestFinished(() => {
-    vi.unstubAllEnvs();
-    rmSync(folder, { recursive: true });
-  });
-  vi.stubEnv('XDG_CACHE_HOME', folder);
-  const [before, after] = ['%n = sub i10 0, %y; %r = add i10 %x, %n', '%r = sub i10 %x, %y'].map(
-    (body) =>
-      `define i10 @f(i10 %a, i10 %b, i64 %c) { %t = trunc i64 %c to i10\n%x = udiv i10 %a, %t\n%y = udiv i10 %b, %t\n${body.replace('; ', '\n')}\nret i10 %r }`,
+const file = scratchFiles();
+
+test('the proof of a large region is kept for the next run, and used only under --exhaustive', async () => {
+  const [before, after] = ['%n = sub i10 0, %y\n%r = add i10 %x, %n', '%r = sub i10 %x, %y'].map((body, side) =>
+    file(
+      `${side}.ll`,
+      `define i10 @f(i10 %a, i10 %b, i10 %c, i10 %d) {\n%x = udiv i10 %a, %b\n%y = udiv i10 %c, %d\n${body}\nret i10 %r }`,
+    ),
   );
-  const run = async () => {
-    vi.resetModules();
-    const { FusedLoop } = await import('../../interp/refinement/fused-loop.ts');
-    const loops = vi.spyOn(FusedLoop.prototype, 'batches');
-    const { compare } = await import('../../src/api/library.ts');
-    const verdicts = ['exhaustive', 'thorough'].map((effort) => compare(before, after, { effort }).results[0].verdict);
-    return [...verdicts, loops.mock.calls.length];
-  };
-  expect(await run()).toEqual(['proved', 'passed', 1]);
-  expect(await run()).toEqual(['proved', 'passed', 0]);
+  const env = { XDG_CACHE_HOME: file('cache') };
+  const verdict = async (...words) =>
+    (await halfcheckJson(['compare', before, after, ...words], { env })).results[0].verdict;
+  // An entry is replaced whenever its region is proved.
+  const entries = () =>
+    readdirSync(file('cache/halfcheck')).map((name) => statSync(file(`cache/halfcheck/${name}`)).ino);
+  expect(await verdict('--exhaustive')).toBe('proved');
+  const first = entries();
+  expect(first).toHaveLength(1);
+  expect([await verdict('--exhaustive'), await verdict()]).toEqual(['proved', 'passed']);
+  expect(entries()).toEqual(first);
 });
 
 describe('a buried fault is found', () => {

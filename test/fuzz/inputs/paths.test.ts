@@ -1,9 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { spell } from '../../../interp/reference/shown-values.ts';
-import { thorough } from '../../../interp/refinement/effort.ts';
 import { repeatedOffset, repeatThroughout } from '../../../interp/signature/repetition.ts';
 import { compare, run } from '../../../src/api/library.ts';
-import { searchedShape } from '../../../src/check/input-source.ts';
 import { programFrom, search } from './setup.ts';
 
 /** `out[i] = body` for `i` below `trips`, where `body` makes %r of %v, which is `x[index]`. The counter is in an alloca. */
