@@ -64,7 +64,7 @@ function compared(source, target) {
 }
 
 test('an exhaustive check counts every input, and proves', () => {
-  const { verdict, inputs } = compared('%r = fadd half %a, %b', '%r = fadd half %b, %a');
+  const { verdict, inputs } = compared('%r = fadd half %a, %b', '%n = fneg half %b\n%r = fsub half %a, %n');
   expect(verdict).toBe('proved');
   expect(inputs).toBeGreaterThanOrEqual(2 ** 24);
   expect(inputs).toBeLessThan(2 ** 24 + 1000);
