@@ -1,17 +1,20 @@
 import { type Instruction, mapUses } from '../../interp/ir/instructions.ts';
-import { type IrFunction, instructionsOf, mapBodies, type Program, programOf } from '../../interp/ir/module.ts';
+import {
+  type IrFunction,
+  instructionsOf,
+  mapBodies,
+  type Program,
+  programOf,
+  withFunctions,
+} from '../../interp/ir/module.ts';
+import { isNumbered } from '../../interp/ir/names.ts';
+import { localNames } from '../../interp/ir/printer.ts';
 import { extract, reachedBy } from '../../interp/ir/reach.ts';
 import { freeName, rename } from '../../interp/ir/rename.ts';
 
 const letters = 'abcdefghijklmnopqrstu';
 
-function withCanonicalLocals(fn: IrFunction): IrFunction {
-  const results = instructionsOf(fn).flatMap(({ name }) => name ?? []);
-  const names = new Map([
-    ...fn.parameters.map(({ name }, index) => [name, letters[index] ?? `a${index}`] as const),
-    ...fn.blocks.map(({ label }, index) => [label, index === 0 ? 'entry' : `bb${index}`] as const),
-    ...results.map((name, index) => [name, `v${index + 1}`] as const),
-  ]);
+export function withLocalsRenamed(fn: IrFunction, names: ReadonlyMap<string, string>): IrFunction {
   const named = (name: string): string => names.get(name) ?? name;
   const renamed = (old: Instruction): Instruction => {
     const instruction = {
@@ -28,6 +31,27 @@ function withCanonicalLocals(fn: IrFunction): IrFunction {
       instructions: instructions.map(renamed),
     })),
   };
+}
+
+function withCanonicalLocals(fn: IrFunction): IrFunction {
+  const results = instructionsOf(fn).flatMap(({ name }) => name ?? []);
+  const names = new Map([
+    ...fn.parameters.map(({ name }, index) => [name, letters[index] ?? `a${index}`] as const),
+    ...fn.blocks.map(({ label }, index) => [label, index === 0 ? 'entry' : `bb${index}`] as const),
+    ...results.map((name, index) => [name, `v${index + 1}`] as const),
+  ]);
+  return withLocalsRenamed(fn, names);
+}
+
+/** Passes keep a name where they would change a number. Undefined if the function has no numbered result. */
+export function withoutNumbers({ module, fn }: Program): Program | undefined {
+  if (!instructionsOf(fn).some(({ name }) => name !== undefined && isNumbered(name))) return undefined;
+  const taken = new Set(localNames(fn));
+  const names = [...taken]
+    .filter(isNumbered)
+    .map((name) => [name, freeName(`n${name}`, (one) => taken.has(one))] as const);
+  const named = withLocalsRenamed(fn, new Map(names));
+  return { module: withFunctions(module, [named]), fn: named };
 }
 
 /** The program with its function, and all else that it defines, named by `nameOf`. */

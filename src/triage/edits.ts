@@ -1,6 +1,9 @@
+import { withLocalsRenamed } from '../../fuzz/reduce/canonical.ts';
 import { type Instruction, isOperation } from '../../interp/ir/instructions.ts';
 import { type IrFunction, instructionsOf, type Program } from '../../interp/ir/module.ts';
+import { isNumbered } from '../../interp/ir/names.ts';
 import { spellTyped, spellValue } from '../../interp/ir/print-value.ts';
+import { localNames } from '../../interp/ir/printer.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { elementOf, i1 } from '../../interp/ir/types.ts';
 import { constantLanes, type Value } from '../../interp/ir/values.ts';
@@ -124,6 +127,17 @@ function isLiveIn(fn: IrFunction): (value: Value) => boolean {
   return (value) => value.kind === 'local' && names.has(value.name);
 }
 
+/** Printing closes the gaps that the reducer leaves among numbered values, so those are matched by their place. */
+function numberedLike(fn: IrFunction, old: IrFunction): IrFunction {
+  const [names, former] = [fn, old].map(localNames);
+  const isAlike =
+    names.length === former.length && names.every((name, at) => isNumbered(name) === isNumbered(former[at]));
+  const changed = names
+    .map((name, at) => [name, former[at]] as const)
+    .filter(([name, was]) => isNumbered(name) && name !== was);
+  return isAlike && changed.length > 0 ? withLocalsRenamed(fn, new Map(changed)) : fn;
+}
+
 /** All of a finding's edits, if its programs differ in nothing else; otherwise none. */
 export function editsOf(finding: Finding): Edit[] {
   const { before, after } = finding.unlinked ?? finding;
@@ -133,7 +147,8 @@ export function editsOf(finding: Finding): Edit[] {
   );
   if (olds.length !== news.length) return [];
   const edits: Edit[] = [];
-  for (const [index, fn] of news.entries()) {
+  for (const [index, given] of news.entries()) {
+    const fn = numberedLike(given, olds[index]);
     const [old, made] = [olds[index], fn].map(instructionsOf);
     if (old.length !== made.length) return [];
     const isLive = isLiveIn(fn);

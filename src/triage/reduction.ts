@@ -1,5 +1,5 @@
 import { alone } from '../../fuzz/reduce/candidates.ts';
-import { canonical } from '../../fuzz/reduce/canonical.ts';
+import { canonical, withoutNumbers } from '../../fuzz/reduce/canonical.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import { type Effort, reducing } from '../../interp/refinement/effort.ts';
 import { severityOf, symptomOf } from '../../interp/refinement/symptom.ts';
@@ -110,16 +110,18 @@ export async function reduceFailure(
     return current;
   }
 
+  /** Where the two programs part is told best by names, and the reducer's first cut is there. */
+  async function withNames(current: Reduction): Promise<Failure> {
+    const { subject, failure } = current;
+    const program = alone(failure.program);
+    const named = failure.verdict === 'mismatch' && failure.finding.after && withoutNumbers(program);
+    return (named && (await again(subject, named, current, () => failure.finding.input))) || { ...failure, program };
+  }
+
   if (start.failure.company)
     return { ...start, failure: await shrinkInCompany(start.subject, start.failure, searching, isSame, onStep) };
   const first = await withShorterPipeline(start);
-  const failure = await shrink(
-    first.subject,
-    { ...first.failure, program: alone(first.failure.program) },
-    searching,
-    isSame,
-    onStep,
-  );
+  const failure = await shrink(first.subject, await withNames(first), searching, isSame, onStep);
   const current =
     first.spec === start.spec && first.failure.program !== failure.program
       ? await withShorterPipeline({ ...first, failure })

@@ -92,3 +92,12 @@ test('the text shows both programs with their values, and where they part', asyn
   expect(stdout).toMatch(/fsub half %a, %b.*0x4000 \(2(?:\.0)?\)/s);
   expect(stdout).toMatch(/1,?024/);
 });
+
+test('the flag behind a poison is found after hundreds of harmless ones', async () => {
+  const sums = Array.from({ length: 400 }, (_, at) => `%s${at} = fadd nsz half ${at ? `%s${at - 1}` : '%a'}, %c`);
+  const files = ['', 'ninf'].map((flag) =>
+    file(`long.${flag}.ll`, program(`${sums.join('; ')}; %r = fadd ${flag} half %s399, %b`)),
+  );
+  const { explanation } = await halfcheckJson(['explain', ...files, '--args', '65504, 65504, 1']);
+  expect(explanation.cause).toMatch(/flag ninf on `%r = fadd ninf/);
+});

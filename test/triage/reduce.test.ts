@@ -74,3 +74,17 @@ test("clang's unoptimised output with debug information comes back as the one in
   expect(reduced).toMatchObject({ class: 'double-rounding', instructions: 1 });
   expect(reduced.files['before.ll']).not.toMatch(/!|#|optnone/);
 });
+
+/** A chain of 300 additions on numbered values, as clang writes them, with one subtraction in it. */
+const numberedChain = `define half @f(half %0, half %1) {
+${Array.from({ length: 300 }, (_, at) => `%${at + 3} = ${at === 250 ? 'fsub' : 'fadd'} nsz half %${at && at + 2}, %1`).join('\n')}
+ret half %302
+}`;
+
+test.for([
+  ['keeps names', "sed 's/fsub/fadd/'"],
+  ['works only on numbered values', "sed -E 's/(%[0-9]+ = )fsub/\\1fadd/'"],
+])('an edit among numbered values is reduced, by a tool that %s', async ([, command]) => {
+  const reduced = await reduceText(numberedChain, { kind: 'command', command });
+  expect(reduced).toMatchObject({ class: 'value', instructions: 1 });
+});
