@@ -131,6 +131,11 @@ describe('there is no proof by parts', () => {
       wide('%x = fcmp olt half %a, %b; %y = fcmp olt half %b, %c; %r = select i1 %x, i1 %y, i1 false; ret i1 %r', 'i1'),
       wide('%x = fcmp olt half %a, %b; %y = fcmp olt half %b, %c; %r = and i1 %x, %y; ret i1 %r', 'i1'),
     ],
+    [
+      'if an index becomes poison',
+      wide('%e = getelementptr half, ptr %p, i16 %i; store half %a, ptr %e; ret half %a'),
+      wide('%e = getelementptr half, ptr %p, i16 poison; store half %a, ptr %e; ret half %a'),
+    ],
     ['if a flag is added', wide('%r = fadd half %a, %b; ret half %r'), wide('%r = fadd nnan half %a, %b; ret half %r')],
     [
       'if a fence between two contractible operations goes',

@@ -1,9 +1,11 @@
 import { hasAttribute } from '../../ir/attributes.ts';
 import { hasDenormalModes } from '../../ir/float-environment.ts';
+import { layoutOf } from '../../ir/layout.ts';
 import { instructionsOf, type Program } from '../../ir/module.ts';
 import { traitsOf } from '../../ir/operations.ts';
 import { reachedBy } from '../../ir/reach.ts';
-import { visitValue } from '../../ir/values.ts';
+import { laneTypes } from '../../ir/types.ts';
+import { type Value, visitValue } from '../../ir/values.ts';
 import type { Region } from './cuts.ts';
 import type { Step } from './difference.ts';
 import { isRewriteFlag } from './region-programs.ts';
@@ -24,20 +26,18 @@ function stepsBehind(roots: readonly Step[]): Set<Step> {
 /** Whether a value that the function does not compute, such as that of a load or a phi, may hold undef. */
 function spreadsUndef(program: Program): boolean {
   const { functions, globals } = reachedBy(program);
-  let found = false;
+  const layout = layoutOf(program.module);
   const instructions = functions.flatMap(instructionsOf);
-  for (const value of [
-    ...instructions.flatMap(({ operands }) => operands),
-    ...globals.flatMap((each) => each.initializer ?? []),
-  ])
+  const initialisers = globals.flatMap(({ initializer }) => initializer ?? []);
+  let hasUndef = false;
+  for (const value of [...instructions.flatMap(({ operands }) => operands), ...initialisers])
     visitValue(value, ({ kind }) => {
-      found ||= kind === 'undef';
+      hasUndef ||= kind === 'undef';
     });
-  // A fresh stack slot holds undef, and so does the padding of what is stored.
-  const isPadded = ({ op, operands: [value] }: (typeof instructions)[number]): boolean =>
-    op === 'store' && !/^(?:<\d+ x )?(?:i8|i16|i32|i64|half|bfloat|float|double|ptr|.*\*$)/.test(value.type.text);
-  const hasPadding = globals.some(({ type }) => type.text.includes('{') || type.text.includes('%'));
-  return found || hasPadding || instructions.some((each) => each.op === 'alloca' || isPadded(each));
+  const stored = instructions.flatMap(({ op, operands }) => (op === 'store' ? operands[0] : []));
+  const isPadded = ({ type }: Value): boolean =>
+    laneTypes(type).reduce((bits, lane) => bits + layout.laneBits(lane), 0) < 8 * layout.storeSize(type);
+  return hasUndef || instructions.some(({ op }) => op === 'alloca') || [...stored, ...initialisers].some(isPadded);
 }
 
 /** What the old program's terms may be, and what follows from that for a proof. */
@@ -87,8 +87,10 @@ export class Composition {
     const strict = new Set([old]);
     for (const term of before.toReversed()) {
       const op = term.template?.instruction.op;
-      const isStrict = op !== 'freeze' && op !== 'expect' && op !== 'powi';
-      if (!strict.has(term) || !isStrict) continue;
+      // A lane of a bitcast between vectors need not overlap each of its operands.
+      const regroups =
+        op === 'bitcast' && term.operands.length > 1 && term.template?.instruction.type.kind === 'vector';
+      if (!strict.has(term) || op === 'freeze' || regroups) continue;
       for (const operand of op === 'select' ? term.operands.slice(0, 1) : term.operands) strict.add(operand);
     }
     return inputs.filter((input) => !strict.has(input) && !this.neverPoison.has(input));

@@ -7,7 +7,7 @@ import { isDebugIntrinsic } from '../../ir/parse/calls.ts';
 import { mapInstructions, withoutDeadCode } from '../../ir/rewrite.ts';
 import { i8, i64, laneTypes } from '../../ir/types.ts';
 import { metadataAttributes } from '../../ir/value-rules.ts';
-import { constant, poison, type Value } from '../../ir/values.ts';
+import { constant, constantLanes, poison, type Value } from '../../ir/values.ts';
 import { hasTerms, holdsOnlyNumbers, isPlainConstant, mayHaveUb, splitter } from './lane-terms.ts';
 import { type Term, TermGraph } from './terms.ts';
 
@@ -33,7 +33,9 @@ const isDebugCall = (each: Instruction): boolean => each.op === 'call' && isDebu
 /** Other constants, such as the field of a `getelementptr`, are part of their instruction. */
 function isComputed({ op }: Instruction, value: Value): boolean {
   if (value.kind === 'local') return holdsOnlyNumbers(value.type);
-  return (op === 'ret' || op === 'store' || op === 'phi' || op === 'br') && isPlainConstant(value);
+  if (!isPlainConstant(value)) return false;
+  // Poison marks the place of a computed value in a skeleton, so it must count as one.
+  return /^(?:ret|store|phi|br)$/.test(op) || constantLanes(value).every(({ kind }) => kind === 'poison');
 }
 
 /** An offset below this fits any pointer's index. */
