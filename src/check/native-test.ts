@@ -1,4 +1,4 @@
-import { type BatchProgram, type BatchResult, compileWithCells } from '../../interp/batch/engine.ts';
+import { type BatchProgram, type BatchResult, compileBatch, compileWithCells } from '../../interp/batch/engine.ts';
 import { isNan, isZero } from '../../interp/float/format.ts';
 import { Pointer } from '../../interp/reference/lanes.ts';
 import type { RunOutcome } from '../../interp/reference/outcome.ts';
@@ -97,8 +97,10 @@ export class NativeTest {
     this.target = target;
     this.effort = effort;
     this.wrongResults = wrongResults;
-    this.filter = compileWithCells(program, shape);
-    this.inputs = given ?? searchedInputs([program], shape, effort, { filters: [this.filter], poison: false });
+    const withCells = compileWithCells(program, shape);
+    this.filter = withCells ?? compileBatch(program, shape);
+    // Arrays cross whole in every row, so a program that needs paged memory gets the smaller sample.
+    this.inputs = given ?? searchedInputs([program], shape, effort, { filters: [withCells], poison: false });
     this.room = Math.ceil(batchBytes / Math.max(entry.layout.inputBytes, entry.layout.outputBytes));
     this.batches = this.inPieces(this.inputs.batches);
     this.reserve = this.inputs.reserve?.[Symbol.iterator]();
@@ -222,7 +224,7 @@ export class NativeTest {
     const filtered = Math.min(round.firstReferred, results.count);
     const seen = expected && filtered > 0 ? this.entry.layout.asBatch(expected, round, results) : undefined;
     const screened = expected && seen && screen(expected, seen.observed);
-    if (screened && this.wrongResults) {
+    if (screened && this.wrongResults && !expected.image) {
       const wrong = [...chosen.subarray(0, filtered)].filter((input) => screened[input] === screening.suspect);
       this.wrongResults.addScreened(this.entry.layout.shape, batch, wrong, expected, seen.observed);
       for (const input of wrong) screened[input] = screening.agree;

@@ -3,7 +3,7 @@ import type { InputObject } from '../../signature/shape.ts';
 import { workspace } from '../workspace.ts';
 import type { GivenMemory } from './given-memory.ts';
 import type { PagedObject } from './objects.ts';
-import { keptField, region, useField, usesAt } from './regions.ts';
+import { byteWord, keptField, pageLength, region, useField, usesAt } from './regions.ts';
 
 /** What each input took for granted about an object that the caller gives. */
 interface ObjectUses {
@@ -58,6 +58,26 @@ export class MemoryImage {
       firsts[pages[at + keptField.input]] = at;
     }
     return { firsts, nexts };
+  }
+
+  /** The same stores with the bytes that machine code left. `readerFor` is undefined for an input that was not run. */
+  withBytes(
+    readerFor: (input: number, object: InputObject) => ((offsetBytes: number) => number) | undefined,
+  ): MemoryImage {
+    const image = new MemoryImage(this.given, [], this.batch);
+    const pages = this.pages.slice();
+    for (let at = 0; at < pages.length; at += keptField.size) {
+      const page = pages[at + keptField.page];
+      const object = this.objectAt(page);
+      const start = page * pageLength - this.given.extents[this.given.shape.objects.indexOf(object)].position;
+      const read = readerFor(pages[at + keptField.input], object);
+      for (let byte = 0, place = at + keptField.bytes; read && byte < pageLength; byte++, place++) {
+        const kept = pages[place] & (byteWord.tag | byteWord.written);
+        if (kept & byteWord.written) pages[place] = kept | (read(start + byte) << byteWord.dataShift);
+      }
+    }
+    image.pages = pages;
+    return image;
   }
 
   /** Takes what `region.kept` holds up to this address. */

@@ -87,6 +87,11 @@ export class CallLayout {
       stored.set(place, { final: laneOf(field), initial });
     }
     const observed = new BatchResult(zeros, zeros, this.result.map(laneOf), stored);
+    if (expected.image) {
+      const { image = expected.image, strays = [] } = memory?.imageLike(expected.image, chosen, rows, results) ?? {};
+      observed.image = image;
+      return { observed, strays };
+    }
     return { observed, strays: memory?.rowsWithStrayStores(written, rows, results) ?? [] };
   }
 

@@ -1,4 +1,5 @@
 import { Unsupported } from '../../../interp/base/errors.ts';
+import type { MemoryImage } from '../../../interp/batch/paged/image.ts';
 import { alignUp, layoutOf } from '../../../interp/ir/layout.ts';
 import { intType, type NumberType } from '../../../interp/ir/types.ts';
 import type { Allocation } from '../../../interp/reference/allocation.ts';
@@ -10,7 +11,7 @@ import { pageBytes } from '../../../interp/signature/buffer-promises.ts';
 import type { Input, InputBatch } from '../../../interp/signature/inputs.ts';
 import { pointerAt, pointersIn, RowAddresses, showsAddresses } from './row-addresses.ts';
 import { RowContents, spellingInputs } from './row-contents.ts';
-import type { RowField, RowLayout, Rows } from './row-layout.ts';
+import { type RowField, type RowLayout, Rows } from './row-layout.ts';
 
 /** On each side of a buffer, so that a store that is too wide shows. */
 const guardBytes = 32;
@@ -142,6 +143,32 @@ export class RowMemory {
     const split = place.lastIndexOf(' ');
     const object = this.objects.find(({ allocation }) => allocation.name === place.slice(0, split)) as Copied;
     return { type, offsetBytes: object.outputOffset + object.guardBytes + Number(place.slice(split + 1)) };
+  }
+
+  /** What the rows hold where the batch engine saw stores, and the rows that changed any other visible byte. */
+  imageLike(
+    expected: MemoryImage,
+    chosen: Uint32Array,
+    inputs: Rows,
+    results: Rows,
+  ): { image: MemoryImage; strays: number[] } {
+    const rowOf = new Map([...chosen.subarray(0, results.count)].map((input, row) => [input, row]));
+    const copied = new Map(this.objects.map((object) => [object.allocation.name, object]));
+    const stored = new Rows(new Uint8Array(inputs.bytes), inputs.rowBytes);
+    const image = expected.withBytes((input, { name }) => {
+      const row = rowOf.get(input);
+      if (row === undefined) return undefined;
+      const { inputOffset, outputOffset, guardBytes } = copied.get(name) as Copied;
+      const [to, from] = [
+        row * inputs.rowBytes + inputOffset + guardBytes,
+        row * results.rowBytes + outputOffset + guardBytes,
+      ];
+      return (offset) => {
+        stored.bytes[to + offset] = results.bytes[from + offset];
+        return results.bytes[from + offset];
+      };
+    });
+    return { image, strays: this.rowsWithStrayStores([], stored, results) };
   }
 
   /** The rows that changed a visible byte outside these fields. */
