@@ -158,13 +158,15 @@ export class RowMemory {
     const image = expected.withBytes((input, { name }) => {
       const row = rowOf.get(input);
       if (row === undefined) return undefined;
-      const { inputOffset, outputOffset, guardBytes } = copied.get(name) as Copied;
+      const { inputOffset, outputOffset, guardBytes, pointers } = copied.get(name) as Copied;
       const [to, from] = [
         row * inputs.rowBytes + inputOffset + guardBytes,
         row * results.rowBytes + outputOffset + guardBytes,
       ];
       return (offset) => {
-        stored.bytes[to + offset] = results.bytes[from + offset];
+        // What becomes of a real address is for the reference to read, so a store over a pointer counts as stray.
+        if (!pointers.some((start) => offset >= start && offset < start + 8))
+          stored.bytes[to + offset] = results.bytes[from + offset];
         return results.bytes[from + offset];
       };
     });
