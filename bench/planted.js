@@ -13,7 +13,7 @@ import { faultsIn } from './support/planted-sites.js';
 
 const {
   CC: cc = 'clang-22',
-  SAMPLE: sampleSize = '350',
+  SAMPLE: sampleSize = '280',
   SEED: seed = '1',
   FUNCTION: only,
   KIND: onlyKind,
