@@ -1,4 +1,5 @@
 import { type BatchProgram, type BatchResult, compileBatch } from '../../interp/batch/engine.ts';
+import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { withoutSharedAssumptions } from '../../interp/ir/float-environment.ts';
 import { type Program, withFunctions } from '../../interp/ir/module.ts';
 import { hasLoopPromise } from '../../interp/ir/promises/breakable.ts';
@@ -101,10 +102,17 @@ function testOf(pair: Pair, inputs: Inputs, { effort, ignored, isModel, first }:
   };
 }
 
-/** Each program of the pairs, as the batch engine runs it. */
+/** Each program of the pairs, as the batch engine runs it. A pipeline often comes back to a form, which then runs once. */
 export function compileAll(pairs: readonly Pair[], shape: InputShape): Map<Program, BatchProgram | undefined> {
   const programs = new Set(pairs.flatMap(({ before, after }) => [before, after]));
-  return new Map([...programs].map((program) => [program, compileBatch(program, shape)]));
+  const watched = new Set(pairs.flatMap(({ after, coverage }) => (coverage ? [after] : [])));
+  const byForm = new Map<Program | string, BatchProgram | undefined>();
+  const compiledOnce = (program: Program): BatchProgram | undefined => {
+    const form = programs.size <= 3 || watched.has(program) ? program : fingerprint(program);
+    if (!byForm.has(form)) byForm.set(form, compileBatch(program, shape));
+    return byForm.get(form);
+  };
+  return new Map([...programs].map((program) => [program, compiledOnce(program)]));
 }
 
 /** The quick way through every input, where they are to be tried and are too many for one batch. */
@@ -136,16 +144,22 @@ export function runTests(
 ): TestedPair[] {
   const { effort, isModel } = judging;
   const tests = pairs.map((pair) => testOf(pair, inputs, judging));
+  // What long loops leave in memory is large, so a result is kept only until its last pair.
+  const lastPairs = new Map(
+    pairs.flatMap(({ before, after }, index) =>
+      [before, after].map((program) => [compiled.get(program), index] as const),
+    ),
+  );
   const examine = (
     batch: InputBatch,
     isWanted: (test: RefinementTest) => boolean,
     expectedSteps = batch.expectedSteps,
   ): void => {
-    const results = new Map<Program, BatchResult | undefined>();
+    const results = new Map<BatchProgram | undefined, BatchResult | undefined>();
     const resultOf = (program: Program): BatchResult | undefined => {
-      if (!results.has(program))
-        results.set(program, compiled.get(program)?.run(batch, effort.maxSteps, expectedSteps));
-      return results.get(program);
+      const filter = compiled.get(program);
+      if (!results.has(filter)) results.set(filter, filter?.run(batch, effort.maxSteps, expectedSteps));
+      return results.get(filter);
     };
     for (const { after, coverage } of pairs) coverage?.watch(compiled.get(after), batch.count);
     for (const [index, { before, after, coverage }] of pairs.entries()) {
@@ -159,6 +173,7 @@ export function runTests(
       const isScreened = codes?.some((code) => code !== screening.unknown);
       const runSteps = expectedSteps && Math.max(shortRunSteps, 4 * expectedSteps);
       test.examine({ batch, codes: isScreened ? codes : undefined, actual, runSteps }, decide);
+      if (lastPairs.get(compiled.get(before)) === index) results.delete(compiled.get(before));
     }
   };
   for (const batch of inputs.batches) {
