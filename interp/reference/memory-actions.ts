@@ -3,6 +3,7 @@ import type { Alloca, Call, MemoryAccess } from '../ir/instructions.ts';
 import { type MemoryIntrinsic, memoryIntrinsic } from '../ir/memory-intrinsics.ts';
 import { type Module, startsDead } from '../ir/module.ts';
 import { scopesDeclaredBy } from '../ir/promises/metadata.ts';
+import { onPickedLanes } from '../ir/promises/picked-lanes.ts';
 import { stackAlignment } from '../ir/promises/stack-alignment.ts';
 import { elementOf, i8, type Type } from '../ir/types.ts';
 import { metadataAttributes } from '../ir/value-rules.ts';
@@ -84,7 +85,8 @@ export function accessAction(scope: FunctionScope, instruction: MemoryAccess): A
   const align = instruction.align ?? layout.alignment(type);
   const [address] = scope.read(operands[operands.length - 1]);
   const places = op === 'load' ? scope.result(instruction) : scope.read(operands[0]);
-  const site = accessSite(module, instruction, operands[operands.length - 1], flags.includes('volatile'));
+  const whole = accessSite(module, instruction, operands[operands.length - 1], flags.includes('volatile'));
+  const site = { ...whole, tags: onPickedLanes({ module, fn: scope.fn }, instruction, whole.tags) };
   const isAggregate = type.kind === 'struct' || type.kind === 'array';
   const move: Action = (frame, machine) => {
     const pointer = machine.decidePointer(frame[address], 'an address');

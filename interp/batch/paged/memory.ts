@@ -15,7 +15,8 @@ import { memoryIntrinsic } from '../../ir/memory-intrinsics.ts';
 import type { IrFunction, Module, Program } from '../../ir/module.ts';
 import { breakableAt, breakableIn, limitsAccesses } from '../../ir/promises/breakable.ts';
 import { calleeOf } from '../../ir/promises/calls.ts';
-import { accessTags, type ScopeTags } from '../../ir/promises/metadata.ts';
+import { type AccessTags, accessTags, type ScopeTags } from '../../ir/promises/metadata.ts';
+import { onPickedLanes } from '../../ir/promises/picked-lanes.ts';
 import { stackAlignment } from '../../ir/promises/stack-alignment.ts';
 import { mapInstructions } from '../../ir/rewrite.ts';
 import { elementOf, i64, laneCount, laneTypes, type NumberType, type Type, withElement } from '../../ir/types.ts';
@@ -184,7 +185,7 @@ export class PagedMemory implements MemoryModel {
     return lane;
   }
 
-  access(_: Program, values: Values, instruction: MemoryAccess): BatchLanes {
+  access(program: Program, values: Values, instruction: MemoryAccess): BatchLanes {
     const { op, operands, flags } = instruction;
     if (flags.includes('volatile')) refuse('a volatile access');
     const writes = op === 'store';
@@ -192,7 +193,8 @@ export class PagedMemory implements MemoryModel {
     this.typesOf(type);
     const pointer = this.pointer(values, operands[operands.length - 1]);
     const stored = writes ? values.of(operands[0]) : [];
-    const classes = this.classesOf(instruction, writes);
+    const tags = accessTags(this.module, instruction);
+    const classes = this.classesOf(tags, writes);
     const held = this.allocas.get(pointer);
     if (held instanceof StackVariable) {
       held.noteAccess(classes, this.classes);
@@ -200,8 +202,16 @@ export class PagedMemory implements MemoryModel {
       return writes ? [] : held.load();
     }
     const alignBytes = instruction.align ?? this.layout.alignment(type);
-    if (writes) this.transfers.store(type, stored, pointer, alignBytes, this.masksOf(classes));
-    return writes ? [] : this.loaded(type, this.transfers.load(type, pointer, alignBytes, this.masksOf(classes)));
+    const masks = this.masksOf(classes);
+    if (writes) {
+      this.transfers.store(type, stored, pointer, alignBytes, masks);
+      return [];
+    }
+    const picked = onPickedLanes(program, instruction, tags);
+    const untyped = picked && picked !== tags ? this.masksOf(this.classesOf({ ...picked, types: [] }, false)) : masks;
+    const masksAt = (offset: number): ClassMasks =>
+      picked?.types.some(({ offsetBytes }) => offsetBytes === offset) ? masks : untyped;
+    return this.loaded(type, this.transfers.load(type, pointer, alignBytes, masksAt));
   }
 
   compute(values: Values, instruction: Instruction): BatchLanes {
@@ -227,7 +237,7 @@ export class PagedMemory implements MemoryModel {
     }
     const given = argumentsOf();
     const writes = kind !== 'masked.load' && kind !== 'masked.gather';
-    const masks = this.masksOf(this.classesOf(call, writes));
+    const masks = this.masksOf(this.classesOf(accessTags(this.module, call), writes));
     if (kind.startsWith('masked')) return this.loaded(call.type, this.transfers.masked(call, writes, given, masks));
     const isVolatile = call.operands.at(3);
     if (given.length !== 4 || isVolatile?.kind !== 'bits' || isVolatile.bits !== 0n) refuse('a volatile access');
@@ -301,9 +311,9 @@ export class PagedMemory implements MemoryModel {
     return lanes;
   }
 
-  private classesOf(instruction: Instruction, writes: boolean): AccessClass[] {
+  private classesOf(tags: AccessTags | undefined, writes: boolean): AccessClass[] {
     return this.classes.of(
-      accessTags(this.module, instruction),
+      tags,
       this.frames.flatMap(({ scoped }) => scoped ?? []),
       writes,
     );

@@ -55,13 +55,13 @@ export class Transfers {
     this.layout = layout;
   }
 
-  load(type: Type, pointer: BatchLane, alignBytes: number, masks: ClassMasks): BatchLanes {
-    return this.runsOf(type, pointer, alignBytes, masks).flatMap((run) => this.read(run));
+  load(type: Type, pointer: BatchLane, alignBytes: number, masksAt: (offsetBytes: number) => ClassMasks): BatchLanes {
+    return this.runsOf(type, pointer, alignBytes, masksAt).flatMap((run) => this.read(run));
   }
 
   store(type: Type, lanes: BatchLanes, pointer: BatchLane, alignBytes: number, masks: ClassMasks): void {
     let first = 0;
-    for (const run of this.runsOf(type, pointer, alignBytes, masks)) {
+    for (const run of this.runsOf(type, pointer, alignBytes, () => masks)) {
       this.write(run, lanes.slice(first, first + run.count));
       first += run.count;
     }
@@ -137,13 +137,18 @@ export class Transfers {
     return [length.words[0], length.words[1] ?? this.plan.constantWord(0), ...this.plan.marksOf(length)];
   }
 
-  private runsOf(whole: Type, pointer: BatchLane, alignBytes: number, masks: ClassMasks): Run[] {
+  private runsOf(
+    whole: Type,
+    pointer: BatchLane,
+    alignBytes: number,
+    masksAt: (offsetBytes: number) => ClassMasks,
+  ): Run[] {
     const runs: Run[] = [];
     let end = 0;
     for (const place of this.layout.lanePlaces(whole)) {
-      const [type, last] = [storedType(place.type), runs.at(-1)];
+      const [type, last, masks] = [storedType(place.type), runs.at(-1), masksAt(end)];
       if (place.offsetBytes !== end) break;
-      if (last?.type === type && last.count < lanesPerKernel)
+      if (last?.type === type && last.masks === masks && last.count < lanesPerKernel)
         runs[runs.length - 1] = { ...last, count: last.count + 1 };
       else runs.push({ type, count: 1, pointer, distance: end, alignBytes, usedAlignBytes: alignBytes, masks });
       end += sizeOf(type);

@@ -105,7 +105,7 @@ test('it agrees on C loops before and after they are vectorised, and leaves few 
   };
   const modules = [compile('-Xclang', '-disable-llvm-passes'), compile()];
   const link = linker([]);
-  const names = 'add copy_and_clear shift where transpose through_stack look_up activate ping_pong'.split(' ');
+  const names = 'add copy_and_clear shift where tally transpose through_stack look_up activate ping_pong'.split(' ');
   for (const name of names) {
     const programs = modules.map((module) => link(programOf(module, name)));
     const shape = inputShape(programs[0]);
