@@ -19,7 +19,8 @@ const runOverheadSteps = 20;
 const shorterRun = { after: 3, steps: 2_500 } as const;
 /** Each batch gets this many runs whatever the budget, since the last one holds the only poison inputs. */
 const runsPerBatch = 12;
-const runsWhenUndecided = 512;
+/** Fewer where inputs differ only in what unknown callees give, as for a `main`, and none has tested anything. */
+const runsWhenUndecided = { usual: 512, withoutInputs: 32 } as const;
 /** After a mismatch of a mild kind, this many inputs of each batch are tried in search of a wrong number. */
 const triesForWorse = 32;
 /** After so many of the user's inputs have reached the step limit, the rest get a short run. */
@@ -115,6 +116,7 @@ export class RefinementTest {
   private readonly effort: Effort;
   private readonly claims: InputClaims;
   private readonly ignored: IgnoredInputs | undefined;
+  private hasInputs = true;
   private runs = 0;
   private judged = 0;
   private chosenLeft: number;
@@ -207,6 +209,7 @@ export class RefinementTest {
 
   private askAboutBatch(screened: Screened, decide: Decide): void {
     const { batch, codes } = screened;
+    this.hasInputs = batch.slots.some(({ role }) => role !== 'environment');
     if (batch.isProbe) {
       const inHand = { ...screened, decide, runsBefore: this.runs };
       for (let index = 0; index < batch.count && !this.worst; index++) this.askAbout(inHand, index, 'extra');
@@ -292,8 +295,9 @@ export class RefinementTest {
 
   private get isSpent(): boolean {
     // Once the verdict is no pass, further runs can only turn it into a mismatch, which they seldom do.
+    const undecidedRuns = runsWhenUndecided[this.hasInputs || this.tested.count > 0 ? 'usual' : 'withoutInputs'];
     const runsAllowed =
-      this.undecided === undefined ? this.effort.referenceRuns : Math.min(this.effort.referenceRuns, runsWhenUndecided);
+      this.undecided === undefined ? this.effort.referenceRuns : Math.min(this.effort.referenceRuns, undecidedRuns);
     return this.steps > this.effort.budgetSteps || this.runs >= runsAllowed;
   }
 
