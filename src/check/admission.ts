@@ -81,6 +81,7 @@ export function pieceOf(batch: InputBatch, from: number, to: number): InputBatch
     piece.poison[slot] = batch.poison[slot]?.subarray(from, to);
   }
   piece.kinds = batch.kinds?.subarray(from, to);
+  piece.expectedSteps = batch.expectedSteps;
   return piece;
 }
 
