@@ -59,10 +59,14 @@ export default async function setup({ config }) {
   await Promise.all([
     build({
       ...common,
-      input: sources,
+      input: Object.fromEntries(
+        sources.flatMap((source) => (isProgram(source) ? [] : [[source.replace(/\.ts$/, ''), source]])),
+      ),
+      preserveEntrySignatures: 'strict',
       treeshake: false,
       plugins: [inPlace(folder), sharedPackages],
-      output: { dir: join(folder, 'modules'), preserveModules: true, preserveModulesRoot: root },
+      // Each module only passes on its exports from one chunk.
+      output: { dir: join(folder, 'modules'), codeSplitting: { groups: [{ name: 'all' }] } },
     }),
     ...sources.filter(isProgram).map((input) =>
       build({
