@@ -3,6 +3,7 @@ import { realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { engineFlags } from './src/system/engine-flags.ts';
 import { compiledSources, mainIn } from './test/support/build.js';
 
 const folder = join(realpathSync(tmpdir()), `halfcheck-tests-${randomUUID()}`);
@@ -14,6 +15,7 @@ export default defineConfig({
     maxWorkers: '100%',
     testTimeout: 300_000,
     hookTimeout: 300_000,
+    execArgv: [...engineFlags],
     globalSetup: 'test/support/build.js',
     server: { deps: { external: [/\/halfcheck-tests-/] } },
     env: {

@@ -1,6 +1,8 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import yargs from 'yargs';
 import { InputError, SourceError } from '../../interp/base/errors.ts';
+import { engineFlags } from '../system/engine-flags.ts';
 import { SetupError, SubjectCrash } from '../system/errors.ts';
 import { describeSystemError } from '../system/text.ts';
 import { version } from '../system/version.ts';
@@ -113,6 +115,8 @@ function reportError(error: unknown): number {
     );
   return cause && path !== undefined ? exitCodes.badInput : exitCodes.nothingChecked;
 }
+
+for (const flag of engineFlags) setFlagsFromString(flag);
 
 let exitCode: number | undefined;
 // A plugin runs in this process, and must not choose its exit code.
