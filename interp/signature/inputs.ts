@@ -40,7 +40,7 @@ export const inputKind = { other: 0, special: 1, aimed: 2, random: 3 } as const;
 
 const rowsKept = 256;
 
-/** Many inputs, as one column of bit patterns for each slot. */
+/** Many inputs, as one column of bit patterns for each slot. It must not be changed once an engine has run on it. */
 export class InputBatch {
   readonly slots: readonly InputSlot[];
   readonly count: number;

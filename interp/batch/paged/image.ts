@@ -15,6 +15,9 @@ interface ObjectUses {
 
 export const wordsPerUse = useField.sizeBytes / 4;
 
+/** The next program of a pipeline mostly writes as much as the last one did. */
+const pageWordsBefore = new WeakMap<InputBatch, number>();
+
 /** The caller's pages that each input of a batch wrote to, and what it used of the caller's memory. */
 export class MemoryImage {
   readonly uses = new Map<string, ObjectUses>();
@@ -86,7 +89,7 @@ export class MemoryImage {
     const { length } = this.pages;
     let { buffer } = this.pages;
     if (buffer.byteLength < 4 * (length + added.length)) {
-      buffer = new ArrayBuffer(4 * Math.max(2 * length + added.length, this.batch.count * keptField.size));
+      buffer = new ArrayBuffer(4 * Math.max(2 * length + added.length, pageWordsBefore.get(this.batch) ?? 0));
       new Int32Array(buffer).set(this.pages);
     }
     this.pages = new Int32Array(buffer, 0, length + added.length);
@@ -96,6 +99,7 @@ export class MemoryImage {
   /** Takes the records of a slice that has been run. */
   addSlice(first: number, count: number): void {
     const { words, integers } = workspace();
+    pageWordsBefore.set(this.batch, this.pages.length);
     this.summaries.set(words.subarray(region.summaries >> 2, (region.summaries >> 2) + count), first);
     for (const { number, callersAs = '' } of this.callers) {
       const from = usesAt(number) >> 2;
