@@ -56,7 +56,7 @@ async function loops() {
     );
     const { wrongIn, flags, ...known } = JSON.parse(described);
     for (const opt of wrongIn.map((version) => `opt-${version}`).filter(findExecutable)) {
-      const { text, args } = inLoop(input, known, opt);
+      const { text, args } = inLoop(input, known);
       const subject = { opt, passes: 'default<O2>', optFlags: flags };
       const isWrong = async (options) => (await check(text, subject, options)).results[0].verdict === 'mismatch';
       const [wrong, caught] = [await isWrong({ args }), await isWrong({})];

@@ -1,48 +1,47 @@
-// Puts a known miscompile into the body of a loop over buffers.
-import { execFileSync } from 'node:child_process';
-
+// Puts a known miscompile into the body of a loop over buffers. No tool does it, as an inliner would already fold some.
 const trips = 70;
 
+const stored = (type) => (type === 'i1' ? 'i8' : type);
+const element = (array, type) => `${array}.at = getelementptr inbounds ${type}, ${type}* ${array}, i64 %loop.i`;
+
 /**
- * The text of `@loop`, which gives `@f` an element of one array for each parameter and stores its results, with `@f`
- * inlined; and `--args` on which each round has the input of the case.
+ * The module with `@f` made a loop, which takes each parameter from an array and stores each result; and `--args` on
+ * which every round has the input of the case. The pointers are typed, which every LLVM reads.
  */
-export function inLoop(text, { args }, opt) {
-  const [, result, list] = /^define (.*) @f\((.*)\)/m.exec(text);
-  const types = list === '' ? [] : list.split(', ').map((parameter) => parameter.replace(/ %\w+$/, ''));
-  const stored = (type) => (type === 'i1' ? 'i8' : type);
-  const element = (name, type) => `%${name}.at = getelementptr inbounds ${type}, ${type}* %${name}, i64 %i`;
-  const loads = types.flatMap((type, at) => [
-    element(`in${at}`, stored(type)),
-    `%l${at} = load ${stored(type)}, ${stored(type)}* %in${at}.at`,
-    `%x${at} = ${type === 'i1' ? 'trunc' : 'bitcast'} ${stored(type)} %l${at} to ${type}`,
+export function inLoop(text, { args }) {
+  const [whole, result, list, attributes, body] = /^define (.*) @f\((.*)\)(.*)\{\n([\s\S]*?)^\}/m.exec(text);
+  const parameters = list === '' ? [] : list.split(', ').map((parameter) => parameter.split(/ (?=%)/));
+  const loads = parameters.flatMap(([type, name]) => [
+    element(`${name}.in`, stored(type)),
+    `${name}.held = load ${stored(type)}, ${stored(type)}* ${name}.in.at`,
+    `${name} = ${type === 'i1' ? 'trunc' : 'bitcast'} ${stored(type)} ${name}.held to ${type}`,
   ]);
-  const pointers = [result, ...types].map(
-    (type, at) => `${stored(type)}* noalias %${at === 0 ? 'out' : `in${at - 1}`}`,
-  );
-  const module = `${text.replace(/^define (.* @f\(.*\))/m, 'define internal $1 alwaysinline')}
-    define void @loop(${pointers.join(', ')}, i64 %n) {
-    entry:
-      br label %test
-    test:
-      %i = phi i64 [0, %entry], [%next, %body]
-      %more = icmp slt i64 %i, %n
-      br i1 %more, label %body, label %exit
-    body:
-      ${loads.join('\n')}
-      %r = call ${result} @f(${types.map((type, at) => `${type} %x${at}`).join(', ')})
-      %s = ${result === 'i1' ? 'zext' : 'bitcast'} ${result} %r to ${stored(result)}
-      ${element('out', stored(result))}
-      store ${stored(result)} %s, ${stored(result)}* %out.at
-      %next = add nsw i64 %i, 1
-      br label %test
-    exit:
-      ret void
-    }`;
+  const [, entry = 'loop.body'] = /^(\w+):/.exec(body) ?? [];
+  const arrays = [[result, '%loop.out'], ...parameters.map(([type, name]) => [type, `${name}.in`])];
+  const store = (
+    _,
+    returned,
+  ) => `%loop.result = ${result === 'i1' ? 'zext' : 'bitcast'} ${returned} to ${stored(result)}
+    ${element('%loop.out', stored(result))}
+    store ${stored(result)} %loop.result, ${stored(result)}* %loop.out.at
+    br label %loop.latch`;
+  const loop = `define void @f(${arrays.map(([type, name]) => `${stored(type)}* noalias ${name}`).join(', ')}, i64 %loop.n)${attributes}{
+  loop.entry:
+    br label %loop.test
+  loop.test:
+    %loop.i = phi i64 [0, %loop.entry], [%loop.next, %loop.latch]
+    %loop.more = icmp slt i64 %loop.i, %loop.n
+    br i1 %loop.more, label %${entry}, label %loop.exit
+  ${entry}:
+    ${loads.join('\n')}
+    ${body.replace(/^\w+:/, '').replace(/\bret (.*)/, store)}
+  loop.latch:
+    %loop.next = add nsw i64 %loop.i, 1
+    br label %loop.test
+  loop.exit:
+    ret void
+  }`;
   const lanes = Number(/^<(\d+)/.exec(result)?.[1] ?? 1);
   const buffers = [Array(lanes).fill(0), ...args].map((value) => `[${Array(trips).fill(value).flat()}]`);
-  return {
-    text: execFileSync(opt, ['-S', '-passes=always-inline'], { input: module, encoding: 'utf8' }),
-    args: [...buffers, trips].join(', '),
-  };
+  return { text: text.replace(whole, () => loop), args: [...buffers, trips].join(', ') };
 }
