@@ -2,6 +2,7 @@ import { gainsImpliedFlags } from '../../interp/ir/float-environment.ts';
 import { isInterposable } from '../../interp/ir/interposition.ts';
 import { type Alias, isVisible, type Program } from '../../interp/ir/module.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
+import { vacuousReason } from '../../interp/refinement/refinement-test.ts';
 import { callsUnknown, restsOnLibrary } from './callee-assumptions.ts';
 import type { TestedPair } from './finding.ts';
 import type { Inputs } from './input-source.ts';
@@ -59,7 +60,8 @@ export function proofOf(
   let regions: number | undefined;
   for (const [index, { tested }] of stages.entries()) {
     if (isWhole && tested.complete && tested.doubt === undefined) continue;
-    const own = byParts?.(index);
+    // A program that is never defined allows anything, which is more likely a mistake than worth a proof.
+    const own = tested.doubt === vacuousReason ? undefined : byParts?.(index);
     if (own === undefined) return undefined;
     regions = (regions ?? 0) + own;
   }

@@ -34,12 +34,13 @@ export interface Cause {
 }
 
 /**
- * The first of these changes with which the old program gives the new one's bits. One that is made to whole instructions
- * goes before one that is made only in some lanes or iterations.
+ * The first of these changes with which the old program gives the new one's bits. One whose values the new program has
+ * goes first, and one that is made to whole instructions before one that is made only in some lanes or iterations.
  */
 export function replayedCause(finding: Finding, changes: readonly Suspect[]): Cause | undefined {
   const search = new SiteSearch(finding);
   let partial: Cause | undefined;
+  let unshown: Cause | undefined;
   for (const suspect of changes) {
     const replay = replayOf(finding, suspect);
     if (!replay) continue;
@@ -47,10 +48,11 @@ export function replayedCause(finding: Finding, changes: readonly Suspect[]): Ca
     const causeAt = (sites: readonly Instruction[] | undefined): Cause | undefined =>
       sites && { class: suspect.class, sites, variant: suspect.variant, replayed: () => changedAt(sites) };
     const whole = causeAt(search.wholeSites(replay));
-    if (whole) return whole;
+    if (whole && search.isShown(replay, whole.sites)) return whole;
+    unshown ??= whole;
     partial ??= causeAt(search.partsOfSites(replay));
   }
-  return partial;
+  return unshown ?? partial;
 }
 
 function findCause(finding: Finding): Cause {

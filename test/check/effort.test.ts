@@ -11,7 +11,8 @@ import { binary, judged, longLoop } from './support.ts';
 
 const judgedWith = (before, after, options) =>
   comparePrograms(pairFunctions(readModule(before, 'a'), readModule(after, 'b'))[0], options);
-const commuted = (text) => text.replace('%y, %b', '%b, %y');
+/** The same sum, in a region of too many bits for a proof. */
+const negated = (text) => text.replace('%r = fadd half %y, %b', '%n = fneg half %b\n%r = fsub half %y, %n');
 
 describe('a long loop', () => {
   test.for([
@@ -24,14 +25,14 @@ describe('a long loop', () => {
 
   test('passes on at least 256 inputs, though the filter gives up at first', () => {
     const loop = longLoop(30_000, 'fadd');
-    const { verdict, inputs } = judgedWith(loop, commuted(loop), { effort: quick });
+    const { verdict, inputs } = judgedWith(loop, negated(loop), { effort: quick });
     expect(verdict).toBe('passed');
     expect(inputs).toBeGreaterThanOrEqual(256);
   });
 
   test('is undecided, and says how many inputs ran, where 256 cost too much', () => {
     const loop = longLoop(4096, 'fadd', 'i128');
-    const { verdict, reason, blamesSubject } = judgedWith(loop, commuted(loop), { effort: quick });
+    const { verdict, reason, blamesSubject } = judgedWith(loop, negated(loop), { effort: quick });
     expect([verdict, blamesSubject]).toEqual(['undecided', undefined]);
     expect(reason).toMatch(/^only \d+ inputs? tested something, and a pass needs 256/);
   });
@@ -54,22 +55,21 @@ describe('a long loop', () => {
 
 test('an endless loop in both programs is undecided, and not the fault of the subject', () => {
   const endless = longLoop(1, 'fadd').replace('%i, 1', '%i, 2');
-  const { verdict, reason, blamesSubject } = judgedWith(endless, commuted(endless), { effort: quick });
+  const { verdict, reason, blamesSubject } = judgedWith(endless, negated(endless), { effort: quick });
   expect([verdict, reason, blamesSubject]).toEqual(['undecided', 'the step limit was reached', undefined]);
 });
 
 test('a function that only the reference can run gets 256 inputs in a campaign too', () => {
   const loop = longLoop(2, 'fadd', 'i128');
-  const { verdict, inputs } = judgedWith(loop, commuted(loop), { effort: quick });
+  const { verdict, inputs } = judgedWith(loop, negated(loop), { effort: quick });
   expect(verdict).toBe('passed');
   expect(inputs).toBeGreaterThanOrEqual(256);
 });
 
 test('a function that has UB on nearly every input does not pass on the few others', () => {
-  const narrow = (operands) =>
-    binary(`%p = fcmp oeq half %a, 1.0\n%q = fcmp oeq half %b, 1.0\n%c = and i1 %p, %q
-      br i1 %c, label %sum, label %never\nnever:\nunreachable\nsum:\n%r = fadd half ${operands}`);
-  expect(judged(narrow('%a, %b'), narrow('%b, %a'), { effort: 'quick' })).toMatchObject({
+  const narrow = binary(`%p = fcmp oeq half %a, 1.0\n%q = fcmp oeq half %b, 1.0\n%c = and i1 %p, %q
+      br i1 %c, label %sum, label %never\nnever:\nunreachable\nsum:\n%y = fneg half %a\n%r = fadd half %y, %b`);
+  expect(judged(narrow, negated(narrow), { effort: 'quick' })).toMatchObject({
     verdict: 'undecided',
     reason: expect.stringMatching(/tested something/),
   });

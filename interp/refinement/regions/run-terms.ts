@@ -37,6 +37,9 @@ interface Held {
 
 type Locals = Map<string | undefined, Held>;
 
+/** A run is followed no further than a call this deep. */
+const maxCallDepth = 100;
+
 const blocksByLabel = remembering((fn: IrFunction) => new Map(fn.blocks.map((block) => [block.label, block])));
 const isSplit = remembering(hasTerms);
 const pointerIn = ({ lanes: [lane] }: Held): Pointer | undefined => (lane instanceof Pointer ? lane : undefined);
@@ -62,13 +65,13 @@ class Replay {
   }
 
   /** Undefined if the run ended in it. */
-  call(fn: IrFunction, given: readonly Held[]): Held | undefined {
+  call(fn: IrFunction, given: readonly Held[], depth = 0): Held | undefined {
     const locals: Locals = new Map(fn.parameters.map(({ name }, at) => [name, given[at] ?? { lanes: [] }]));
     let from = '';
     // Blocks without an instruction leave no event, so a loop of them must be ended by a count.
     for (let block: Block | undefined = fn.blocks[0], idle = 0; block && idle <= fn.blocks.length; ) {
       const start = this.next;
-      if (!this.runBlock(block, from, locals)) break;
+      if (!this.runBlock(block, from, locals, depth)) break;
       idle = this.next === start ? idle + 1 : 0;
       const last: Instruction = block.instructions[block.instructions.length - 1];
       if (last.op === 'ret') return last.operands.length > 0 ? this.read(last.operands[0], locals) : { lanes: [] };
@@ -86,7 +89,7 @@ class Replay {
     });
   }
 
-  private runBlock({ instructions }: Block, from: string, locals: Locals): boolean {
+  private runBlock({ instructions }: Block, from: string, locals: Locals, depth: number): boolean {
     const arriving = instructions.flatMap((each) =>
       each.op === 'phi' ? this.read(each.operands[each.labels.indexOf(from)], locals) : [],
     );
@@ -95,7 +98,8 @@ class Replay {
       const operands =
         instruction.op === 'phi' ? [] : instruction.operands.map((operand) => this.read(operand, locals));
       const callee = instruction.op === 'call' ? this.module.functions.get(calleeName(instruction) ?? '') : undefined;
-      const returned = callee?.blocks.length ? this.call(callee, operands) : arriving[at];
+      if (callee?.blocks.length && depth === maxCallDepth) return false;
+      const returned = callee?.blocks.length ? this.call(callee, operands, depth + 1) : arriving[at];
       const [event, lanes] = this.events[this.next] ?? [];
       if (event !== instruction || !lanes) return false;
       this.next++;
