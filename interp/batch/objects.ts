@@ -4,7 +4,7 @@ import type { GlobalVariable } from '../ir/module.ts';
 import { i8, isNumber, laneCount, type NumberType } from '../ir/types.ts';
 import { constantLanes } from '../ir/values.ts';
 import { elementBytes, fillerByte } from '../signature/buffer-plan.ts';
-import type { InputSlot } from '../signature/inputs.ts';
+import { type InputSlot, slotsOf } from '../signature/inputs.ts';
 import { repeatedOffset } from '../signature/repetition.ts';
 import type { InputObject } from '../signature/shape.ts';
 import type { BatchLane, PlanStep } from './plan.ts';
@@ -70,10 +70,9 @@ function byByte(numbers: readonly Initial[]): Map<number, Initial> {
 export function inputObject(object: InputObject, slots: readonly InputSlot[], constant: boolean): MemoryObject {
   const { role, owner, name, originBytes, sizeBytes, repetition, pointers } = object;
   if (pointers.length > 0 || (role === 'global' && originBytes > 0)) throw new Unsupported(`the layout of ${name}`);
-  const numbers: Initial[] = [];
-  for (const [slot, { role: its, owner: whose, index, type }] of slots.entries()) {
-    if (its === role && whose === owner) numbers.push({ offsetBytes: originBytes + index, type, slot, bits: 0n });
-  }
+  const numbers = slotsOf(slots, role, owner).map(
+    (slot): Initial => ({ offsetBytes: originBytes + slots[slot].index, type: slots[slot].type, slot, bits: 0n }),
+  );
   const covering = byByte(numbers);
   const initialAt = (offsetBytes: number): Initial => {
     const source =

@@ -1,9 +1,7 @@
-import { append } from '../base/lists.ts';
-import { remembering } from '../ir/references.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { bufferAddresses } from '../signature/addresses.ts';
 import { elementBytes, fillerByte } from '../signature/buffer-plan.ts';
-import type { Input, InputSlot } from '../signature/inputs.ts';
+import { type Input, type InputSlot, slotsOf } from '../signature/inputs.ts';
 import { hostOwner, placement } from '../signature/placement.ts';
 import { repeatThroughout } from '../signature/repetition.ts';
 import type { InputObject, InputShape } from '../signature/shape.ts';
@@ -21,12 +19,6 @@ interface Placed {
   readonly slots: readonly number[];
 }
 
-const slotsByOwner = remembering(({ slots }: InputShape) => {
-  const groups = new Map<string, number[]>();
-  for (const [slot, { role, owner }] of slots.entries()) append(groups, `${role} ${typeof owner} ${owner}`, slot);
-  return groups;
-});
-
 /** Turns an input into buffers and pointers. Both programs get the same addresses. */
 export class InputMemory {
   readonly buffers: Allocation[] = [];
@@ -42,13 +34,12 @@ export class InputMemory {
     this.bigEndian = bigEndian;
     this.globals = globals;
     const bases = bufferAddresses(shape.objects);
-    const slotsOf = slotsByOwner(shape);
     for (const [at, object] of shape.objects.entries()) {
       const { role, owner, name, sizeBytes, visible } = object;
       const own: Allocation = { kind: 'buffer', name, base: BigInt(bases[at]), sizeBytes, constant: false, visible };
       const allocation = (role === 'global' && globals.get(String(owner))) || own;
       if (role === 'buffer') this.buffers.push(allocation);
-      const slots = slotsOf.get(`${role} ${typeof owner} ${owner}`) ?? [];
+      const slots = slotsOf(shape.slots, role, owner);
       this.byName.set(name, { object, allocation, slots });
       if (role === 'buffer') this.byOwner.set(owner, { object, allocation, slots });
     }

@@ -1,9 +1,10 @@
 import { Unsupported } from '../base/errors.ts';
 import type { Program } from '../ir/module.ts';
+import { remembering } from '../ir/references.ts';
 import { laneTypes, type Type } from '../ir/types.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { requireSupport } from '../semantics/support.ts';
-import type { Input, InputValue } from '../signature/inputs.ts';
+import { type Input, type InputValue, slotsOf } from '../signature/inputs.ts';
 import type { InputShape } from '../signature/shape.ts';
 import type { Allocation } from './allocation.ts';
 import { regroup } from './bit-pieces.ts';
@@ -52,12 +53,10 @@ export class Interpreter {
     this.inputMemory = new InputMemory(shape, this.image.layout.bigEndian, this.image.allocations);
     this.exposure = new Exposure(program, shape, this.inputMemory);
     this.allocations = [...this.inputMemory.buffers, ...this.image.allocations.values()];
-    const slotsWhere = (test: (slot: InputShape['slots'][number]) => boolean): number[] =>
-      [...shape.slots.keys()].filter((slot) => test(shape.slots[slot]));
-    this.argumentSlots = parameters.map((_, position) =>
-      slotsWhere(({ role, owner }) => role === 'argument' && owner === position),
+    this.argumentSlots = parameters.map((_, position) => slotsOf(shape.slots, 'argument', position));
+    this.surroundingSlots = [...shape.slots.keys()].filter((slot) =>
+      /^(?:query|environment)$/.test(shape.slots[slot].role),
     );
-    this.surroundingSlots = slotsWhere(({ role }) => role === 'query' || role === 'environment');
     this.adaptArguments = parameters.map(({ type }, position) => this.adapter(shape.parameterTypes[position], type));
     this.adaptResult = this.adapter(resultType, shape.resultType);
   }
@@ -132,3 +131,10 @@ export class Interpreter {
     return (machine, lanes) => regroup(machine, lanes, fromBits, toBits, layout.bigEndian);
   }
 }
+
+const interpreters = remembering((shape: InputShape) =>
+  remembering((program: Program) => new Interpreter(program, shape)),
+);
+
+/** Each form in a pipeline is the new program of one pass and the old one of the next, and is set up once. */
+export const interpreterFor = (program: Program, shape: InputShape): Interpreter => interpreters(shape)(program);

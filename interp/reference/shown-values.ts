@@ -4,7 +4,7 @@ import { laneCount, memberCount, memberOf, type ScalarType, type Type } from '..
 import { type Lane, Pointer, peek, Undef } from '../../interp/reference/lanes.ts';
 import type { RunOutcome } from '../../interp/reference/outcome.ts';
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
-import type { Input } from '../../interp/signature/inputs.ts';
+import { type Input, slotsOf } from '../../interp/signature/inputs.ts';
 import { hostOwner, placement } from '../signature/placement.ts';
 import type { InputShape } from '../signature/shape.ts';
 import { type Element, elementsOf } from './shown-buffers.ts';
@@ -58,17 +58,13 @@ export function showResult(type: Type, { kind, lanes }: RunOutcome, style: Style
   return kind === 'ub' ? 'ub' : 'no return';
 }
 
-function ownedBy({ slots }: InputShape, role: string, owner: number | string): number[] {
-  return [...slots.keys()].filter((slot) => slots[slot].role === role && slots[slot].owner === owner);
-}
-
 const showElements = (elements: readonly Element[], style: Style): Shown[] =>
   elements.map(({ type, value }) => showLane(type, value, style));
 
 /** Where a pointer points, unless that is its own buffer. */
 function showPlace(shape: InputShape, input: Input, owner: number | string): string | undefined {
   const placed = (whose: number | string): bigint | 'poison' =>
-    input[ownedBy(shape, 'placement', whose)[0]] ?? placement.own;
+    input[slotsOf(shape.slots, 'placement', whose)[0]] ?? placement.own;
   const value = placed(owner);
   if (value === 'poison' || value === placement.null) return value === 'poison' ? value : 'null';
   const global = shape.pointees[placement.globalOf(value)];
@@ -89,7 +85,7 @@ export function showArguments(shape: InputShape, input: Input, style: Style, out
       return showPlace(shape, input, position) ?? showElements(elementsOf(shape, input, object, outcome).listed, style);
     return showValue(
       type,
-      ownedBy(shape, 'argument', position).map((slot) => input[slot]),
+      slotsOf(shape.slots, 'argument', position).map((slot) => input[slot]),
       style,
     );
   });

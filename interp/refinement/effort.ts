@@ -92,3 +92,12 @@ export const quick: Effort = {
 
 /** For a reduction, to which `passed` and `undecided` are the same. */
 export const reducing: Effort = { ...quick, limitSteps: 0 };
+
+/** For a function that is proved already. The same inputs are run, but the reference owes it no pass. */
+export const besideProof = (effort: Effort): Effort => ({
+  ...effort,
+  budgetSteps: quick.budgetSteps,
+  chosenInputs: 0,
+  limitSteps: 0,
+  judgesAll: false,
+});

@@ -4,7 +4,7 @@ import { reachedBy } from '../ir/reach.ts';
 import { laneTypes, type ScalarType } from '../ir/types.ts';
 import { Chooser, Exploration } from '../reference/chooser.ts';
 import { contractsThroughout } from '../reference/contraction.ts';
-import { Interpreter } from '../reference/interpreter.ts';
+import { type Interpreter, interpreterFor } from '../reference/interpreter.ts';
 import { Indeterminate, origins, peek } from '../reference/lanes.ts';
 import { dependenceOn, type RunSettings, type Steering } from '../reference/machine.ts';
 import { type RunOutcome, visibleLanes } from '../reference/outcome.ts';
@@ -110,7 +110,7 @@ export class Judge {
 
   constructor(before: Program, shape: InputShape, ownNans = false, seeksProof = false) {
     this.trials = new FloatTrials(seeksProof);
-    this.before = new Interpreter(before, shape);
+    this.before = interpreterFor(before, shape);
     this.resultTypes = laneTypes(shape.resultType);
     this.calls = callsOf(before);
     this.ownNans = ownNans;

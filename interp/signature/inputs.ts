@@ -1,3 +1,5 @@
+import { append } from '../base/lists.ts';
+import { remembering } from '../ir/references.ts';
 import type { NumberType } from '../ir/types.ts';
 
 /**
@@ -112,3 +114,16 @@ export type InputValue = bigint | 'poison';
 export type Input = readonly InputValue[];
 
 export const wordsPerValue = (type: NumberType): number => (type.widthBits + 31) >> 5;
+
+const slotsByOwner = remembering((slots: readonly InputSlot[]) => {
+  const found = new Map<string, number[]>();
+  for (const [slot, { role, owner }] of slots.entries()) append(found, `${role} ${typeof owner} ${owner}`, slot);
+  return found;
+});
+
+/** The indices of the slots of one parameter or object. */
+export const slotsOf = (
+  slots: readonly InputSlot[],
+  role: InputSlot['role'],
+  owner: InputSlot['owner'],
+): readonly number[] => slotsByOwner(slots).get(`${role} ${typeof owner} ${owner}`) ?? [];

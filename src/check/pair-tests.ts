@@ -4,7 +4,7 @@ import { withoutSharedAssumptions } from '../../interp/ir/float-environment.ts';
 import { type Program, withFunctions } from '../../interp/ir/module.ts';
 import { hasLoopPromise } from '../../interp/ir/promises/breakable.ts';
 import { maySpreadContract } from '../../interp/reference/contraction.ts';
-import { Interpreter } from '../../interp/reference/interpreter.ts';
+import { interpreterFor } from '../../interp/reference/interpreter.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
 import { FusedLoop, type ProgramPair } from '../../interp/refinement/fused-loop.ts';
 import { IgnoredInputs } from '../../interp/refinement/ignored-inputs.ts';
@@ -65,7 +65,6 @@ function testOf(pair: Pair, inputs: Inputs, { effort, ignored, isModel, first }:
   const { before, after, recorded, pass, coverage } = pair;
   const { shape } = inputs;
   let judge: Judge | undefined;
-  let interpreter: Interpreter | undefined;
   const known = recorded && new RecordedResults(recorded, after, shape, isModel);
   const dropping =
     ignored && new IgnoredInputs((input, mismatch) => ignored({ pass, before, after, shape, input, mismatch }), shape);
@@ -87,7 +86,7 @@ function testOf(pair: Pair, inputs: Inputs, { effort, ignored, isModel, first }:
           // A pass's dump of one function leaves out the metadata of its loops.
           judge.keepsLoops = before.fn === first.fn || !hasLoopPromise(first);
         }
-        interpreter ??= new Interpreter(after, shape);
+        const interpreter = interpreterFor(after, shape);
         const judged = judge[isModel ? 'judgeModel' : 'judge'].bind(judge, input, interpreter, maxSteps);
         const judgement = coverage ? coverage.judging(interpreter, judged) : judged();
         const standing = known?.excuse(input, judgement, maxSteps) ?? judgement;
@@ -200,7 +199,8 @@ export function runTests(
       );
   }
   for (const [index, { test }] of tests.entries()) {
-    const steered = isOpen() ? judging.steer?.(pairs[index]) : undefined;
+    // Where no input could be judged, no steered one can.
+    const steered = isOpen() && test.tested.count > 0 ? judging.steer?.(pairs[index]) : undefined;
     if (steered) examine(steered, (other) => other === test);
   }
   retryOnEachPass(tests, inputs.shape);

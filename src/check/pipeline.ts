@@ -1,7 +1,7 @@
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { remembering } from '../../interp/ir/references.ts';
-import type { Effort } from '../../interp/refinement/effort.ts';
+import { besideProof, type Effort } from '../../interp/refinement/effort.ts';
 import type { FusedLoop } from '../../interp/refinement/fused-loop.ts';
 import type { InputBatch } from '../../interp/signature/inputs.ts';
 import { withPoisonedBuffers } from '../../interp/signature/poisoned-buffers.ts';
@@ -11,7 +11,7 @@ import { type Inputs, searchedInputs, searchedShape } from './input-source.ts';
 import { withNewPromisesDoubted } from './new-promises.ts';
 import type { JudgeOptions } from './options.ts';
 import { compileAll, fusedLoopFor, type Pair, pairOf, runTests } from './pair-tests.ts';
-import type { ProofByParts } from './proof.ts';
+import { type ProofByParts, restsOnAssumption } from './proof.ts';
 import { proveByParts } from './proof-by-parts.ts';
 import { RegionSearch } from './region-search.ts';
 import { withSmallRegions } from './region-tests.ts';
@@ -22,6 +22,8 @@ import { mergeResults, unlessUnsupported, verdictOn } from './verdict.ts';
 const fewInstructions = 8;
 
 interface Parts {
+  /** Whether each pass is proved by small regions, so that running the function only checks that proof. */
+  readonly isProved: boolean;
   readonly prove: ProofByParts | undefined;
   readonly steer: (pair: Pair) => InputBatch | undefined;
 }
@@ -35,6 +37,8 @@ function partsOf(pairs: readonly Pair[], inputs: Inputs, effort: Effort): Parts 
     quickProof(pairs[stage]).regions ?? (effort === small ? undefined : proveByParts(pairs[stage], effort));
   let search: RegionSearch | undefined;
   return {
+    isProved:
+      !inputs.exhaustive && pairs.every((pair) => quickProof(pair).regions !== undefined) && !restsOnAssumption(pairs),
     prove: seeksProof ? prove : undefined,
     steer(pair: Pair): InputBatch | undefined {
       if (inputs.exhaustive || !pairs.includes(pair) || quickProof(pair).regions !== undefined) return undefined;
@@ -79,7 +83,8 @@ export function judgeStages(
     if (passes > 1 && passes === stages.length) pairs.push(between(pipeline, 0, passes));
     const single = pairs.slice(0, passes);
     const judgeOn = (inputs: Inputs, compiled = compileAll(pairs, inputs.shape), parts?: Parts): CheckResult => {
-      const tested = runTests(pairs, inputs, compiled, { effort, ignored, isModel, first, steer: parts?.steer });
+      const used = parts?.isProved ? besideProof(effort) : effort;
+      const tested = runTests(pairs, inputs, compiled, { effort: used, ignored, isModel, first, steer: parts?.steer });
       const verdict = verdictOn(tested.slice(0, passes), tested[passes], inputs, parts?.prove);
       const result = withNewEffectsBlamed(verdict, single);
       return isModel ? result : withNewPromisesDoubted(result, single);

@@ -22,12 +22,14 @@ function hasSurroundings(program: Program): boolean {
   );
 }
 
-const programsOf = (stages: readonly TestedPair[]): Program[] => [
+type Stage = Pick<TestedPair, 'before' | 'after' | 'unlinked'>;
+
+const programsOf = (stages: readonly Stage[]): Program[] => [
   stages[0].before,
   ...stages.flatMap(({ after }) => after ?? []),
 ];
 
-function restsOnAssumption(stages: readonly TestedPair[]): boolean {
+export function restsOnAssumption(stages: readonly Stage[]): boolean {
   const programs = programsOf(stages);
   const unlinked = stages.flatMap(({ unlinked }) => [unlinked?.before, unlinked?.after].flatMap((each) => each ?? []));
   return (

@@ -10,7 +10,7 @@ import { Interpreter } from '../../reference/interpreter.ts';
 import { type Lane, Pointer, peek } from '../../reference/lanes.ts';
 import type { Memory } from '../../reference/memory.ts';
 import { POISON } from '../../semantics/lane-semantics.ts';
-import type { Input } from '../../signature/inputs.ts';
+import { type Input, slotsOf } from '../../signature/inputs.ts';
 import type { InputShape } from '../../signature/shape.ts';
 import { bitcastOf, hasTerms, holdsOnlyNumbers, splitter } from './lane-terms.ts';
 import { type InitialTerms, initialTerms, TermMemory } from './term-memory.ts';
@@ -213,7 +213,7 @@ export class RunRecorder {
     for (const [slot, term] of terms.entries()) this.slotOf.set(term, slot);
     this.initial = initialTerms(shape, terms);
     this.argumentsAt = shape.parameterTypes.map((_, position) =>
-      terms.filter((_, slot) => shape.slots[slot].role === 'argument' && shape.slots[slot].owner === position),
+      slotsOf(shape.slots, 'argument', position).map((slot) => terms[slot]),
     );
     this.interpreterOf = remembering((program: Program) => new Interpreter(program, shape, true));
   }
