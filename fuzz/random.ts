@@ -1,12 +1,6 @@
 import { Random } from 'fast-check';
 import { xorshift128plus } from 'pure-rand/generator/xorshift128plus';
-
-/** Spreads every bit of a 32-bit word over the whole of it. */
-function scramble(word: number): number {
-  const once = Math.imul(word ^ (word >>> 16), 0x7feb352d);
-  const twice = Math.imul(once ^ (once >>> 15), 0x846ca68b);
-  return twice ^ (twice >>> 16);
-}
+import { scramble } from '../interp/base/integers.ts';
 
 /** The source of program `index` of a campaign. It depends on nothing else, so any worker can make any program. */
 export function randomFor(seed: number, index = 0): Random {

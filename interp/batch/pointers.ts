@@ -1,4 +1,5 @@
 import { Unsupported } from '../base/errors.ts';
+import { gcd } from '../base/integers.ts';
 import type { Attribute } from '../ir/attributes.ts';
 import type { Flag } from '../ir/flags.ts';
 import { i64 } from '../ir/types.ts';
@@ -16,8 +17,6 @@ export type BatchPointer = BatchLane & { readonly target: PointerTarget };
 /** Every object of the reference, other than a buffer, is aligned to this. */
 const baseAlignment = 256;
 const maxScaleBytes = 2 ** 24;
-
-const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b));
 
 export function pointerTo(plan: Plan, object: MemoryObject, offsetBytes: number): BatchPointer {
   return {

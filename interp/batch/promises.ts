@@ -1,4 +1,5 @@
 import { Unsupported } from '../base/errors.ts';
+import { gcd } from '../base/integers.ts';
 import { type Attribute, findAttribute, hasAttribute } from '../ir/attributes.ts';
 import { type Alloca, type Call, calleeName, type Instruction, type MemoryAccess } from '../ir/instructions.ts';
 import { layoutOf } from '../ir/layout.ts';
@@ -30,8 +31,6 @@ interface PlannedAccess {
   /** Its own scopes, and those of the calls that it lies in. */
   readonly scoped: readonly ScopeTags[];
 }
-
-const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b));
 
 function mayOverlap(a: PlannedAccess, b: PlannedAccess): boolean {
   const stride = gcd(a.target.strideBytes, b.target.strideBytes);

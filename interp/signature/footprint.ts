@@ -1,3 +1,4 @@
+import { gcd } from '../base/integers.ts';
 import type { Attribute } from '../ir/attributes.ts';
 import { type Call, calleeName, type Instruction, siteOf } from '../ir/instructions.ts';
 import { type DataLayout, indexSteps, layoutOf } from '../ir/layout.ts';
@@ -73,7 +74,6 @@ export class Footprint {
 
 type Targets = Map<Footprint, Offsets>;
 
-const gcd = (a: number, b: number): number => (b === 0 ? Math.abs(a) : gcd(b, a % b));
 const holdsPointer = (type: Type): boolean => findType(type, (part) => part.kind === 'pointer') !== undefined;
 const start: Offsets = { offsetBytes: 0, strideBytes: 0 };
 const nestingLimit = 2;

@@ -1,3 +1,4 @@
+import { gcd } from '../../base/integers.ts';
 import { type Attribute, spellAttribute } from '../../ir/attributes.ts';
 import { swappedPredicate } from '../../ir/flags.ts';
 import { type Instruction, isOperation, type Operation, plainCallSite } from '../../ir/instructions.ts';
@@ -84,7 +85,6 @@ function templateOf(module: Module, original: Operation, type: Type, types: read
 type Lanes = readonly Term[];
 type Splitter = (graph: TermGraph, operands: readonly Lanes[], block?: number) => Lanes;
 
-const gcd = (a: number, b: number): number => (b === 0 ? a : gcd(b, a % b));
 const someOf = (count: number, element: Type): Type => (count === 1 ? element : vectorType(count, element));
 
 /** Each lane of the result comes from the fewest lanes of the operand that end where one of the result does. */

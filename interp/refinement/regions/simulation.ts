@@ -1,3 +1,4 @@
+import { scramble } from '../../base/integers.ts';
 import { fromNumber, toNumber } from '../../float/arithmetic.ts';
 import { isFloatOperation, isIntegerOperation } from '../../ir/operations.ts';
 import type { Type } from '../../ir/types.ts';
@@ -10,15 +11,9 @@ const sampleCount = 8;
 /** How many terms past each user of a matched one are brought up to date. */
 const horizon = 16;
 
-function scramble(word: number): number {
-  const once = Math.imul(word ^ (word >>> 16), 0x7feb352d);
-  const twice = Math.imul(once ^ (once >>> 15), 0x846ca68b);
-  return (twice ^ (twice >>> 16)) >>> 0;
-}
-
 /** Floats are of moderate size, so that a few operations neither overflow nor absorb one another. */
 function anyValue(type: Type, seed: number): bigint {
-  const word = scramble(seed);
+  const word = scramble(seed) >>> 0;
   if (type.kind === 'float') return fromNumber(type.format, (word & 1 ? -1 : 1) * 2 ** (word / 2 ** 30 - 2));
   return type.kind === 'int' ? BigInt.asUintN(type.widthBits, BigInt((word | 0) >> (seed & 1 ? 20 : 0))) : 0n;
 }
