@@ -73,11 +73,11 @@ export class SiteSearch {
     return subsets.filter((subset) => subset.length > 1).find(fit);
   }
 
-  /** Whether the new program has the values that the change gives at these sites. If not, the fit may be by chance. */
+  /** Whether the new program has the values that the change gives at these sites. If not, one of many may fit by chance. */
   isShown(replay: Replay, sites: readonly Instruction[]): boolean {
     const changed = new Set(sites);
     const plan: Plan = (occasion) => changed.has(occasion.site) && this.shows(occasion.results());
-    return !this.values || replay.fit(this.finding, () => plan) !== undefined;
+    return !this.values || replay.sites.length === 1 || replay.fit(this.finding, () => plan) !== undefined;
   }
 
   /** The sites of a fit in which the change is made on only some occasions. */

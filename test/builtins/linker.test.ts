@@ -63,9 +63,9 @@ test('a shipped name with other types is left undefined', () => {
 });
 
 test.for([
-  ['call float @floorf(float %x)', 'call float @llvm.floor.f32(float %x)', 'passed'],
+  ['call float @floorf(float %x)', 'call float @llvm.floor.f32(float %x)', 'proved'],
   ['call float @floorf(float %x)', 'call float @llvm.ceil.f32(float %x)', 'mismatch'],
-  ['call nnan nsz float @floorf(float %x)', 'call nnan nsz float @llvm.floor.f32(float %x)', 'passed'],
+  ['call nnan nsz float @floorf(float %x)', 'call nnan nsz float @llvm.floor.f32(float %x)', 'proved'],
   ['call float @fminf(float %x, float 0.0)', 'call nsz float @llvm.minnum.f32(float %x, float 0.0)', 'passed'],
   ['call float @sinf(float %x)', 'call float @llvm.sin.f32(float %x)', 'passed'],
   ['call float @sinf(float %x)', 'fadd float %x, 0.0', 'mismatch'],

@@ -48,7 +48,7 @@ test('no order of a sum of products is outside the bounds of another', () => {
       return comparePrograms(pair, options).verdict;
     });
   expect(verdicts).not.toContain('mismatch');
-  expect(verdicts.filter((verdict) => verdict === 'passed').length).toBeGreaterThan(45);
+  expect(verdicts.filter((verdict) => verdict === 'passed' || verdict === 'proved').length).toBeGreaterThan(45);
 });
 
 // e is 2.71828..., which is 0.24 ulps below the half 0x4170.

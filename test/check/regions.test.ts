@@ -136,6 +136,38 @@ describe('there is no proof by parts', () => {
       wide('%e = getelementptr half, ptr %p, i16 %i; store half %a, ptr %e; ret half %a'),
       wide('%e = getelementptr half, ptr %p, i16 poison; store half %a, ptr %e; ret half %a'),
     ],
+    [
+      'if only the new program reads the bits of two copies of a NaN',
+      wide('%x = fadd half %a, %b; ret half %x'),
+      wide(
+        '%x = fadd half %a, %b; %y = fadd half %a, %b; %u = bitcast half %x to i16; %v = bitcast half %y to i16; %e = icmp eq i16 %u, %v; %r = select i1 %e, half %x, half 1.0; ret half %r',
+      ),
+    ],
+    [
+      'if one frozen value becomes what each round loads',
+      ...['%z', '%w'].map((stored) =>
+        loop(
+          `%w = load half, ptr %q, !noundef !{}; store half %w, ptr %at; %y = bitcast half ${stored} to half`,
+          '%z = freeze half poison',
+        ),
+      ),
+    ],
+    [
+      'if a fence between two callees that may be fused goes',
+      ...['%f', '%m'].map(
+        (given) =>
+          `${wide(`%m = call half @mul(half %a, half %b); %f = call half @llvm.arithmetic.fence.f16(half %m); %r = call half @add(half ${given}, half %c); ret half %r`)} ${['mul', 'add'].map((op) => `define internal half @${op}(half %x, half %y) { %r = f${op} contract half %x, %y ret half %r }`).join(' ')}`,
+      ),
+    ],
+    [
+      'if a byte that initializes leaves undef reaches an input',
+      ...['mul i16 %x, 2', 'add i16 %x, %x'].map((step) =>
+        wide(`%x = load i16, ptr %q; %r = ${step}; ret i16 %r`, 'i16').replace(
+          'ptr %q)',
+          'ptr initializes((0, 2)) %q)',
+        ),
+      ),
+    ],
     ['if a flag is added', wide('%r = fadd half %a, %b; ret half %r'), wide('%r = fadd nnan half %a, %b; ret half %r')],
     [
       'if a fence between two contractible operations goes',

@@ -40,14 +40,15 @@ const sharedPackages = {
 
 export const mainIn = (folder) => builtAs(folder, 'programs', 'src/cli/main.ts');
 
+/** The first spies on exports, and the second adds a format before the other modules are loaded. */
+const needsOwnModules = /(?:system\/outputs|batch\/formats)\.test\.ts$/;
+
 /** A plugin that leads the tests' imports of sources to the compiled modules. */
 export const compiledSources = (folder) => ({
   name: 'compiled-sources',
   enforce: 'pre',
   resolveId(id, importer) {
-    // Only the exports of a module that vitest has transformed can be spied on.
-    if (!importer || importer.endsWith('system/outputs.test.ts') || !relative(root, importer).startsWith('test'))
-      return undefined;
+    if (!importer || needsOwnModules.test(importer) || !relative(root, importer).startsWith('test')) return undefined;
     const source = relative(root, resolve(dirname(importer), id));
     return sources.includes(source) ? builtAs(folder, 'modules', source) : undefined;
   },

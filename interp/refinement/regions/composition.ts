@@ -1,6 +1,8 @@
 import { hasAttribute } from '../../ir/attributes.ts';
 import { hasDenormalModes } from '../../ir/float-environment.ts';
+import { calleeName, type Instruction, siteOf } from '../../ir/instructions.ts';
 import { layoutOf } from '../../ir/layout.ts';
+import { memoryIntrinsic } from '../../ir/memory-intrinsics.ts';
 import { instructionsOf, type Program } from '../../ir/module.ts';
 import { traitsOf } from '../../ir/operations.ts';
 import { reachedBy } from '../../ir/reach.ts';
@@ -10,12 +12,19 @@ import type { Region } from './cuts.ts';
 import type { Step } from './difference.ts';
 import { isRewriteFlag } from './region-programs.ts';
 import type { SharedSkeleton } from './skeleton.ts';
-import { conesOf, type Term, usersIn } from './terms.ts';
+import { conesOf, type Template, type Term, usersIn } from './terms.ts';
 
 // When proofs of regions add up to a proof of the function. Each shows that for every behaviour of its new side the old
 // side has one, so each may make the old program's choices as it likes. No two may then make the same choice.
 
 const hasRewriteFlag = ({ flags }: Term): boolean => flags.some(isRewriteFlag);
+
+function readsNanBits({ template }: Term, operand: number): boolean {
+  const { op, site } = (template as Template).instruction;
+  return (
+    site !== undefined || traitsOf(op).family === 'bits' || op === 'bitcast' || (op === 'copysign' && operand === 1)
+  );
+}
 
 function stepsBehind(roots: readonly Step[]): Set<Step> {
   const steps = new Set(roots);
@@ -37,13 +46,26 @@ function spreadsUndef(program: Program): boolean {
   const stored = instructions.flatMap(({ op, operands }) => (op === 'store' ? operands[0] : []));
   const isPadded = ({ type }: Value): boolean =>
     laneTypes(type).reduce((bits, lane) => bits + layout.laneBits(lane), 0) < 8 * layout.storeSize(type);
-  return hasUndef || instructions.some(({ op }) => op === 'alloca') || [...stored, ...initialisers].some(isPadded);
+  const attributes = [
+    ...functions.flatMap(({ parameters }) => parameters.flatMap((parameter) => parameter.attributes)),
+    ...instructions.flatMap((each) => siteOf(each)?.argumentAttributes.flat() ?? []),
+  ];
+  const clears = (each: Instruction): boolean =>
+    each.op === 'alloca' || (each.op === 'call' && memoryIntrinsic(calleeName(each))?.startsWith('lifetime') === true);
+  return (
+    hasUndef ||
+    instructions.some(clears) ||
+    attributes.some(({ name }) => /^(?:initializes|dead_on_)/.test(name)) ||
+    [...stored, ...initialisers].some(isPadded)
+  );
 }
 
 /** What the old program's terms may be, and what follows from that for a proof. */
 export class Composition {
   private readonly skeleton: SharedSkeleton;
   private readonly flushes: boolean;
+  /** Anywhere in the old program. The new one has no other, or there is no proof. */
+  private readonly hasRewrites: boolean;
   private readonly users: ReadonlyMap<Term, readonly Term[]>;
   private readonly mayBeUndef = new Set<Term>();
   private readonly neverPoison = new Set<Term>();
@@ -52,6 +74,9 @@ export class Composition {
   constructor(before: Program, skeleton: SharedSkeleton) {
     this.skeleton = skeleton;
     this.flushes = hasDenormalModes(before.fn);
+    this.hasRewrites = reachedBy(before).functions.some((fn) =>
+      instructionsOf(fn).some(({ flags }) => flags.some(isRewriteFlag)),
+    );
     const olds = conesOf(skeleton.uses.map(({ old }) => old));
     this.users = usersIn(olds);
     const isUndefAbout = skeleton.sources.size > 0 && spreadsUndef(before);
@@ -74,11 +99,13 @@ export class Composition {
   admits(region: Region): boolean {
     const { inputs, before, after, oldOnly, old, made } = region;
     if (after.some(hasRewriteFlag) || inputs.some((input) => this.mayHoldUndef(input))) return false;
+    if (this.tellsCopiesApart(region)) return false;
     const choices = before.filter((term) => this.hasChoice(term));
     if (choices.length === 0) return true;
     // The choice may depend on the inputs, so none of them may depend on it.
     if (oldOnly.some(({ template }) => template)) return false;
     // In a loop, a choice that is made once is not one that is made in each round.
+    if (this.skeleton.hasLoop && this.skeleton.sources.has(made)) return false;
     return [...choices, ...after, ...(made.template ? [made] : [])].every(({ block }) => block === old.block);
   }
 
@@ -108,6 +135,12 @@ export class Composition {
       }
     }
     return this.joinsRewrites(roots, steps) ? undefined : [...steps].flatMap(({ region }) => region ?? []);
+  }
+
+  /** Two new terms that stand for one input may be NaNs with other bits, where the region has one value for both. */
+  private tellsCopiesApart({ after, standsFor }: Region): boolean {
+    const hasCopies = new Set(standsFor.values()).size < standsFor.size;
+    return hasCopies && after.some((term) => term.operands.some((_, at) => readsNanBits(term, at)));
   }
 
   private mayHoldUndef(input: Term): boolean {
@@ -149,11 +182,9 @@ export class Composition {
     for (const term of olds.toReversed()) {
       if (!term.template) continue;
       const { op, site } = term.template.instruction;
-      const { family } = traitsOf(op);
-      if (family === 'inspect' && !site) continue;
+      if (traitsOf(op).family === 'inspect' && !site) continue;
       for (const [at, operand] of term.operands.entries()) {
-        const reads = site || family === 'bits' || op === 'bitcast' || (op === 'copysign' && at === 1);
-        if (reads || showsNanBits.has(term)) showsNanBits.add(operand);
+        if (readsNanBits(term, at) || showsNanBits.has(term)) showsNanBits.add(operand);
         else if (resultOf.has(term)) reach(operand, resultOf.get(term));
       }
     }
@@ -163,7 +194,7 @@ export class Composition {
   private joinsRewrites(roots: readonly Step[], steps: ReadonlySet<Step>): boolean {
     const { sources, uses } = this.skeleton;
     const flagged = [...steps].filter(({ made, region }) => !region && hasRewriteFlag(made));
-    if (flagged.length === 0) return false;
+    if (!this.hasRewrites) return false;
     // Through memory or a phi, any value may come from such an operation or go to one.
     const afterFlag = new Set<Term>(sources.keys());
     for (const term of conesOf(uses.map(({ made }) => made)))

@@ -38,7 +38,8 @@ const loop = ({
 const wrongIf = (condition) => `%is = ${condition}
   %factor = select i1 %is, half 2.0, half 3.0
   %r = fmul half %v, %factor`;
-const commuted = '%r = fmul half 3.0, %v';
+/** A load from a function with a stack slot may be undef, so this is not proved by parts. */
+const negated = '%minus = fneg half %v\n%r = fmul half %minus, -3.0';
 const judged = (before, after, effort = 'quick') => compare(before, after, { effort }).results[0];
 
 const matrix = {
@@ -83,7 +84,7 @@ describe('buffers hold what the function touches', () => {
   });
 
   test.for([{ index: 'sub i32 -300, %i' }, matrix])('a right form passes: %#', (form) => {
-    expect(judged(loop(form), loop({ ...form, body: commuted }), 'thorough').verdict).toBe('passed');
+    expect(judged(loop(form), loop({ ...form, body: negated }), 'thorough').verdict).toBe('passed');
   });
 
   test('a finding lists as much of an array as it takes to repeat it', () => {

@@ -12,7 +12,8 @@ const { compileBatch } = await import('../../../interp/batch/engine.ts');
 const { inputShape } = await import('../../../interp/signature/shape.ts');
 const { floatTypes } = await import('../../../interp/ir/types.ts');
 const { readNumber, writeNumber } = await import('../../../fuzz/inputs/numbers.ts');
-const { programFrom } = await import('./support.ts');
+const { programOf } = await import('../../../interp/ir/module.ts');
+const { readModule } = await import('../../../interp/ir/parse/parser.ts');
 
 const uses = {
   'an argument': (T) => `define i1 @f(${T} %a) { %r = fcmp uno ${T} %a, %a  ret i1 %r }`,
@@ -26,7 +27,7 @@ const uses = {
 
 test.for(Object.keys(uses))('the batch engine refuses a format without a carrier as %s', (use) => {
   const takes = (type) => {
-    const program = programFrom(uses[use](type));
+    const program = programOf(readModule(uses[use](type)), 'f');
     return compileBatch(program, inputShape(program)) !== undefined;
   };
   expect(['half', 'e5m2', 'e6m9'].map(takes)).toEqual([true, false, false]);
