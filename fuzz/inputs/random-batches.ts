@@ -2,7 +2,17 @@ import { InputBatch, type InputSlot } from '../../interp/signature/inputs.ts';
 import { FastRandom } from './fast-random.ts';
 import { fillRandom, type RandomStyle } from './styles.ts';
 
-const styles: readonly RandomStyle[] = ['moderate', 'moderate', 'uniform', 'uniform', 'short', 'close'];
+const styles: readonly RandomStyle[] = [
+  'wide',
+  'wide',
+  'wide',
+  'wide',
+  'moderate',
+  'moderate',
+  'uniform',
+  'short',
+  'close',
+];
 const rows = { ofBatch: 16_384, ofStyle: 256 } as const;
 
 /** Inputs that are cheap to make, for when millions are run. Each slot changes its style from time to time. */

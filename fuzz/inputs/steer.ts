@@ -91,7 +91,7 @@ export function steeredInputs(
     const order = [...target.terms.keys()];
     for (let row = index * each; row < (index + 1) * each; row++) {
       for (let left = tries, isMet = false; left > 0 && !isMet; left--) {
-        const from = rng.below(target.wanted.count);
+        const from = left === tries ? row % target.wanted.count : rng.below(target.wanted.count);
         solver.begin(batch, row);
         isMet = shuffle(order, rng).filter((at) => !steer(target, at, from, row)).length === 0;
       }

@@ -8,12 +8,13 @@ import type { RowRange } from './sections.ts';
 /**
  * - `uniform`: any bits.
  * - `moderate`: from 1/8 to 8, so that long sums and products stay finite. `positive` is the same without signs.
+ * - `wide`: from 1/128 to 128, so that sums lose bits of a term but seldom all of it.
  * - `close`: the floats of one input have about the same exponent, anywhere in the range.
  * - `short`: few significant bits, which makes exact results and ties.
  * - `tiny`: two floats in three are subnormal or just above, and the others about 1, so that results underflow.
  * - `whole`: small integers.
  */
-export type RandomStyle = 'uniform' | 'moderate' | 'positive' | 'close' | 'short' | 'tiny' | 'whole';
+export type RandomStyle = 'uniform' | 'moderate' | 'positive' | 'wide' | 'close' | 'short' | 'tiny' | 'whole';
 
 function fillUniform(column: Uint32Array, type: NumberType, { from, to }: RowRange, rng: FastRandom): void {
   const stride = wordsPerValue(type);
@@ -39,7 +40,7 @@ function fillFloats(
   const isClose = style === 'close';
   const isShort = style === 'short';
   const isTiny = style === 'tiny';
-  const spread = isClose || isTiny ? 3 : isShort ? 16 : 6;
+  const spread = isClose || isTiny ? 3 : isShort ? 16 : style === 'wide' ? 14 : 6;
   const lowestCount = 2 * format.maxExponent - 1;
   let lowest = format.maxExponent - (spread >> 1);
   let state = rng.word();

@@ -65,7 +65,13 @@ export const thorough: Effort = {
   wayOperations: 2 ** 29,
 };
 
-export const exhaustive: Effort = { ...thorough, exhaustiveBits: 32, judgesAll: true, wayOperations: 2 ** 33 };
+export const exhaustive: Effort = {
+  ...thorough,
+  exhaustiveBits: 32,
+  judgesAll: true,
+  steeredInputs: 2 ** 16,
+  wayOperations: 2 ** 33,
+};
 
 /** For generated programs, where another program finds more than another thousand inputs would. */
 export const quick: Effort = {

@@ -24,8 +24,8 @@ const leastInputsOfPlace = 32;
 /** In operations. Past this, too few inputs could be tried on the way to a region. */
 const longestWay = 4000;
 
-/** The way to a region is searched until a function that restricts none of its values would have failed so often. */
-const failuresExpected = 4096;
+/** The way to a region gets so many times the inputs that would do if it kept the region from no value. */
+const wayMargin = 8;
 
 interface FailingPlace extends Target {
   readonly region: Region;
@@ -62,7 +62,7 @@ export class RegionSearch {
     }
     if (targets.length === 0) return undefined;
     const { steeredInputs: count } = this.effort;
-    const each = Math.min(count / 4, Math.floor(count / targets.length));
+    const each = Math.min(count / 2, Math.floor(count / targets.length));
     return steeredInputs(this.shape.slots, this.recorder.slotOf, targets, each);
   }
 
@@ -95,12 +95,13 @@ export class RegionSearch {
     );
     const chosen = [...spread(places.length)].slice(0, this.effort.steeredInputs / leastInputsOfPlace / 2);
     // Undoing operations does not meet several values at once if they come from the same inputs, but trying many does.
-    const operations = Math.ceil(this.effort.wayOperations / 2 ** Math.ceil(Math.log2(chosen.length)));
+    const shares = 2 ** Math.ceil(Math.log2(chosen.length));
+    const [operations, kept] = [this.effort.wayOperations / shares, this.effort.steeredInputs / 2 / shares];
     return chosen.flatMap((at) => {
       const { region, failingShare, ...target } = places[at];
       const way = region.inputs.some(({ template }) => template) ? withWayThere(region) : undefined;
       const programs = way && way.after.length <= longestWay ? regionPrograms(way, [before, after]) : undefined;
-      const wanted = programs && differingInputs(programs, failuresExpected / failingShare, operations);
+      const wanted = programs && differingInputs(programs, (wayMargin * kept) / failingShare, operations, kept);
       return wanted ? [{ ...target, terms: programs.inputs, wanted }, target] : [target];
     });
   }

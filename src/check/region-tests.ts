@@ -44,8 +44,12 @@ const isComplete = ({ worst, complete, doubt }: TestSummary): boolean =>
 
 type Filters = readonly (BatchProgram | undefined)[];
 
-/** Up to about `failingKept` inputs on which the batch engine sees a difference, and the share of such inputs. */
-function differingIn(batches: Iterable<InputBatch>, [old, made]: Filters): { rows: Input[]; share: number } {
+/** Up to about `kept` inputs on which the batch engine sees a difference, and the share of such inputs. */
+function differingIn(
+  batches: Iterable<InputBatch>,
+  [old, made]: Filters,
+  kept = failingKept,
+): { rows: Input[]; share: number } {
   const rows: Input[] = [];
   let [differing, tried] = [0, 0];
   for (const batch of old && made ? batches : []) {
@@ -53,12 +57,12 @@ function differingIn(batches: Iterable<InputBatch>, [old, made]: Filters): { row
     const counts = countCodes(codes);
     for (const code of [screening.suspect, screening.excusable]) {
       const indices = indicesWith(codes, code, counts[code]);
-      const step = Math.ceil((4 * indices.length) / failingKept);
+      const step = Math.ceil((4 * indices.length) / kept);
       for (let at = 0; at < indices.length; at += step) rows.push(batch.row(indices[at]));
       differing += indices.length;
     }
     tried += batch.count;
-    if (rows.length >= failingKept) break;
+    if (rows.length >= kept) break;
   }
   return { rows, share: differing / Math.max(1, tried) };
 }
@@ -112,11 +116,12 @@ export function testRegion(programs: RegionPrograms, given: Effort): RegionResul
   return remembered(`${Object.values(effort)}\n${programs.key}`, () => tested(programs, effort));
 }
 
-/** Those of `most` random inputs, or of as many as take this many operations, on which the two sides differ. */
+/** Up to `kept` of `most` random inputs, or of as many as take this many operations, on which the two sides differ. */
 export function differingInputs(
   { key, before, after }: RegionPrograms,
   most: number,
   operations: number,
+  kept: number,
 ): InputBatch | undefined {
   const size = instructionsOf(after.fn).length + after.fn.parameters.length;
   const count = Math.ceil(Math.min(most, operations / size));
@@ -124,8 +129,12 @@ export function differingInputs(
     const shape = inputShape(before);
     const filters = [before, after].map((program) => compileBatch(program, shape));
     const isCostly = filters.some((filter) => filter?.isCostly);
-    const { rows } = differingIn(randomBatches(shape.slots, Math.ceil(count / (isCostly ? costlyFactor : 1))), filters);
+    const { rows } = differingIn(
+      randomBatches(shape.slots, Math.ceil(count / (isCostly ? costlyFactor : 1))),
+      filters,
+      kept,
+    );
     return { ...unproved, failing: rows.length > 0 ? InputBatch.of(shape.slots, rows) : undefined };
   };
-  return remembered(`${count}\n${key}`, search).failing;
+  return remembered(`${count} ${kept}\n${key}`, search).failing;
 }
