@@ -267,10 +267,12 @@ function withLength(writer: KernelWriter, [low, high, marks]: Code[], length: Co
   return all(set(length, writer.read(low)), either(isOdd, writer.stop(mark.gaveUp), when(length, body)));
 }
 
-/** `memset`: the pointer, the byte and its marks, the length, and the classes. */
+/** `memset`: the pointer, the byte and its marks, the length, the classes, and the pointer's alignment. */
 function emitFill(): Uint8Array<ArrayBuffer> {
   const writer = new KernelWriter();
-  const [pointer, [data, marks], given, classes] = [3, 2, 3, 2].map((count) => writer.routine.parameters(count));
+  const [pointer, [data, marks], given, classes, [usedAlignBytes]] = [3, 2, 3, 2, 1].map((count) =>
+    writer.routine.parameters(count),
+  );
   const [length, position, place, word, byte] = writer.routine.locals(5);
   const body = all(
     set(
@@ -287,14 +289,21 @@ function emitFill(): Uint8Array<ArrayBuffer> {
     ),
   );
   return writer.finish(
-    withLength(writer, given, length, writer.access({ pointer, sizeBytes: length, writes: true }, position, body)),
+    withLength(
+      writer,
+      given,
+      length,
+      writer.access({ pointer, sizeBytes: length, writes: true, usedAlignBytes }, position, body),
+    ),
   );
 }
 
-/** `memcpy` and `memmove`: the two pointers, the length, and the classes of the store and of the load. */
+/** `memcpy` and `memmove`: the two pointers, the length, the classes of the store and of the load, and their alignments. */
 function emitCopy(mayOverlap: boolean): Uint8Array<ArrayBuffer> {
   const writer = new KernelWriter();
-  const [target, source, given, writing, reading] = [3, 3, 3, 2, 2].map((count) => writer.routine.parameters(count));
+  const [target, source, given, writing, reading, aligns] = [3, 3, 3, 2, 2, 2].map((count) =>
+    writer.routine.parameters(count),
+  );
   const [length, to, from, place, word, step, byte, banned] = writer.routine.locals(8);
   const splits = or(
     pick(eq(byte, 0), and(word, byteWord.place), 0),
@@ -319,9 +328,18 @@ function emitCopy(mayOverlap: boolean): Uint8Array<ArrayBuffer> {
   );
   const copy = all(set(banned, pick(takesPointers, 0, byteWord.pointer)), repeat(step, length, 1, copyByte));
   const body = mayOverlap ? copy : either(overlaps, writer.stop(mark.ub), copy);
-  const read = writer.access({ pointer: source, sizeBytes: length, writes: false }, from, body);
+  const read = writer.access(
+    { pointer: source, sizeBytes: length, writes: false, usedAlignBytes: aligns[1] },
+    from,
+    body,
+  );
   return writer.finish(
-    withLength(writer, given, length, writer.access({ pointer: target, sizeBytes: length, writes: true }, to, read)),
+    withLength(
+      writer,
+      given,
+      length,
+      writer.access({ pointer: target, sizeBytes: length, writes: true, usedAlignBytes: aligns[0] }, to, read),
+    ),
   );
 }
 

@@ -243,8 +243,9 @@ export class PagedMemory implements MemoryModel {
     if (given.length !== 4 || isVolatile?.kind !== 'bits' || isVolatile.bits !== 0n) refuse('a volatile access');
     const [[target], [source], [length]] = given;
     this.spend([length.words[0]], 0);
-    if (kind === 'memset') this.transfers.fill(target, source, length, masks);
-    else this.transfers.copy(target, source, length, kind === 'memmove', masks);
+    const alignments = [0, 1].map((at) => valueRules(call.site.argumentAttributes[at] ?? [])?.align ?? 1);
+    if (kind === 'memset') this.transfers.fill(target, source, length, masks, alignments[0]);
+    else this.transfers.copy(target, source, length, kind === 'memmove', masks, alignments);
     return [];
   }
 

@@ -104,16 +104,25 @@ export class Transfers {
     });
   }
 
-  fill(pointer: BatchLane, byte: BatchLane, length: BatchLane, masks: ClassMasks): void {
+  fill(pointer: BatchLane, byte: BatchLane, length: BatchLane, masks: ClassMasks, alignBytes: number): void {
     if (byte.type !== i8) throw new Unsupported('memset of more than a byte');
-    this.add(kernels.fill(), [...this.columnsOf(pointer), ...this.columnsOf(byte), ...this.lengthColumns(length)], () =>
-      masks(true),
+    this.add(
+      kernels.fill(),
+      [...this.columnsOf(pointer), ...this.columnsOf(byte), ...this.lengthColumns(length)],
+      () => [...masks(true), alignBytes],
     );
   }
 
-  copy(target: BatchLane, source: BatchLane, length: BatchLane, mayOverlap: boolean, masks: ClassMasks): void {
+  copy(
+    target: BatchLane,
+    source: BatchLane,
+    length: BatchLane,
+    mayOverlap: boolean,
+    masks: ClassMasks,
+    alignments: readonly number[],
+  ): void {
     const columns = [...this.columnsOf(target), ...this.columnsOf(source), ...this.lengthColumns(length)];
-    this.add(kernels.copy(mayOverlap), columns, () => [...masks(true), ...masks(false)]);
+    this.add(kernels.copy(mayOverlap), columns, () => [...masks(true), ...masks(false), ...alignments]);
   }
 
   requireAligned(pointer: BatchLane, alignBytes: number): void {

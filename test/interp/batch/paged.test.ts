@@ -6,6 +6,7 @@ import { programOf } from '../../../interp/ir/module.ts';
 import { parseModule } from '../../../interp/ir/parse/parser.ts';
 import { InputBatch } from '../../../interp/signature/inputs.ts';
 import { inputShape } from '../../../interp/signature/shape.ts';
+import { compare } from '../../../src/api/library.ts';
 import { linker } from '../../../src/builtins/linker.ts';
 import { fixturePath, needTools } from '../../support/environment.ts';
 import { comparePaged, loopInputs } from './paged-compare.ts';
@@ -140,4 +141,19 @@ test('inputs of very different lengths each get their own result, in the first p
       lengths.map((n) => (n % step !== 0 ? 'gave-up' : String(n))),
     );
   }
+});
+
+test('the alignment of a memcpy is one that a store in its place may count on, and no more', () => {
+  const copying = (step) => `define void @f(ptr noalias %to, ptr noalias %from, i32 %n) {
+    entry: br label %loop
+    loop: %i = phi i32 [0, %entry], [%next, %loop]
+      %t = getelementptr float, ptr %to, i32 %i  %s = getelementptr float, ptr %from, i32 %i
+      ${step}
+      %next = add i32 %i, 1  %more = icmp slt i32 %next, %n  br i1 %more, label %loop, label %exit
+    exit: ret void }`;
+  const before = copying('call void @llvm.memcpy.p0.p0.i64(ptr align 2 %t, ptr align 2 %s, i64 4, i1 false)');
+  const after = (align) => copying(`%v = load i32, ptr %s, align ${align}  store i32 %v, ptr %t, align ${align}`);
+  const [right, wrong] = [2, 4].map((align) => compare(before, after(align)).results[0]);
+  expect([right.verdict, wrong.verdict]).toEqual(['passed', 'mismatch']);
+  expect(right.inputs).toBeGreaterThan(100_000);
 });
