@@ -81,10 +81,10 @@ export function steeredInputs(
     const term = terms[at];
     const [node, slot, type] = [nodes.get(term) ?? unknown, slotOf.get(term), term.type as NumberType];
     const value = readNumber(wanted.columns[at], from * wordsPerValue(type), type);
+    if (slot === undefined || !solver.isFree(node)) return Object.is(solver.steer(node, value), value);
     // The solver knows only numbers, so a slot is given its bits.
-    if (slot !== undefined && solver.isFree(node)) batch.set(slot, row, wanted.get(at, from));
-    const reached = slot !== undefined && solver.isFree(node) ? solver.read(node) : solver.steer(node, value);
-    return Object.is(reached, value);
+    batch.set(slot, row, wanted.get(at, from));
+    return Object.is(solver.read(node), value);
   };
   for (const [index, target] of targets.entries()) {
     fillAround(batch, index * each, (index + 1) * each, target.base, rng);

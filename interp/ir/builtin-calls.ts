@@ -1,5 +1,5 @@
 import { type Attribute, hasAttribute, spellAttribute } from './attributes.ts';
-import { type Flag, rewriteFlags } from './flags.ts';
+import { type Flag, isRewriteFlag, rewriteFlags } from './flags.ts';
 import { impliedFlags, isDenormalAttribute } from './float-environment.ts';
 import type { Binding } from './inline-operations.ts';
 import { type Call, calleeName, type Instruction, isOperation } from './instructions.ts';
@@ -24,8 +24,6 @@ export function forbidsBuiltin(program: Program, { name, attributes }: IrFunctio
 
 /** Whether `specialiseBuiltins` made this function. */
 export const isFormula = ({ name }: IrFunction): boolean => /\.formula\d/.test(name);
-
-const isRewriteFlag = (flag: Flag): boolean => (rewriteFlags as readonly Flag[]).includes(flag);
 
 function withFlags(instruction: Instruction, flags: readonly Flag[]): Instruction {
   const takesFlags = isOperation(instruction)

@@ -20,6 +20,8 @@ export const allFlags = [
 ] as const;
 export type Flag = (typeof allFlags)[number];
 
+export const isRewriteFlag = (flag: Flag): boolean => (rewriteFlags as readonly Flag[]).includes(flag);
+
 export const noFlags: readonly Flag[] = [];
 
 export const floatPredicates = [

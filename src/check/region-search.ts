@@ -1,6 +1,7 @@
 import { ordinaryInputs } from '../../fuzz/inputs/ordinary-inputs.ts';
 import { steeredInputs, type Target } from '../../fuzz/inputs/steer.ts';
 import { Unsupported } from '../../interp/base/errors.ts';
+import { append } from '../../interp/base/lists.ts';
 import type { Instruction } from '../../interp/ir/instructions.ts';
 import { instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
@@ -83,9 +84,7 @@ export class RegionSearch {
         const programs = regionPrograms(region, [before, after]);
         const { failing, failingShare = 0 } = testRegion(programs, this.effort);
         if (!failing || programs.inputs.length === 0) continue;
-        const places = byRegion.get(programs.key) ?? [];
-        places.push({ region, failingShare, base, terms: programs.inputs, wanted: failing });
-        byRegion.set(programs.key, places);
+        append(byRegion, programs.key, { region, failingShare, base, terms: programs.inputs, wanted: failing });
       }
       if (unseen.size === 0) break;
     }

@@ -1,6 +1,6 @@
 import { append } from '../../interp/base/lists.ts';
 import type { Builder } from '../../interp/ir/builder.ts';
-import { type Flag, rewriteFlags } from '../../interp/ir/flags.ts';
+import { type Flag, isRewriteFlag } from '../../interp/ir/flags.ts';
 import { type Instruction, isOperation, type Operation } from '../../interp/ir/instructions.ts';
 import { type IrFunction, instructionsOf } from '../../interp/ir/module.ts';
 import { isReduction, type OperationName, operations, traitsOf } from '../../interp/ir/operations.ts';
@@ -46,8 +46,7 @@ export function workingType(instruction: Instruction): FloatType | undefined {
 }
 
 /** Rewrite flags would let the wide code do more than the narrow code could. */
-const keptFlags = (flags: readonly Flag[]): Flag[] =>
-  flags.filter((flag) => !(rewriteFlags as readonly Flag[]).includes(flag));
+const keptFlags = (flags: readonly Flag[]): Flag[] => flags.filter((flag) => !isRewriteFlag(flag));
 
 function resize(builder: Builder, value: Value, element: FloatType): Value {
   const widthBits = elementBits(value.type);

@@ -1,4 +1,5 @@
 import { hasAttribute } from '../../ir/attributes.ts';
+import { isRewriteFlag } from '../../ir/flags.ts';
 import { hasDenormalModes } from '../../ir/float-environment.ts';
 import { calleeName, type Instruction, siteOf } from '../../ir/instructions.ts';
 import { layoutOf } from '../../ir/layout.ts';
@@ -10,7 +11,6 @@ import { laneTypes } from '../../ir/types.ts';
 import { type Value, visitValue } from '../../ir/values.ts';
 import type { Region } from './cuts.ts';
 import type { Step } from './difference.ts';
-import { isRewriteFlag } from './region-programs.ts';
 import type { SharedSkeleton } from './skeleton.ts';
 import { conesOf, type Template, type Term, usersIn } from './terms.ts';
 
@@ -193,10 +193,10 @@ export class Composition {
   /** A rewrite flag acts on several operations at once, so a region between two that have one may have freed them. */
   private joinsRewrites(roots: readonly Step[], steps: ReadonlySet<Step>): boolean {
     const { sources, uses } = this.skeleton;
-    const flagged = [...steps].filter(({ made, region }) => !region && hasRewriteFlag(made));
     if (!this.hasRewrites) return false;
+    const flagged = [...steps].filter(({ made, region }) => !region && hasRewriteFlag(made));
     // Through memory or a phi, any value may come from such an operation or go to one.
-    const afterFlag = new Set<Term>(sources.keys());
+    const afterFlag = new Set<Term>(sources);
     for (const term of conesOf(uses.map(({ made }) => made)))
       if (hasRewriteFlag(term) || term.operands.some((operand) => afterFlag.has(operand))) afterFlag.add(term);
     const passedOn = roots.filter((_, at) => uses[at].user !== 'ret' && uses[at].user !== 'br');

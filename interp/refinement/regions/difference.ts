@@ -1,3 +1,4 @@
+import { append } from '../../base/lists.ts';
 import { type Region, regionsAround } from './cuts.ts';
 import { Simulation } from './simulation.ts';
 import { conesOf, structureOf, type Template, type Term } from './terms.ts';
@@ -38,8 +39,7 @@ export class Difference {
     this.accept = accept;
     for (const old of this.olds) {
       if (!old.template) continue;
-      const key = structureOf(old.template, old.operands);
-      this.byStructure.set(key, [...(this.byStructure.get(key) ?? []), old]);
+      append(this.byStructure, structureOf(old.template, old.operands), old);
     }
     for (const term of conesOf(made)) {
       const step = !term.template || this.olds.has(term) ? { old: term, made: term, premises: [] } : this.seek(term);

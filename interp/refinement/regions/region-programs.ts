@@ -1,7 +1,7 @@
 import type { Attribute } from '../../ir/attributes.ts';
 import { Builder, nameSupply, plainFunction } from '../../ir/builder.ts';
 import { fingerprint } from '../../ir/fingerprint.ts';
-import { type Flag, rewriteFlags } from '../../ir/flags.ts';
+import { type Flag, isRewriteFlag } from '../../ir/flags.ts';
 import { isDenormalAttribute } from '../../ir/float-environment.ts';
 import { layoutOf } from '../../ir/layout.ts';
 import { byName, emptyModule, type Program } from '../../ir/module.ts';
@@ -26,8 +26,6 @@ export interface RegionForm {
   /** Whether the old side loses its rewrite flags, which leaves it a behaviour that it has. */
   readonly isExact?: boolean;
 }
-
-export const isRewriteFlag = (flag: Flag): boolean => (rewriteFlags as readonly Flag[]).includes(flag);
 
 function emit(builder: Builder, { instruction, lane }: Template, flags: readonly Flag[], lanes: Value[]): Value {
   const operands = instruction.operands.map(({ type }) =>

@@ -23,8 +23,8 @@ interface Use {
 export interface SharedSkeleton {
   readonly uses: readonly Use[];
   readonly hasLoop: boolean;
-  /** The values that the old skeleton makes, and the instruction behind each. Arguments are not among them. */
-  readonly sources: ReadonlyMap<Term, Instruction>;
+  /** The values that the old skeleton makes. Arguments are not among them. */
+  readonly sources: ReadonlySet<Term>;
 }
 
 const isArithmetic = ({ module }: Program, each: Instruction): boolean => hasTerms(each) && !mayHaveUb(module, each);
@@ -67,12 +67,12 @@ function skeletonOf(program: Program): string {
 /** The terms of one program. Both get the same given values, in the order of their skeletons. */
 function usesIn(
   program: Program,
+  skeleton: readonly Instruction[],
   flow: ControlFlow,
   graph: TermGraph,
   givenLanes: readonly (readonly Term[])[],
 ): Omit<Use, 'made'>[] {
   const { fn, module } = program;
-  const skeleton = skeletonInstructions(program);
   const locals = new Map([...fn.parameters, ...skeleton].map(({ name }, at) => [name, givenLanes[at]]));
   const lanesOf = (value: Value): readonly Term[] =>
     value.kind === 'local' ? (locals.get(value.name) as readonly Term[]) : graph.constants(value);
@@ -100,7 +100,7 @@ function compared(before: Program, after: Program): SharedSkeleton | undefined {
   // Code that cannot be reached need not define a value before its uses.
   if (flow.order.length < before.fn.blocks.length) return undefined;
   const graph = new TermGraph();
-  const sources = new Map<Term, Instruction>();
+  const sources = new Set<Term>();
   const givenLanes = [...before.fn.parameters, ...oldSkeleton].map((source) => {
     const isArgument = !('op' in source);
     const promised = isArgument ? source.attributes : metadataAttributes(before.module, source);
@@ -108,13 +108,13 @@ function compared(before: Program, after: Program): SharedSkeleton | undefined {
     const lanes = holdsOnlyNumbers(source.type)
       ? laneTypes(source.type).map((type) => graph.given(type, attributes))
       : [];
-    if (!isArgument) for (const lane of lanes) sources.set(lane, source);
+    if (!isArgument) for (const lane of lanes) sources.add(lane);
     return lanes;
   });
-  const olds = usesIn(before, flow, graph, givenLanes);
+  const olds = usesIn(before, oldSkeleton, flow, graph, givenLanes);
   // The new program must keep every behaviour, so each of its operations is a term of its own.
   graph.merges = false;
-  const made = usesIn(after, flow, graph, givenLanes);
+  const made = usesIn(after, newSkeleton, flow, graph, givenLanes);
   return { uses: olds.map((use, at) => ({ ...use, made: made[at].old })), hasLoop: flow.hasLoop, sources };
 }
 
