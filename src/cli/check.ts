@@ -1,9 +1,11 @@
 import { checkModules } from '../api/check.ts';
 import { readModules } from '../api/user-files.ts';
 import { type Command, command } from './command.ts';
+import { bisectOption } from './exit-code.ts';
 import { endToEndOption, jobsOption, judgeOptions, settingsFrom } from './judge-options.ts';
+import { flag } from './option-values.ts';
 import { listener } from './output.ts';
-import { printResults } from './results.ts';
+import { needsAttention, printResults } from './results.ts';
 import { subjectFrom, subjectOptions } from './subject-options.ts';
 
 export const check: Command = command(
@@ -17,7 +19,8 @@ export const check: Command = command(
         demandOption: true,
         describe: 'IR files or folders; - is standard input',
       })
-      .options({ ...subjectOptions, ...endToEndOption, ...jobsOption, ...judgeOptions })
+      .options({ ...subjectOptions, ...endToEndOption, ...jobsOption, ...judgeOptions, ...bisectOption })
+      .option('verbose', flag('Print every function, and not only those that need attention'))
       .example("$0 check kernel.ll --opt opt-22 --passes 'default<O2>'", 'Check each pass of -O2')
       .example("$0 check tests/ --cmd 'my-opt {in} -o {out}'", 'Check your own tool'),
   async (args) => {
@@ -28,6 +31,7 @@ export const check: Command = command(
       jobs: args.jobs,
       detail: endToEnd ? 'end-to-end' : 'each-pass',
     } as const;
-    return printResults(checkModules(modules, subjectFrom(args), settings, listener), args, { endToEnd });
+    const results = checkModules(modules, subjectFrom(args), settings, listener);
+    return printResults(results, args, args.verbose ? () => true : needsAttention, { endToEnd });
   },
 );

@@ -17,6 +17,6 @@ export const compare: Command = command(
       .example('$0 compare rewrite.ll --exhaustive', 'Try all 2^32 inputs of @src and @tgt'),
   async (args) => {
     const all = await compareFiles(args.before, args.after, await settingsFrom(args), listener);
-    return printResults(all, args);
+    return printResults(all, args, ({ verdict }) => verdict !== 'unchanged');
   },
 );

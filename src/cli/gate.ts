@@ -8,7 +8,7 @@ import { annotations, stepSummary } from '../report/github.ts';
 import { junitKind, junitReport } from '../report/junit.ts';
 import { outputFile } from '../system/outputs.ts';
 import { type Command, command } from './command.ts';
-import { exitCodeOf } from './exit-code.ts';
+import { bisectOption, exitCodeOf } from './exit-code.ts';
 import { generatorOptions } from './generator-options.ts';
 import { baselineOptions, jobsOption, judgeOptions, settingsFrom } from './judge-options.ts';
 import { flag, text, texts, wholeNumber } from './option-values.ts';
@@ -30,6 +30,7 @@ const gateOptions = {
   junit: text('Write JUnit XML to this file'),
   out: text('Write a folder for each group into this one'),
   ...judgingOptions,
+  ...bisectOption,
 } as const;
 
 type GateArgs = InferredOptionTypes<typeof gateOptions>;

@@ -12,6 +12,7 @@ import { exitCodes } from './command.ts';
 import { compare } from './compare.ts';
 import { withConfig } from './config.ts';
 import { doctor } from './doctor.ts';
+import { asksToBisect, forBisecting } from './exit-code.ts';
 import { explain } from './explain.ts';
 import { fuzz } from './fuzz.ts';
 import { gate } from './gate.ts';
@@ -57,11 +58,14 @@ function refuseEmptyValues(args: object): void {
   if (name !== undefined) throw new InputError(`the value of '${name}' is empty`);
 }
 
+let isBisecting = asksToBisect(process.argv);
+
 async function main(given: readonly string[]): Promise<number> {
   const words = await withConfig(
     given,
     commands.map(({ usage }) => usage.split(' ')[0]),
   );
+  isBisecting = asksToBisect(words);
   let code: number = exitCodes.ok;
   const parser = yargs(words.map((word) => (word === '-' ? standardInput : word)))
     .scriptName('halfcheck')
@@ -122,7 +126,8 @@ let exitCode: number | undefined;
 // A plugin runs in this process, and must not choose its exit code.
 process.on('exit', () => {
   if (exitCode === undefined) note('halfcheck: the process was ended before the work was done, perhaps by a plugin');
-  process.exitCode = exitCode ?? exitCodes.nothingChecked;
+  const code = exitCode ?? exitCodes.nothingChecked;
+  process.exitCode = isBisecting ? forBisecting(code) : code;
 });
 // A plugin's timer or promise may throw outside any call of its pass, even after the results are printed.
 process.on('uncaughtException', (error: unknown) => {

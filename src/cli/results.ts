@@ -7,17 +7,21 @@ import { exitCodeOf } from './exit-code.ts';
 import type { JudgeArgs } from './judge-options.ts';
 import { listener, print, printJson, showProgress } from './output.ts';
 
-/** Prints one result a function as they come, or all as one JSON object. Gives the exit code. */
+export const needsAttention = ({ verdict, exempt }: FunctionResult): boolean =>
+  !exempt && verdict !== 'proved' && verdict !== 'passed' && verdict !== 'unchanged';
+
+/** Prints the results that `isShown` picks as they come, or all as one JSON object. Gives the exit code. */
 export async function printResults(
   all: AsyncIterable<FunctionResult> | Iterable<FunctionResult>,
   args: JudgeArgs,
+  isShown: (result: FunctionResult) => boolean,
   more: { readonly endToEnd?: boolean } = {},
 ): Promise<number> {
   const [totals, results] = [emptyTotals(), [] as FunctionResult[]];
   for await (const result of all) {
     results.push(result);
     showProgress('');
-    if (!args.json && result.verdict !== 'unchanged') print(describeResult(result));
+    if (!args.json && isShown(result)) print(describeResult(result));
     showProgress(describeTotals(count(totals, result), 'function'));
   }
   showProgress('');

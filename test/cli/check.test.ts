@@ -21,6 +21,29 @@ test('check gives each function of a folder a verdict', async () => {
   expect(totals).toEqual({ programs: 2, inputs, mismatch: 1, passed: 1, ...none });
 });
 
+test('check prints what needs attention and the totals, and with --verbose every function', async () => {
+  const words = ['check', file('both'), shapesFile, '--jobs', '1'];
+  const namesIn = ({ stdout }) => [...stdout.matchAll(/^\S.*\.ll: @(\w+): /gm)].map(([, name]) => name);
+  const [short, long] = [await halfcheck(words), await halfcheck([...words, '--verbose'])];
+  expect(namesIn(short)).toEqual(['fused']);
+  expect(namesIn(long)).toEqual(['fused', 'f', 'vector', 'record', 'twice', 'widen', 'divide', 'spin', 'wide']);
+  expect(short.stdout).toMatch(/^9 functions, .*\n$/m);
+});
+
+test('--bisect turns 2 and 3 into 125, and leaves 0 and 1', async () => {
+  const config = file('bisect.json', '{ "bisect": true }');
+  const rows = [
+    [0, 'check', subtractFile, '--bisect'],
+    [1, 'check', fmaFile, '--bisect'],
+    [125, 'check', file('missing.ll'), '--bisect'],
+    [125, 'check', fmaFile, '--bisect', '--bogus'],
+    [125, 'check', fmaFile, '--bisect', '--config', file('missing.json')],
+    [125, 'check', file('missing.ll'), '--config', config],
+    [125, 'gate', '--bisect', '--opt', 'no-such-opt', '--passes', 'instcombine'],
+  ];
+  for (const [code, ...words] of rows) expect((await halfcheck(words)).code, words.join(' ')).toBe(code);
+});
+
 test('check --args tries that input alone', async () => {
   expect(await halfcheckJson(['check', fmaFile, '--args', fmaInput.join(), '--exit-zero'])).toMatchObject({
     code: 0,

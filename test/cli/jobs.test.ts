@@ -42,7 +42,7 @@ describe('check --jobs', () => {
     ['a plugin', ['--plugin', plugin, '--passes', 'swap']],
     ['a command', ['--cmd', tool('true')]],
   ])('prints the same for any number, with %s, given inputs and a library', async ([name, subject]) => {
-    const words = ['check', ...files, ...subject, ...given];
+    const words = ['check', ...files, ...subject, ...given, '--verbose'];
     const alone = await halfcheck([...words, '--jobs', '1']);
     expect(alone.stdout).toMatch(/^7 functions, 12 inputs: 5 passed, 2 mismatch$/m);
     expect(await halfcheck([...words, '--jobs', '2'], { env: { MARK: file(name) } })).toEqual(alone);
@@ -73,7 +73,7 @@ describe('check --jobs', () => {
 
 test('check shows progress on a terminal, and erases it before each result', (context) => {
   needTools(context, 'script');
-  const line = [process.execPath, main, 'check', files[0], ...given].map(shellQuote).join(' ');
+  const line = [process.execPath, main, 'check', files[0], ...given, '--verbose'].map(shellQuote).join(' ');
   const shown = spawnSync('script', ['-qec', line, '/dev/null'], { encoding: 'utf8' }).stdout;
   expect(shown).toContain('1 of 3 functions done; checking @wrong');
   const left = shown.split('\r\n').map((row) => row.split('\r\x1b[K').at(-1));
