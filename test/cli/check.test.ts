@@ -25,7 +25,7 @@ test('check prints what needs attention and the totals, and with --verbose every
   const words = ['check', file('both'), shapesFile, '--jobs', '1'];
   const namesIn = ({ stdout }) => [...stdout.matchAll(/^\S.*\.ll: @(\w+): /gm)].map(([, name]) => name);
   const [short, long] = [await halfcheck(words), await halfcheck([...words, '--verbose'])];
-  expect(namesIn(short)).toEqual(['fused']);
+  expect(namesIn(short)).toEqual(['fused', 'wide']);
   expect(namesIn(long)).toEqual(['fused', 'f', 'vector', 'record', 'twice', 'widen', 'divide', 'spin', 'wide']);
   expect(short.stdout).toMatch(/^9 functions, .*\n$/m);
 });
