@@ -5,7 +5,7 @@ import { judgingOf } from '../campaign/judging.ts';
 import { checkFiles } from '../campaign/sharing/shared-check.ts';
 import type { SubjectOptions } from '../subjects/choice.ts';
 import { subjectSpec } from '../subjects/choice.ts';
-import type { Detail } from '../subjects/common/subject.ts';
+import type { Detail, SubjectIdentity } from '../subjects/common/subject.ts';
 import { openSubject } from '../subjects/open.ts';
 import { plural } from '../system/words.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
@@ -42,15 +42,16 @@ export async function reduceWorst(
   choice: SubjectOptions,
   settings: CheckSettings,
   listener: Listener,
-): Promise<Reduced> {
+): Promise<{ reduced: Reduced; example: Example; subject: SubjectIdentity }> {
   const spec = subjectSpec(choice);
   const [{ names }] = functionsToCheck([module], settings.functions, listener);
-  const opened = { spec, subject: await openSubject(spec, listener.onWarning) };
-  const { files, size, ...example } = await reduceModule(opened, module, names, {
+  const subject = await openSubject(spec, listener.onWarning);
+  const example = await reduceModule({ spec, subject }, module, names, {
     ...judgingOf(settings),
     onStep: ({ program }) => listener.onProgress?.(`down to ${plural(allInstructions(program).length, 'instruction')}`),
   });
-  return { ...example, ir: files['before.ll'] };
+  const { files, size, ...rest } = example;
+  return { reduced: { ...rest, ir: files['before.ll'] }, example, subject };
 }
 
 export interface Reduced extends Omit<Example, 'files' | 'size'> {

@@ -125,7 +125,7 @@ export async function check(ir: Ir, subject: SubjectOptions = {}, options: Check
 
 /** Cuts the worst failure of a module down. It throws an `InputError` if nothing fails. */
 export async function reduce(ir: Ir, subject: SubjectOptions = {}, options: CompareOptions = {}): Promise<Reduced> {
-  return reduceWorst(verified(ir), subject, settingsOf(options), listener);
+  return (await reduceWorst(verified(ir), subject, settingsOf(options), listener)).reduced;
 }
 
 /** Runs a campaign on worker threads. */

@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
 import { reduceWorst } from '../api/check.ts';
 import { readModules } from '../api/user-files.ts';
 import { titleOf } from '../report/bug-report.ts';
+import { insistOnFindingFolder, writeFinding } from '../report/finding-folder.ts';
 import { reducedKind, signedAsReduced } from '../report/reduced-file.ts';
 import { replayCommand, subjectWords } from '../report/replay.ts';
 import { expandFolders } from '../system/ir-files.ts';
@@ -23,31 +25,41 @@ export const reduce: Command = command(
       .options({
         ...subjectOptions,
         out: text('Where to write the reduced IR [default: standard output]'),
+        report: text("Write a finding's folder here, with a report that can be filed"),
         ...judgeOptions,
       })
       .example("$0 reduce kernel.ll --opt opt-22 --passes 'default<O2>' --out small.ll", 'No script to write'),
   async (args) => {
-    const { file, out } = args;
+    const { file, out, report } = args;
     const modules = await readModules([file]);
     if (modules.length > 1) throw new InputError(`${file} holds several files; reduce takes one`);
     const inputs = { 'the input': expandFolders([file]), '--lib': args.lib, '--inputs': args.inputs };
     const output = out === undefined ? undefined : outputFile('--out', out, reducedKind, inputs);
-    const reduced = await reduceWorst(modules[0], subjectFrom(args), await settingsFrom(args), listener);
+    if (report !== undefined) insistOnFindingFolder('--report', report, { ...inputs, '--out': out });
+    const settings = await settingsFrom(args);
+    const { reduced, example, subject } = await reduceWorst(modules[0], subjectFrom(args), settings, listener);
     const ir = output ? signedAsReduced(reduced.ir) : reduced.ir;
-    const example = { ...reduced, files: { 'before.ll': ir }, size: [] };
     output?.write(ir);
-    const replay = out === undefined ? undefined : replayCommand(example, out, process.cwd());
+    const replayOf = (path: string): string => replayCommand(example, path, process.cwd());
+    let replay = out === undefined ? undefined : replayOf(out);
+    if (report !== undefined) {
+      const own = replayOf(join(report, 'before.ll'));
+      writeFinding(report, { ...example, replay: own }, subject, { inputs: inputs['the input'], ...listener });
+      replay ??= own;
+    }
     const summary = [
       `${titleOf(example)} (${plural(example.instructions, 'instruction')})`,
       ...(example.lines ?? []),
       ...(example.explanation ? [`cause     ${example.explanation.cause}`] : []),
+      ...(example.stage ? [`stage     ${example.stage}`] : []),
       replay
         ? `replay    ${replay}`
         : `subject   ${subjectWords(example.subject, process.cwd()).map(shellQuote).join(' ')}`,
+      ...(report === undefined ? [] : [`report    ${join(report, 'report.md')}`]),
     ].join('\n  ');
     showProgress('');
-    if (args.json) printJson({ ...reduced, ir, replay });
-    else if (out !== undefined) print(summary);
+    if (args.json) printJson({ ...reduced, ir, replay, dir: report });
+    else if (replay) print(summary);
     else {
       printIr(ir);
       note(summary);

@@ -1,16 +1,12 @@
-import { withSymbols } from '../../fuzz/reduce/canonical.ts';
 import { sizeOf } from '../../fuzz/reduce/size.ts';
-import { InputError } from '../../interp/base/errors.ts';
-import { inModuleOrder, type Program } from '../../interp/ir/module.ts';
-import { printModule } from '../../interp/ir/printer.ts';
-import { extract, mergeModules } from '../../interp/ir/reach.ts';
+import type { Program } from '../../interp/ir/module.ts';
 import { spell } from '../../interp/reference/shown-values.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
-import { SetupError } from '../system/errors.ts';
 import { causeOf } from './cause.ts';
 import { constantOrigins } from './constants.ts';
 import { editsOf } from './edits.ts';
 import { type Evidence, evidenceOf } from './evidence.ts';
+import { filesOf } from './example-files.ts';
 import { type Explanation, explain } from './explanation.ts';
 import type { Failure } from './failure.ts';
 import type { Reduction } from './reduction.ts';
@@ -44,6 +40,11 @@ export interface Example extends Partial<Evidence> {
   /** The tool's own command line for `before.ll`. */
   readonly command?: string;
   readonly caveat?: string;
+  /** For a back end: the pass or option that first makes it wrong, and what else was tried. */
+  readonly stage?: string;
+  readonly trials?: readonly string[];
+  /** For a crash: LLVM's "Running pass" lines and the top frames. */
+  readonly stack?: readonly string[];
   readonly explanation?: Explanation;
   /** Of two examples, the one that is smaller by these measures is kept. */
   readonly size: readonly number[];
@@ -51,8 +52,7 @@ export interface Example extends Partial<Evidence> {
   readonly files: Readonly<Record<string, string>>;
 }
 
-export const programText = ({ module, fn }: Program, company: readonly string[] = []): string =>
-  printModule(extract(module, inModuleOrder(module, [fn.name, ...company])));
+export { programText } from './example-files.ts';
 
 const keys = new WeakMap<Failure, string>();
 
@@ -62,41 +62,6 @@ export function keyOf(failure: Failure): string {
   const key = keys.get(failure) ?? rewriteKey(failure.finding, causeOf(failure.finding));
   keys.set(failure, key);
   return key;
-}
-
-/** The two programs as `@src` and `@tgt`, for Alive2. Undefined if one module cannot hold both. */
-function pairText(before: Program, after: Program): string | undefined {
-  const renamed = (program: Program, name: string): Program =>
-    withSymbols(program, (kind, index, old) => (kind === 'global' ? old : index === 0 ? name : `${old}.of.${name}`));
-  try {
-    const [source, target] = [renamed(before, 'src'), renamed(after, 'tgt')].map(({ module, fn }) =>
-      extract(module, [fn.name]),
-    );
-    // Both must name the same globals, which a linker would rename if they are internal.
-    const merged = mergeModules([
-      source,
-      { ...target, globals: new Map([...target.globals].filter(([name]) => !source.globals.has(name))) },
-    ]);
-    return printModule(merged);
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
-}
-
-async function outputFiles({ subject, failure }: Reduction): Promise<Record<string, string>> {
-  if (failure.verdict === 'crash') return {};
-  if (subject.kind === 'backend') {
-    try {
-      return subject.outputName ? { [subject.outputName]: await subject.apply(failure.program.module) } : {};
-    } catch (error) {
-      if (error instanceof SetupError) return {};
-      throw error;
-    }
-  }
-  const { before, after } = failure.finding.unlinked ?? failure.finding;
-  const pair = after && pairText(before, after);
-  return { ...(after && { 'after.ll': programText(after) }), ...(pair && { 'alive2.ll': pair }) };
 }
 
 export async function exampleOf(reduction: Reduction, original: Program): Promise<Example> {
@@ -114,11 +79,7 @@ export async function exampleOf(reduction: Reduction, original: Program): Promis
     command: subject.commandFor?.('before.ll'),
     caveat: subject.caveat,
     size,
-    files: {
-      'before.ll': programText(program, company),
-      ...(await outputFiles(reduction)),
-      'original.ll': programText(original, company),
-    },
+    ...(await filesOf(reduction, original)),
   };
   if (failure.verdict === 'crash') {
     const { reason } = failure;
