@@ -4,8 +4,8 @@ import { remembering } from '../../interp/ir/references.ts';
 import { constantLanes, type Value } from '../../interp/ir/values.ts';
 import { Chooser } from '../../interp/reference/chooser.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
-import type { Lane } from '../../interp/reference/lanes.ts';
-import type { RunOutcome } from '../../interp/reference/outcome.ts';
+import { type Lane, Pending, sampleOf } from '../../interp/reference/lanes.ts';
+import { type RunOutcome, visibleLanes } from '../../interp/reference/outcome.ts';
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
@@ -27,9 +27,10 @@ export function runAgain(
   program: Program,
   shape: InputShape,
   input: Input,
-  { settings, steps }: RunOutcome,
+  outcome: RunOutcome,
   listen: (event: Event) => void,
 ): ReadonlyMap<string, readonly Lane[]> {
+  const { settings, steps } = outcome;
   const interpreter = tracedInterpreter(program)(shape);
   const given = program.fn.parameters.map((): Lane[] => []);
   for (const [slot, { role, owner }] of shape.slots.entries())
@@ -41,7 +42,7 @@ export function runAgain(
     ]),
   );
   const inCallees = new Map<string, readonly Lane[]>();
-  interpreter.run(input, {
+  const again = interpreter.run(input, {
     side: 'old',
     ...settings,
     maxSteps: 2 * steps + 100,
@@ -52,7 +53,18 @@ export function runAgain(
       if (instruction.name !== undefined) values.set(instruction.name, result);
     },
   });
+  chooseAsIn(outcome, again);
   return latest;
+}
+
+/** The choices that a run leaves open are made by whoever judges it, and so are not among the chooser's answers. */
+function chooseAsIn(judged: RunOutcome, again: RunOutcome): void {
+  const lanes = visibleLanes(again).map(sampleOf);
+  for (const [at, lane] of visibleLanes(judged).map(sampleOf).entries()) {
+    const twin = lanes[at];
+    if (lane instanceof Pending && twin instanceof Pending && twin.options.length === lane.options.length)
+      twin.choice.taken = lane.choice.taken;
+  }
 }
 
 /** So many events are kept, besides one for each instruction of the function. */

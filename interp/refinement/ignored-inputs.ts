@@ -1,8 +1,8 @@
 import { type BatchProgram, type BatchResult, compileBatch } from '../batch/engine.ts';
 import type { Program } from '../ir/module.ts';
-import type { Input, InputBatch } from '../signature/inputs.ts';
+import type { InputBatch } from '../signature/inputs.ts';
 import type { InputShape } from '../signature/shape.ts';
-import type { Mismatch } from './judge.ts';
+import type { FailingInput } from './failing-inputs.ts';
 import { screen } from './screen.ts';
 import { screening } from './screening.ts';
 import { symptomOf } from './symptom.ts';
@@ -18,7 +18,7 @@ const likesKept = 16;
 export class IgnoredInputs {
   /** About what it has cost to find their classes. */
   steps = 0;
-  private readonly dismiss: (input: Input, mismatch: Mismatch) => Dismissal | undefined;
+  private readonly dismiss: (failing: FailingInput) => Dismissal | undefined;
   private readonly shape: InputShape;
   private readonly likes = new Set<Program>();
   private readonly filters: BatchProgram[] = [];
@@ -28,11 +28,12 @@ export class IgnoredInputs {
     this.shape = shape;
   }
 
-  drops(input: Input, mismatch: Mismatch): boolean {
+  drops(failing: FailingInput): boolean {
+    const { mismatch } = failing;
     // A wrong number is replayed with each change to each instruction.
     const { steps } = mismatch.before;
     if (symptomOf(mismatch) === 'number') this.steps += (steps + 20) * Math.min(64, 4 + steps);
-    const dismissal = this.dismiss(input, mismatch);
+    const dismissal = this.dismiss(failing);
     const like = dismissal?.like;
     if (like && !this.likes.has(like) && this.likes.size < likesKept) {
       this.likes.add(like);

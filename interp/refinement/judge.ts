@@ -28,6 +28,11 @@ export interface Mismatch {
   /** Its open choices are set to the behaviour that is wrong. */
   readonly after: RunOutcome;
   readonly ulps?: number;
+  /**
+   * Set if some behaviour of the new program is right. A plain run takes the first option of every choice, and shows
+   * the mismatch unless it needs another.
+   */
+  readonly needs?: 'usual-choice' | 'other-choice';
 }
 
 export type Judgement =
@@ -47,6 +52,7 @@ const runsAllowed = { old: 600, doubtful: 24, new: 12, model: 48 } as const;
 const explorationSteps = 100_000;
 /** How many other options of the choices in one outcome of the new program are tried. */
 const variationsTried = 64;
+const choicesVaried = 4;
 
 const runsFor = (limit: number, { steps }: RunOutcome): number =>
   Math.max(2, Math.min(limit, explorationSteps / (steps + 1)));
@@ -178,10 +184,14 @@ export class Judge {
     for (const actual of outcomes) {
       if (actual.kind === 'gave-up' && !usual)
         return { kind: 'gave-up', side: 'new', reason: actual.reason ?? '', oldSteps: first.steps };
+      const isPlain = !allowed;
       allowed ??= allowing(actual);
       for (const withinBudget of variations(actual)) {
         const judgement = withinBudget && actual.kind !== 'gave-up' ? this.judgeBehaviour(allowed, actual) : undefined;
-        if (judgement?.kind === 'mismatch') return judgement;
+        if (judgement?.kind === 'mismatch') {
+          if (usual) return { ...judgement, needs: 'other-choice' };
+          return this.isWrongThroughout(allowed, actual) ? judgement : { ...judgement, needs: 'usual-choice' };
+        }
         usual ??= judgement;
         if (judgement?.kind === 'undecided' && usual?.kind === 'agree' && ignoresFrozenValues(allowed))
           usual = judgement;
@@ -189,11 +199,23 @@ export class Judge {
         if (!judgement) break;
       }
       const excess = after && this.judgeUses(input, first, allowed, actual, after);
-      if (excess?.kind === 'mismatch') return excess;
+      if (excess?.kind === 'mismatch') return isPlain ? excess : { ...excess, needs: 'other-choice' };
       if (excess && usual?.kind !== 'undecided') usual = excess;
     }
     if (usual?.kind !== 'agree') return usual ?? { kind: 'vacuous' };
     return givesOnlyPoison(first) ? { kind: 'vacuous' } : { ...usual, complete: complete && usual.complete };
+  }
+
+  /** Whether an outcome that is wrong stays so with other options for its first few choices. It is left as it was. */
+  private isWrongThroughout(allowed: Exploration<RunOutcome>, actual: RunOutcome): boolean {
+    if (!actual.settings) return true;
+    return [...openChoices(actual)].slice(0, choicesVaried).every(([choice, count]) => {
+      let isWrong = true;
+      for (choice.taken = 1; isWrong && choice.taken < count; choice.taken++)
+        isWrong = this.judgeBehaviour(allowed, actual).kind === 'mismatch';
+      choice.taken = -1;
+      return isWrong;
+    });
   }
 
   private tryModel(input: Input, after: Interpreter, maxSteps: number): Judgement {

@@ -4,13 +4,14 @@ import { stepLimitReason } from '../reference/function-body.ts';
 import { type Input, type InputBatch, inputKind } from '../signature/inputs.ts';
 import { placement } from '../signature/placement.ts';
 import type { Effort } from './effort.ts';
+import { type Decide, type FailingInput, type Witnesses, witnessesIn } from './failing-inputs.ts';
 import type { IgnoredInputs } from './ignored-inputs.ts';
 import type { Judgement, Mismatch } from './judge.ts';
 import { OrdinaryInputs, ordinaryInputsJudged } from './ordinary-inputs.ts';
 import { type Allowance, longInputsTried, type Postponed, PostponedInputs, shortRunSteps } from './postponed-inputs.ts';
 import { countCodes, indicesWith, screening } from './screening.ts';
 import { spread } from './spread.ts';
-import { severityOf, wrongNumberSeverity } from './symptom.ts';
+import { isBetterShown, severityOf, symptomOf, wrongNumberSeverity } from './symptom.ts';
 import { inputsForPass, TestedInputs } from './tested-inputs.ts';
 
 /** What a run costs besides its instructions, in steps. */
@@ -23,6 +24,7 @@ const runsPerBatch = 12;
 const runsWhenUndecided = { usual: 512, withoutInputs: 32 } as const;
 /** After a mismatch of a mild kind, this many inputs of each batch are tried in search of a wrong number. */
 const triesForWorse = 32;
+const fewWitnesses = 4;
 /** After so many of the user's inputs have reached the step limit, the rest get a short run. */
 export const endlessInputsTried = 3;
 /** How many steps, and how many times those of the old program, a new one must take to be held endless. */
@@ -30,9 +32,6 @@ const endless = { leastSteps: 1_000_000, leastFactor: 16, ampleFactor: 1024 } as
 const newOnly = 'in the new program only, ';
 export const vacuousReason = 'on every input tried, the old program has UB or gives only poison';
 export const endlessReason = `${newOnly}${stepLimitReason}`;
-
-/** Asks the reference about input `index` of a batch. */
-export type Decide = (input: Input, maxSteps: number, index: number) => Judgement;
 
 /** What a test must know of its inputs. */
 export interface InputClaims {
@@ -78,7 +77,7 @@ export interface TestSummary {
   readonly skipped: number;
   /** Whether every behaviour on every input was judged. */
   readonly complete: boolean;
-  readonly worst: { readonly input: Input; readonly mismatch: Mismatch } | undefined;
+  readonly worst: FailingInput | undefined;
   /** Why a test that found no mismatch is no pass either. */
   readonly doubt: string | undefined;
   /** Whether the doubt is the new program's doing. */
@@ -112,6 +111,7 @@ export class RefinementTest {
   private undecided: string | undefined;
   private blame: string | undefined;
   private worst: TestSummary['worst'];
+  private witnessed: { readonly batch: InputBatch; readonly witnesses: Witnesses } | undefined;
   private readonly stepsUsed: () => number;
   private readonly effort: Effort;
   private readonly claims: InputClaims;
@@ -264,7 +264,7 @@ export class RefinementTest {
 
   private takeGrossError(): void {
     const gross = this.worst ? undefined : this.ordinary.mismatch;
-    if (gross && !this.ignored?.drops(gross.input, gross.mismatch)) this.worst = gross;
+    if (gross && !this.ignored?.drops(gross)) this.worst = gross;
   }
 
   /** Gives inputs that were too long for a short run up to the full limit. The result is the most steps that one took. */
@@ -374,7 +374,23 @@ export class RefinementTest {
     return left;
   }
 
-  private askAbout({ batch, codes, decide, runSteps }: BatchInHand, index: number, need: Need): void {
+  /** Only a wrong number has a cause to confirm. They are sought again in a later batch while there are few. */
+  private witnessesFor(mismatch: Mismatch, { batch, codes, decide }: BatchInHand): Witnesses | undefined {
+    if (symptomOf(mismatch) !== 'number') return undefined;
+    const { wrong = [], right = [] } = this.witnessed?.witnesses ?? {};
+    if (this.witnessed?.batch !== batch && wrong.length < fewWitnesses) {
+      const more = witnessesIn(batch, codes, decide, mismatch.before.steps);
+      const witnesses = {
+        wrong: [...wrong, ...more.wrong],
+        right: right.length > more.right.length ? right : more.right,
+      };
+      this.witnessed = { batch, witnesses };
+    }
+    return this.witnessed?.witnesses;
+  }
+
+  private askAbout(inHand: BatchInHand, index: number, need: Need): void {
+    const { batch, codes, decide, runSteps } = inHand;
     // Other inputs that were too long must not cost a differing one its run, which a pass cannot do without.
     const isUnlimited =
       (need === 'differing' && this.differing === 0) ||
@@ -384,7 +400,8 @@ export class RefinementTest {
     const input = batch.row(index);
     this.runs++;
     const judgement = this.judge(input, limit, index, decide);
-    this.record(input, batch.kindOf(index), judgement);
+    const witnesses = judgement.kind === 'mismatch' ? this.witnessesFor(judgement, inHand) : undefined;
+    this.record(input, batch.kindOf(index), judgement, witnesses);
     const isApproximate = judgement.kind === 'open' || (judgement.kind === 'agree' && !judgement.complete);
     if (isApproximate && (!codes || codes[index] > screening.near))
       this.ordinary.noteJudged(input, judgement, this.ordinary.counts(batch, index));
@@ -415,7 +432,7 @@ export class RefinementTest {
     this.complete = false;
   }
 
-  private record(input: Input, kind: number, judgement: Judgement): void {
+  private record(input: Input, kind: number, judgement: Judgement, witnesses?: Witnesses): void {
     if (judgement.kind !== 'vacuous' && !(judgement.kind === 'agree' && judgement.complete)) this.complete = false;
     if ('ulps' in judgement && judgement.ulps !== undefined) this.ulps = Math.max(this.ulps ?? 0, judgement.ulps);
     if (judgement.kind === 'agree') this.tested.add(kind);
@@ -425,12 +442,13 @@ export class RefinementTest {
       this.skipped++;
       this.longRuns++;
       this.longReason ??= judgement.reason;
-    } else if (judgement.kind === 'mismatch' && this.ignored?.drops(input, judgement)) this.drop();
+    } else if (judgement.kind === 'mismatch' && this.ignored?.drops({ input, mismatch: judgement, witnesses }))
+      this.drop();
     else {
       this.judged++;
       if (judgement.kind === 'undecided') this.undecided ??= judgement.reason;
-      else if (!this.worst || severityOf(judgement) > severityOf(this.worst.mismatch))
-        this.worst = { input, mismatch: judgement };
+      else if (!this.worst || isBetterShown(judgement, this.worst.mismatch))
+        this.worst = { input, mismatch: judgement, witnesses };
     }
   }
 }

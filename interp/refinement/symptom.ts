@@ -48,12 +48,21 @@ function isOrdinary(difference: Difference): boolean {
 
 /**
  * Higher is worse. One fault can turn a zero's sign on one input, overflow on another and give a wrong number on a
- * third, and the last says most about it.
+ * third, and the last says most about it. What no plain run shows comes below all else.
  */
 export function severityOf(mismatch: Mismatch): number {
   const symptom = symptomOf(mismatch);
   const telling = mismatch.differences.some((one) => symptomOfOne(one) === symptom && isOrdinary(one));
-  return ladder.indexOf(symptom === 'number' || symptom === 'accuracy' ? (telling ? 'number' : 'special') : symptom);
+  const rung = symptom === 'number' || symptom === 'accuracy' ? (telling ? 'number' : 'special') : symptom;
+  return ladder.indexOf(rung) - (isObserved(mismatch) ? 0 : ladder.length);
 }
+
+export const isObserved = ({ needs }: Mismatch): boolean => needs !== 'other-choice';
+
+/** Higher for a mismatch that depends less on choices. A real run may make others than a plain one, as for a NaN. */
+const certaintyOf = ({ needs }: Mismatch): number => ['other-choice', 'usual-choice', undefined].indexOf(needs);
+
+export const isBetterShown = (mismatch: Mismatch, than: Mismatch): boolean =>
+  (severityOf(mismatch) - severityOf(than) || certaintyOf(mismatch) - certaintyOf(than)) > 0;
 
 export const wrongNumberSeverity: number = ladder.indexOf('number');

@@ -85,7 +85,7 @@ export class Confirmer {
       for (const finding of found) {
         const again = findingsOf(await this.alone(program, onInputOf(finding, options)));
         const same = again.find(({ pass }) => pass === finding.pass) ?? again[0];
-        if (same) findings.push(same);
+        if (same) findings.push(same.pass === finding.pass ? { ...same, witnesses: finding.witnesses } : same);
       }
       return findings.length > 0 ? { ...result, findings } : undefined;
     };

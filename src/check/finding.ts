@@ -2,6 +2,7 @@ import type { Program } from '../../interp/ir/module.ts';
 import { remembering } from '../../interp/ir/references.ts';
 import { Trace } from '../../interp/reference/trace.ts';
 import type { Traces } from '../../interp/refinement/divergence.ts';
+import type { Witnesses } from '../../interp/refinement/failing-inputs.ts';
 import type { Mismatch } from '../../interp/refinement/judge.ts';
 import type { TestSummary } from '../../interp/refinement/refinement-test.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
@@ -21,6 +22,8 @@ export interface Finding {
   readonly shape: InputShape;
   readonly input: Input;
   readonly mismatch: Mismatch;
+  /** For a wrong number: other inputs of the same search. */
+  readonly witnesses?: Witnesses;
   /** The greatest distance seen in an approximate value, on any input. */
   readonly ulps?: number;
   /** Set if the two ends of the pipeline show it, and judging each pass does not. */

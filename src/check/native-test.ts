@@ -106,10 +106,7 @@ export class NativeTest {
     this.reserve = this.inputs.reserve?.[Symbol.iterator]();
     const dropping =
       ignored &&
-      new IgnoredInputs(
-        (input, mismatch) => ignored({ pass, before: program, after: undefined, shape, input, mismatch }),
-        shape,
-      );
+      new IgnoredInputs((failing) => ignored({ pass, before: program, after: undefined, shape, ...failing }), shape);
     this.test = new RefinementTest(() => this.openJudge?.steps ?? 0, effort, this.inputs, dropping);
     this.admission = new Admission(() => this.judge.before, effort, this.test, !!this.filter && !given);
   }

@@ -6,13 +6,14 @@ import { hasLoopPromise } from '../../interp/ir/promises/breakable.ts';
 import { maySpreadContract } from '../../interp/reference/contraction.ts';
 import { interpreterFor } from '../../interp/reference/interpreter.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
+import type { Decide } from '../../interp/refinement/failing-inputs.ts';
 import { FusedLoop, type ProgramPair } from '../../interp/refinement/fused-loop.ts';
 import { IgnoredInputs } from '../../interp/refinement/ignored-inputs.ts';
 import type { Judgement } from '../../interp/refinement/judge.ts';
 import { Judge } from '../../interp/refinement/judge.ts';
 import { allowanceFor, batchOf, shortRunSteps } from '../../interp/refinement/postponed-inputs.ts';
 import { RecordedResults } from '../../interp/refinement/recorded-results.ts';
-import type { Decide, TestSummary } from '../../interp/refinement/refinement-test.ts';
+import type { TestSummary } from '../../interp/refinement/refinement-test.ts';
 import { RefinementTest } from '../../interp/refinement/refinement-test.ts';
 import { screen } from '../../interp/refinement/screen.ts';
 import { screening } from '../../interp/refinement/screening.ts';
@@ -67,7 +68,7 @@ function testOf(pair: Pair, inputs: Inputs, { effort, ignored, isModel, first }:
   let judge: Judge | undefined;
   const known = recorded && new RecordedResults(recorded, after, shape, isModel);
   const dropping =
-    ignored && new IgnoredInputs((input, mismatch) => ignored({ pass, before, after, shape, input, mismatch }), shape);
+    ignored && new IgnoredInputs((failing) => ignored({ pass, before, after, shape, ...failing }), shape);
   // The batch engine knows that a value passed through `contract`, but not at which instructions.
   const chosenInputs = effort.chosenInputs * (maySpreadContract(before, after) ? 16 : 1);
   const test = new RefinementTest(() => judge?.steps ?? 0, { ...effort, chosenInputs }, inputs, dropping);

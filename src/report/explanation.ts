@@ -4,8 +4,11 @@ import type { Explanation, TraceLine } from '../triage/explanation.ts';
 /** A column is cut to this width; longer lines then push their neighbours along. */
 const widestColumn = 64;
 
-function rowsOf({ code, value, parts }: TraceLine): string[] {
-  return [`${parts ? '>' : ' '} ${code}`, ...(value === undefined ? [] : [`      = ${value}`])];
+function rowsOf({ code, value, parts, chosen }: TraceLine): string[] {
+  return [
+    `${parts ? '>' : ' '} ${code}`,
+    ...(value === undefined ? [] : [`      = ${value}${chosen ? ', by choice' : ''}`]),
+  ];
 }
 
 export const nameIn = ({ code }: TraceLine): string => /^(?:%\S+|\S+:$|ret\b)/.exec(code)?.[0] ?? code;

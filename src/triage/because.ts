@@ -7,7 +7,6 @@ import { decode, round } from '../../interp/float/round.ts';
 import { type DenormalMode, hasDenormalModes } from '../../interp/ir/float-environment.ts';
 import type { Instruction, Operation } from '../../interp/ir/instructions.ts';
 import { instructionsOf, withFunctions } from '../../interp/ir/module.ts';
-import { printInstruction } from '../../interp/ir/print-instruction.ts';
 import { floatTypes } from '../../interp/ir/types.ts';
 import { type Bounds, licence, regroupingLicences, showBounds } from '../../interp/reference/bounds/bounds.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
@@ -23,8 +22,7 @@ import { laneContext } from '../../interp/semantics/semantics.ts';
 import type { Finding } from '../check/finding.ts';
 import { plural } from '../system/words.ts';
 import type { Cause } from './cause.ts';
-
-const quote = (instruction: Instruction): string => `\`${printInstruction({ ...instruction, metadata: undefined })}\``;
+import { quote } from './quote.ts';
 
 /** Every digit, as a binary fraction has finitely many. */
 function exactDecimal({ negative, significand, exponent }: exact.Exact): string {
@@ -245,6 +243,14 @@ function aboutClass(finding: Finding, cause: Cause, traces: Traces): string {
       return hasDenormalModes(finding.before.fn)
         ? "A subnormal operand or result is not treated as the function's denormal mode says."
         : 'A subnormal operand or result is flushed to zero.';
+    case 'split-fma':
+      return `${sites} is split into a multiplication and an addition, so the product is rounded.`;
+    case 'reassociation':
+      return `The operations that end in ${sites} are done in another order, which needs reassoc.`;
+    case 'rounding-direction':
+      return `${sites} is rounded ${cause.variant}, and not to nearest even.`;
+    case 'narrowed':
+      return `${sites} is done in ${cause.variant}, which lacks the range or the precision of its values.`;
     case 'fast-math':
       return `The new program has a rewrite flag that the old one lacks, and the rewrite changes the result.${through()}`;
     case 'accuracy':

@@ -12,15 +12,19 @@ import {
 } from '../../interp/reference/shown-values.ts';
 import { ulpsBetween } from '../../interp/refinement/approximate-match.ts';
 import type { Mismatch } from '../../interp/refinement/judge.ts';
-import { leadingDifference } from '../../interp/refinement/symptom.ts';
+import { isObserved, leadingDifference } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
 import type { CheckResult, Verdict } from '../check/verdict.ts';
 import { type Cause, causeOf, type MismatchClass } from '../triage/cause.ts';
+import { describeChoice } from './choices.ts';
 
 /** A mismatch as JSON has it. */
 export interface Evidence {
   readonly pass?: string;
   readonly class: MismatchClass;
+  /** False if it needs a choice that LLVM permits and a plain run does not make. `choice` then says which. */
+  readonly observed: boolean;
+  readonly choice?: string;
   readonly args: readonly Shown[];
   readonly surroundings?: Readonly<Record<string, Shown>>;
   /** The results; or, with `memory` or `call`, the values there. */
@@ -28,6 +32,8 @@ export interface Evidence {
   readonly actual: Shown;
   readonly memory?: { readonly buffer: string; readonly offset: number };
   readonly call?: string;
+  /** The lanes of a vector or aggregate result that are wrong. */
+  readonly lanes?: readonly number[];
   /** The greatest distance seen in an approximate value. */
   readonly ulps?: number;
   /** The cause of UB. */
@@ -92,7 +98,20 @@ function describeBound(mismatch: Mismatch): string {
   return `bound     ${bounds ? showBounds(bounds) : 'just the expected value'}, by halfcheck's own policy, as LLVM gives none`;
 }
 
+function wrongLanes({ mismatch }: Finding): number[] | undefined {
+  const leading = leadingDifference(mismatch);
+  if (mismatch.before.lanes.length < 2 || leading.kind !== 'value' || leading.place.kind !== 'result') return undefined;
+  return mismatch.differences
+    .flatMap((one) => (one.kind === 'value' && one.place.kind === 'result' ? one.place.lane : []))
+    .sort((a, b) => a - b);
+}
+
 const elementsShown = 8;
+
+function describeLanes(lanes: readonly number[]): string {
+  const rest = lanes.length > elementsShown ? ` and ${lanes.length - elementsShown} more` : '';
+  return `${lanes.length > 1 ? 'lanes' : 'lane'} ${lanes.slice(0, elementsShown).join(', ')}${rest}`;
+}
 
 function describe(finding: Finding): string[] {
   const { shape, input, before } = finding;
@@ -104,13 +123,16 @@ function describe(finding: Finding): string[] {
     ...Object.entries(showSurroundings(shape, input, asBoth, finding.mismatch.before) ?? {}),
   ].map(([name, value]) => `${name} = ${spell(value, elementsShown)}`);
   const { expected, actual, memory, call, reason } = showDifference(finding, asBoth);
+  const [lanes, choice] = [wrongLanes(finding), describeChoice(finding)];
   const inputLines = given.join(', ').length <= 100 ? [given.join(', ') || 'none'] : given;
   return [
     ...inputLines.map((line, index) => (index === 0 ? 'input' : '').padEnd(10) + line),
     ...(memory ? [`where     ${memory.buffer}, at byte offset ${memory.offset}`] : []),
     ...(call === undefined ? [] : [`where     the call of @${call}`]),
+    ...(lanes ? [`where     ${describeLanes(lanes)}`] : []),
     `expected  ${spell(expected)}`,
     `actual    ${spell(actual)}${reason ? `: ${reason}` : ''}`,
+    ...(choice ? [`choice    not observed: it is wrong only if ${choice}`] : []),
   ];
 }
 
@@ -119,9 +141,12 @@ export function evidenceOf(finding: Finding, cause: Cause = causeOf(finding)): E
   return {
     pass,
     class: cause.class,
+    observed: isObserved(finding.mismatch),
+    choice: describeChoice(finding),
     args: showArguments(shape, input, asHex, finding.mismatch.before),
     surroundings: showSurroundings(shape, input, asHex, finding.mismatch.before),
     ...showDifference(finding, asHex),
+    lanes: wrongLanes(finding),
     ...(cause.class === 'accuracy' && { ulps: finding.ulps ?? ulpsIn(finding.mismatch) }),
     lines: [...describe(finding), ...(cause.class === 'accuracy' ? [describeBound(finding.mismatch)] : [])],
   };

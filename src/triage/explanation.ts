@@ -1,7 +1,6 @@
 import { ordinal } from '../../interp/float/arithmetic.ts';
 import { isNan } from '../../interp/float/format.ts';
 import { type Instruction, isTerminator } from '../../interp/ir/instructions.ts';
-import { printInstruction } from '../../interp/ir/print-instruction.ts';
 import { spellValue } from '../../interp/ir/print-value.ts';
 import type { Value } from '../../interp/ir/values.ts';
 import { asBoth, showValue, spell } from '../../interp/reference/shown-values.ts';
@@ -12,6 +11,8 @@ import type { Finding } from '../check/finding.ts';
 import { tracesOf } from '../check/finding.ts';
 import { because, type TwoRoundings, twoRoundings } from './because.ts';
 import type { Cause } from './cause.ts';
+import { choicesOf } from './choices.ts';
+import { codeOf } from './quote.ts';
 
 export interface TraceLine {
   readonly code: string;
@@ -19,6 +20,8 @@ export interface TraceLine {
   readonly value?: string;
   /** Whether the programs first differ here. */
   readonly parts?: boolean;
+  /** Whether the value is a choice that a plain run does not make. */
+  readonly chosen?: boolean;
 }
 
 /** Why two programs differ on one input. */
@@ -38,7 +41,7 @@ const lanesShown = 16;
 /** Of a longer function, only this many lines around the first difference are kept. */
 const linesShown = 120;
 
-function linesOf(trace: Trace, divergence: Value | undefined): TraceLine[] {
+function linesOf(trace: Trace, divergence: Value | undefined, chosen: readonly Instruction[] = []): TraceLine[] {
   const { blocks } = trace.program.fn;
   const line = (instruction: Instruction): TraceLine => {
     const lanes = instruction.name === undefined ? undefined : trace.named(instruction.name);
@@ -46,11 +49,12 @@ function linesOf(trace: Trace, divergence: Value | undefined): TraceLine[] {
       divergence?.kind === 'local'
         ? divergence.name === instruction.name
         : divergence !== undefined && isTerminator(instruction) && instruction.operands[0] === divergence;
-    const code = printInstruction({ ...instruction, metadata: undefined }).replace(/\s*\n\s*/g, ' ');
+    const code = codeOf(instruction);
     return {
       code,
       value: lanes && spell(showValue(instruction.type, lanes, asBoth), lanesShown),
       parts: parts || undefined,
+      chosen: chosen.includes(instruction) || undefined,
     };
   };
   const lines = blocks.flatMap(
@@ -80,6 +84,7 @@ function ulpsApart({ mismatch }: Finding): number | undefined {
 export function explain(finding: Finding, cause: Cause): Explanation {
   const traces = tracesOf(finding);
   const divergence = findDivergence(traces);
+  const chosen = choicesOf(finding).map(({ instruction }) => instruction);
   const shown = (value: Value, lanes: Parameters<typeof showValue>[1]): string =>
     `${value.kind === 'local' ? `${spellValue(value)} = ` : ''}${spell(showValue(value.type, lanes, asBoth), lanesShown)}`;
   return {
@@ -90,6 +95,6 @@ export function explain(finding: Finding, cause: Cause): Explanation {
     ulps: ulpsApart(finding),
     roundings: cause.class === 'double-rounding' ? twoRoundings(traces, cause) : undefined,
     before: linesOf(traces.before, divergence?.before),
-    after: traces.after ? linesOf(traces.after, divergence?.after) : [],
+    after: traces.after ? linesOf(traces.after, divergence?.after, chosen) : [],
   };
 }

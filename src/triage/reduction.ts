@@ -2,7 +2,7 @@ import { alone } from '../../fuzz/reduce/candidates.ts';
 import { canonical, withoutNumbers } from '../../fuzz/reduce/canonical.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import { type Effort, reducing } from '../../interp/refinement/effort.ts';
-import { severityOf, symptomOf } from '../../interp/refinement/symptom.ts';
+import { isObserved, severityOf, symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import { listedInputs, searchedShape } from '../check/input-source.ts';
 import type { JudgeOptions } from '../check/options.ts';
@@ -48,6 +48,7 @@ function sameAs(start: Failure, keep: ReductionOptions['keep']): SameFailure {
       return current.verdict === 'crash' && crashSignature(next.reason) === crashSignature(current.reason);
     if (current.verdict === 'crash') return false;
     const [was, now] = [current.finding, next.finding];
+    if (isObserved(was.mismatch) && !isObserved(now.mismatch)) return false;
     if (keep === 'class') return causeOf(now).class === causeOf(was).class;
     // An edit is the same fault however it shows, and its worst showing names the group.
     const isWorse = partingOf(was).edits.length > 0 && severityOf(now.mismatch) > severityOf(was.mismatch);
