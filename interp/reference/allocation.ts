@@ -1,6 +1,6 @@
 /** An object in memory. */
 export interface Allocation {
-  readonly kind: 'buffer' | 'global' | 'stack' | 'function';
+  readonly kind: 'buffer' | 'global' | 'stack' | 'heap' | 'function';
   /** The same in both programs: `%p`, `@table`. */
   readonly name: string;
   readonly base: bigint;

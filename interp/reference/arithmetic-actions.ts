@@ -6,7 +6,8 @@ import { isFloatOperation, type LaneOperationName, operations } from '../ir/oper
 import { elementOf, formatOf } from '../ir/types.ts';
 import { poison } from '../ir/values.ts';
 import { boundedOperation } from './bounds/bounded-operation.ts';
-import { type Lane, openOptions, Pending, sampleOf } from './lanes.ts';
+import { Indeterminate, type Lane, openOptions, Pending, sampleOf } from './lanes.ts';
+import { inOneObject } from './pointer-actions.ts';
 import { type Action, type FunctionScope, gather, sequence } from './scope.ts';
 import { valueCheck } from './value-checks.ts';
 
@@ -26,6 +27,15 @@ export function lanewiseAction(scope: FunctionScope, given: Operation): Action {
   if (results.length === 1) {
     const operation = boundedOperation(scope, instruction);
     const [[result], [a, b = 0, c = 0]] = [results, operands.map((places) => places[0] ?? 0)];
+    if (instruction.op === 'sub') {
+      return (frame, machine) => {
+        const [left, right]: Lane[] = [frame[a], frame[b]];
+        const isDistance = left instanceof Indeterminate && right instanceof Indeterminate && inOneObject(left, right);
+        frame[result] = isDistance
+          ? operation(machine, left.sample, right.sample, 0n)
+          : operation(machine, left, right, 0n);
+      };
+    }
     return (frame, machine) => {
       frame[result] = operation(machine, frame[a], frame[b], frame[c]);
     };

@@ -163,6 +163,11 @@ export class Bytes {
     for (const [at, { lane }] of this.fragments) if (this.contents[at] === content.fragment) yield lane;
   }
 
+  /** Whether this is undef here, and the other holds something that undef allows. */
+  undefAllows(other: Bytes, offset: number): boolean {
+    return this.contents[offset] === content.undef && other.contents[offset] <= content.undef;
+  }
+
   /** Whether both hold the same plain byte here. */
   plainlyEqual(other: Bytes, offset: number): boolean {
     const plain = this.contents[offset] === content.plain && other.contents[offset] === content.plain;

@@ -7,6 +7,9 @@ import type { IrFunction, Module } from '../ir/module.ts';
 import { accessTags } from '../ir/promises/metadata.ts';
 import { sameType } from '../ir/types.ts';
 import { metadataAttributes } from '../ir/value-rules.ts';
+import { libraryFunctionOf } from '../semantics/c-library.ts';
+import { heapCall } from './library/heap-calls.ts';
+import { printCall } from './library/print-calls.ts';
 import { type AbstractMachine, undefinedBehaviour } from './machine.ts';
 import { type Builtin, builtinIntrinsic, locateLoad } from './memory-actions.ts';
 import { mayBreak } from './promises/accesses.ts';
@@ -59,6 +62,7 @@ function definedCall(scope: FunctionScope, call: Call, callee: IrFunction): Buil
       machine.memory.locate(copy, sizeBytes, 1).bytes.paste(0, bytes.slice(offset, offset + sizeBytes));
       return copy;
     });
+    machine.callWatch?.(callee, lanes, machine.memory);
     const result = watch ? machine.promises.watching(watch, lanes, run) : run(machine, lanes);
     machine.memory.unwindTo(height);
     return result;
@@ -70,7 +74,12 @@ function namedCall(scope: FunctionScope, call: Call, name: string): Builtin {
   const callee = module.functions.get(name);
   if (callee?.blocks.length) return definedCall(scope, call, callee);
   const builtin = builtinIntrinsic(scope, call, name);
-  if (!builtin) return watchingOpaque(module, call, name, callee, undefinedCall(scope, call, name, callee));
+  if (!builtin) {
+    const library = libraryFunctionOf(name, call);
+    if (library?.kind === 'heap') return heapCall(scope, call, name, library);
+    const opaque = watchingOpaque(module, call, name, callee, undefinedCall(scope, call, name, callee));
+    return library ? printCall(scope, call, name, library, opaque) : opaque;
+  }
   const watch = memoryIntrinsic(name) && siteWatch(module, scope.fn, call);
   if (!watch) return builtin;
   return (machine, operands) =>

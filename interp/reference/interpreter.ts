@@ -15,7 +15,7 @@ import { tooDeep } from './function-body.ts';
 import { Image } from './image.ts';
 import { InputMemory } from './input-memory.ts';
 import type { Lane } from './lanes.ts';
-import { AbstractMachine, type EdgeWatch, type RunSettings, RunStop } from './machine.ts';
+import { AbstractMachine, type CallWatch, type EdgeWatch, type RunSettings, RunStop } from './machine.ts';
 import { Memory } from './memory.ts';
 import { mistypedCall } from './mistyped-call.ts';
 import type { RunOutcome } from './outcome.ts';
@@ -32,6 +32,7 @@ export class Interpreter {
   readonly shape: InputShape;
   readonly inputMemory: InputMemory;
   edgeWatch: EdgeWatch | undefined;
+  callWatch: CallWatch | undefined;
   private readonly image: Image;
   private readonly exposure: Exposure;
   private readonly allocations: readonly Allocation[];
@@ -76,6 +77,7 @@ export class Interpreter {
     machine.input = input;
     machine.exposure = this.exposure;
     machine.edgeWatch = this.edgeWatch;
+    machine.callWatch = this.callWatch;
     let lanes: Lane[] = [];
     let stop: RunStop | undefined;
     try {
@@ -100,13 +102,14 @@ export class Interpreter {
     }
     if (settings.side === 'old') machine.doubt ??= mistypedCall(this.program.module, machine.calls);
     const { memory, calls, doubt, guessed, narrowed, stepsLeft } = machine;
-    const steps = settings.maxSteps - stepsLeft + (memory.givenBytes >> 10);
+    const steps = settings.maxSteps - stepsLeft + (memory.givenBytes >> 10) + Math.floor(memory.heapBytes / 64);
     return {
       kind: stop?.kind ?? 'returned',
       reason: stop?.reason,
       lanes,
       memory,
       calls,
+      output: machine.output,
       volatiles: machine.promises.volatiles,
       claims: machine.promises.claims,
       endless: machine.promises.endless,

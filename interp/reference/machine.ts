@@ -22,6 +22,7 @@ import {
   Undef,
   Unrounded,
 } from './lanes.ts';
+import type { Printed } from './library/output.ts';
 import type { Memory } from './memory.ts';
 import type { CallRecord, RunOutcome } from './outcome.ts';
 import { PromiseLedger } from './promises/ledger.ts';
@@ -55,6 +56,9 @@ export type Steering = (select: Instruction, lane: number, read: (local: Value) 
 
 /** Told of each block that a run enters, by its index. An entry block is entered from -1. */
 export type EdgeWatch = (fn: IrFunction, from: number, to: number) => void;
+
+/** Told of each call of a function that has a body, before it runs. */
+export type CallWatch = (callee: IrFunction, lanes: readonly Lane[], memory: Memory) => void;
 
 export interface RunSettings {
   readonly side: Side;
@@ -91,10 +95,12 @@ export class AbstractMachine {
   /** The answers to work-item queries, and what varies undefined functions, by the slot's owner. */
   readonly surroundings: ReadonlyMap<string, InputValue>;
   readonly calls: CallRecord[] = [];
+  readonly output: Printed[] = [];
   readonly promises: PromiseLedger = new PromiseLedger(this);
   input: Input = [];
   exposure: Exposure | undefined;
   edgeWatch: EdgeWatch | undefined;
+  callWatch: CallWatch | undefined;
   stepsLeft: number;
   depth = 0;
   /** Why this run cannot show a mismatch, if it cannot. */

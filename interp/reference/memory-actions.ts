@@ -9,6 +9,7 @@ import { elementOf, i8, type Type } from '../ir/types.ts';
 import { metadataAttributes } from '../ir/value-rules.ts';
 import type { Value } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
+import { Bytes } from './bytes.ts';
 import { type Lane, Pointer, peek } from './lanes.ts';
 import { type AbstractMachine, undefinedBehaviour } from './machine.ts';
 import { type AccessSite, mayBreak } from './promises/accesses.ts';
@@ -55,6 +56,21 @@ function deadBytes(machine: AbstractMachine, pointer: Pointer, sizeBytes: number
   return { bytes, offset: 0 };
 }
 
+/** A pass may speculate a load from an object that was `dereferenceable` before it was freed. It reads poison. */
+function freedBytes(
+  machine: AbstractMachine,
+  { allocation, address }: Pointer,
+  sizeBytes: number,
+): Located | undefined {
+  const { heap } = machine.memory;
+  if (!allocation || !heap.freed.has(allocation) || !heap.dereferenceable.has(allocation)) return undefined;
+  const offset = Number(address - allocation.base);
+  if (machine.settings.side === 'old' || offset < 0 || offset + sizeBytes > allocation.sizeBytes) return undefined;
+  const bytes = new Bytes(sizeBytes, false);
+  bytes.fill(0, sizeBytes, POISON);
+  return { bytes, offset: 0 };
+}
+
 /** Where a load reads from, once it is held to every promise. */
 export function locateLoad(
   machine: AbstractMachine,
@@ -67,7 +83,7 @@ export function locateLoad(
   const { memory, promises, settings } = machine;
   if (settings.modelled) return memory.locateWidened(pointer, sizeBytes, align);
   if (promises.lacksAlignment(pointer, align)) misaligned();
-  const dead = deadBytes(machine, pointer, sizeBytes, align);
+  const dead = deadBytes(machine, pointer, sizeBytes, align) ?? freedBytes(machine, pointer, sizeBytes);
   return dead ?? promises.load(module, pointer, sizeBytes, site, memory.locate(pointer, sizeBytes, align));
 }
 

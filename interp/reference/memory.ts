@@ -5,6 +5,7 @@ import { addressMap, generousAlignment, nextAddress } from '../signature/address
 import type { Allocation } from './allocation.ts';
 import { Bytes } from './bytes.ts';
 import { Pointer } from './lanes.ts';
+import { Heap } from './library/heap.ts';
 import { RunStop, undefinedBehaviour } from './machine.ts';
 import { ObjectUse } from './object-use.ts';
 
@@ -32,6 +33,9 @@ export class Memory {
    * a pointer that is to no buffer. Real addresses differ.
    */
   readsAddressBits = false;
+  readonly heap = new Heap();
+  /** The size of all the heap objects that have been given contents. */
+  heapBytes = 0;
   private readonly initial: InitialMemory;
   private readonly contents = new Map<Allocation, Bytes>();
   private readonly copied = new Set<Allocation>();
@@ -48,15 +52,26 @@ export class Memory {
     let bytes = this.contents.get(allocation);
     if (!bytes) {
       this.reserve(allocation.sizeBytes);
-      bytes = this.initial.contentsOf(allocation);
+      bytes = allocation.kind === 'heap' ? this.blank(allocation) : this.initial.contentsOf(allocation);
       this.contents.set(allocation, bytes);
     }
     return bytes;
   }
 
+  /** A heap object gets its contents at the first access, so one that is only handed on may have any size. */
+  isFilled(allocation: Allocation): boolean {
+    return this.contents.has(allocation);
+  }
+
+  /** For a run that has ended, and so has no limit to reach. Undefined if no run could have filled the object. */
+  finalBytesOf(allocation: Allocation): Bytes | undefined {
+    const fits = allocation.sizeBytes <= runLimits.memoryBytes;
+    return this.contents.get(allocation) ?? (fits ? this.blank(allocation) : undefined);
+  }
+
   /** The contents, to be changed. */
   writable(allocation: Allocation): Bytes {
-    if (allocation.kind !== 'stack' && !this.copied.has(allocation)) {
+    if (allocation.kind !== 'stack' && allocation.kind !== 'heap' && !this.copied.has(allocation)) {
       this.contents.set(allocation, this.bytesOf(allocation).slice());
       this.copied.add(allocation);
     }
@@ -77,7 +92,7 @@ export class Memory {
   get givenBytes(): number {
     let total = 0;
     for (const { constant, kind, sizeBytes } of this.contents.keys())
-      if (!constant && kind !== 'stack') total += sizeBytes;
+      if (!constant && kind !== 'stack' && kind !== 'heap') total += sizeBytes;
     return total;
   }
 
@@ -94,11 +109,12 @@ export class Memory {
   allocationOf({ address, allocation }: Pointer): Allocation | undefined {
     if (allocation) return allocation;
     const holds = ({ base, sizeBytes }: Allocation): boolean => address >= base && address <= base + BigInt(sizeBytes);
-    return this.initial.allocations.find(holds) ?? this.stack.find(holds);
+    return this.initial.allocations.find(holds) ?? this.stack.find(holds) ?? this.heap.objectAt(address);
   }
 
   isLive(allocation: Allocation): boolean {
-    return allocation.kind !== 'stack' || (this.contents.has(allocation) && !this.dead.has(allocation));
+    if (allocation.kind !== 'stack') return !this.heap.freed.has(allocation);
+    return this.contents.has(allocation) && !this.dead.has(allocation);
   }
 
   /** Where an access falls. It is UB if the pointer may not make it. */
@@ -113,6 +129,8 @@ export class Memory {
       const bytes = this.dead.has(allocation) ? undefined : this.contents.get(allocation);
       return bytes ? { bytes, offset } : undefinedBehaviour(`an access to ${allocation.name} outside its lifetime`);
     }
+    if (this.heap.freed.has(allocation)) undefinedBehaviour(`an access to ${allocation.name} after it is freed`);
+    if (allocation.kind === 'heap') return { bytes: this.bytesOf(allocation), offset };
     if (writing && allocation.constant) undefinedBehaviour(`a store to the constant ${allocation.name}`);
     const bytes = writing ? this.writable(allocation) : this.bytesOf(allocation);
     if (sizeBytes === 0) return { bytes, offset };
@@ -151,6 +169,12 @@ export class Memory {
     return new Pointer(allocation.base, allocation);
   }
 
+  /** For a heap object, or a buffer whose object in the caller starts at this offset. */
+  free(allocation: Allocation, offset: number): void {
+    this.heap.freed.set(allocation, offset);
+    if (allocation.kind === 'heap' && this.contents.delete(allocation)) this.usedBytes -= allocation.sizeBytes;
+  }
+
   /** Starts or ends the lifetime of a stack object. Either way its contents are lost. */
   setLive(allocation: Allocation, live: boolean): void {
     this.contents.get(allocation)?.fillUndef();
@@ -171,6 +195,13 @@ export class Memory {
       this.usedBytes -= allocation.sizeBytes + generousAlignment;
       this.stackEnd = Number(allocation.base) - 1;
     }
+  }
+
+  private blank(allocation: Allocation): Bytes {
+    const bytes = new Bytes(allocation.sizeBytes, this.initial.bigEndian);
+    if (!this.heap.zeroed.has(allocation)) bytes.fillUndef();
+    this.heapBytes += allocation.sizeBytes;
+    return bytes;
   }
 
   private useOf(allocation: Allocation): ObjectUse {

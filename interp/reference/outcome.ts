@@ -1,6 +1,8 @@
 import type { ScalarType } from '../ir/types.ts';
+import type { Allocation } from './allocation.ts';
 import type { Conduct } from './callees/history.ts';
-import type { Lane } from './lanes.ts';
+import { type Lane, Pointer, sampleOf } from './lanes.ts';
+import type { Printed } from './library/output.ts';
 import type { RunSettings } from './machine.ts';
 import type { Memory } from './memory.ts';
 import type { VolatileAccess } from './promises/ledger.ts';
@@ -11,6 +13,8 @@ export interface CallRecord {
   readonly types: readonly ScalarType[];
   readonly lanes: readonly Lane[];
   readonly conduct: Conduct;
+  /** For each lane, whether it is a pointer that the callee may keep. */
+  readonly keeps: readonly boolean[];
 }
 
 /** What one run did. Its lanes may still wait for choices. */
@@ -22,6 +26,8 @@ export interface RunOutcome {
   readonly lanes: readonly Lane[];
   readonly memory: Memory;
   readonly calls: readonly CallRecord[];
+  /** What it printed. */
+  readonly output?: readonly Printed[];
   /** Undefined where they cannot be seen, as on a real back end. */
   readonly volatiles?: readonly VolatileAccess[];
   /** What it took for granted of each function without a body that it called. */
@@ -39,7 +45,17 @@ export interface RunOutcome {
 }
 
 /** Every lane that the caller can see and that may be more than bits. */
-export function visibleLanes({ lanes, memory, calls }: RunOutcome): Lane[] {
+export function visibleLanes({ lanes, memory, calls, output = [] }: RunOutcome): Lane[] {
   const stored = memory.changedAllocations().flatMap((allocation) => [...memory.bytesOf(allocation).richLanes()]);
-  return [...lanes, ...stored, ...calls.flatMap((call) => call.lanes)];
+  const visible = [...lanes, ...stored, ...calls.flatMap((call) => call.lanes)];
+  const escaped = new Set<Allocation>();
+  for (const lane of memory.heap.objects.length > 0 ? visible : []) {
+    const sample = sampleOf(lane);
+    const object = sample instanceof Pointer ? sample.allocation : undefined;
+    if (object?.kind !== 'heap' || escaped.has(object) || !memory.isFilled(object)) continue;
+    escaped.add(object);
+    for (const held of memory.bytesOf(object).richLanes()) visible.push(held);
+  }
+  for (const { lane, conversion } of output) if (conversion || typeof lane !== 'bigint') visible.push(lane);
+  return visible;
 }

@@ -4,6 +4,7 @@ import { indexSteps } from '../ir/layout.ts';
 import { elementOf, intType, type PointerType, withElement } from '../ir/types.ts';
 import { constantLanes, poison } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
+import type { Allocation } from './allocation.ts';
 import { addressIndeterminacy, joinPieces } from './bit-pieces.ts';
 import { laneOperation } from './lane-operation.ts';
 import { Indeterminate, indeterminacyOf, type Lane, mergeIndeterminacy, Pointer, sampleOf, Undef } from './lanes.ts';
@@ -24,6 +25,14 @@ export function exposeAddress(machine: AbstractMachine, lane: Lane): Lane {
   return machine.markIndeterminate(addressOf(machine, lane), addressIndeterminacy(lane));
 }
 
+/** The object that each result of a `ptrtoint` is an address in. */
+const addressedObjects = new WeakMap<Indeterminate, Allocation>();
+
+/** Whether both are addresses in one object. Their distance is then fixed, wherever the compiler puts it. */
+export function inOneObject(a: Indeterminate, b: Indeterminate): boolean {
+  return addressedObjects.has(a) && addressedObjects.get(a) === addressedObjects.get(b);
+}
+
 export function pointerCastAction(scope: FunctionScope, instruction: Operation): Action {
   const { layout } = scope.linkage;
   const from = scope.read(instruction.operands[0]);
@@ -37,6 +46,8 @@ export function pointerCastAction(scope: FunctionScope, instruction: Operation):
           if (!(pointer instanceof Pointer && pointer.allocation?.kind === 'buffer'))
             machine.memory.readsAddressBits = true;
           const lane = exposeAddress(machine, pointer);
+          if (pointer instanceof Pointer && pointer.allocation && lane instanceof Indeterminate)
+            addressedObjects.set(lane, pointer.allocation);
           frame[result] = joinPieces(machine, [{ lane, laneBits, shift: 0, widthBits }]);
         },
     ),

@@ -363,7 +363,8 @@ function judgeEndless(
 ): Judgement {
   const allowed = allowing(actual);
   const isCertain = [...allowed].every(({ endless, doubt }) => endless && !doubt) && allowed.complete && !actual.doubt;
-  const isSilent = ({ calls, volatiles }: RunOutcome): boolean => calls.length === 0 && !volatiles?.length;
+  const isSilent = ({ calls, volatiles, output }: RunOutcome): boolean =>
+    calls.length === 0 && !volatiles?.length && !output?.length;
   if (isCertain && actual.endless && isSilent(first) && isSilent(actual)) return { kind: 'agree', complete: false };
   const difference =
     actual.kind === 'ub' ? ({ kind: 'ub', reason: actual.reason ?? '' } as const) : matchEndings(first, actual);

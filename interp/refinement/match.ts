@@ -22,6 +22,8 @@ import type { CallRecord, RunOutcome } from '../reference/outcome.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { boundsOf, hasNewLicence, isOutOfReach, placing, ulpsBetween } from './approximate-match.ts';
 import { unmatchedCallee } from './early-ending.ts';
+import { HeapMatch } from './heap-match.ts';
+import { matchOutput } from './output-match.ts';
 import { type EffectDifference, matchEndings, matchVolatiles, newClaim } from './promise-match.ts';
 
 /** One value of one behaviour. */
@@ -110,6 +112,9 @@ class Matcher {
   readonly differences: Difference[] = [];
   doubt: string | undefined;
   approximate: ApproximateMatch | undefined;
+  readonly heap: HeapMatch;
+  /** Whether the heap objects that the values at hand point to outlive the run, or are only used by a callee. */
+  escapes = true;
   private readonly isModel: boolean;
   /** Whether a computed NaN allows one with another payload. A target may have its own; a proof of IR allows none. */
   private readonly anyPayload: boolean;
@@ -118,7 +123,8 @@ class Matcher {
   /** Indeterminate values come last, so that they never use up a choice that an exact value needs. */
   private readonly deferred: (() => void)[] = [];
 
-  constructor({ settings }: RunOutcome) {
+  constructor(old: RunOutcome, { settings, memory }: RunOutcome) {
+    this.heap = new HeapMatch(old.memory, memory);
     this.isModel = settings?.modelled === true;
     this.anyPayload = this.isModel || !settings?.reading;
   }
@@ -147,7 +153,7 @@ class Matcher {
   ): void {
     const end = old === actual ? 0 : Math.min(old.data.length, actual.data.length);
     for (let offset = 0; offset < end; offset++) {
-      if (old.plainlyEqual(actual, offset)) continue;
+      if (old.plainlyEqual(actual, offset) || old.undefAllows(actual, offset)) continue;
       const at = offset;
       const size = Math.min(old.laneSizeAt(at), end - at);
       const stored = old.typeStoredAt(at);
@@ -160,6 +166,7 @@ class Matcher {
   }
 
   private pieces(old: BitPiece, actual: readonly BitPiece[], type: ScalarType, describe: () => Difference): void {
+    if (this.matchesOnHeap(old, actual)) return;
     const check = (): void => {
       const seen = seenIn(actual);
       const isWhole = old.widthBits === old.laneBits;
@@ -187,6 +194,23 @@ class Matcher {
     };
     if (old.lane instanceof Indeterminate) this.deferred.push(check);
     else check();
+  }
+
+  /** False unless the old value is of a pointer to the heap, and the new one is an address. */
+  private matchesOnHeap(old: BitPiece, actual: readonly BitPiece[]): boolean {
+    const pointer = sampleOf(old.lane);
+    if (!(pointer instanceof Pointer) || pointer.allocation?.kind !== 'heap') return false;
+    const seen = seenIn(actual);
+    if (seen === POISON || seen instanceof Undef) return false;
+    const other = seen instanceof Pointer ? seen : new Pointer(seen, undefined);
+    const isWhole = old.widthBits === old.laneBits;
+    const difference = isWhole && this.heap[this.escapes ? 'pair' : 'lend'](pointer, other);
+    const isInvented = actual.some(({ lane }) => lane instanceof Indeterminate && lane.origin === 'invented');
+    if (!isWhole) this.doubt ??= 'a part of a pointer to the heap is a result';
+    else if (difference && old.lane instanceof Indeterminate) this.doubt ??= dependsOn(old.lane.origin);
+    else if (difference && isInvented) this.doubt ??= dependsOn('invented');
+    else if (difference) this.differences.push(difference);
+    return true;
   }
 
   private get approximations(): ApproximateMatch {
@@ -313,6 +337,11 @@ function matchCalls(matcher: Matcher, old: readonly CallRecord[], actual: readon
     for (const [lane, type] of before.types.entries()) {
       const place = { kind: 'argument', callee: before.callee, lane } as const;
       matcher.lanes(before.lanes[lane], after.lanes[lane], type, place);
+      const pointer = before.lanes[lane];
+      if (!before.keeps[lane] || !(pointer instanceof Pointer) || pointer.allocation?.kind !== 'heap') continue;
+      matcher.escapes = true;
+      matcher.lanes(pointer, after.lanes[lane], type, place);
+      matcher.escapes = false;
     }
     for (const [route, read] of before.conduct.seen) {
       const readNow = after.conduct.seen.get(route);
@@ -339,6 +368,24 @@ function matchPromises(matcher: Matcher, old: RunOutcome, actual: RunOutcome): v
     matcher.differences.push({ kind: 'effect', symptom: 'poison', expected: 'no such promise', actual: reason });
 }
 
+function matchPrinted(matcher: Matcher, { output: old = [] }: RunOutcome, { output = [] }: RunOutcome): void {
+  const difference = matchOutput(old, output, ({ lane, type, callee }, after) =>
+    matcher.lanes(lane, after.lane, type, { kind: 'argument', callee, lane: -1 }),
+  );
+  if (difference === 'open') matcher.doubt ??= 'they print in different forms a value that LLVM leaves open';
+  else if (difference) matcher.differences.push(difference);
+}
+
+/** Once all the pointers that lead to the heap from outside have been met. */
+function matchHeap(matcher: Matcher): void {
+  matcher.escapes = true;
+  const contents = matcher.heap.compareContents((old, actual, object) =>
+    matcher.bytes(old, actual, (offsetBytes, storedBy) => ({ kind: 'memory', object, offsetBytes, storedBy })),
+  );
+  const difference = contents ?? matcher.heap.compareFrees();
+  if (difference) matcher.differences.push(difference);
+}
+
 /** Both outcomes must have ended normally. The new one stands for the behaviour that `peek` sees. */
 export function matchOutcomes(
   old: RunOutcome,
@@ -347,13 +394,15 @@ export function matchOutcomes(
   weigh: (callee: string) => CallWeight,
   oldDeclares: (object: string) => boolean,
 ): Match {
-  const matcher = new Matcher(actual);
-  if (old.kind === 'returned' && actual.kind === 'returned') {
+  const matcher = new Matcher(old, actual);
+  const haveReturned = old.kind === 'returned' && actual.kind === 'returned';
+  if (haveReturned) {
     for (const [lane, type] of resultTypes.entries())
       matcher.lanes(old.lanes[lane], actual.lanes[lane], type, { kind: 'result', lane });
     const changed = [...old.memory.changedAllocations(), ...actual.memory.changedAllocations()];
     for (const object of new Set(changed.map((allocation) => allocation.name))) {
       const [was, is] = [old, actual].map(({ memory }) => memory.allocationNamed(object));
+      if (was && !old.memory.isLive(was)) continue;
       // A variable that the old program never uses stays as it was.
       const unused = !was && is && oldDeclares(object);
       const before = unused ? actual.memory.initialBytesOf(is) : was && old.memory.bytesOf(was);
@@ -362,8 +411,20 @@ export function matchOutcomes(
       else matcher.bytes(before, after, (offsetBytes, storedBy) => ({ kind: 'memory', object, offsetBytes, storedBy }));
     }
   }
+  matcher.escapes = false;
   matchPromises(matcher, old, actual);
-  if (old.calls.length + actual.calls.length === 0) return matcher.finish();
+  matchPrinted(matcher, old, actual);
+  if (old.calls.length + actual.calls.length > 0) matchWeighedCalls(matcher, old, actual, weigh);
+  if (haveReturned) matchHeap(matcher);
+  return matcher.finish();
+}
+
+function matchWeighedCalls(
+  matcher: Matcher,
+  old: RunOutcome,
+  actual: RunOutcome,
+  weigh: (callee: string) => CallWeight,
+): void {
   const unmatched = unmatchedCallee(old, actual);
   if (unmatched && weigh(unmatched) === 'ignored')
     matcher.doubt ??= `one program does not call @${unmatched}, which need not return`;
@@ -380,5 +441,4 @@ export function matchOutcomes(
   const doubtful = all.find(({ callee }) => weigh(callee) === 'doubtful');
   if (doubtful && matcher.differences.splice(certain).length > 0)
     matcher.doubt ??= `a pass may drop or replace the call of @${doubtful.callee}`;
-  return matcher.finish();
 }

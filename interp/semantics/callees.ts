@@ -1,4 +1,5 @@
 import { type Attribute, hasAttribute } from '../ir/attributes.ts';
+import { libraryFunctionNamed } from './c-library.ts';
 
 // What is known about functions without a body, from their names and attributes.
 
@@ -112,7 +113,10 @@ function overloadedName(symbol: string): string {
 /** Whether a compiler may know what this function computes and fold it, which a made-up result would contradict. */
 export function hasKnownMeaning(callee: string, attributes: readonly Attribute[]): boolean {
   return (
-    knownSymbol.test(callee) || knownOverload.test(overloadedName(callee)) || hasAttribute(attributes, 'allockind')
+    knownSymbol.test(callee) ||
+    knownOverload.test(overloadedName(callee)) ||
+    hasAttribute(attributes, 'allockind') ||
+    libraryFunctionNamed(callee) !== undefined
   );
 }
 

@@ -3,7 +3,12 @@ import { pageBytes } from './buffer-promises.ts';
 import type { InputObject } from './shape.ts';
 
 /** All addresses fit in 31 bits, so that they are valid in 32-bit address spaces too. */
-export const addressMap = { buffers: 0x1000_0000, globals: 0x3000_0000, stack: 0x5000_0000 } as const;
+export const addressMap = {
+  buffers: 0x1000_0000,
+  globals: 0x3000_0000,
+  stack: 0x5000_0000,
+  heap: 0x6000_0000,
+} as const;
 
 /** Passes raise the alignment of the objects that they own, so each gets more than it asks for. */
 export const generousAlignment = 256;

@@ -6,6 +6,7 @@ import { memoryIntrinsic } from '../ir/memory-intrinsics.ts';
 import { attachedNode, type IrFunction, instructionsOf, type Program } from '../ir/module.ts';
 import { findType, i8, i16, type NumberType, type Type } from '../ir/types.ts';
 import { constantLanes, type Value, visitValue } from '../ir/values.ts';
+import { type HeapFunction, libraryFunctionOf, type PrintFunction } from '../semantics/c-library.ts';
 import { hasKnownMeaning } from '../semantics/callees.ts';
 import {
   amountOf,
@@ -64,7 +65,7 @@ export class Footprint {
   promise: BufferPromise = noPromise;
   /** The best that an access or a promise needs. */
   alignment: Alignment = { alignBytes: 1, skewBytes: 0 };
-  /** How many pointers lead here from a parameter or global; undefined for a stack object. */
+  /** How many pointers lead here from a parameter or global; undefined for an object that the program makes. */
   readonly depth: number | undefined;
 
   constructor(depth: number | undefined) {
@@ -133,7 +134,7 @@ export class FootprintAnalysis {
   private readonly program: Program;
   private readonly layout: DataLayout;
   private readonly locals = new Map<IrFunction, Map<string, Targets>>();
-  private readonly allocas = new Map<Instruction, Footprint>();
+  private readonly allocated = new Map<Instruction, Footprint>();
   private changed = true;
 
   constructor(program: Program, functions: readonly IrFunction[]) {
@@ -239,13 +240,14 @@ export class FootprintAnalysis {
     const callee = this.program.module.functions.get(name);
     const hasBody = Boolean(callee?.blocks.length);
     const isIntrinsic = name.startsWith('llvm.');
-    const isLibrary = !hasBody && !isIntrinsic && hasKnownMeaning(name, callee?.attributes ?? []);
+    const isModelled = !hasBody && libraryFunctionOf(name, call) !== undefined;
+    const isLibrary = !hasBody && !isIntrinsic && !isModelled && hasKnownMeaning(name, callee?.attributes ?? []);
     // A constant argument may be the number of bytes that it accesses.
     const lengthBytes = Math.min(
       pageBytes,
       Math.max(0, ...operands.map((one) => (one.type.kind === 'int' && constantIndex(one)) || 0)),
     );
-    this.losesTrack ||= (!callee && !isIntrinsic) || (!hasBody && holdsPointer(call.type));
+    this.losesTrack ||= (!callee && !isIntrinsic) || (!hasBody && !isModelled && holdsPointer(call.type));
     for (const [index, operand] of operands.entries()) {
       if (!holdsPointer(operand.type)) continue;
       const targets = this.targets(fn, operand);
@@ -327,11 +329,8 @@ export class FootprintAnalysis {
     else if (op === 'store') {
       this.access(at(1), operands[0].type, undefined);
       if (holdsPointer(operands[0].type)) for (const footprint of at(1).keys()) this.merge(footprint.held, at(0));
-    } else if (op === 'alloca') {
-      const footprint = this.allocas.get(instruction) ?? new Footprint(undefined);
-      this.allocas.set(instruction, footprint);
-      this.merge(this.local(fn, name), new Map([[footprint, start]]));
-    } else if (op === 'call') {
+    } else if (op === 'alloca') this.merge(this.local(fn, name), this.madeBy(instruction));
+    else if (op === 'call') {
       const calleeText = calleeName(instruction) ?? '';
       const callee = this.program.module.functions.get(calleeText);
       const kind = memoryIntrinsic(calleeText);
@@ -339,6 +338,8 @@ export class FootprintAnalysis {
         this.copy(at(0), at(1), constantIndex(operands[2]));
       else if (kind === 'masked.load') this.access(at(0), type, undefined);
       else if (kind === 'masked.store') this.access(at(1), operands[0].type, undefined);
+      const library = callee?.blocks.length ? undefined : libraryFunctionOf(calleeText, instruction);
+      if (library) this.visitLibraryCall(fn, instruction, library);
       if (!callee?.blocks.length) return;
       for (const [index, parameter] of callee.parameters.slice(0, operands.length).entries()) {
         if (holdsPointer(parameter.type)) this.merge(this.local(callee, parameter.name), at(index));
@@ -347,6 +348,35 @@ export class FootprintAnalysis {
     } else if (holdsPointer(op === 'ret' && operands.length > 0 ? operands[0].type : type)) {
       this.merge(this.local(fn, name), this.derive(fn, instruction));
     }
+  }
+
+  /** The start of the objects that an `alloca` or a call allocates. */
+  private madeBy(instruction: Instruction): Targets {
+    const footprint = this.allocated.get(instruction) ?? new Footprint(undefined);
+    this.allocated.set(instruction, footprint);
+    return new Map([[footprint, start]]);
+  }
+
+  private visitLibraryCall(fn: IrFunction, call: Call, { kind, roles }: HeapFunction | PrintFunction): void {
+    const result = call.type.kind === 'pointer' && call.name ? this.local(fn, call.name) : undefined;
+    if (result) this.merge(result, this.madeBy(call));
+    for (const [index, operand] of call.operands.entries()) {
+      const targets = this.targets(fn, operand);
+      // What is read from the result of `realloc` was in its argument.
+      if (roles[index] === 'freed' && result) this.merge(result, targets);
+      for (const [footprint, { offsetBytes }] of targets) {
+        if (roles[index] === 'out') this.merge(footprint.held, this.madeBy(call));
+        else if (kind === 'print' && roles[index] !== 'stream' && !this.isConstant(footprint))
+          this.note(footprint, { offsetBytes, strideBytes: 1, type: i8, untyped: true });
+      }
+      if (roles[index] === 'out') this.needAlignment(targets, this.layout.alignment(operand.type));
+    }
+  }
+
+  private isConstant(footprint: Footprint): boolean {
+    return [...this.globals].some(
+      ([name, own]) => own === footprint && this.program.module.globals.get(name)?.constant,
+    );
   }
 
   private note(footprint: Footprint, access: Access): void {

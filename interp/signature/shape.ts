@@ -8,6 +8,7 @@ import { type GlobalVariable, type IrFunction, instructionsOf, isVisible, type P
 import { pointerPromisesIn } from '../ir/promises/declared.ts';
 import { reachedBy } from '../ir/reach.ts';
 import { halfType, i32, isNumber, laneTypes, type Type } from '../ir/types.ts';
+import { libraryFunctionOf } from '../semantics/c-library.ts';
 import { gridChoices, gridSlotName, workItemQuery } from '../semantics/callees.ts';
 import { type BufferPlan, elementBytes, offsetsBelow, planObject } from './buffer-plan.ts';
 import { amountOf } from './buffer-promises.ts';
@@ -325,7 +326,11 @@ export function inputShape(program: Program, { givenBuffers }: ShapeOptions = {}
   const fixedGroups = promisesGroupSize(program);
   builder.addQueries(instructions, fixedGroups);
   const answers = ({ name, resultType }: IrFunction): boolean => resultType.kind !== 'void' && !workItemQuery(name);
-  const called = new Set(instructions.map((instruction) => instruction.op === 'call' && calleeName(instruction)));
+  const called = new Set(
+    instructions.map(
+      (each) => each.op === 'call' && !libraryFunctionOf(calleeName(each) ?? '', each) && calleeName(each),
+    ),
+  );
   if (declarations.some((declaration) => called.has(declaration.name) && answers(declaration))) {
     builder.slots.push({ role: 'environment', type: i32, owner: 'environment', index: 0 });
   }

@@ -18,6 +18,9 @@ export interface Access {
 /** OpenCL's `constant` on SPIR, AMDGPU and NVPTX. */
 const constantSpaces: ReadonlySet<number> = new Set([2, 4, 6]);
 
+/** Whether the run made it, so that no parameter's promise is about it. */
+const isOwn = ({ kind }: Allocation): boolean => kind === 'stack' || kind === 'heap';
+
 const hasAliasPromise = ({ metadata }: Instruction): boolean =>
   metadata?.some(({ kind }) => /^(?:noalias|alias\.scope|tbaa|llvm\.access\.group)/.test(kind)) ?? false;
 
@@ -80,7 +83,7 @@ export class Exposure {
   /** What a callee may do with an object, through an argument or else through a pointer of its own. */
   accessTo(allocation: Allocation, isArgument: boolean, input: Input): Access {
     if (this.latest.input !== input) this.latest = { input, accesses: new Map() };
-    const key = `${isArgument} ${allocation.kind === 'stack' ? '' : allocation.name}`;
+    const key = `${isArgument} ${isOwn(allocation) ? '' : allocation.name}`;
     const access = this.latest.accesses.get(key) ?? this.findAccess(allocation, isArgument, input);
     this.latest.accesses.set(key, access);
     return access;
@@ -90,7 +93,7 @@ export class Exposure {
     const { kind, name, constant } = allocation;
     const { fn, module } = this.program;
     const mayChange = !constant && !this.known.hasInvariants;
-    if (kind === 'stack') return { reads: true, writes: mayChange };
+    if (isOwn(allocation)) return { reads: true, writes: mayChange };
     const parameters = fn.parameters.filter(({ type }, position) => {
       const pointer = type.kind === 'pointer' && this.inputMemory.pointerFor(position, input);
       return pointer instanceof Pointer && pointer.allocation === allocation;

@@ -125,7 +125,10 @@ export class OpaqueCall {
     const hasState = isStateful(this.effects) || (!!script?.inOrder.length && script.byHash.size === 0);
     const effect = hasState && !this.isKnown ? this.withState(machine, reach) : this.stateless(machine, reach, lanes);
     const { conduct } = effect;
-    machine.calls.push({ callee: name, types, lanes, conduct });
+    const keeps = this.uses.map(
+      (use) => !!use?.mayKeep && !this.isKnown && hasState && (this.effects.writes & places.other) !== 0,
+    );
+    machine.calls.push({ callee: name, types, lanes, conduct, keeps });
     if (this.exits || conduct.ends) throw new RunStop('exited', `@${name} does not return`);
     const isMarked = this.isKnown || machine.settings.marksInvented;
     const indeterminacy = mergeIndeterminacy(effect.indeterminacy, isMarked ? invented : undefined);

@@ -40,11 +40,14 @@ export class WatchedCall {
   readonly copies: Allocation[] = [];
   /** The depth of the callee. */
   private readonly depth: number;
+  /** How many objects the heap had before it. */
+  private readonly heapCount: number;
   private readonly callerScopes: ScopeHistory | undefined;
 
   constructor(machine: AbstractMachine, watch: Watch, lanes: readonly Lane[], callerScopes: ScopeHistory | undefined) {
     this.watch = watch;
     this.depth = machine.depth + 1;
+    this.heapCount = machine.memory.heap.objects.length;
     this.callerScopes = callerScopes;
     this.lanes = [...lanes];
     const marksAll = limitsEffects(watch.promises.effects);
@@ -95,7 +98,7 @@ export class WatchedCall {
   /** Whether the callee, or a function that it called, made the object. The copy for `byval` is the caller's. */
   owns(machine: AbstractMachine, allocation: Allocation): boolean {
     const object = machine.promises.stack.find(machine.memory, allocation);
-    if (!object) return false;
+    if (!object) return machine.memory.heap.isNewer(allocation, this.heapCount);
     return object.depth > this.depth || (object.depth === this.depth && !this.copies.includes(allocation));
   }
 
@@ -109,7 +112,9 @@ export class WatchedCall {
 
   end(machine: AbstractMachine, result: readonly Lane[]): void {
     const outlives = (holder: Allocation): boolean =>
-      machine.memory.isLive(holder) && !this.owns(machine, holder) && !this.copies.includes(holder);
+      machine.memory.isLive(holder) &&
+      (holder.kind === 'heap' || !this.owns(machine, holder)) &&
+      !this.copies.includes(holder);
     for (const argument of this.arguments) argument.end(machine, result, outlives);
   }
 }
