@@ -15,6 +15,7 @@ const layers = [
   ['src/subjects/common/'],
   ['src/subjects/in-process/', 'src/subjects/opt/', 'src/subjects/llc/', 'src/subjects/command/'],
   ['src/subjects/[^/]+$'],
+  ['src/sources/'],
   ['src/check/'],
   ['src/triage/'],
   ['src/campaign/'],

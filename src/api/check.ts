@@ -13,7 +13,7 @@ import type { Example } from '../triage/group.ts';
 import { reduceModule } from '../triage/reduce-program.ts';
 import { allInstructions } from '../triage/signature.ts';
 import type { CheckSettings, Listener } from './options.ts';
-import { functionsToCheck, insistOnFunction } from './user-files.ts';
+import { functionsToCheck, insistOnFunction, sourceNamer } from './user-files.ts';
 
 /** Runs every function before and after every pass of a subject, or on a back end. */
 export async function* checkModules(
@@ -33,7 +33,9 @@ export async function* checkModules(
       next === undefined ? '' : `; checking @${spellName(next)}${more.length > 0 ? ` and ${more.length} more` : ''}`;
     listener.onProgress?.(`${done.toLocaleString('en-US')} of ${all} done${doing}`);
   };
-  yield* checkFiles(files, { subject, settings, jobs, onWarning: listener.onWarning, onProgress });
+  const named = sourceNamer(modules);
+  for await (const result of checkFiles(files, { subject, settings, jobs, onWarning: listener.onWarning, onProgress }))
+    yield named(result);
 }
 
 /** Cuts the worst failure of a module down. It throws an `InputError` if nothing fails. */

@@ -27,6 +27,7 @@ import type { DecidedShare } from '../check/shortfall.ts';
 import { writeFinding } from '../report/finding-folder.ts';
 import { replayCommand } from '../report/replay.ts';
 import { describeTotals } from '../report/results.ts';
+import { symbolsFor } from '../sources/readable-names.ts';
 import type { SubjectOptions } from '../subjects/choice.ts';
 import { subjectSpec, tripleOf } from '../subjects/choice.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
@@ -35,7 +36,7 @@ import { insistOnOutputFolder } from '../system/outputs.ts';
 import type { BaselineSettings } from './baseline.ts';
 import { baselineFrom, noteOldFormat, saveBaseline } from './baseline.ts';
 import type { CheckSettings, Listener } from './options.ts';
-import { fileOf, functionsToCheck } from './user-files.ts';
+import { fileOf, functionsToCheck, sourceNamer } from './user-files.ts';
 
 export const gateDefaults = { seed: 1, programs: 300 } as const;
 
@@ -59,7 +60,10 @@ async function filesFor(own: readonly UserFile[], settings: GateSettings): Promi
     ),
   ];
   const isWanted = functionFilter(
-    settings.functions,
+    symbolsFor(
+      own.map(({ module }) => module),
+      settings.functions,
+    ),
     all.toReversed().flatMap(({ names }) => names),
   );
   return all.map((file) => ({ ...file, names: file.names.filter(isWanted) }));
@@ -113,9 +117,9 @@ export async function gateModules(
   };
   const written = await saveBaseline(settings, updated, shortfalls, listener);
   const statusOf = (isKnown: boolean): JudgedGroup['status'] => (isKnown ? 'known' : written ? 'added' : 'new');
-  const results = run.results.map((result) =>
-    result.groups ? { ...result, status: statusOf(excused.has(result)) } : result,
-  );
+  const results = run.results
+    .map((result) => (result.groups ? { ...result, status: statusOf(excused.has(result)) } : result))
+    .map(sourceNamer(modules));
   const groups = run.groups.map(({ forms, ...group }): JudgedGroup => {
     const entry = comparison.known.get(group.id);
     const dir = out === undefined ? undefined : join(out, basename(folderOf(group)));

@@ -1,8 +1,15 @@
 import { InputError } from '../../interp/base/errors.ts';
-import { isDefined, judgedFunctions, type Module } from '../../interp/ir/module.ts';
+import { isDefined, judgedFunctions, type Module, programOf } from '../../interp/ir/module.ts';
 import type { UserFile } from '../campaign/sharing/shared-check.ts';
 import { functionFilter, noFunctionIn } from '../check/chosen-functions.ts';
-import { expandFolders, readIrFile } from '../system/ir-files.ts';
+import { type CompilerOptions, compileSource, type Reader } from '../sources/compile.ts';
+import { readableNames, symbolsFor } from '../sources/readable-names.ts';
+import { type SubjectOptions, subjectSpec, tripleOf } from '../subjects/choice.ts';
+import { openSubject } from '../subjects/open.ts';
+import { expandFolders, expandWithSources, readIrFile } from '../system/ir-files.ts';
+import { languageOf } from '../system/languages.ts';
+import type { FunctionResult } from '../triage/evidence.ts';
+import { placeOfFunction } from '../triage/source-place.ts';
 import type { Listener } from './options.ts';
 
 export const fileOf = ({ source }: Module): string => source?.file ?? '<input>';
@@ -12,6 +19,46 @@ export async function readModules(paths: readonly string[]): Promise<Module[]> {
   const modules: Module[] = [];
   for (const path of new Set(expandFolders(paths))) modules.push(await readIrFile(path));
   return modules;
+}
+
+async function readerOf(choice: SubjectOptions): Promise<Reader> {
+  const spec = subjectSpec(choice);
+  const triple = 'triple' in spec ? spec.triple : tripleOf(choice);
+  return { triple, llvmVersion: spec.kind === 'passes' ? undefined : (await openSubject(spec)).llvmVersion };
+}
+
+/** The same, with source files compiled to IR for this subject. */
+export async function readPrograms(
+  paths: readonly string[],
+  choice: SubjectOptions,
+  options: CompilerOptions,
+  { onWarning }: Listener,
+): Promise<Module[]> {
+  const files = [...new Set(expandWithSources(paths, onWarning))];
+  const usesRustc = new Set(files.filter(languageOf).map((file) => languageOf(file) === 'rust'));
+  if (options.cflags && usesRustc.size > 1)
+    throw new InputError('--cflags would go to both clang and rustc; check the Rust files apart from the others');
+  let reader: Reader | undefined;
+  const modules: Module[] = [];
+  for (const file of files) {
+    const language = languageOf(file);
+    if (language) reader ??= await readerOf(choice);
+    modules.push(await (language && reader ? compileSource(file, language, options, reader) : readIrFile(file)));
+  }
+  return modules;
+}
+
+/** Gives what adds a function's readable name to its result, and its place in the source if the result has none. */
+export function sourceNamer(modules: readonly Module[]): <Result extends FunctionResult>(result: Result) => Result {
+  const byFile = new Map(modules.map((module) => [fileOf(module), module]));
+  return (result) => {
+    const module = byFile.get(result.file);
+    const program = module && programOf(module, result.function);
+    if (!program) return result;
+    const demangled = readableNames(module).get(result.function);
+    const source = result.source ?? placeOfFunction(program, result.file);
+    return { ...result, ...(demangled && { demangled }), ...(source && { source }) };
+  };
 }
 
 export function insistOnFunction(module: Module): Module {
@@ -33,7 +80,7 @@ export function functionsToCheck(
   if (empty.length > 0 && empty.length === files.length) throw new InputError(empty[0]);
   for (const message of empty) onWarning(message);
   const isWanted = functionFilter(
-    wanted,
+    symbolsFor(modules, wanted),
     files.flatMap(({ names }) => names),
   );
   return files.map((file) => ({ ...file, names: file.names.filter(isWanted) })).filter(({ names }) => names.length > 0);

@@ -1,6 +1,7 @@
 import { spellName } from '../../interp/ir/names.ts';
 import type { Totals } from '../check/verdict.ts';
 import type { Subject } from '../subjects/common/subject.ts';
+import { languageOf } from '../system/languages.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
 import { worstFirst } from '../triage/group.ts';
 import type { Entry } from './baseline.ts';
@@ -17,7 +18,7 @@ import { groupsOf } from './tally.ts';
 
 export interface GateResult extends FunctionResult {
   readonly origin: FixedFile['origin'];
-  /** Where the user's file defines the function. */
+  /** Where the user's file defines the function, if that file is IR. */
   readonly line?: number;
   /** The ids of the groups that its failures belong to. */
   readonly groups?: readonly string[];
@@ -80,7 +81,12 @@ export async function runGate(
       const ids = new Set(failed.get(index)?.map(({ key }) => run.tally.keys.get(key)?.id ?? ''));
       const groups = [...ids].filter((id) => found.some((group) => group.id === id));
       if (groups.length > 0)
-        return { ...result, origin, line: origin === 'user' ? lineOf(text, result.function) : undefined, groups };
+        return {
+          ...result,
+          origin,
+          line: origin === 'user' && !languageOf(result.file) ? lineOf(text, result.function) : undefined,
+          groups,
+        };
       return { ...result, origin };
     });
   const groups = found.map(({ program, seconds, ...group }) => ({

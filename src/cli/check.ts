@@ -1,11 +1,11 @@
 import { checkModules } from '../api/check.ts';
-import { readModules } from '../api/user-files.ts';
 import { type Command, command } from './command.ts';
 import { bisectOption } from './exit-code.ts';
 import { endToEndOption, jobsOption, judgeOptions, settingsFrom } from './judge-options.ts';
 import { flag } from './option-values.ts';
 import { listener } from './output.ts';
 import { needsAttention, printResults } from './results.ts';
+import { modulesFrom, sourceOptions } from './source-options.ts';
 import { subjectFrom, subjectOptions } from './subject-options.ts';
 
 export const check: Command = command(
@@ -17,15 +17,23 @@ export const check: Command = command(
         type: 'string',
         array: true,
         demandOption: true,
-        describe: 'IR files or folders; - is standard input',
+        describe: 'IR files, source files (C, C++, OpenCL, CUDA, Rust) or folders; - is standard input',
       })
-      .options({ ...subjectOptions, ...endToEndOption, ...jobsOption, ...judgeOptions, ...bisectOption })
+      .options({
+        ...subjectOptions,
+        ...sourceOptions,
+        ...endToEndOption,
+        ...jobsOption,
+        ...judgeOptions,
+        ...bisectOption,
+      })
       .option('verbose', flag('Print every function, and not only those that need attention'))
       .example("$0 check kernel.ll --opt opt-22 --passes 'default<O2>'", 'Check each pass of -O2')
+      .example("$0 check kernel.c --opt opt-22 --passes 'default<O2>'", 'The same from the source')
       .example("$0 check tests/ --cmd 'my-opt {in} -o {out}'", 'Check your own tool'),
   async (args) => {
     const endToEnd = args['end-to-end'] ?? false;
-    const modules = await readModules(args.files);
+    const modules = await modulesFrom(args.files, args);
     const settings = {
       ...(await settingsFrom(args)),
       jobs: args.jobs,

@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import type { InferredOptionTypes } from 'yargs';
 import { gateDefaults, gateModules } from '../api/gate.ts';
-import { fileOf, readModules } from '../api/user-files.ts';
+import { fileOf } from '../api/user-files.ts';
 import type { GateOutcome } from '../campaign/gate.ts';
 import { describeOutcome, newGroups } from '../report/gate.ts';
 import { annotations, stepSummary } from '../report/github.ts';
@@ -13,6 +13,7 @@ import { generatorOptions } from './generator-options.ts';
 import { baselineOptions, jobsOption, judgeOptions, settingsFrom } from './judge-options.ts';
 import { flag, text, texts, wholeNumber } from './option-values.ts';
 import { listener, print, printJson, printWorkflowCommand, showProgress } from './output.ts';
+import { modulesFrom, sourceOptions } from './source-options.ts';
 import { subjectFrom, subjectOptions } from './subject-options.ts';
 
 // One input cannot fit every function of the corpus.
@@ -20,6 +21,7 @@ const { args: _args, inputs: _inputs, ...judgingOptions } = judgeOptions;
 
 const gateOptions = {
   ...subjectOptions,
+  ...sourceOptions,
   ...baselineOptions,
   'require-pass': texts('Exit with 3 unless this pass changes a function; may be given several times'),
   programs: wholeNumber('programs', 0, `How many programs to generate [default: ${gateDefaults.programs}]`),
@@ -54,7 +56,11 @@ export const gate: Command = command(
   'Check a fixed set of programs, and fail only on groups that a baseline lacks',
   (parser) =>
     parser
-      .positional('files', { type: 'string', array: true, describe: 'IR files or folders to check as well' })
+      .positional('files', {
+        type: 'string',
+        array: true,
+        describe: 'IR files, source files or folders to check as well',
+      })
       .options(gateOptions)
       .example(
         '$0 gate --opt opt-22 --passes instcombine --baseline known.json --update-baseline',
@@ -63,7 +69,7 @@ export const gate: Command = command(
       .example('$0 gate tests/ --opt opt-22 --passes instcombine --baseline known.json', 'Fail on anything else'),
   async (args) => {
     const { baseline, seed, programs, jobs, without, out } = args;
-    const modules = await readModules(args.files ?? []);
+    const modules = await modulesFrom(args.files ?? [], args);
     const others = { 'an input': modules.map(fileOf), '--lib': args.lib, '--baseline': baseline, '--out': out };
     const junit = args.junit === undefined ? undefined : outputFile('--junit', args.junit, junitKind, others);
     const outcome = await gateModules(

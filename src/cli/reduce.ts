@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
 import { reduceWorst } from '../api/check.ts';
-import { readModules } from '../api/user-files.ts';
+import { fileOf } from '../api/user-files.ts';
 import { titleOf } from '../report/bug-report.ts';
 import { insistOnFindingFolder, writeFinding } from '../report/finding-folder.ts';
+import { sourceLines } from '../report/places.ts';
 import { reducedKind, signedAsReduced } from '../report/reduced-file.ts';
 import { replayCommand, subjectWords } from '../report/replay.ts';
-import { expandFolders } from '../system/ir-files.ts';
 import { outputFile } from '../system/outputs.ts';
 import { shellQuote } from '../system/shell.ts';
 import { plural } from '../system/words.ts';
@@ -14,6 +14,7 @@ import { type Command, command, exitCodes } from './command.ts';
 import { judgeOptions, settingsFrom } from './judge-options.ts';
 import { text } from './option-values.ts';
 import { listener, note, print, printIr, printJson, showProgress } from './output.ts';
+import { modulesFrom, sourceOptions } from './source-options.ts';
 import { subjectFrom, subjectOptions } from './subject-options.ts';
 
 export const reduce: Command = command(
@@ -21,9 +22,10 @@ export const reduce: Command = command(
   'Cut a failing program, its pipeline and its input down to the smallest that fail in the same way',
   (parser) =>
     parser
-      .positional('file', { type: 'string', demandOption: true, describe: 'An IR file; - is standard input' })
+      .positional('file', { type: 'string', demandOption: true, describe: 'An IR or source file; - is standard input' })
       .options({
         ...subjectOptions,
+        ...sourceOptions,
         out: text('Where to write the reduced IR [default: standard output]'),
         report: text("Write a finding's folder here, with a report that can be filed"),
         ...judgeOptions,
@@ -31,9 +33,13 @@ export const reduce: Command = command(
       .example("$0 reduce kernel.ll --opt opt-22 --passes 'default<O2>' --out small.ll", 'No script to write'),
   async (args) => {
     const { file, out, report } = args;
-    const modules = await readModules([file]);
+    const modules = await modulesFrom([file], args);
     if (modules.length > 1) throw new InputError(`${file} holds several files; reduce takes one`);
-    const inputs = { 'the input': expandFolders([file]), '--lib': args.lib, '--inputs': args.inputs };
+    const inputs = {
+      'the input': [file === '-' ? file : fileOf(modules[0])],
+      '--lib': args.lib,
+      '--inputs': args.inputs,
+    };
     const output = out === undefined ? undefined : outputFile('--out', out, reducedKind, inputs);
     if (report !== undefined) insistOnFindingFolder('--report', report, { ...inputs, '--out': out });
     const settings = await settingsFrom(args);
@@ -49,6 +55,7 @@ export const reduce: Command = command(
     }
     const summary = [
       `${titleOf(example)} (${plural(example.instructions, 'instruction')})`,
+      ...sourceLines(example),
       ...(example.lines ?? []),
       ...(example.explanation ? [`cause     ${example.explanation.cause}`] : []),
       ...(example.stage ? [`stage     ${example.stage}`] : []),

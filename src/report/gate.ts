@@ -5,6 +5,7 @@ import type { GateOutcome, GateResult, JudgedGroup } from '../campaign/gate.ts';
 import { commonestFirst } from '../campaign/summary.ts';
 import { titleOf } from '../report/bug-report.ts';
 import { oneLine, plural } from '../system/words.ts';
+import { placeOf, sourceLines } from './places.ts';
 import { describeTotals } from './results.ts';
 
 export const newGroups = ({ groups }: GateOutcome): JudgedGroup[] => groups.filter(({ status }) => status === 'new');
@@ -14,8 +15,6 @@ export function functionsShowing({ results }: GateOutcome, { id }: JudgedGroup):
   const rank = ({ origin, status }: GateResult): number => 2 * Number(status === 'new') + Number(origin === 'user');
   return results.filter(({ groups }) => groups?.includes(id)).sort((a, b) => rank(b) - rank(a));
 }
-
-const placeOf = (result: GateResult): string => oneLine(`${result.file}: @${result.function}`);
 
 const noted = (note: string | undefined): string => (note ? `: ${note}` : '');
 
@@ -47,6 +46,7 @@ export function groupDetails(outcome: GateOutcome, group: JudgedGroup): string[]
       'seen in',
       showing.map((result) => placeOf(result) + (result.status === 'known' ? ' (known)' : '')),
     ),
+    ...showing.slice(0, 1).flatMap(sourceLines),
     ...labelled('before.ll', files['before.ll'].split('\n').filter(Boolean)),
     ...lines,
     ...labelled('cause', [explanation?.cause]),

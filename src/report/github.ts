@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { isAbsolute, relative } from 'node:path';
-import type { GateOutcome } from '../campaign/gate.ts';
+import type { GateOutcome, GateResult } from '../campaign/gate.ts';
 import { oneLine } from '../system/words.ts';
 import {
   changedTitle,
@@ -24,13 +25,18 @@ function annotation(level: string, properties: Record<string, string | number | 
   return `::${level} ${listed.join(',')}::${message.replace(/[%\r\n]/g, encodeURIComponent)}`;
 }
 
+/** The source's line, or else that of the IR, in a file that the checkout has. */
+function placeIn(workspace: string, { source, file, line }: GateResult): { file: string; line?: number } | undefined {
+  const sources = [source ?? [], source?.inlinedAt ?? []].flat().filter((place) => existsSync(place.file));
+  return [...sources, { file, line }]
+    .map((place) => ({ file: relative(workspace, place.file), line: place.line }))
+    .find((place) => place.line !== undefined && !place.file.startsWith('../') && !isAbsolute(place.file));
+}
+
 /** Workflow commands, one a line. GitHub takes a file's path from the root of the checkout, `workspace`. */
 export function annotations(outcome: GateOutcome, workspace: string): string[] {
   const errors = newGroups(outcome).map((group) => {
-    const [{ file, line }] = functionsShowing(outcome, group);
-    const path = relative(workspace, file);
-    const isInside = line !== undefined && !path.startsWith('../') && !isAbsolute(path);
-    const properties = { ...(isInside && { file: path, line }), title: groupTitle(group) };
+    const properties = { ...placeIn(workspace, functionsShowing(outcome, group)[0]), title: groupTitle(group) };
     return annotation('error', properties, groupDetails(outcome, group).join('\n'));
   });
   return [

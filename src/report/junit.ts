@@ -2,6 +2,7 @@ import { toXml } from 'xast-util-to-xml';
 import type { GateOutcome, GateResult } from '../campaign/gate.ts';
 import type { OutputKind } from '../system/outputs.ts';
 import { oneLine } from '../system/words.ts';
+import type { SourcePlace } from '../triage/source-place.ts';
 import { changedTitle, groupDetails, groupTitle } from './gate.ts';
 
 interface Element {
@@ -48,12 +49,18 @@ function countsOf(cases: readonly Element[]): Record<string, number> {
 /** One suite a file and one case a function; and one case for whether enough was checked. */
 export function junitReport(outcome: GateOutcome): string {
   const suites = new Map<string, Element[]>();
-  const add = (file: string, name: string, problem: Element[]): void => {
+  const add = (
+    file: string,
+    name: string,
+    problem: Element[],
+    { file: path, line }: Partial<SourcePlace> = {},
+  ): void => {
     const cases = suites.get(file) ?? [];
-    cases.push(element('testcase', { classname: file, name }, problem));
+    cases.push(element('testcase', { classname: file, name, ...(path && line && { file: path, line }) }, problem));
     suites.set(file, cases);
   };
-  for (const result of outcome.results) add(result.file, result.function, problemOf(outcome, result));
+  for (const result of outcome.results)
+    add(result.file, result.demangled ?? result.function, problemOf(outcome, result), result.source);
   for (const entry of outcome.changed)
     add('(baseline)', entry.id, [element('failure', { type: 'changed', message: changedTitle(entry) })]);
   const { shortfalls, subject } = outcome;

@@ -2,6 +2,7 @@ import { spellName } from '../../interp/ir/names.ts';
 import { type Totals, verdicts } from '../check/verdict.ts';
 import { oneLine, plural } from '../system/words.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
+import { placeOf, sourceLines } from './places.ts';
 
 export function describeTotals(totals: Totals, noun: string): string {
   const parts = verdicts
@@ -20,10 +21,12 @@ export function headline(result: Pick<FunctionResult, 'verdict' | 'class' | 'pas
 }
 
 export function describeResult(result: FunctionResult): string {
-  const { file, verdict, inputs, skipped, reason, lines } = result;
-  const place = oneLine(`${file}: @${result.function}`);
+  const { verdict, inputs, skipped, reason, lines } = result;
+  const place = oneLine(placeOf(result));
   if (lines)
-    return [`${place}: mismatch, ${headline(result)}`, ...lines.map((line) => `  ${line}`)].map(oneLine).join('\n');
+    return [`${place}: mismatch, ${headline(result)}`, ...[...sourceLines(result), ...lines].map((line) => `  ${line}`)]
+      .map(oneLine)
+      .join('\n');
   if (result.regions !== undefined)
     return `${place}: proved by parts, with ${plural(result.regions, 'changed region')}`;
   const tried = verdict === 'proved' || verdict === 'passed' ? ` on ${plural(inputs, 'input')}` : '';

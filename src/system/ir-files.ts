@@ -1,11 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
 import type { Module } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { installedVersions } from './executables.ts';
+import { languageOf } from './languages.ts';
 import { decodeText, displayName, readBytes } from './text.ts';
+import { plural } from './words.ts';
 
 const bitcodeMagic = ['4243c0de', 'dec0170b'];
 
@@ -39,21 +41,52 @@ export async function readIrText(path: string): Promise<string> {
 }
 
 export async function readIrFile(path: string): Promise<Module> {
-  return readModule(await readIrText(path), displayName(path));
+  const text = await readIrText(path);
+  try {
+    return readModule(text, displayName(path));
+  } catch (error) {
+    if (!(error instanceof InputError) || !languageOf(path)) throw error;
+    throw new InputError(`${path} is a source file, and IR is needed here; check, gate and reduce take source files`);
+  }
 }
 
-/** Each folder stands for the `.ll` and `.bc` files in it, at any depth. */
+const isFolder = (path: string): boolean =>
+  path !== '-' && statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+
+const isIrName = (name: string): boolean => /\.(?:ll|bc)$/i.test(name);
+
+/** At any depth, but for hidden files. */
+function filesIn(folder: string, isWanted: (name: string) => boolean): string[] {
+  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((name) => !basename(name).startsWith('.') && isWanted(name))
+    .sort()
+    .map((name) => join(folder, name))
+    .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
+}
+
+/** Each folder stands for the `.ll` and `.bc` files in it. */
 export function expandFolders(paths: readonly string[]): string[] {
   return paths.flatMap((path) => {
-    if (path === '-' || !statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
-    const names = readdirSync(path, { recursive: true, encoding: 'utf8' }).filter((name) =>
-      /(?:^|[\\/])[^.\\/][^\\/]*\.(?:ll|bc)$/i.test(name),
-    );
-    const files = names
-      .sort()
-      .map((name) => join(path, name))
-      .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
+    const files = isFolder(path) ? filesIn(path, isIrName) : [path];
     if (files.length === 0) throw new InputError(`${path} holds no .ll or .bc files`);
     return files;
+  });
+}
+
+/**
+ * The same, but a folder without IR stands for its source files. Beside IR, they are most often what it was made from,
+ * or a harness that needs its own flags.
+ */
+export function expandWithSources(paths: readonly string[], onWarning: (message: string) => void): string[] {
+  return paths.flatMap((path) => {
+    if (!isFolder(path)) return [path];
+    const all = filesIn(path, (name) => isIrName(name) || languageOf(name) !== undefined);
+    if (all.length === 0) throw new InputError(`${path} holds no .ll or .bc files, and no source files`);
+    const [ir, sources] = [all.filter(isIrName), all.filter(languageOf)];
+    if (ir.length > 0 && sources.length > 0)
+      onWarning(
+        `${path} stands for its IR, and not for its ${plural(sources.length, 'source file')}; to check ${sources[0]}, name it`,
+      );
+    return ir.length > 0 ? ir : sources;
   });
 }

@@ -9,6 +9,8 @@ export interface ToolOptions {
   readonly input?: string | Uint8Array;
   readonly timeoutMs: number;
   readonly cwd?: string;
+  /** Variables for it, unless the user has set them. */
+  readonly env?: Readonly<Record<string, string>>;
   /** The command is a line for the shell, and the arguments are added to it, quoted. */
   readonly shell?: boolean;
   /** For each of the two streams. A tool that prints more is killed. */
@@ -44,7 +46,7 @@ export function runTool(command: string, args: readonly string[], options: ToolO
   const { input, timeoutMs, cwd, shell, logsMuch, maxOutputBytes = defaultMaxOutputBytes } = options;
   const [file, ...words] = shell ? ['/bin/sh', '-c', [command, ...args.map(shellQuote)].join(' ')] : [command, ...args];
   // Looking up the symbols of a stack dump can take LLVM seconds.
-  const env = { LLVM_DISABLE_SYMBOLIZATION: '1', ...process.env, ...ownerMark };
+  const env = { LLVM_DISABLE_SYMBOLIZATION: '1', ...options.env, ...process.env, ...ownerMark };
   const log = logsMuch ? LogFile.open() : undefined;
   const endCall = beginCall();
   let timedOut = false;

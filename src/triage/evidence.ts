@@ -17,6 +17,7 @@ import type { Finding } from '../check/finding.ts';
 import type { CheckResult, Verdict } from '../check/verdict.ts';
 import { type Cause, causeOf, type MismatchClass } from '../triage/cause.ts';
 import { describeChoice } from './choices.ts';
+import { placeOfFinding, type SourcePlace } from './source-place.ts';
 
 /** A mismatch as JSON has it. */
 export interface Evidence {
@@ -46,6 +47,9 @@ export interface Evidence {
 export interface FunctionResult extends Partial<Evidence> {
   readonly file: string;
   readonly function: string;
+  /** Its name in C++ or Rust. */
+  readonly demangled?: string;
+  readonly source?: SourcePlace;
   readonly verdict: Verdict;
   readonly inputs: number;
   readonly skipped?: number;
@@ -160,5 +164,12 @@ export function functionResultOf(file: string, name: string, result: CheckResult
     const { changes: _, company: __, ...rest } = result;
     return { ...common, ...rest, ...needs };
   }
-  return { ...common, ...evidenceOf(result.findings[0]), ...(result.blocks && { blocks: result.blocks }), ...needs };
+  const source = placeOfFinding(result.findings[0], file);
+  return {
+    ...common,
+    ...(source && { source }),
+    ...evidenceOf(result.findings[0]),
+    ...(result.blocks && { blocks: result.blocks }),
+    ...needs,
+  };
 }

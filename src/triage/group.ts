@@ -19,6 +19,7 @@ import {
   shortHash,
   suspectsIn,
 } from './signature.ts';
+import type { SourcePlace } from './source-place.ts';
 
 /** A reduced program that shows a fault. All of it is plain data, so that it can cross threads and be stored. */
 export interface Example extends Partial<Evidence> {
@@ -31,6 +32,8 @@ export interface Example extends Partial<Evidence> {
   /** If it takes several functions of `before.ll` to show it: the one that fails, and the others. */
   readonly function?: string;
   readonly with?: readonly string[];
+  /** Where the program that it was reduced from has the fault. */
+  readonly source?: SourcePlace;
   /** Set if only `--end-to-end` shows it. */
   readonly endToEnd?: true;
   /** The `--max-ulp` that it was found with. */

@@ -7,6 +7,7 @@ import { type Failure, failuresIn } from './failure.ts';
 import { type Example, exampleOf } from './group.ts';
 import { type OpenedSubject, reduceFailure } from './reduction.ts';
 import { withSimplestInput } from './simplest-input.ts';
+import { placeOfFinding, placeOfFunction } from './source-place.ts';
 
 export interface ReduceOptions extends JudgeOptions {
   readonly onStep?: (failure: Failure) => void;
@@ -41,8 +42,12 @@ export async function reduceModule(
   }
   const failure = failures.reduce((worst, other) => (gravity(other) > gravity(worst) ? other : worst));
   const reduced = await reduceFailure({ ...opened, failure }, { link, ignored, keep: 'class', onStep });
-  return exampleOf(
+  const example = await exampleOf(
     { ...reduced, failure: await withSimplestInput(reduced.subject, reduced.failure, link) },
     failure.program,
   );
+  const input = module.source?.file;
+  const source =
+    failure.verdict === 'crash' ? placeOfFunction(failure.program, input) : placeOfFinding(failure.finding, input);
+  return { ...example, ...(source && { source }) };
 }

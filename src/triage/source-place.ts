@@ -1,0 +1,39 @@
+import { dirname, relative, resolve } from 'node:path';
+import { type DebugLocation, definitionLocation, locationsOf } from '../../interp/ir/debug-locations.ts';
+import type { Program } from '../../interp/ir/module.ts';
+import type { Finding } from '../check/finding.ts';
+import { faultyInstruction } from './faulty-instruction.ts';
+
+/** Where in the user's source a result belongs. */
+export interface SourcePlace extends DebugLocation {
+  /** The calls that it was inlined into, the innermost first. */
+  readonly inlinedAt?: readonly DebugLocation[];
+  /** Set if this is the start of the function, and not the line of one instruction. */
+  readonly wholeFunction?: true;
+}
+
+const isInside = (folder: string, file: string): boolean => !relative(folder, file).startsWith('../');
+
+/** The input keeps the name that the user gave it. */
+function shown(location: DebugLocation, input: string | undefined): DebugLocation {
+  const { file } = location;
+  if (input !== undefined && resolve(input) === resolve(file)) return { ...location, file: input };
+  return { ...location, file: process.cwd() !== '/' && isInside('.', file) ? relative('.', file) : file };
+}
+
+/** Undefined without debug information. `input` is the file that the user named. */
+export function placeOfFunction({ module, fn }: Program, input: string | undefined): SourcePlace | undefined {
+  const location = definitionLocation(module, fn);
+  return location && { ...shown(location, input), wholeFunction: true };
+}
+
+/** The line of the instruction that was miscompiled. For one of a library's, it is the user's line that calls it. */
+export function placeOfFinding(finding: Finding, input: string | undefined): SourcePlace | undefined {
+  const start = placeOfFunction(finding.before, input);
+  const faulty = start && faultyInstruction(finding);
+  if (!faulty) return start;
+  const frames = locationsOf(faulty.module, faulty.instruction).map((frame) => shown(frame, input));
+  const isOwn = ({ file }: DebugLocation): boolean => !file.startsWith('/') || isInside(dirname(start.file), file);
+  const [place, ...inlinedAt] = frames.slice(Math.max(0, frames.findIndex(isOwn)));
+  return { ...place, ...(inlinedAt.length > 0 && { inlinedAt }) };
+}
