@@ -1,5 +1,6 @@
 import { InputError } from '../../interp/base/errors.ts';
-import { isDefined, judgedFunctions, type Module, programOf } from '../../interp/ir/module.ts';
+import { definitionLocation } from '../../interp/ir/debug-locations.ts';
+import { type IrFunction, isDefined, judgedFunctions, type Module, programOf } from '../../interp/ir/module.ts';
 import type { UserFile } from '../campaign/sharing/shared-check.ts';
 import { functionFilter, noFunctionIn } from '../check/chosen-functions.ts';
 import { type CompilerOptions, compileSource, type Reader } from '../sources/compile.ts';
@@ -9,7 +10,7 @@ import { openSubject } from '../subjects/open.ts';
 import { expandFolders, expandWithSources, readIrFile } from '../system/ir-files.ts';
 import { languageOf } from '../system/languages.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
-import { placeOfFunction } from '../triage/source-place.ts';
+import { isOwnFile, placeOfFunction } from '../triage/source-place.ts';
 import type { Listener } from './options.ts';
 
 export const fileOf = ({ source }: Module): string => source?.file ?? '<input>';
@@ -66,6 +67,13 @@ export function insistOnFunction(module: Module): Module {
   throw new InputError(noFunctionIn(fileOf(module), module));
 }
 
+/** An inline function or template from a library's header. Like an internal one, it is checked through its callers. */
+function isFromLibrary(module: Module, fn: IrFunction): boolean {
+  if (!languageOf(fileOf(module)) || !fn.linkage.includes('linkonce_odr')) return false;
+  const location = definitionLocation(module, fn);
+  return !location || !isOwnFile(location.file, fileOf(module));
+}
+
 export function functionsToCheck(
   modules: readonly Module[],
   wanted: readonly string[] | undefined,
@@ -74,7 +82,9 @@ export function functionsToCheck(
   const files = modules.map((module) => ({
     file: fileOf(module),
     module,
-    names: judgedFunctions(module).map(({ name }) => name),
+    names: judgedFunctions(module)
+      .filter((fn) => !isFromLibrary(module, fn))
+      .map(({ name }) => name),
   }));
   const empty = files.filter(({ names }) => names.length === 0).map(({ file, module }) => noFunctionIn(file, module));
   if (empty.length > 0 && empty.length === files.length) throw new InputError(empty[0]);

@@ -12,7 +12,7 @@ export function placeOf({ file, function: name, demangled, source }: Placed): st
 const spellLocation = ({ file, line, column, function: name }: DebugLocation): string =>
   `${file}:${line}${column ? `:${column}` : ''}${name ? ` in ${name}` : ''}`;
 
-export function describeSource(source: SourcePlace): string {
+function describeSource(source: SourcePlace): string {
   const frames = [source, ...(source.inlinedAt ?? [])].map(spellLocation).join(', inlined at ');
   return source.wholeFunction ? `${frames}, which starts there; no single line can be blamed` : frames;
 }

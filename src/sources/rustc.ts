@@ -6,6 +6,10 @@ import { givesFlag, runFrontEnd, type Unit } from './front-end.ts';
 const rustTarget = (triple: string): string =>
   triple.replace(/^(\w+)-linux-/, '$1-unknown-linux-').replace(/^riscv64-/, 'riscv64gc-');
 
+/** With `panic=abort` nothing unwinds, but the standard library's code keeps its clean-up blocks, with no way into them. */
+const withoutDeadResumes = (ir: string): string =>
+  /^ +%\S+ = landingpad /m.test(ir) ? ir : ir.replace(/^( +)resume .*/gm, '$1unreachable');
+
 export function compileWithRustc(unit: Unit): Promise<string> {
   const { path, readFrom, text, triple } = unit;
   // rustc refuses most options, and a feature, if it is given them twice.
@@ -26,7 +30,7 @@ export function compileWithRustc(unit: Unit): Promise<string> {
     ...['-Cno-prepopulate-passes', '-Clink-dead-code', '-Ccodegen-units=1', '-Cdebuginfo=line-tables-only'],
     ...[`--remap-path-prefix=${process.cwd()}=.`, `--remap-path-prefix=${readFrom}=${path}`, '--emit=llvm-ir=-'],
     readFrom.replace(/^(?=[-@])/, './'),
-  ]);
+  ]).then(withoutDeadResumes);
 }
 
 /** `link-dead-code` also exports the standard library's generic functions, which an ordinary build keeps internal. */

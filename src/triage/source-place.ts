@@ -1,7 +1,8 @@
-import { dirname, relative, resolve } from 'node:path';
+import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { type DebugLocation, definitionLocation, locationsOf } from '../../interp/ir/debug-locations.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import type { Finding } from '../check/finding.ts';
+import { packagePath } from '../system/version.ts';
 import { faultyInstruction } from './faulty-instruction.ts';
 
 /** Where in the user's source a result belongs. */
@@ -12,13 +13,19 @@ export interface SourcePlace extends DebugLocation {
   readonly wholeFunction?: true;
 }
 
-const isInside = (folder: string, file: string): boolean => !relative(folder, file).startsWith('../');
+const isInside = (folder: string, file: string): boolean =>
+  resolve(folder) !== '/' && !relative(folder, file).startsWith('../');
+
+/** Whether a file is the user's own, and no library's or halfcheck's. `main` is one that is. */
+export const isOwnFile = (file: string, main: string): boolean =>
+  (isInside('.', file) || isInside(dirname(main), file) || !isAbsolute(file)) &&
+  !isInside(packagePath('runtime'), file);
 
 /** The input keeps the name that the user gave it. */
 function shown(location: DebugLocation, input: string | undefined): DebugLocation {
   const { file } = location;
   if (input !== undefined && resolve(input) === resolve(file)) return { ...location, file: input };
-  return { ...location, file: process.cwd() !== '/' && isInside('.', file) ? relative('.', file) : file };
+  return { ...location, file: isInside('.', file) ? relative('.', file) : file };
 }
 
 /** Undefined without debug information. `input` is the file that the user named. */
@@ -33,7 +40,8 @@ export function placeOfFinding(finding: Finding, input: string | undefined): Sou
   const faulty = start && faultyInstruction(finding);
   if (!faulty) return start;
   const frames = locationsOf(faulty.module, faulty.instruction).map((frame) => shown(frame, input));
-  const isOwn = ({ file }: DebugLocation): boolean => !file.startsWith('/') || isInside(dirname(start.file), file);
-  const [place, ...inlinedAt] = frames.slice(Math.max(0, frames.findIndex(isOwn)));
+  const own = frames.findIndex(({ file }) => isOwnFile(file, start.file));
+  if (own < 0) return start;
+  const [place, ...inlinedAt] = frames.slice(own);
   return { ...place, ...(inlinedAt.length > 0 && { inlinedAt }) };
 }
