@@ -16,6 +16,7 @@ const layers = [
   ['src/subjects/in-process/', 'src/subjects/opt/', 'src/subjects/llc/', 'src/subjects/command/'],
   ['src/subjects/[^/]+$'],
   ['src/sources/'],
+  ['src/lit/'],
   ['src/check/'],
   ['src/triage/'],
   ['src/campaign/'],

@@ -8,7 +8,7 @@ import type { Example } from '../triage/group.ts';
 import { typedInput } from '../triage/group.ts';
 
 /** `halfcheck`, if that is this very program. */
-function ownCommand(): string[] {
+export function ownCommand(): string[] {
   const main = packagePath('dist/src/cli/main.js');
   const found = findExecutable('halfcheck');
   // npm puts a project's own programs on the PATH only while it runs a script.

@@ -19,12 +19,14 @@ export interface SubjectOptions {
   readonly timeoutMs?: number;
 }
 
+export const defaultTimeoutMs = 30_000;
+
 export const tripleOf = ({ target }: Pick<SubjectOptions, 'target'>): string | undefined =>
   target === undefined ? undefined : tripleFor(target);
 
 /** `retargets` is set where the modules are the user's, so that `--target` has to reach `opt` as a flag. */
 export function subjectSpec(args: SubjectOptions, retargets = true): SubjectSpec {
-  const { mode, passes, opt, cmd, llc, runCmd: runner, timeoutMs = 30_000 } = args;
+  const { mode, passes, opt, cmd, llc, runCmd: runner, timeoutMs = defaultTimeoutMs } = args;
   const named = { mode, passes: opt === undefined ? passes : undefined, opt, cmd, llc, 'run-cmd': runner };
   const given = Object.entries(named).filter(([, value]) => value !== undefined);
   if (given.length > 1) throw new InputError(`--${given[0][0]} and --${given[1][0]} each name a subject; give one`);

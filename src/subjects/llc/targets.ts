@@ -28,12 +28,15 @@ export interface Target {
   readonly firstSpecialAddressSpace?: number;
 }
 
+/** The rest of a triple for Linux or for no system, which has the same ABI, and objects in ELF. */
+const linuxOrBare = '(?=-)(?!.*(?:x32|ilp32))(?:-.*linux.*|(?:-(?:unknown|none|pc|arm|elf|gnu|eabi|gnueabi|eabihf|))+)$';
+
 const crossPackages = (arch: string): string[] => [`libc6-dev-${arch}-cross`, `libgcc-12-dev-${arch}-cross`];
 
 export const targets: readonly Target[] = [
   {
     name: 'x86_64',
-    triples: /^x86_64-.*linux(?!.*x32)/,
+    triples: new RegExp(`^x86_64${linuxOrBare}`),
     clangTriple: 'x86_64-linux-gnu',
     floatHelpersSince: 15,
     host: 'x64',
@@ -43,7 +46,7 @@ export const targets: readonly Target[] = [
   },
   {
     name: 'aarch64',
-    triples: /^(?:aarch64|arm64)-.*linux(?!.*ilp32)/,
+    triples: new RegExp(`^(?:aarch64|arm64)${linuxOrBare}`),
     clangTriple: 'aarch64-linux-gnu',
     floatHelpersSince: 0,
     host: 'arm64',
@@ -53,7 +56,7 @@ export const targets: readonly Target[] = [
   },
   {
     name: 'riscv64',
-    triples: /^riscv64-.*linux/,
+    triples: new RegExp(`^riscv64${linuxOrBare}`),
     clangTriple: 'riscv64-linux-gnu',
     llcFlags: ['-mattr=+m,+a,+f,+d,+c', '-target-abi=lp64d'],
     floatHelpersSince: 17,
@@ -69,7 +72,7 @@ export const targets: readonly Target[] = [
   },
   {
     name: 'powerpc64le',
-    triples: /^(?:powerpc|ppc)64le-.*linux/,
+    triples: new RegExp(`^(?:powerpc|ppc)64le${linuxOrBare}`),
     clangTriple: 'powerpc64le-linux-gnu',
     emulator: { command: 'qemu-ppc64le', processors: ['power10', 'power9'], fault: vsxFault },
     packages: crossPackages('ppc64el'),
@@ -93,7 +96,8 @@ export function hostTarget(): Target {
 
 export function targetFor(triple: string): Target {
   const target = targets.find(({ triples }) => triples.test(triple));
-  if (target) return target;
+  // Linux implies some features. Without a system, only the user's flags count.
+  if (target) return triple.includes('linux') ? target : { ...target, llcFlags: undefined };
   const names = [...targets.map(({ name }) => name), 'nvptx64'];
   const hint = names.includes(architectureOf(triple)) ? ', with the ABI of Linux where that applies' : '';
   throw new InputError(`cannot run code for ${triple}: --llc runs ${names.join(', ')}${hint}; --run-cmd runs others`);

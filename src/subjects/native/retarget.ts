@@ -26,6 +26,9 @@ const choosesProcessor = /^"(?:target-cpu|target-features|tune-cpu)"/;
 const needsSurroundings =
   /^"(?:target-|tune-|probe-stack|split-stack|stack-protector|instrument-|fentry|branch-|sign-return|ptrauth|aarch64_|wasm-|use-soft-float)/;
 
+export const droppedFeaturesWarning =
+  "the functions' target-cpu and target-features are dropped; only the compiler's flags count";
+
 const isPortable = (attribute: Attribute): boolean =>
   isConvention(attribute) ? /^(?:c|fast|cold)cc$/.test(attribute.name) : !needsSurroundings.test(attribute.name);
 
@@ -46,7 +49,7 @@ const portable = (fn: IrFunction): IrFunction => ({
 export function retarget({ module, fn }: Program, machine: Machine): Program {
   const own = extract(module, [fn.name]);
   if (fn.attributes.some(({ name }) => choosesProcessor.test(name)))
-    machine.onWarning?.("the functions' target-cpu and target-features are dropped; only the compiler's flags count");
+    machine.onWarning?.(droppedFeaturesWarning);
   const moved: Module = {
     ...mapBodies(own, portable),
     triple: machine.triple ?? module.triple,

@@ -1,0 +1,89 @@
+import { InputError } from '../../interp/base/errors.ts';
+import { findAttribute } from '../../interp/ir/attributes.ts';
+import type { IrFunction, Module } from '../../interp/ir/module.ts';
+import { architectureOf, tripleFor } from '../subjects/common/triples.ts';
+import { hostTarget, targetFor } from '../subjects/llc/targets.ts';
+import type { SubjectSpec } from '../subjects/open.ts';
+import { type Flag, lastValue, safeFlags } from './flags.ts';
+import type { LitTool } from './tool.ts';
+import { Unusable } from './unusable.ts';
+
+export type LlcSpec = Extract<SubjectSpec, { kind: 'llc' }>;
+
+const architectures: ReadonlyMap<string, string> = new Map(
+  Object.entries({ 'x86-64': 'x86_64', amd64: 'x86_64', x86: 'i386', ppc64le: 'powerpc64le' }),
+);
+
+function tripleOf(flags: readonly Flag[], module: Module): string {
+  const march = lastValue(flags, 'march');
+  const given = lastValue(flags, 'mtriple') || module.triple || tripleFor(hostTarget().name);
+  const [own, ...rest] = given.split('-');
+  // `-march=arm` leaves the version of an ARM triple as it is.
+  const chosen = march && !own.startsWith(march) ? march : own;
+  const architecture = architectures.get(chosen) ?? chosen;
+  if (architecture === 'nvptx64' && chosen !== own) return tripleFor(architecture);
+  return [architecture, ...(rest.some(Boolean) ? rest : ['unknown', 'unknown'])].join('-');
+}
+
+function insistOnTarget(triple: string): void {
+  try {
+    if (architectureOf(triple) !== 'nvptx64') targetFor(triple);
+  } catch (error) {
+    throw error instanceof InputError ? new Unusable(`code for ${triple} cannot be run`) : error;
+  }
+}
+
+/** The C library and the conversion helpers take floats in float registers. */
+function insistOnAbi({ triple, flags }: LlcSpec): void {
+  const otherAbi = flags.find((flag) =>
+    /^-float-abi=soft|^-target-abi=(?:lp64[fe]?$|apcs)|^-mattr=(?:.*,)?(?:\+?soft-float|-(?:sse2?|fp-armv8|fpregs|hard-float))(?:,|$)/.test(
+      flag,
+    ),
+  );
+  if (otherAbi !== undefined) throw new Unusable(`${otherAbi} asks for an ABI that cannot be run`);
+  const hasDoubles = flags.some((flag) => /^-(?:mcpu|target-abi)=|^-mattr=(?:.*,)?\+?(?:[dv]|zve64d)(?:,|$)/.test(flag));
+  if (architectureOf(triple) === 'riscv64' && !triple.includes('linux') && !hasDoubles)
+    throw new Unusable('riscv64 code without the D extension has an ABI that cannot be run');
+}
+
+/** The line's `llc`, with the flags that it has for the whole file. */
+export function llcSubject(given: readonly Flag[], module: Module, tool: LitTool): LlcSpec {
+  const partial = given.find(({ name }) => /^(?:(?:start|stop)-(?:before|after)|run-pass|passes)$/.test(name));
+  if (partial) throw new Unusable(`-${partial.name} runs only a part of llc`);
+  const triple = tripleOf(given, module);
+  insistOnTarget(triple);
+  const others = given.filter(({ name }) => name !== 'mtriple' && name !== 'march');
+  const flags = [...safeFlags(others, tool), ...tool.flags];
+  return { kind: 'llc', tool: tool.command, triple, flags, onlyUserModules: true, timeoutMs: tool.timeoutMs };
+}
+
+function attributeOf({ attributes }: IrFunction, key: string): string | undefined {
+  const value = findAttribute(attributes, `"${key}"`)?.argument || undefined;
+  if (value === undefined || /^[\w+,.-]+$/.test(value)) return value;
+  throw new Unusable(`the ${key} of a function cannot be read`);
+}
+
+/** The code that calls a function is not the test's, so a selector that cannot compile it must fall back. */
+function withFallback(flags: readonly string[]): string[] {
+  const kept = flags.filter((flag) => !/^-(?:fast|global)-isel-abort\b/.test(flag));
+  const isGlobal = kept.some((flag) => /^-global-isel(?:=(?:1|true))?$/.test(flag));
+  return isGlobal ? [...kept, '-global-isel-abort=0'] : kept;
+}
+
+/**
+ * The subject that compiles one function of the line. Its own processor and features become flags, so that its caller
+ * passes arguments as it expects them, and the smoke test tells whether they can be run. As in llc, its `target-cpu`
+ * overrides `-mcpu`, and `-mattr` overrides its `target-features`.
+ */
+export function subjectOfFunction(spec: LlcSpec, fn: IrFunction): LlcSpec {
+  // PTX is compiled from the module as it is.
+  if (architectureOf(spec.triple) === 'nvptx64') return spec;
+  const [cpu, features] = [attributeOf(fn, 'target-cpu'), attributeOf(fn, 'target-features')];
+  const flags = [
+    ...(cpu === undefined ? [] : [`-mcpu=${cpu}`]),
+    ...(features === undefined ? [] : [`-mattr=${features}`]),
+    ...withFallback(spec.flags).filter((flag) => cpu === undefined || !flag.startsWith('-mcpu=')),
+  ];
+  insistOnAbi({ ...spec, flags });
+  return { ...spec, flags };
+}
