@@ -12,10 +12,10 @@ export interface BaselineSettings {
   readonly updateBaseline?: boolean;
 }
 
-/** Called before any work, so that a bad file is refused at once. */
+/** Called before any work, so that a bad file is refused at once. Lit tests have no one subject. */
 export function baselineFrom(
   { baseline: path, updateBaseline }: BaselineSettings,
-  spec: SubjectSpec,
+  spec?: SubjectSpec,
 ): Baseline | undefined {
   if (path === undefined) {
     if (updateBaseline) throw new InputError('--update-baseline needs --baseline, the file to write');
@@ -26,7 +26,7 @@ export function baselineFrom(
     return { groups: [] };
   }
   const baseline = readBaseline(path);
-  if (updateBaseline) insistOnSubject(path, baseline, spec);
+  if (updateBaseline && spec) insistOnSubject(path, baseline, spec);
   return baseline;
 }
 

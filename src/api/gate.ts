@@ -2,12 +2,12 @@ import { availableParallelism } from 'node:os';
 import { basename, join } from 'node:path';
 import type { Module } from '../../interp/ir/module.ts';
 import type { Feature } from '../../interp/ir/needs.ts';
-import type { Baseline } from '../campaign/baseline.ts';
-import { holdEntries } from '../campaign/baseline-comparison.ts';
+import type { Baseline, Entry } from '../campaign/baseline.ts';
+import { type Comparison, holdEntries } from '../campaign/baseline-comparison.ts';
 import { updatedBaseline, updatedEntries } from '../campaign/baseline-update.ts';
 import type { FixedFile } from '../campaign/fixed-source.ts';
 import { corpusFiles, generatedFile } from '../campaign/fixed-source.ts';
-import type { GateOutcome, JudgedGroup } from '../campaign/gate.ts';
+import type { GateOutcome, GateResult, GateRun, JudgedGroup } from '../campaign/gate.ts';
 import { runGate } from '../campaign/gate.ts';
 import {
   excusedFunctions,
@@ -18,21 +18,24 @@ import {
   withFunctionRecords,
 } from '../campaign/gate-baseline.ts';
 import { judgingOf } from '../campaign/judging.ts';
-import { newRun } from '../campaign/run.ts';
+import { newRun, type Run } from '../campaign/run.ts';
 import type { UserFile } from '../campaign/sharing/shared-check.ts';
 import { shortfallsOfRun } from '../campaign/shortfall.ts';
 import { folderOf } from '../campaign/summary.ts';
 import { functionFilter } from '../check/chosen-functions.ts';
 import type { DecidedShare } from '../check/shortfall.ts';
 import { writeFinding } from '../report/finding-folder.ts';
+import { underRun } from '../report/lit.ts';
 import { replayCommand } from '../report/replay.ts';
 import { describeTotals } from '../report/results.ts';
 import { symbolsFor } from '../sources/readable-names.ts';
 import type { SubjectOptions } from '../subjects/choice.ts';
 import { subjectSpec, tripleOf } from '../subjects/choice.ts';
+import type { Subject } from '../subjects/common/subject.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import { openSubject } from '../subjects/open.ts';
 import { insistOnOutputFolder } from '../system/outputs.ts';
+import type { OpenedSubject } from '../triage/reduction.ts';
 import type { BaselineSettings } from './baseline.ts';
 import { baselineFrom, noteOldFormat, saveBaseline } from './baseline.ts';
 import type { CheckSettings, Listener } from './options.ts';
@@ -69,42 +72,39 @@ async function filesFor(own: readonly UserFile[], settings: GateSettings): Promi
   return all.map((file) => ({ ...file, names: file.names.filter(isWanted) }));
 }
 
-/** Checks the corpus, the first generated programs and the user's modules, and holds what fails against a baseline. */
-export async function gateModules(
-  modules: readonly Module[],
-  choice: SubjectOptions,
+/** One subject's run, held against its baseline. */
+export interface SubjectGate {
+  readonly subject: Subject;
+  readonly state: Run;
+  readonly run: GateRun;
+  readonly comparison: Comparison;
+  readonly excused: ReadonlyMap<GateResult, Entry>;
+  /** The functions that were decided when the baseline was written, and are not now. */
+  readonly lapsed: readonly GateResult[];
+  readonly updated: () => Promise<Baseline>;
+}
+
+export async function gateSubject(
+  opened: OpenedSubject,
+  { files, triple, baseline }: { files: readonly FixedFile[]; triple?: string; baseline: Baseline | undefined },
   settings: GateSettings,
   listener: Listener,
-): Promise<GateOutcome> {
-  const { seed = gateDefaults.seed, jobs = availableParallelism(), without = [], ignore = [], out } = settings;
+): Promise<SubjectGate> {
+  const { seed = gateDefaults.seed, jobs = availableParallelism(), without = [], ignore = [] } = settings;
   const { onWarning } = listener;
-  const given = subjectSpec(choice);
-  const spec: SubjectSpec = given.kind === 'llc' ? { ...given, onlyUserModules: false } : given;
-  if (out !== undefined) insistOnOutputFolder('--out', out, { '--baseline': settings.baseline });
-  const baseline = baselineFrom(settings, spec);
-  const judging = judgingOf(settings);
-  const files = await filesFor(functionsToCheck(modules, undefined, listener), settings);
-  const subject = await openSubject(spec, onWarning);
-  const options = { seed, subject: spec, detail: 'each-pass', triple: tripleOf(choice), without, ignore } as const;
+  const { spec, subject } = opened;
+  const options = { seed, subject: spec, detail: 'each-pass', triple, without, ignore } as const;
   const state = { ...newRun(options, subject), programs: files.reduce((sum, { names }) => sum + names.length, 0) };
   const onProgress = (): void => listener.onProgress?.(describeTotals(state.tally.totals, 'function'));
   const fixed = { files, judging: settings };
   const run = await runGate(state, subject, { fixed, jobs, timeMs: Number.POSITIVE_INFINITY, onProgress, onWarning });
 
-  const context = { opened: { spec, subject }, judging, activePasses: run.passes.map(({ pass }) => pass), onWarning };
+  const context = { opened, judging: judgingOf(settings), activePasses: run.passes.map(({ pass }) => pass), onWarning };
   const functions = baseline ? functionsOf(subject, { options, fixed }, run.results) : [];
   const held = baseline ? await holdEntries(baseline, run.groups, context) : [];
   noteOldFormat(settings, held, listener);
   const excused = await excusedFunctions(functions, held, context);
-  const comparison = gateComparison(run, held, excused);
-  const shortfalls = shortfallsOfRun({ ...state, minDecided: settings.minDecided }, settings.requiredPasses);
   const lapsed = baseline && !settings.updateBaseline ? noLongerDecided(functions, baseline) : [];
-  shortfalls.push(
-    ...lapsed.map(
-      ({ file, function: name, verdict, reason }) =>
-        `${file}: @${name} was decided when the baseline was written, and is now ${verdict}: ${reason}`,
-    ),
-  );
   const updated = async (old: Baseline = baseline ?? { groups: [] }): Promise<Baseline> => {
     const entries = await withFunctionRecords(
       await updatedEntries(held, run.groups, context),
@@ -115,7 +115,18 @@ export async function gateModules(
     );
     return { ...updatedBaseline(old, entries, context), decided: updatedDecided(functions, old) };
   };
-  const written = await saveBaseline(settings, updated, shortfalls, listener);
+  return { subject, state, run, comparison: gateComparison(run, held, excused), excused, lapsed, updated };
+}
+
+export const describeLapse = (result: GateResult): string =>
+  `${result.file}: @${result.function}${underRun(result)} was decided when the baseline was written, and is now ${result.verdict}: ${result.reason}`;
+
+/** Gives each failure its status, once it is known whether the baseline was written. */
+export function withStatuses(
+  { run, comparison, excused }: SubjectGate,
+  written: boolean,
+  out: string | undefined,
+): Pick<GateOutcome, 'results' | 'groups' | 'fixed' | 'changed'> {
   const statusOf = (isKnown: boolean): JudgedGroup['status'] => (isKnown ? 'known' : written ? 'added' : 'new');
   const results = run.results
     .map((result) => (result.groups ? { ...result, status: statusOf(excused.has(result)) } : result))
@@ -124,10 +135,34 @@ export async function gateModules(
     const entry = comparison.known.get(group.id);
     const dir = out === undefined ? undefined : join(out, basename(folderOf(group)));
     const replay = replayCommand(group, join(dir ?? '.', 'before.ll'), process.cwd());
-    const judged = { ...group, status: statusOf(entry !== undefined), note: entry?.note || undefined, dir, replay };
-    if (dir !== undefined) writeFinding(dir, judged, subject, { inputs: modules.map(fileOf), onWarning });
-    return judged;
+    return { ...group, status: statusOf(entry !== undefined), note: entry?.note || undefined, dir, replay };
   });
-  const changed = written ? [] : comparison.changed;
-  return { subject: subject.description, shortfalls, fixed: comparison.fixed, changed, ...run, results, groups };
+  return { results, groups, fixed: comparison.fixed, changed: written ? [] : comparison.changed };
+}
+
+/** Checks the corpus, the first generated programs and the user's modules, and holds what fails against a baseline. */
+export async function gateModules(
+  modules: readonly Module[],
+  choice: SubjectOptions,
+  settings: GateSettings,
+  listener: Listener,
+): Promise<GateOutcome> {
+  const { out, minDecided, requiredPasses } = settings;
+  const { onWarning } = listener;
+  const given = subjectSpec(choice);
+  const spec: SubjectSpec = given.kind === 'llc' ? { ...given, onlyUserModules: false } : given;
+  if (out !== undefined) insistOnOutputFolder('--out', out, { '--baseline': settings.baseline });
+  const baseline = baselineFrom(settings, spec);
+  const files = await filesFor(functionsToCheck(modules, undefined, listener), settings);
+  const subject = await openSubject(spec, onWarning);
+  const gate = await gateSubject({ spec, subject }, { files, triple: tripleOf(choice), baseline }, settings, listener);
+  const shortfalls = [
+    ...shortfallsOfRun({ ...gate.state, minDecided }, requiredPasses),
+    ...gate.lapsed.map(describeLapse),
+  ];
+  const written = await saveBaseline(settings, gate.updated, shortfalls, listener);
+  const { results, groups, fixed, changed } = withStatuses(gate, written, out);
+  for (const group of groups)
+    if (group.dir !== undefined) writeFinding(group.dir, group, subject, { inputs: modules.map(fileOf), onWarning });
+  return { subject: subject.description, shortfalls, fixed, changed, ...gate.run, results, groups };
 }

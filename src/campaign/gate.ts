@@ -1,8 +1,8 @@
 import { spellName } from '../../interp/ir/names.ts';
 import type { Totals } from '../check/verdict.ts';
+import type { LitSummary } from '../lit/plan.ts';
 import type { Subject } from '../subjects/common/subject.ts';
 import { languageOf } from '../system/languages.ts';
-import type { FunctionResult } from '../triage/evidence.ts';
 import { worstFirst } from '../triage/group.ts';
 import type { Entry } from './baseline.ts';
 import type { FoundGroup } from './baseline-comparison.ts';
@@ -10,13 +10,14 @@ import type { Schedule } from './campaign.ts';
 import { runCampaign } from './campaign.ts';
 import type { FixedFile, FixedSet } from './fixed-source.ts';
 import { locate } from './fixed-source.ts';
+import type { LitResult } from './lit-result.ts';
 import type { Run } from './run.ts';
 import type { Summary } from './summary.ts';
 import { summaryOf } from './summary.ts';
 import type { ChunkResult } from './tally.ts';
 import { groupsOf } from './tally.ts';
 
-export interface GateResult extends FunctionResult {
+export interface GateResult extends LitResult {
   readonly origin: FixedFile['origin'];
   /** Where the user's file defines the function, if that file is IR. */
   readonly line?: number;
@@ -57,9 +58,10 @@ export interface GateOutcome extends Omit<GateRun, 'groups'> {
   /** The entries whose own program is wrong in another way now. Like a new group, they fail the gate. */
   readonly changed: readonly Entry[];
   readonly shortfalls: readonly string[];
+  readonly lit?: LitSummary;
 }
 
-function lineOf(text: string, name: string): number | undefined {
+export function lineOf(text: string, name: string): number | undefined {
   const isHeader = (line: string): boolean => /^\s*define\b/.test(line) && line.includes(`@${spellName(name)}(`);
   return text.split('\n').findIndex(isHeader) + 1 || undefined;
 }

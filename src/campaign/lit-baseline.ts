@@ -36,7 +36,8 @@ export class LitBaseline {
     if (!isNew && stored.subject?.kind !== 'lit')
       throw new InputError(`${path} is not a baseline of lit tests; give --lit a file of its own`);
     const parsed = v.safeParse(recordSchema, isNew ? { judged: [], accepted: [], decided: {} } : stored.lit);
-    if (!parsed.success) throw new InputError(`${path} is damaged: in "lit": ${parsed.issues[0].message.slice(0, 200)}`);
+    if (!parsed.success)
+      throw new InputError(`${path} is damaged: in "lit": ${parsed.issues[0].message.slice(0, 200)}`);
     this.stored = stored;
     this.record = parsed.output;
   }
@@ -69,7 +70,10 @@ export class LitBaseline {
     const lit = {
       ...record,
       judged: sorted([...record.judged.filter((key) => !lapsed.has(key)), ...judged]),
-      accepted: sorted([...record.accepted.filter((key) => !seen.has(key.split(' ')[0])), ...obstacles.map(keyOfUnused)]),
+      accepted: sorted([
+        ...record.accepted.filter((key) => !seen.has(key.split(' ')[0])),
+        ...obstacles.map(keyOfUnused),
+      ]),
       decided: Object.fromEntries(decided.sort(([a], [b]) => Number(a > b) - Number(a < b))),
     };
     const groups = [

@@ -2,6 +2,7 @@ import { checkModules } from '../api/check.ts';
 import { type Command, command } from './command.ts';
 import { bisectOption } from './exit-code.ts';
 import { endToEndOption, jobsOption, judgeOptions, settingsFrom } from './judge-options.ts';
+import { checkLit, isLit, litOptions } from './lit.ts';
 import { flag } from './option-values.ts';
 import { listener } from './output.ts';
 import { needsAttention, printResults } from './results.ts';
@@ -27,11 +28,13 @@ export const check: Command = command(
         ...judgeOptions,
         ...bisectOption,
       })
+      .options(litOptions)
       .option('verbose', flag('Print every function, and not only those that need attention'))
       .example("$0 check kernel.ll --opt opt-22 --passes 'default<O2>'", 'Check each pass of -O2')
       .example("$0 check kernel.c --opt opt-22 --passes 'default<O2>'", 'The same from the source')
       .example("$0 check tests/ --cmd 'my-opt {in} -o {out}'", 'Check your own tool'),
   async (args) => {
+    if (isLit(args)) return checkLit(args);
     const endToEnd = args['end-to-end'] ?? false;
     const modules = await modulesFrom(args.files, args);
     const settings = {

@@ -1,8 +1,10 @@
 import { appendFileSync } from 'node:fs';
 import type { InferredOptionTypes } from 'yargs';
 import { gateDefaults, gateModules } from '../api/gate.ts';
+import { gateTests } from '../api/lit-gate.ts';
 import { fileOf } from '../api/user-files.ts';
 import type { GateOutcome } from '../campaign/gate.ts';
+import { readTests } from '../lit/plan.ts';
 import { describeOutcome, newGroups } from '../report/gate.ts';
 import { annotations, stepSummary } from '../report/github.ts';
 import { junitKind, junitReport } from '../report/junit.ts';
@@ -11,6 +13,7 @@ import { type Command, command } from './command.ts';
 import { bisectOption, exitCodeOf } from './exit-code.ts';
 import { generatorOptions } from './generator-options.ts';
 import { baselineOptions, jobsOption, judgeOptions, settingsFrom } from './judge-options.ts';
+import { isLit, litOptions } from './lit.ts';
 import { flag, text, texts, wholeNumber } from './option-values.ts';
 import { listener, print, printJson, printWorkflowCommand, showProgress } from './output.ts';
 import { modulesFrom, sourceOptions } from './source-options.ts';
@@ -33,6 +36,7 @@ const gateOptions = {
   out: text('Write a folder for each group into this one'),
   ...judgingOptions,
   ...bisectOption,
+  ...litOptions,
 } as const;
 
 type GateArgs = InferredOptionTypes<typeof gateOptions>;
@@ -66,25 +70,26 @@ export const gate: Command = command(
         '$0 gate --opt opt-22 --passes instcombine --baseline known.json --update-baseline',
         'Accept what is wrong today',
       )
-      .example('$0 gate tests/ --opt opt-22 --passes instcombine --baseline known.json', 'Fail on anything else'),
+      .example('$0 gate tests/ --opt opt-22 --passes instcombine --baseline known.json', 'Fail on anything else')
+      .example('$0 gate --lit llvm/test/CodeGen/X86 --llc llc-22', 'Judge what the RUN lines of lit tests compile'),
   async (args) => {
     const { baseline, seed, programs, jobs, without, out } = args;
-    const modules = await modulesFrom(args.files ?? [], args);
-    const others = { 'an input': modules.map(fileOf), '--lib': args.lib, '--baseline': baseline, '--out': out };
+    const tests = isLit(args) ? await readTests(args.files ?? []) : undefined;
+    const modules = tests ? [] : await modulesFrom(args.files ?? [], args);
+    const inputs = tests?.map(({ file }) => file) ?? modules.map(fileOf);
+    const others = { 'an input': inputs, '--lib': args.lib, '--baseline': baseline, '--out': out };
     const junit = args.junit === undefined ? undefined : outputFile('--junit', args.junit, junitKind, others);
-    const outcome = await gateModules(
-      modules,
-      subjectFrom(args),
-      {
-        ...(await settingsFrom({ ...args, args: undefined, inputs: undefined })),
-        ...{ baseline, seed, programs, jobs, without, out },
-        updateBaseline: args['update-baseline'],
-        minDecided: args['min-decided'],
-        skipCorpus: args['skip-corpus'],
-        requiredPasses: args['require-pass'],
-      },
-      listener,
-    );
+    const settings = {
+      ...(await settingsFrom({ ...args, args: undefined, inputs: undefined })),
+      ...{ baseline, seed, programs, jobs, without, out },
+      updateBaseline: args['update-baseline'],
+      minDecided: args['min-decided'],
+      skipCorpus: args['skip-corpus'],
+      requiredPasses: args['require-pass'],
+    };
+    const outcome = tests
+      ? await gateTests(tests, subjectFrom(args), { ...settings, runLine: args['run-line'] }, listener)
+      : await gateModules(modules, subjectFrom(args), settings, listener);
     showProgress('');
     report(outcome, args);
     junit?.write(junitReport(outcome));

@@ -41,7 +41,9 @@ function insistOnAbi({ triple, flags }: LlcSpec): void {
     ),
   );
   if (otherAbi !== undefined) throw new Unusable(`${otherAbi} asks for an ABI that cannot be run`);
-  const hasDoubles = flags.some((flag) => /^-(?:mcpu|target-abi)=|^-mattr=(?:.*,)?\+?(?:[dv]|zve64d)(?:,|$)/.test(flag));
+  const hasDoubles = flags.some((flag) =>
+    /^-(?:mcpu|target-abi)=|^-mattr=(?:.*,)?\+?(?:[dv]|zve64d)(?:,|$)/.test(flag),
+  );
   if (architectureOf(triple) === 'riscv64' && !triple.includes('linux') && !hasDoubles)
     throw new Unusable('riscv64 code without the D extension has an ABI that cannot be run');
 }

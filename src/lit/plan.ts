@@ -29,8 +29,8 @@ export interface LitPlan {
 }
 
 export interface Planning {
-  /** Only the RUN lines that start on these lines. */
-  readonly runLines?: readonly number[];
+  /** Only the RUN line that starts on this line. */
+  readonly runLine?: number;
   /** How many tests are read at once. */
   readonly jobs: number;
   readonly onWarning: (message: string) => void;
@@ -79,9 +79,9 @@ export async function planTests(tests: readonly LitTest[], choice: SubjectOption
     reader: new TestReader(file, text, tools, subjects),
     lines: runLinesOf(text, has),
   }));
-  const isWanted = ({ line }: { readonly line?: number }): boolean => how.runLines?.includes(line ?? 0) ?? true;
-  const missing = how.runLines?.find((wanted) => !work.some(({ lines }) => lines.some(({ line }) => line === wanted)));
-  if (missing !== undefined) throw new InputError(`no RUN line starts on line ${missing}`);
+  const isWanted = ({ line }: { readonly line?: number }): boolean => how.runLine === undefined || line === how.runLine;
+  if (how.runLine !== undefined && !work.some(({ lines }) => lines.some(isWanted)))
+    throw new InputError(`no RUN line starts on line ${how.runLine}`);
 
   const queue = work.entries();
   const readAll = async (): Promise<void> => {

@@ -120,7 +120,9 @@ export class TestReader {
     if (kind === undefined) {
       if (/^(?:not|env|ulimit|timeout)$/.test(name) && rest.some((word) => compiler.test(word)))
         await this.orNote(run, () =>
-          Promise.reject(new Unusable(name === 'not' ? 'it expects the tool to fail' : `it runs the tool under ${name}`)),
+          Promise.reject(
+            new Unusable(name === 'not' ? 'it expects the tool to fail' : `it runs the tool under ${name}`),
+          ),
         );
       return written(new Unusable(`its input is made by ${name}`));
     }

@@ -5,6 +5,7 @@ import type { GateOutcome, GateResult, JudgedGroup } from '../campaign/gate.ts';
 import { commonestFirst } from '../campaign/summary.ts';
 import { titleOf } from '../report/bug-report.ts';
 import { oneLine, plural } from '../system/words.ts';
+import { describeLines, runLineOf, underRun } from './lit.ts';
 import { placeOf, sourceLines } from './places.ts';
 import { describeTotals } from './results.ts';
 
@@ -44,9 +45,10 @@ export function groupDetails(outcome: GateOutcome, group: JudgedGroup): string[]
   return [
     ...labelled(
       'seen in',
-      showing.map((result) => placeOf(result) + (result.status === 'known' ? ' (known)' : '')),
+      showing.map((result) => placeOf(result) + underRun(result) + (result.status === 'known' ? ' (known)' : '')),
     ),
     ...showing.slice(0, 1).flatMap(sourceLines),
+    ...showing.slice(0, 1).flatMap(runLineOf),
     ...labelled('before.ll', files['before.ll'].split('\n').filter(Boolean)),
     ...lines,
     ...labelled('cause', [explanation?.cause]),
@@ -97,6 +99,7 @@ export function describeOutcome(outcome: GateOutcome): string {
     ),
     describeTotals(totals, 'function'),
     ...indented(uncheckedLines(outcome)),
+    ...(outcome.lit ? describeLines(outcome.lit) : []),
     conclusionOf(outcome),
   ].join('\n');
 }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, relative } from 'node:path';
 import type { GateOutcome, GateResult } from '../campaign/gate.ts';
+import { describeUnused } from '../lit/shortfall.ts';
 import { oneLine } from '../system/words.ts';
 import {
   changedTitle,
@@ -84,6 +85,7 @@ export function stepSummary(outcome: GateOutcome): string {
     ...section('Changed', outcome.changed.map(changedTitle)),
     ...section('Fixed', fixed.map(entryTitle)),
     ...section('Not judged', uncheckedLines(outcome)),
+    ...section('RUN lines not used', outcome.lit?.unused.map(describeUnused) ?? []),
     ...(rows.length > 0 ? [['| pass | changed | decided |', '| --- | ---: | ---: |', ...rows].join('\n')] : []),
   ].join('\n\n')}\n\n`;
 }

@@ -4,6 +4,7 @@ import type { OutputKind } from '../system/outputs.ts';
 import { oneLine } from '../system/words.ts';
 import type { SourcePlace } from '../triage/source-place.ts';
 import { changedTitle, groupDetails, groupTitle } from './gate.ts';
+import { underRun } from './lit.ts';
 
 interface Element {
   readonly type: 'element';
@@ -60,7 +61,14 @@ export function junitReport(outcome: GateOutcome): string {
     suites.set(file, cases);
   };
   for (const result of outcome.results)
-    add(result.file, result.demangled ?? result.function, problemOf(outcome, result), result.source);
+    add(
+      result.file,
+      (result.demangled ?? result.function) + underRun(result),
+      problemOf(outcome, result),
+      result.source,
+    );
+  for (const { file, line, reason } of outcome.lit?.unused ?? [])
+    add(file, line === undefined ? '(no RUN line)' : `(RUN line ${line})`, [element('skipped', { message: reason })]);
   for (const entry of outcome.changed)
     add('(baseline)', entry.id, [element('failure', { type: 'changed', message: changedTitle(entry) })]);
   const { shortfalls, subject } = outcome;

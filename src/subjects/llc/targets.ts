@@ -29,7 +29,8 @@ export interface Target {
 }
 
 /** The rest of a triple for Linux or for no system, which has the same ABI, and objects in ELF. */
-const linuxOrBare = '(?=-)(?!.*(?:x32|ilp32))(?:-.*linux.*|(?:-(?:unknown|none|pc|arm|elf|gnu|eabi|gnueabi|eabihf|))+)$';
+const linuxOrBare =
+  '(?=-)(?!.*(?:x32|ilp32))(?:-.*linux.*|(?:-(?:unknown|none|pc|arm|elf|gnu|eabi|gnueabi|eabihf|))+)$';
 
 const crossPackages = (arch: string): string[] => [`libc6-dev-${arch}-cross`, `libgcc-12-dev-${arch}-cross`];
 

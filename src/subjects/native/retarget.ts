@@ -48,8 +48,7 @@ const portable = (fn: IrFunction): IrFunction => ({
 /** The program alone, with the machine's triple and layout, and nothing that names another processor or convention. */
 export function retarget({ module, fn }: Program, machine: Machine): Program {
   const own = extract(module, [fn.name]);
-  if (fn.attributes.some(({ name }) => choosesProcessor.test(name)))
-    machine.onWarning?.(droppedFeaturesWarning);
+  if (fn.attributes.some(({ name }) => choosesProcessor.test(name))) machine.onWarning?.(droppedFeaturesWarning);
   const moved: Module = {
     ...mapBodies(own, portable),
     triple: machine.triple ?? module.triple,
