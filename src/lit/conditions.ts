@@ -6,6 +6,16 @@ export type Features = (name: string) => boolean;
 const token = /&&|\|\||[!()]|(?:\{\{.+?\}\}|[^\s!()&|])+|\S/g;
 const mostTokens = 200;
 
+/** Whether a name in a condition stands for this feature. It may hold regular expressions, as `target=x86{{.*}}` does. */
+export function fits(name: string, feature: string): boolean {
+  const parts = name.split(/\{\{(.+?)\}\}/).map((part, at) => (at % 2 ? `(?:${part})` : part.replace(/\W/g, '\\$&')));
+  try {
+    return new RegExp(`^${parts.join('')}$`).test(feature);
+  } catch {
+    throw new Unusable(`the condition '${name}' cannot be read`);
+  }
+}
+
 /** The value of one of lit's boolean expressions. */
 export function holds(expression: string, has: Features): boolean {
   const tokens: string[] = expression.match(token) ?? [];

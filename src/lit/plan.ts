@@ -1,9 +1,10 @@
+import { machine } from 'node:os';
 import { InputError } from '../../interp/base/errors.ts';
 import type { SubjectOptions } from '../subjects/choice.ts';
 import { defaultTimeoutMs } from '../subjects/choice.ts';
 import { expandFolders } from '../system/ir-files.ts';
 import { decodeText, displayName, readBytes } from '../system/text.ts';
-import type { Features } from './conditions.ts';
+import { type Features, fits } from './conditions.ts';
 import { runLinesOf } from './script.ts';
 import { LitSubjects, nameOfSubject } from './subjects.ts';
 import { type LitJob, type LitTools, TestReader, type UnusedLine } from './test-reader.ts';
@@ -64,10 +65,12 @@ async function toolsFor(choice: SubjectOptions, tests: readonly LitTest[]): Prom
 /** Every target counts as registered, since a tool that lacks one refuses the line. */
 function featuresOf(tools: LitTools): Features {
   const hasAssertions = Object.values(tools).some((tool) => tool.hasAssertions);
-  return (name) =>
-    name === 'asserts'
-      ? hasAssertions
-      : name === `system-${process.platform}` || /-registered-target$|^(?:default_triple|shell|native)$/.test(name);
+  const host = `${machine().replace('arm64', 'aarch64')}-unknown-${process.platform}-gnu`;
+  const known = [
+    ...['default_triple', 'shell', 'native', `system-${process.platform}`, 'host-byteorder-little-endian'],
+    ...[`target=${host}`, `host=${host}`, ...(hasAssertions ? ['asserts'] : [])],
+  ];
+  return (name) => name.endsWith('-registered-target') || known.some((feature) => fits(name, feature));
 }
 
 /** Reads every RUN line, and tries its tools once on the whole test. */

@@ -80,7 +80,7 @@ export class TestReader {
       if (this.jobs.length > jobs || this.unused.length > unused) return;
       if (commands.some(({ words }) => compiler.test(words[0]))) throw new Unusable('its opt transforms nothing');
       throw new Unusable(
-        commands.length > 0 ? `it runs ${commands[0].words[0]}, and neither opt nor llc` : 'it has no command here',
+        commands.length > 0 ? `it runs ${commands[0].words[0]}, and neither opt nor llc` : 'its %if leaves no command',
       );
     });
   }
@@ -118,10 +118,10 @@ export class TestReader {
       if (inputs.length <= 1) return written(this.contentsOf(inputs[0], standardInput));
     }
     if (kind === undefined) {
-      if (/^(?:not|env|ulimit|timeout)$/.test(name) && rest.some((word) => compiler.test(word)))
+      if (/^(?:not|!|env|timeout)$/.test(name) && rest.some((word) => compiler.test(word)))
         await this.orNote(run, () =>
           Promise.reject(
-            new Unusable(name === 'not' ? 'it expects the tool to fail' : `it runs the tool under ${name}`),
+            new Unusable(/^(?:not|!)$/.test(name) ? 'it expects the tool to fail' : `it runs the tool under ${name}`),
           ),
         );
       return written(new Unusable(`its input is made by ${name}`));
