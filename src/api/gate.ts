@@ -128,9 +128,9 @@ export function withStatuses(
   out: string | undefined,
 ): Pick<GateOutcome, 'results' | 'groups' | 'fixed' | 'changed'> {
   const statusOf = (isKnown: boolean): JudgedGroup['status'] => (isKnown ? 'known' : written ? 'added' : 'new');
-  const results = run.results
-    .map((result) => (result.groups ? { ...result, status: statusOf(excused.has(result)) } : result))
-    .map(sourceNamer(modules));
+  const results = run.results.map((result) =>
+    result.groups ? { ...result, status: statusOf(excused.has(result)) } : result,
+  );
   const groups = run.groups.map(({ forms, ...group }): JudgedGroup => {
     const entry = comparison.known.get(group.id);
     const dir = out === undefined ? undefined : join(out, basename(folderOf(group)));
@@ -164,5 +164,6 @@ export async function gateModules(
   const { results, groups, fixed, changed } = withStatuses(gate, written, out);
   for (const group of groups)
     if (group.dir !== undefined) writeFinding(group.dir, group, subject, { inputs: modules.map(fileOf), onWarning });
-  return { subject: subject.description, shortfalls, fixed, changed, ...gate.run, results, groups };
+  const named = results.map(sourceNamer(modules));
+  return { subject: subject.description, shortfalls, fixed, changed, ...gate.run, results: named, groups };
 }
