@@ -42,7 +42,7 @@ const isOn = ({ value }: Flag): boolean => !/^(?:0|false|off)$/i.test(value ?? '
 
 /** These say only where and in what form the output goes, or which pass manager runs. */
 const choosesOutput =
-  /^(?:o|S|f|x|filetype|disable-output|disable-verify|analyze|thinlto-.*|module-(?:summary|hash)|split-dwarf-.*|.*enable-(?:new|legacy)-pm|.*debuginfo-iterators|(?:enable-)?debugify.*|check-debugify|verify-(?:each-)?debuginfo.*|verify-di-.*)$/;
+  /^(?:o|S|f|x|filetype|wasm-keep-registers|wasm-disable-explicit-locals|disable-output|disable-verify|analyze|thinlto-.*|module-(?:summary|hash)|split-dwarf-.*|.*enable-(?:new|legacy)-pm|.*debuginfo-iterators|(?:enable-)?debugify.*|check-debugify|verify-(?:each-)?debuginfo.*|verify-di-.*)$/;
 
 /** These make reports and do not change the code. Many write a file or start a viewer. */
 const makesReports =
