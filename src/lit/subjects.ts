@@ -8,9 +8,11 @@ import { type Obstacle, Unusable } from './unusable.ts';
 
 export type LitSpec = OptSpec | LlcSpec;
 
-/** The same for a tool that is rebuilt or upgraded. */
-export const nameOfSubject = (spec: LitSpec): string =>
-  [spec.kind, spec.kind === 'opt' ? `-passes=${spec.passes}` : `-mtriple=${spec.triple}`, ...spec.flags].join(' ');
+/** The same for a tool that is rebuilt or upgraded, and for a plugin that has moved. */
+export function nameOfSubject(spec: LitSpec): string {
+  const flags = spec.flags.filter((flag) => !/^--?load(?:-pass-plugin)?(?:=|$)|\//.test(flag));
+  return [spec.kind, spec.kind === 'opt' ? `-passes=${spec.passes}` : `-mtriple=${spec.triple}`, ...flags].join(' ');
+}
 
 const lacks =
   /unknown .*(?:pass|alias analysis)|invalid .*pass parameter|Unknown command line argument|is not a recognized|ignoring target-abi|unable to get target|No available targets|invalid target/i;

@@ -66,7 +66,8 @@ export const targets: readonly Target[] = [
   },
   {
     name: 'armv7',
-    triples: /^(?:arm|thumb)v[78](?:[\w.]*(?<!eb)-.*linux.*hf|(?:(?:\.\d)?a)?(?:-(?:arm|none|unknown|))*-(?:gnu)?eabihf)$/,
+    triples:
+      /^(?:arm|thumb)v[78](?:[\w.]*(?<!eb)-.*linux.*hf|(?:(?:\.\d)?a)?(?:-(?:arm|none|unknown|))*-(?:gnu)?eabihf)$/,
     clangTriple: 'arm-linux-gnueabihf',
     emulator: { command: 'qemu-arm', processors: ['max'] },
     packages: crossPackages('armhf'),
