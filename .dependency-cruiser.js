@@ -18,6 +18,7 @@ const layers = [
   ['src/sources/'],
   ['src/lit/'],
   ['src/check/'],
+  ['src/repro/'],
   ['src/triage/'],
   ['src/campaign/'],
   ['src/report/'],

@@ -1,85 +1,101 @@
-// Writes reports/llvm-22 from the runs of hunt.js and from bugs.json there, which names one group for each distinct bug.
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+// Writes reports/llvm-22 anew: each finding that bugs.json names is found again from its before.ll and its subject.
+// With names, only those are. --versions also tries each on every LLVM of the table, which takes much longer.
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { groupsOf } from '../dist/src/campaign/tally.js';
-import { bugReport } from '../dist/src/report/bug-report.js';
-import { subjectWords } from '../dist/src/report/replay.js';
-import { readRun } from '../dist/src/report/run-folder.js';
+import { parseArgs } from 'node:util';
+import { judgedFunctions } from '../dist/interp/ir/module.js';
+import { readModule } from '../dist/interp/ir/parse/parser.js';
+import { thorough } from '../dist/interp/refinement/effort.js';
+import { isObserved } from '../dist/interp/refinement/symptom.js';
+import { linker } from '../dist/src/builtins/linker.js';
+import { givenInputs } from '../dist/src/check/given-inputs.js';
+import { rowOfArgs } from '../dist/src/check/input-rows.js';
+import { writeFinding } from '../dist/src/report/finding-folder.js';
+import { openSubject } from '../dist/src/subjects/open.js';
 import { findExecutable } from '../dist/src/system/executables.js';
+import { recordFile } from '../dist/src/system/outputs.js';
 import { shellQuote } from '../dist/src/system/shell.js';
+import { checkWords } from '../dist/src/triage/check-words.js';
+import { failuresOf } from '../dist/src/triage/failure.js';
 import { typedInput } from '../dist/src/triage/group.js';
+import { reproducibleExample } from '../dist/src/triage/reproducible.js';
+import { withSimplestInput } from '../dist/src/triage/simplest-input.js';
+import { withStage } from '../dist/src/triage/stage.js';
 import { resultWithTool } from '../dist/src/triage/versions.js';
 
-const [runsFolder = 'reports/runs/llvm-22'] = process.argv.slice(2);
 const published = 'reports/llvm-22';
 const versions = [13, 14, 15, 16, 19, 22];
+const { values, positionals: names } = parseArgs({
+  options: { versions: { type: 'boolean' } },
+  allowPositionals: true,
+});
 
-const runs = new Map(readdirSync(runsFolder).map((name) => [name, readRun(join(runsFolder, name))]));
-const { bugs } = JSON.parse(readFileSync(join(published, 'bugs.json'), 'utf8'));
+const read = (...path) => readFileSync(join(published, ...path), 'utf8');
+const findingOf = (name) => JSON.parse(read(name, 'finding.json'));
+const list = JSON.parse(read('bugs.json'));
+const subjects = new Map();
 
-const table = (head, rows) => [head, head.map(() => '---'), ...rows].map((row) => `| ${row.join(' | ')} |`).join('\n');
-
-async function versionsWrong(group) {
+async function versionsWrong(example) {
   const wrong = [];
-  // This spares each llc the search for what generated programs must do without.
-  const subject = { ...group.subject, onlyUserModules: true };
   for (const version of versions) {
-    const tool = `${group.subject.kind}-${version}`;
+    const tool = `${example.subject.kind}-${version}`;
     if (!findExecutable(tool)) throw new Error(`the table needs ${tool}`);
-    if ((await resultWithTool({ ...group, subject }, tool).catch(() => 'unknown')) === 'wrong') wrong.push(version);
+    if ((await resultWithTool(example, tool).catch(() => 'unknown')) === 'wrong') wrong.push(version);
   }
   return wrong;
 }
 
-async function publish({ name, run: runName, id, cause, report }) {
-  const run = runs.get(runName);
-  const group = groupsOf(run.tally, []).find((each) => each.id === id);
-  if (!group) throw new Error(`the run ${runName} has no group ${id}, which bugs.json names for ${name}`);
-  const wrong = await versionsWrong(group);
-  if (!wrong.includes(22)) throw new Error(`${name} does not fail on LLVM 22`);
-  const folder = join(published, name);
-  const input = typedInput(group);
-  const words = [join(folder, 'before.ll'), ...subjectWords(group.subject, '.'), ...(input ? ['--args', input] : [])];
-  const replay = `halfcheck check ${words.map(shellQuote).join(' ')}`;
-  const { files, size, seconds, count, program, ...finding } = group;
-  const { 'original.ll': _, ...reduced } = files;
-  const texts = {
-    ...reduced,
-    'report.md': bugReport(group, run.subject, replay),
-    'finding.json': `${JSON.stringify({ format: 1, ...finding, replay }, undefined, 2)}\n`,
-  };
-  mkdirSync(folder);
-  for (const [file, text] of Object.entries(texts)) writeFileSync(join(folder, file), text);
-  const flags = group.subject.kind === 'llc' ? group.subject.flags : [];
-  const where = [group.pass, ...flags].join(' ');
-  return [
-    `[${name}](${name}/report.md)`,
-    `\`${where}\``,
-    group.class ?? 'crash',
-    wrong.join(', '),
-    cause,
-    report ?? '',
-  ];
+/** On the stored input, unless only the search finds one on which a plain run shows it. */
+async function failureOf(subject, program, stored) {
+  const options = { effort: thorough, link: linker([], stored.maxUlp) };
+  const input = typedInput(stored);
+  const isAlike = ({ verdict, pass }) => verdict === stored.verdict && pass === stored.pass;
+  const isPlain = (failure) => failure && (failure.verdict === 'crash' || isObserved(failure.finding.mismatch));
+  const onInput = input && { ...options, givenInputs: (own) => givenInputs([rowOfArgs(input)], own) };
+  const given = onInput && (await failuresOf(subject, program, onInput)).find(isAlike);
+  const searched = isPlain(given) ? undefined : (await failuresOf(subject, program, options)).find(isAlike);
+  const failure = isPlain(searched) ? searched : given || searched;
+  return failure && withSimplestInput(subject, failure, options.link);
 }
 
-for (const entry of readdirSync(published, { withFileTypes: true }))
-  if (entry.isDirectory()) rmSync(join(published, entry.name), { recursive: true });
-const bugRows = [];
-for (const bug of bugs) bugRows.push(await publish(bug));
-const runRows = [...runs]
-  .sort(([, a], [, b]) => b.timeMs - a.timeMs)
-  .map(([name, { tally, elapsedMs }]) => {
-    const { programs, mismatch, crash, undecided, unsupported } = tally.totals;
-    const counts = [programs, mismatch + crash, undecided + unsupported, tally.groups.size];
-    return [name, Math.round(elapsedMs / 60_000), ...counts.map((each) => each.toLocaleString('en-US'))];
-  });
-const tables = {
-  bugs: table(['finding', 'pass or target', 'class', 'fails in', 'cause', 'upstream'], bugRows),
-  runs: table(['run', 'minutes', 'programs', 'failed', 'not decided', 'groups'], runRows),
-};
-const page = join(published, 'README.md');
-const filled = readFileSync(page, 'utf8').replace(
-  /<!-- (bugs|runs) -->[\s\S]*?<!-- end -->/g,
-  (_, name) => `<!-- ${name} -->\n\n${tables[name]}\n\n<!-- end -->`,
+async function publish(bug) {
+  const { name, report } = bug;
+  const stored = { ...findingOf(name), files: { 'before.ll': read(name, 'before.ll') } };
+  // This spares each llc the search for what generated programs must do without.
+  const spec = stored.subject.kind === 'llc' ? { ...stored.subject, onlyUserModules: true } : stored.subject;
+  const key = JSON.stringify(spec);
+  if (!subjects.has(key)) subjects.set(key, await openSubject(spec));
+  const subject = subjects.get(key);
+  const module = readModule(stored.files['before.ll'], 'before.ll');
+  const program = { module, fn: judgedFunctions(module)[0] };
+  const failure = await failureOf(subject, program, stored);
+  if (!failure) throw new Error(`${name} does not fail on LLVM 22`);
+  const example = await withStage(await reproducibleExample({ spec, subject, failure }, program));
+  const folder = join(published, name);
+  const words = ['halfcheck', 'check', join(folder, 'before.ll'), ...checkWords(example, '.')];
+  const { 'original.ll': _, ...files } = example.files;
+  const upstream = report && `llvm-project#${/#(\d+)/.exec(report)[1]}`;
+  rmSync(folder, { recursive: true });
+  const finding = { ...example, files, upstream, replay: words.map(shellQuote).join(' ') };
+  writeFinding(folder, finding, subject, { onWarning: console.warn });
+  rmSync(join(folder, recordFile));
+  if (values.versions || !bug.failsIn) bug.failsIn = await versionsWrong(example);
+  console.log(name, example.repro, example.stage ?? '');
+}
+
+function rowOf({ name, failsIn, cause, report }) {
+  const { pass, subject, class: kind = 'crash', stage, observed } = findingOf(name);
+  const where = `\`${[pass, ...(subject.kind === 'llc' ? subject.flags : [])].join(' ')}\``;
+  const cells = [`[${name}](${name}/report.md)`, stage ? `${where}: ${stage}` : where];
+  return [...cells, observed === false ? `${kind}, not observed` : kind, failsIn.join(', '), cause, report ?? ''];
+}
+
+for (const bug of list.bugs) if (names.length === 0 || names.includes(bug.name)) await publish(bug);
+const oneLineLists = (text) => text.replace(/\[\s+([\d,\s]+?)\s+\]/g, (_, items) => `[${items.replace(/\s+/g, ' ')}]`);
+writeFileSync(join(published, 'bugs.json'), `${oneLineLists(JSON.stringify(list, undefined, 2))}\n`);
+const head = ['finding', 'pass, or target and stage', 'class', 'fails in', 'cause', 'upstream'];
+const table = [head, head.map(() => '---'), ...list.bugs.map(rowOf)].map((row) => `| ${row.join(' | ')} |`).join('\n');
+writeFileSync(
+  join(published, 'README.md'),
+  read('README.md').replace(/<!-- bugs -->[\s\S]*?<!-- end -->/, () => `<!-- bugs -->\n\n${table}\n\n<!-- end -->`),
 );
-writeFileSync(page, filled);

@@ -21,6 +21,7 @@ import { judgingOf } from '../campaign/judging.ts';
 import { newRun, type Run } from '../campaign/run.ts';
 import type { UserFile } from '../campaign/sharing/shared-check.ts';
 import { shortfallsOfRun } from '../campaign/shortfall.ts';
+import { withStages } from '../campaign/stages.ts';
 import { folderOf } from '../campaign/summary.ts';
 import { functionFilter } from '../check/chosen-functions.ts';
 import type { DecidedShare } from '../check/shortfall.ts';
@@ -97,7 +98,8 @@ export async function gateSubject(
   const state = { ...newRun(options, subject), programs: files.reduce((sum, { names }) => sum + names.length, 0) };
   const onProgress = (): void => listener.onProgress?.(describeTotals(state.tally.totals, 'function'));
   const fixed = { files, judging: settings };
-  const run = await runGate(state, subject, { fixed, jobs, timeMs: Number.POSITIVE_INFINITY, onProgress, onWarning });
+  const found = await runGate(state, subject, { fixed, jobs, timeMs: Number.POSITIVE_INFINITY, onProgress, onWarning });
+  const run = settings.out === undefined ? found : { ...found, groups: await withStages(found.groups, { jobs }) };
 
   const context = { opened, judging: judgingOf(settings), activePasses: run.passes.map(({ pass }) => pass), onWarning };
   const functions = baseline ? functionsOf(subject, { options, fixed }, run.results) : [];

@@ -1,5 +1,6 @@
 import { runCampaign, type Schedule } from '../campaign/campaign.ts';
 import type { Run } from '../campaign/run.ts';
+import { stageGroups } from '../campaign/stages.ts';
 import type { Summary } from '../campaign/summary.ts';
 import { RunFolder } from '../report/run-folder.ts';
 import type { Subject } from '../subjects/common/subject.ts';
@@ -49,6 +50,8 @@ export async function runIntoFolder(path: string, run: Run, subject: Subject, sc
   try {
     await runCampaign(run, subject, { ...schedule, signal, onProgress }).finally(() => clearTimeout(pending));
     unwritable.signal.throwIfAborted();
+    save(false);
+    await stageGroups(run.tally, schedule);
   } catch (error) {
     save(true);
     throw error;

@@ -9,11 +9,12 @@ import { findingSchema } from '../campaign/schemas.ts';
 import { folderOf } from '../campaign/summary.ts';
 import { groupsOf } from '../campaign/tally.ts';
 import { titleOf } from '../report/bug-report.ts';
+import { findingFiles, updateFinding } from '../report/finding-folder.ts';
 import { pageFile, pageKind, reportPage } from '../report/html/page.ts';
 import { holdsRun, insistOnRunFolder, RunFolder, readRun, writeOwnPage } from '../report/run-folder.ts';
 import { SetupError } from '../system/errors.ts';
 import { findExecutable } from '../system/executables.ts';
-import { readIrText } from '../system/ir-files.ts';
+import { keptFindingSuffix, readIrText } from '../system/ir-files.ts';
 import { lockFolder } from '../system/lock.ts';
 import { insistOnOutputFolder, outputFile } from '../system/outputs.ts';
 import { readStored } from '../system/stored.ts';
@@ -83,7 +84,7 @@ export async function tryVersions(
   return results;
 }
 
-/** Adds a finding's program to a corpus. */
+/** Adds a finding's program to a corpus, and beside it a copy of its folder, which is not read as part of the corpus. */
 export async function keepFinding(
   folder: string,
   corpus: string,
@@ -101,5 +102,10 @@ export async function keepFinding(
   insistOnOutputFolder('the corpus', corpus);
   const isNew = !(statSync(path, { throwIfNoEntry: false })?.isFile() && readFileSync(path, 'utf8') === text);
   if (isNew) outputFile('', path, { name: 'this program', recognises: (held) => held === text }).write(text);
+  const names = findingFiles.filter((name) => existsSync(join(folder, name)));
+  const files = Object.fromEntries(names.map((name) => [name, readFileSync(join(folder, name), 'utf8')]));
+  const beside = join(corpus, `${basename(folderOf(finding))}${keptFindingSuffix}`);
+  // What was kept earlier stays, as its program does.
+  if (!existsSync(beside)) updateFinding(beside, { onWarning: () => {} }, files);
   return { path, isNew };
 }

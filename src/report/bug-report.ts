@@ -1,4 +1,9 @@
+import { basename } from 'node:path';
+import { listingOf, noiseIn } from '../repro/listing.ts';
+import type { Method } from '../repro/repro.ts';
 import type { SubjectIdentity } from '../subjects/common/subject.ts';
+import { shellQuote } from '../system/shell.ts';
+import { checkWords } from '../triage/check-words.ts';
 import type { Example } from '../triage/group.ts';
 import { asProse, asText, fenced } from './markdown.ts';
 import { headline } from './results.ts';
@@ -6,21 +11,69 @@ import { headline } from './results.ts';
 export const titleOf = (example: Pick<Example, 'verdict' | 'class' | 'pass' | 'operation' | 'reason'>): string =>
   [headline(example), example.operation ?? example.reason].filter(Boolean).join(': ');
 
+/** Each path becomes its last name, since a report is for other people's machines. */
+const withoutPaths = (text: string): string =>
+  text.replace(/(?<![^\s='"`(,:])(?:~|\.{0,2})\/[^\s'"`/][^\s'"`]*/g, (path) =>
+    path.startsWith('/dev/') ? path : basename(path),
+  );
+
+/** The subject's own paths come first: they may be relative or have spaces, which no pattern can follow. */
+function pathRemover({ subject }: Example): (text: string) => string {
+  const words =
+    'tool' in subject ? [subject.tool, ...subject.flags] : subject.kind === 'passes' ? (subject.plugins ?? []) : [];
+  const paths = words.map((word) => word.replace(/^-[^=]*=/, '')).filter((word) => word.includes('/'));
+  return (text) =>
+    withoutPaths(
+      paths.reduce((rest, path) => rest.replaceAll(shellQuote(path), path).replaceAll(path, basename(path)), text),
+    );
+}
+
+function outputOf({ files, subject }: Example): string | undefined {
+  if (files['after.ll']) return fenced(files['after.ll'], 'llvm');
+  const code = files['after.s'] ?? files['after.ptx'];
+  const lines = code && listingOf(code, noiseIn(code, ('triple' in subject && subject.triple) || ''));
+  return lines && fenced(lines.map((line) => line.replace(/^ /, '  ')).join('\n'));
+}
+
+const methods: Readonly<Record<Method, string>> = {
+  crash: "needs only the compiler's own tools, and looks for this crash",
+  fold: "needs only the compiler's own tools, and has LLVM fold the result for this input",
+  run: "needs only LLVM's own tools and a way to run the code, and runs it on this input",
+  match: "needs only the compiler's own tools, and looks for this output without running it",
+  halfcheck: 'needs halfcheck',
+};
+
+const upstreamLink = (report: string): string =>
+  report.replace(/^llvm-project#(\d+)$|^.*/s, (all, number) =>
+    number ? `[${all}](https://github.com/llvm/llvm-project/issues/${number})` : asText(all),
+  );
+
 /** A report that can be filed as it is. */
-export function bugReport(example: Example, { description, version }: SubjectIdentity, replay: string): string {
-  const { files, command, lines, explanation, reason, caveat } = example;
-  const output = Object.keys(files).find((name) => name.startsWith('after.'));
+export function bugReport(
+  example: Example & { readonly upstream?: string },
+  { description, version }: SubjectIdentity,
+): string {
+  const { files, command, lines, explanation, reason, caveat, stage, trials, stack, repro, upstream } = example;
+  const plain = pathRemover(example);
+  const output = outputOf(example);
+  const replay = ['halfcheck', 'check', 'before.ll', ...checkWords(example, '/').map(plain)].map(shellQuote).join(' ');
   return `${[
-    `# ${asText(titleOf(example))}`,
-    `Found in ${asText(description)}${version ? ` (${asText(version)})` : ''}. \`before.ll\`:`,
+    `# ${asText(plain(titleOf(example)))}`,
+    upstream && `**Upstream.** The same rewrite is reported as ${upstreamLink(upstream)}.`,
+    `Found in ${asText(plain(description))}${version ? ` (${asText(plain(version))})` : ''}. \`before.ll\`:`,
     fenced(files['before.ll'], 'llvm'),
-    command && fenced(command, 'sh'),
-    output && `gives\n\n${fenced(files[output], output === 'after.ll' ? 'llvm' : '')}`,
-    lines ? fenced(lines.join('\n')) : `fails with\n\n${fenced(reason ?? '')}`,
+    command && fenced(plain(command), 'sh'),
+    output && `gives\n\n${output}`,
+    lines ? fenced(lines.join('\n')) : `fails with\n\n${fenced(plain([reason, ...(stack ?? [])].join('\n')))}`,
+    example.observed === false &&
+      '**Not observed.** A plain run gives an allowed result. The wrong one needs a choice that LLVM permits.',
     explanation && `**Cause.** ${asProse(explanation.cause)}`,
+    trials?.length && `**Stage.** ${stage ? asText(stage) : 'Not found'}.\n\n${fenced(trials.join('\n'))}`,
     caveat && asText(caveat),
+    repro &&
+      `\`sh repro.sh\` exits 1 while the bug is there, and 0 once it is fixed. It ${methods[repro]}. \`test.ll\` is a lit test that fails until then.`,
     files['alive2.ll'] && '`alive2.ll` holds the two programs as `@src` and `@tgt`, for `alive-tv alive2.ll`.',
-    `To check it again:\n\n${fenced(replay, 'sh')}`,
+    `To check it again with halfcheck:\n\n${fenced(replay, 'sh')}`,
   ]
     .filter(Boolean)
     .join('\n\n')}\n`;

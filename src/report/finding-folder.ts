@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
 import type { SubjectIdentity } from '../subjects/common/subject.ts';
@@ -13,25 +13,40 @@ import {
 import { holdsPartOf, toJson } from '../system/stored.ts';
 import type { Example } from '../triage/group.ts';
 import { bugReport } from './bug-report.ts';
+import { earlierReport } from './earlier-report.ts';
 
 /** The group's earlier example may have had one of these that its present one lacks. */
-const optionalFiles = ['after.ll', 'after.s', 'after.ptx', 'alive2.ll'];
+const optionalFiles = ['after.ll', 'after.s', 'after.ptx', 'alive2.ll', 'repro.sh', 'test.ll'];
 
-const fileNames = [...optionalFiles, 'before.ll', 'original.ll', 'repro.sh', 'test.ll', 'report.md', 'finding.json'];
+export const findingFiles = [...optionalFiles, 'before.ll', 'original.ll', 'report.md', 'finding.json'];
 
 /** Refuses, before the work, a folder in which a finding's files would meet someone else's. */
 export function insistOnFindingFolder(option: string, folder: string, others: OtherPaths): void {
   insistOnOutputFolder(option, folder, others);
   for (const [role, paths = []] of Object.entries(others)) {
-    for (const name of [...fileNames, recordFile])
+    for (const name of [...findingFiles, recordFile])
       insistOnDistinct(join(folder, name), join(folder, name), { [role]: paths });
   }
   if (!existsSync(folder)) return;
-  const [taken] = new OutputFolder(folder, { onWarning: () => {} }).foreign([recordFile, ...fileNames]);
+  const [taken] = new OutputFolder(folder, { onWarning: () => {} }).foreign([recordFile, ...findingFiles]);
   if (taken)
     throw new InputError(
       `${join(folder, taken)} is not as halfcheck wrote it; move it away, or give another ${option}`,
     );
+}
+
+/** As `OutputFolder.update`. A new script is made executable; a file that is replaced keeps its mode. */
+export function updateFinding(
+  folder: string,
+  settings: FolderSettings,
+  files: Readonly<Record<string, string | undefined>>,
+): void {
+  const script = join(folder, 'repro.sh');
+  const isNew = !lstatSync(script, { throwIfNoEntry: false });
+  new OutputFolder(folder, settings).update(files);
+  if (!isNew || files['repro.sh'] === undefined) return;
+  const { mode } = lstatSync(script);
+  chmodSync(script, mode | ((mode & 0o444) >> 2));
 }
 
 /** Writes a finding's folder. The keys of `finding` go into `finding.json`. */
@@ -42,10 +57,10 @@ export function writeFinding(
   settings: FolderSettings,
 ): void {
   const { files, size, ...rest } = finding;
-  new OutputFolder(folder, settings).update({
+  updateFinding(folder, settings, {
     ...Object.fromEntries(optionalFiles.map((name) => [name, undefined])),
     ...files,
-    'report.md': bugReport(finding, subject, finding.replay),
+    'report.md': bugReport(finding, subject),
     'finding.json': toJson({ format: 1, ...rest }),
   });
 }
@@ -69,6 +84,9 @@ export function isMadeFrom(
   text: string,
 ): boolean {
   if (name === 'finding.json') return holdsPartOf(text, { format: 1, ...example, ...particularsIn(folder) });
-  if (name === 'report.md') return text === bugReport(example, subject, `${particularsIn(folder).replay}`);
+  if (name === 'report.md')
+    return [bugReport(example, subject), earlierReport(example, subject, `${particularsIn(folder).replay}`)].includes(
+      text,
+    );
   return text === example.files[name];
 }

@@ -103,7 +103,7 @@ export class RunFolder {
   readonly path: string;
   private readonly run: Run;
   /** What each finding's folder was last written from. */
-  private readonly written = new Map<string, Pick<Group, 'files' | 'count'>>();
+  private readonly written = new Map<string, Pick<Group, 'files' | 'count' | 'trials'>>();
   /** The run as the folder held it at first. */
   private readonly stored: Run | undefined;
   private readonly onWarning: Warn;
@@ -124,7 +124,8 @@ export class RunFolder {
     const groups = groupsOf(run.tally, run.options.ignore);
     for (const group of groups) {
       const last = this.written.get(group.id);
-      if (last?.files !== group.files || (final && last.count !== group.count)) this.saveFinding(group);
+      if (last?.files !== group.files || last.trials !== group.trials || (final && last.count !== group.count))
+        this.saveFinding(group);
     }
     for (const { program, text, reason } of run.tally.lost)
       writeIfAbsent(join(path, 'lost', `program-${program}.ll`), `${reason.replace(/^/gm, '; ')}\n${text}`);

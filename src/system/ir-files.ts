@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
-import { readdirSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
 import type { Module } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
@@ -55,10 +55,16 @@ const isFolder = (path: string): boolean =>
 
 const isIrName = (name: string): boolean => /\.(?:ll|bc)$/i.test(name);
 
-/** At any depth, but for hidden files. */
+/** `keep` puts a finding's folder into a corpus under a name with this ending. */
+export const keptFindingSuffix = '.finding';
+
+const isInKeptFinding = (folder: string, name: string): boolean =>
+  dirname(name).endsWith(keptFindingSuffix) && existsSync(join(folder, dirname(name), 'finding.json'));
+
+/** At any depth, but for hidden files and the folders of kept findings. */
 function filesIn(folder: string, isWanted: (name: string) => boolean): string[] {
   return readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .filter((name) => !basename(name).startsWith('.') && isWanted(name))
+    .filter((name) => !basename(name).startsWith('.') && isWanted(name) && !isInKeptFinding(folder, name))
     .sort()
     .map((name) => join(folder, name))
     .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());

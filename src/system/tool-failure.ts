@@ -61,6 +61,30 @@ export function passInStackDump(result: ToolResult): string | undefined {
   return [...logTail(result).matchAll(/^\d+\.\s+Running pass "([^"<(]+)/gm)].at(-1)?.[1];
 }
 
+const framesShown = 8;
+/** The frames that only report the failure. */
+const reportingFrame =
+  /PrintStackTrace|RunSignalHandlers|SignalHandler|report_?[fF]atal|llvm_unreachable|^(?:_*(?:GI_+)?(?:g?signal|raise|abort|assert_fail\w*|pthread_kill\w*|restore_rt))\b/;
+
+/** The function of a frame, in either of LLVM's two forms: with a symbolizer and without. */
+function functionIn(line: string): string | undefined {
+  const named = /^ *#\d+ 0x[0-9a-f]+ ([^(\s].*)/.exec(line) ?? /^\d+ +\S+ +0x[0-9a-f]+ (\S.*)/.exec(line);
+  return named?.[1]
+    .replace(/(?<!operator)\((?!anonymous).*| \+ \d+$| \S*[/:]\d\S*$| \/.*/, '')
+    .trim()
+    .slice(0, longestMessage);
+}
+
+/** The innermost "Running pass" line of LLVM's stack dump, and its top frames that have names. */
+export function stackIn(result: ToolResult): { passes: string[]; frames: string[] } {
+  const lines = logTail(result).split('\n');
+  const running = lines.flatMap((line) => /^\d+\.\s+(Running pass .*)/.exec(line)?.[1] ?? []);
+  // The outer ones are pass managers, which spell out their whole pipelines.
+  const passes = running.slice(-1).map((line) => line.slice(0, longestMessage));
+  const frames = lines.flatMap((line) => functionIn(line) ?? []).filter((name) => !reportingFrame.test(name));
+  return { passes, frames: frames.slice(0, framesShown) };
+}
+
 /** The tool's complaint, if it could not parse or verify the input that it knows by this name. */
 export function refusalIn(result: ToolResult, inputName: string): string | undefined {
   if (succeeded(result) || result.timedOut) return undefined;

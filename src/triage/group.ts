@@ -1,6 +1,7 @@
 import { sizeOf } from '../../fuzz/reduce/size.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import { spell } from '../../interp/reference/shown-values.ts';
+import type { Method } from '../repro/repro.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import { causeOf } from './cause.ts';
 import { constantOrigins } from './constants.ts';
@@ -46,7 +47,9 @@ export interface Example extends Partial<Evidence> {
   /** For a back end: the pass or option that first makes it wrong, and what else was tried. */
   readonly stage?: string;
   readonly trials?: readonly string[];
-  /** For a crash: LLVM's "Running pass" lines and the top frames. */
+  /** How `repro.sh` tells whether the bug is there. */
+  readonly repro?: Method;
+  /** For a crash: LLVM's "Running pass" line and the top frames. */
   readonly stack?: readonly string[];
   readonly explanation?: Explanation;
   /** Of two examples, the one that is smaller by these measures is kept. */

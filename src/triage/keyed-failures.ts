@@ -4,8 +4,9 @@ import { SetupError } from '../system/errors.ts';
 import { crashingPart } from './crashing-part.ts';
 import type { Failure } from './failure.ts';
 import { formOf } from './forms.ts';
-import { type Example, exampleOf, keyOf } from './group.ts';
+import { type Example, keyOf } from './group.ts';
 import { type OpenedSubject, reduceFailure } from './reduction.ts';
+import { reproducibleExample } from './reproducible.ts';
 
 /** One failure of one program. It has an example unless its key was already known. */
 export interface KeyedFailure {
@@ -47,7 +48,7 @@ export async function keyFailures(
       options.onWarning(`a finding in @${program.fn.name} is left unreduced, because of an internal error: ${error}`);
       return start;
     });
-    keyed.push({ key, form, example: await exampleOf(reduced, failure.company ? failure.program : program) });
+    keyed.push({ key, form, example: await reproducibleExample(reduced, failure.company ? failure.program : program) });
   }
   return keyed;
 }

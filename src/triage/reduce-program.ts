@@ -4,10 +4,12 @@ import { severityOf } from '../../interp/refinement/symptom.ts';
 import { checkFunctions } from '../check/check.ts';
 import type { JudgeOptions } from '../check/options.ts';
 import { type Failure, failuresIn } from './failure.ts';
-import { type Example, exampleOf } from './group.ts';
+import type { Example } from './group.ts';
 import { type OpenedSubject, reduceFailure } from './reduction.ts';
+import { reproducibleExample } from './reproducible.ts';
 import { withSimplestInput } from './simplest-input.ts';
 import { placeOfFinding, placeOfFunction } from './source-place.ts';
+import { withStage } from './stage.ts';
 
 export interface ReduceOptions extends JudgeOptions {
   readonly onStep?: (failure: Failure) => void;
@@ -42,12 +44,12 @@ export async function reduceModule(
   }
   const failure = failures.reduce((worst, other) => (gravity(other) > gravity(worst) ? other : worst));
   const reduced = await reduceFailure({ ...opened, failure }, { link, ignored, keep: 'class', onStep });
-  const example = await exampleOf(
+  const example = await reproducibleExample(
     { ...reduced, failure: await withSimplestInput(reduced.subject, reduced.failure, link) },
     failure.program,
   );
   const input = module.source?.file;
   const source =
     failure.verdict === 'crash' ? placeOfFunction(failure.program, input) : placeOfFinding(failure.finding, input);
-  return { ...example, ...(source && { source }) };
+  return { ...(await withStage(example)), ...(source && { source }) };
 }

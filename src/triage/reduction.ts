@@ -71,7 +71,7 @@ function briskEffort(failure: Failure): Effort {
 const subjects = new Map<string, Promise<Subject | undefined>>();
 
 /** Undefined if the tool refuses this pipeline. */
-async function opened(spec: SubjectSpec): Promise<Subject | undefined> {
+export async function opened(spec: SubjectSpec): Promise<Subject | undefined> {
   const key = JSON.stringify(spec);
   if ((await subjects.get(key))?.watched?.changed) subjects.delete(key);
   const subject = subjects.get(key) ?? openSubject(spec).catch(unlessRefused);

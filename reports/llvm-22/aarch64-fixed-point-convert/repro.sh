@@ -1,0 +1,275 @@
+#!/bin/sh
+# Exits 1 while the bug is there, 0 once it is fixed, and 2 if it cannot tell.
+# It compiles the program, links it with clang, and runs it on one input.
+# Tools are taken from the PATH. To try another: LLC=build/bin/llc LLC_FLAGS=-O1 sh repro.sh
+
+cannot_tell() { echo "cannot tell: $*"; exit 2; }
+wrong() { echo "the bug is there: $*"; exit 1; }
+right() { echo "the bug is not there: $*"; exit 0; }
+# Prints the first of these programs that is on the PATH, or else the last.
+first() { for name; do command -v "$name" >/dev/null && break; done; echo "$name"; }
+need() { command -v "$2" >/dev/null || cannot_tell "$2 is not on the PATH; name it with $1=..."; }
+work=$(mktemp -d) || exit 2
+trap 'rm -rf "$work"' EXIT
+trap 'exit 2' HUP INT TERM
+export LC_ALL=C LLVM_DISABLE_SYMBOLIZATION=1
+limit=
+
+cat >"$work/before.ll" <<'END'
+target triple = "aarch64-linux-gnu"
+
+define half @f(i32 %a) {
+entry:
+  %v1 = sitofp i32 %a to half
+  %v2 = fmul half 0xH2800, %v1
+  ret half %v2
+}
+END
+
+[ -n "$LLC" ] || LLC=$(first llc-22 llc)
+need LLC "$LLC"
+echo "$LLC: $("$LLC" --version 2>&1 </dev/null | grep -m 1 'LLVM version')"
+llc_on() { file=$1; shift; $limit "$LLC" -mtriple=aarch64-linux-gnu -mattr=+fullfp16 "$@" -o - <"$file"; }
+compile() { llc_on "$@" $LLC_FLAGS; }
+
+cat <<'END'
+input     %a = 0x0000fff0 (65520)
+END
+
+# It tries some exact conversions and shows a 1. Then it calls the function on the input, and shows each result.
+cat >"$work/driver.ll" <<'END'
+define void @repro_main() {
+  %r0 = load volatile float, ptr @repro_input0
+  %r1 = fptrunc float %r0 to half
+  %r2 = bitcast half %r1 to i16
+  %r3 = zext i16 %r2 to i64
+  call void @repro_show(i64 %r3)
+  %r5 = load volatile half, ptr @repro_input5
+  %r6 = fpext half %r5 to float
+  %r7 = bitcast float %r6 to i32
+  %r8 = zext i32 %r7 to i64
+  call void @repro_show(i64 %r8)
+  call void @repro_show(i64 1)
+  %r11 = load volatile i32, ptr @repro_input11
+  %r12 = call half @f(i32 %r11)
+  %r13 = bitcast half %r12 to i16
+  %r14 = zext i16 %r13 to i64
+  call void @repro_show(i64 %r14)
+  ret void
+}
+
+@repro_input0 = global float 1.5
+declare void @repro_show(i64)
+@repro_input5 = global half 1.5
+@repro_input11 = global i32 65520
+declare half @f(i32)
+END
+
+# place ; hex digits ; the values that LLVM's rules allow ; which others are certainly wrong ; the usual value
+cat >"$work/allowed" <<'END'
+result ; 4 ; 0x7c00 ; any ; 0x7c00 (inf)
+END
+
+# Holds the numbers in $work/values against $work/allowed, and exits.
+judge() {
+  while read -r value; do
+    case $value in
+      poison | undef) echo "$value" ;;
+      *) printf '%016x\n' "$value" ;;
+    esac
+  done <"$work/values" >"$work/bits"
+  [ "$(wc -l <"$work/bits")" -eq "$(wc -l <"$work/allowed")" ] || cannot_tell "some results are missing"
+  awk -F ' ; ' -v bits="$work/bits" '
+    function among(list,    n, ranges, ends) {
+      for (n = split(list, ranges, " "); n > 0; n--) {
+        if (split(ranges[n], ends, "-") == 1) ends[2] = ends[1]
+        if (ranges[n] == "any" || (("x" ends[1]) <= ("x" seen) && ("x" seen) <= ("x" ends[2]))) return 1
+      }
+    }
+    {
+      getline seen <bits
+      if (seen !~ /poison|undef/) seen = "0x" substr(seen, 17 - $2)
+      mark = among($3) ? "" : among($4) ? "  <- wrong" : "  <- may be allowed"
+      print $1 ": expected " $5 ", actual " seen mark
+      if (mark ~ /wrong/) status = 11; else if (mark && !status) status = 12
+    }
+    END { exit status ? status : 10 }' "$work/allowed"
+  case $? in
+    10) right "the result is allowed" ;;
+    11) wrong "the result is not allowed" ;;
+    *) cannot_tell "the result is neither the wrong one nor one that is known to be allowed" ;;
+  esac
+}
+
+# What llc's code may call, since not every C library has these, or has them right.
+cat >"$work/conversions.c" <<'END'
+/* The conversions that llc calls for half and bfloat. They round to nearest even and quiet a NaN, as hardware does.
+   HALF_IN_FLOAT_REGISTER and BFLOAT_IN_FLOAT_REGISTER say how llc passes these types; else it is as integers. */
+typedef __UINT32_TYPE__ u32;
+typedef __UINT64_TYPE__ u64;
+
+enum { HALF_FRACTION = 10, BFLOAT_FRACTION = 7 };
+
+static u32 bits_of(float value) { return (union { float value; u32 bits; }){value}.bits; }
+static float float_of(u32 bits) { return (union { u32 bits; float value; }){bits}.value; }
+
+/* The 16-bit number with `fraction` bits of fraction that is nearest to a wider one. */
+static u32 narrow(u64 bits, int wide_fraction, int wide_exponent, int fraction) {
+  const int wide_bias = (1 << (wide_exponent - 1)) - 1, bias = (1 << (14 - fraction)) - 1;
+  const u32 infinity = 0x7fff >> fraction << fraction, sign = (u32)(bits >> (wide_fraction + wide_exponent)) << 15;
+  const int field = (bits >> wide_fraction) & (2 * wide_bias + 1);
+  u64 significand = bits & (((u64)1 << wide_fraction) - 1);
+  int dropped = wide_fraction - fraction;
+  if (field > 2 * wide_bias) return sign | infinity | (significand ? 1 << (fraction - 1) | significand >> dropped : 0);
+  if (field > 0) significand += (u64)1 << wide_fraction;
+  int above_least = (field > 0 ? field : 1) - wide_bias + bias - 1;
+  if (above_least < 0) {
+    dropped -= above_least;
+    above_least = 0;
+  }
+  if (dropped > wide_fraction + 1) return sign;
+  const u64 rounded = (significand + ((u64)1 << (dropped - 1)) - 1 + (significand >> dropped & 1)) >> dropped;
+  /* The leading bit, and any carry out of it, add to the exponent. */
+  const u64 magnitude = ((u64)above_least << fraction) + rounded;
+  return sign | (magnitude < infinity ? magnitude : infinity);
+}
+
+static u32 from_float(float value, int fraction) { return narrow(bits_of(value), 23, 8, fraction); }
+static u32 from_double(double value, int fraction) {
+  return narrow((union { double value; u64 bits; }){value}.bits, 52, 11, fraction);
+}
+
+static float widen(u32 half) {
+  const u32 sign = (half & 0x8000) << 16, magnitude = half & 0x7fff;
+  if (magnitude < 0x0400) return float_of(sign | bits_of((float)magnitude * 0x1p-24f));
+  if (magnitude < 0x7c00) return float_of(sign | ((magnitude << 13) + ((127 - 15) << 23)));
+  return float_of(sign | 0x7f800000 | magnitude << 13 | (magnitude > 0x7c00 ? 0x00400000 : 0));
+}
+
+/* In a float register the 16 bits are the low ones, and RISC-V wants ones above them. */
+#define IN_FLOAT_REGISTER(bits) float_of(0xffff0000 | (bits))
+
+#ifdef HALF_IN_FLOAT_REGISTER
+typedef float half;
+#define HALF(bits) IN_FLOAT_REGISTER(bits)
+#define HALF_BITS(value) bits_of(value)
+#else
+typedef u32 half;
+#define HALF(bits) (bits)
+#define HALF_BITS(value) (value)
+#endif
+
+#ifdef BFLOAT_IN_FLOAT_REGISTER
+typedef float bfloat;
+#define BFLOAT(bits) IN_FLOAT_REGISTER(bits)
+#else
+typedef u32 bfloat;
+#define BFLOAT(bits) (bits)
+#endif
+
+float __extendhfsf2(half value) { return widen(HALF_BITS(value)); }
+double __extendhfdf2(half value) { return widen(HALF_BITS(value)); }
+half __truncsfhf2(float value) { return HALF(from_float(value, HALF_FRACTION)); }
+half __truncdfhf2(double value) { return HALF(from_double(value, HALF_FRACTION)); }
+bfloat __truncsfbf2(float value) { return BFLOAT(from_float(value, BFLOAT_FRACTION)); }
+bfloat __truncdfbf2(double value) { return BFLOAT(from_double(value, BFLOAT_FRACTION)); }
+
+/* On Arm these take floats in integer registers even where all other functions do not. */
+#ifdef __arm__
+#define BASE_CONVENTION __attribute__((pcs("aapcs")))
+BASE_CONVENTION float __aeabi_h2f(u32 bits) { return widen(bits); }
+BASE_CONVENTION u32 __aeabi_f2h(float value) { return from_float(value, HALF_FRACTION); }
+BASE_CONVENTION u32 __aeabi_d2h(double value) { return from_double(value, HALF_FRACTION); }
+#else
+#define BASE_CONVENTION
+#endif
+BASE_CONVENTION float __gnu_h2f_ieee(u32 bits) { return widen(bits); }
+BASE_CONVENTION u32 __gnu_f2h_ieee(float value) { return from_float(value, HALF_FRACTION); }
+END
+cat >"$work/math.c" <<'END'
+/* The exact math functions that some C libraries lack or get wrong, so that neither is held against llc.
+   Compile with -fno-builtin and -ffp-contract=off, and link with --wrap=fma. */
+typedef __UINT32_TYPE__ u32;
+typedef __UINT64_TYPE__ u64;
+
+#define DEFINE(T, U, suffix, first_without_fraction)                                                   \
+  static U bits_of##suffix(T value) { return (union { T value; U bits; }){value}.bits; }               \
+  static T value_of##suffix(U bits) { return (union { U bits; T value; }){bits}.value; }               \
+  /* Equal numbers differ at most in the sign of a zero, and the negative one is the less. */          \
+  T fminimum##suffix(T a, T b) {                                                                       \
+    return a < b ? a : b < a ? b : a == b ? value_of##suffix(bits_of##suffix(a) | bits_of##suffix(b)) : a + b; \
+  }                                                                                                    \
+  T fmaximum##suffix(T a, T b) {                                                                       \
+    return a > b ? a : b > a ? b : a == b ? value_of##suffix(bits_of##suffix(a) & bits_of##suffix(b)) : a + b; \
+  }                                                                                                    \
+  T fminimum_num##suffix(T a, T b) { return fminimum##suffix(a == a ? a : b, b == b ? b : a); }        \
+  T fmaximum_num##suffix(T a, T b) { return fmaximum##suffix(a == a ? a : b, b == b ? b : a); }        \
+  T fmin##suffix(T a, T b) { return fminimum_num##suffix(a, b); }                                      \
+  T fmax##suffix(T a, T b) { return fmaximum_num##suffix(a, b); }                                      \
+  T roundeven##suffix(T value) {                                                                       \
+    const T size = __builtin_fabs##suffix(value), large = first_without_fraction;                      \
+    return size < large ? __builtin_copysign##suffix(size + large - large, value) : value + 0;         \
+  }
+
+DEFINE(float, u32, f, 0x1p23f)
+DEFINE(double, u64, , 0x1p52)
+
+/* The product is exact in a double. The sum is rounded to odd, which a second rounding cannot spoil. */
+float fmaf(float a, float b, float c) {
+  const double product = (double)a * b, sum = product + c;
+  const double from_c = sum - product, error = (product - (sum - from_c)) + (c - from_c);
+  const u64 bits = bits_of(sum);
+  if (!(error < 0 || error > 0) || bits % 2 == 1) return sum;
+  return value_of((error < 0) == (sum < 0) ? bits + 1 : bits - 1);
+}
+
+double __real_fma(double a, double b, double c);
+
+/* musl adds a zero to the rounded product, which loses the sign of a product that underflows. */
+double __wrap_fma(double a, double b, double c) { return c == 0 && a != 0 && b != 0 ? a * b : __real_fma(a, b, c); }
+END
+
+cat >"$work/main.c" <<'END'
+int printf(const char *, ...), fflush(void *);
+void repro_main(void);
+void repro_show(long long bits) { printf("%lld\n", bits); fflush(0); }
+int main(void) { repro_main(); return 0; }
+END
+
+[ -n "$CLANG" ] || CLANG=$(first clang-22 clang)
+need CLANG "$CLANG"
+
+if [ "$(uname -sm)" = "Linux aarch64" ]; then
+  run() { timeout 20 "$work/program"; }
+  processors=own
+else
+  [ -n "$QEMU" ] || QEMU=$(first qemu-aarch64-static qemu-aarch64)
+  need QEMU "$QEMU"
+  run() { timeout 20 "$QEMU" -cpu "$1" "$work/program"; }
+  processors=max
+fi
+
+compile "$work/before.ll" -filetype=obj >"$work/before.o" || cannot_tell "the compiler failed"
+llc_on "$work/driver.ll" -filetype=obj >"$work/driver.o" || cannot_tell "the compiler failed on the driver"
+
+# Versions of llc pass half and bfloat to the library in different registers.
+version=$("$LLC" --version | sed -n 's/.*LLVM version \([0-9]*\).*/\1/p')
+conventions='HALF,BFLOAT NONE,NONE HALF,NONE NONE,BFLOAT'
+[ "${version:-99}" -ge 0 ] || conventions='NONE,NONE HALF,BFLOAT HALF,NONE NONE,BFLOAT'
+
+for convention in $conventions; do
+  "$CLANG" --target=aarch64-linux-gnu -w -O0 -fno-builtin -ffp-contract=off \
+    "-D${convention%,*}_IN_FLOAT_REGISTER" "-D${convention#*,}_IN_FLOAT_REGISTER" \
+    "$work"/*.c "$work"/*.o -fuse-ld=lld -static -Wl,--wrap=fma -lm -o "$work/program" ||
+    cannot_tell "the code cannot be linked"
+  for processor in $processors; do
+    run "$processor" >"$work/shown" 2>"$work/log"
+    status=$?
+    [ "$(head -n 3 "$work/shown" | tr '\n' ' ')" = '15872 1069547520 1 ' ] || continue
+    [ $status -eq 132 ] && cannot_tell "this processor lacks an instruction"
+    [ $status -eq 0 ] || cannot_tell "there is no result: the code ends with status $status"
+    tail -n +4 "$work/shown" >"$work/values"
+    judge
+  done
+done
+cannot_tell "the driver does not run as it should. $(head -n 1 "$work/log")"

@@ -1,0 +1,66 @@
+#!/bin/sh
+# Exits 1 while the bug is there, 0 once it is fixed, and 2 if it cannot tell.
+# It compiles the program, and looks for the wrong output, which it does not run.
+# Tools are taken from the PATH. To try another: OPT=build/bin/opt sh repro.sh
+
+cannot_tell() { echo "cannot tell: $*"; exit 2; }
+wrong() { echo "the bug is there: $*"; exit 1; }
+right() { echo "the bug is not there: $*"; exit 0; }
+# Prints the first of these programs that is on the PATH, or else the last.
+first() { for name; do command -v "$name" >/dev/null && break; done; echo "$name"; }
+need() { command -v "$2" >/dev/null || cannot_tell "$2 is not on the PATH; name it with $1=..."; }
+work=$(mktemp -d) || exit 2
+trap 'rm -rf "$work"' EXIT
+trap 'exit 2' HUP INT TERM
+export LC_ALL=C LLVM_DISABLE_SYMBOLIZATION=1
+limit=
+
+cat >"$work/before.ll" <<'END'
+define i32 @f(half %a) {
+entry:
+  %v1 = fpext half %a to float
+  %v2 = call float @llvm.fabs.f32(float %v1)
+  %v3 = bitcast float %v2 to i32
+  ret i32 %v3
+}
+
+declare float @llvm.fabs.f32(float)
+END
+
+[ -n "$OPT" ] || OPT=$(first opt-22 opt)
+need OPT "$OPT"
+echo "$OPT: $("$OPT" --version 2>&1 </dev/null | grep -m 1 'LLVM version')"
+passes='instcombine<no-verify-fixpoint>'
+# Before LLVM 18, instcombine has no such option.
+"$OPT" -disable-output -passes="$passes" </dev/null >/dev/null 2>&1 || passes=instcombine
+compile() { $limit "$OPT" -S -passes="${PASSES:-$passes}" <"$1"; }
+
+cat <<'END'
+input     %a = 0x7e00 (nan)
+END
+
+cat >"$work/wrong" <<'END'
+define i32 @f(half %a) {
+entry:
+ %0 = call half @llvm.fabs.f16(half %a)
+ %v2 = fpext half %0 to float
+ %v3 = bitcast float %v2 to i32
+ ret i32 %v3
+}
+END
+
+listing() { tr -s '\t ' '  ' | sed -E 's, ?;.*,,; s/ $//; /^(source_filename|target |declare |!|attributes |$)/d'; }
+compile "$work/before.ll" >"$work/output" || cannot_tell "the compiler failed"
+listing <"$work/output" >"$work/after"
+if cmp -s "$work/wrong" "$work/after"; then
+cat <<'END'
+expected  0x7fc00000 (2143289344)
+actual    0xffc00000 (-4194304)
+choice    not observed: it is wrong only if `%v2 = fpext half %0 to float` gives 0xffc00000 (nan), where a plain run gives 0x7fc00000 (nan): LLVM leaves a computed NaN's sign and payload open
+END
+wrong "the output is the one in which halfcheck found this result"
+fi
+diff "$work/wrong" "$work/after"
+(PASSES=verify; compile "$work/before.ll") | listing | cmp -s - "$work/after" &&
+  right "the program is left as it is"
+cannot_tell "the output is another, and no run here can show this fault"

@@ -1,0 +1,62 @@
+#!/bin/sh
+# Exits 1 while the bug is there, 0 once it is fixed, and 2 if it cannot tell.
+# It compiles the program, and looks for the wrong output, which it does not run.
+# Tools are taken from the PATH. To try another: OPT=build/bin/opt sh repro.sh
+
+cannot_tell() { echo "cannot tell: $*"; exit 2; }
+wrong() { echo "the bug is there: $*"; exit 1; }
+right() { echo "the bug is not there: $*"; exit 0; }
+# Prints the first of these programs that is on the PATH, or else the last.
+first() { for name; do command -v "$name" >/dev/null && break; done; echo "$name"; }
+need() { command -v "$2" >/dev/null || cannot_tell "$2 is not on the PATH; name it with $1=..."; }
+work=$(mktemp -d) || exit 2
+trap 'rm -rf "$work"' EXIT
+trap 'exit 2' HUP INT TERM
+export LC_ALL=C LLVM_DISABLE_SYMBOLIZATION=1
+limit=
+
+cat >"$work/before.ll" <<'END'
+define half @f(half %a, half %b) {
+entry:
+  %v1 = fdiv half %b, %a
+  %v2 = fneg nsz half %v1
+  ret half %v2
+}
+END
+
+[ -n "$OPT" ] || OPT=$(first opt-22 opt)
+need OPT "$OPT"
+echo "$OPT: $("$OPT" --version 2>&1 </dev/null | grep -m 1 'LLVM version')"
+passes='instcombine<no-verify-fixpoint>'
+# Before LLVM 18, instcombine has no such option.
+"$OPT" -disable-output -passes="$passes" </dev/null >/dev/null 2>&1 || passes=instcombine
+compile() { $limit "$OPT" -S -passes="${PASSES:-$passes}" <"$1"; }
+
+cat <<'END'
+input     %a = 0x0000 (0), %b = 0x3c00 (1)
+END
+
+cat >"$work/wrong" <<'END'
+define half @f(half %a, half %b) {
+entry:
+ %0 = fneg nsz half %b
+ %v2 = fdiv nsz half %0, %a
+ ret half %v2
+}
+END
+
+listing() { tr -s '\t ' '  ' | sed -E 's, ?;.*,,; s/ $//; /^(source_filename|target |declare |!|attributes |$)/d'; }
+compile "$work/before.ll" >"$work/output" || cannot_tell "the compiler failed"
+listing <"$work/output" >"$work/after"
+if cmp -s "$work/wrong" "$work/after"; then
+cat <<'END'
+expected  0xfc00 (-inf)
+actual    0x7c00 (inf)
+choice    not observed: it is wrong only if `%v2 = fdiv nsz half %0, %a` gives 0x7c00 (inf), where a plain run gives 0xfc00 (-inf): nsz lets a zero have either sign
+END
+wrong "the output is the one in which halfcheck found this result"
+fi
+diff "$work/wrong" "$work/after"
+(PASSES=verify; compile "$work/before.ll") | listing | cmp -s - "$work/after" &&
+  right "the program is left as it is"
+cannot_tell "the output is another, and no run here can show this fault"

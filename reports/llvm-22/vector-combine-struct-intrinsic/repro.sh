@@ -1,0 +1,43 @@
+#!/bin/sh
+# Exits 1 while the bug is there, 0 once it is fixed, and 2 if it cannot tell.
+# It compiles the program, and looks for the same crash.
+# Tools are taken from the PATH. To try another: OPT=build/bin/opt sh repro.sh
+
+cannot_tell() { echo "cannot tell: $*"; exit 2; }
+wrong() { echo "the bug is there: $*"; exit 1; }
+right() { echo "the bug is not there: $*"; exit 0; }
+# Prints the first of these programs that is on the PATH, or else the last.
+first() { for name; do command -v "$name" >/dev/null && break; done; echo "$name"; }
+need() { command -v "$2" >/dev/null || cannot_tell "$2 is not on the PATH; name it with $1=..."; }
+work=$(mktemp -d) || exit 2
+trap 'rm -rf "$work"' EXIT
+trap 'exit 2' HUP INT TERM
+export LC_ALL=C LLVM_DISABLE_SYMBOLIZATION=1
+limit=
+
+cat >"$work/before.ll" <<'END'
+target triple = "x86_64-linux-gnu"
+
+define { <2 x half>, <2 x half> } @f(<2 x half> %a) {
+entry:
+  %v1 = shufflevector <2 x half> %a, <2 x half> poison, <2 x i32> zeroinitializer
+  %v2 = call { <2 x half>, <2 x half> } @llvm.sincos.v2f16(<2 x half> %v1)
+  ret { <2 x half>, <2 x half> } %v2
+}
+
+declare { <2 x half>, <2 x half> } @llvm.sincos.v2f16(<2 x half>)
+END
+
+[ -n "$OPT" ] || OPT=$(first opt-22 opt)
+need OPT "$OPT"
+echo "$OPT: $("$OPT" --version 2>&1 </dev/null | grep -m 1 'LLVM version')"
+passes='default<O3>'
+compile() { $limit "$OPT" -mattr=+avx2,+f16c -S -passes="${PASSES:-$passes}" <"$1"; }
+
+compile "$work/before.ll" >"$work/after" 2>"$work/log"
+status=$?
+echo "expected status 0, actual status $status"
+[ $status -eq 0 ] && { [ -s "$work/after" ] || cannot_tell "the compiler prints nothing"; right "it compiles"; }
+head -n 20 "$work/log"
+[ $status -eq 139 ] && wrong 'killed by SIGSEGV'
+cannot_tell "the compiler fails in another way"

@@ -1,0 +1,164 @@
+// The parts of a repro.sh that find the new program's result: by LLVM's constant folder, or by running the code.
+
+import { spellName } from '../../interp/ir/names.ts';
+import { peek } from '../../interp/reference/lanes.ts';
+import { asHex, showLane } from '../../interp/reference/shown-values.ts';
+import type { Target } from '../subjects/llc/targets.ts';
+import { shellQuote } from '../system/shell.ts';
+import { oneLine } from '../system/words.ts';
+import type { Expectation } from './allowed.ts';
+import { newestOf, toolVariable } from './compiler.ts';
+import { driverName, probeResults } from './driver.ts';
+import { fileInWork, paragraphs, runtimeText } from './shell-text.ts';
+
+function tableRow({ place: { type }, label, expected, allowed, onlyWrong }: Expectation): string {
+  const ranges = allowed?.map((range) => [...new Set(range)].map((bits) => asHex(type, bits)).join('-'));
+  const wrong = onlyWrong
+    ? onlyWrong.value === undefined
+      ? 'none'
+      : showLane(type, peek(onlyWrong.value), asHex)
+    : 'any';
+  const digits = Math.ceil(type.widthBits / 4);
+  return [
+    oneLine(label).replaceAll(';', ','),
+    digits,
+    ranges ? ranges.join(' ') || 'none' : 'any',
+    wrong,
+    expected,
+  ].join(' ; ');
+}
+
+const judging = (expectations: readonly Expectation[]): string =>
+  paragraphs(
+    `# place ; hex digits ; the values that LLVM's rules allow ; which others are certainly wrong ; the usual value\n${
+      expectations.length > 0 ? fileInWork('allowed', expectations.map(tableRow).join('\n')) : ': >"$work/allowed"'
+    }`,
+    runtimeText('repro/judge.sh'),
+  );
+
+const cleanUp = 'sroa,instsimplify,simplifycfg,gvn,instsimplify';
+const unroll = 'loop-simplify,lcssa,loop(loop-rotate),loop-unroll';
+
+/** `opt` with these flags inlines a function into the driver, and folds all of it. They run no peephole pass. */
+export function foldingFlags(name: string, more: readonly string[] = []): string {
+  const flags = [
+    `-passes=forceattrs,cgscc(inline),function(${[cleanUp, unroll, cleanUp, unroll, cleanUp].join(',')})`,
+    ...[`${name}:noinline`, `${name}:optnone`, ...more].map((attribute) => `-force-remove-attribute=${attribute}`),
+    '-inline-threshold=1000000',
+    '-unroll-threshold=1000000',
+    '-S',
+  ];
+  return flags.map(shellQuote).join(' ');
+}
+
+export interface Folding {
+  readonly name: string;
+  readonly driver: string;
+  readonly expectations: readonly Expectation[];
+  /** Whether the fault is poison, which the folder must be shown. */
+  readonly seeksPoison: boolean;
+  readonly isOpt: boolean;
+}
+
+export function foldingScript({ name, driver, expectations, seeksPoison, isOpt }: Folding): string {
+  const header = `@${spellName(name)}(`;
+  return paragraphs(
+    `# It calls the function on the input, and shows each result.\n${fileInWork('driver.ll', driver)}`,
+    judging(expectations),
+    seeksPoison && fileInWork('poison.awk', runtimeText('repro/poison.awk')),
+    isOpt ? '[ -n "$FOLD" ] || FOLD=$OPT' : toolVariable('FOLD', newestOf('opt')),
+    `compile "$work/before.ll" >"$work/after.ll" || cannot_tell "the compiler failed"
+${seeksPoison ? 'awk -f "$work/poison.awk"' : 'cat'} "$work/after.ll" | cat - "$work/driver.ll" |
+  "$FOLD" ${foldingFlags(name)} >"$work/folded.ll" ||
+  cannot_tell "$FOLD cannot read the output"
+sed -n '/^define void @${driverName}(/,/^}/p' "$work/folded.ll" >"$work/body"
+grep -Eq '^  (br|switch) ' "$work/body" && cannot_tell "the output does not fold to constants"
+grep -q '^  unreachable' "$work/body" && wrong "the output has undefined behaviour on this input"
+sed -n -E 's/.*@repro_show[.]i[0-9]+[(]i[0-9]+ (-?[0-9]+|poison|undef)[)].*/\\1/p' "$work/body" >"$work/values"
+${
+  seeksPoison
+    ? `grep -F ${shellQuote(header)} "$work/after.ll" | grep -q '^define[^@]* noundef ' && grep -q poison "$work/values" &&
+  wrong "expected a result with poison in it, actual undefined behaviour: the result is now noundef"
+`
+    : ''
+}judge`,
+  );
+}
+
+const mainInC = `int printf(const char *, ...), fflush(void *);
+void ${driverName}(void);
+void repro_show(long long bits) { printf("%lld\\n", bits); fflush(0); }
+int main(void) { ${driverName}(); return 0; }
+`;
+
+const mainInNode = `const code = new WebAssembly.Module(require('fs').readFileSync(process.argv[2]));
+const repro_show = (bits) => require('fs').writeSync(1, \`\${bits}\\n\`);
+new WebAssembly.Instance(code, { env: { repro_show } }).exports.${driverName}();
+`;
+
+export interface Running {
+  readonly target: Target;
+  readonly driver: string;
+  readonly probes: readonly string[];
+  readonly expectations: readonly Expectation[];
+  /** Whether the fault is that the code traps or hangs. */
+  readonly stops: boolean;
+}
+
+/** Defines `run PROCESSOR`, and sets `$processors` to those that are worth trying. */
+function runnersOf({ emulator, name }: Target): string {
+  if (!emulator)
+    return `${toolVariable('NODE', 'node')}\nrun() { timeout 20 "$NODE" "$work/main.cjs" "$work/program"; }\nprocessors=any`;
+  return `if [ "$(uname -sm)" = "Linux ${name}" ]; then
+  run() { timeout 20 "$work/program"; }
+  processors=own
+else
+  [ -n "$QEMU" ] || QEMU=$(first ${emulator.command}-static ${emulator.command})
+  need QEMU "$QEMU"
+  run() { timeout 20 "$QEMU" -cpu "$1" "$work/program"; }
+  processors=${shellQuote(emulator.processors.join(' '))}
+fi`;
+}
+
+export function runningScript({ target, driver, probes, expectations, stops }: Running): string {
+  const { emulator, clangTriple, floatHelpersSince } = target;
+  const linking = emulator
+    ? '-fuse-ld=lld -static'
+    : `-nostartfiles -Wl,--no-entry,--import-undefined,--export=${driverName}`;
+  const ready = [...probes.flatMap((type) => probeResults[type]), 1];
+  const orders = ['HALF,BFLOAT NONE,NONE HALF,NONE NONE,BFLOAT', 'NONE,NONE HALF,BFLOAT HALF,NONE NONE,BFLOAT'];
+  const conventions =
+    floatHelpersSince === undefined
+      ? `conventions='${orders[1]}'`
+      : `version=$("$LLC" --version | sed -n 's/.*LLVM version \\([0-9]*\\).*/\\1/p')
+conventions='${orders[0]}'
+[ "\${version:-99}" -ge ${floatHelpersSince} ] || conventions='${orders[1]}'`;
+  const library = ['conversions.c', 'math.c'].map((name) => fileInWork(name, runtimeText(name)));
+  return paragraphs(
+    `# It tries some exact conversions and shows a 1. Then it calls the function on the input, and shows each result.\n${fileInWork('driver.ll', driver)}`,
+    judging(expectations),
+    `# What llc's code may call, since not every C library has these, or has them right.\n${library.join('\n')}`,
+    emulator ? fileInWork('main.c', mainInC) : fileInWork('main.cjs', mainInNode),
+    toolVariable('CLANG', newestOf('clang')),
+    runnersOf(target),
+    `compile "$work/before.ll" -filetype=obj >"$work/before.o" || cannot_tell "the compiler failed"
+llc_on "$work/driver.ll" -filetype=obj >"$work/driver.o" || cannot_tell "the compiler failed on the driver"`,
+    `# Versions of llc pass half and bfloat to the library in different registers.\n${conventions}`,
+    `for convention in $conventions; do
+  "$CLANG" --target=${clangTriple} -w -O0 -fno-builtin -ffp-contract=off \\
+    "-D\${convention%,*}_IN_FLOAT_REGISTER" "-D\${convention#*,}_IN_FLOAT_REGISTER" \\
+    "$work"/*.c "$work"/*.o ${linking} -Wl,--wrap=fma -lm -o "$work/program" ||
+    cannot_tell "the code cannot be linked"
+  for processor in $processors; do
+    run "$processor" >"$work/shown" 2>"$work/log"
+    status=$?
+    [ "$(head -n ${ready.length} "$work/shown" | tr '\\n' ' ')" = '${ready.join(' ')} ' ] || continue
+    [ $status -eq 132 ] && cannot_tell "this processor lacks an instruction"
+    [ $status -eq 0 ] || ${stops ? 'wrong "expected a result, actual none:' : 'cannot_tell "there is no result:'} the code ends with status $status"
+    tail -n +${ready.length + 1} "$work/shown" >"$work/values"
+    judge
+  done
+done
+cannot_tell "the driver does not run as it should. $(head -n 1 "$work/log")"`,
+  );
+}
