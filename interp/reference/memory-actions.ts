@@ -11,6 +11,7 @@ import type { Value } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { Bytes } from './bytes.ts';
 import { type Lane, Pointer, peek } from './lanes.ts';
+import { heapSize } from './library/heap.ts';
 import { type AbstractMachine, undefinedBehaviour } from './machine.ts';
 import { type AccessSite, mayBreak } from './promises/accesses.ts';
 import type { Located } from './promises/ledger.ts';
@@ -163,9 +164,21 @@ function copy(module: Module, call: Call, mayOverlap: boolean): Builtin {
   };
 }
 
+/** Zeroes a whole heap object that has no contents yet, as `calloc` would, so that its size costs nothing. */
+function zeroesFreshObject({ memory, promises }: AbstractMachine, pointer: Lane, length: Lane): boolean {
+  const object = pointer instanceof Pointer && !pointer.basis ? pointer.allocation : undefined;
+  if (object?.kind !== 'heap' || memory.isFilled(object) || !memory.isLive(object)) return false;
+  const isWhole = (pointer as Pointer).address === object.base && typeof length === 'bigint';
+  if (!isWhole || heapSize(length) !== object.sizeBytes) return false;
+  memory.heap.zeroed.add(object);
+  promises.effects++;
+  return true;
+}
+
 function fill(module: Module, call: Call): Builtin {
   const site = blockSite(module, call, 0);
   return (machine, [[destination], [byte], length]) => {
+    if (byte === 0n && !site.tags && !site.volatile && zeroesFreshObject(machine, destination, length[0])) return [];
     const sizeBytes = lengthOf(machine, length);
     if (sizeBytes === 0) return [];
     const pointer = machine.decidePointer(destination, 'an address');

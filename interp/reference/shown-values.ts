@@ -5,6 +5,7 @@ import { type Lane, Pointer, peek, Undef } from '../../interp/reference/lanes.ts
 import type { RunOutcome } from '../../interp/reference/outcome.ts';
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
 import { type Input, slotsOf } from '../../interp/signature/inputs.ts';
+import { failingAllocation } from '../semantics/c-library.ts';
 import { hostOwner, placement } from '../signature/placement.ts';
 import type { InputShape } from '../signature/shape.ts';
 import { type Element, elementsOf } from './shown-buffers.ts';
@@ -111,7 +112,9 @@ export function showSurroundings(
       ];
     }),
     ...shape.slots.flatMap(({ role, owner, type }, slot) =>
-      role === 'query' || role === 'environment' ? [[owner, showLane(type, input[slot], style)]] : [],
+      role === 'query' || (role === 'environment' && (owner !== failingAllocation || input[slot] !== 0n))
+        ? [[owner, showLane(type, input[slot], style)]]
+        : [],
     ),
   ];
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;

@@ -39,6 +39,8 @@ export interface InputClaims {
   readonly exhaustive: boolean;
   /** Whether someone chose just these, so that each is judged and no other is sought. */
   readonly listed?: boolean;
+  /** Whether they come on top of a search, so that they need not test anything. */
+  readonly isExtra?: boolean;
 }
 
 /** A batch, and what the filter made of it. Without codes, every input needs the reference. */
@@ -143,7 +145,8 @@ export class RefinementTest {
   /** `longReason` tells why the old program did not end on some input, where only the caller has seen that. */
   summary(longReason = this.longReason): TestSummary {
     const { tested, vacuous, judged, dropped, skipped, complete, worst, blame, ulps } = this;
-    const doubt = blame ?? this.undecided ?? this.ordinary.doubt ?? this.lack(longReason);
+    const doubt =
+      blame ?? this.undecided ?? (this.claims.isExtra ? undefined : (this.ordinary.doubt ?? this.lack(longReason)));
     const inputs = tested.count + vacuous + judged + dropped;
     return { inputs, skipped: skipped + this.open, complete, worst, doubt, ulps, blamesSubject: blame !== undefined };
   }

@@ -95,3 +95,14 @@ export function libraryFunctionOf(symbol: string, { operands, type }: Call): Hea
     roles.every((role, at) => operands[at]?.type.kind === (pointerRoles.test(role) ? 'pointer' : 'int'));
   return fits ? found : undefined;
 }
+
+/** The owner of the input that says which of a run's allocations fails, counted from 1. With 0, none does. */
+export const failingAllocation = 'failing allocation';
+
+/** Whether the call allocates, and may tell its caller that it could not. A plain `operator new` throws instead. */
+export function mayFail(symbol: string, call: Call): boolean {
+  const found = libraryFunctionOf(symbol, call);
+  const isPromised = call.site.resultAttributes.some(({ name }) => name === 'nonnull' || name === 'dereferenceable');
+  const throws = symbol.startsWith('_Zn') && !symbol.includes('nothrow');
+  return found?.kind === 'heap' && found.roles.includes('size') && !isPromised && !throws;
+}

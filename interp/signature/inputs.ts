@@ -9,7 +9,7 @@ import type { NumberType } from '../ir/types.ts';
  * - `global`: the same for a mutable global variable;
  * - `placement`: where a pointer parameter, or a pointer in memory, points: to a buffer of its own, into another's, or into a global;
  * - `query`: the answer to a work-item query such as `get_global_id`;
- * - `environment`: what varies the results of undefined functions.
+ * - `environment`: what varies the results of undefined functions, and which allocation fails.
  */
 export interface InputSlot {
   readonly role: 'argument' | 'buffer' | 'global' | 'placement' | 'query' | 'environment';

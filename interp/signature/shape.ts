@@ -8,7 +8,7 @@ import { type GlobalVariable, type IrFunction, instructionsOf, isVisible, type P
 import { pointerPromisesIn } from '../ir/promises/declared.ts';
 import { reachedBy } from '../ir/reach.ts';
 import { halfType, i32, isNumber, laneTypes, type Type } from '../ir/types.ts';
-import { libraryFunctionOf } from '../semantics/c-library.ts';
+import { failingAllocation, libraryFunctionOf, mayFail } from '../semantics/c-library.ts';
 import { gridChoices, gridSlotName, workItemQuery } from '../semantics/callees.ts';
 import { type BufferPlan, elementBytes, offsetsBelow, planObject } from './buffer-plan.ts';
 import { amountOf } from './buffer-promises.ts';
@@ -288,11 +288,15 @@ function promisesGroupSize({ module, fn }: Program): boolean {
   );
 }
 
+/** A visible variable whose name starts so is a result, but no input: it starts at its initialiser. */
+export const outputPrefix = 'halfcheck.output.';
+
 export const hasArrays = ({ objects }: InputShape): boolean => objects.some(({ repetition }) => repetition);
 
 export function inputShape(program: Program, { givenBuffers }: ShapeOptions = {}): InputShape {
   const { fn } = program;
-  const { functions, globals } = reachedBy(program);
+  const { functions, globals: reached } = reachedBy(program);
+  const globals = reached.filter(({ name }) => !name.startsWith(outputPrefix));
   const builder = new ShapeBuilder(program);
   builder.addArguments();
   // Other modules may have changed a visible variable, or replaced a weak one. The user's own inputs leave it at its
@@ -333,6 +337,10 @@ export function inputShape(program: Program, { givenBuffers }: ShapeOptions = {}
   );
   if (declarations.some((declaration) => called.has(declaration.name) && answers(declaration))) {
     builder.slots.push({ role: 'environment', type: i32, owner: 'environment', index: 0 });
+  }
+  if (instructions.some((each) => each.op === 'call' && mayFail(calleeName(each) ?? '', each))) {
+    const probes = [1n, 2n, 3n];
+    builder.slots.push({ role: 'environment', type: i32, owner: failingAllocation, index: 0, choices: [0n], probes });
   }
   const { slots, objects } = builder;
   return {

@@ -9,6 +9,7 @@ import { withTemporaryFolders } from '../system/temporary-folder.ts';
 import { Confirmer, type Retry } from './confirm.ts';
 import { type Inputs, searchedShape } from './input-source.ts';
 import { interfaceChange, withChangeBlamed } from './interface.ts';
+import { inputsFromMain, isMain, longMain, startInputs, withoutTypeTags } from './main-run.ts';
 import { runNativeTests } from './native-runs.ts';
 import { NativeTest } from './native-test.ts';
 import type { JudgeOptions } from './options.ts';
@@ -53,11 +54,19 @@ export function checkLazily(
   names: readonly string[],
   options: JudgeOptions,
 ): Promise<(() => CheckResult)[]> {
-  const { givenInputs, detail = 'each-pass', link = (program): Program => program } = options;
-  const given = new Map<Program, Inputs[]>();
+  const { givenInputs, detail = 'each-pass' } = options;
+  const link = (program: Program): Program => {
+    const linked = options.link?.(program) ?? program;
+    return !givenInputs && longMain(program, options)?.typeClash ? withoutTypeTags(linked) : linked;
+  };
+  // Undefined stands for the search.
+  const given = new Map<Program, (Inputs | undefined)[]>();
+  const inputsOf = (program: Program): (Inputs | undefined)[] =>
+    isMain(program.fn) ? [startInputs(program)] : [undefined, ...inputsFromMain(module, program, options)];
   const shapesOf = (program: Program): InputShape[] => {
-    if (givenInputs) given.set(program, givenInputs(program));
-    return given.get(program)?.map(({ shape }) => shape) ?? [searchedShape([program], options.effort)];
+    const all = (givenInputs ?? inputsOf)(program);
+    given.set(program, all);
+    return all.map((inputs) => inputs?.shape ?? searchedShape([program], options.effort));
   };
   return withTemporaryFolders(async (newFolder) => {
     const all = await subject.compile(module, names, { detail, link, shapesOf, newFolder });

@@ -2,6 +2,7 @@ import type { Program } from '../../interp/ir/module.ts';
 import { Chooser } from '../../interp/reference/chooser.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
 import { Indeterminate } from '../../interp/reference/lanes.ts';
+import { textOf } from '../../interp/reference/library/output.ts';
 import { dependenceOn } from '../../interp/reference/machine.ts';
 import { type RunOutcome, visibleLanes } from '../../interp/reference/outcome.ts';
 import { type Shown, type Style, showArguments, showLane, showResult } from '../../interp/reference/shown-values.ts';
@@ -25,6 +26,8 @@ export interface RunResult {
   readonly value: Shown;
   /** The final contents of the buffers that the run wrote to. */
   readonly memory?: Readonly<Record<string, Shown>>;
+  /** What it printed, to any stream. */
+  readonly output?: string;
   readonly reason?: string;
 }
 
@@ -68,6 +71,7 @@ export function showExecution({ shape, input, outcome }: Execution, style: Style
     args: showArguments(shape, input, style),
     value: outcome.kind === 'gave-up' ? 'undecided' : showResult(shape.resultType, outcome, style),
     memory: buffers.length > 0 ? Object.fromEntries(buffers) : undefined,
+    output: Buffer.from(textOf(outcome.output ?? []), 'latin1').toString() || undefined,
     reason: outcome.reason,
   };
 }

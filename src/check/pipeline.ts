@@ -3,11 +3,13 @@ import { instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { remembering } from '../../interp/ir/references.ts';
 import { besideProof, type Effort } from '../../interp/refinement/effort.ts';
 import type { FusedLoop } from '../../interp/refinement/fused-loop.ts';
+import { severityOf, wrongNumberSeverity } from '../../interp/refinement/symptom.ts';
 import type { InputBatch } from '../../interp/signature/inputs.ts';
 import { withPoisonedBuffers } from '../../interp/signature/poisoned-buffers.ts';
 import { requireJudgeable, withNewEffectsBlamed } from './blame.ts';
 import { BlockCoverage } from './coverage.ts';
 import { type Inputs, searchedInputs, searchedShape } from './input-source.ts';
+import { inputsFromMain, longMain, startInputs, withoutTypeTags } from './main-run.ts';
 import { withNewPromisesDoubted } from './new-promises.ts';
 import type { JudgeOptions } from './options.ts';
 import { compileAll, fusedLoopFor, type Pair, pairOf, runTests } from './pair-tests.ts';
@@ -16,7 +18,7 @@ import { proveByParts } from './proof-by-parts.ts';
 import { RegionSearch } from './region-search.ts';
 import { withSmallRegions } from './region-tests.ts';
 import type { CheckResult } from './verdict.ts';
-import { mergeResults, unlessUnsupported, verdictOn } from './verdict.ts';
+import { findingsOf, mergeResults, unlessUnsupported, verdictOn } from './verdict.ts';
 
 /** A function of so few instructions is tried in full as quickly as one of its regions. */
 const fewInstructions = 8;
@@ -48,6 +50,39 @@ function partsOf(pairs: readonly Pair[], inputs: Inputs, effort: Effort): Parts 
   };
 }
 
+type Filters = ReturnType<typeof compileAll>;
+
+/** For a few inputs, which the reference runs sooner than the batch engine is set up. */
+const unfiltered: Filters = new Map();
+
+/** The verdict on the inputs that the search chooses. `single` are the pairs of one pass each. */
+function searchAll(
+  programs: readonly Program[],
+  pairs: readonly Pair[],
+  single: readonly Pair[],
+  effort: Effort,
+  isModel: boolean,
+  judgeOn: (inputs: Inputs, compiled: Filters, parts?: Parts) => CheckResult,
+): CheckResult {
+  const shape = withPoisonedBuffers(searchedShape(programs, effort), programs);
+  const compiled = compileAll(pairs, shape);
+  const means = { filters: [...compiled.values()], poison: !isModel };
+  const search = (used: Effort, forRegions: Effort, fusedLoop?: FusedLoop): CheckResult => {
+    const inputs = searchedInputs(programs, shape, used, { ...means, fusedLoop });
+    return judgeOn(inputs, compiled, isModel ? undefined : partsOf(single, inputs, forRegions));
+  };
+  const fusedLoop = fusedLoopFor(pairs, compiled, shape, effort);
+  if (!fusedLoop) return search(effort, effort);
+  // The fused loop meets the inputs in no useful order, and cannot tell one that agrees from one that tests nothing.
+  const small = withSmallRegions(effort);
+  const sampled = search(
+    { ...effort, exhaustiveBits: 0 },
+    instructionsOf(programs[0].fn).length > fewInstructions ? effort : small,
+  );
+  if (sampled.verdict === 'mismatch' || sampled.verdict === 'proved') return sampled;
+  return search(effort, small, sampled.verdict === 'passed' ? fusedLoop : undefined);
+}
+
 /**
  * Judges each stage against the one before it, and the last against the first, which `pipeline` names. A model gets no
  * poison, and is wrong only if all its choices are.
@@ -56,15 +91,18 @@ export function judgeStages(
   original: Program,
   stages: readonly { readonly pass: string | undefined; readonly program: Program }[],
   pipeline: string | undefined,
-  { effort, ignored, givenInputs, recorded, link = (program): Program => program }: JudgeOptions,
+  options: JudgeOptions,
   isModel = false,
 ): CheckResult {
+  const { effort, ignored, givenInputs, recorded, link = (program): Program => program } = options;
   // A model's blocks are those of our own translation.
   const last = isModel ? undefined : stages.at(-1)?.program;
   const coverage = last && new BlockCoverage(last.fn);
   const judged = unlessUnsupported((): CheckResult => {
     const given = [original, ...stages.map(({ program }) => program)];
-    const programs = given.map(link);
+    const main = givenInputs ? undefined : longMain(original, options);
+    if (main?.ub) return { verdict: 'undecided', inputs: 1, reason: `the old program has UB: ${main.ub}` };
+    const programs = given.map(link).map((program) => (main?.typeClash ? withoutTypeTags(program) : program));
     const between = (pass: string | undefined, from: number, to: number): Pair => ({
       ...pairOf(pass, programs[from], programs[to], { before: given[from], after: given[to] }),
       coverage: to === stages.length ? coverage : undefined,
@@ -82,31 +120,34 @@ export function judgeStages(
     if (passes === 0) return { verdict: 'passed', inputs: 0 };
     if (passes > 1 && passes === stages.length) pairs.push(between(pipeline, 0, passes));
     const single = pairs.slice(0, passes);
-    const judgeOn = (inputs: Inputs, compiled = compileAll(pairs, inputs.shape), parts?: Parts): CheckResult => {
+    const judgeOn = (
+      inputs: Inputs,
+      compiled = compileAll(pairs, inputs.shape),
+      parts?: Parts,
+      chosen = pairs,
+    ): CheckResult => {
       const used = parts?.isProved ? besideProof(effort) : effort;
-      const tested = runTests(pairs, inputs, compiled, { effort: used, ignored, isModel, first, steer: parts?.steer });
+      const tested = runTests(chosen, inputs, compiled, { effort: used, ignored, isModel, first, steer: parts?.steer });
       const verdict = verdictOn(tested.slice(0, passes), tested[passes], inputs, parts?.prove);
       const result = withNewEffectsBlamed(verdict, single);
       return isModel ? result : withNewPromisesDoubted(result, single);
     };
     if (givenInputs) return mergeResults(givenInputs(first).map((inputs) => judgeOn(inputs)));
-    const shape = withPoisonedBuffers(searchedShape(programs, effort), programs);
-    const compiled = compileAll(pairs, shape);
-    const means = { filters: [...compiled.values()], poison: !isModel };
-    const search = (used: Effort, forRegions: Effort, fusedLoop?: FusedLoop): CheckResult => {
-      const inputs = searchedInputs(programs, shape, used, { ...means, fusedLoop });
-      return judgeOn(inputs, compiled, isModel ? undefined : partsOf(single, inputs, forRegions));
-    };
-    const fusedLoop = fusedLoopFor(pairs, compiled, shape, effort);
-    if (!fusedLoop) return search(effort, effort);
-    // The fused loop meets the inputs in no useful order, and cannot tell one that agrees from one that tests nothing.
-    const small = withSmallRegions(effort);
-    const sampled = search(
-      { ...effort, exhaustiveBits: 0 },
-      instructionsOf(first.fn).length > fewInstructions ? effort : small,
-    );
-    if (sampled.verdict === 'mismatch' || sampled.verdict === 'proved') return sampled;
-    return search(effort, small, sampled.verdict === 'passed' ? fusedLoop : undefined);
+    if (main) {
+      const start = startInputs(first);
+      const isCostly = pairs.length > passes && passes * main.steps > effort.budgetSteps;
+      const atEnds = isCostly ? judgeOn(start, unfiltered, undefined, pairs.slice(passes)) : undefined;
+      const isSettled = atEnds && (atEnds.verdict !== 'mismatch' || main.typeClash);
+      const result = isSettled ? atEnds : judgeOn(start, unfiltered);
+      if (result.verdict !== 'mismatch' || !main.typeClash) return result;
+      return { verdict: 'undecided', inputs: 1, reason: `they differ, but the old program has UB: ${main.typeClash}` };
+    }
+    const searched = searchAll(programs, pairs, single, effort, isModel, judgeOn);
+    const isPlain = findingsOf(searched).some(({ mismatch }) => severityOf(mismatch) >= wrongNumberSeverity);
+    const real = isPlain
+      ? []
+      : inputsFromMain(original.module, first, options).map((each) => judgeOn(each, unfiltered));
+    return mergeResults([searched, ...real]);
   });
   return coverage && judged.inputs > 0 ? { ...judged, blocks: coverage.count } : judged;
 }

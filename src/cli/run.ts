@@ -8,9 +8,10 @@ import { choice, text } from './option-values.ts';
 import { print, printJson } from './output.ts';
 
 function describe(execution: Execution): string {
-  const { value, memory = {}, reason } = showExecution(execution, asBoth);
+  const { value, memory = {}, reason, output } = showExecution(execution, asBoth);
   const buffers = Object.entries(memory).map(([name, contents]) => `; ${name} = ${spell(contents)}`);
-  return spell(value) + (reason ? `: ${reason}` : '') + buffers.join('');
+  const printed = output === undefined ? '' : `; prints ${JSON.stringify(output)}`;
+  return spell(value) + (reason ? `: ${reason}` : '') + buffers.join('') + printed;
 }
 
 export const run: Command = command(

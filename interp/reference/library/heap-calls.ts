@@ -1,6 +1,6 @@
 import type { Call } from '../../ir/instructions.ts';
 import type { Module } from '../../ir/module.ts';
-import type { HeapFunction, HeapRole } from '../../semantics/c-library.ts';
+import { failingAllocation, type HeapFunction, type HeapRole, mayFail } from '../../semantics/c-library.ts';
 import type { Allocation } from '../allocation.ts';
 import { type Lane, nullPointer, Pointer } from '../lanes.ts';
 import { type AbstractMachine, undefinedBehaviour } from '../machine.ts';
@@ -8,15 +8,22 @@ import type { Builtin } from '../memory-actions.ts';
 import { basesOf } from '../promises/argument.ts';
 import type { FunctionScope } from '../scope.ts';
 import { TypedAccess } from '../typed-access.ts';
+import { heapSize } from './heap.ts';
 
 /** The work of one call, as the budgets must see it. */
 const callSteps = 16;
-/** Beyond these, a size or an alignment makes no difference to a run that ends. */
-const most = { sizeBytes: 2n ** 52n, alignBytes: 2n ** 21n } as const;
-/** What `posix_memalign` gives for an alignment that is none. */
-const einval = 22n;
+/** No object is aligned better than this. */
+const bestAlignment = 2 ** 21;
+/** What `posix_memalign` gives for an alignment that is none, and for want of memory. */
+const errors = { einval: 22n, enomem: 12n } as const;
 
-const atMost = (value: bigint, limit: bigint): number => Number(value < limit ? value : limit);
+/** The input may name one allocation that fails. A pass may remove any, so each of the old program's may go either way. */
+function fails({ memory, surroundings, settings }: AbstractMachine, call: Call): boolean {
+  const failing = surroundings.get(failingAllocation);
+  if (!failing) return false;
+  const isNamed = BigInt(++memory.heap.requests) === failing;
+  return settings.side === 'old' && settings.chooser.choose(2, call) === 1 ? !isNamed : isNamed;
+}
 
 /** The object that a pointer may free, and where it starts. Any place in a buffer may be the start of the caller's. */
 function freeable({ memory }: AbstractMachine, pointer: Pointer, callee: string): [Allocation, number] {
@@ -46,12 +53,13 @@ function release(machine: AbstractMachine, module: Module, pointer: Pointer, cal
   memory.free(object, offset);
 }
 
-/** A call of `malloc`, `free` or one of their kin. An allocation never fails. */
+/** A call of `malloc`, `free` or one of their kin. */
 export function heapCall({ linkage }: FunctionScope, call: Call, callee: string, model: HeapFunction): Builtin {
   const { module, layout } = linkage;
   const { roles } = model;
   const out = roles.indexOf('out');
   const stored = out < 0 ? undefined : new TypedAccess(layout, call.operands[out].type);
+  const isFallible = mayFail(callee, call);
   const isDereferenceable = call.site.resultAttributes.some(({ name }) => name.startsWith('dereferenceable'));
   return (machine, operands): Lane[] => {
     const { memory, promises } = machine;
@@ -62,12 +70,10 @@ export function heapCall({ linkage }: FunctionScope, call: Call, callee: string,
     machine.stepsLeft -= callSteps;
     promises.effects++;
     const [freed, sizeBytes, align] = [pointerAs('freed'), numberAs('size') * numberAs('count'), numberAs('align')];
-    if (align === 0n || (align & (align - 1n)) !== 0n) return [stored ? einval : nullPointer];
+    if (align === 0n || (align & (align - 1n)) !== 0n) return [stored ? errors.einval : nullPointer];
+    if (isFallible && fails(machine, call)) return [stored ? errors.enomem : nullPointer];
     const made = roles.includes('size')
-      ? memory.heap.allocate(
-          atMost(sizeBytes, most.sizeBytes),
-          Math.max(model.alignBytes, atMost(align, most.alignBytes)),
-        )
+      ? memory.heap.allocate(heapSize(sizeBytes), Math.max(model.alignBytes, Math.min(Number(align), bestAlignment)))
       : undefined;
     if (freed.address !== 0n) release(machine, module, freed, callee, made);
     if (!made) return [];

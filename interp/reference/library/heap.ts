@@ -6,6 +6,9 @@ import { RunStop } from '../machine.ts';
 const spanBytes = 2 ** 20;
 const lastAddress = 2 ** 31;
 
+/** Larger sizes are not told apart, as no run that ends can reach so far. */
+export const heapSize = (sizeBytes: bigint): number => Math.min(Number(sizeBytes), 2 ** 52);
+
 /** Which objects one run has allocated and freed. No address is used twice. */
 export class Heap {
   /** In the order in which they were made. */
@@ -15,6 +18,8 @@ export class Heap {
   readonly zeroed = new Set<Allocation>();
   /** Those that are promised `dereferenceable`. LLVM takes that to last for ever, and may load from one that is freed. */
   readonly dereferenceable = new Set<Allocation>();
+  /** How many allocations that may fail it has asked for. */
+  requests = 0;
   private end: number = addressMap.heap;
 
   /** The object is aligned no better than it must be, so that a pass that counts on more shows. */

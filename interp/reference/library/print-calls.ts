@@ -6,8 +6,7 @@ import type { PrintFunction, PrintRole } from '../../semantics/c-library.ts';
 import { type Conversion, type FixedConversion, parseFormat } from '../../semantics/print-format.ts';
 import { joinPieces } from '../bit-pieces.ts';
 import { historyOf } from '../callees/history.ts';
-import { invented } from '../callees/invented.ts';
-import { type Lane, Pointer } from '../lanes.ts';
+import { type Indeterminacy, type Lane, Pointer } from '../lanes.ts';
 import { type AbstractMachine, RunStop, undefinedBehaviour } from '../machine.ts';
 import { type Builtin, locateLoad } from '../memory-actions.ts';
 import type { FunctionScope, Linkage } from '../scope.ts';
@@ -17,6 +16,9 @@ import { exactText, type Printed, standardOutput, textOf } from './output.ts';
 const stepsEach = 4;
 /** No conversion may be wider or more precise. */
 const widestField = 4096;
+
+/** For a result that is the library's choice. */
+const invented: Indeterminacy = { origin: 'invented', mayBePoison: false };
 
 interface Argument {
   readonly lane: Lane;

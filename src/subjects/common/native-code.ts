@@ -7,6 +7,7 @@ import type { NativeEntry } from '../native/entries.ts';
 import { loadEntries } from '../native/entries.ts';
 import type { Machine } from '../native/machine.ts';
 import { requireRunnable, retarget } from '../native/retarget.ts';
+import { withStubs } from '../native/stubs.ts';
 import { requirePortableBuiltins } from './portable-builtins.ts';
 import type { Compiled, CompileRequest, TargetRules } from './subject.ts';
 import { declined, failedIn } from './subject.ts';
@@ -23,7 +24,7 @@ export async function compileNative(
       const linked = link(original);
       requireSupport(linked);
       requirePortableBuiltins(linked);
-      const program = retarget(linked, machine);
+      const program = withStubs(retarget(linked, machine), machine);
       requireRunnable(program, machine);
       return shapesOf(program).map((shape) => new CallLayout(program, shape));
     } catch (error) {

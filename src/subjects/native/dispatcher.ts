@@ -33,10 +33,14 @@ export const prefixAt = (index: number): string => `t${index}.`;
 /** The attributes that a call must share with its callee. */
 const passing = /^(?:zeroext|signext|inreg|byval|byref|sret|align|alignstack|nest|swift\w+)$/;
 
+export const isPassing = (attribute: Attribute): boolean => isConvention(attribute) || passing.test(attribute.name);
+
 const spellPassing = (attributes: readonly Attribute[]): string =>
-  attributes
-    .flatMap((each) => (isConvention(each) || passing.test(each.name) ? `${spellAttribute(each)} ` : []))
-    .join('');
+  attributes.flatMap((each) => (isPassing(each) ? `${spellAttribute(each)} ` : [])).join('');
+
+/** For IR that is added to this text. LLVM 15 and 16 read either kind of pointer, but not both in one module. */
+export const usesTypedPointers = (text: string, version = Number.POSITIVE_INFINITY): boolean =>
+  version < 17 && !/(?<![%@.\w])ptr\b/.test(text) && (version < 15 || /\*[ ,)]/.test(text));
 
 /** Writes the dispatcher. It only moves integers: a float is a bitcast away from the call. */
 class Writer {
@@ -212,10 +216,7 @@ export function dispatchingModule(layouts: readonly CallLayout[], { llvmVersion,
     return privateCopy(program.module, prefixAt(index), inputs);
   });
   const functions = printModule(mergeModules(copies));
-  // LLVM 15 and 16 read either kind of pointer, but not both in one module.
-  const version = llvmVersion ?? Number.POSITIVE_INFINITY;
-  const typedPointers =
-    version < 17 && !/(?<![%@.\w])ptr\b/.test(functions) && (version < 15 || /\*[ ,)]/.test(functions));
+  const typedPointers = usesTypedPointers(functions, llvmVersion);
   const arena = arrayType(Math.max(1, ...layouts.map(({ memory }) => memory?.arenaBytes ?? 0)), i8);
   const writer = new Writer(typedPointers, arena);
   const firstWith = new Map<string, number>();

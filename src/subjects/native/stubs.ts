@@ -1,0 +1,155 @@
+import { type Attribute, hasAttribute } from '../../../interp/ir/attributes.ts';
+import { extract } from '../../../interp/ir/extract.ts';
+import { type Call, calleeName, type Instruction } from '../../../interp/ir/instructions.ts';
+import { layoutOf } from '../../../interp/ir/layout.ts';
+import {
+  byName,
+  emptyModule,
+  type IrFunction,
+  instructionsOf,
+  isDefined,
+  type Module,
+  mapBodies,
+  type Program,
+  programOf,
+} from '../../../interp/ir/module.ts';
+import { parseModule } from '../../../interp/ir/parse/parser.ts';
+import { printModule } from '../../../interp/ir/printer.ts';
+import { definitionOf } from '../../../interp/ir/references.ts';
+import { freeName } from '../../../interp/ir/rename.ts';
+import { mapInstructions } from '../../../interp/ir/rewrite.ts';
+import { functionType, laneCount, pointerType, voidType } from '../../../interp/ir/types.ts';
+import { globalAddress, type Value, zero } from '../../../interp/ir/values.ts';
+import { libraryFunctionOf } from '../../../interp/semantics/c-library.ts';
+import { isPassing, usesTypedPointers } from './dispatcher.ts';
+import type { Machine } from './machine.ts';
+import { holdsPointer } from './retarget.ts';
+import { type Stub, type StubRoom, StubWriter } from './stub-text.ts';
+
+// A function without a body gets one in IR, so the reference and the compiled code run the same callee. It records its
+// arguments in a visible variable, which is compared like any other, and takes its results from one that is an input.
+
+/** Both cross with each input, and `main` has only one. */
+const room = { usual: { calls: 32, heapBytes: 2 ** 13 }, main: { calls: 1024, heapBytes: 2 ** 20 } } satisfies Record<
+  string,
+  StubRoom
+>;
+/** No larger object is recorded or filled through an argument. */
+const pointeeLanes = 64;
+
+/** A stub may break these, as it writes to memory and keeps pointers. */
+const promisesOfCallee =
+  /^(?:memory|read(?:none|only)|writeonly|\w*memonly|speculatable|noreturn|nocapture|captures|initializes)$/;
+const withoutPromises = (attributes: readonly Attribute[]): Attribute[] =>
+  attributes.filter(({ name }) => !promisesOfCallee.test(name));
+
+/** The name of the function without a body that the instruction calls, if it does. */
+function missingCallee({ functions }: Module, instruction: Instruction): string | undefined {
+  const callee = instruction.op === 'call' ? functions.get(calleeName(instruction) ?? '') : undefined;
+  return callee && !isDefined(callee) && !callee.name.startsWith('llvm.') ? callee.name : undefined;
+}
+
+function pointeeOf(
+  { module, fn }: Program,
+  operand: Value,
+  attributes: readonly Attribute[],
+): Stub['parameters'][number]['pointee'] {
+  const made = operand.kind === 'local' ? instructionsOf(fn).find(({ name }) => name === operand.name) : undefined;
+  const allocated = made?.op === 'alloca' && made.operands.length === 0 ? made.allocated : undefined;
+  const type = attributes.find(({ name }) => /^(?:byval|sret)$/.test(name))?.type ?? allocated;
+  if (!type || laneCount(type) > pointeeLanes || layoutOf(module).allocSize(type) === 0) return undefined;
+  const isOutput = hasAttribute(attributes, 'sret') || hasAttribute(attributes, 'writeonly');
+  return { type, isOutput: isOutput && !holdsPointer(type) };
+}
+
+function stubFor(caller: Program, call: Call, callee: string): Omit<Stub, 'name'> {
+  const declaration = caller.module.functions.get(callee) as IrFunction;
+  const library = libraryFunctionOf(callee, call);
+  return {
+    resultType: call.type,
+    resultAttributes: call.site.resultAttributes.filter((each) => isPassing(each) && each.name !== 'align'),
+    parameters: call.operands.map((operand, at) => {
+      const given = call.site.argumentAttributes[at] ?? [];
+      const attributes = [...given, ...(declaration.parameters[at]?.attributes ?? [])];
+      return {
+        type: operand.type,
+        attributes: given.filter(isPassing),
+        pointee: pointeeOf(caller, operand, attributes),
+      };
+    }),
+    heap: library?.kind === 'heap' ? library : undefined,
+  };
+}
+
+/** A stub returns where its function does not, as `exit`. The function that is judged then returns too. */
+function returningAfterStubs(module: Module, fn: IrFunction): IrFunction {
+  const operands = fn.resultType.kind === 'void' ? [] : [zero(fn.resultType)];
+  const exit: Instruction = { op: 'ret', name: undefined, type: voidType, operands, flags: [] };
+  const blocks = fn.blocks.map(({ label, instructions }) => {
+    const [call, last] = instructions.slice(-2);
+    const ends = last?.op === 'unreachable' && missingCallee(module, call) !== undefined;
+    return { label, instructions: ends ? [...instructions.slice(0, -1), exit] : instructions };
+  });
+  return { ...fn, blocks };
+}
+
+function unpromising(fn: IrFunction): IrFunction {
+  const bare = mapInstructions(fn, (each) => {
+    if (each.op !== 'call' || calleeName(each)?.startsWith('llvm.')) return each;
+    const { attributes, argumentAttributes } = each.site;
+    const site = {
+      attributes: withoutPromises(attributes),
+      argumentAttributes: argumentAttributes.map(withoutPromises),
+    };
+    return { ...each, site: { ...each.site, ...site } };
+  });
+  const parameters = fn.parameters.map((each) => ({ ...each, attributes: withoutPromises(each.attributes) }));
+  return { ...bare, parameters, attributes: withoutPromises(fn.attributes) };
+}
+
+/** A retargeted program in which each direct call of a function without a body goes to a stub. */
+export function withStubs(program: Program, { llvmVersion }: Machine): Program {
+  const { module, fn: entry } = program;
+  if (![...module.functions.values()].flatMap(instructionsOf).some((each) => missingCallee(module, each)))
+    return program;
+  const typedPointers = usesTypedPointers(printModule(module), llvmVersion);
+  const writer = new StubWriter(entry.name === 'main' ? room.main : room.usual, typedPointers);
+  const names = new Map<string, string>();
+  const redirected = (fn: IrFunction, call: Instruction): Instruction => {
+    const callee = missingCallee(module, call);
+    if (call.op !== 'call' || callee === undefined) return call;
+    const stub = stubFor({ module, fn }, call, callee);
+    const key = JSON.stringify([callee, stub], (_, value) => value?.text ?? value);
+    const isTaken = (name: string): boolean => [...names.values()].includes(name) || !!definitionOf(module, name);
+    const name = names.get(key) ?? freeName(`${callee}.stub`, isTaken);
+    if (!names.has(key)) writer.add({ ...stub, name });
+    names.set(key, name);
+    const signature = functionType(
+      call.type,
+      call.operands.map(({ type }) => type),
+    );
+    const { resultAttributes, parameters } = stub;
+    return {
+      ...call,
+      callee: globalAddress(pointerType(0, typedPointers ? signature : undefined), name),
+      signature: undefined,
+      metadata: call.metadata?.filter(({ kind }) => kind === 'dbg'),
+      site: {
+        tail: call.site.tail,
+        resultAttributes,
+        argumentAttributes: parameters.map(({ attributes }) => attributes),
+        attributes: [],
+      },
+    };
+  };
+  const own = mapBodies(module, (fn) =>
+    mapInstructions(unpromising(fn === entry ? returningAfterStubs(module, fn) : fn), (each) => redirected(fn, each)),
+  );
+  const stubs = parseModule(`${printModule({ ...emptyModule, types: module.types })}\n${writer.text}`);
+  const joined: Module = {
+    ...own,
+    globals: byName([...own.globals.values(), ...stubs.globals.values()]),
+    functions: byName([...own.functions.values(), ...stubs.functions.values()]),
+  };
+  return programOf(extract(joined, [entry.name]), entry.name) as Program;
+}
