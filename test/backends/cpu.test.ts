@@ -34,12 +34,12 @@ describe('code that llc compiles rightly', () => {
       backend('llc-22'),
       `declare half @unknown(half)
       declare half @llvm.nvvm.ex2.approx.f16(half)
-      define half @calls(half %a) { %r = call half @unknown(half %a)  ret half %r }
+      define ptr @names() { ret ptr @unknown }
       define half @foreign(half %a) { %r = call half @llvm.nvvm.ex2.approx.f16(half %a)  ret half %r }
       define i64 @address(ptr %p) { %r = ptrtoint ptr %p to i64  ret i64 %r }
       define half @made(i64 %a) { %p = inttoptr i64 %a to ptr  %r = load half, ptr %p  ret half %r }`,
     );
-    expect(rulings.calls).toMatchObject({ verdict: 'unsupported', reason: expect.stringContaining('@unknown') });
+    expect(rulings.names).toMatchObject({ verdict: 'unsupported', reason: expect.stringContaining('@unknown') });
     expect(verdictsOf(rulings)).toMatchObject({
       foreign: 'unsupported',
       address: 'unsupported',

@@ -56,6 +56,9 @@ export class TermMemory {
 
   /** Without a source, the bytes are filled. */
   copy(to: Pointer, from: Pointer | undefined, sizeBytes: number): void {
+    const { allocation } = to;
+    // A heap object starts without terms, and may be filled whole however large it is.
+    if (!from && allocation?.kind === 'heap' && !this.written.has(allocation)) return;
     const terms = Array.from({ length: sizeBytes }, (_, byte) => from && this.termAt(from, byte));
     for (const [byte, term] of terms.entries()) this.store(to, byte, 1, term);
   }
