@@ -25,7 +25,14 @@ export async function readModules(paths: readonly string[]): Promise<Module[]> {
 async function readerOf(choice: SubjectOptions): Promise<Reader> {
   const spec = subjectSpec(choice);
   const triple = 'triple' in spec ? spec.triple : tripleOf(choice);
-  return { triple, llvmVersion: spec.kind === 'passes' ? undefined : (await openSubject(spec)).llvmVersion };
+  const llvmVersion = spec.kind === 'passes' ? undefined : (await openSubject(spec)).llvmVersion;
+  return { triple, llvmVersion, isBackEnd: spec.kind === 'llc' };
+}
+
+export interface Programs {
+  readonly modules: Module[];
+  /** For `llc`, it has the processor that the source files were compiled for, unless its own flags name one. */
+  readonly subject: SubjectOptions;
 }
 
 /** The same, with source files compiled to IR for this subject. */
@@ -34,19 +41,28 @@ export async function readPrograms(
   choice: SubjectOptions,
   options: CompilerOptions,
   { onWarning }: Listener,
-): Promise<Module[]> {
+): Promise<Programs> {
   const files = [...new Set(expandWithSources(paths, onWarning))];
   const usesRustc = new Set(files.filter(languageOf).map((file) => languageOf(file) === 'rust'));
   if (options.cflags && usesRustc.size > 1)
     throw new InputError('--cflags would go to both clang and rustc; check the Rust files apart from the others');
   let reader: Reader | undefined;
   const modules: Module[] = [];
+  let processor: readonly string[] = [];
   for (const file of files) {
     const language = languageOf(file);
-    if (language) reader ??= await readerOf(choice);
-    modules.push(await (language && reader ? compileSource(file, language, options, reader) : readIrFile(file)));
+    if (!language) {
+      modules.push(await readIrFile(file));
+      continue;
+    }
+    reader ??= await readerOf(choice);
+    const { module, llcFlags } = await compileSource(file, language, options, reader);
+    modules.push(module);
+    if (llcFlags.length > 0) processor = llcFlags;
   }
-  return modules;
+  const own = choice.llcFlags ?? [];
+  const keepsOwn = processor.length === 0 || own.some((flag) => /^--?m(?:cpu|attr)\b/.test(flag));
+  return { modules, subject: keepsOwn ? choice : { ...choice, llcFlags: [...processor, ...own] } };
 }
 
 /** Gives what adds a function's readable name to its result, and its place in the source if the result has none. */

@@ -6,8 +6,8 @@ import { checkLit, isLit, litOptions } from './lit.ts';
 import { flag } from './option-values.ts';
 import { listener } from './output.ts';
 import { needsAttention, printResults } from './results.ts';
-import { modulesFrom, sourceOptions } from './source-options.ts';
-import { subjectFrom, subjectOptions } from './subject-options.ts';
+import { programsFrom, sourceOptions } from './source-options.ts';
+import { subjectOptions } from './subject-options.ts';
 
 export const check: Command = command(
   'check <files..>',
@@ -36,13 +36,13 @@ export const check: Command = command(
   async (args) => {
     if (isLit(args)) return checkLit(args);
     const endToEnd = args['end-to-end'] ?? false;
-    const modules = await modulesFrom(args.files, args);
+    const { modules, subject } = await programsFrom(args.files, args);
     const settings = {
       ...(await settingsFrom(args)),
       jobs: args.jobs,
       detail: endToEnd ? 'end-to-end' : 'each-pass',
     } as const;
-    const results = checkModules(modules, subjectFrom(args), settings, listener);
+    const results = checkModules(modules, subject, settings, listener);
     return printResults(results, args, args.verbose ? () => true : needsAttention, { endToEnd });
   },
 );

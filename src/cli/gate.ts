@@ -16,8 +16,8 @@ import { baselineOptions, jobsOption, judgeOptions, settingsFrom } from './judge
 import { isLit, litOptions } from './lit.ts';
 import { flag, text, texts, wholeNumber } from './option-values.ts';
 import { listener, print, printJson, printWorkflowCommand, showProgress } from './output.ts';
-import { modulesFrom, sourceOptions } from './source-options.ts';
-import { subjectFrom, subjectOptions } from './subject-options.ts';
+import { programsFrom, sourceOptions } from './source-options.ts';
+import { subjectOptions } from './subject-options.ts';
 
 // One input cannot fit every function of the corpus.
 const { args: _args, inputs: _inputs, ...judgingOptions } = judgeOptions;
@@ -75,7 +75,7 @@ export const gate: Command = command(
   async (args) => {
     const { baseline, seed, programs, jobs, without, out } = args;
     const tests = isLit(args) ? await readTests(args.files ?? []) : undefined;
-    const modules = tests ? [] : await modulesFrom(args.files ?? [], args);
+    const { modules, subject } = await programsFrom(tests ? [] : (args.files ?? []), args);
     const inputs = tests?.map(({ file }) => file) ?? modules.map(fileOf);
     const others = { 'an input': inputs, '--lib': args.lib, '--baseline': baseline, '--out': out };
     const junit = args.junit === undefined ? undefined : outputFile('--junit', args.junit, junitKind, others);
@@ -88,8 +88,8 @@ export const gate: Command = command(
       requiredPasses: args['require-pass'],
     };
     const outcome = tests
-      ? await gateTests(tests, subjectFrom(args), { ...settings, runLine: args['run-line'] }, listener)
-      : await gateModules(modules, subjectFrom(args), settings, listener);
+      ? await gateTests(tests, subject, { ...settings, runLine: args['run-line'] }, listener)
+      : await gateModules(modules, subject, settings, listener);
     showProgress('');
     report(outcome, args);
     junit?.write(junitReport(outcome));

@@ -15,8 +15,8 @@ import { type Command, command, exitCodes } from './command.ts';
 import { judgeOptions, settingsFrom } from './judge-options.ts';
 import { text } from './option-values.ts';
 import { listener, note, print, printIr, printJson, showProgress } from './output.ts';
-import { modulesFrom, sourceOptions } from './source-options.ts';
-import { subjectFrom, subjectOptions } from './subject-options.ts';
+import { programsFrom, sourceOptions } from './source-options.ts';
+import { subjectOptions } from './subject-options.ts';
 
 export const reduce: Command = command(
   'reduce <file>',
@@ -34,7 +34,7 @@ export const reduce: Command = command(
       .example("$0 reduce kernel.ll --opt opt-22 --passes 'default<O2>' --out small.ll", 'No script to write'),
   async (args) => {
     const { file, out, report } = args;
-    const modules = await modulesFrom([file], args);
+    const { modules, subject: choice } = await programsFrom([file], args);
     if (modules.length > 1) throw new InputError(`${file} holds several files; reduce takes one`);
     const inputs = {
       'the input': [file === '-' ? file : fileOf(modules[0])],
@@ -44,7 +44,7 @@ export const reduce: Command = command(
     const output = out === undefined ? undefined : outputFile('--out', out, reducedKind, inputs);
     if (report !== undefined) insistOnFindingFolder('--report', report, { ...inputs, '--out': out });
     const settings = await settingsFrom(args);
-    const { reduced, example, subject } = await reduceWorst(modules[0], subjectFrom(args), settings, listener);
+    const { reduced, example, subject } = await reduceWorst(modules[0], choice, settings, listener);
     const ir = output ? signedAsReduced(reduced.ir) : reduced.ir;
     output?.write(ir);
     const replayOf = (path: string): string => replayCommand(example, path, process.cwd());

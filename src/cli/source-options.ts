@@ -1,6 +1,5 @@
 import type { InferredOptionTypes } from 'yargs';
-import type { Module } from '../../interp/ir/module.ts';
-import { readPrograms } from '../api/user-files.ts';
+import { type Programs, readPrograms } from '../api/user-files.ts';
 import { flagWords, text } from './option-values.ts';
 import { listener } from './output.ts';
 import { subjectFrom, type subjectOptions } from './subject-options.ts';
@@ -13,9 +12,9 @@ export const sourceOptions = {
 } as const;
 
 /** Reads IR files, and compiles source files for the subject. */
-export function modulesFrom(
+export function programsFrom(
   paths: readonly string[],
   args: InferredOptionTypes<typeof sourceOptions & typeof subjectOptions>,
-): Promise<Module[]> {
+): Promise<Programs> {
   return readPrograms(paths, subjectFrom(args), { cc: args.cc, cflags: args.cflags }, listener);
 }

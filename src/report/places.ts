@@ -6,7 +6,8 @@ type Placed = Pick<FunctionResult, 'file' | 'function' | 'demangled' | 'source'>
 
 /** `kernel.ll: @f`, or `kernel.cpp:12: nn::scale(float)`. */
 export function placeOf({ file, function: name, demangled, source }: Placed): string {
-  return `${file}${source?.file === file ? `:${source.line}` : ''}: ${demangled ?? `@${name}`}`;
+  const line = [source, ...(source?.inlinedAt ?? [])].find((frame) => frame?.file === file)?.line;
+  return `${file}${line ? `:${line}` : ''}: ${demangled ?? `@${name}`}`;
 }
 
 const spellLocation = ({ file, line, column, function: name }: DebugLocation): string =>

@@ -12,6 +12,7 @@ import { withTemporaryFolder } from '../system/temporary-folder.ts';
 import { decodeText, readBytes } from '../system/text.ts';
 import { compileWithClang } from './clang.ts';
 import { inSyntaxOf } from './older-syntax.ts';
+import { choosesProcessor, takeProcessor } from './processor.ts';
 import { compileWithRustc, withLibraryInternal } from './rustc.ts';
 
 export interface CompilerOptions {
@@ -24,6 +25,13 @@ export interface CompilerOptions {
 export interface Reader {
   readonly triple: string | undefined;
   readonly llvmVersion: number | undefined;
+  readonly isBackEnd: boolean;
+}
+
+export interface CompiledSource {
+  readonly module: Module;
+  /** For a back end: the processor that `cflags` chose. */
+  readonly llcFlags: readonly string[];
 }
 
 const opaquePointersSince = 15;
@@ -55,7 +63,7 @@ export async function compileSource(
   language: Language,
   options: CompilerOptions,
   reader: Reader,
-): Promise<Module> {
+): Promise<CompiledSource> {
   const bytes = await readBytes(path);
   const compiler = compilerFor(path, language, options, reader);
   const { triple, llvmVersion = Number.POSITIVE_INFINITY } = reader;
@@ -71,11 +79,15 @@ export async function compileSource(
         return compile(copy);
       })
     : compile(path));
-  const module = read(ir, path, compiler);
+  const whole = read(ir, path, compiler);
+  const { module, llcFlags } = reader.isBackEnd ? takeProcessor(whole) : { module: whole, llcFlags: [] };
   const text = printModule(language === 'rust' ? withLibraryInternal(module) : module);
   if (llvmVersion < opaquePointersSince && /[ (]ptr [%@]/.test(text))
     throw new SetupError(
       `LLVM ${llvmVersion} cannot read the opaque pointers that ${compiler} makes of ${path}; name an older compiler with --cc`,
     );
-  return read(inSyntaxOf(llvmVersion, text), path, compiler);
+  return {
+    module: read(inSyntaxOf(llvmVersion, text), path, compiler),
+    llcFlags: choosesProcessor(options.cflags ?? []) ? llcFlags : [],
+  };
 }

@@ -23,7 +23,8 @@ const rules: readonly Rule[] = [
 /** Text that halfcheck printed of a front end's module, in the syntax of this version of LLVM. */
 export function inSyntaxOf(version: number, ir: string): string {
   const strings: string[] = [];
-  const bare = ir.replace(/"[^"]*"/g, (string) => `"${strings.push(string) - 1}"`);
+  const known = version < 22 ? ir.replace(/(?<="frame-pointer"="non-leaf)-no-reserve/g, '') : ir;
+  const bare = known.replace(/"[^"]*"/g, (string) => `"${strings.push(string) - 1}"`);
   return rules
     .filter(([since]) => since > version)
     .reduce((text, [, pattern, replacement]) => text.replace(pattern, replacement), bare)

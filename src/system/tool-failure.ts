@@ -90,8 +90,11 @@ export function refusalIn(result: ToolResult, inputName: string): string | undef
   if (succeeded(result) || result.timedOut) return undefined;
   const lines = result.stderr.subarray(0, tailBytes).toString().split('\n');
   const isAboutInput = (line: string): boolean =>
-    /^(?::\d+:\d+: error: |: error: input module is broken)/.test(line.split(inputName)[1] ?? '');
+    /^(?::\d+:\d+: error: |: error: input module is broken|': input module cannot be verified)/.test(
+      line.split(inputName)[1] ?? '',
+    );
   const complaint = lines.find(isAboutInput);
   // The verifier gives its reason first, and its verdict last.
-  return complaint && firstLine(complaint.includes('module is broken') ? lines.join('\n') : complaint);
+  const reasons = lines.filter((line) => !line.startsWith('warning: ')).join('\n');
+  return complaint && firstLine(complaint.includes('input module') ? reasons : complaint);
 }

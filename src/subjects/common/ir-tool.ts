@@ -75,6 +75,11 @@ function refusedError({ description }: Runner, module: Module, complaint: string
   return new InputError(`${description} cannot read ${module.source?.file ?? 'the module'}: ${complaint}`);
 }
 
+const isEmptied = ({ code }: Stage, name: string): boolean =>
+  code.kind === 'ir' &&
+  code.program.fn.blocks[0]?.instructions[0].op === 'unreachable' &&
+  !isUsedIn(code.program.module, name);
+
 /** For a function that the output lacks. */
 export function missingFunction(fn: IrFunction, output: Module, pass: string, stages: readonly Stage[] = []): Compiled {
   // Of two equal functions, a pass may make one an alias of the other.
@@ -83,7 +88,10 @@ export function missingFunction(fn: IrFunction, output: Module, pass: string, st
   const program = aliasee === undefined ? undefined : programOf(output, aliasee);
   if (program) return { stages: [...stages, irStage(pass, program)] };
   const failure = absenceOf(fn, isUsedIn(output, fn.name));
-  return failure.kind === 'dropped' ? { stages, failure } : crashed(pass, failure.reason, stages);
+  if (failure.kind !== 'dropped') return crashed(pass, failure.reason, stages);
+  // The inliner empties a function that has lost its last caller, and deletes it only later.
+  const emptied = stages.findLastIndex((stage) => !isEmptied(stage, fn.name)) + 1;
+  return { stages: stages.slice(0, emptied), failure };
 }
 
 /** At most one stage, straight from the input to the output. */
