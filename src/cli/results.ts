@@ -33,8 +33,10 @@ export async function printResults(
     ...(more.lit?.judged === 0 ? [] : reportOf(results, args['min-decided']).shortfalls),
   ];
   if (more.lit && !args.json) print(describeLines(more.lit).join('\n'));
+  const unlisted = results.filter((result) => result.exempt && !isShown(result)).length;
+  const hint = unlisted > 0 ? `; ${unlisted} of them needed no check (--verbose says why)` : '';
   if (args.json) printJson({ ...more, totals, results, shortfalls });
-  else print(describeTotals(totals, 'function') + (more.endToEnd ? ' (end to end, not pass by pass)' : ''));
+  else print(describeTotals(totals, 'function') + hint + (more.endToEnd ? ' (end to end, not pass by pass)' : ''));
   if (isAllUnchanged(totals)) listener.onWarning('every function was left unchanged, so nothing was run');
   return exitCodeOf(args, totals.mismatch + totals.crash, shortfalls);
 }

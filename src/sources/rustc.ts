@@ -1,6 +1,7 @@
 import { parse } from 'node:path';
 import { definitionLocation } from '../../interp/ir/debug-locations.ts';
 import { type Module, mapBodies } from '../../interp/ir/module.ts';
+import { SetupError } from '../system/errors.ts';
 import { givesFlag, runFrontEnd, type Unit } from './front-end.ts';
 
 const rustTarget = (triple: string): string =>
@@ -30,7 +31,12 @@ export function compileWithRustc(unit: Unit): Promise<string> {
     ...['-Cno-prepopulate-passes', '-Clink-dead-code', '-Ccodegen-units=1', '-Cdebuginfo=line-tables-only'],
     ...[`--remap-path-prefix=${process.cwd()}=.`, `--remap-path-prefix=${readFrom}=${path}`, '--emit=llvm-ir=-'],
     readFrom.replace(/^(?=[-@])/, './'),
-  ]).then(withoutDeadResumes);
+  ]).then(withoutDeadResumes, (error: Error) => {
+    if (triple === undefined || !/can't find crate for `(?:std|core)`/.test(error.message)) throw error;
+    throw new SetupError(
+      `${unit.compiler} has no standard library for this target: rustup target add ${rustTarget(triple)}`,
+    );
+  });
 }
 
 /** `link-dead-code` also exports the standard library's generic functions, which an ordinary build keeps internal. */

@@ -63,6 +63,7 @@ function originOfWrongValue(finding: Finding, old: Lines, made: Lines): Instruct
   const [results, operandsSeen] = [new Set<string>(), new Set<string>()];
   const key = (line: string | undefined, value: unknown): string => `${line} ${String(value)}`;
   for (const { instruction, result, operands } of before.events) {
+    if (!isOperation(instruction)) continue;
     const line = old.lineOf(instruction);
     for (const value of valuesOf(result)) results.add(key(line, value));
     for (const value of valuesOf(operands.flat())) operandsSeen.add(key(line, value));
