@@ -161,11 +161,11 @@ const shapeOf = (body: readonly Instruction[]): string =>
   body.map((one) => `${opcodeOf(one)} ${dataOf(one).map((operand) => numbersIn(operand).length)}`).join();
 
 /** What the pass makes of each program; undefined where the tool fails. */
-async function outputsOf(
+export async function outputsOf(
   subject: Subject,
   pass: string | undefined,
   given: readonly Program[],
-): Promise<(Instruction[] | undefined)[]> {
+): Promise<(Program | undefined)[]> {
   const programs = given.map((program, at) => withSymbols(program, (kind, index) => `${kind[0]}${at}.${index}`));
   const request: CompileRequest = {
     detail: 'each-pass',
@@ -183,7 +183,7 @@ async function outputsOf(
     if (!compiled || compiled[at].failure) return undefined;
     const { stages } = compiled[at];
     const code = (stages.findLast((stage) => stage.pass === pass) ?? stages.at(-1))?.code;
-    return bodyOf(code?.kind === 'ir' ? code.program : program);
+    return code?.kind === 'ir' ? code.program : program;
   });
 }
 
@@ -232,7 +232,8 @@ export async function constantOrigins(
   const trials = olds
     .flatMap((from) => othersFor(from).map((to) => ({ from, to, program: withConstant(program, from, to) })))
     .filter((trial) => isValid(trial.program.module));
-  const [own, ...outputs] = await outputsOf(subject, pass, [program, ...trials.map((trial) => trial.program)]);
+  const compiled = await outputsOf(subject, pass, [program, ...trials.map((trial) => trial.program)]);
+  const [own, ...outputs] = compiled.map((output) => output && bodyOf(output));
   if (!own) return undefined;
   const alike = trials.flatMap((trial, at) => {
     const output = outputs[at];

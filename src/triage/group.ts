@@ -4,19 +4,17 @@ import { spell } from '../../interp/reference/shown-values.ts';
 import type { Method } from '../repro/repro.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import { causeOf } from './cause.ts';
-import { constantOrigins } from './constants.ts';
-import { editsOf } from './edits.ts';
 import { type Evidence, evidenceOf } from './evidence.ts';
 import { filesOf } from './example-files.ts';
 import { type Explanation, explain } from './explanation.ts';
 import type { Failure } from './failure.ts';
+import { identityOf } from './identity.ts';
 import type { Reduction } from './reduction.ts';
 import {
   crashKey,
-  crashOutline,
   describeOperation,
   rewriteKey,
-  rewriteSignature,
+  namingCause,
   shortHash,
   suspectsIn,
 } from './signature.ts';
@@ -26,6 +24,8 @@ import type { SourcePlace } from './source-place.ts';
 export interface Example extends Partial<Evidence> {
   /** The same for every example of one fault. */
   readonly id: string;
+  /** The id that release 0.3 gave it, if that is another. */
+  readonly formerId?: string;
   readonly verdict: Failure['verdict'];
   /** The operations that the fault is in. */
   readonly operation?: string;
@@ -65,7 +65,8 @@ const keys = new WeakMap<Failure, string>();
 /** Failures with the same key have the same cause, so only the first needs reducing. */
 export function keyOf(failure: Failure): string {
   if (failure.verdict === 'crash') return shortHash([failure.pass, ...crashKey(failure.reason, failure.program)]);
-  const key = keys.get(failure) ?? rewriteKey(failure.finding, causeOf(failure.finding));
+  const { finding } = failure;
+  const key = keys.get(failure) ?? rewriteKey(finding, finding.after ? namingCause(finding) : causeOf(finding));
   keys.set(failure, key);
   return key;
 }
@@ -74,7 +75,9 @@ export async function exampleOf(reduction: Reduction, original: Program): Promis
   const { spec, subject, failure } = reduction;
   const { verdict, pass, program, company } = failure;
   const size = sizeOf(program);
+  const { id, formerId } = await identityOf(subject, failure);
   const common = {
+    formerId,
     verdict,
     pass,
     // The return is not counted.
@@ -89,15 +92,13 @@ export async function exampleOf(reduction: Reduction, original: Program): Promis
   };
   if (failure.verdict === 'crash') {
     const { reason } = failure;
-    return { id: shortHash([pass, ...crashOutline(reason, program)]), ...common, reason };
+    return { id, ...common, reason };
   }
   const { finding } = failure;
   const cause = causeOf(finding);
   const suspects = cause.sites.length > 0 ? cause.sites : suspectsIn(finding);
-  const origins =
-    finding.after && !company ? await constantOrigins(subject, pass, program, editsOf(finding).length > 0) : undefined;
   return {
-    id: shortHash([pass, ...rewriteSignature(finding, cause, origins)]),
+    id,
     ...evidenceOf(finding, cause),
     maxUlp: cause.class === 'accuracy' ? finding.before.module.maxUlp : undefined,
     operation: [...new Set(suspects.map(describeOperation))].slice(0, 4).join(', ') || undefined,

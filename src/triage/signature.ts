@@ -8,7 +8,7 @@ import { bfloatType, elementOf, formatOf, halfType, type Type } from '../../inte
 import { constantLanes } from '../../interp/ir/values.ts';
 import { symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
-import type { Cause } from './cause.ts';
+import { type Cause, causeOf, type MismatchClass } from './cause.ts';
 import { newConstants } from './constants.ts';
 import { changesIn, distinct, type Edit, editsOf, opcodeOf, partingOf, reversalsIn } from './edits.ts';
 
@@ -19,10 +19,10 @@ export const allInstructions = (program: Program): Instruction[] =>
   reachedBy(program).functions.flatMap(instructionsOf);
 
 /** Instructions that only carry a value to where it can be seen. */
-const onlyCarries = (op: Instruction['op']): boolean =>
+export const onlyCarries = (op: Instruction['op']): boolean =>
   traitsOf(op).picksLanes ??
   !(isOperationName(op) || op === 'load' || op === 'store' || op === 'call' || op === 'switch');
-const isCast = (instruction: Instruction): boolean =>
+export const isCast = (instruction: Instruction): boolean =>
   isOperation(instruction) && operations[instruction.op].syntax === 'cast';
 const withFlags = ({ op, flags }: Instruction): string => [op, ...flags.toSorted()].join(' ');
 const withPredicate = (instruction: Instruction): string =>
@@ -56,7 +56,7 @@ export const operationsIn = (program: Program): Instruction[] =>
   allInstructions(program).filter(({ op }) => !onlyCarries(op));
 
 /** The instructions that the subject took away and those that it put in. For machine code, it took all away. */
-function rewriteOf({ before, after, unlinked }: Finding): {
+export function rewriteOf({ before, after, unlinked }: Finding): {
   readonly removed: Instruction[];
   readonly added: Instruction[];
 } {
@@ -111,7 +111,7 @@ function loneDetails(program: Program): string[] {
 }
 
 /** The `origins` of the new constants, if they are known, stand in for what each old constant became. */
-function editDetails(edits: readonly Edit[], origins?: readonly string[]): string[] {
+export function editDetails(edits: readonly Edit[], origins?: readonly string[]): string[] {
   const replaced = origins ? edits.flatMap(({ constants }) => constants) : [];
   return [
     ...distinct([...changesIn(edits).filter((change) => !replaced.includes(change)), ...(origins ?? [])]),
@@ -122,8 +122,28 @@ function editDetails(edits: readonly Edit[], origins?: readonly string[]): strin
 const detailsOf = (finding: Finding, origins?: readonly string[]): string[] =>
   finding.after ? editDetails(partingOf(finding).edits, origins) : loneDetails((finding.unlinked ?? finding).before);
 
-/** What a reduced finding has in common with others of the same bug. An edit in place is told exactly. */
-export function rewriteSignature(finding: Finding, cause: Cause, origins?: readonly string[]): unknown[] {
+/** The classes that say which rewrite was made, as those of promotion do. Many rewrites may have one of the others. */
+const namingClasses: readonly MismatchClass[] = ['contraction', 'double-rounding', 'excess-precision', 'remainder', 'subnormal'];
+
+/** The cause, if it tells the rewrite. Otherwise just a wrong value, so that a better class changes no id. */
+export function namingCause(finding: Finding): Cause {
+  const cause = causeOf(finding);
+  return cause.sites.length === 0 || namingClasses.includes(cause.class) ? cause : { class: 'value', sites: [] };
+}
+
+/** A skipped rounding is the same slip in any format. */
+function sitesOutline({ class: kind, sites }: Cause): unknown[] {
+  return [kind, distinct(sites.map((site) => (kind === 'excess-precision' ? asFamily(site.op) : describeOperation(site))))];
+}
+
+/** For a finding whose class names its rewrite. */
+export const promotionSignature = (finding: Finding): unknown[] => [...sitesOutline(causeOf(finding)), ...detailsOf(finding)];
+
+/**
+ * Tells a reduced finding by its operations, for where there is no region to go by. Stored baselines hold the hashes of
+ * these for all findings, so they must not change.
+ */
+export function operationSignature(finding: Finding, cause: Cause, origins?: readonly string[]): unknown[] {
   const edits = editsOf(finding);
   if (edits.length > 0)
     return [cause.class, editDetails(edits, origins), distinct(edits.flatMap(({ old }) => old.flags))];
@@ -146,9 +166,7 @@ function mixesFormats(finding: Finding): boolean {
 function rewriteOutline(finding: Finding, cause: Cause): unknown[] {
   const { removed, added } = rewriteOf(finding);
   if (mixesFormats(finding)) return ['half and bfloat', removed.some(({ op }) => op === 'bitcast')];
-  // A skipped rounding is the same slip in any format.
-  if (cause.class === 'excess-precision') return [cause.class, distinct(cause.sites.map(({ op }) => asFamily(op)))];
-  if (cause.sites.length > 0) return [cause.class, distinct(cause.sites.map(describeOperation))];
+  if (cause.sites.length > 0) return sitesOutline(cause);
   if (removed.length + added.length === 0) {
     const had = attributeNames(finding.before);
     const gained = distinct((finding.after ? attributeNames(finding.after) : []).filter((name) => !had.includes(name)));

@@ -1,0 +1,81 @@
+import type { Instruction } from '../../interp/ir/instructions.ts';
+import { bfloatType, elementOf, halfType } from '../../interp/ir/types.ts';
+import type { Finding } from '../check/finding.ts';
+import type { Subject } from '../subjects/common/subject.ts';
+import { causeOf } from './cause.ts';
+import { constantOrigins } from './constants.ts';
+import { distinct, editsOf, partingOf, reversalsIn } from './edits.ts';
+import type { Failure } from './failure.ts';
+import { atLastFold } from './last-fold.ts';
+import { asCarried, outlineOf } from './region-outline.ts';
+import {
+  crashOutline,
+  editDetails,
+  namingCause,
+  operationSignature,
+  promotionSignature,
+  rewriteOf,
+  shortHash,
+} from './signature.ts';
+import { regionBetween } from './value-numbering.ts';
+
+/** What a reduced failure has in common with the others of its bug. */
+export interface Identity {
+  readonly id: string;
+  /** The id that release 0.3 gave it, if that is another. Baselines of that time know it by this. */
+  readonly formerId?: string;
+  /** The failure as its id describes it. */
+  readonly described: Failure;
+}
+
+const reinterprets = ({ op, type, operands }: Instruction): boolean =>
+  op === 'bitcast' &&
+  [halfType, bfloatType].every((format) => [type, operands[0].type].map(elementOf).includes(format));
+
+/** A pass that takes such a `bitcast` to do nothing is wrong beside every conversion, and in every class. */
+const dropsReinterpretation = (finding: Finding): boolean => rewriteOf(finding).removed.some(reinterprets);
+
+/** A reduced program keeps only the attributes that its fault needs. A denormal mode is one thing for all formats. */
+const neededAttributes = ({ before }: Finding): string[] =>
+  distinct(before.fn.attributes.map(({ name }) => name.replace(/-f32\b/, '')));
+
+function rewriteSignature(finding: Finding, origins: readonly string[] | undefined): unknown[] {
+  const edits = editsOf(finding);
+  const details = editDetails(edits.length > 0 ? edits : partingOf(finding).edits, origins);
+  const changes = distinct(details.map((one) => one.replace(/(?<= gains )\w+$/, (flag) => asCarried(flag, finding))));
+  // An edit is told exactly, and is the same fault however it shows.
+  if (edits.length > 0) return ['edit', changes, distinct(edits.flatMap(({ old }) => old.flags))];
+  if (dropsReinterpretation(finding)) return ['half and bfloat', true];
+  const { before, after } = finding.unlinked ?? finding;
+  const region = after && regionBetween(before.fn, after.fn);
+  if (!region) return operationSignature(finding, namingCause(finding), origins);
+  return [outlineOf(region, finding), changes, reversalsIn(region), neededAttributes(finding)];
+}
+
+export async function identityOf(subject: Subject, failure: Failure): Promise<Identity> {
+  const { pass, program, company } = failure;
+  if (failure.verdict === 'crash')
+    return { id: shortHash([pass, ...crashOutline(failure.reason, program)]), described: failure };
+  const { finding } = failure;
+  const originsIn = async (one: Finding, of = program): Promise<string[] | undefined> =>
+    one.after && !company ? constantOrigins(subject, pass, of, editsOf(one).length > 0) : undefined;
+  const origins = await originsIn(finding);
+  const formerId = shortHash([pass, ...operationSignature(finding, namingCause(finding), origins)]);
+  const identity = (signature: unknown[], described: Failure = failure): Identity => {
+    const id = shortHash([pass, ...signature]);
+    return { id, ...(id !== formerId && { formerId }), described };
+  };
+  // Machine code shows no rewrite, so there every class that was found counts.
+  if (!finding.after) return identity(operationSignature(finding, causeOf(finding)));
+  const edits = editsOf(finding).length;
+  if (edits === 0 && namingCause(finding).sites.length > 0 && !dropsReinterpretation(finding))
+    return identity(promotionSignature(finding));
+  const last = edits === 1 || company ? finding : await atLastFold(subject, program, finding);
+  if (last === finding) return identity(rewriteSignature(finding, origins));
+  const { before } = last.unlinked ?? last;
+  return identity(rewriteSignature(last, await originsIn(last, before)), {
+    ...failure,
+    program: before,
+    finding: last,
+  });
+}

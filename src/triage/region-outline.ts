@@ -1,0 +1,54 @@
+import { type Flag, isRewriteFlag } from '../../interp/ir/flags.ts';
+import type { Instruction } from '../../interp/ir/instructions.ts';
+import { instructionsOf } from '../../interp/ir/module.ts';
+import { traitsOf } from '../../interp/ir/operations.ts';
+import { type Symptom, symptomOf } from '../../interp/refinement/symptom.ts';
+import type { Finding } from '../check/finding.ts';
+import { distinct } from './edits.ts';
+import { isCast, onlyCarries } from './signature.ts';
+import type { Region } from './value-numbering.ts';
+
+/** A region without its names, types, constants and predicates. */
+export interface RegionOutline {
+  readonly symptom: Symptom;
+  readonly before: readonly string[];
+  readonly after: readonly string[];
+}
+
+/** A fold that keeps one of these as it is mostly serves them all. */
+const arithmetic = /^f(?:add|sub|mul|div|rem)$/;
+
+/** A fold that knows a minimum knows the maximum too. */
+export const mirrored = (op: string): string => op.replace(/max(?=num|imum|$)/, 'min');
+
+/** The others only let the fold apply. */
+export const flagsBehind = (symptom: Symptom, flags: readonly Flag[]): Flag[] =>
+  flags.filter((flag) => (flag === 'nsz' || isRewriteFlag(flag)) !== (symptom === 'poison'));
+
+/** A fold that copies the old flags to a place where they do not hold does so with either. One that it makes up is named. */
+export const asCarried = (flag: string, { before }: Finding): string =>
+  (flag === 'nnan' || flag === 'ninf') && instructionsOf(before.fn).some(({ flags }) => flags.includes(flag))
+    ? 'nnan or ninf'
+    : flag;
+
+export function outlineOf({ removed, added, result, survivor }: Region, finding: Finding): RegionOutline {
+  const symptom = symptomOf(finding.mismatch);
+  const isKept = (op: string): boolean => [removed, added].every((side) => side.some((one) => one.op === op));
+  const wordOf = ({ op, flags }: Instruction): string =>
+    [
+      arithmetic.test(op) && isKept(op) ? 'arithmetic' : mirrored(op),
+      ...distinct(flagsBehind(symptom, flags).map((flag) => asCarried(flag, finding))),
+    ].join(' ');
+  const wordsOf = (side: readonly Instruction[]): string[] => {
+    const operations = side.filter(({ op }) => !onlyCarries(op));
+    // An operand that is a constant needs no conversion, so the number of those says nothing.
+    const counted = operations.filter((one) => !isCast(one)).map(wordOf);
+    const isRepeated = (word: string): boolean => counted.indexOf(word) !== counted.lastIndexOf(word);
+    return distinct(operations.map(wordOf).map((word) => (isRepeated(word) ? `several ${word}` : word)));
+  };
+  const before = [...(removed.length > 0 && traitsOf(removed[0].op).picksLanes ? ['lanes'] : []), ...wordsOf(removed)];
+  // What was wrongly taken to be known of a value depends on its operation, but any may give a NaN of either sign.
+  if (survivor) return { symptom, before, after: [`the old ${symptom === 'nan-bits' ? 'value' : wordOf(survivor)}`] };
+  if (added.length === 0) return { symptom, before, after: [result?.kind === 'local' ? 'an input' : 'a constant'] };
+  return { symptom, before, after: wordsOf(added) };
+}
