@@ -18,10 +18,10 @@ import { type ChunkResult, groupsOf } from '../campaign/tally.ts';
 import { judgeOptionsOf } from '../check/options.ts';
 import type { DecidedShare } from '../check/shortfall.ts';
 import { describeTotals } from '../report/results.ts';
-import { holdsRun, insistOnRunFolder, readRun } from '../report/run-folder.ts';
+import { holdsRun, insistOnRunFolder, RunFolder, readRun } from '../report/run-folder.ts';
 import type { SubjectOptions } from '../subjects/choice.ts';
 import { subjectSpec, tripleOf } from '../subjects/choice.ts';
-import type { SubjectIdentity } from '../subjects/common/subject.ts';
+import type { Subject, SubjectIdentity } from '../subjects/common/subject.ts';
 import { openSubject } from '../subjects/open.ts';
 import { lockFolder } from '../system/lock.ts';
 import { version } from '../system/version.ts';
@@ -116,10 +116,40 @@ function runFor(args: FuzzSettings, options: CampaignOptions, subject: SubjectId
     subject: wanted.subject,
     ...limitsFor(args, stored),
     minDecided: args.minDecided ?? stored?.minDecided,
+    excused: undefined,
   };
   if (programsIn(run, run.shards[0]) < run.shards[0].done)
     throw new InputError(`${args.out} already holds more programs than --programs ${run.programs} allows`);
   return run;
+}
+
+/** Compares a run that has ended with the baseline, notes in its folder what is known, and updates the baseline. */
+async function heldAgainst(
+  baseline: Baseline,
+  outcome: FuzzOutcome,
+  subject: Subject,
+  args: FuzzSettings,
+  listener: Listener,
+): Promise<FuzzOutcome> {
+  const { run, folder, shortfalls } = outcome;
+  const { options, tally } = run;
+  const { onWarning } = listener;
+  const context = {
+    opened: { spec: options.subject, subject },
+    judging: judgeOptionsOf({ maxUlp: options.maxUlp }),
+    activePasses: [...tally.coverage.changed.keys()],
+    onWarning,
+  };
+  const groups = groupsOf(tally, options.ignore);
+  const held = await holdEntries(baseline, groups, context);
+  noteOldFormat(args, held, listener);
+  const comparison = campaignComparison(held);
+  run.excused = [...comparison.known.keys()].sort();
+  if (folder !== undefined) new RunFolder(folder, run, onWarning).saveOverview();
+  const updated = async (): Promise<Baseline> =>
+    updatedBaseline(baseline, (await updatedEntries(held, groups, context)).values(), context);
+  await saveBaseline(args, updated, shortfalls, listener);
+  return { ...outcome, comparison };
 }
 
 /** Begins or resumes a campaign, and holds its groups against the baseline if there is one. */
@@ -160,25 +190,9 @@ export async function runFuzzer(choice: SubjectOptions, args: FuzzSettings, list
       `fuzzing ${subject.description} with seed ${options.seed}${stored ? `, after ${plural(tally.totals.programs, 'program')}` : ''}`,
     );
     await (folder === undefined ? runCampaign(run, subject, schedule) : runIntoFolder(folder, run, subject, schedule));
+    const outcome = { run, folder, shortfalls: shortfallsOfRun(run) };
+    return baseline ? await heldAgainst(baseline, outcome, subject, args, listener) : outcome;
   } finally {
     await unlock?.();
   }
-
-  const shortfalls = shortfallsOfRun(run);
-  if (!baseline) return { run, folder, shortfalls };
-  const opened = { spec: options.subject, subject };
-  const context = {
-    opened,
-    judging: judgeOptionsOf({ maxUlp: options.maxUlp }),
-    activePasses: [...tally.coverage.changed.keys()],
-    onWarning,
-  };
-  const groups = groupsOf(tally, options.ignore);
-  const held = await holdEntries(baseline, groups, context);
-  noteOldFormat(args, held, listener);
-  const comparison = campaignComparison(held);
-  const updated = async (): Promise<Baseline> =>
-    updatedBaseline(baseline, (await updatedEntries(held, groups, context)).values(), context);
-  await saveBaseline(args, updated, shortfalls, listener);
-  return { run, folder, comparison, shortfalls };
 }

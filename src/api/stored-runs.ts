@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import type { Merged } from '../campaign/merge.ts';
@@ -58,7 +58,7 @@ export function mergeFolders(
 export function writePage(folder: string, out: string | undefined, { onWarning }: Listener): string {
   const own = join(folder, pageFile);
   if (out === undefined || resolve(out) === resolve(own)) writeOwnPage(folder, onWarning);
-  else outputFile('--out', out, pageKind).write(reportPage(readRun(folder), folder));
+  else outputFile('--out', out, pageKind).write(reportPage(readRun(folder), folder, dirname(out)));
   return out ?? own;
 }
 

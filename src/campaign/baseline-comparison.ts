@@ -3,7 +3,7 @@ import { formsBeyond } from '../triage/forms.ts';
 import type { Example } from '../triage/group.ts';
 import type { Baseline, Entry } from './baseline.ts';
 import type { BaselineContext, EntryState } from './entry-state.ts';
-import { isSameProgram, reducedAgain, stateOf, storedProgramOf } from './entry-state.ts';
+import { idsNow, isSameProgram, reducedAgain, stateOf, storedProgramOf } from './entry-state.ts';
 import type { Group } from './tally.ts';
 
 /** A group of a run, with the forms in which its failures showed. */
@@ -27,24 +27,46 @@ export interface HeldEntry {
   readonly group: FoundGroup | undefined;
 }
 
+/** The groups that the entry's fault has today. Another release may have given it another id, or several. */
+async function groupsOfEntry(
+  entry: Entry,
+  state: EntryState,
+  baseline: Baseline,
+  groups: readonly FoundGroup[],
+  context: BaselineContext,
+): Promise<FoundGroup[]> {
+  const named = groups.filter(({ id }) => id === entry.id);
+  if (state !== 'same' && state !== 'unrecorded') return named;
+  named.push(...groups.filter(({ formerId }) => formerId === entry.id));
+  const isListed = ({ id, formerId }: FoundGroup): boolean =>
+    baseline.groups.some((other) => other.id === id || other.id === formerId);
+  const unlisted = groups.filter((group) => !isListed(group));
+  // Even a group that is listed may need the entry, for the types on which it was wrong.
+  if (named.length > 0 ? unlisted.length === 0 : groups.length === 0) return named;
+  const ownIds = await idsNow(entry, context);
+  const own = groups.filter((group) => ownIds.includes(group.id) && !named.includes(group));
+  if (named.length + own.length > 0 || unlisted.length === 0) return [...named, ...own];
+  // Another release may reduce it further. This one would do so only to another fault.
+  const ids = (await reducedAgain(entry, context))
+    .filter((example) => baseline.halfcheck !== version || isSameProgram(entry, storedProgramOf(example)))
+    .map(({ id }) => id);
+  return unlisted.filter(({ id }) => ids.includes(id)).slice(0, 1);
+}
+
+/** An entry whose fault has several groups is held once for each. */
 export async function holdEntries(
   baseline: Baseline,
   groups: readonly FoundGroup[],
   context: BaselineContext,
 ): Promise<HeldEntry[]> {
-  const unlisted = groups.filter(({ id }) => !baseline.groups.some((entry) => entry.id === id));
   const held: HeldEntry[] = [];
   for (const entry of baseline.groups) {
     const state = await stateOf(entry, context);
-    let group = groups.find(({ id }) => id === entry.id);
-    if (!group && unlisted.length > 0 && (state === 'same' || state === 'unrecorded')) {
-      // Another release may give its fault another id. This one would reduce it further only to another fault.
-      const ids = (await reducedAgain(entry, context))
-        .filter((example) => baseline.halfcheck !== version || isSameProgram(entry, storedProgramOf(example)))
-        .map(({ id }) => id);
-      group = unlisted.find(({ id }) => ids.includes(id));
-    }
-    held.push({ entry, state, group });
+    const [group, ...more] = await groupsOfEntry(entry, state, baseline, groups, context);
+    held.push(
+      { entry, state, group },
+      ...more.map((other) => ({ entry: { ...entry, functions: undefined }, state, group: other })),
+    );
   }
   return held;
 }
@@ -58,23 +80,25 @@ export function comparisonOf(held: readonly HeldEntry[], known: ReadonlyMap<stri
 }
 
 /** The forms of a group that its entry does not know. */
-export const newForms = ({ forms = [] }: Entry, group: FoundGroup): string[] =>
+export const newForms = ({ forms = [] }: Pick<Entry, 'forms'>, group: FoundGroup): string[] =>
   formsBeyond(Object.keys(group.forms), forms);
 
 /** A campaign's programs are fresh, so an entry excuses a group: the same rewrite, on types on which it was wrong then. */
 export function campaignComparison(held: readonly HeldEntry[]): Comparison {
-  const excuses = ({ entry, state }: HeldEntry, group: FoundGroup): boolean =>
-    state === 'unrecorded'
-      ? isSameProgram(entry, storedProgramOf(group))
-      : state === 'same' && newForms(entry, group).length === 0;
   const [known, newTypes] = [new Map<string, Entry>(), new Map<string, string[]>()];
-  for (const each of held) {
-    const { entry, state, group } = each;
-    if (group && excuses(each, group)) known.set(group.id, entry);
-    else if (group && state === 'same')
+  for (const group of new Set(held.flatMap((each) => each.group ?? []))) {
+    const own = held.filter((each) => each.group === group);
+    const recorded = own.filter(({ state }) => state === 'same').map(({ entry }) => entry);
+    // What was several groups for an earlier release has the types of them all.
+    const beyond = newForms({ forms: recorded.flatMap(({ forms = [] }) => forms) }, group);
+    const entry =
+      (beyond.length === 0 ? (recorded.find(({ note }) => note) ?? recorded[0]) : undefined) ??
+      own.find((each) => each.state === 'unrecorded' && isSameProgram(each.entry, storedProgramOf(group)))?.entry;
+    if (entry) known.set(group.id, entry);
+    else if (recorded.length > 0)
       newTypes.set(
         group.id,
-        newForms(entry, group).map((form) => `${form} (program ${group.forms[form]})`),
+        beyond.map((form) => `${form} (program ${group.forms[form]})`),
       );
   }
   return { ...comparisonOf(held, known), newTypes };

@@ -1,6 +1,7 @@
 import { InputError } from '../../interp/base/errors.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import { version } from '../system/version.ts';
+import { distinct } from '../triage/edits.ts';
 import { formsShown } from '../triage/forms.ts';
 import type { Example } from '../triage/group.ts';
 import type { Baseline, Entry } from './baseline.ts';
@@ -52,6 +53,8 @@ function entryOf(example: Example, earlier?: Entry): Entry {
   };
 }
 
+const formsOf = (...entries: Entry[]): string[] => distinct(entries.flatMap(({ forms = [] }) => forms));
+
 /** Two entries that have become one keep all that people wrote in either. */
 export function joined(entry: Entry, other: Entry | undefined): Entry {
   if (!other) return entry;
@@ -62,6 +65,7 @@ export function joined(entry: Entry, other: Entry | undefined): Entry {
     ...other,
     ...entry,
     failure,
+    forms: formsOf(entry, other),
     note: [...notes].join('; '),
     functions: functions.length > 0 ? functions : undefined,
   };
@@ -77,8 +81,10 @@ export async function updatedEntries(
   const keep = (entry: Entry): void => void entries.set(entry.id, joined(entry, entries.get(entry.id)));
   for (const { entry, state, group } of held) {
     const stillFails = state === 'same' || state === 'unrecorded';
-    if (group && (group.id !== entry.id || !stillFails)) keep(await recorded(entryOf(group, entry), context));
-    else if (state === 'unrecorded' || (state === 'changed' && entry.functions)) keep(await recorded(entry, context));
+    if (group && (group.id !== entry.id || !stillFails)) {
+      const renewed = await recorded(entryOf(group, entry), context);
+      keep(stillFails ? { ...renewed, forms: formsOf(renewed, entry) } : renewed);
+    } else if (state === 'unrecorded' || (state === 'changed' && entry.functions)) keep(await recorded(entry, context));
     else if (state === 'same' || state === 'unknown' || entry.functions) keep(entry);
     else if (!entry.failure && isOfAnotherSubject(entry, context)) keep(entry);
   }

@@ -11,6 +11,7 @@ import { functionResultOf } from '../triage/evidence.ts';
 import { type Failure, failuresIn } from '../triage/failure.ts';
 import { keyOf } from '../triage/group.ts';
 import { type KeyedFailure, keyFailures } from '../triage/keyed-failures.ts';
+import { recognise } from '../triage/known-bugs.ts';
 import { failingParts } from '../triage/localise.ts';
 import { cover } from './coverage.ts';
 import type { CampaignOptions } from './options.ts';
@@ -83,7 +84,11 @@ export class ChunkRunner {
       noteUnjudged(tally, indices[at], `@${program.fn.name}`, result);
       if (verdict !== 'mismatch' && verdict !== 'crash' && keyed.length === 0) count(tally.totals, result);
       else failed.push({ program: indices[at], verdict, inputs, keyed });
-      if (file) results.push(functionResultOf(file.file, program.fn.name, result));
+      if (file)
+        results.push({
+          ...functionResultOf(file.file, program.fn.name, result),
+          ...recognise(this.options.subject, program, result),
+        });
     }
     Object.assign(tally.workMs, { all: performance.now() - start, reducing: performance.now() - checked });
     return { tally, failed, results, sample: output?.sampleOf(indices, given) };

@@ -5,6 +5,7 @@ import { unlessRefused } from '../system/errors.ts';
 import { evidenceOf } from '../triage/evidence.ts';
 import type { Example } from '../triage/group.ts';
 import { typedInput } from '../triage/group.ts';
+import { identityOf } from '../triage/identity.ts';
 import { keyFailures } from '../triage/keyed-failures.ts';
 import type { OpenedSubject } from '../triage/reduction.ts';
 import { crashSignature } from '../triage/signature.ts';
@@ -38,6 +39,10 @@ export async function subjectFor(
   return subject ? { spec, subject } : opened;
 }
 
+/** Releases up to 0.3 gave one of the first to what has one of the second now. */
+const vagueClasses: readonly string[] = ['value', 'subnormal'];
+const laterClasses: readonly string[] = ['value', 'split-fma', 'reassociation', 'rounding-direction', 'narrowed'];
+
 /** All that format 1 tells of a failure is its pass, and its class or message. */
 export function fitsEntry(
   entry: Entry,
@@ -45,7 +50,10 @@ export function fitsEntry(
   { spec }: OpenedSubject,
 ): boolean {
   if (failure.pass !== entry.pass && !('command' in spec)) return false;
-  if (failure.class !== undefined) return failure.class === entry.class;
+  if (failure.class !== undefined)
+    return (
+      failure.class === entry.class || (vagueClasses.includes(entry.class) && laterClasses.includes(failure.class))
+    );
   return (
     entry.class === 'crash' &&
     crashSignature(failure.reason ?? '') === crashSignature(entry.reason ?? failure.reason ?? '')
@@ -61,6 +69,16 @@ export async function stateOf(entry: Entry, context: BaselineContext): Promise<E
     fitsEntry(entry, failure.verdict === 'crash' ? failure : evidenceOf(failure.finding), opened),
   );
   return fits ? 'unrecorded' : 'unknown';
+}
+
+/** The ids that the entry's program has today, just as it is. */
+export async function idsNow(entry: Entry, context: BaselineContext): Promise<string[]> {
+  const opened = await subjectFor(entry, context);
+  const ids: string[] = [];
+  for (const failure of (await failuresNow(opened.subject, entry, context.judging)) ?? [])
+    if (fitsEntry(entry, failure.verdict === 'crash' ? failure : evidenceOf(failure.finding), opened))
+      ids.push((await identityOf(opened.subject, failure)).id);
+  return ids;
 }
 
 /** The groups that the entry's program is reduced to today. */

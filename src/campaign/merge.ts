@@ -10,6 +10,15 @@ export interface Merged {
   readonly unfinished: readonly string[];
 }
 
+/** The groups that were excused in every shard that has them. */
+function excusedIn(runs: readonly Run[]): string[] | undefined {
+  if (runs.some(({ excused }) => !excused)) return undefined;
+  const ids = new Set(runs.flatMap(({ excused = [] }) => excused));
+  return [...ids]
+    .filter((id) => runs.every(({ tally, excused }) => !tally.groups.has(id) || excused?.includes(id)))
+    .sort();
+}
+
 /** Joins the shards of one campaign. Each run comes with its folder's name. */
 export function mergeRuns(runs: readonly (readonly [folder: string, run: Run])[]): Merged {
   // A run of an earlier release does not list the subject's files, and so fits any.
@@ -43,6 +52,7 @@ export function mergeRuns(runs: readonly (readonly [folder: string, run: Run])[]
       subject: first.subject,
       shards,
       tally,
+      excused: excusedIn(ordered),
       minDecided,
       elapsedMs: Math.max(...ordered.map(({ elapsedMs }) => elapsedMs)),
     },

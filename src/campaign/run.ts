@@ -33,6 +33,8 @@ export interface Run extends DecidedShare {
   readonly shards: readonly Shard[];
   elapsedMs: number;
   readonly tally: Tally;
+  /** If it was held against a baseline when it ended: the ids of the groups that were excused. */
+  excused?: readonly string[];
   /** What `--resume` holds the subject to, and the version of halfcheck that made those programs. */
   samples?: { readonly halfcheck: string; readonly chunks: readonly Sample[] };
 }

@@ -34,6 +34,8 @@ export const findingSchema = v.looseObject({
   actual: v.optional(shown),
   reason: maybeText,
   operation: maybeText,
+  knownBug: maybeText,
+  upstream: maybeText,
   lines: v.optional(words),
   instructions: whole,
   function: maybeText,
@@ -116,6 +118,7 @@ export const runSchema = v.pipe(
     minDecided: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(100))),
     elapsedMs: v.number(),
     tally,
+    excused: v.optional(words),
     samples: v.optional(
       v.object({
         halfcheck: v.string(),

@@ -4,9 +4,11 @@ import type { Counts } from './coverage.ts';
 import type { CampaignOptions } from './options.ts';
 import { isUnfinished, type Run, type Shard } from './run.ts';
 import { shortfallsOfRun } from './shortfall.ts';
-import { type Group, groupsOf } from './tally.ts';
+import { type RankedGroup, rankedGroups } from './standing.ts';
+import type { Group } from './tally.ts';
 
-interface FindingSummary extends Omit<Group, 'files' | 'size' | 'explanation' | 'seconds' | 'subject' | 'forms'> {
+interface FindingSummary
+  extends Omit<RankedGroup, 'formerId' | 'files' | 'size' | 'explanation' | 'seconds' | 'subject' | 'forms'> {
   /** Relative to the run folder. */
   readonly dir: string;
 }
@@ -45,7 +47,7 @@ export const commonestFirst = (counts: Counts): [string, number][] =>
 
 export function summaryOf(run: Run): Summary {
   const { halfcheck, options, subject, shards, tally, elapsedMs } = run;
-  const groups = groupsOf(tally, options.ignore);
+  const groups = rankedGroups(run);
   const { changed, decided } = tally.coverage;
   return {
     format: 1,
@@ -58,7 +60,7 @@ export function summaryOf(run: Run): Summary {
     ...(shards.some((shard) => isUnfinished(run, shard)) && { cutShort: true }),
     unchecked: Object.fromEntries(commonestFirst(tally.unchecked)),
     passes: commonestFirst(changed).map(([pass, count]) => ({ pass, changed: count, decided: decided.get(pass) ?? 0 })),
-    findings: groups.map(({ id, count, files, size, explanation, seconds, subject, forms, ...rest }) => ({
+    findings: groups.map(({ id, count, files, size, explanation, seconds, subject, forms, formerId, ...rest }) => ({
       id,
       count,
       dir: folderOf({ id, ...rest }),

@@ -93,9 +93,11 @@ export function noteUnjudged(tally: Tally, program: number, name: string, result
 
 function addExample({ groups }: Tally, { example, seconds }: GroupEntry): void {
   const known = groups.get(example.id);
-  const isSmaller = !known || compareSizes(example.size, known.example.size) < 0;
+  const unobserved = ({ observed }: Example): number => Number(observed === false);
+  const isBetter =
+    !known || (unobserved(example) - unobserved(known.example) || compareSizes(example.size, known.example.size)) < 0;
   groups.set(example.id, {
-    example: isSmaller ? example : known.example,
+    example: isBetter ? example : known.example,
     seconds: Math.min(seconds, known?.seconds ?? seconds),
   });
 }

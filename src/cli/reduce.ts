@@ -4,6 +4,7 @@ import { reduceWorst } from '../api/check.ts';
 import { fileOf } from '../api/user-files.ts';
 import { titleOf } from '../report/bug-report.ts';
 import { insistOnFindingFolder, writeFinding } from '../report/finding-folder.ts';
+import { knownLines } from '../report/known.ts';
 import { sourceLines } from '../report/places.ts';
 import { reducedKind, signedAsReduced } from '../report/reduced-file.ts';
 import { replayCommand } from '../report/replay.ts';
@@ -60,6 +61,7 @@ export const reduce: Command = command(
       ...(example.lines ?? []),
       ...(example.explanation ? [`cause     ${example.explanation.cause}`] : []),
       ...(example.stage ? [`stage     ${example.stage}`] : []),
+      ...knownLines(example),
       replay
         ? `replay    ${replay}`
         : `subject   ${subjectWords(example.subject, process.cwd()).map(shellQuote).join(' ')}`,

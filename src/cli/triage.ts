@@ -11,7 +11,7 @@ import { listener, print, printJson, showProgress } from './output.ts';
 
 export const triage: Command = command(
   'triage <run>',
-  "List a run's groups of findings, worst first",
+  "List a run's groups of findings: new before known, and the worst first",
   (parser) =>
     parser
       .positional('run', { type: 'string', demandOption: true, describe: 'A run folder' })

@@ -6,6 +6,7 @@ import { commonestFirst } from '../campaign/summary.ts';
 import { titleOf } from '../report/bug-report.ts';
 import { oneLine, plural } from '../system/words.ts';
 import { describeLines, runLineOf, underRun } from './lit.ts';
+import { knownLines } from './known.ts';
 import { placeOf, sourceLines } from './places.ts';
 import { describeTotals } from './results.ts';
 
@@ -52,6 +53,7 @@ export function groupDetails(outcome: GateOutcome, group: JudgedGroup): string[]
     ...labelled('before.ll', files['before.ll'].split('\n').filter(Boolean)),
     ...lines,
     ...labelled('cause', [explanation?.cause]),
+    ...knownLines(group),
     ...labelled('caveat', [caveat]),
     ...labelled('files', [dir]),
     ...labelled('replay', [replay]),
@@ -90,7 +92,11 @@ export function describeOutcome(outcome: GateOutcome): string {
       ...indented(groupDetails(outcome, group)),
       '',
     ]),
-    ...groups.filter(({ status }) => status !== 'new').map((group) => `${group.status}: ${groupTitle(group)}`),
+    ...groups
+      .filter(({ status }) => status !== 'new')
+      .map(
+        (group) => `${group.status}: ${groupTitle(group)}${group.upstream ? `; reported as ${group.upstream}` : ''}`,
+      ),
     ...fixed.map((entry) => `fixed: ${entryTitle(entry)}`),
     ...outcome.changed.map(changedTitle),
     ...(passes.length > 0 ? ['changed  decided  pass'] : []),

@@ -2,6 +2,7 @@ import { spellName } from '../../interp/ir/names.ts';
 import { type Totals, verdicts } from '../check/verdict.ts';
 import { oneLine, plural } from '../system/words.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
+import { knownLines } from './known.ts';
 import { placeOf, sourceLines } from './places.ts';
 
 export function describeTotals(totals: Totals, noun: string): string {
@@ -24,7 +25,10 @@ export function describeResult(result: FunctionResult): string {
   const { verdict, inputs, skipped, reason, lines } = result;
   const place = oneLine(placeOf(result));
   if (lines)
-    return [`${place}: mismatch, ${headline(result)}`, ...[...sourceLines(result), ...lines].map((line) => `  ${line}`)]
+    return [
+      `${place}: mismatch, ${headline(result)}`,
+      ...[...sourceLines(result), ...lines, ...knownLines(result)].map((line) => `  ${line}`),
+    ]
       .map(oneLine)
       .join('\n');
   if (result.regions !== undefined)
@@ -37,5 +41,6 @@ export function describeResult(result: FunctionResult): string {
     tried && reached < total
       ? `; ${total - reached} of the new program's ${total} blocks ${total - reached === 1 ? 'was' : 'were'} never reached`
       : '';
-  return `${place}: ${headline(result)}${tried}${apart}${left}${unreached}${reason ? `: ${reason}` : ''}`;
+  const line = `${place}: ${headline(result)}${tried}${apart}${left}${unreached}${reason ? `: ${reason}` : ''}`;
+  return [line, ...knownLines(result)].join('\n  ');
 }

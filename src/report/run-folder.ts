@@ -117,10 +117,8 @@ export class RunFolder {
 
   /** With `final`, the counts in the findings' own files are brought up to date too, and the page is written. */
   save(final: boolean): Summary {
-    const { run, path, stored, onWarning } = this;
-    mkdirSync(path, { recursive: true });
-    const mapsAsLists = (_: string, value: unknown): unknown => (value instanceof Map ? [...value] : value);
-    writeAtomically(join(path, runFile), `${JSON.stringify({ format: 1, ...run }, mapsAsLists)}\n`);
+    const { run, path } = this;
+    this.saveRun();
     const groups = groupsOf(run.tally, run.options.ignore);
     for (const group of groups) {
       const last = this.written.get(group.id);
@@ -129,6 +127,23 @@ export class RunFolder {
     }
     for (const { program, text, reason } of run.tally.lost)
       writeIfAbsent(join(path, 'lost', `program-${program}.ll`), `${reason.replace(/^/gm, '; ')}\n${text}`);
+    return this.saveTop(final);
+  }
+
+  /** For a run whose findings are saved already, and have only been ranked anew. */
+  saveOverview(): void {
+    this.saveRun();
+    this.saveTop(true);
+  }
+
+  private saveRun(): void {
+    mkdirSync(this.path, { recursive: true });
+    const mapsAsLists = (_: string, value: unknown): unknown => (value instanceof Map ? [...value] : value);
+    writeAtomically(join(this.path, runFile), `${JSON.stringify({ format: 1, ...this.run }, mapsAsLists)}\n`);
+  }
+
+  private saveTop(final: boolean): Summary {
+    const { run, path, stored, onWarning } = this;
     const summary = summaryOf(run);
     topOf(path, stored, onWarning).update({
       'findings.csv': findingsCsv(summary),

@@ -1,11 +1,12 @@
 import { join } from 'node:path';
 import type { Run } from '../campaign/run.ts';
 import { shortfallsOfRun } from '../campaign/shortfall.ts';
+import { byStanding, type RankedGroup, rankedGroups } from '../campaign/standing.ts';
 import { commonestFirst, folderOf } from '../campaign/summary.ts';
-import { type Group, groupsOf } from '../campaign/tally.ts';
-import { plural } from '../system/words.ts';
+import { oneLine, plural } from '../system/words.ts';
 import { titleOf } from './bug-report.ts';
 import { pageFile } from './html/page.ts';
+import { countStandings, knownLines, standingTitles } from './known.ts';
 import { replayCommand } from './replay.ts';
 import { describeTotals } from './results.ts';
 
@@ -15,26 +16,33 @@ const reasonsShown = 5;
 export function describeRun(
   folder: string,
   run: Run,
-  more: (group: Group) => readonly string[] | undefined = () => [],
+  more: (group: RankedGroup) => readonly string[] | undefined = () => [],
 ): string {
   const { tally, options, directory } = run;
-  const groups = groupsOf(tally, options.ignore);
-  const described = groups.flatMap((group) => {
+  const groups = rankedGroups(run);
+  const describe = (group: RankedGroup): string[] => {
     const extra = more(group);
+    if (!extra) return [];
     const dir = join(folder, folderOf(group));
     const lines = [
       ...(group.lines ?? []),
-      ...(extra ?? []),
+      ...extra,
+      ...(group.stage ? [oneLine(`stage     ${group.stage}`)] : []),
+      ...knownLines(group),
+      ...(group.status ? [`baseline  ${group.status}`] : []),
       `files     ${dir}`,
       `replay    ${replayCommand(group, join(dir, 'before.ll'), directory)}`,
     ];
-    return extra
-      ? [
-          `${titleOf(group)} (${plural(group.count, 'program')}, id ${group.id})`,
-          ...lines.map((line) => `  ${line}`),
-          '',
-        ]
-      : [];
+    return [
+      `${titleOf(group)} (${plural(group.count, 'program')}, id ${group.id})`,
+      ...lines.map((line) => `  ${line}`),
+      '',
+    ];
+  };
+  const counts = countStandings(groups);
+  const described = byStanding(groups).flatMap(([standing, members]) => {
+    const lines = members.flatMap(describe);
+    return counts && lines.length > 0 ? [`== ${standingTitles[standing]} ==`, '', ...lines] : lines;
   });
   return [
     ...described,
@@ -45,6 +53,6 @@ export function describeRun(
       .slice(0, reasonsShown)
       .map(([reason, count]) => `  ${count} ${reason}`),
     ...shortfallsOfRun(run).map((cause) => `too little was checked: ${cause}`),
-    `${plural(groups.length, 'group')} of findings; the run folder is ${folder}, and its page is ${join(folder, pageFile)}`,
+    `${plural(groups.length, 'group')} of findings${counts ? ` (${counts})` : ''}; the run folder is ${folder}, and its page is ${join(folder, pageFile)}`,
   ].join('\n');
 }

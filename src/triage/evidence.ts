@@ -45,6 +45,9 @@ export interface Evidence {
 
 /** What became of one function, as JSON has it. */
 export interface FunctionResult extends Partial<Evidence> {
+  /** If its failure is a bug that halfcheck knows: the bug's name, and its report. */
+  readonly knownBug?: string;
+  readonly upstream?: string;
   readonly file: string;
   readonly function: string;
   /** Its name in C++ or Rust. */

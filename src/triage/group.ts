@@ -9,19 +9,13 @@ import { filesOf } from './example-files.ts';
 import { type Explanation, explain } from './explanation.ts';
 import type { Failure } from './failure.ts';
 import { identityOf } from './identity.ts';
+import { type Recognised, recogniseReduced } from './known-bugs.ts';
 import type { Reduction } from './reduction.ts';
-import {
-  crashKey,
-  describeOperation,
-  rewriteKey,
-  namingCause,
-  shortHash,
-  suspectsIn,
-} from './signature.ts';
+import { crashKey, describeOperation, namingCause, rewriteKey, shortHash, suspectsIn } from './signature.ts';
 import type { SourcePlace } from './source-place.ts';
 
 /** A reduced program that shows a fault. All of it is plain data, so that it can cross threads and be stored. */
-export interface Example extends Partial<Evidence> {
+export interface Example extends Partial<Evidence>, Recognised {
   /** The same for every example of one fault. */
   readonly id: string;
   /** The id that release 0.3 gave it, if that is another. */
@@ -75,15 +69,16 @@ export async function exampleOf(reduction: Reduction, original: Program): Promis
   const { spec, subject, failure } = reduction;
   const { verdict, pass, program, company } = failure;
   const size = sizeOf(program);
-  const { id, formerId } = await identityOf(subject, failure);
+  const { id, formerId, described } = await identityOf(subject, failure);
   const common = {
-    formerId,
     verdict,
     pass,
     // The return is not counted.
     instructions: size[0] - 1,
     ...(company && { function: program.fn.name, with: company }),
     ...(failure.verdict === 'mismatch' && failure.finding.endToEnd && { endToEnd: true as const }),
+    ...(await recogniseReduced(reduction, [failure, described])),
+    ...(formerId && { formerId }),
     subject: spec,
     command: subject.commandFor?.('before.ll'),
     caveat: subject.caveat,
@@ -107,14 +102,15 @@ export async function exampleOf(reduction: Reduction, original: Program): Promis
   };
 }
 
-/** A wrong number comes before a crash, a poison flag, a zero's sign and NaN bits. */
+/** A wrong number comes before a crash, a poison flag, a zero's sign and NaN bits. What is not observed is last. */
 const mildClasses = ['crash', 'poison', 'signed-zero', 'nan-bits'];
 
 export function worstFirst(
-  a: Pick<Example, 'id' | 'class' | 'verdict'> & { readonly count: number },
+  a: Pick<Example, 'id' | 'class' | 'verdict' | 'observed'> & { readonly count: number },
   b: typeof a,
 ): number {
-  const mildness = (group: typeof a): number => mildClasses.indexOf(group.class ?? group.verdict);
+  const mildness = (group: typeof a): number =>
+    group.observed === false ? mildClasses.length : mildClasses.indexOf(group.class ?? group.verdict);
   return mildness(a) - mildness(b) || b.count - a.count || a.id.localeCompare(b.id);
 }
 

@@ -39,15 +39,21 @@ const dropsReinterpretation = (finding: Finding): boolean => rewriteOf(finding).
 const neededAttributes = ({ before }: Finding): string[] =>
   distinct(before.fn.attributes.map(({ name }) => name.replace(/-f32\b/, '')));
 
-function rewriteSignature(finding: Finding, origins: readonly string[] | undefined): unknown[] {
+function rewriteSignature(finding: Finding, allOrigins: readonly string[] | undefined): unknown[] {
+  const { before, after } = finding.unlinked ?? finding;
+  const region = after && regionBetween(before.fn, after.fn);
+  // A constant that is outside the region was put there by a right fold.
+  const isInside = (origin: string): boolean => {
+    const op = /^(\S+) gets /.exec(origin)?.[1];
+    return !region || op === undefined || op === 'ret' || region.added.some((one) => one.op === op);
+  };
+  const origins = allOrigins?.filter(isInside);
   const edits = editsOf(finding);
   const details = editDetails(edits.length > 0 ? edits : partingOf(finding).edits, origins);
   const changes = distinct(details.map((one) => one.replace(/(?<= gains )\w+$/, (flag) => asCarried(flag, finding))));
   // An edit is told exactly, and is the same fault however it shows.
   if (edits.length > 0) return ['edit', changes, distinct(edits.flatMap(({ old }) => old.flags))];
   if (dropsReinterpretation(finding)) return ['half and bfloat', true];
-  const { before, after } = finding.unlinked ?? finding;
-  const region = after && regionBetween(before.fn, after.fn);
   if (!region) return operationSignature(finding, namingCause(finding), origins);
   return [outlineOf(region, finding), changes, reversalsIn(region), neededAttributes(finding)];
 }

@@ -73,7 +73,7 @@ export function suspectsIn(finding: Finding): Instruction[] {
 }
 
 /** One fold mostly serves all five. */
-const asFamily = (word: string): string => word.replace(/^f(?:add|sub|mul|div|rem)\b/, 'arithmetic');
+export const asFamily = (word: string): string => word.replace(/^f(?:add|sub|mul|div|rem)\b/, 'arithmetic');
 
 const sixteenBitFormats = (instructions: readonly Instruction[]): string[] =>
   [halfType, bfloatType]
@@ -123,7 +123,13 @@ const detailsOf = (finding: Finding, origins?: readonly string[]): string[] =>
   finding.after ? editDetails(partingOf(finding).edits, origins) : loneDetails((finding.unlinked ?? finding).before);
 
 /** The classes that say which rewrite was made, as those of promotion do. Many rewrites may have one of the others. */
-const namingClasses: readonly MismatchClass[] = ['contraction', 'double-rounding', 'excess-precision', 'remainder', 'subnormal'];
+const namingClasses: readonly MismatchClass[] = [
+  'contraction',
+  'double-rounding',
+  'excess-precision',
+  'remainder',
+  'subnormal',
+];
 
 /** The cause, if it tells the rewrite. Otherwise just a wrong value, so that a better class changes no id. */
 export function namingCause(finding: Finding): Cause {
@@ -133,11 +139,17 @@ export function namingCause(finding: Finding): Cause {
 
 /** A skipped rounding is the same slip in any format. */
 function sitesOutline({ class: kind, sites }: Cause): unknown[] {
-  return [kind, distinct(sites.map((site) => (kind === 'excess-precision' ? asFamily(site.op) : describeOperation(site))))];
+  return [
+    kind,
+    distinct(sites.map((site) => (kind === 'excess-precision' ? asFamily(site.op) : describeOperation(site)))),
+  ];
 }
 
 /** For a finding whose class names its rewrite. */
-export const promotionSignature = (finding: Finding): unknown[] => [...sitesOutline(causeOf(finding)), ...detailsOf(finding)];
+export const promotionSignature = (finding: Finding): unknown[] => [
+  ...sitesOutline(causeOf(finding)),
+  ...detailsOf(finding),
+];
 
 /**
  * Tells a reduced finding by its operations, for where there is no region to go by. Stored baselines hold the hashes of

@@ -23,7 +23,10 @@ export class NumberedValues {
   /** Gives the value that the function returns. */
   add(fn: IrFunction): Value {
     const values = new Map<string | undefined, Value>(
-      fn.parameters.map(({ name, type }, at) => [name, { kind: 'local', type, name: this.parameters[at]?.name ?? name }]),
+      fn.parameters.map(({ name, type }, at) => [
+        name,
+        { kind: 'local', type, name: this.parameters[at]?.name ?? name },
+      ]),
     );
     const numbered = (value: Value): Value => (value.kind === 'local' && values.get(value.name)) || value;
     const all = instructionsOf(fn);

@@ -1,11 +1,12 @@
 import { InputError } from '../../../interp/base/errors.ts';
-import type { Module } from '../../../interp/ir/module.ts';
+import { type Module, type Program, programOf } from '../../../interp/ir/module.ts';
 import { BatchCheck } from '../../check/check.ts';
 import type { JudgeOptions } from '../../check/options.ts';
 import { blamed } from '../../check/verdict.ts';
 import type { Detail, Subject } from '../../subjects/common/subject.ts';
 import type { SubjectSpec } from '../../subjects/open.ts';
 import { type FunctionResult, functionResultOf } from '../../triage/evidence.ts';
+import { recognise } from '../../triage/known-bugs.ts';
 import { type Judging, judgingOf } from '../judging.ts';
 import type { Claims } from './claims.ts';
 
@@ -74,7 +75,11 @@ export class PartRunner {
         this.onWarning(error.message);
         return names.map(() => blamed(error.message));
       });
-    return names.map((name, at) => functionResultOf(files[batches[batch].file], name, results[at]));
+    const { file } = batches[batch];
+    return names.map((name, at) => ({
+      ...functionResultOf(files[file], name, results[at]),
+      ...recognise(this.plan.subject, programOf(this.moduleOf(file), name) as Program, results[at]),
+    }));
   }
 
   private checkOf(batch: number): BatchCheck {

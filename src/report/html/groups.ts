@@ -1,6 +1,7 @@
+import { byStanding, type RankedGroup as Group, type Standing, standingOf } from '../../campaign/standing.ts';
 import { folderOf } from '../../campaign/summary.ts';
-import type { Group } from '../../campaign/tally.ts';
 import { plural } from '../../system/words.ts';
+import { knownAs, standingTitles } from '../known.ts';
 import { headline } from '../results.ts';
 import { irDiff, listing, traceTable } from './listings.ts';
 import { type Content, facts, figure, html, type Markup } from './markup.ts';
@@ -39,20 +40,55 @@ function evidence({ lines, explanation, reason }: Group): Markup {
   return part('Input and results', html`<pre class="results">${rows}</pre>`);
 }
 
-function card(group: Group, index: number, replay: string): Markup {
-  const { id, count, explanation, command, program } = group;
+/** What the page needs to know of the run's folder. */
+interface Places {
+  readonly replayOf: (group: Group) => string;
+  readonly linkTo: (group: Group, file: string) => string;
+}
+
+const linkedFiles = ['report.md', 'repro.sh', 'test.ll'];
+
+function fileLinks(group: Group, { linkTo }: Places): Content {
+  const present = linkedFiles.filter((name) => name === 'report.md' || name in group.files);
+  return [
+    html`<code>${folderOf(group)}</code>`,
+    present.map((name) => html` · <a href="${linkTo(group, name)}">${name}</a>`),
+  ];
+}
+
+function upstreamOf(group: Group): Content {
+  const number = /^llvm-project#(\d+)$/.exec(group.upstream ?? '')?.[1];
+  if (!number) return knownAs(group);
+  return html`reported as <a href="https://github.com/llvm/llvm-project/issues/${number}">${group.upstream}</a>`;
+}
+
+/** Why a group is known; and that it fails the run all the same, if it does. */
+function tagsOf(group: Group): Content {
+  const { upstream, knownBug, status } = group;
+  const isNewToBaseline = status === 'new' && standingOf(group) !== 'new';
+  const tags = [upstream ?? (knownBug && 'found before'), status === 'known' && 'in the baseline'];
+  return [
+    tags.map((tag) => tag && html` <small class="tag">${tag}</small>`),
+    isNewToBaseline && html` <small class="tag alert">not in the baseline</small>`,
+  ];
+}
+
+function card(group: Group, index: number, places: Places): Markup {
+  const { id, count, explanation, command, program, stage } = group;
   return html`<details class="group" id="group-${id}" ${index < groupsOpen && html`open`}>
-    <summary><h3>${index + 1}. ${headline(group)}</h3> <code>${gistOf(group)}</code> <span>${plural(count, 'program')}</span></summary>
+    <summary><h3>${index + 1}. ${headline(group)}</h3> <code>${gistOf(group)}</code>${tagsOf(group)} <span>${plural(count, 'program')}</span></summary>
     <div class="body">
       ${explanation && html`<p class="cause">${prose(explanation.cause)}</p>`}
       ${explanation?.roundings && numberLine(explanation.roundings)}
       ${evidence(group)}
       ${programs(group)}
       ${explanation && part('Trace', traceTable(explanation))}
-      <div class="replay">${part('Replay', listing(replay))}<button type="button" hidden>Copy</button></div>
+      <div class="replay">${part('Replay', listing(places.replayOf(group)))}<button type="button" hidden>Copy</button></div>
       ${facts([
+        ['Upstream', upstreamOf(group)],
+        ['Stage', stage && prose(stage)],
         ['The tool alone', command === undefined ? undefined : html`<code>${command}</code>`],
-        ['Files', html`<code>${folderOf(group)}</code>`],
+        ['Files', fileLinks(group, places)],
         ['First seen', `in program ${program}, after ${describeTime(group.seconds)}`],
       ])}
     </div>
@@ -67,7 +103,11 @@ const columns: readonly {
   readonly key?: (group: Group, index: number) => number;
 }[] = [
   { title: '#', kind: 'rank', show: (_, index) => index + 1, key: (_, index) => index },
-  { title: 'Class', kind: 'kind', show: (group) => html`<a href="#group-${group.id}">${kindOf(group)}</a>` },
+  {
+    title: 'Class',
+    kind: 'kind',
+    show: (group) => html`<a href="#group-${group.id}">${kindOf(group)}</a>${tagsOf(group)}`,
+  },
   // A phone has no room for the next column, so there the style sheet shows it in this one.
   { title: 'Pass', kind: 'name', show: (group) => html`<span data-gist="${gistOf(group)}">${group.pass}</span>` },
   { title: 'Operation or failure', kind: 'name wide', show: gistOf },
@@ -82,8 +122,8 @@ const columns: readonly {
 ];
 
 function row(group: Group, index: number): Markup {
-  const { id, pass, operation, reason, explanation } = group;
-  const words = [id, kindOf(group), pass, operation, reason, explanation?.cause].join(' ');
+  const { id, pass, operation, reason, explanation, stage, upstream, knownBug } = group;
+  const words = [id, kindOf(group), pass, operation, reason, explanation?.cause, stage, upstream, knownBug].join(' ');
   const cells = columns.map(
     ({ kind, show, key }) =>
       html`<td class="${kind}"${key && html` data-key="${key(group, index)}"`}>${show(group, index)}</td>`,
@@ -91,9 +131,29 @@ function row(group: Group, index: number): Markup {
   return html`<tr data-id="${id}" data-kind="${kindOf(group)}" data-words="${words}">${cells}</tr>`;
 }
 
+const standingNotes: Readonly<Record<Standing, string>> = {
+  new: 'Neither halfcheck nor your baseline knows these.',
+  known: 'Your baseline has these, or they are bugs of LLVM that halfcheck has found before.',
+  unobserved: 'These are wrong only after a choice that LLVM permits and a plain run does not make.',
+};
+
 /** The controls stay hidden unless the script runs. */
-export function findings(groups: readonly Group[], replayOf: (group: Group) => string): Markup {
+export function findings(groups: readonly Group[], places: Places): Markup {
   const kinds = [...new Set(groups.map(kindOf))];
+  const sections = byStanding(groups);
+  const isAllNew = sections.every(([standing]) => standing === 'new');
+  const bodies = sections.map(
+    ([standing, members]) => html`<tbody data-standing="${standing}">
+      ${!isAllNew && html`<tr class="standing"><th scope="rowgroup" colspan="${columns.length}"><b>${standingTitles[standing]} (${members.length})</b> ${standingNotes[standing]}</th></tr>`}
+      ${members.map((group) => row(group, groups.indexOf(group)))}</tbody>`,
+  );
+  const cards = sections.map(
+    ([
+      standing,
+      members,
+    ]) => html`<section id="cards-${standing}">${!isAllNew && html`<h2>${standingTitles[standing]}</h2>`}
+      ${members.map((group) => card(group, groups.indexOf(group), places))}</section>`,
+  );
   return html`<section id="findings">
     <h2>Findings</h2>
     <p class="note">Failures with one cause form a group, shown by its smallest example. The worst come first. Size is in instructions.</p>
@@ -107,8 +167,8 @@ export function findings(groups: readonly Group[], replayOf: (group: Group) => s
         ({ title, kind }, index) =>
           html`<th scope="col" class="${kind}"${index === 0 && html` aria-sort="ascending"`}>${title}</th>`,
       )}</tr></thead>
-      <tbody>${groups.map(row)}</tbody>
+      ${bodies}
     </table>
-    <div id="cards">${groups.map((group, index) => card(group, index, replayOf(group)))}</div>
+    <div id="cards">${cards}</div>
   </section>`;
 }

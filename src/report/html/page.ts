@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
-import { join } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import type { Run } from '../../campaign/run.ts';
 import { shortfallsOfRun } from '../../campaign/shortfall.ts';
+import { rankedGroups } from '../../campaign/standing.ts';
 import { folderOf } from '../../campaign/summary.ts';
-import { type Group, groupsOf } from '../../campaign/tally.ts';
+import type { Group } from '../../campaign/tally.ts';
 import type { OutputKind } from '../../system/outputs.ts';
+import { countStandings } from '../known.ts';
 import { replayCommand } from '../replay.ts';
 import { findings } from './groups.ts';
 import { html, ownCode } from './markup.ts';
@@ -26,15 +28,21 @@ export const pageKind: OutputKind = {
 /** The browser fetches nothing, and runs no script but ours. */
 const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-${createHash('sha256').update(script).digest('base64')}'`;
 
-/** One self-contained page. The replay commands name files in `folder`. */
-export function reportPage(run: Run, folder: string): string {
-  const { tally, options, subject, directory } = run;
-  const groups = groupsOf(tally, options.ignore);
+/** One self-contained page. The replay commands name files in `folder`, and its links lead there from `place`. */
+export function reportPage(run: Run, folder: string, place: string = folder): string {
+  const { tally, subject, directory } = run;
+  const groups = rankedGroups(run);
+  const counts = countStandings(groups);
   const hasGroups = groups.length > 0;
   const shortfalls = shortfallsOfRun(run);
   const { tone, words } = outcomeOf(tally.totals, groups.length, shortfalls);
   const replayOf = (group: Group): string =>
     replayCommand(group, join(folder, folderOf(group), 'before.ll'), directory);
+  const linkTo = (group: Group, file: string): string =>
+    relative(place, join(folder, folderOf(group), file))
+      .split(sep)
+      .map(encodeURIComponent)
+      .join('/');
   return html`<!doctype html>
     <html lang="en">
     <head>
@@ -49,7 +57,7 @@ export function reportPage(run: Run, folder: string): string {
       <header>
         <nav><b>halfcheck ${run.halfcheck}</b>${hasGroups && html` <a href="#findings">Findings</a>`} <a href="#exercised">Exercised</a></nav>
         <h1>${subject.description}</h1>
-        <p class="outcome ${tone}">${words}</p>
+        <p class="outcome ${tone}">${words}${counts && `: ${counts}`}</p>
         ${whatWasRun(run)}
         ${shortfalls.map((cause) => html`<p class="caveat"><b>Shortfall:</b> ${cause}.</p>`)}
         ${caveats(run, groups)}
@@ -57,10 +65,10 @@ export function reportPage(run: Run, folder: string): string {
       <main>
         ${totalsSection(tally.totals)}
         <div class="pair">
-          ${hasGroups && html`<section id="timeline" class="panel"><h2>New groups over time</h2>${timeline(groups, run.elapsedMs / 1000)}</section>`}
+          ${hasGroups && html`<section id="timeline" class="panel"><h2>Groups over time</h2>${timeline(groups, run.elapsedMs / 1000)}</section>`}
           ${notChecked(run)}
         </div>
-        ${hasGroups && findings(groups, replayOf)}
+        ${hasGroups && findings(groups, { replayOf, linkTo })}
         ${coverageSection(tally.coverage)}
       </main>
       ${hasGroups && html`<script>${ownCode(script)}</script>`}

@@ -4,7 +4,9 @@ const table = document.getElementById('groups');
 const controls = document.getElementById('controls');
 const [search, kind, status] = controls.children;
 const headings = [...table.tHead.rows[0].cells];
-const rows = [...table.tBodies[0].rows];
+const rowsIn = (part) => [...part.querySelectorAll('tr[data-id]')];
+const rows = rowsIn(table);
+const cardsOf = (body) => document.getElementById('cards-' + body.dataset.standing);
 const cardOf = (row) => document.getElementById('group-' + row.dataset.id);
 
 function filter() {
@@ -14,6 +16,7 @@ function filter() {
     const fits = ['', row.dataset.kind].includes(kind.value) && wanted.every((word) => words.includes(word));
     row.hidden = cardOf(row).hidden = !fits;
   }
+  for (const body of table.tBodies) body.hidden = cardsOf(body).hidden = rowsIn(body).every((row) => row.hidden);
   status.value = rows.filter((row) => !row.hidden).length + ' of ' + rows.length + ' shown';
 }
 
@@ -24,8 +27,10 @@ function sortBy(heading) {
   const compare = (a, b) =>
     'key' in a.dataset ? a.dataset.key - b.dataset.key : a.textContent.localeCompare(b.textContent, 'en', { numeric: true });
   const sorted = [...rows].sort((a, b) => sign * compare(a.cells[heading.cellIndex], b.cells[heading.cellIndex]));
-  table.tBodies[0].append(...sorted);
-  document.getElementById('cards').append(...sorted.map(cardOf));
+  for (const row of sorted) {
+    cardsOf(row.parentElement).append(cardOf(row));
+    row.parentElement.append(row);
+  }
 }
 
 function unfold(hash) {

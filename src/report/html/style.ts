@@ -104,6 +104,11 @@ input, select, .replay button { padding: 6px 10px; background: var(--paper); bor
 #groups tbody tr:hover { background: var(--well); }
 #groups .rank { width: 1%; color: var(--faint); }
 #groups a { font-weight: 600; }
+#groups .standing th { background: var(--well); border-top: 1px solid var(--rule); font-weight: 400; }
+.standing b { margin-right: 6px; color: var(--ink); font-size: 14px; }
+.tag { display: inline-block; padding: 0 7px; background: var(--blue-wash); border-radius: 9px; font-size: 12px; white-space: nowrap; }
+.tag.alert { background: var(--red-wash); }
+#cards h2 { margin: 20px 0 0; }
 th button { padding: 0; border: 0; background: none; white-space: nowrap; }
 th button::after { content: " ↕" / ""; opacity: 0.5; }
 [aria-sort] button { color: var(--ink); }
