@@ -19,9 +19,9 @@ function programIn(file) {
   return { module, fn: judgedFunctions(module)[0] };
 }
 
-function traitsIn(folder, { verdict, reason, class: kind, args, actual }) {
+function traitsIn(folder, { verdict, pass, reason, class: kind, args, actual }) {
   const program = programIn(`${folder}/before.ll`);
-  if (verdict === 'crash') return traitsOfFailure({ verdict, reason, program })[0];
+  if (verdict === 'crash') return traitsOfFailure({ verdict, pass, reason, program })[0];
   const input = args.map((value) => spell(value)).join(', ');
   if (!existsSync(`${folder}/after.ll`)) {
     const witness = { program: readFileSync(`${folder}/before.ll`, 'utf8'), input, actual };

@@ -5,8 +5,8 @@ import type { GateOutcome, GateResult, JudgedGroup } from '../campaign/gate.ts';
 import { commonestFirst } from '../campaign/summary.ts';
 import { titleOf } from '../report/bug-report.ts';
 import { oneLine, plural } from '../system/words.ts';
-import { describeLines, runLineOf, underRun } from './lit.ts';
 import { knownLines } from './known.ts';
+import { describeLines, runLineOf, underRun } from './lit.ts';
 import { placeOf, sourceLines } from './places.ts';
 import { describeTotals } from './results.ts';
 

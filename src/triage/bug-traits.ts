@@ -46,7 +46,7 @@ const exactly = (instructions: readonly Instruction[]): string[] =>
 /** A program without operations fails by how it carries values. */
 function tellingIn(program: Program): Instruction[] {
   const operations = operationsIn(program);
-  return operations.length > 0 ? operations : allInstructions(program);
+  return operations.some(({ op }) => op !== 'switch') ? operations : allInstructions(program);
 }
 
 function traitsOfRegion(region: Region, finding: Finding): BugTraits {
@@ -60,7 +60,11 @@ function traitsOfRegion(region: Region, finding: Finding): BugTraits {
       ...operationsIn(before).map(({ op }) => asFamily(mirrored(op))),
       ...[...removed, ...added].flatMap(({ flags }) => flagsBehind(symptom, flags)),
       // The reducer takes half where it can.
-      ...(removed.flatMap(typesOf).some((type) => elementOf(type) === bfloatType) ? ['bfloat'] : []),
+      ...(allInstructions(before)
+        .flatMap(typesOf)
+        .some((type) => elementOf(type) === bfloatType)
+        ? ['bfloat']
+        : []),
     ]),
   };
 }
@@ -72,7 +76,13 @@ export const traitsOfMachineCode = (kind: MismatchClass, program: Program): BugT
 
 /** First as a whole, which is how a reduced program is known; then by the part in which the fault starts. */
 export function traitsOfFailure(failure: Failure): BugTraits[] {
-  if (failure.verdict === 'crash') return [plain(crashSignature(failure.reason), exactly(tellingIn(failure.program)))];
+  if (failure.verdict === 'crash') {
+    const telling = tellingIn(failure.program);
+    const isBackend = failure.pass?.startsWith('llc ');
+    return [
+      plain(crashSignature(failure.reason), isBackend ? exactly(telling) : distinct(telling.map(({ op }) => op))),
+    ];
+  }
   const { finding } = failure;
   const { before, after } = finding.unlinked ?? finding;
   if (!after) {
