@@ -5,7 +5,7 @@ import { unlessRefused } from '../system/errors.ts';
 import { evidenceOf } from '../triage/evidence.ts';
 import type { Example } from '../triage/group.ts';
 import { typedInput } from '../triage/group.ts';
-import { identityOf } from '../triage/identity.ts';
+import { type Identity, identityOf } from '../triage/identity.ts';
 import { keyFailures } from '../triage/keyed-failures.ts';
 import type { OpenedSubject } from '../triage/reduction.ts';
 import { crashSignature } from '../triage/signature.ts';
@@ -71,14 +71,14 @@ export async function stateOf(entry: Entry, context: BaselineContext): Promise<E
   return fits ? 'unrecorded' : 'unknown';
 }
 
-/** The ids that the entry's program has today, just as it is. */
+/** The ids that the entry's program has, just as it is: today, and in a run that release 0.3 began. */
 export async function idsNow(entry: Entry, context: BaselineContext): Promise<string[]> {
   const opened = await subjectFor(entry, context);
-  const ids: string[] = [];
+  const identities: Identity[] = [];
   for (const failure of (await failuresNow(opened.subject, entry, context.judging)) ?? [])
     if (fitsEntry(entry, failure.verdict === 'crash' ? failure : evidenceOf(failure.finding), opened))
-      ids.push((await identityOf(opened.subject, failure)).id);
-  return ids;
+      identities.push(await identityOf(opened.subject, failure));
+  return identities.flatMap(({ id, formerId }) => (formerId ? [id, formerId] : id));
 }
 
 /** The groups that the entry's program is reduced to today. */

@@ -49,7 +49,7 @@ export const opcodeOf = (instruction: Instruction): string =>
 export const distinct = (words: readonly string[]): string[] => [...new Set(words)].sort();
 export const changesIn = (edits: readonly Edit[]): string[] => distinct(edits.flatMap(({ changes }) => changes));
 
-const isSameValue = (a: Value, b: Value): boolean => spellTyped(a) === spellTyped(b);
+export const isSameValue = (a: Value, b: Value): boolean => spellTyped(a) === spellTyped(b);
 
 const ordered = /^(?:f?sub|[fsu]div|[fsu]rem|shl|[la]shr|copysign|pow|[fi]cmp [osu][lg][te])$/;
 const isOrdered = (instruction: Instruction): boolean => ordered.test(opcodeOf(instruction));

@@ -1,5 +1,3 @@
-import type { Instruction } from '../../interp/ir/instructions.ts';
-import { bfloatType, elementOf, halfType } from '../../interp/ir/types.ts';
 import type { Finding } from '../check/finding.ts';
 import type { Subject } from '../subjects/common/subject.ts';
 import { causeOf } from './cause.ts';
@@ -11,6 +9,8 @@ import { asCarried, outlineOf } from './region-outline.ts';
 import {
   crashOutline,
   editDetails,
+  formerCause,
+  mixesFormats,
   namingCause,
   operationSignature,
   promotionSignature,
@@ -28,12 +28,9 @@ export interface Identity {
   readonly described: Failure;
 }
 
-const reinterprets = ({ op, type, operands }: Instruction): boolean =>
-  op === 'bitcast' &&
-  [halfType, bfloatType].every((format) => [type, operands[0].type].map(elementOf).includes(format));
-
-/** A pass that takes such a `bitcast` to do nothing is wrong beside every conversion, and in every class. */
-const dropsReinterpretation = (finding: Finding): boolean => rewriteOf(finding).removed.some(reinterprets);
+/** A pass that takes the bits of a half for a bfloat of the same value is wrong beside every conversion. */
+const dropsReinterpretation = (finding: Finding): boolean =>
+  mixesFormats(finding) && rewriteOf(finding).removed.some(({ op }) => op === 'bitcast' || op === 'load');
 
 /** A reduced program keeps only the attributes that its fault needs. A denormal mode is one thing for all formats. */
 const neededAttributes = ({ before }: Finding): string[] =>
@@ -66,7 +63,7 @@ export async function identityOf(subject: Subject, failure: Failure): Promise<Id
   const originsIn = async (one: Finding, of = program): Promise<string[] | undefined> =>
     one.after && !company ? constantOrigins(subject, pass, of, editsOf(one).length > 0) : undefined;
   const origins = await originsIn(finding);
-  const formerId = shortHash([pass, ...operationSignature(finding, namingCause(finding), origins)]);
+  const formerId = shortHash([pass, ...operationSignature(finding, formerCause(finding), origins)]);
   const identity = (signature: unknown[], described: Failure = failure): Identity => {
     const id = shortHash([pass, ...signature]);
     return { id, ...(id !== formerId && { formerId }), described };
@@ -76,7 +73,7 @@ export async function identityOf(subject: Subject, failure: Failure): Promise<Id
   const edits = editsOf(finding).length;
   if (edits === 0 && namingCause(finding).sites.length > 0 && !dropsReinterpretation(finding))
     return identity(promotionSignature(finding));
-  const last = edits === 1 || company ? finding : await atLastFold(subject, program, finding);
+  const last = edits === 1 || company ? finding : await atLastFold(subject, finding);
   if (last === finding) return identity(rewriteSignature(finding, origins));
   const { before } = last.unlinked ?? last;
   return identity(rewriteSignature(last, await originsIn(last, before)), {

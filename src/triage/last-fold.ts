@@ -1,6 +1,8 @@
+import { noAttributes } from '../../interp/ir/attributes.ts';
+import { isSameValue } from './edits.ts';
 import { alone } from '../../fuzz/reduce/candidates.ts';
-import { type Instruction, mapUses } from '../../interp/ir/instructions.ts';
-import { instructionsOf, type Program, withFunctions } from '../../interp/ir/module.ts';
+import { type Instruction, mapUses, resultOf } from '../../interp/ir/instructions.ts';
+import { type IrFunction, instructionsOf, type Program, withFunctions } from '../../interp/ir/module.ts';
 import { withoutDeadCode } from '../../interp/ir/rewrite.ts';
 import type { Value } from '../../interp/ir/values.ts';
 import { isValid } from '../../interp/ir/verify/verifier.ts';
@@ -12,7 +14,7 @@ import type { Subject } from '../subjects/common/subject.ts';
 import { unlessRefused } from '../system/errors.ts';
 import { outputsOf } from './constants.ts';
 import { failuresOf } from './failure.ts';
-import { isExpression, NumberedValues } from './value-numbering.ts';
+import { isExpression, NumberedValues, regionBetween } from './value-numbering.ts';
 
 // A pass reaches its wrong fold by way of right ones: `x * -1` first becomes `fneg x`. Which of those survive a
 // reduction is chance, so they are no part of a bug's identity.
@@ -26,29 +28,71 @@ function returning({ module, fn }: Program, body: readonly Instruction[], result
   return alone({ module: withFunctions(module, [made]), fn: made });
 }
 
-/**
- * The same failure in a program whose last instruction is given its operands as the subject makes them. The finding
- * itself if no such program can be made, or if that one is compiled rightly.
- */
-export async function atLastFold(subject: Subject, program: Program, finding: Finding): Promise<Finding> {
+/** The operands of the last instruction that the program computes. */
+function computedOperands({ fn }: Program): Value[] {
+  const body = instructionsOf(fn).slice(0, -1);
+  const operands = body.at(-1)?.operands ?? [];
+  return body.map(resultOf).filter((value) => operands.some((operand) => isSameValue(operand, value)));
+}
+
+/** One way to do a pass's right folds for it: parts to compile, and the program that their outputs make. */
+interface Preparation {
+  readonly parts: readonly Program[];
+  readonly join: (outputs: readonly IrFunction[], values: NumberedValues) => Value;
+}
+
+/** The last instruction by itself, with parameters for its computed operands. */
+function ofLastInstruction(program: Program): Preparation {
+  const { fn } = program;
+  const body = instructionsOf(fn).slice(0, -1);
+  const [root, computed] = [body[body.length - 1], computedOperands(program)];
+  const added = body.filter((one) => computed.some((value) => isSameValue(value, resultOf(one))));
+  const parameters = [...fn.parameters, ...added.map(({ name = '', type }) => ({ name, type, attributes: noAttributes }))];
+  return {
+    parts: [returning({ ...program, fn: { ...fn, parameters } }, [root], resultOf(root))],
+    join: ([output], values) =>
+      values.add(output, computed.map((operand) => values.add(returning(program, body, operand).fn))),
+  };
+}
+
+/** Each computed operand of the last instruction. */
+function ofOperands(program: Program): Preparation {
   const body = instructionsOf(program.fn).slice(0, -1);
-  const root = body.at(-1);
-  if (!root || !isExpression(program.fn)) return finding;
-  const computed = root.operands.filter((one) => one.kind === 'local' && body.some(({ name }) => name === one.name));
-  if (computed.length === 0) return finding;
-  const parts = computed.map((operand) => returning(program, body, operand));
+  const computed = computedOperands(program);
+  return {
+    parts: computed.map((operand) => returning(program, body, operand)),
+    join(outputs, values) {
+      const folded = outputs.map((output) => values.add(output));
+      const foldedFor = (operand: Value): Value => folded[computed.findIndex((one) => isSameValue(one, operand))] ?? operand;
+      return values.emit(mapUses(body[body.length - 1], foldedFor));
+    },
+  };
+}
+
+/** Undefined if the subject leaves the parts alone, or if the program that they make does not fail in the same way. */
+async function prepared(subject: Subject, finding: Finding, prepare: (program: Program) => Preparation): Promise<Finding | undefined> {
+  const { before: program } = finding.unlinked ?? finding;
+  if (!isExpression(program.fn) || computedOperands(program).length === 0) return undefined;
+  const { parts, join } = prepare(program);
   const outputs = (await outputsOf(subject, finding.pass, parts)).flatMap((output) => output?.fn ?? []);
-  if (outputs.length < parts.length || !outputs.every(isExpression)) return finding;
-  const joined = new NumberedValues(program.fn.parameters);
-  const folded = new Map(outputs.map((output, at) => [computed[at], joined.add(output)]));
-  const result = joined.emit(mapUses(root, (operand) => folded.get(operand) ?? operand));
-  const simpler = returning(program, joined.instructions, result);
-  if (!isValid(simpler.module)) return finding;
+  if (outputs.length < parts.length || !outputs.every(isExpression)) return undefined;
+  const values = new NumberedValues(program.fn.parameters);
+  const result = join(outputs, values);
+  const simpler = returning(program, values.instructions, result);
+  if (!regionBetween(program.fn, simpler.fn) || !isValid(simpler.module)) return undefined;
   const effort = { ...reducing, suggest: (): Finding['input'] => finding.input };
   const options = { ...judgeOptionsOf({ maxUlp: finding.before.module.maxUlp }), effort };
   const failures = (await failuresOf(subject, simpler, options).catch(unlessRefused)) ?? [];
-  const findings = failures.flatMap((failure) => (failure.verdict === 'mismatch' ? failure.finding : []));
-  const isAlike = ({ pass, mismatch }: Finding): boolean =>
-    pass === finding.pass && symptomOf(mismatch) === symptomOf(finding.mismatch);
-  return findings.find(isAlike) ?? finding;
+  return failures
+    .flatMap((failure) => (failure.verdict === 'mismatch' ? failure.finding : []))
+    .find(({ pass, mismatch }) => pass === finding.pass && symptomOf(mismatch) === symptomOf(finding.mismatch));
+}
+
+/**
+ * The same failure in a program in which the last instruction, and then its operands, are as the subject makes each of
+ * them alone. A step after which the program is compiled rightly is not taken, since it held the fault.
+ */
+export async function atLastFold(subject: Subject, finding: Finding): Promise<Finding> {
+  const first = (await prepared(subject, finding, ofLastInstruction)) ?? finding;
+  return (await prepared(subject, first, ofOperands)) ?? first;
 }

@@ -4,7 +4,7 @@ import { instructionsOf } from '../../interp/ir/module.ts';
 import { traitsOf } from '../../interp/ir/operations.ts';
 import { type Symptom, symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
-import { distinct } from './edits.ts';
+import { distinct, isSameValue } from './edits.ts';
 import { isCast, onlyCarries } from './signature.ts';
 import type { Region } from './value-numbering.ts';
 
@@ -15,7 +15,7 @@ export interface RegionOutline {
   readonly after: readonly string[];
 }
 
-/** A fold that keeps one of these as it is mostly serves them all. */
+/** A fold that keeps one of these as it is mostly serves them all. So does one that moves a conversion past a `select`. */
 const arithmetic = /^f(?:add|sub|mul|div|rem)$/;
 
 /** A fold that knows a minimum knows the maximum too. */
@@ -34,10 +34,16 @@ export const asCarried = (flag: string, { before }: Finding): string =>
 export function outlineOf({ removed, added, result, survivor }: Region, finding: Finding): RegionOutline {
   const symptom = symptomOf(finding.mismatch);
   const isKept = (op: string): boolean => [removed, added].every((side) => side.some((one) => one.op === op));
-  const wordOf = ({ op, flags }: Instruction): string =>
+  const crossesSelect = isKept('select');
+  const familyOf = (one: Instruction): string => {
+    if (!isKept(one.op)) return mirrored(one.op);
+    if (isCast(one) && crossesSelect) return 'conversion';
+    return arithmetic.test(one.op) ? 'arithmetic' : mirrored(one.op);
+  };
+  const wordOf = (one: Instruction): string =>
     [
-      arithmetic.test(op) && isKept(op) ? 'arithmetic' : mirrored(op),
-      ...distinct(flagsBehind(symptom, flags).map((flag) => asCarried(flag, finding))),
+      familyOf(one),
+      ...distinct(flagsBehind(symptom, one.flags).map((flag) => asCarried(flag, finding))),
     ].join(' ');
   const wordsOf = (side: readonly Instruction[]): string[] => {
     const operations = side.filter(({ op }) => !onlyCarries(op));
@@ -49,6 +55,7 @@ export function outlineOf({ removed, added, result, survivor }: Region, finding:
   const before = [...(removed.length > 0 && traitsOf(removed[0].op).picksLanes ? ['lanes'] : []), ...wordsOf(removed)];
   // What was wrongly taken to be known of a value depends on its operation, but any may give a NaN of either sign.
   if (survivor) return { symptom, before, after: [`the old ${symptom === 'nan-bits' ? 'value' : wordOf(survivor)}`] };
-  if (added.length === 0) return { symptom, before, after: [result?.kind === 'local' ? 'an input' : 'a constant'] };
+  const isOperand = removed.some(({ operands }) => operands.some((one) => result && isSameValue(one, result)));
+  if (added.length === 0) return { symptom, before, after: [isOperand ? 'an operand' : 'a constant'] };
   return { symptom, before, after: wordsOf(added) };
 }

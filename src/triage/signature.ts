@@ -123,19 +123,18 @@ const detailsOf = (finding: Finding, origins?: readonly string[]): string[] =>
   finding.after ? editDetails(partingOf(finding).edits, origins) : loneDetails((finding.unlinked ?? finding).before);
 
 /** The classes that say which rewrite was made, as those of promotion do. Many rewrites may have one of the others. */
-const namingClasses: readonly MismatchClass[] = [
-  'contraction',
-  'double-rounding',
-  'excess-precision',
-  'remainder',
-  'subnormal',
-];
+const namingClasses: readonly MismatchClass[] = ['contraction', 'double-rounding', 'excess-precision', 'remainder'];
+
+function causeAmong(classes: readonly MismatchClass[], finding: Finding): Cause {
+  const cause = causeOf(finding);
+  return cause.sites.length === 0 || classes.includes(cause.class) ? cause : { class: 'value', sites: [] };
+}
 
 /** The cause, if it tells the rewrite. Otherwise just a wrong value, so that a better class changes no id. */
-export function namingCause(finding: Finding): Cause {
-  const cause = causeOf(finding);
-  return cause.sites.length === 0 || namingClasses.includes(cause.class) ? cause : { class: 'value', sites: [] };
-}
+export const namingCause = (finding: Finding): Cause => causeAmong(namingClasses, finding);
+
+/** The cause as release 0.3 had it. */
+export const formerCause = (finding: Finding): Cause => causeAmong([...namingClasses, 'subnormal'], finding);
 
 /** A skipped rounding is the same slip in any format. */
 function sitesOutline({ class: kind, sites }: Cause): unknown[] {
@@ -166,7 +165,7 @@ export function operationSignature(finding: Finding, cause: Cause, origins?: rea
 }
 
 /** A wrong fold of conversions that confuses the two 16-bit formats shows in every pair of them, as every class. */
-function mixesFormats(finding: Finding): boolean {
+export function mixesFormats(finding: Finding): boolean {
   const { removed } = rewriteOf(finding);
   return finding.after !== undefined && sixteenBitFormats(removed).length === 2 && removed.some(isCast);
 }

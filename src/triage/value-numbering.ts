@@ -2,7 +2,7 @@ import { type Instruction, isOperation, mapUses, resultOf } from '../../interp/i
 import { type IrFunction, instructionsOf } from '../../interp/ir/module.ts';
 import { traitsOf } from '../../interp/ir/operations.ts';
 import { spellTyped } from '../../interp/ir/print-value.ts';
-import type { Value } from '../../interp/ir/values.ts';
+import { local, type Value } from '../../interp/ir/values.ts';
 import { opcodeOf, type Rewrite } from './edits.ts';
 
 /** Whether the function only computes a value: it has no branch, memory or call. */
@@ -20,14 +20,10 @@ export class NumberedValues {
     this.parameters = parameters;
   }
 
-  /** Gives the value that the function returns. */
-  add(fn: IrFunction): Value {
-    const values = new Map<string | undefined, Value>(
-      fn.parameters.map(({ name, type }, at) => [
-        name,
-        { kind: 'local', type, name: this.parameters[at]?.name ?? name },
-      ]),
-    );
+  /** Gives the value that the function returns. `more` are the values of the parameters that only it has. */
+  add(fn: IrFunction, more: readonly Value[] = []): Value {
+    const given = [...this.parameters.map(({ type, name }) => local(type, name)), ...more];
+    const values = new Map<string | undefined, Value>(fn.parameters.map(({ name }, at) => [name, given[at]]));
     const numbered = (value: Value): Value => (value.kind === 'local' && values.get(value.name)) || value;
     const all = instructionsOf(fn);
     for (const one of all.slice(0, -1)) values.set(one.name, this.emit(mapUses(one, numbered)));

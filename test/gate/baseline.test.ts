@@ -204,5 +204,7 @@ describe('a baseline', () => {
     file('night.json', JSON.stringify({ ...written, groups: [{ ...written.groups[0], id: 'old' }] }));
     const known = await fuzz('night', path);
     expect(known).toMatchObject({ code: 0, baseline: { new: [], known: fresh.baseline.new } });
+    expect([fresh, known].map(({ findings }) => findings[0].status)).toEqual(['new', 'known']);
+    expect(await halfcheckJson(['triage', file('night')])).toMatchObject({ findings: known.findings });
   });
 });

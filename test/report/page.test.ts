@@ -3,9 +3,11 @@ import { pathToFileURL } from 'node:url';
 import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import type { Run } from '../../src/campaign/run.ts';
+import { summaryOf } from '../../src/campaign/summary.ts';
 import { html } from '../../src/report/html/markup.ts';
 import { reportPage } from '../../src/report/html/page.ts';
 import { describeTime } from '../../src/report/html/timeline.ts';
+import { describeRun } from '../../src/report/run.ts';
 import { findExecutable } from '../../src/system/executables.ts';
 import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
 import { needTools } from '../support/environment.ts';
@@ -41,7 +43,7 @@ test('fuzz, merge and report each write the page', async () => {
   expect(await halfcheck(['report', file('run')])).toMatchObject({ code: 0, stdout: `${file('run/report.html')}\n` });
   const out = file('site/index.html');
   expect(await halfcheckJson(['report', file('run'), '--out', out])).toMatchObject({ code: 0, report: out });
-  expect(readFileSync(out, 'utf8')).toBe(written);
+  expect(readFileSync(out, 'utf8')).toBe(written.replaceAll('href="findings/', 'href="../run/findings/'));
   await halfcheck(['merge', file('run'), '--out', file('merged')]);
   expect(readFileSync(file('merged/report.html'), 'utf8')).toContain(file('merged/findings'));
 });
@@ -168,6 +170,66 @@ describe('in Chromium', () => {
     expect(await page.locator('#group-id19x .body').isVisible()).toBe(false);
     await page.locator('[data-id=id19x] a').press('Enter');
     expect(await page.locator('#group-id19x .body').isVisible()).toBe(true);
+    expect(await overflowOf(page)).toBe(0);
+  });
+
+  test('new, known and unobserved groups stay apart when they are sorted and filtered', async (context) => {
+    const example = exampleIn(run);
+    const files = { ...example.files, 'repro.sh': '', 'test.ll': '' };
+    const upstream = 'llvm-project#202489';
+    const examples = [
+      { ...example, stage: 'dagcombine', files },
+      example,
+      example,
+      { ...example, knownBug: 'narrowing', upstream },
+      { ...example, observed: false },
+    ];
+    const ranked = { ...withExamples(run, examples), excused: ['id2x'] };
+    const page = await open(context, ranked);
+    const shown = async () => {
+      const [rows, cards] = await page.evaluate(() =>
+        ['#groups tbody', '#cards section'].map((parts) =>
+          [...document.querySelectorAll(`${parts}:not([hidden])`)].map((part) =>
+            [...part.querySelectorAll(':is([data-id], .group):not([hidden])')].map((one) =>
+              Number(/\d/.exec(one.dataset.id ?? one.id)),
+            ),
+          ),
+        ),
+      );
+      expect(cards).toEqual(rows);
+      return rows;
+    };
+    expect(await page.locator('.outcome').innerText()).toContain('2 new, 2 known, 1 not observed');
+    expect(await shown()).toEqual([[1, 0], [3, 2], [4]]);
+    expect(summaryOf(ranked).findings.map(({ id, status }) => `${id} ${status}`)).toEqual([
+      'id1x new',
+      'id0x new',
+      'id3x new',
+      'id2x known',
+      'id4x new',
+    ]);
+    expect(describeRun('run', ranked).match(/^== .*|id id\dx|reported as .*/gm)).toEqual([
+      '== New ==',
+      'id id1x',
+      'id id0x',
+      '== Known ==',
+      'id id3x',
+      `reported as ${upstream}`,
+      'id id2x',
+      '== Not observed ==',
+      'id id4x',
+    ]);
+    expect(await page.locator('#group-id0x .body > .facts').innerText()).toContain('dagcombine');
+    const links = (id) =>
+      page.locator(`#group-${id} .facts a`).evaluateAll((all) => all.map((a) => a.getAttribute('href')));
+    expect(await links('id0x')).toEqual(
+      ['report.md', 'repro.sh', 'test.ll'].map((name) => `findings/double-rounding-id0x/${name}`),
+    );
+    expect((await links('id3x'))[0]).toBe('https://github.com/llvm/llvm-project/issues/202489');
+    await page.locator('th button', { hasText: 'Programs' }).click();
+    expect(await shown()).toEqual([[0, 1], [2, 3], [4]]);
+    await page.locator('#controls input').fill('202489');
+    expect(await shown()).toEqual([[3]]);
     expect(await overflowOf(page)).toBe(0);
   });
 

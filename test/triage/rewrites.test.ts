@@ -1,0 +1,59 @@
+import { spawnSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { needTools } from '../support/environment.ts';
+import { plantedFaults } from '../support/planted-faults.ts';
+import { reduceText } from './support.ts';
+
+const define = (type, body) =>
+  `define ${type} @f(half %a, half %b, i1 %c, i16 %n) {\n  ${body.replaceAll('; ', '\n  ')}\n  ret ${type} %r\n}\n`;
+
+test('no two planted faults are one group', async () => {
+  const texts = [
+    ...['fadd', 'fsub', 'fmul', 'fdiv', 'frem'].map((op) => define('half', `%r = ${op} half %a, %b`)),
+    ...['olt', 'ogt', 'ueq'].map((predicate) => define('i1', `%r = fcmp ${predicate} half %a, %b`)),
+    ...['3C00', '4000'].map((bits) => define('half', `%r = fmul half %a, 0xH${bits}`)),
+    define('half', '%r = sitofp i16 %n to half'),
+  ];
+  const ids = new Set();
+  for (const { command } of plantedFaults) {
+    const text = texts.find((input) => spawnSync('sh', ['-c', command], { input, encoding: 'utf8' }).stdout !== input);
+    // Each command is its own pass, so they all go by one line.
+    process.env.PLANTED = command;
+    const spec = { kind: 'command', command: 'sh -c "$PLANTED"' };
+    ids.add((await reduceText(text, spec)).id);
+  }
+  expect(ids.size).toBe(plantedFaults.length);
+});
+
+// Each row is one fold of LLVM 16's instcombine, by its source, that is wrong in one way.
+const bugs = [
+  [
+    '%t = fcmp olt half %a, 0.0; %m = fneg ninf half %a; %r = select i1 %t, half %m, half %a',
+    '%t = fcmp ugt half %a, 0.0; %m = fmul nnan half %a, -1.0; %r = select i1 %t, half %a, half %m',
+  ],
+  [
+    '%t = fcmp olt half %a, %b; %r = select nnan nsz i1 %t, half %a, half %b',
+    '%w = fpext half %a to float; %t = fcmp oge float %w, 127.0; %r = select nnan nsz i1 %t, half %a, half 127.0',
+  ],
+  [
+    '%s = fadd ninf half %a, %b; %r = select i1 %c, half %s, half %a',
+    '%s = fmul nnan half %b, %a; %r = select i1 %c, half %a, half %s',
+  ],
+  ['%s = fadd half %a, %b; %r = select ninf i1 %c, half %s, half %a'],
+  ['%s = fadd half %a, %b; %r = select i1 %c, half %s, half %a'],
+  ['%s = fmul half %a, %b; %r = fneg ninf half %s', '%s = fmul half %a, %b; %r = fmul ninf half %s, -1.0'],
+  ['%s = fdiv half %a, %b; %r = fneg nsz half %s'],
+];
+
+test('a bug is one group, whichever right folds lead to it, and two bugs are two', async (context) => {
+  needTools(context, 'opt-16');
+  const all = new Set();
+  for (const bodies of bugs) {
+    const ids = new Set();
+    for (const body of bodies)
+      ids.add((await reduceText(define('half', body), { kind: 'opt', tool: 'opt-16', passes: 'instcombine' })).id);
+    expect(ids.size, bodies[0]).toBe(1);
+    all.add([...ids][0]);
+  }
+  expect(all.size).toBe(bugs.length);
+});
