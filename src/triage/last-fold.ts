@@ -1,6 +1,5 @@
-import { noAttributes } from '../../interp/ir/attributes.ts';
-import { isSameValue } from './edits.ts';
 import { alone } from '../../fuzz/reduce/candidates.ts';
+import { noAttributes } from '../../interp/ir/attributes.ts';
 import { type Instruction, mapUses, resultOf } from '../../interp/ir/instructions.ts';
 import { type IrFunction, instructionsOf, type Program, withFunctions } from '../../interp/ir/module.ts';
 import { withoutDeadCode } from '../../interp/ir/rewrite.ts';
@@ -13,6 +12,7 @@ import { judgeOptionsOf } from '../check/options.ts';
 import type { Subject } from '../subjects/common/subject.ts';
 import { unlessRefused } from '../system/errors.ts';
 import { outputsOf } from './constants.ts';
+import { isSameValue } from './edits.ts';
 import { failuresOf } from './failure.ts';
 import { isExpression, NumberedValues, regionBetween } from './value-numbering.ts';
 
@@ -47,11 +47,17 @@ function ofLastInstruction(program: Program): Preparation {
   const body = instructionsOf(fn).slice(0, -1);
   const [root, computed] = [body[body.length - 1], computedOperands(program)];
   const added = body.filter((one) => computed.some((value) => isSameValue(value, resultOf(one))));
-  const parameters = [...fn.parameters, ...added.map(({ name = '', type }) => ({ name, type, attributes: noAttributes }))];
+  const parameters = [
+    ...fn.parameters,
+    ...added.map(({ name = '', type }) => ({ name, type, attributes: noAttributes })),
+  ];
   return {
     parts: [returning({ ...program, fn: { ...fn, parameters } }, [root], resultOf(root))],
     join: ([output], values) =>
-      values.add(output, computed.map((operand) => values.add(returning(program, body, operand).fn))),
+      values.add(
+        output,
+        computed.map((operand) => values.add(returning(program, body, operand).fn)),
+      ),
   };
 }
 
@@ -63,14 +69,19 @@ function ofOperands(program: Program): Preparation {
     parts: computed.map((operand) => returning(program, body, operand)),
     join(outputs, values) {
       const folded = outputs.map((output) => values.add(output));
-      const foldedFor = (operand: Value): Value => folded[computed.findIndex((one) => isSameValue(one, operand))] ?? operand;
+      const foldedFor = (operand: Value): Value =>
+        folded[computed.findIndex((one) => isSameValue(one, operand))] ?? operand;
       return values.emit(mapUses(body[body.length - 1], foldedFor));
     },
   };
 }
 
 /** Undefined if the subject leaves the parts alone, or if the program that they make does not fail in the same way. */
-async function prepared(subject: Subject, finding: Finding, prepare: (program: Program) => Preparation): Promise<Finding | undefined> {
+async function prepared(
+  subject: Subject,
+  finding: Finding,
+  prepare: (program: Program) => Preparation,
+): Promise<Finding | undefined> {
   const { before: program } = finding.unlinked ?? finding;
   if (!isExpression(program.fn) || computedOperands(program).length === 0) return undefined;
   const { parts, join } = prepare(program);

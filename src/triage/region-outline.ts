@@ -41,10 +41,7 @@ export function outlineOf({ removed, added, result, survivor }: Region, finding:
     return arithmetic.test(one.op) ? 'arithmetic' : mirrored(one.op);
   };
   const wordOf = (one: Instruction): string =>
-    [
-      familyOf(one),
-      ...distinct(flagsBehind(symptom, one.flags).map((flag) => asCarried(flag, finding))),
-    ].join(' ');
+    [familyOf(one), ...distinct(flagsBehind(symptom, one.flags).map((flag) => asCarried(flag, finding)))].join(' ');
   const wordsOf = (side: readonly Instruction[]): string[] => {
     const operations = side.filter(({ op }) => !onlyCarries(op));
     // An operand that is a constant needs no conversion, so the number of those says nothing.
