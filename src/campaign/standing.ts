@@ -2,7 +2,7 @@ import type { Run } from './run.ts';
 import { type Group, groupsOf } from './tally.ts';
 
 /** The kinds of group, in the order in which a reader should look at them. */
-export const standings = ['new', 'known', 'unobserved'] as const;
+const standings = ['new', 'known', 'unobserved'] as const;
 export type Standing = (typeof standings)[number];
 
 export interface RankedGroup extends Group {

@@ -18,7 +18,7 @@ import { type Failure, failuresIn } from './failure.ts';
 import type { OpenedSubject } from './reduction.ts';
 
 /** A bug of LLVM's that ships with halfcheck. `scripts/known-bugs.js` makes these from `reports/`. */
-export interface KnownBug extends BugTraits {
+interface KnownBug extends BugTraits {
   readonly name: string;
   readonly upstream?: string;
   readonly tool: 'opt' | 'llc';
