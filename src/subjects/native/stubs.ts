@@ -43,10 +43,12 @@ const promisesOfCallee =
 const withoutPromises = (attributes: readonly Attribute[]): Attribute[] =>
   attributes.filter(({ name }) => !promisesOfCallee.test(name));
 
+const isMissing = (fn: IrFunction): boolean => !isDefined(fn) && !fn.name.startsWith('llvm.');
+
 /** The name of the function without a body that the instruction calls, if it does. */
 function missingCallee({ functions }: Module, instruction: Instruction): string | undefined {
   const callee = instruction.op === 'call' ? functions.get(calleeName(instruction) ?? '') : undefined;
-  return callee && !isDefined(callee) && !callee.name.startsWith('llvm.') ? callee.name : undefined;
+  return callee && isMissing(callee) ? callee.name : undefined;
 }
 
 function pointeeOf(
@@ -104,14 +106,15 @@ function unpromising(fn: IrFunction): IrFunction {
     return { ...each, site: { ...each.site, ...site } };
   });
   const parameters = fn.parameters.map((each) => ({ ...each, attributes: withoutPromises(each.attributes) }));
-  return { ...bare, parameters, attributes: withoutPromises(fn.attributes) };
+  // Nothing that is run can unwind, and a personality function has no body.
+  const placement = fn.placement?.after.includes('personality') ? undefined : fn.placement;
+  return { ...bare, parameters, placement, attributes: withoutPromises(fn.attributes) };
 }
 
 /** A retargeted program in which each direct call of a function without a body goes to a stub. */
 export function withStubs(program: Program, { llvmVersion }: Machine): Program {
   const { module, fn: entry } = program;
-  if (![...module.functions.values()].flatMap(instructionsOf).some((each) => missingCallee(module, each)))
-    return program;
+  if (![...module.functions.values()].some(isMissing)) return program;
   const typedPointers = usesTypedPointers(printModule(module), llvmVersion);
   const writer = new StubWriter(entry.name === 'main' ? room.main : room.usual, typedPointers);
   const names = new Map<string, string>();
