@@ -9,6 +9,7 @@ import { type RunOutcome, visibleLanes } from '../../interp/reference/outcome.ts
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
+import type { RunSettings } from './machine.ts';
 
 /** One run of one instruction. */
 export interface Event {
@@ -22,15 +23,14 @@ const tracedInterpreter = remembering((program: Program) =>
   remembering((shape: InputShape) => new Interpreter(program, shape, true)),
 );
 
-/** Runs a program again as it ran for `outcome`. Gives the last value of each of its function's parameters and results. */
-export function runAgain(
+/** `values` has the last value of each of the function's parameters and results. */
+export function runTraced(
   program: Program,
   shape: InputShape,
   input: Input,
-  outcome: RunOutcome,
+  settings: RunSettings,
   listen: (event: Event) => void,
-): ReadonlyMap<string, readonly Lane[]> {
-  const { settings, steps } = outcome;
+): { readonly outcome: RunOutcome; readonly values: ReadonlyMap<string, readonly Lane[]> } {
   const interpreter = tracedInterpreter(program)(shape);
   const given = program.fn.parameters.map((): Lane[] => []);
   for (const [slot, { role, owner }] of shape.slots.entries())
@@ -42,19 +42,30 @@ export function runAgain(
     ]),
   );
   const inCallees = new Map<string, readonly Lane[]>();
-  const again = interpreter.run(input, {
-    side: 'old',
+  const outcome = interpreter.run(input, {
     ...settings,
-    maxSteps: 2 * steps + 100,
-    chooser: new Chooser(settings?.chooser.answers),
     tracer: (fn, instruction, result) => {
       const values = fn === program.fn ? latest : inCallees;
       listen({ instruction, result, operands: instruction.operands.map((operand) => lanesIn(values, operand)) });
       if (instruction.name !== undefined) values.set(instruction.name, result);
     },
   });
-  chooseAsIn(outcome, again);
-  return latest;
+  return { outcome, values: latest };
+}
+
+/** Runs a program again as it ran for `judged`, and gives the last values. */
+export function runAgain(
+  program: Program,
+  shape: InputShape,
+  input: Input,
+  judged: RunOutcome,
+  listen: (event: Event) => void,
+): ReadonlyMap<string, readonly Lane[]> {
+  const { settings, steps } = judged;
+  const same = { maxSteps: 2 * steps + 100, chooser: new Chooser(settings?.chooser.answers) };
+  const { outcome, values } = runTraced(program, shape, input, { side: 'old', ...settings, ...same }, listen);
+  chooseAsIn(judged, outcome);
+  return values;
 }
 
 /** The choices that a run leaves open are made by whoever judges it, and so are not among the chooser's answers. */

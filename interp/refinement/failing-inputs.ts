@@ -24,7 +24,7 @@ const witnessesWanted = { wrong: 12, right: 24 } as const;
 const tries = { most: 48, fewest: 4, steps: 50_000 } as const;
 
 /** Up to `count` items from all over a list. Searches go through their values in order, so even steps would meet few. */
-function scattered<T>(items: ArrayLike<T>, count: number): T[] {
+export function scattered<T>(items: ArrayLike<T>, count: number): T[] {
   if (items.length <= count) return Array.from(items);
   const places = Array.from({ length: count }, (_, at) =>
     Math.floor((((at + 1) * 0.618_033_988_75) % 1) * items.length),

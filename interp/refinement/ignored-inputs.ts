@@ -2,7 +2,7 @@ import { type BatchProgram, type BatchResult, compileBatch } from '../batch/engi
 import type { Program } from '../ir/module.ts';
 import type { InputBatch } from '../signature/inputs.ts';
 import type { InputShape } from '../signature/shape.ts';
-import type { FailingInput } from './failing-inputs.ts';
+import type { FailingInput, Witnesses } from './failing-inputs.ts';
 import { screen } from './screen.ts';
 import { screening } from './screening.ts';
 import { symptomOf } from './symptom.ts';
@@ -41,6 +41,11 @@ export class IgnoredInputs {
       if (filter) this.filters.push(filter);
     }
     return dismissal !== undefined;
+  }
+
+  /** Without the wrong inputs that are dropped, which tell nothing about a fault that is not. */
+  kept(witnesses: Witnesses): Witnesses {
+    return { ...witnesses, wrong: witnesses.wrong.filter((failing) => !this.dismiss({ ...failing, witnesses })) };
   }
 
   /** Tells, without the reference, on which inputs `actual` is just what a change that is ignored gives. */

@@ -451,7 +451,11 @@ export class RefinementTest {
       this.judged++;
       if (judgement.kind === 'undecided') this.undecided ??= judgement.reason;
       else if (!this.worst || isBetterShown(judgement, this.worst.mismatch))
-        this.worst = { input, mismatch: judgement, witnesses };
+        this.worst = {
+          input,
+          mismatch: judgement,
+          witnesses: witnesses && (this.ignored?.kept(witnesses) ?? witnesses),
+        };
     }
   }
 }

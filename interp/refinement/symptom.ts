@@ -60,7 +60,7 @@ export function severityOf(mismatch: Mismatch): number {
 export const isObserved = ({ needs }: Mismatch): boolean => needs !== 'other-choice';
 
 /** Higher for a mismatch that depends less on choices. A real run may make others than a plain one, as for a NaN. */
-const certaintyOf = ({ needs }: Mismatch): number => ['other-choice', 'usual-choice', undefined].indexOf(needs);
+export const certaintyOf = ({ needs }: Mismatch): number => ['other-choice', 'usual-choice', undefined].indexOf(needs);
 
 export const isBetterShown = (mismatch: Mismatch, than: Mismatch): boolean =>
   (severityOf(mismatch) - severityOf(than) || certaintyOf(mismatch) - certaintyOf(than)) > 0;

@@ -19,6 +19,7 @@ import type { FunctionResult } from '../triage/evidence.ts';
 import { evidenceOf, functionResultOf } from '../triage/evidence.ts';
 import type { Explanation } from '../triage/explanation.ts';
 import { explain } from '../triage/explanation.ts';
+import { surveyedPair } from '../triage/survey.ts';
 import type { CheckSettings, Listener } from './options.ts';
 import { fileOf, functionsToCheck, insistOnFunction, readModules } from './user-files.ts';
 
@@ -32,8 +33,8 @@ interface CompareSettings extends CheckSettings {
 function compared({ module, fn }: Program, result: CheckResult, { explains }: CompareSettings): Explained {
   const shown = functionResultOf(fileOf(module), fn.name, result);
   if (!explains || shown.verdict !== 'mismatch') return shown;
-  const [finding] = findingsOf(result);
-  return { ...shown, ...evidenceOf(finding), explanation: explain(finding, causeOf(finding)) };
+  const { finding, survey } = surveyedPair(findingsOf(result)[0]);
+  return { ...shown, ...evidenceOf(finding), explanation: explain(finding, causeOf(finding), survey) };
 }
 
 /** Same-named functions of each old module and the new one; without a new one, each `@srcX` with its `@tgtX`. */

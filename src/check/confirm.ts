@@ -23,8 +23,10 @@ export interface CheckedBatch {
   readonly isTransform: boolean;
 }
 
-const onInputOf = ({ shape, input }: Finding, options: JudgeOptions): JudgeOptions => ({
+const onInputOf = ({ pass, shape, input }: Finding, options: JudgeOptions): JudgeOptions => ({
   ...options,
+  // By itself, the input may fit an ignored class that the other failing inputs have ruled out.
+  ignored: options.ignored && ((again) => (again.pass === pass ? undefined : options.ignored?.(again))),
   givenInputs: () => [listedInputs(shape, [input])],
 });
 

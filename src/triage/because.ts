@@ -1,11 +1,11 @@
 import { type Loosened, withoutOneAnnotation } from '../../fuzz/reduce/details.ts';
 import { Unsupported } from '../../interp/base/errors.ts';
 import { convert } from '../../interp/float/arithmetic.ts';
-import * as exact from '../../interp/float/exact.ts';
+import type { Exact } from '../../interp/float/exact.ts';
 import { formats } from '../../interp/float/format.ts';
 import { decode, round } from '../../interp/float/round.ts';
 import { type DenormalMode, hasDenormalModes } from '../../interp/ir/float-environment.ts';
-import type { Instruction, Operation } from '../../interp/ir/instructions.ts';
+import { type Instruction, isTerminator, type Operation } from '../../interp/ir/instructions.ts';
 import { instructionsOf, withFunctions } from '../../interp/ir/module.ts';
 import { floatTypes } from '../../interp/ir/types.ts';
 import { type Bounds, licence, regroupingLicences, showBounds } from '../../interp/reference/bounds/bounds.ts';
@@ -20,12 +20,12 @@ import { leadingDifference, symptomOf } from '../../interp/refinement/symptom.ts
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
 import { laneContext } from '../../interp/semantics/semantics.ts';
 import type { Finding } from '../check/finding.ts';
-import { plural } from '../system/words.ts';
 import type { Cause } from './cause.ts';
-import { quote } from './quote.ts';
+import { exactResult } from './exact-result.ts';
+import { codeOf, listed, quote } from './quote.ts';
 
 /** Every digit, as a binary fraction has finitely many. */
-function exactDecimal({ negative, significand, exponent }: exact.Exact): string {
+function exactDecimal({ negative, significand, exponent }: Exact): string {
   const places = Math.max(0, -exponent);
   const digits = String(exponent >= 0 ? significand << BigInt(exponent) : significand * 5n ** BigInt(places)).padStart(
     places + 1,
@@ -33,18 +33,6 @@ function exactDecimal({ negative, significand, exponent }: exact.Exact): string 
   );
   const fraction = digits.slice(digits.length - places).replace(/0+$/, '');
   return `${negative ? '-' : ''}${digits.slice(0, digits.length - places)}${fraction && `.${fraction}`}`;
-}
-
-/** The unrounded result of an operation that can round twice. */
-function exactResult(instruction: Operation, [a, b, c]: readonly bigint[]): exact.Exact | undefined {
-  const { from, widthBits, secondBits } = laneContext(instruction);
-  const { op } = instruction;
-  if (op === 'sitofp' || op === 'uitofp') return exact.fromInteger(op === 'sitofp' ? BigInt.asIntN(widthBits, a) : a);
-  if (op === 'fma' || op === 'fmuladd')
-    return exact.sum(exact.product(decode(from, a), decode(from, b)), decode(from, c));
-  if (op === 'ldexp')
-    return exact.scale(decode(from, a), Math.max(-2200, Math.min(2200, Number(BigInt.asIntN(secondBits, b)))));
-  return op === 'fptrunc' || op === 'convert.to.fp16' ? decode(from, a) : undefined;
 }
 
 /** The numbers of a double rounding. */
@@ -191,6 +179,33 @@ const modeNames: Readonly<Record<DenormalMode, string>> = {
   dynamic: 'dynamic',
 };
 
+const mostForRewrite = 12;
+
+/** What the pass took away and put in. Of a large change, only what lies behind the first wrong value. */
+function aboutRewrite({ before, after, unlinked, mismatch }: Finding, traces: Traces): string {
+  if (!after || !traces.after) return '';
+  const [old, made] = [unlinked?.before ?? before, unlinked?.after ?? after].map(({ fn }) => instructionsOf(fn));
+  const only = (own: readonly Instruction[], other: readonly Instruction[]): Instruction[] => {
+    const kept = new Set(other.map(codeOf));
+    const changed = own.filter((instruction) => !kept.has(codeOf(instruction)));
+    return changed.every(isTerminator) ? changed : changed.filter(({ op }) => op !== 'ret');
+  };
+  let [removed, added] = [only(old, made), only(made, old)];
+  if (removed.length + added.length > mostForRewrite) {
+    const divergence = findDivergence(traces);
+    removed = divergence ? rewrittenBehind(traces.before, traces.after, divergence.before).reverse() : [];
+    added = divergence ? rewrittenBehind(traces.after, traces.before, divergence.after).reverse() : [];
+  }
+  const isShort = removed.length + added.length <= mostForRewrite;
+  if (isShort && removed.length > 0 && added.length > 0)
+    return `The rewrite replaces ${listed(removed)} with ${listed(added)}.`;
+  if (isShort && removed.length + added.length > 0)
+    return `The rewrite ${removed.length > 0 ? 'drops' : 'adds'} ${listed([...removed, ...added])}.`;
+  const last = removed.at(-1);
+  if (last) return `The rewrite is in the code that computes ${quote(last)}.`;
+  return symptomOf(mismatch) === 'number' ? 'The new program gives another result.' : '';
+}
+
 /** The cause in a sentence or three. */
 export function because(finding: Finding, cause: Cause, traces: Traces): string {
   const mode = finding.mismatch.before.settings?.denormals?.dynamic;
@@ -199,17 +214,18 @@ export function because(finding: Finding, cause: Cause, traces: Traces): string 
   );
   const where =
     mode && isDynamic ? ` Here the dynamic mode is "${modeNames[mode.output]},${modeNames[mode.input]}".` : '';
-  return aboutClass(finding, cause, traces) + where;
+  const rewrite = cause.sites.length === 0 && cause.class !== 'accuracy' ? aboutRewrite(finding, traces) : '';
+  return [aboutClass(finding, cause, traces), rewrite].filter(Boolean).join(' ') + where;
 }
 
-const sitesNamed = 8;
+function aboutMachineCode({ before, unlinked }: Finding): string {
+  const instructions = instructionsOf((unlinked?.before ?? before).fn).filter((one) => !isTerminator(one));
+  if (instructions.length === 0) return 'The machine code does not return what the program does.';
+  return `The machine code for ${listed(instructions)} gives another result.`;
+}
 
 function aboutClass(finding: Finding, cause: Cause, traces: Traces): string {
-  const others = cause.sites.length - sitesNamed;
-  const sites = [
-    ...cause.sites.slice(0, sitesNamed).map(quote),
-    ...(others > 0 ? [plural(others, 'more instruction')] : []),
-  ].join(' and ');
+  const sites = listed(cause.sites);
   const through = (): string => {
     const annotation = causingAnnotation(finding, traces);
     return annotation ? ` It comes from ${annotation}.` : '';
@@ -246,9 +262,9 @@ function aboutClass(finding: Finding, cause: Cause, traces: Traces): string {
     case 'split-fma':
       return `${sites} is split into a multiplication and an addition, so the product is rounded.`;
     case 'reassociation':
-      return `The operations that end in ${sites} are done in another order, which needs reassoc.`;
+      return `The operands of ${sites} are ${cause.variant ? 'regrouped with those of the operation before' : 'combined in another order'}, which no reassoc permits.`;
     case 'rounding-direction':
-      return `${sites} is rounded ${cause.variant}, and not to nearest even.`;
+      return `${sites} rounds in another direction: ${cause.variant}.`;
     case 'narrowed':
       return `${sites} is done in ${cause.variant}, which lacks the range or the precision of its values.`;
     case 'fast-math':
@@ -256,6 +272,6 @@ function aboutClass(finding: Finding, cause: Cause, traces: Traces): string {
     case 'accuracy':
       return aboutAccuracy(difference.kind === 'value' ? difference.bounds : undefined);
     case 'value':
-      return 'None of the usual changes to the old program gives this result.';
+      return finding.after ? '' : aboutMachineCode(finding);
   }
 }

@@ -18,7 +18,6 @@ function licenceFor({ op, flags }: Instruction, type: ScalarType, lane: Pending)
   const meets = (test: typeof isNan): boolean[] =>
     values.map((bits) => type.kind === 'float' && typeof bits === 'bigint' && test(type.format, bits));
   if (lane.choice.ofUndef) return 'an undef may be any value';
-  if (op === 'freeze' || !('op' in lane.choice.site)) return 'LLVM leaves this value open';
   if (!meets(isNan).includes(false)) return "LLVM leaves a computed NaN's sign and payload open";
   const turnsSign =
     type.kind === 'float' && values[0] === (typeof values[1] === 'bigint' && values[1] ^ type.format.signBit);
@@ -27,7 +26,7 @@ function licenceFor({ op, flags }: Instruction, type: ScalarType, lane: Pending)
   if (flags.includes('arcp') && op === 'fdiv') return 'arcp lets it multiply by the reciprocal';
   if (flags.includes('contract')) return 'contract lets it be fused';
   if (meets(isSubnormal).includes(true) && meets(isZero).includes(true)) return 'the denormal mode lets it flush';
-  return 'LLVM permits both';
+  return 'LLVM leaves this value open';
 }
 
 /** The choices that a finding needs, in the order of the run. None if a plain run shows it. */

@@ -12,7 +12,9 @@ import { tracesOf } from '../check/finding.ts';
 import { because, type TwoRoundings, twoRoundings } from './because.ts';
 import type { Cause } from './cause.ts';
 import { choicesOf } from './choices.ts';
+import { conditionIn } from './condition.ts';
 import { codeOf } from './quote.ts';
+import type { Survey } from './survey.ts';
 
 export interface TraceLine {
   readonly code: string;
@@ -27,6 +29,8 @@ export interface TraceLine {
 /** Why two programs differ on one input. */
 export interface Explanation {
   readonly cause: string;
+  /** For which of the inputs that were tried it is wrong, such as `only when %a is a NaN`. `cause` ends with it. */
+  readonly condition?: string;
   /** The first place where they differ. */
   readonly parting?: string;
   /** The distance between the two results, in units of the last place. */
@@ -81,14 +85,20 @@ function ulpsApart({ mismatch }: Finding): number | undefined {
   return Math.abs(Number(ordinal(type.format, expected) - ordinal(type.format, actual)));
 }
 
-export function explain(finding: Finding, cause: Cause): Explanation {
+export function explain(
+  finding: Finding,
+  cause: Cause,
+  survey?: Survey,
+): Explanation {
+  const condition = survey && cause.sites.length === 0 ? conditionIn(finding, survey) : undefined;
   const traces = tracesOf(finding);
   const divergence = findDivergence(traces);
   const chosen = choicesOf(finding).map(({ instruction }) => instruction);
   const shown = (value: Value, lanes: Parameters<typeof showValue>[1]): string =>
     `${value.kind === 'local' ? `${spellValue(value)} = ` : ''}${spell(showValue(value.type, lanes, asBoth), lanesShown)}`;
   return {
-    cause: because(finding, cause, traces),
+    cause: [because(finding, cause, traces), condition?.sentence].filter(Boolean).join(' '),
+    condition: condition?.words,
     parting:
       divergence &&
       `${shown(divergence.before, divergence.expected)} before, ${shown(divergence.after, divergence.actual)} after`,

@@ -1,6 +1,8 @@
 import { fromNumber } from '../../interp/float/arithmetic.ts';
 import { thorough } from '../../interp/refinement/effort.ts';
-import type { Input, InputSlot, InputValue } from '../../interp/signature/inputs.ts';
+import { certaintyOf } from '../../interp/refinement/symptom.ts';
+import { type Input, type InputSlot, type InputValue, slotsOf } from '../../interp/signature/inputs.ts';
+import type { Finding } from '../check/finding.ts';
 import { listedInputs } from '../check/input-source.ts';
 import type { JudgeOptions } from '../check/options.ts';
 import type { Subject } from '../subjects/common/subject.ts';
@@ -37,6 +39,38 @@ function plainerValues({ type, choices }: InputSlot, value: InputValue): InputVa
   return [...new Set([...plain, ...cleared])].filter((other) => other !== value);
 }
 
+/** The slots of vector and aggregate arguments. */
+export const laneSlotsOf = (slots: readonly InputSlot[]): number[] =>
+  [...slots.keys()].filter(
+    (at) => slots[at].role === 'argument' && slotsOf(slots, 'argument', slots[at].owner).length > 1,
+  );
+
+const mostLanesKept = 16;
+
+/** With one lane of every vector kept, a wrong one first, and 0 or 1 in the others. */
+export function withPlainLanes({ shape: { slots }, input, mismatch }: Finding): Input[] {
+  const laneSlots = new Set(laneSlotsOf(slots));
+  const wrong = mismatch.differences.flatMap((one) =>
+    one.kind === 'value' && one.place.kind === 'result' ? one.place.lane : [],
+  );
+  const lanes = new Set([...wrong, ...[...laneSlots].map((slot) => slots[slot].index)]);
+  const filled = (lane: number, isOne: boolean): Input =>
+    input.map((value, slot) => {
+      const { type, index } = slots[slot];
+      if (!laneSlots.has(slot) || index === lane) return value;
+      return isOne ? (type.kind === 'float' ? type.format.one : 1n) : 0n;
+    });
+  return [false, true]
+    .flatMap((isOne) => [...lanes].slice(0, mostLanesKept).map((lane) => filled(lane, isOne)))
+    .filter((other) => unplainLanes(slots, other) < unplainLanes(slots, input));
+}
+
+export const unplainLanes = (slots: readonly InputSlot[], input: Input): number =>
+  laneSlotsOf(slots).filter((slot) => {
+    const { type } = slots[slot];
+    return input[slot] !== 0n && input[slot] !== (type.kind === 'float' ? type.format.one : 1n);
+  }).length;
+
 function plainerInputs(slots: readonly InputSlot[], input: Input): Input[] {
   const zeroed = (from: number, to: number): Input =>
     input.map((value, slot) =>
@@ -69,7 +103,7 @@ export async function withSimplestInput(
   let current = start;
   for (let round = 0; round < rounds; round++) {
     const { shape, input } = current.finding;
-    const inputs = plainerInputs(shape.slots, input);
+    const inputs = [...withPlainLanes(current.finding), ...plainerInputs(shape.slots, input)];
     if (inputs.length === 0) break;
     const givenInputs: JudgeOptions['givenInputs'] = () => [listedInputs(shape, inputs)];
     const failures = await failuresOf(subject, current.program, {
@@ -78,12 +112,12 @@ export async function withSimplestInput(
       link,
       givenInputs,
     });
-    const found = failures.find(
-      (failure) =>
-        failure.verdict === 'mismatch' && failure.pass === start.pass && causeOf(failure.finding).class === kind,
-    );
+    const found = failures.find(({ pass }) => pass === start.pass);
     if (found?.verdict !== 'mismatch') break;
-    current = found;
+    // Inputs that are so much alike cannot confirm a class.
+    const finding = { ...found.finding, witnesses: start.finding.witnesses };
+    if (certaintyOf(finding.mismatch) < certaintyOf(current.finding.mismatch) || causeOf(finding).class !== kind) break;
+    current = { ...found, finding };
   }
   return current;
 }

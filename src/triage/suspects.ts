@@ -17,8 +17,17 @@ export type Offer = (builder: Builder, site: Instruction, changed: Value, plain:
 
 /** A kind of change that compilers make, which the old program can be replayed with. */
 export interface Suspect {
-  readonly class: 'contraction' | 'double-rounding' | 'excess-precision' | 'remainder' | 'subnormal';
-  /** What tells it from the others of its class: the wider format, or the kind of remainder. */
+  readonly class:
+    | 'contraction'
+    | 'double-rounding'
+    | 'excess-precision'
+    | 'remainder'
+    | 'subnormal'
+    | 'split-fma'
+    | 'reassociation'
+    | 'rounding-direction'
+    | 'narrowed';
+  /** What tells it from the others of its class: the other format, the direction, or the kind of remainder. */
   readonly variant: string;
   /** The instructions that it could be made to. */
   sites(fn: IrFunction): Instruction[];
@@ -28,7 +37,7 @@ export interface Suspect {
 }
 
 /** A change that gives each site another result, and touches nothing else. */
-function replacing(
+export function replacing(
   fn: IrFunction,
   sites: ReadonlySet<Instruction>,
   offer: Offer | undefined,
