@@ -34,6 +34,7 @@ interface Topic {
 const mostValues = 48;
 const mostLanesNamed = 8;
 const mostClauses = 3;
+const many = 100;
 /** A clause must be unlikely to hold for all by chance: the natural logarithm of the odds against. */
 const leastSurprise = { ofClause: 8, ofAll: 4 } as const;
 /** A clause must rule out this share of the other cases that are left. */
@@ -85,10 +86,14 @@ class Cases {
     };
     const { parameters } = before.fn;
     const floats = parameters.filter(({ type }) => laneTypes(type).every(({ kind }) => kind === 'float'));
-    const pairs = floats.length > 4 ? [] : floats.flatMap((one, at) => floats.slice(at + 1).map((other) => [one, other]));
+    const pairs =
+      floats.length > 4 ? [] : floats.flatMap((one, at) => floats.slice(at + 1).map((other) => [one, other]));
     const either = [...pairs, ...(floats.length > 2 ? [floats] : [])].map(
       (some): Topic => ({
-        words: some.length > 2 ? 'some float argument' : some.map(({ name, type }) => spellValue(local(type, name))).join(' or '),
+        words:
+          some.length > 2
+            ? 'some float argument'
+            : some.map(({ name, type }) => spellValue(local(type, name))).join(' or '),
         factsIn: ({ facts }) => union(some.flatMap(({ name }) => facts.get(name) ?? [])),
         isLoose: true,
       }),
@@ -155,7 +160,12 @@ function clausesAbout(topics: readonly Topic[], own: readonly Case[], others: re
     const [best] = shared
       .map((clause) => ({ clause, meeting: left.filter((one) => clause.topic.factsIn(one) & clause.wanted) }))
       .filter(({ meeting }) => meeting.length <= (1 - leastShare) * left.length)
-      .filter(({ clause, meeting }) => clause.isSpecial || surprise(left.length, meeting.length) >= leastSurprise.ofClause)
+      .filter(
+        ({ clause, meeting }) =>
+          clause.isSpecial ||
+          (meeting.length === 0 && own.length >= many) ||
+          surprise(left.length, meeting.length) >= leastSurprise.ofClause,
+      )
       .sort((a, b) => a.meeting.length - b.meeting.length);
     if (!best) break;
     chosen.push(best.clause);
@@ -167,7 +177,9 @@ function clausesAbout(topics: readonly Topic[], own: readonly Case[], others: re
 
 /** A condition on the arguments is easier to use, so it is taken if it tells as much. */
 function clausesFor(own: readonly Case[], others: readonly Case[], topics: readonly Topic[]): Clauses | undefined {
-  const [outer, any] = [topics.filter(({ isArgument }) => isArgument), topics].map((some) => clausesAbout(some, own, others));
+  const [outer, any] = [topics.filter(({ isArgument }) => isArgument), topics].map((some) =>
+    clausesAbout(some, own, others),
+  );
   return outer && (!any || outer.alike <= any.alike) ? outer : any;
 }
 
@@ -199,15 +211,13 @@ export function conditionIn(finding: Finding, survey: Survey): Condition | undef
   if (right.length === 0) return stated('for every input', `all ${total} ${units} tried`);
   const { topics } = cases;
   const [only, except] = [clausesFor(wrong, right, topics), clausesFor(right, wrong, topics)];
-  const sample = `of ${total} ${units} tried`;
-  if (except && (!only || (wrong.length > right.length && except.alike < only.alike)))
-    return stated(
-      `for every input, except ${except.alike > 0 ? 'for some where' : 'when'} ${except.words}`,
-      `${sample}, ${wrong.length} wrong, and that holds for each right one`,
-    );
-  if (only)
-    return stated(`only when ${only.words}`, `${sample}, that holds for ${wrong.length + only.alike}, with ${wrong.length} wrong, and no other is wrong`);
-  if (wrong.length >= nearlyAll * total) return stated('for nearly every input', `${wrong.length} ${sample}`);
-  const found = stated('for some inputs', `${wrong.length} ${sample}, with nothing found in common`);
+  const counts = (wrongOnes: number, rightOnes: number): string =>
+    `in a sample, that holds for ${wrongOnes} of ${wrong.length} wrong ${units} and ${rightOnes} of ${right.length} right ones`;
+  if (except?.alike === 0 && only?.alike !== 0) return stated(`except when ${except.words}`, counts(0, right.length));
+  if (only) return stated(`only when ${only.words}`, counts(wrong.length, only.alike));
+  const share = `${wrong.length} of ${total} ${units} tried`;
+  if (wrong.length >= nearlyAll * total) return stated('for nearly every input', share);
+  if (except) return stated(`always, unless ${except.words}`, counts(except.alike, right.length));
+  const found = stated('for some inputs', `${share}, with nothing found in common`);
   return isOfLanes ? found : { sentence: found.sentence };
 }

@@ -85,11 +85,7 @@ function ulpsApart({ mismatch }: Finding): number | undefined {
   return Math.abs(Number(ordinal(type.format, expected) - ordinal(type.format, actual)));
 }
 
-export function explain(
-  finding: Finding,
-  cause: Cause,
-  survey?: Survey,
-): Explanation {
+export function explain(finding: Finding, cause: Cause, survey?: Survey): Explanation {
   const condition = survey && cause.sites.length === 0 ? conditionIn(finding, survey) : undefined;
   const traces = tracesOf(finding);
   const divergence = findDivergence(traces);

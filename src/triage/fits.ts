@@ -109,7 +109,14 @@ function withoutSecondFault(left: readonly Finding[], own: Fit): readonly Findin
   return left;
 }
 
-const leastForDirection = 5;
+const leastForDirection = 4;
+
+/** How many of those that fit differ from the finding's input in half the slots. A sweep of one slot tells little. */
+const unlikeInputs = ({ input }: Finding, others: readonly Finding[], left: readonly Finding[]): number =>
+  others.filter(
+    (other) =>
+      !left.includes(other) && 2 * other.input.filter((value, slot) => value !== input[slot]).length >= input.length,
+  ).length;
 
 export interface BestFit {
   readonly fit: Fit;
@@ -125,7 +132,7 @@ export function bestFit(finding: Finding, withRoundings: boolean): BestFit | und
     const left = others.filter((other) => !sitesOn(other, fit));
     if ((best && left.length >= best.left.length) || isRefuted(finding, fit, others)) continue;
     // Half of all results that are one ulp off fit any one direction.
-    if (fit.suspect.class === 'rounding-direction' && others.length - left.length < leastForDirection) continue;
+    if (fit.suspect.class === 'rounding-direction' && unlikeInputs(finding, others, left) < leastForDirection) continue;
     if (left.length === 0) return { fit, isConfirmed: true };
     best = { fit, left };
   }

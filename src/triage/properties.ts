@@ -32,13 +32,13 @@ const special: Rows = [
   ['is zero', zero | fact.zero],
   ['is -0', nzero],
   ['is +0', pzero],
+  ['overflows', fact.overflow],
   ['is infinite', inf],
   ['is +inf', pinf],
   ['is -inf', ninf],
   ['is true', fact.true],
   ['is false', fact.false],
   ['is a tie', fact.tie],
-  ['overflows', fact.overflow],
   ['is infinite or a NaN', inf | nan],
 ];
 

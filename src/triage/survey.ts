@@ -31,7 +31,14 @@ const partSize = { most: 400, fewest: 48, steps: 16_000 } as const;
 /** The special values that are put into each slot in turn: zeros, ones, infinities and NaNs. */
 const firstSpecials = 12;
 /** A fit of these is no coincidence, and says all there is to say. */
-const settledClasses: readonly MismatchClass[] = ['contraction', 'double-rounding', 'excess-precision', 'remainder', 'split-fma', 'accuracy'];
+const settledClasses: readonly MismatchClass[] = [
+  'contraction',
+  'double-rounding',
+  'excess-precision',
+  'remainder',
+  'split-fma',
+  'accuracy',
+];
 
 function special(slot: InputSlot, index: number): InputValue {
   const pool = specialValues(slot.type);
@@ -53,7 +60,14 @@ function mutated(slots: readonly InputSlot[], input: Input, sample: readonly Inp
   const at = rng.below(slots.length);
   const { type, choices, role } = slots[at];
   const value = input[at];
-  const kind = rng.below(8);
+  const kind = rng.below(10);
+  if (kind >= 8) {
+    // All is new but one slot, or one lane of each argument.
+    const other = sample[rng.below(sample.length)];
+    const isKept = (slot: number): boolean =>
+      slot === at || (kind === 8 ? rng.chance(25) : slots[slot].index === slots[at].index);
+    return input.map((own, slot) => (isKept(slot) ? own : other[slot]));
+  }
   if (kind === 0 && role === 'argument' && laneSlotsOf(slots).length > 0)
     return rotated(slots, input, rng.between(1, 15));
   if (choices || value === 'poison' || kind < 3) return input.with(at, sample[rng.below(sample.length)][at]);
@@ -85,8 +99,12 @@ function* rounds(finding: Finding, cause: Cause): Generator<Input[], Survey | un
     Array.from({ length: batch.count }, (_, index) => batch.row(index)),
   );
   const rng = new FastRandom(0);
+  const changed = (one: Input): Input => {
+    const next = mutated(slots, one, sample, rng);
+    return rng.chance(40) ? changed(next) : next;
+  };
   const near = (inputs: readonly Input[]): Input[] =>
-    Array.from({ length: count }, (_, at) => mutated(slots, inputs[at % inputs.length], sample, rng));
+    Array.from({ length: count }, (_, at) => changed(inputs[at % inputs.length]));
   const specials = slots.flatMap((slot, at) =>
     slot.choices ? [] : Array.from({ length: firstSpecials }, (_, index) => input.with(at, special(slot, index))),
   );
@@ -174,7 +192,10 @@ const witnessesKept = { wrong: 24, right: 200 } as const;
 function withWitnessesFrom(survey: Survey, finding: Finding): Finding {
   if (!survey.isBroad || causeOf(finding).sites.length === 0) return finding;
   const numbers = survey.wrong.filter(({ mismatch }) => symptomOf(mismatch) === 'number');
-  const witnesses = { wrong: scattered(numbers, witnessesKept.wrong), right: scattered(survey.others, witnessesKept.right) };
+  const witnesses = {
+    wrong: scattered(numbers, witnessesKept.wrong),
+    right: scattered(survey.others, witnessesKept.right),
+  };
   return { ...finding, witnesses };
 }
 
