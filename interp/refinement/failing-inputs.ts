@@ -19,7 +19,7 @@ export interface Witnesses {
   readonly right: readonly Input[];
 }
 
-const witnessesWanted = { wrong: 12, right: 24 } as const;
+const witnessesWanted = { wrong: 12, right: 256 } as const;
 /** How many inputs are judged to find them. Long runs get fewer. */
 const tries = { most: 48, fewest: 4, steps: 50_000 } as const;
 
@@ -44,7 +44,13 @@ export function witnessesIn(
     scattered(indicesWith(given, code, given.filter((other) => other === code).length), count);
   const count = Math.max(tries.fewest, Math.min(tries.most, Math.floor(tries.steps / (steps + 1))));
   const wrong: FailingInput[] = [];
-  const right = some(screening.agree, Math.min(count, witnessesWanted.right)).map((index) => batch.row(index));
+  const right = some(
+    screening.agree,
+    Math.min(
+      witnessesWanted.right,
+      Math.max(tries.fewest, Math.floor(tries.steps / (8 * (steps + batch.slots.length + 1)))),
+    ),
+  ).map((index) => batch.row(index));
   for (const index of [...some(screening.suspect, count), ...some(screening.excusable, count)].slice(0, count)) {
     const input = batch.row(index);
     const judgement = decide(input, 1000 + 8 * steps, index);

@@ -70,6 +70,8 @@ function sitesOn(other: Finding, { suspect, replay, sites }: Fit): readonly Inst
 const placesOf = ({ differences }: Mismatch): string[] =>
   differences.map((difference) => (difference.kind === 'value' ? JSON.stringify(difference.place) : difference.kind));
 
+/** How many right inputs a change is tried on. One that alters only ties gets all, as few have any. */
+const usualControls = 24;
 const falsePredictions = remembering((_: Witnesses) => new WeakMap<Program, string[][]>());
 
 /**
@@ -83,6 +85,7 @@ function isRefuted(finding: Finding, fit: Fit, others: readonly Finding[]): bool
   const changed = fit.replay.changedAt([...fit.sites, ...fitting.flatMap((other) => sitesOn(other, fit) ?? [])]);
   const predict = (): string[][] =>
     witnesses.right
+      .slice(0, fit.suspect.variant.includes('ties') ? undefined : usualControls)
       .map(judgeOf(finding, changed))
       .flatMap((one) =>
         one.kind === 'mismatch' && isObserved(one) && symptomOf(one) === 'number' ? [placesOf(one)] : [],
@@ -91,7 +94,9 @@ function isRefuted(finding: Finding, fit: Fit, others: readonly Finding[]): bool
   falsePredictions(witnesses).set(changed, predicted);
   // The fault may be in some lanes only.
   const wrongPlaces = new Set([finding, ...fitting].flatMap(({ mismatch }) => placesOf(mismatch)));
-  return predicted.filter((places) => places.some((place) => wrongPlaces.has(place))).length > fitting.length / 4;
+  // Changes at several sites may cancel, and not all of those need be known.
+  const tolerated = fit.replay.sites.length > 1 ? fitting.length / 4 : 0;
+  return predicted.filter((places) => places.some((place) => wrongPlaces.has(place))).length > tolerated;
 }
 
 const firstFitOf = remembering((finding: Finding): { readonly fit?: Fit } => {
@@ -120,7 +125,7 @@ const unlikeInputs = ({ input }: Finding, others: readonly Finding[], left: read
 
 export interface BestFit {
   readonly fit: Fit;
-  /** Whether it accounts for three in four of the failing inputs. */
+  /** Whether it accounts for enough of the failing inputs. */
   readonly isConfirmed: boolean;
 }
 
@@ -139,5 +144,7 @@ export function bestFit(finding: Finding, withRoundings: boolean): BestFit | und
   if (!best) return undefined;
   const { fit, left } = best;
   const fitting = 1 + otherFindings(finding).length - left.length;
-  return { fit, isConfirmed: fitting >= 3 * left.length || fitting >= 3 * withoutSecondFault(left, fit).length };
+  // No other fault gives another kind of remainder by chance, and its quotient may be rounded in more ways than are tried.
+  const odds = fit.suspect.class === 'remainder' ? 1 / 3 : 3;
+  return { fit, isConfirmed: fitting >= odds * left.length || fitting >= odds * withoutSecondFault(left, fit).length };
 }

@@ -55,6 +55,7 @@ const declarations = ['', 'v4'].flatMap((vector) =>
       `declare ${type} @llvm.fma.${vector}${suffix}(${type}, ${type}, ${type})`,
       `declare ${type} @llvm.roundeven.${vector}${suffix}(${type})`,
       `declare ${type} @llvm.fabs.${vector}${suffix}(${type})`,
+      `declare ${vector ? '<4 x i1>' : 'i1'} @llvm.is.fpclass.${vector}${suffix}(${type}, i32)`,
     ];
   }),
 );
@@ -81,7 +82,16 @@ const faults = {
     ['fdiv $h $0, $1', 'call $h @llvm.roundeven.$vf16($h $3)', 'fmul $h $4, $1', 'fsub $h $0, $5'],
     ['5', '3', '0'],
   ],
-  subnormal: [['fmul $h $0, $1'], ['fmul $h $0, $1', 'fmul $h $3, $2'], ['0x0401', '0.5', '0']],
+  subnormal: [
+    ['fmul $h $0, $1'],
+    [
+      'fmul $h $0, $1',
+      'call $b @llvm.is.fpclass.$vf16($h $3, i32 144)',
+      'fmul $h $3, zeroinitializer',
+      'select $b $4, $h $5, $h $3',
+    ],
+    ['0x0401', '0.5', '0'],
+  ],
   value: [
     ['fmul $h $0, $1', 'fadd $h $3, $2'],
     ['fmul $h $0, $1', 'fsub $h $3, $2'],

@@ -7,6 +7,8 @@ const file = scratchFiles();
 const program = (body, more = '') => `declare half @llvm.fma.f16(half, half, half)
 declare float @llvm.fma.f32(float, float, float)
 declare float @llvm.roundeven.f32(float)
+declare i1 @llvm.is.fpclass.f16(half, i32)
+declare half @llvm.fptrunc.round.f16.f32(float, metadata)
 ${more}
 define half @f(half %a, half %b, half %c) {
 ${body.replaceAll('; ', '\n')}
@@ -45,10 +47,41 @@ const pairs = {
     '5, 3, 0',
     /IEEE remainder/,
   ],
-  subnormal: [sum, '%r = fmul half %a, 0.0', '0x0001, 0x0001, 0', /flushed to zero/],
+  subnormal: [
+    sum,
+    '%s = fadd half %a, %b; %t = call i1 @llvm.is.fpclass.f16(half %s, i32 144); %z = fmul half %s, 0.0; %r = select i1 %t, half %z, half %s',
+    '0x0001, 0x0001, 0',
+    /flushed to zero/,
+  ],
+  'split-fma': [
+    fma,
+    '%p = fmul half %a, %b; %r = fadd half %p, %c',
+    '0x3c01, 0x3c01, 0xbc02',
+    /the product is rounded/,
+  ],
+  reassociation: [
+    sums,
+    '%s = fadd half %b, %c; %r = fadd half %a, %s',
+    '2048, 1, 1',
+    /`%r = fadd half %s, %c` are regrouped/,
+  ],
+  'rounding-direction': [
+    '%r = fmul half %a, %b',
+    `${widened}; %w = fmul float %wa, %wb; %r = call half @llvm.fptrunc.round.f16.f32(float %w, metadata !"round.towardzero")`,
+    undefined,
+    /toward zero/,
+  ],
+  narrowed: [
+    sum,
+    inFloat(
+      '%x = fptrunc float %wa to bfloat; %y = fptrunc float %wb to bfloat; %s = fadd bfloat %x, %y; %w = fpext bfloat %s to float',
+    ),
+    '257, 0, 0',
+    /is done in bfloat/,
+  ],
   'fast-math': ['%r = fdiv half %a, %b', '%r = fdiv arcp half %a, %b', undefined, /flag arcp/],
   accuracy: ['%r = fadd reassoc half %a, %b', '%r = fsub half %a, %b', '3, 1, 0', /in any order.*halfcheck's own/],
-  value: [sum, '%r = fsub half %a, %b', '3, 1, 0', /None of the usual/],
+  value: [sum, '%r = fsub half %a, %b', '3, 1, 0', /replaces `%r = fadd half %a, %b` with `%r = fsub half %a, %b`/],
 };
 
 function wordsFor(kind) {

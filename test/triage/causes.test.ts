@@ -1,0 +1,112 @@
+import { describe, expect, test } from 'vitest';
+import { compare } from '../../src/index.ts';
+import { halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
+
+const file = scratchFiles();
+
+const declarations = `declare half @llvm.fabs.f16(half)
+declare float @llvm.fabs.f32(float)
+declare half @llvm.vector.reduce.fadd.v4f16(half, <4 x half>)
+declare half @llvm.fptrunc.round.f16.f32(float, metadata)
+`;
+const pair = (type, parameters, ...bodies) =>
+  declarations +
+  bodies
+    .map(
+      (body, at) =>
+        `define ${type} @${['src', 'tgt'][at]}(${parameters}) {\n${body.replaceAll('; ', '\n')}\nret ${type} %r\n}\n`,
+    )
+    .join('');
+const resultOf = (text, options?) => compare(text, undefined, options).results[0];
+const explained = (name, text) => halfcheckJson(['explain', file(`${name}.ll`, text)]);
+
+describe('observed', () => {
+  // The LangRef lets fpext give a NaN either sign, and fabs always clears it.
+  const fabsFirst = pair(
+    'i32',
+    'half %a',
+    '%w = fpext half %a to float; %m = call float @llvm.fabs.f32(float %w); %r = bitcast float %m to i32',
+    '%n = call half @llvm.fabs.f16(half %a); %m = fpext half %n to float; %r = bitcast float %m to i32',
+  );
+
+  test('a fault that needs a choice says which, and its trace shows it', async () => {
+    expect(resultOf(fabsFirst)).toMatchObject({
+      observed: false,
+      choice: expect.stringMatching(/fpext.*0xffc.*NaN's sign/),
+    });
+    const { stdout } = await halfcheck(['explain', file('fabs.ll', fabsFirst)]);
+    expect(stdout).toMatch(/= 0x7fc\w+ \(nan\) +\| += 0xffc\w+ \(nan\), by choice/);
+  });
+
+  test('a wrong zero of a plain run goes before a wrong number that needs a choice', () => {
+    const text = pair(
+      'half',
+      'half %a',
+      '%r = fdiv half 1.0, %a',
+      '%q = fdiv nsz half 1.0, %a; %r = fadd half %q, 0.0',
+    );
+    expect(resultOf(text)).toMatchObject({ observed: true, class: 'signed-zero', args: ['0xfc00'] });
+  });
+
+  test('a NaN that is wrong with any payload is preferred', () => {
+    const text = pair('half', 'half %a', '%r = freeze half %a', '%f = freeze half %a; %r = fmul half %f, 1.0');
+    const { observed, args } = resultOf(text);
+    expect([observed, Number(args[0]) & 0x7e00]).toEqual([true, 0x7c00]);
+  });
+});
+
+describe('a class must fit several inputs', () => {
+  const narrowedSum = pair(
+    'half',
+    'float %a, float %b',
+    '%s = fadd float %a, %b; %r = fptrunc float %s to half',
+    '%x = fptrunc float %a to half; %y = fptrunc float %b to half; %r = fadd half %x, %y',
+  );
+  const timesZero = pair('half', 'half %a, half %b', '%r = fadd half %a, %b', '%r = fmul half %a, 0.0');
+  const reciprocal = pair('half', 'half %a', '%r = fdiv half %a, 7.0', '%r = fmul half %a, 0xH3092');
+
+  test('one input that looks like a flush does not make it one', () => {
+    expect(resultOf(timesZero, { args: '0x0001, 0x0001' }).class).toBe('value');
+  });
+
+  test('results that are one ulp off have no direction for that', () => {
+    expect(resultOf(reciprocal).class).toBe('value');
+  });
+
+  test.for([
+    ['narrowed', narrowedSum, ['subnormal', 'double-rounding', 'rounding-direction', 'value']],
+    ['value', reciprocal, ['rounding-direction', 'narrowed', 'subnormal']],
+  ])('ignoring other classes leaves %s', ([kind, text, ignore]) => {
+    expect(resultOf(text, { ignore })).toMatchObject({ verdict: 'mismatch', class: kind });
+  });
+
+  test('a sum in another order is reassociation', () => {
+    const lanes = [0, 1, 2, 3].map((at) => `%e${at} = extractelement <4 x half> %a, i32 ${at}`).join('; ');
+    const text = pair(
+      'half',
+      '<4 x half> %a',
+      '%r = call half @llvm.vector.reduce.fadd.v4f16(half -0.0, <4 x half> %a)',
+      `${lanes}; %x = fadd half %e0, %e2; %y = fadd half %e1, %e3; %r = fadd half %x, %y`,
+    );
+    expect(resultOf(text).class).toBe('reassociation');
+  });
+});
+
+describe('conditions', () => {
+  test('an unordered comparison for an ordered one is wrong only on a NaN', async () => {
+    const text = pair('i1', 'half %a, half %b', '%r = fcmp olt half %a, %b', '%r = fcmp ult half %a, %b');
+    expect((await explained('nan', text)).explanation.condition).toBe('only when %a or %b is a NaN');
+  });
+
+  test('a wrong lane is named, and the others are plain', async () => {
+    const text = pair(
+      '<4 x half>',
+      '<4 x half> %a',
+      '%r = fneg <4 x half> %a',
+      '%n = fneg <4 x half> %a; %r = shufflevector <4 x half> %n, <4 x half> %a, <4 x i32> <i32 0, i32 1, i32 6, i32 3>',
+    );
+    const { lanes, args, explanation } = await explained('lane', text);
+    expect([lanes, explanation.condition]).toEqual([[2], 'only in lane 2, and there for every input']);
+    expect(args[0].toSpliced(2, 1).filter((lane) => !['0x0000', '0x3c00'].includes(lane))).toEqual([]);
+  });
+});
