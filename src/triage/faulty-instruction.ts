@@ -1,6 +1,6 @@
 import { locationsOf } from '../../interp/ir/debug-locations.ts';
 import { type Instruction, isOperation } from '../../interp/ir/instructions.ts';
-import { instructionsOf, type Module, type Program } from '../../interp/ir/module.ts';
+import { instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { spellValue } from '../../interp/ir/print-value.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { findType } from '../../interp/ir/types.ts';
@@ -14,12 +14,12 @@ import { causeOf } from './cause.ts';
 
 /** One of a finding's two programs, as its debug locations show it. */
 class Lines {
-  readonly module: Module;
+  readonly program: Program;
   private readonly entries = new Map<Instruction, { readonly line: string; readonly outline: string }>();
   private readonly outlines: ReadonlySet<string>;
 
   constructor(program: Program) {
-    this.module = program.module;
+    this.program = program;
     for (const instruction of reachedBy(program).functions.flatMap(instructionsOf)) {
       const [location] = locationsOf(program.module, instruction);
       if (!location) continue;
@@ -99,10 +99,10 @@ const computesOnFloats = (instruction: Instruction): boolean =>
   [instruction, ...instruction.operands].some(({ type }) => findType(type, ({ kind }) => kind === 'float'));
 
 /** The instruction to blame for a mismatch, if one with a debug location can be told. */
-export function faultyInstruction(finding: Finding): { module: Module; instruction: Instruction } | undefined {
+export function faultyInstruction(finding: Finding): { program: Program; instruction: Instruction } | undefined {
   const old = new Lines(finding.before);
-  const within = ({ module }: Lines, instruction: Instruction | undefined): ReturnType<typeof faultyInstruction> =>
-    instruction && { module, instruction };
+  const within = ({ program }: Lines, instruction: Instruction | undefined): ReturnType<typeof faultyInstruction> =>
+    instruction && { program, instruction };
   const site = causeOf(finding).sites.find((each) => old.lineOf(each));
   if (site) return within(old, site);
   const traces = tracesOf(finding);

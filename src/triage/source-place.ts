@@ -1,6 +1,8 @@
 import { dirname, isAbsolute, relative, resolve } from 'node:path';
 import { type DebugLocation, definitionLocation, locationsOf } from '../../interp/ir/debug-locations.ts';
-import type { Program } from '../../interp/ir/module.ts';
+import { calleeName, type Instruction } from '../../interp/ir/instructions.ts';
+import { instructionsOf, type Program } from '../../interp/ir/module.ts';
+import { reachedBy } from '../../interp/ir/reach.ts';
 import type { Finding } from '../check/finding.ts';
 import { packagePath } from '../system/version.ts';
 import { faultyInstruction } from './faulty-instruction.ts';
@@ -34,14 +36,30 @@ export function placeOfFunction({ module, fn }: Program, input: string | undefin
   return location && { ...shown(location, input), wholeFunction: true };
 }
 
+/** An instruction's locations from the user's own on. From a library's function, they are those of its only call. */
+function ownFrames(program: Program, instruction: Instruction, main: string): DebugLocation[] {
+  const { functions } = reachedBy(program);
+  const all = functions.flatMap(instructionsOf);
+  const way = new Set([instruction]);
+  for (const each of way) {
+    const frames = locationsOf(program.module, each);
+    const own = frames.findIndex(({ file }) => isOwnFile(file, main));
+    if (own >= 0) return frames.slice(own);
+    const holder = functions.find((fn) => instructionsOf(fn).includes(each));
+    const calls = all.filter((call) => call.op === 'call' && calleeName(call) === holder?.name);
+    if (calls.length === 1) way.add(calls[0]);
+  }
+  return [];
+}
+
 /** The line of the instruction that was miscompiled. For one of a library's, it is the user's line that calls it. */
 export function placeOfFinding(finding: Finding, input: string | undefined): SourcePlace | undefined {
   const start = placeOfFunction(finding.before, input);
   const faulty = start && faultyInstruction(finding);
   if (!faulty) return start;
-  const frames = locationsOf(faulty.module, faulty.instruction).map((frame) => shown(frame, input));
-  const own = frames.findIndex(({ file }) => isOwnFile(file, start.file));
-  if (own < 0) return start;
-  const [place, ...inlinedAt] = frames.slice(own);
+  const [place, ...inlinedAt] = ownFrames(faulty.program, faulty.instruction, start.file).map((frame) =>
+    shown(frame, input),
+  );
+  if (!place) return start;
   return { ...place, ...(inlinedAt.length > 0 && { inlinedAt }) };
 }

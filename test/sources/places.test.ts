@@ -96,3 +96,13 @@ test("a fault in Rust's library is put on the line that calls it", async (contex
   const { stdout } = await halfcheck(['check', 'k.rs', '--function', 'fused'], { cwd });
   expect(stdout).toMatch(/^k\.rs:4: (?:k::)?fused: mismatch, double-rounding.*^1 function,/ms);
 });
+
+test('a fault in a CUDA function that is not yet inlined is put on the line of its call', async (context) => {
+  needTools(context, 'clang-22');
+  file('k.cu', '#include <cuda_fp16.h>\n__device__ half f(half a, half b, half c) {\n  return __hfma(a, b, c);\n}');
+  const { results } = await halfcheckJson(
+    ['check', 'k.cu', '--cmd', "sed 's/llvm.fma.f16(half\\( %\\w*\\)/llvm.fma.f16(half 1.0/' {in} > {out}"],
+    { cwd },
+  );
+  expect(results).toMatchObject([{ verdict: 'mismatch', source: { file: 'k.cu', line: 3 } }]);
+});
