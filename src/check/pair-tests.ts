@@ -1,6 +1,7 @@
 import { type BatchProgram, type BatchResult, compileBatch } from '../../interp/batch/engine.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { withoutSharedAssumptions } from '../../interp/ir/float-environment.ts';
+import { withHintedReductions } from '../../interp/ir/hinted-reductions.ts';
 import { type Program, withFunctions } from '../../interp/ir/module.ts';
 import { hasLoopPromise } from '../../interp/ir/promises/breakable.ts';
 import { maySpreadContract } from '../../interp/reference/contraction.ts';
@@ -38,7 +39,8 @@ export interface Pair {
   readonly coverage?: BlockCoverage;
 }
 
-export function pairOf(pass: string | undefined, before: Program, given: Program, unlinked: Pair['unlinked']): Pair {
+export function pairOf(pass: string | undefined, old: Program, given: Program, unlinked: Pair['unlinked']): Pair {
+  const before = withHintedReductions(old);
   const after = withZeroOrderOnly(given, unlinked.before);
   const fn = withoutSharedAssumptions(after.fn, before.fn);
   return { pass, before, unlinked, after: fn === after.fn ? after : { fn, module: withFunctions(after.module, [fn]) } };
@@ -85,7 +87,7 @@ function testOf(pair: Pair, inputs: Inputs, { effort, ignored, isModel, first }:
         if (!judge) {
           judge = new Judge(before, shape, isModel, inputs.exhaustive);
           // A pass's dump of one function leaves out the metadata of its loops.
-          judge.keepsLoops = before.fn === first.fn || !hasLoopPromise(first);
+          judge.keepsLoops = before.fn === withHintedReductions(first).fn || !hasLoopPromise(first);
         }
         const interpreter = interpreterFor(after, shape);
         const judged = judge[isModel ? 'judgeModel' : 'judge'].bind(judge, input, interpreter, maxSteps);

@@ -51,7 +51,7 @@ export const onlyAnalyses = ({ passes }: OptSpec): boolean =>
   passesIn(passes).every((name) => changesNothing.test(name));
 
 /** The subject that a line's `opt` stands for. */
-export function optSubject(given: readonly Flag[], text: string, tool: LitTool): OptSpec {
+export function optSubject(given: readonly Flag[], tool: LitTool): OptSpec {
   const namesPasses = ({ name, value }: Flag): boolean =>
     /^(?:p|passes|O)$/.test(name) ||
     (value === undefined &&
@@ -66,10 +66,9 @@ export function optSubject(given: readonly Flag[], text: string, tool: LitTool):
   if (/(?:file|filename|path|dir)=|[/\\]/.test(passes)) throw new Unusable('a parameter of its passes may name a file');
   const others = given.filter((flag) => !namesPasses(flag));
   const flags = safeFlags(others, tool);
-  // The vectoriser takes a forced width, or a loop's hint, as leave to reorder a reduction that has no `reassoc`.
+  // The vectoriser takes a forced width as leave to reorder a reduction that has no `reassoc`.
   const has = (wanted: string): boolean => others.some(({ name }) => name === wanted);
-  const isHinted = has('force-vector-width') || /!"llvm\.loop\.vectorize\.(?:enable|width)"/.test(text);
-  if (isHinted && tool.options.has('hints-allow-reordering') && !has('hints-allow-reordering'))
+  if (has('force-vector-width') && tool.options.has('hints-allow-reordering') && !has('hints-allow-reordering'))
     flags.push('-hints-allow-reordering=false');
   return { kind: 'opt', tool: tool.command, passes, flags: [...flags, ...tool.flags], timeoutMs: tool.timeoutMs };
 }

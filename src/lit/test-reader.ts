@@ -156,7 +156,7 @@ export class TestReader {
   }
 
   private async addOpt(flags: readonly Flag[], text: string, tool: LitTool, run: RunPlace): Promise<Contents> {
-    const spec = optSubject(flags, text, tool);
+    const spec = optSubject(flags, tool);
     const retargets = spec.flags.some((flag) => /^-(?:mtriple|data-layout)=/.test(flag));
     if (onlyAnalyses(spec) && !retargets) return text;
     const given = this.moduleOf(text);

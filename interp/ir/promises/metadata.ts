@@ -180,12 +180,23 @@ export function accessTags(module: Module, instruction: Instruction): AccessTags
   };
 }
 
-/** Whether a branch closes a loop that has `llvm.loop.mustprogress`. */
-export function loopMustProgress(module: Module, instruction: Instruction): boolean {
+/** The name and value of each property of the loop that a branch closes. */
+function loopProperties(module: Module, instruction: Instruction): (readonly string[])[] {
   const loop = nodeOf(instruction, 'llvm.loop');
-  const properties = loop ? operandsOf(module, loop).filter(isNode) : [];
-  return properties.some((property) => operandsOf(module, property)[0] === '!"llvm.loop.mustprogress"');
+  return (loop ? operandsOf(module, loop).filter(isNode) : []).map((property) => operandsOf(module, property));
 }
+
+/** Whether a branch closes a loop that has `llvm.loop.mustprogress`. */
+export const loopMustProgress = (module: Module, instruction: Instruction): boolean =>
+  loopProperties(module, instruction).some(([name]) => name === '!"llvm.loop.mustprogress"');
+
+/** Whether a branch closes a loop that asks to be vectorised, which LLVM takes as leave to reorder its reductions. */
+export const loopAllowsReordering = (module: Module, instruction: Instruction): boolean =>
+  loopProperties(module, instruction).some(
+    ([name, value]) =>
+      (name === '!"llvm.loop.vectorize.enable"' && (value === 'i1 true' || numberIn(value) === 1)) ||
+      (name === '!"llvm.loop.vectorize.width"' && numberIn(value) > 1),
+  );
 
 /** Spells what an instruction's metadata promises, with the nodes numbered as `places` first meets them. */
 export function spellPromisingMetadata(module: Module, instruction: Instruction, places: Map<string, number>): string {
