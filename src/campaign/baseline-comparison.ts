@@ -3,7 +3,7 @@ import { formsBeyond } from '../triage/forms.ts';
 import type { Example } from '../triage/group.ts';
 import type { Baseline, Entry } from './baseline.ts';
 import type { BaselineContext, EntryState } from './entry-state.ts';
-import { idsNow, isSameProgram, reducedAgain, stateOf, storedProgramOf } from './entry-state.ts';
+import { identitiesNow, isSameProgram, reducedAgain, stateOf, storedProgramOf } from './entry-state.ts';
 import type { Group } from './tally.ts';
 
 /** A group of a run, with the forms in which its failures showed. */
@@ -27,6 +27,9 @@ export interface HeldEntry {
   readonly group: FoundGroup | undefined;
 }
 
+/** A mismatch that release 0.3 or an earlier one found, in a run that was resumed. Those do not say if it was observed. */
+const hasFormerId = ({ verdict, observed }: FoundGroup): boolean => verdict === 'mismatch' && observed === undefined;
+
 /** The groups that the entry's fault has today. Another release may have given it another id, or several. */
 async function groupsOfEntry(
   entry: Entry,
@@ -37,15 +40,16 @@ async function groupsOfEntry(
 ): Promise<FoundGroup[]> {
   const named = groups.filter(({ id }) => id === entry.id);
   if (state !== 'same' && state !== 'unrecorded') return named;
-  named.push(...groups.filter(({ formerId }) => formerId === entry.id));
-  const isListed = ({ id, formerId }: FoundGroup): boolean =>
-    baseline.groups.some((other) => other.id === id || other.id === formerId);
-  const unlisted = groups.filter((group) => !isListed(group));
-  // Even a group that is listed may need the entry, for the types on which it was wrong.
-  if (named.length > 0 ? unlisted.length === 0 : groups.length === 0) return named;
-  const ownIds = await idsNow(entry, context);
-  const own = groups.filter((group) => ownIds.includes(group.id) && !named.includes(group));
-  if (named.length + own.length > 0 || unlisted.length === 0) return [...named, ...own];
+  if (groups.length === 0 || (named.length > 0 && !groups.some(hasFormerId))) return named;
+  const identities = await identitiesNow(entry, context);
+  const isCurrent = identities.some(({ id }) => id === entry.id);
+  // Former ids tell fewer faults apart, so they count only for an entry or a group that has no other.
+  const isOwn = (group: FoundGroup): boolean =>
+    (!isCurrent && group.formerId === entry.id) ||
+    identities.some(({ id, formerId }) => group.id === id || (hasFormerId(group) && group.id === formerId));
+  const own = [...new Set([...named, ...groups.filter(isOwn)])];
+  const unlisted = groups.filter(({ id }) => !baseline.groups.some((other) => other.id === id));
+  if (own.length > 0 || unlisted.length === 0) return own;
   // Another release may reduce it further. This one would do so only to another fault.
   const ids = (await reducedAgain(entry, context))
     .filter((example) => baseline.halfcheck !== version || isSameProgram(entry, storedProgramOf(example)))

@@ -71,14 +71,14 @@ export async function stateOf(entry: Entry, context: BaselineContext): Promise<E
   return fits ? 'unrecorded' : 'unknown';
 }
 
-/** The ids that the entry's program has, just as it is: today, and in a run that release 0.3 began. */
-export async function idsNow(entry: Entry, context: BaselineContext): Promise<string[]> {
+/** The ids that the entry's program has today, just as it is. */
+export async function identitiesNow(entry: Entry, context: BaselineContext): Promise<Identity[]> {
   const opened = await subjectFor(entry, context);
   const identities: Identity[] = [];
   for (const failure of (await failuresNow(opened.subject, entry, context.judging)) ?? [])
     if (fitsEntry(entry, failure.verdict === 'crash' ? failure : evidenceOf(failure.finding), opened))
       identities.push(await identityOf(opened.subject, failure));
-  return identities.flatMap(({ id, formerId }) => (formerId ? [id, formerId] : id));
+  return identities;
 }
 
 /** The groups that the entry's program is reduced to today. */

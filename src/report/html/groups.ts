@@ -106,11 +106,11 @@ const columns: readonly {
   {
     title: 'Class',
     kind: 'kind',
-    show: (group) => html`<a href="#group-${group.id}">${kindOf(group)}</a>${tagsOf(group)}`,
+    show: (group) => html`<a href="#group-${group.id}">${kindOf(group)}</a>`,
   },
   // A phone has no room for the next column, so there the style sheet shows it in this one.
   { title: 'Pass', kind: 'name', show: (group) => html`<span data-gist="${gistOf(group)}">${group.pass}</span>` },
-  { title: 'Operation or failure', kind: 'name wide', show: gistOf },
+  { title: 'Operation or failure', kind: 'name wide', show: (group) => [gistOf(group), tagsOf(group)] },
   { title: 'Programs', kind: 'number', show: ({ count }) => figure(count), key: ({ count }) => count },
   { title: 'Size', kind: 'number wide', show: (group) => group.instructions, key: (group) => group.instructions },
   {

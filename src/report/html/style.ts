@@ -108,6 +108,8 @@ input, select, .replay button { padding: 6px 10px; background: var(--paper); bor
 .standing b { margin-right: 6px; color: var(--ink); font-size: 14px; }
 .tag { display: inline-block; padding: 0 7px; background: var(--blue-wash); border-radius: 9px; font-size: 12px; white-space: nowrap; }
 .tag.alert { background: var(--red-wash); }
+#groups .kind { white-space: nowrap; }
+#groups .name { min-width: 14ch; }
 #cards h2 { margin: 20px 0 0; }
 th button { padding: 0; border: 0; background: none; white-space: nowrap; }
 th button::after { content: " ↕" / ""; opacity: 0.5; }
@@ -118,6 +120,7 @@ th button::after { content: " ↕" / ""; opacity: 0.5; }
 .group { margin-top: 10px; padding: 0; scroll-margin-top: 12px; }
 .group:target { border-color: var(--blue); }
 summary { padding: 11px 18px; }
+summary::after { content: ""; display: block; clear: both; }
 summary h3 { display: inline; margin: 0 8px 0 2px; }
 summary code, summary span { color: var(--faint); font-size: 13px; }
 summary span { float: right; margin: 2px 0 0 12px; }
@@ -152,6 +155,8 @@ mark { background: none; color: var(--amber); font-size: 12px; font-weight: 600;
   code, samp, pre { font-size: 12px; }
   .panel, .body, summary { padding: 12px; }
   .wide { display: none; }
+  #groups .kind { white-space: normal; }
+  #groups .name { min-width: 0; }
   .tiles b { display: inline; font-size: 17px; }
   .bars { columns: 140px; column-gap: 8px; }
   [data-gist]::after { content: attr(data-gist); display: block; color: var(--faint); font-size: 12px; }
