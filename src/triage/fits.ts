@@ -123,6 +123,16 @@ const unlikeInputs = ({ input }: Finding, others: readonly Finding[], left: read
       !left.includes(other) && 2 * other.input.filter((value, slot) => value !== input[slot]).length >= input.length,
   ).length;
 
+/** Many faults give a zero, an infinity or a neighbour of the right result. Few give just what another change does. */
+const vagueClasses: readonly Suspect['class'][] = ['subnormal', 'rounding-direction', 'narrowed'];
+const leastBesideOthers = 3;
+
+/** Those on which the change alters the result. The rest may be of a second fault that has no class. */
+function touchedBy({ replay, sites }: Fit, finding: Finding, others: readonly Finding[]): Finding[] {
+  const judge = judgeOf(finding, replay.changedAt(sites));
+  return others.filter(({ input }) => judge(input).kind !== 'agree');
+}
+
 export interface BestFit {
   readonly fit: Fit;
   /** Whether it accounts for enough of the failing inputs. */
@@ -146,5 +156,13 @@ export function bestFit(finding: Finding, withRoundings: boolean): BestFit | und
   const fitting = 1 + otherFindings(finding).length - left.length;
   // No other fault gives another kind of remainder by chance, and its quotient may be rounded in more ways than are tried.
   const odds = fit.suspect.class === 'remainder' ? 1 / 3 : 3;
-  return { fit, isConfirmed: fitting >= odds * left.length || fitting >= odds * withoutSecondFault(left, fit).length };
+  const outweighs = ({ length }: readonly Finding[]): boolean => fitting >= odds * length;
+  const isVague = vagueClasses.includes(fit.suspect.class);
+  const isConfirmed =
+    outweighs(left) ||
+    outweighs(withoutSecondFault(left, fit)) ||
+    (!isVague && fitting >= leastBesideOthers && outweighs(touchedBy(fit, finding, left)));
+  // Nearly any fault has an input or two that these fit.
+  const isChance = isVague && roundingSuspects.includes(fit.suspect) && fitting < leastBesideOthers;
+  return isConfirmed || !isChance ? { fit, isConfirmed } : undefined;
 }
