@@ -77,6 +77,7 @@ export class HeapMatch {
 
   /** Both must free the same buffers of the caller's. */
   compareFrees(): EffectDifference | undefined {
+    if (this.old.heap.freed.size + this.actual.heap.freed.size === 0) return undefined;
     const freesIn = ({ heap }: Memory): Map<string, number> =>
       new Map([...heap.freed].flatMap(([{ kind, name }, offset]) => (kind === 'buffer' ? [[name, offset]] : [])));
     const [old, actual] = [freesIn(this.old), freesIn(this.actual)];

@@ -1,7 +1,7 @@
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import type { Module, Program } from '../../interp/ir/module.ts';
 import { isVisible, programsOf } from '../../interp/ir/module.ts';
-import type { InputShape } from '../../interp/signature/shape.ts';
+import { type InputShape, outputPrefix } from '../../interp/signature/shape.ts';
 import { internalizes } from '../subjects/common/exported-variables.ts';
 import type { Compiled, Subject } from '../subjects/common/subject.ts';
 import { chunks } from '../system/split-batch.ts';
@@ -59,10 +59,14 @@ export function checkLazily(
     const linked = options.link?.(program) ?? program;
     return !givenInputs && longMain(program, options)?.typeClash ? withoutTypeTags(linked) : linked;
   };
+  // The stubs of a `main` have more memory than a search could send with each input.
+  const hasOneInput = ({ fn, module: own }: Program): boolean =>
+    isMain(fn) &&
+    ([...own.globals.keys()].some((name) => name.startsWith(outputPrefix)) || !!longMain({ module, fn }, options));
   // Undefined stands for the search.
   const given = new Map<Program, (Inputs | undefined)[]>();
   const inputsOf = (program: Program): (Inputs | undefined)[] =>
-    isMain(program.fn) ? [startInputs(program)] : [undefined, ...inputsFromMain(module, program, options)];
+    hasOneInput(program) ? [startInputs(program)] : [undefined, ...inputsFromMain(module, program, options)];
   const shapesOf = (program: Program): InputShape[] => {
     const all = (givenInputs ?? inputsOf)(program);
     given.set(program, all);

@@ -7,7 +7,9 @@ import { remembering } from '../../interp/ir/references.ts';
 import { mapInstructions } from '../../interp/ir/rewrite.ts';
 import { Chooser } from '../../interp/reference/chooser.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
+import type { CallWatch } from '../../interp/reference/machine.ts';
 import type { RunOutcome } from '../../interp/reference/outcome.ts';
+import { requireSupport } from '../../interp/semantics/support.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import { type InputShape, inputShape } from '../../interp/signature/shape.ts';
 import { type Inputs, listedInputs } from './input-source.ts';
@@ -24,6 +26,8 @@ const most = { slots: 2 ** 17, calls: 4096, shapes: 16, budgetShare: 1 / 4 } as 
 const shortRunSteps = 2000;
 
 interface MainRun extends RunOptions {
+  /** Linked. */
+  readonly main: Program;
   /** 0 if it uses what is not modelled. */
   readonly steps: number;
   /** The UB that it has even without its `!tbaa`. */
@@ -57,26 +61,28 @@ export function withoutTypeTags({ module, fn }: Program): Program {
 }
 
 function runMain(given: Program, { effort, link }: RunOptions): MainRun {
+  const main = link?.(given) ?? given;
+  const untagged = withoutTypeTags(main);
   const calls = new Map<string, RecordedCall[]>();
-  try {
-    const main = withoutTypeTags(link?.(given) ?? given);
-    const { shape, input } = startOf(main);
-    const interpreter = new Interpreter(main, shape);
-    const shapeOf = remembering((fn: IrFunction) => inputShape({ module: main.module, fn }));
-    const slotsLeft = new Map<string, number>();
-    interpreter.callWatch = (callee, lanes, memory): void => {
-      const left = slotsLeft.get(callee.name) ?? most.slots;
-      if (!isVisible(callee) || left <= 0 || calls.get(callee.name)?.length === most.calls) return;
-      const call = unlessUnmodelled(() => recordCall(callee, shapeOf(callee), lanes, memory));
-      slotsLeft.set(callee.name, left - (call?.input.length ?? most.slots / 8));
-      if (call) append(calls, callee.name, call);
-    };
-    const { kind, reason, steps } = runOnce(interpreter, input, effort.maxSteps);
-    return { effort, link, calls, steps, ub: kind === 'ub' ? reason : undefined };
-  } catch (error) {
-    if (error instanceof Unsupported) return { effort, link, calls, steps: 0 };
-    throw error;
-  }
+  const slotsLeft = new Map<string, number>();
+  const shapeOf = remembering((fn: IrFunction) => inputShape({ module: untagged.module, fn }));
+  const record: CallWatch = (callee, lanes, memory) => {
+    const left = slotsLeft.get(callee.name) ?? most.slots;
+    if (!isVisible(callee) || left <= 0 || calls.get(callee.name)?.length === most.calls) return;
+    const call = unlessUnmodelled(() => recordCall(callee, shapeOf(callee), lanes, memory));
+    // Finding that a call reaches too much takes time too.
+    slotsLeft.set(callee.name, left - (call?.input.length ?? most.slots / 8));
+    if (call) append(calls, callee.name, call);
+  };
+  const outcome = unlessUnmodelled(() => {
+    requireSupport(untagged);
+    const { shape, input } = startOf(untagged);
+    const interpreter = new Interpreter(untagged, shape);
+    interpreter.callWatch = record;
+    return runOnce(interpreter, input, effort.maxSteps);
+  });
+  const ub = outcome?.kind === 'ub' ? outcome.reason : undefined;
+  return { effort, link, main, calls, steps: outcome?.steps ?? 0, ub };
 }
 
 function unlessUnmodelled<T>(work: () => T): T | undefined {
@@ -111,14 +117,16 @@ export interface LongMain extends Pick<MainRun, 'steps' | 'ub'> {
   readonly typeClash: string | undefined;
 }
 
-/** Undefined unless the function is a `main` that is too long to be run on any input but its own. */
-export function longMain(given: Program, options: RunOptions): LongMain | undefined {
-  const run = isMain(given.fn) ? mainRunOf(given.module, options) : undefined;
-  if (!run || run.steps <= shortRunSteps) return undefined;
-  const main = options.link?.(given) ?? given;
+const described = remembering(({ main, effort, steps, ub }: MainRun): LongMain => {
   const { shape, input } = startOf(main);
-  const tagged = run.ub ? undefined : runOnce(new Interpreter(main, shape), input, options.effort.maxSteps);
-  return { steps: run.steps, ub: run.ub, typeClash: tagged?.kind === 'ub' ? tagged.reason : undefined };
+  const tagged = ub ? undefined : unlessUnmodelled(() => runOnce(new Interpreter(main, shape), input, effort.maxSteps));
+  return { steps, ub, typeClash: tagged?.kind === 'ub' ? tagged.reason : undefined };
+});
+
+/** Undefined unless the function is a `main` that is too long to be run on any input but its own. */
+export function longMain({ module, fn }: Program, options: RunOptions): LongMain | undefined {
+  const run = isMain(fn) ? mainRunOf(module, options) : undefined;
+  return run && run.steps > shortRunSteps ? described(run) : undefined;
 }
 
 /** Without the numbers that lie outside what the run accessed. A finding then shows only those that matter. */

@@ -34,9 +34,9 @@ describe('the subject is blamed for', () => {
     ['a missing helper on a rare path', mostly(same('y'), `call void @helper()\n${same('x')}`, 0x7fff)],
     ['a helper that lost its body', through('h'), helper('internal')],
     ['another helper', through('k'), through('h')],
-    ['a library call out of nowhere', calling('putchar')],
-    ['a library call beside a sine', calling('putchar', sine), binary(sine)],
-    ['a maths call in place of output', through('cbrt'), calling('putchar')],
+    ['a library call out of nowhere', calling('toupper')],
+    ['a library call beside a sine', calling('toupper', sine), binary(sine)],
+    ['a maths call in place of another library call', through('cbrt'), calling('toupper')],
     ['an intrinsic that does not exist', calling('llvm.helper')],
     ["a target's intrinsic that is not modelled", through('llvm.amdgcn.rcp.f16')],
     ['a trap', ending('llvm.trap')],
@@ -74,7 +74,7 @@ describe('the subject is not blamed for', () => {
   test.for([
     ['a fence that the old program has too', fenced(add), fenced(same('r')), 'unsupported'],
     ['a helper that the old program calls too', calling('helper'), calling('helper', same('r')), 'passed'],
-    ['one library call in place of another', calling('putchar'), calling('putchar_unlocked'), 'undecided'],
+    ['one library call in place of another', calling('toupper'), calling('tolower'), 'undecided'],
     ['one intrinsic in place of another', through('llvm.amdgcn.rcp.f16'), through('llvm.amdgcn.rsq.f16'), 'undecided'],
     ['a maths call in place of a sine', binary(sine), through('__nv_fast_sinf'), 'undecided'],
     // LangRef: such a definition may be discarded at will.

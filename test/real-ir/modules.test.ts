@@ -22,8 +22,7 @@ const sound = [
 test.for(sound.flatMap((each) => [16, 22].map((version) => [...each, version])))(
   '%s has no finding under %s in LLVM %i',
   async ([name, passes, version], context) => {
-    // One of the three functions of pure-calls prints, which is not modelled.
-    const { totals, code } = await check(context, name, version, passes, '--min-decided', '60');
+    const { totals, code } = await check(context, name, version, passes, '--min-decided', '100');
     expect({ ...totals, code }).toMatchObject({ mismatch: 0, crash: 0, code: 0 });
   },
 );
