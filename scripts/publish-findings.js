@@ -1,5 +1,6 @@
 // Writes reports/llvm-22 anew: each finding that bugs.json names is found again from its before.ll and its subject.
 // With names, only those are. --versions also tries each on every LLVM of the table, which takes much longer.
+// Run known-bugs.js afterwards.
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -76,7 +77,14 @@ async function publish(bug) {
   const { 'original.ll': _, ...files } = example.files;
   const upstream = report && `llvm-project#${/#(\d+)/.exec(report)[1]}`;
   rmSync(folder, { recursive: true });
-  const finding = { ...example, files, upstream, replay: words.map(shellQuote).join(' ') };
+  const finding = {
+    ...example,
+    files,
+    upstream,
+    knownBug: undefined,
+    formerId: undefined,
+    replay: words.map(shellQuote).join(' '),
+  };
   writeFinding(folder, finding, subject, { onWarning: console.warn });
   rmSync(join(folder, recordFile));
   if (values.versions || !bug.failsIn) bug.failsIn = await versionsWrong(example);

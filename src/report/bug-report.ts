@@ -49,17 +49,14 @@ const upstreamLink = (report: string): string =>
   );
 
 /** A report that can be filed as it is. */
-export function bugReport(
-  example: Example & { readonly upstream?: string },
-  { description, version }: SubjectIdentity,
-): string {
-  const { files, command, lines, explanation, reason, caveat, stage, trials, stack, repro, upstream } = example;
+export function bugReport(example: Example, { description, version }: SubjectIdentity): string {
+  const { files, command, lines, explanation, reason, caveat, stage, trials, stack, repro, upstream, source } = example;
   const plain = pathRemover(example);
   const output = outputOf(example);
   const replay = ['halfcheck', 'check', 'before.ll', ...checkWords(example, '/').map(plain)].map(shellQuote).join(' ');
   return `${[
     `# ${asText(plain(titleOf(example)))}`,
-    upstream && `**Upstream.** The same rewrite is reported as ${upstreamLink(upstream)}.`,
+    upstream && `**Upstream.** Its pattern matches that of ${upstreamLink(upstream)}.`,
     `Found in ${asText(plain(description))}${version ? ` (${asText(plain(version))})` : ''}. \`before.ll\`:`,
     fenced(files['before.ll'], 'llvm'),
     command && fenced(plain(command), 'sh'),
@@ -67,6 +64,7 @@ export function bugReport(
     lines ? fenced(lines.join('\n')) : `fails with\n\n${fenced(plain([reason, ...(stack ?? [])].join('\n')))}`,
     example.observed === false &&
       '**Not observed.** A plain run gives an allowed result. The wrong one needs a choice that LLVM permits.',
+    source && `It was reduced from line ${source.line} of ${asText(basename(source.file))}.`,
     explanation && `**Cause.** ${asProse(explanation.cause)}`,
     trials?.length && `**Stage.** ${stage ? asText(stage) : 'Not found'}.\n\n${fenced(trials.join('\n'))}`,
     caveat && asText(caveat),

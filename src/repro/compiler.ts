@@ -31,7 +31,10 @@ export function toolVariable(variable: string, tool: string): string {
 export const newestOf = (tool: string): string => installedVersions(tool)[0] ?? tool;
 
 const showVersion = (variable: string): string =>
-  `echo "$${variable}: $("$${variable}" --version 2>&1 </dev/null | grep -m 1 'LLVM version')"`;
+  `echo "$${variable}: $("$${variable}" --version 2>&1 | grep -m 1 'LLVM version')"`;
+
+/** Sets `$version` to llc's major version. One that does not say is taken to be new. */
+export const llcVersion = `version=$("$LLC" --version | sed -n 's/.*LLVM version \\([0-9]*\\).*/\\1/p' | grep . || echo 999)`;
 
 /** The script runs in any folder. */
 const anchored = (word: string): string =>
@@ -45,7 +48,7 @@ function optCompiler({ tool, flags, passes }: SubjectSpec & { kind: 'opt' }): Co
   const choice = [
     `passes=${shellQuote(unchecked)}`,
     '# Before LLVM 18, instcombine has no such option.',
-    `"$OPT" ${quoted([...flags, '-disable-output'])} -passes="$passes" </dev/null >/dev/null 2>&1 || passes=${shellQuote(passes)}`,
+    `"$OPT" ${quoted([...flags, '-disable-output'])} -passes="$passes" >/dev/null 2>&1 || passes=${shellQuote(passes)}`,
   ];
   return {
     setup: [

@@ -4,7 +4,7 @@ import type { Program } from '../../interp/ir/module.ts';
 import { spellName } from '../../interp/ir/names.ts';
 import { spellAttributes } from '../../interp/ir/print-instruction.ts';
 import { spellValue } from '../../interp/ir/print-value.ts';
-import { printTypeDefinition } from '../../interp/ir/printer.ts';
+import { printModule, printTypeDefinition } from '../../interp/ir/printer.ts';
 import { isNumber, laneCount, memberCount, memberOf, type Type } from '../../interp/ir/types.ts';
 import { aggregate, poison, type Value } from '../../interp/ir/values.ts';
 import type { Allocation } from '../../interp/reference/allocation.ts';
@@ -44,7 +44,7 @@ class Driver {
     this.finding = finding;
     this.program = program;
     this.kind = kind;
-    this.hasTypedPointers = program.fn.parameters.some(({ type }) => type.text.endsWith('*'));
+    this.hasTypedPointers = /^(?:define|@| {2}).*[\w>\]})]\*/m.test(printModule(program.module));
   }
 
   private emit(text: string): string {
@@ -138,6 +138,7 @@ class Driver {
         ? poison(type)
         : { kind: 'bits', type, bits: bits === 'poison' ? 0n : bits };
     }
+    if (type.kind === 'pointer') throw new Unsupported('a pointer inside an argument');
     let first = 0;
     const members = Array.from({ length: memberCount(type) }, (_, index) => {
       const member = memberOf(type, index) as Type;

@@ -2,6 +2,7 @@
 
 import { constants } from 'node:os';
 import { shellQuote } from '../system/shell.ts';
+import { llcVersion } from './compiler.ts';
 import { listingFilter, listingOf, type Noise } from './listing.ts';
 import { fileInWork, hereDocument, paragraphs } from './shell-text.ts';
 
@@ -43,8 +44,8 @@ export interface Matching {
 }
 
 function otherAssembly(llvmVersion: number | undefined): string {
-  const older = `version=$("$LLC" --version | sed -n 's/.*LLVM version \\([0-9]*\\).*/\\1/p')
-[ "\${version:-${llvmVersion}}" -lt ${llvmVersion} ] && cannot_tell "an older llc may have the same fault in other instructions"\n`;
+  const older = `${llcVersion}
+[ $version -lt ${llvmVersion} ] && cannot_tell "an older llc may have the same fault in other instructions"\n`;
   return `opcodes() { awk '/^ / && $1 !~ /^(ld|st|mov|[.])/ { print $1 }' "$1" | sort; }
 [ -n "$(opcodes "$work/after")" ] || cannot_tell "the compiler prints no instructions"
 [ "$(opcodes "$work/after")" = "$(opcodes "$work/wrong")" ] && cannot_tell "the same operations have other operands"
@@ -52,8 +53,12 @@ ${llvmVersion === undefined ? '' : older}right "the wrong instructions are gone;
 }
 
 const otherIr = (kind: Matching['kind']): string =>
-  `${kind === 'opt' ? '(PASSES=verify; compile "$work/before.ll")' : 'cat "$work/before.ll"'} | listing | cmp -s - "$work/after" &&
-  right "the program is left as it is"
+  `${kind === 'opt' ? '(PASSES=verify; compile "$work/before.ll")' : 'cat "$work/before.ll"'} | listing >"$work/same"
+cmp -s "$work/same" "$work/after" && right "the program is left as it is"
+for name in same wrong after; do sed 's/%[-a-zA-Z0-9_.]*/%/g' "$work/$name" | sort >"$work/$name.shapes"; done
+comm -23 "$work/same.shapes" "$work/wrong.shapes" >"$work/replaced"
+[ -s "$work/replaced" ] && [ -z "$(comm -23 "$work/replaced" "$work/after.shapes")" ] &&
+  right "all the instructions that were wrongly replaced are kept"
 cannot_tell "the output is another, and no run here can show this fault"`;
 
 export function matchingScript({ output, noise, results, kind, llvmVersion }: Matching): string {

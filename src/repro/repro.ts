@@ -1,4 +1,4 @@
-import type { Program } from '../../interp/ir/module.ts';
+import { instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
 import type { Subject } from '../subjects/common/subject.ts';
@@ -9,7 +9,7 @@ import { shellQuote } from '../system/shell.ts';
 import { expectationsOf } from './allowed.ts';
 import { type Compiler, compilerOf, forLit, inUsersFolder, toolVariable } from './compiler.ts';
 import { driverFor } from './driver.ts';
-import { noiseIn } from './listing.ts';
+import { type Noise, noiseIn } from './listing.ts';
 import { crashTest, foldingTest, halfcheckTest, matchingTest, type TestParts } from './lit-test.ts';
 import { crashScript, matchingScript } from './output-scripts.ts';
 import { standingBy } from './run-script.ts';
@@ -30,8 +30,8 @@ export interface Case {
   readonly fault: Finding | string;
   /** The input and the two results, for people. */
   readonly lines: readonly string[];
-  /** What the subject makes of `before.ll`, if it can say. */
-  readonly output: () => Promise<string | undefined>;
+  /** What the subject makes of some IR, if it can say. */
+  readonly output: (ir: string) => Promise<string | undefined>;
   /** What `halfcheck check before.ll` needs to show it again. */
   readonly checkWords: readonly string[];
 }
@@ -93,10 +93,19 @@ esac`;
   };
 }
 
+/** A function that only returns is wrong in how values are passed, and the wrong code may all be in its caller. */
+async function callingTest(own: Case, driver: string, parts: TestParts, noise: Noise): Promise<string | undefined> {
+  const { module, fn } = own.program;
+  if (instructionsOf(fn).length > 1 || module.types.size > 0) return undefined;
+  const ir = `${own.ir}\n${driver.replace(/^declare (?!void @repro_show).*\n/m, '')}`;
+  const output = await own.output(ir);
+  return output && matchingTest({ ...parts, ir }, output, noise);
+}
+
 /** The ways to show a mismatch, the most telling first. */
 async function* waysToShow(own: Case, finding: Finding, compiler: Compiler, parts: TestParts): AsyncGenerator<Repro> {
   const { spec, subject, program, ir, lines } = own;
-  const output = await own.output();
+  const output = await own.output(ir);
   if (output === undefined) return;
   const noise = noiseIn(output, compiler.triple);
   const test = matchingTest(parts, output, noise);
@@ -108,7 +117,8 @@ async function* waysToShow(own: Case, finding: Finding, compiler: Compiler, part
     const driver = driverFor(finding, program, expectations, 'run', probes);
     const stops = differences.some(({ kind }) => kind === 'ub');
     const body = driver && runningScript({ target, driver, probes, expectations, stops });
-    if (body) yield { method: 'run', script: scriptOf(own, 'run', compiler, body), test };
+    const withCaller = driver && (await callingTest(own, driver, parts, noise));
+    if (body) yield { method: 'run', script: scriptOf(own, 'run', compiler, body), test: withCaller || test };
   } else if (compiler.triple === undefined) {
     const [driver, testDriver] = (['fold', 'test'] as const).map((kind) =>
       driverFor(finding, program, expectations, kind),

@@ -7,7 +7,7 @@ import type { Target } from '../subjects/llc/targets.ts';
 import { shellQuote } from '../system/shell.ts';
 import { oneLine } from '../system/words.ts';
 import type { Expectation } from './allowed.ts';
-import { newestOf, toolVariable } from './compiler.ts';
+import { llcVersion, newestOf, toolVariable } from './compiler.ts';
 import { driverName, probeResults } from './driver.ts';
 import { fileInWork, paragraphs, runtimeText } from './shell-text.ts';
 
@@ -130,9 +130,8 @@ export function runningScript({ target, driver, probes, expectations, stops }: R
   const conventions =
     floatHelpersSince === undefined
       ? `conventions='${orders[1]}'`
-      : `version=$("$LLC" --version | sed -n 's/.*LLVM version \\([0-9]*\\).*/\\1/p')
-conventions='${orders[0]}'
-[ "\${version:-99}" -ge ${floatHelpersSince} ] || conventions='${orders[1]}'`;
+      : `conventions='${orders[0]}'
+[ $version -ge ${floatHelpersSince} ] || conventions='${orders[1]}'`;
   const library = ['conversions.c', 'math.c'].map((name) => fileInWork(name, runtimeText(name)));
   return paragraphs(
     `# It tries some exact conversions and shows a 1. Then it calls the function on the input, and shows each result.\n${fileInWork('driver.ll', driver)}`,
@@ -142,7 +141,11 @@ conventions='${orders[0]}'
     toolVariable('CLANG', newestOf('clang')),
     runnersOf(target),
     `compile "$work/before.ll" -filetype=obj >"$work/before.o" || cannot_tell "the compiler failed"
-llc_on "$work/driver.ll" -filetype=obj >"$work/driver.o" || cannot_tell "the compiler failed on the driver"`,
+${llcVersion}
+typed=
+[ $version -ge 15 ] || typed='s/load volatile \\(.*\\), ptr @/load volatile \\1, \\1* @/'
+sed "$typed" "$work/driver.ll" >"$work/typed.ll"
+llc_on "$work/typed.ll" -filetype=obj >"$work/driver.o" || cannot_tell "the compiler failed on the driver"`,
     `# Versions of llc pass half and bfloat to the library in different registers.\n${conventions}`,
     `for convention in $conventions; do
   "$CLANG" --target=${clangTriple} -w -O0 -fno-builtin -ffp-contract=off \\

@@ -13,7 +13,7 @@ import { type Recognised, recogniseReduced } from './known-bugs.ts';
 import type { Reduction } from './reduction.ts';
 import { crashKey, describeOperation, namingCause, rewriteKey, shortHash, suspectsIn } from './signature.ts';
 import type { SourcePlace } from './source-place.ts';
-import { surveyed } from './survey.ts';
+import type { Survey } from './survey.ts';
 
 /** A reduced program that shows a fault. All of it is plain data, so that it can cross threads and be stored. */
 export interface Example extends Partial<Evidence>, Recognised {
@@ -66,8 +66,7 @@ export function keyOf(failure: Failure): string {
   return key;
 }
 
-export async function exampleOf(reduced: Reduction, original: Program): Promise<Example> {
-  const { reduction, survey } = await surveyed(reduced);
+export async function exampleOf(reduction: Reduction, original: Program, survey?: Survey): Promise<Example> {
   const { spec, subject, failure } = reduction;
   const { verdict, pass, program, company } = failure;
   const size = sizeOf(program);

@@ -48,7 +48,8 @@ export async function keyFailures(
       options.onWarning(`a finding in @${program.fn.name} is left unreduced, because of an internal error: ${error}`);
       return start;
     });
-    keyed.push({ key, form, example: await reproducibleExample(reduced, failure.company ? failure.program : program) });
+    const original = failure.company ? failure.program : program;
+    keyed.push({ key, form, example: await reproducibleExample(reduced, original, options.onWarning) });
   }
   return keyed;
 }

@@ -7,17 +7,15 @@ import { checkWords } from './check-words.ts';
 import { withFewerFlags } from './fewer-flags.ts';
 import { type Example, exampleOf } from './group.ts';
 import type { Reduction } from './reduction.ts';
+import { surveyed } from './survey.ts';
 
-/** The example of a reduced failure, with its `repro.sh` and `test.ll`. */
-export async function reproducibleExample(start: Reduction, original: Program): Promise<Example> {
-  const reduction = await withFewerFlags(start);
-  const { spec, subject, failure } = reduction;
-  const example = await exampleOf(reduction, original);
+async function withRepro(example: Example, { spec, subject, failure }: Reduction): Promise<Example> {
   const ir = example.files['before.ll'];
   const module = readModule(ir, 'before.ll');
-  const output = async (): Promise<string | undefined> => {
+  const output = async (text: string): Promise<string | undefined> => {
     try {
-      return example.files[subject.outputName ?? ''] ?? (await subject.apply(module));
+      const known = text === ir ? example.files[subject.outputName ?? ''] : undefined;
+      return known ?? (await subject.apply(readModule(text, 'before.ll')));
     } catch (error) {
       if (error instanceof SetupError || error instanceof InputError) return undefined;
       throw error;
@@ -34,4 +32,21 @@ export async function reproducibleExample(start: Reduction, original: Program): 
     checkWords: checkWords(example, process.cwd()),
   });
   return { ...example, repro: method, files: { ...example.files, 'repro.sh': script, 'test.ll': test } };
+}
+
+/** The example of a reduced failure, with its `repro.sh` and `test.ll`. */
+export async function reproducibleExample(
+  start: Reduction,
+  original: Program,
+  onWarning?: (message: string) => void,
+): Promise<Example> {
+  const { reduction: shown, survey } = await surveyed(start);
+  const reduction = await withFewerFlags(shown);
+  const example = await exampleOf(reduction, original, survey);
+  return withRepro(example, reduction).catch((error) => {
+    if (error instanceof SetupError || !onWarning) throw error;
+    // A campaign's finding stands, whatever went wrong in writing its script.
+    onWarning(`finding ${example.id} has no repro.sh, because of an internal error: ${error}`);
+    return example;
+  });
 }

@@ -9,6 +9,7 @@ right() { echo "the bug is not there: $*"; exit 0; }
 # Prints the first of these programs that is on the PATH, or else the last.
 first() { for name; do command -v "$name" >/dev/null && break; done; echo "$name"; }
 need() { command -v "$2" >/dev/null || cannot_tell "$2 is not on the PATH; name it with $1=..."; }
+exec </dev/null
 work=$(mktemp -d) || exit 2
 trap 'rm -rf "$work"' EXIT
 trap 'exit 2' HUP INT TERM
@@ -29,7 +30,7 @@ END
 
 [ -n "$LLC" ] || LLC=$(first llc-22 llc)
 need LLC "$LLC"
-echo "$LLC: $("$LLC" --version 2>&1 </dev/null | grep -m 1 'LLVM version')"
+echo "$LLC: $("$LLC" --version 2>&1 | grep -m 1 'LLVM version')"
 llc_on() { file=$1; shift; $limit "$LLC" -mtriple=aarch64-linux-gnu "$@" -o - <"$file"; }
 compile() { llc_on "$@" $LLC_FLAGS; }
 

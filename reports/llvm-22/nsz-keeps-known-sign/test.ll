@@ -3,7 +3,7 @@
 ; input     %a = 0x1 (1)
 ; expected  0x0000 (0)
 ; actual    0x8000 (-0)
-; choice    not observed: it is wrong only if `%v1 = select nsz i1 %a, half 0xH0000, half 0xH3C00` gives 0x8000 (-0), where a plain run gives 0x0000 (0): LLVM leaves this value open
+; choice    not observed: it is wrong only if `%v1 = select nsz i1 %a, half 0xH0000, half 0xH3C00` gives 0x8000 (-0), where a plain run gives 0x0000 (0): nsz lets a zero have either sign
 
 define half @f(i1 %a) {
 entry:

@@ -1,9 +1,8 @@
-; RUN: opt -passes=instcombine -S < %s | tr -s '\t ' '  ' | sed -E 's, ?;.*,,; s/ $//; /^(source_filename|target |declare |!|attributes |$)/d' | tr '\n' ';' | FileCheck %s
+; RUN: opt -passes=instcombine -S < %s | opt '-passes=forceattrs,cgscc(inline),function(sroa,instsimplify,simplifycfg,gvn,instsimplify,loop-simplify,lcssa,loop(loop-rotate),loop-unroll,sroa,instsimplify,simplifycfg,gvn,instsimplify,loop-simplify,lcssa,loop(loop-rotate),loop-unroll,sroa,instsimplify,simplifycfg,gvn,instsimplify)' -force-remove-attribute=f:noinline -force-remove-attribute=f:optnone -force-remove-attribute=repro_main:optnone -force-remove-attribute=repro_main:noinline -inline-threshold=1000000 -unroll-threshold=1000000 -S | FileCheck %s
 
-; input     %a = 0x0000 (0)
+; input     %a = 0x8000 (-0)
 ; expected  0x0000 (0)
 ; actual    0x8000 (-0)
-; choice    not observed: it is wrong only if `%v1 = call nsz half @llvm.sqrt.f16(half %a)` gives 0x8000 (-0), where a plain run gives 0x0000 (0): nsz lets a zero have either sign
 
 define half @f(half %a) {
 entry:
@@ -14,5 +13,16 @@ entry:
 
 declare half @llvm.sqrt.f16(half)
 
-; The wrong output, on one line. Once it is fixed, check for the right one.
-; CHECK-NOT{LITERAL}: define half @f(half %a) {;entry:; %v1 = call nsz half @llvm.sqrt.f16(half %a); ret half %v1;};
+; The second opt folds this to constants: each result, and whether it is allowed.
+; CHECK-LABEL: define void @repro_main(
+; CHECK: call void @repro_show.{{.*}}(i{{[0-9]+ -?[0-9]+}}, i1 true)
+
+define void @repro_main() noinline optnone {
+  %r0 = call half @f(half 0xH8000)
+  %r1 = bitcast half %r0 to i16
+  %r2 = icmp eq i16 %r1, 0
+  call void @repro_show.i16(i16 %r1, i1 %r2)
+  ret void
+}
+
+declare void @repro_show.i16(i16, i1)

@@ -9,6 +9,7 @@ right() { echo "the bug is not there: $*"; exit 0; }
 # Prints the first of these programs that is on the PATH, or else the last.
 first() { for name; do command -v "$name" >/dev/null && break; done; echo "$name"; }
 need() { command -v "$2" >/dev/null || cannot_tell "$2 is not on the PATH; name it with $1=..."; }
+exec </dev/null
 work=$(mktemp -d) || exit 2
 trap 'rm -rf "$work"' EXIT
 trap 'exit 2' HUP INT TERM
@@ -30,7 +31,7 @@ END
 
 [ -n "$LLC" ] || LLC=$(first llc-22 llc)
 need LLC "$LLC"
-echo "$LLC: $("$LLC" --version 2>&1 </dev/null | grep -m 1 'LLVM version')"
+echo "$LLC: $("$LLC" --version 2>&1 | grep -m 1 'LLVM version')"
 llc_on() { file=$1; shift; $limit "$LLC" -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 "$@" -o - <"$file"; }
 compile() { llc_on "$@" $LLC_FLAGS; }
 
@@ -93,6 +94,6 @@ diff "$work/wrong" "$work/after"
 opcodes() { awk '/^ / && $1 !~ /^(ld|st|mov|[.])/ { print $1 }' "$1" | sort; }
 [ -n "$(opcodes "$work/after")" ] || cannot_tell "the compiler prints no instructions"
 [ "$(opcodes "$work/after")" = "$(opcodes "$work/wrong")" ] && cannot_tell "the same operations have other operands"
-version=$("$LLC" --version | sed -n 's/.*LLVM version \([0-9]*\).*/\1/p')
-[ "${version:-22}" -lt 22 ] && cannot_tell "an older llc may have the same fault in other instructions"
+version=$("$LLC" --version | sed -n 's/.*LLVM version \([0-9]*\).*/\1/p' | grep . || echo 999)
+[ $version -lt 22 ] && cannot_tell "an older llc may have the same fault in other instructions"
 right "the wrong instructions are gone; those in their place were not run"

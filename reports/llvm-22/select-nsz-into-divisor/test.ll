@@ -3,7 +3,7 @@
 ; input     %a = 0x3c00 (1), %b = 0x0000 (0), %c = 0x1 (1)
 ; expected  0x7c00 (inf)
 ; actual    0xfc00 (-inf)
-; choice    not observed: it is wrong only if `%v1 = select nnan nsz i1 %c, half %b, half 0xH3C00` gives 0x8000 (-0), where a plain run gives 0x0000 (0): LLVM leaves this value open
+; choice    not observed: it is wrong only if `%v1 = select nnan nsz i1 %c, half %b, half 0xH3C00` gives 0x8000 (-0), where a plain run gives 0x0000 (0): nsz lets a zero have either sign
 
 define half @f(half %a, half %b, i1 %c) {
 entry:

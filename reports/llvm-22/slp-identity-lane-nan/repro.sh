@@ -9,6 +9,7 @@ right() { echo "the bug is not there: $*"; exit 0; }
 # Prints the first of these programs that is on the PATH, or else the last.
 first() { for name; do command -v "$name" >/dev/null && break; done; echo "$name"; }
 need() { command -v "$2" >/dev/null || cannot_tell "$2 is not on the PATH; name it with $1=..."; }
+exec </dev/null
 work=$(mktemp -d) || exit 2
 trap 'rm -rf "$work"' EXIT
 trap 'exit 2' HUP INT TERM
@@ -30,12 +31,12 @@ END
 
 [ -n "$OPT" ] || OPT=$(first opt-22 opt)
 need OPT "$OPT"
-echo "$OPT: $("$OPT" --version 2>&1 </dev/null | grep -m 1 'LLVM version')"
+echo "$OPT: $("$OPT" --version 2>&1 | grep -m 1 'LLVM version')"
 passes=slp-vectorizer
 compile() { $limit "$OPT" -mattr=+avx2,+f16c -S -passes="${PASSES:-$passes}" <"$1"; }
 
 cat <<'END'
-input     %a = 0x7e00 (nan), %b = 0x0000 (0)
+input     %a = 0x7c01 (nan), %b = 0x0000 (0)
 where     lane 0
 END
 
@@ -57,13 +58,16 @@ compile "$work/before.ll" >"$work/output" || cannot_tell "the compiler failed"
 listing <"$work/output" >"$work/after"
 if cmp -s "$work/wrong" "$work/after"; then
 cat <<'END'
-expected  [0x7e00 (nan), 0x0000 (0), 0x0000 (0), 0x0000 (0)]
-actual    [0xfe00 (nan), 0x0000 (0), 0x0000 (0), 0x0000 (0)]
-choice    not observed: it is wrong only if `%2 = fadd <2 x half> %1, <half 0xH8000, half 0xH0000>` gives 0xfe00 (nan) in lane 0, where a plain run gives 0x7e00 (nan): LLVM leaves a computed NaN's sign and payload open
+expected  [0x7c01 (nan), 0x0000 (0), 0x0000 (0), 0x0000 (0)]
+actual    [0x7e00 (nan), 0x0000 (0), 0x0000 (0), 0x0000 (0)]
 END
 wrong "the output is the one in which halfcheck found this result"
 fi
 diff "$work/wrong" "$work/after"
-(PASSES=verify; compile "$work/before.ll") | listing | cmp -s - "$work/after" &&
-  right "the program is left as it is"
+(PASSES=verify; compile "$work/before.ll") | listing >"$work/same"
+cmp -s "$work/same" "$work/after" && right "the program is left as it is"
+for name in same wrong after; do sed 's/%[-a-zA-Z0-9_.]*/%/g' "$work/$name" | sort >"$work/$name.shapes"; done
+comm -23 "$work/same.shapes" "$work/wrong.shapes" >"$work/replaced"
+[ -s "$work/replaced" ] && [ -z "$(comm -23 "$work/replaced" "$work/after.shapes")" ] &&
+  right "all the instructions that were wrongly replaced are kept"
 cannot_tell "the output is another, and no run here can show this fault"

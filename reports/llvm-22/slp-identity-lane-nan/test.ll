@@ -1,10 +1,9 @@
 ; RUN: opt -mattr=+avx2,+f16c -passes=slp-vectorizer -S < %s | tr -s '\t ' '  ' | sed -E 's, ?;.*,,; s/ $//; /^(source_filename|target |declare |!|$)/d' | tr '\n' ';' | FileCheck %s
 
-; input     %a = 0x7e00 (nan), %b = 0x0000 (0)
+; input     %a = 0x7c01 (nan), %b = 0x0000 (0)
 ; where     lane 0
-; expected  [0x7e00 (nan), 0x0000 (0), 0x0000 (0), 0x0000 (0)]
-; actual    [0xfe00 (nan), 0x0000 (0), 0x0000 (0), 0x0000 (0)]
-; choice    not observed: it is wrong only if `%2 = fadd <2 x half> %1, <half 0xH8000, half 0xH0000>` gives 0xfe00 (nan) in lane 0, where a plain run gives 0x7e00 (nan): LLVM leaves a computed NaN's sign and payload open
+; expected  [0x7c01 (nan), 0x0000 (0), 0x0000 (0), 0x0000 (0)]
+; actual    [0x7e00 (nan), 0x0000 (0), 0x0000 (0), 0x0000 (0)]
 
 target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 target triple = "x86_64-linux-gnu"

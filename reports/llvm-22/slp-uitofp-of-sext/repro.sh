@@ -9,6 +9,7 @@ right() { echo "the bug is not there: $*"; exit 0; }
 # Prints the first of these programs that is on the PATH, or else the last.
 first() { for name; do command -v "$name" >/dev/null && break; done; echo "$name"; }
 need() { command -v "$2" >/dev/null || cannot_tell "$2 is not on the PATH; name it with $1=..."; }
+exec </dev/null
 work=$(mktemp -d) || exit 2
 trap 'rm -rf "$work"' EXIT
 trap 'exit 2' HUP INT TERM
@@ -35,7 +36,7 @@ END
 
 [ -n "$OPT" ] || OPT=$(first opt-22 opt)
 need OPT "$OPT"
-echo "$OPT: $("$OPT" --version 2>&1 </dev/null | grep -m 1 'LLVM version')"
+echo "$OPT: $("$OPT" --version 2>&1 | grep -m 1 'LLVM version')"
 passes=slp-vectorizer
 compile() { $limit "$OPT" -mattr=+fullfp16,+bf16 -S -passes="${PASSES:-$passes}" <"$1"; }
 

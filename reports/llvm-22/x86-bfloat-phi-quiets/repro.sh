@@ -9,6 +9,7 @@ right() { echo "the bug is not there: $*"; exit 0; }
 # Prints the first of these programs that is on the PATH, or else the last.
 first() { for name; do command -v "$name" >/dev/null && break; done; echo "$name"; }
 need() { command -v "$2" >/dev/null || cannot_tell "$2 is not on the PATH; name it with $1=..."; }
+exec </dev/null
 work=$(mktemp -d) || exit 2
 trap 'rm -rf "$work"' EXIT
 trap 'exit 2' HUP INT TERM
@@ -42,7 +43,7 @@ END
 
 [ -n "$LLC" ] || LLC=$(first llc-22 llc)
 need LLC "$LLC"
-echo "$LLC: $("$LLC" --version 2>&1 </dev/null | grep -m 1 'LLVM version')"
+echo "$LLC: $("$LLC" --version 2>&1 | grep -m 1 'LLVM version')"
 llc_on() { file=$1; shift; $limit "$LLC" -mtriple=x86_64-linux-gnu "$@" -o - <"$file"; }
 compile() { llc_on "$@" $LLC_FLAGS; }
 
@@ -270,12 +271,15 @@ else
 fi
 
 compile "$work/before.ll" -filetype=obj >"$work/before.o" || cannot_tell "the compiler failed"
-llc_on "$work/driver.ll" -filetype=obj >"$work/driver.o" || cannot_tell "the compiler failed on the driver"
+version=$("$LLC" --version | sed -n 's/.*LLVM version \([0-9]*\).*/\1/p' | grep . || echo 999)
+typed=
+[ $version -ge 15 ] || typed='s/load volatile \(.*\), ptr @/load volatile \1, \1* @/'
+sed "$typed" "$work/driver.ll" >"$work/typed.ll"
+llc_on "$work/typed.ll" -filetype=obj >"$work/driver.o" || cannot_tell "the compiler failed on the driver"
 
 # Versions of llc pass half and bfloat to the library in different registers.
-version=$("$LLC" --version | sed -n 's/.*LLVM version \([0-9]*\).*/\1/p')
 conventions='HALF,BFLOAT NONE,NONE HALF,NONE NONE,BFLOAT'
-[ "${version:-99}" -ge 15 ] || conventions='NONE,NONE HALF,BFLOAT HALF,NONE NONE,BFLOAT'
+[ $version -ge 15 ] || conventions='NONE,NONE HALF,BFLOAT HALF,NONE NONE,BFLOAT'
 
 for convention in $conventions; do
   "$CLANG" --target=x86_64-linux-gnu -w -O0 -fno-builtin -ffp-contract=off \
