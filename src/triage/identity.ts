@@ -46,7 +46,9 @@ function rewriteSignature(finding: Finding, allOrigins: readonly string[] | unde
   };
   const origins = allOrigins?.filter(isInside);
   const edits = editsOf(finding);
-  const details = editDetails(edits.length > 0 ? edits : partingOf(finding).edits, origins);
+  // An old instruction that takes the place of its user only looks like an edit of that.
+  const atParting = region?.added.length === 0 ? [] : partingOf(finding).edits;
+  const details = editDetails(edits.length > 0 ? edits : atParting, origins);
   const changes = distinct(details.map((one) => one.replace(/(?<= gains )\w+$/, (flag) => asCarried(flag, finding))));
   // An edit is told exactly, and is the same fault however it shows.
   if (edits.length > 0) return ['edit', changes, distinct(edits.flatMap(({ old }) => old.flags))];

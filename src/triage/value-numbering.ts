@@ -5,10 +5,12 @@ import { spellTyped } from '../../interp/ir/print-value.ts';
 import { local, type Value } from '../../interp/ir/values.ts';
 import { opcodeOf, type Rewrite } from './edits.ts';
 
-/** Whether the function only computes a value: it has no branch, memory or call. */
+/** Whether the function only computes a value: it has no branch, store or call. */
 export const isExpression = ({ blocks }: IrFunction): boolean =>
   blocks.length === 1 &&
-  blocks[0].instructions.every((one) => isOperation(one) || (one.op === 'ret' && one.operands.length > 0));
+  blocks[0].instructions.every(
+    (one) => isOperation(one) || one.op === 'load' || (one.op === 'ret' && one.operands.length > 0),
+  );
 
 /** The bodies of several expressions on one list of parameters, with equal computations as one. */
 export class NumberedValues {
