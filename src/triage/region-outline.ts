@@ -54,5 +54,7 @@ export function outlineOf({ removed, added, result, survivor }: Region, finding:
   if (survivor) return { symptom, before, after: [`the old ${symptom === 'nan-bits' ? 'value' : wordOf(survivor)}`] };
   const isOperand = removed.some(({ operands }) => operands.some((one) => result && isSameValue(one, result)));
   if (added.length === 0) return { symptom, before, after: [isOperand ? 'an operand' : 'a constant'] };
-  return { symptom, before, after: wordsOf(added) };
+  // A fold that knows |x| knows -|x| too.
+  const isNegatedMagnitude = added.length === 2 && added[0].op === 'fneg' && added[1].op === 'fabs';
+  return { symptom, before, after: wordsOf(isNegatedMagnitude ? added.slice(1) : added) };
 }

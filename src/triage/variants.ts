@@ -11,10 +11,12 @@ import {
   floatType,
   halfType,
   isNumber,
+  laneCount,
+  type NumberType,
   type Type,
   vectorType,
 } from '../../interp/ir/types.ts';
-import { aggregate, constantLanes, type Value } from '../../interp/ir/values.ts';
+import { aggregate, constant, constantLanes, type Value } from '../../interp/ir/values.ts';
 import { isValid } from '../../interp/ir/verify/verifier.ts';
 import { allInstructions } from './signature.ts';
 
@@ -30,11 +32,33 @@ const assignments = (places: number): Type[][] =>
         formats.filter((format) => !taken.includes(format)).map((format) => [...taken, format]),
       );
 
+/** In other formats, a conversion may go the other way. */
+function withFittingConversions({ module, fn }: Program): Program {
+  const widthOf = (type: Type): number => (elementOf(type) as NumberType).widthBits;
+  const changed = mapInstructions(fn, (one) =>
+    one.op === 'fpext' || one.op === 'fptrunc'
+      ? { ...one, op: widthOf(one.type) > widthOf(one.operands[0].type) ? 'fpext' : 'fptrunc' }
+      : one,
+  );
+  return { module: withFunctions(module, [changed]), fn: changed };
+}
+
+/** A shuffle's mask for vectors of another length. Each lane keeps its source, and stays in its place if it did. */
+function resizedMask(mask: Value, from: number, length: number): Value[] {
+  const lanes = constantLanes(mask);
+  return Array.from({ length }, (_, at) => {
+    const lane = lanes[at % lanes.length];
+    if (lane.kind !== 'bits') return lane;
+    const [source, index] = [Math.floor(Number(lane.bits) / from), Number(lane.bits) % from];
+    return constant(lane.type, BigInt(source * length + (index === at % lanes.length ? at : index % length)));
+  });
+}
+
 function inOtherFormats(program: Program): Program[] {
   const types = allInstructions(program).flatMap((one) => [one, ...one.operands].map(({ type }) => elementOf(type)));
   const present = formats.filter((format) => types.includes(format));
   return assignments(present.length).map((chosen) =>
-    retyped(program, { scalar: (type) => chosen[present.indexOf(type)] ?? type }),
+    withFittingConversions(retyped(program, { scalar: (type) => chosen[present.indexOf(type)] ?? type })),
   );
 }
 
@@ -56,6 +80,10 @@ function withLength({ module, fn }: Program, length: number | undefined, scalars
   const body = mapInstructions(fn, (instruction) => {
     const slots: readonly string[] = isOperation(instruction) ? operations[instruction.op].operands : [];
     const operands = instruction.operands.map((operand, at) => (/^#i/.test(slots[at]) ? operand : reshaped(operand)));
+    if (instruction.op === 'shufflevector' && length !== undefined) {
+      const [first, , mask] = instruction.operands;
+      operands[2] = aggregate(operands[2].type, resizedMask(mask, laneCount(first.type), length));
+    }
     return { ...instruction, type: reshape(instruction.type), operands };
   });
   const parameters = fn.parameters.map((parameter) => ({ ...parameter, type: reshape(parameter.type) }));

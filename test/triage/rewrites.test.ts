@@ -1,5 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
+import { judgedFunctions } from '../../interp/ir/module.ts';
+import { readModule } from '../../interp/ir/parse/parser.ts';
+import { programText } from '../../src/triage/group.ts';
+import { typeVariants } from '../../src/triage/variants.ts';
 import { needTools } from '../support/environment.ts';
 import { plantedFaults } from '../support/planted-faults.ts';
 import { reduceText } from './support.ts';
@@ -56,4 +60,17 @@ test('a bug is one group, whichever right folds lead to it, and two bugs are two
     all.add([...ids][0]);
   }
   expect(all.size).toBe(bugs.length);
+});
+
+test.each([
+  ['float', '%r = fpext half %a to float', /fptrunc float %a to half/],
+  [
+    '<2 x i16>',
+    '%r = shufflevector <2 x i16> zeroinitializer, <2 x i16> undef, <2 x i32> <i32 2, i32 1>',
+    /<3 x i32> <i32 3, i32 1, i32 5>/,
+  ],
+])('a baseline tries the same rewrite on other types: %s', (type, body, variant) => {
+  const module = readModule(define(type, body));
+  const texts = typeVariants({ module, fn: judgedFunctions(module)[0] }).map((each) => programText(each));
+  expect(texts).toContainEqual(expect.stringMatching(variant));
 });
