@@ -67,7 +67,7 @@ test('a fault that LLVM has mended is wrong in the old version only', async (con
   ]);
 });
 
-test('triage lists the worst first, and tries each group on other versions', async (context) => {
+test('triage lists new before known and the worst first, and tries each group on other versions', async (context) => {
   needTools(context, 'opt-16', 'opt-22');
   const subject = ['--opt', 'opt-16', '--passes', 'instcombine'];
   await halfcheck(['fuzz', ...subject, '--programs', '300', '--seed', '1', '--jobs', '1', '--out', file('run')]);
@@ -77,7 +77,10 @@ test('triage lists the worst first, and tries each group on other versions', asy
     expect(Object.keys(versions)).toEqual(['opt-16', 'opt-22']);
     expect(wrongIn).toContain('opt-16');
   }
-  const mildness = findings.map((found) => ['poison', 'signed-zero', 'nan-bits'].indexOf(found.class));
-  expect(mildness).toEqual(mildness.toSorted((a, b) => a - b));
+  const standing = ({ observed, knownBug }) => (observed === false ? 2 : Number(knownBug !== undefined));
+  const mildness = (found) =>
+    found.observed === false ? 0 : ['poison', 'signed-zero', 'nan-bits'].indexOf(found.class);
+  const ranks = findings.map((found) => 10 * standing(found) + mildness(found));
+  expect(ranks).toEqual(ranks.toSorted((a, b) => a - b));
   expectRefusal(await halfcheck(['triage', file('run'), '--versions', 'opt-none']), 3, /cannot find opt-none/);
 });
