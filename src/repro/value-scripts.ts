@@ -28,6 +28,9 @@ function tableRow({ place: { type }, label, expected, allowed, onlyWrong }: Expe
   ].join(' ; ');
 }
 
+const expectedValues = (expectations: readonly Expectation[]): string =>
+  expectations.map(({ expected }) => expected).join(', ') || 'a return';
+
 const judging = (expectations: readonly Expectation[]): string =>
   paragraphs(
     `# place ; hex digits ; the values that LLVM's rules allow ; which others are certainly wrong ; the usual value\n${
@@ -73,12 +76,12 @@ ${seeksPoison ? 'awk -f "$work/poison.awk"' : 'cat'} "$work/after.ll" | cat - "$
   cannot_tell "$FOLD cannot read the output"
 sed -n '/^define void @${driverName}(/,/^}/p' "$work/folded.ll" >"$work/body"
 grep -Eq '^  (br|switch) ' "$work/body" && cannot_tell "the output does not fold to constants"
-grep -q '^  unreachable' "$work/body" && wrong "the output has undefined behaviour on this input"
+grep -q '^  unreachable' "$work/body" && wrong ${shellQuote(`expected ${expectedValues(expectations)}, actual undefined behaviour`)}
 sed -n -E 's/.*@repro_show[.]i[0-9]+[(]i[0-9]+ (-?[0-9]+|poison|undef)[)].*/\\1/p' "$work/body" >"$work/values"
 ${
   seeksPoison
     ? `grep -F ${shellQuote(header)} "$work/after.ll" | grep -q '^define[^@]* noundef ' && grep -q poison "$work/values" &&
-  wrong "expected a result with poison in it, actual undefined behaviour: the result is now noundef"
+  wrong ${shellQuote(`expected ${expectedValues(expectations)}, actual undefined behaviour: the noundef result is poison`)}
 `
     : ''
 }judge`,

@@ -13,20 +13,20 @@ const libraries = { armv7: '/usr/arm-linux-gnueabihf', powerpc64le: '/usr/powerp
 for (const { name, failsIn } of bugs) {
   const { subject, repro, observed, expected, verdict } = JSON.parse(read(name, 'finding.json'));
   test(`${name} shows without halfcheck`, async (context) => {
-    needTools(context, 'opt-22', 'opt-16', 'FileCheck-22', ...(repro === 'run' ? ['clang-22', 'qemu-aarch64'] : []));
+    needTools(context, 'opt-22', 'llc-16', 'FileCheck-22', ...(repro === 'run' ? ['clang-22', 'qemu-aarch64'] : []));
     const library = repro === 'run' && libraries[subject.triple.split('-')[0]];
     if (library && !existsSync(library)) context.skip(`needs ${library}`);
     const folder = `${root}/${name}`;
     const isModelled = subject.triple?.startsWith('nvptx');
-    if (observed && !isModelled) expect(repro).toBe(subject.kind === 'opt' ? 'fold' : 'run');
+    if (observed && subject.kind === 'llc' && !isModelled) expect(repro).toBe('run');
     const { code, printed } = await runRepro(folder);
     expect(code, printed).toBe(1);
     if (verdict === 'mismatch') expect(printed).toContain([expected].flat().at(-1));
     expect(await litStanding(folder)).toBe('fails');
     expect(read(name, 'report.md')).not.toMatch(/\.cfi_|\.p2align|-- Begin|[\s'=]\/\w/);
-    if (failsIn.includes(16)) return;
-    // It may be unable to read the program.
-    const older = await runRepro(folder, { [subject.kind.toUpperCase()]: `${subject.kind}-16` });
-    expect([0, 2], older.printed).toContain(older.code);
+    // A pipeline that changes nothing is a right compiler.
+    if (subject.kind === 'opt') expect(await runRepro(folder, { PASSES: 'verify' })).toMatchObject({ code: 0 });
+    // LLVM 16 may be unable to read the program.
+    else if (!failsIn.includes(16)) expect([0, 2]).toContain((await runRepro(folder, { LLC: 'llc-16' })).code);
   });
 }
