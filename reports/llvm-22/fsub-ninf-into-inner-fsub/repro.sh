@@ -158,8 +158,8 @@ awk -f "$work/poison.awk" "$work/after.ll" | cat - "$work/driver.ll" |
   cannot_tell "$FOLD cannot read the output"
 sed -n '/^define void @repro_main(/,/^}/p' "$work/folded.ll" >"$work/body"
 grep -Eq '^  (br|switch) ' "$work/body" && cannot_tell "the output does not fold to constants"
-grep -q '^  unreachable' "$work/body" && wrong "the output has undefined behaviour on this input"
+grep -q '^  unreachable' "$work/body" && wrong 'expected 0x7e00 (nan), actual undefined behaviour'
 sed -n -E 's/.*@repro_show[.]i[0-9]+[(]i[0-9]+ (-?[0-9]+|poison|undef)[)].*/\1/p' "$work/body" >"$work/values"
 grep -F '@f(' "$work/after.ll" | grep -q '^define[^@]* noundef ' && grep -q poison "$work/values" &&
-  wrong "expected a result with poison in it, actual undefined behaviour: the result is now noundef"
+  wrong 'expected 0x7e00 (nan), actual undefined behaviour: the noundef result is poison'
 judge

@@ -94,6 +94,6 @@ cat "$work/after.ll" | cat - "$work/driver.ll" |
   cannot_tell "$FOLD cannot read the output"
 sed -n '/^define void @repro_main(/,/^}/p' "$work/folded.ll" >"$work/body"
 grep -Eq '^  (br|switch) ' "$work/body" && cannot_tell "the output does not fold to constants"
-grep -q '^  unreachable' "$work/body" && wrong "the output has undefined behaviour on this input"
+grep -q '^  unreachable' "$work/body" && wrong 'expected 0xfe00 (nan), actual undefined behaviour'
 sed -n -E 's/.*@repro_show[.]i[0-9]+[(]i[0-9]+ (-?[0-9]+|poison|undef)[)].*/\1/p' "$work/body" >"$work/values"
 judge
