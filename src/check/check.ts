@@ -1,15 +1,17 @@
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import type { Module, Program } from '../../interp/ir/module.ts';
 import { isVisible, programsOf } from '../../interp/ir/module.ts';
-import { type InputShape, outputPrefix } from '../../interp/signature/shape.ts';
+import type { InputShape } from '../../interp/signature/shape.ts';
+import { isMain } from '../../interp/signature/start-input.ts';
 import { internalizes } from '../subjects/common/exported-variables.ts';
 import type { Compiled, Subject } from '../subjects/common/subject.ts';
 import { chunks } from '../system/split-batch.ts';
 import { withTemporaryFolders } from '../system/temporary-folder.ts';
 import { Confirmer, type Retry } from './confirm.ts';
+import { failureWithStubs, unlessFailed } from './failing-main.ts';
 import { type Inputs, searchedShape } from './input-source.ts';
 import { interfaceChange, withChangeBlamed } from './interface.ts';
-import { inputsFromMain, isMain, longMain, startInputs, withoutTypeTags } from './main-run.ts';
+import { inputsFromMain, longMain, startInputs, withoutTypeTags } from './main-run.ts';
 import { runNativeTests } from './native-runs.ts';
 import { NativeTest } from './native-test.ts';
 import type { JudgeOptions } from './options.ts';
@@ -59,14 +61,18 @@ export function checkLazily(
     const linked = options.link?.(program) ?? program;
     return !givenInputs && longMain(program, options)?.typeClash ? withoutTypeTags(linked) : linked;
   };
-  // The stubs of a `main` have more memory than a search could send with each input.
-  const hasOneInput = ({ fn, module: own }: Program): boolean =>
-    isMain(fn) &&
-    ([...own.globals.keys()].some((name) => name.startsWith(outputPrefix)) || !!longMain({ module, fn }, options));
+  const hasOneInput = ({ fn }: Program): boolean => !givenInputs && !!longMain({ module, fn }, options);
   // Undefined stands for the search.
   const given = new Map<Program, (Inputs | undefined)[]>();
   const inputsOf = (program: Program): (Inputs | undefined)[] =>
-    hasOneInput(program) ? [startInputs(program)] : [undefined, ...inputsFromMain(module, program, options)];
+    hasOneInput(program)
+      ? [startInputs(program)]
+      : [
+          undefined,
+          ...(isMain(program.fn)
+            ? [{ ...startInputs(program), isExtra: true }]
+            : inputsFromMain(module, program, options)),
+        ];
   const shapesOf = (program: Program): InputShape[] => {
     const all = (givenInputs ?? inputsOf)(program);
     given.set(program, all);
@@ -85,7 +91,9 @@ export function checkLazily(
       );
       if (!Array.isArray(own)) return () => own;
       tests.push(...own);
-      return () => mergeResults(own.map(({ result }) => result));
+      const run = code.entries[0].layout.program;
+      const failure = hasOneInput(run) ? failureWithStubs(run, options.effort.maxSteps) : undefined;
+      return () => unlessFailed(mergeResults(own.map(({ result }) => result)), failure);
     });
     await runNativeTests(tests);
     subject.watched?.insistUnchanged();

@@ -12,6 +12,8 @@ import type { RunOutcome } from '../../interp/reference/outcome.ts';
 import { requireSupport } from '../../interp/semantics/support.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import { type InputShape, inputShape } from '../../interp/signature/shape.ts';
+import { isMain, startOf } from '../../interp/signature/start-input.ts';
+import { failureOf } from './failing-main.ts';
 import { type Inputs, listedInputs } from './input-source.ts';
 import type { JudgeOptions } from './options.ts';
 import { type RecordedCall, recordCall } from './recorded-call.ts';
@@ -32,18 +34,9 @@ interface MainRun extends RunOptions {
   readonly steps: number;
   /** The UB that it has even without its `!tbaa`. */
   readonly ub?: string;
+  /** Set if it ends in failure after a result was made up for it. */
+  readonly failure?: string;
   readonly calls: ReadonlyMap<string, readonly RecordedCall[]>;
-}
-
-export const isMain = ({ name, parameters, blocks }: IrFunction): boolean =>
-  name === 'main' &&
-  blocks.length > 0 &&
-  /^(?:|int pointer(?: pointer)?)$/.test(parameters.map(({ type }) => type.kind).join(' '));
-
-/** As a program starts without arguments: `argc` is 1, `argv[0]` is empty, and variables have their initialisers. */
-function startOf(main: Program): RecordedCall {
-  const shape = inputShape(main, { givenBuffers: new Map() });
-  return { shape, input: shape.slots.map(({ role, choices }) => choices?.[0] ?? (role === 'argument' ? 1n : 0n)) };
 }
 
 const runOnce = (interpreter: Interpreter, input: Input, maxSteps: number): RunOutcome =>
@@ -82,7 +75,15 @@ function runMain(given: Program, { effort, link }: RunOptions): MainRun {
     return runOnce(interpreter, input, effort.maxSteps);
   });
   const ub = outcome?.kind === 'ub' ? outcome.reason : undefined;
-  return { effort, link, main, calls, steps: outcome?.steps ?? 0, ub };
+  return {
+    effort,
+    link,
+    main,
+    calls,
+    steps: outcome?.steps ?? 0,
+    ub,
+    failure: outcome && failureOf(outcome.calls, outcome),
+  };
 }
 
 function unlessUnmodelled<T>(work: () => T): T | undefined {
@@ -112,15 +113,15 @@ export function startInputs(main: Program): Inputs {
 }
 
 /** What a `main` does on its one input. */
-export interface LongMain extends Pick<MainRun, 'steps' | 'ub'> {
+export interface LongMain extends Pick<MainRun, 'steps' | 'ub' | 'failure'> {
   /** The UB that only its `!tbaa` gives it. */
   readonly typeClash: string | undefined;
 }
 
-const described = remembering(({ main, effort, steps, ub }: MainRun): LongMain => {
+const described = remembering(({ main, effort, steps, ub, failure }: MainRun): LongMain => {
   const { shape, input } = startOf(main);
   const tagged = ub ? undefined : unlessUnmodelled(() => runOnce(new Interpreter(main, shape), input, effort.maxSteps));
-  return { steps, ub, typeClash: tagged?.kind === 'ub' ? tagged.reason : undefined };
+  return { steps, ub, failure, typeClash: tagged?.kind === 'ub' ? tagged.reason : undefined };
 });
 
 /** Undefined unless the function is a `main` that is too long to be run on any input but its own. */

@@ -8,7 +8,7 @@ import { IgnoredInputs } from '../../interp/refinement/ignored-inputs.ts';
 import { Judge, type Judgement, type Mismatch } from '../../interp/refinement/judge.ts';
 import type { Difference } from '../../interp/refinement/match.ts';
 import { batchOf, shortRunSteps } from '../../interp/refinement/postponed-inputs.ts';
-import { RefinementTest } from '../../interp/refinement/refinement-test.ts';
+import { RefinementTest, vacuousReason } from '../../interp/refinement/refinement-test.ts';
 import { screen } from '../../interp/refinement/screen.ts';
 import { screening } from '../../interp/refinement/screening.ts';
 import type { WrongResults } from '../../interp/refinement/wrong-results.ts';
@@ -19,6 +19,7 @@ import type { NativeEntry } from '../subjects/native/entries.ts';
 import type { Stop } from '../subjects/native/machine.ts';
 import { pointersIn } from '../subjects/native/row-addresses.ts';
 import type { Rows } from '../subjects/native/row-layout.ts';
+import { heapName } from '../subjects/native/stub-text.ts';
 import type { ToolFailure } from '../system/errors.ts';
 import { Admission, type Needed, pieceOf, thinned } from './admission.ts';
 import { type Inputs, searchedInputs } from './input-source.ts';
@@ -169,7 +170,10 @@ export class NativeTest {
     const reason =
       worst && this.target.emulatorFault?.(new Trace(program, shape, worst.input, worst.mismatch.before).events);
     if (reason) return { verdict: 'undecided', inputs, reason };
-    return verdictOn([{ pass: this.pass, before: program, after: undefined, tested }], undefined, this.inputs);
+    const result = verdictOn([{ pass: this.pass, before: program, after: undefined, tested }], undefined, this.inputs);
+    const mayLackHeap =
+      result.verdict === 'undecided' && result.reason === vacuousReason && program.module.globals.has(heapName);
+    return mayLackHeap ? { ...result, reason: `${vacuousReason}, or needs more heap than its stubs have` } : result;
   }
 
   private get judge(): Judge {

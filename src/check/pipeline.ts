@@ -8,6 +8,7 @@ import type { InputBatch } from '../../interp/signature/inputs.ts';
 import { withPoisonedBuffers } from '../../interp/signature/poisoned-buffers.ts';
 import { requireJudgeable, withNewEffectsBlamed } from './blame.ts';
 import { BlockCoverage } from './coverage.ts';
+import { unlessFailed } from './failing-main.ts';
 import { type Inputs, searchedInputs, searchedShape } from './input-source.ts';
 import { inputsFromMain, longMain, startInputs, withoutTypeTags } from './main-run.ts';
 import { withNewPromisesDoubted } from './new-promises.ts';
@@ -139,7 +140,7 @@ export function judgeStages(
       const atEnds = isCostly ? judgeOn(start, unfiltered, undefined, pairs.slice(passes)) : undefined;
       const isSettled = atEnds && (atEnds.verdict !== 'mismatch' || main.typeClash);
       const result = isSettled ? atEnds : judgeOn(start, unfiltered);
-      if (result.verdict !== 'mismatch' || !main.typeClash) return result;
+      if (result.verdict !== 'mismatch' || !main.typeClash) return unlessFailed(result, main.failure);
       return { verdict: 'undecided', inputs: 1, reason: `they differ, but the old program has UB: ${main.typeClash}` };
     }
     const searched = searchAll(programs, pairs, single, effort, isModel, judgeOn);

@@ -89,6 +89,24 @@ describe('main', () => {
     expect(judged('main', {}, { last: 'fadd nnan' })).toMatchObject({ verdict: 'passed', inputs: 1 });
   });
 
+  test('does not pass if it fails after a result that is made up', () => {
+    const ending = (last) =>
+      parseModule(`declare i32 @unknown()
+        define i32 @main() {
+        entry: br label %loop
+        loop:
+          %i = phi i32 [0, %entry], [%next, %loop]  %next = add i32 %i, 1  %more = icmp ult i32 %next, 1000
+          br i1 %more, label %loop, label %end
+        end:
+          %n = call i32 @unknown()  %wrong = icmp ne i32 %n, 12345  %r = ${last}  ret i32 %r
+        }`);
+    const [pair] = pairFunctions(ending('zext i1 %wrong to i32'), ending('select i1 %wrong, i32 1, i32 0'));
+    expect(comparePrograms(pair, { effort: quick })).toMatchObject({
+      verdict: 'undecided',
+      reason: 'it returns a failure after @unknown, which is not modelled',
+    });
+  });
+
   test('must print the same', () => {
     expect(judged('main', {}, { last: 'fsub' })).toMatchObject({ verdict: 'mismatch', call: 'printf' });
   });

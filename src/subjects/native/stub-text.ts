@@ -1,6 +1,7 @@
 import { type Attribute, spellAttribute } from '../../../interp/ir/attributes.ts';
+import type { DataLayout } from '../../../interp/ir/layout.ts';
 import { spellName } from '../../../interp/ir/names.ts';
-import { arrayType, i8, i32, pointerType, structType, type Type } from '../../../interp/ir/types.ts';
+import { arrayType, i8, i32, laneCount, pointerType, structType, type Type } from '../../../interp/ir/types.ts';
 import type { HeapFunction, HeapRole } from '../../../interp/semantics/c-library.ts';
 import { outputPrefix } from '../../../interp/signature/shape.ts';
 
@@ -20,8 +21,8 @@ export interface Stub {
 
 /** How much the stubs of one program have room for. */
 export interface StubRoom {
-  /** So many of the latest calls of each stub are recorded. It is a power of two. */
-  readonly calls: number;
+  /** How many calls of a stub one run records. It is a power of two. */
+  readonly calls: (name: string, bytesEach: number) => number;
   readonly heapBytes: number;
 }
 
@@ -31,7 +32,15 @@ const resultsGiven = 8;
 const returnedType = arrayType(256, i8);
 /** Each heap object follows its size, and is aligned at least as `malloc` would align it. */
 const heapAlignment = { least: 16, most: 4096 } as const;
-const heapSymbol = `@${outputPrefix}heap`;
+export const heapName = `${outputPrefix}heap`;
+const heapSymbol = `@${heapName}`;
+export const heapEnd = '@halfcheck.heap.end';
+/** An allocation of more fails, as it does on a real machine. */
+const largestAllocation = 2 ** 40;
+/** An input: the last call of each stub that is recorded. So the search sees the early calls of a long run too. */
+const lastRecorded = '@halfcheck.last.recorded';
+/** A larger object is recorded as bytes. */
+const loadedLanes = 64;
 const enomem = 12;
 
 const spelled = (attributes: readonly Attribute[]): string =>
@@ -41,10 +50,12 @@ const spelled = (attributes: readonly Attribute[]): string =>
 export class StubWriter {
   private readonly room: StubRoom;
   private readonly typedPointers: boolean;
+  private readonly layout: DataLayout;
   private readonly definitions = new Set<string>();
   private lines: string[] = [];
 
-  constructor(room: StubRoom, typedPointers: boolean) {
+  constructor(room: StubRoom, typedPointers: boolean, layout: DataLayout) {
+    this.layout = layout;
     this.room = room;
     this.typedPointers = typedPointers;
   }
@@ -72,17 +83,28 @@ export class StubWriter {
 
   /** Notes which call of any stub this is, its arguments, and what they point to. */
   private record({ name, parameters }: Stub, count: string): void {
-    const fields: [Type, string][] = [[i32, this.emit(`add i32 ${this.counted('@halfcheck.calls')}, 1`)]];
+    const place = this.emit(`add i32 ${this.counted('@halfcheck.calls')}, 1`);
+    const fields: { type: Type; value?: string; address?: string }[] = [{ type: i32, value: place }];
     for (const [at, { type, pointee }] of parameters.entries()) {
-      fields.push([type, `%a${at}`]);
+      fields.push({ type, value: `%a${at}` });
       if (!pointee || pointee.isOutput) continue;
-      const address = this.cast(`%a${at}`, type, this.pointerTo(pointee.type));
-      fields.push([pointee.type, this.load(pointee.type, address, ', align 1')]);
+      fields.push({ type: pointee.type, address: this.cast(`%a${at}`, type, this.pointerTo(pointee.type)) });
     }
-    const log = arrayType(this.room.calls, structType(fields.map(([type]) => type)));
+    const call = structType(fields.map(({ type }) => type));
+    const calls = this.room.calls(name, this.layout.allocSize(call));
+    const log = arrayType(calls, call);
     const symbol = this.variable(`@${spellName(outputPrefix + name)}`, log);
-    const entry = this.emit(`and i32 ${count}, ${this.room.calls - 1}`);
-    for (const [at, [type, value]] of fields.entries()) this.store(type, value, this.element(log, symbol, entry, at));
+    const last = this.emit(`or i32 ${this.load(i32, this.variable(lastRecorded, i32))}, ${calls - 1}`);
+    this.lines.push(`br i1 ${this.emit(`icmp ule i32 ${count}, ${last}`)}, label %record, label %recorded`, 'record:');
+    const entry = this.emit(`and i32 ${count}, ${calls - 1}`);
+    for (const [at, { type, value, address }] of fields.entries()) {
+      const field = this.element(log, symbol, entry, at);
+      const asBytes = (pointer: string): string => this.cast(pointer, this.pointerTo(type), this.pointerTo(i8));
+      if (address && laneCount(type) > loadedLanes)
+        this.copy(asBytes(field), asBytes(address), String(this.layout.allocSize(type)));
+      else this.store(type, value ?? this.load(type, address as string, ', align 1'), field);
+    }
+    this.lines.push('br label %recorded', 'recorded:');
   }
 
   private resultOf({ name, resultType }: Stub, count: string): string {
@@ -99,7 +121,7 @@ export class StubWriter {
     return this.load(type, this.element(all, this.variable(`@${spellName(name)}`, all), index));
   }
 
-  /** Takes the next bytes of the heap, which are zeros. It fails if there are too few. */
+  /** Takes the next bytes of the heap, which are zeros. If there are too few, the input tests nothing. */
   private allocate({ parameters, resultType }: Stub, { roles }: HeapFunction): void {
     const { heapBytes } = this.room;
     const heap = arrayType(heapBytes, i8);
@@ -111,26 +133,27 @@ export class StubWriter {
       `%a${roles.indexOf(role)}`,
       parameters[roles.indexOf(role)].type,
     ];
-    const numberAs = (role: HeapRole, most: number): string => {
+    const numberAs = (role: HeapRole): string => {
       if (!roles.includes(role)) return '1';
       const [value, { text }] = argumentAs(role);
       const wide = text === 'i64' ? value : this.emit(`zext ${text} ${value} to i64`);
-      this.failUnless(`icmp ule i64 ${wide}, ${most}`);
+      this.leaveUnless(`icmp ule i64 ${wide}, ${largestAllocation}`, 'failed');
+      this.leaveUnless(`icmp ule i64 ${wide}, ${role === 'align' ? heapAlignment.most : heapBytes}`, 'full');
       return wide;
     };
     this.variable(heapSymbol, heap, `, align ${heapAlignment.most}`);
-    this.definitions.add('@halfcheck.heap.end = internal global i32 0');
-    const total = this.emit(`mul i64 ${numberAs('size', heapBytes)}, ${numberAs('count', heapBytes)}`);
-    this.failUnless(`icmp ule i64 ${total}, ${heapBytes}`);
+    this.definitions.add(`${heapEnd} = internal global i32 0`);
+    const total = this.emit(`mul i64 ${numberAs('size')}, ${numberAs('count')}`);
+    this.leaveUnless(`icmp ule i64 ${total}, ${heapBytes}`, 'full');
     const size = this.emit(`trunc i64 ${total} to i32`);
-    const align = this.emit(`trunc i64 ${numberAs('align', heapAlignment.most)} to i32`);
+    const align = this.emit(`trunc i64 ${numberAs('align')} to i32`);
     const below = this.emit(`and i32 ${this.emit(`add i32 ${align}, -1`)}, ${heapAlignment.most - 1}`);
     const mask = this.emit(`or i32 ${below}, ${heapAlignment.least - 1}`);
-    const afterSize = this.emit(`add i32 ${this.load(i32, '@halfcheck.heap.end')}, 3`);
+    const afterSize = this.emit(`add i32 ${this.load(i32, heapEnd)}, 3`);
     const start = this.emit(`add i32 ${this.emit(`or i32 ${afterSize}, ${mask}`)}, 1`);
     const end = this.emit(`add i32 ${start}, ${size}`);
-    this.failUnless(`icmp ule i32 ${end}, ${heapBytes}`);
-    this.store(i32, end, '@halfcheck.heap.end');
+    this.leaveUnless(`icmp ule i32 ${end}, ${heapBytes}`, 'full');
+    this.store(i32, end, heapEnd);
     const object = at(start);
     this.store(i32, size, sizeOf(object));
     if (roles.includes('freed')) {
@@ -138,21 +161,26 @@ export class StubWriter {
       this.lines.push(`br i1 ${this.emit(`icmp eq ${bytes.text} ${old}, null`)}, label %done, label %copy`, 'copy:');
       const had = this.load(i32, sizeOf(old));
       const kept = this.emit(`select i1 ${this.emit(`icmp ult i32 ${had}, ${size}`)}, i32 ${had}, i32 ${size}`);
-      const memcpy = `@llvm.memcpy.${this.typedPointers ? 'p0i8.p0i8' : 'p0.p0'}.i32`;
-      this.definitions.add(`declare void ${memcpy}(${bytes.text}, ${bytes.text}, i32, i1)`);
-      this.lines.push(`call void ${memcpy}(${bytes.text} ${object}, ${bytes.text} ${old}, i32 ${kept}, i1 false)`);
+      this.copy(object, old, kept);
       this.lines.push('br label %done', 'done:');
     }
     const stores = roles.includes('out');
     if (stores) this.store(bytes, object, this.cast(...argumentAs('out'), this.pointerTo(bytes)));
     this.lines.push(`ret ${resultType.text} ${stores ? 0 : this.cast(object, bytes, resultType)}`);
-    this.lines.push('failed:', `ret ${resultType.text} ${stores ? enomem : 'null'}`);
+    this.lines.push('failed:', `ret ${resultType.text} ${stores ? enomem : 'null'}`, 'full:', 'unreachable');
   }
 
-  private failUnless(comparison: string): void {
+  private copy(to: string, from: string, size: string): void {
+    const bytes = this.pointerTo(i8).text;
+    const memcpy = `@llvm.memcpy.${this.typedPointers ? 'p0i8.p0i8' : 'p0.p0'}.i32`;
+    this.definitions.add(`declare void ${memcpy}(${bytes}, ${bytes}, i32, i1)`);
+    this.lines.push(`call void ${memcpy}(${bytes} ${to}, ${bytes} ${from}, i32 ${size}, i1 false)`);
+  }
+
+  private leaveUnless(comparison: string, exit: 'failed' | 'full'): void {
     const holds = this.emit(comparison);
     const label = `fits${this.lines.length}`;
-    this.lines.push(`br i1 ${holds}, label %${label}, label %failed`, `${label}:`);
+    this.lines.push(`br i1 ${holds}, label %${label}, label %${exit}`, `${label}:`);
   }
 
   /** Adds one to a counter, and gives what it was. */

@@ -1,6 +1,6 @@
 import { type Attribute, hasAttribute } from '../../../interp/ir/attributes.ts';
 import { extract } from '../../../interp/ir/extract.ts';
-import { type Call, calleeName, type Instruction } from '../../../interp/ir/instructions.ts';
+import { type Call, calleeName, type Instruction, plainCallSite } from '../../../interp/ir/instructions.ts';
 import { layoutOf } from '../../../interp/ir/layout.ts';
 import {
   byName,
@@ -14,6 +14,7 @@ import {
   programOf,
 } from '../../../interp/ir/module.ts';
 import { parseModule } from '../../../interp/ir/parse/parser.ts';
+import { spellValue } from '../../../interp/ir/print-value.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
 import { definitionOf } from '../../../interp/ir/references.ts';
 import { freeName } from '../../../interp/ir/rename.ts';
@@ -21,21 +22,19 @@ import { mapInstructions } from '../../../interp/ir/rewrite.ts';
 import { functionType, laneCount, pointerType, voidType } from '../../../interp/ir/types.ts';
 import { globalAddress, type Value, zero } from '../../../interp/ir/values.ts';
 import { libraryFunctionOf } from '../../../interp/semantics/c-library.ts';
+import { isMain } from '../../../interp/signature/start-input.ts';
 import { isPassing, usesTypedPointers } from './dispatcher.ts';
+import { baseOf, type LentObject, LentObjects } from './lent-objects.ts';
 import type { Machine } from './machine.ts';
 import { holdsPointer } from './retarget.ts';
+import { roomForMain, usualRoom } from './stub-room.ts';
 import { type Stub, type StubRoom, StubWriter } from './stub-text.ts';
 
 // A function without a body gets one in IR, so the reference and the compiled code run the same callee. It records its
 // arguments in a visible variable, which is compared like any other, and takes its results from one that is an input.
 
-/** Both cross with each input, and `main` has only one. */
-const room = { usual: { calls: 32, heapBytes: 2 ** 13 }, main: { calls: 1024, heapBytes: 2 ** 20 } } satisfies Record<
-  string,
-  StubRoom
->;
-/** No larger object is recorded or filled through an argument. */
-const pointeeLanes = 64;
+/** No larger object is filled through an argument. */
+const filledLanes = 64;
 
 /** A stub may break these, as it writes to memory and keeps pointers. */
 const promisesOfCallee =
@@ -59,9 +58,9 @@ function pointeeOf(
   const made = operand.kind === 'local' ? instructionsOf(fn).find(({ name }) => name === operand.name) : undefined;
   const allocated = made?.op === 'alloca' && made.operands.length === 0 ? made.allocated : undefined;
   const type = attributes.find(({ name }) => /^(?:byval|sret)$/.test(name))?.type ?? allocated;
-  if (!type || laneCount(type) > pointeeLanes || layoutOf(module).allocSize(type) === 0) return undefined;
+  if (!type || layoutOf(module).allocSize(type) === 0) return undefined;
   const isOutput = hasAttribute(attributes, 'sret') || hasAttribute(attributes, 'writeonly');
-  return { type, isOutput: isOutput && !holdsPointer(type) };
+  return { type, isOutput: isOutput && !holdsPointer(type) && laneCount(type) <= filledLanes };
 }
 
 function stubFor(caller: Program, call: Call, callee: string): Omit<Stub, 'name'> {
@@ -111,27 +110,31 @@ function unpromising(fn: IrFunction): IrFunction {
   return { ...bare, parameters, placement, attributes: withoutPromises(fn.attributes) };
 }
 
-/** A retargeted program in which each direct call of a function without a body goes to a stub. */
-export function withStubs(program: Program, { llvmVersion }: Machine): Program {
-  const { module, fn: entry } = program;
-  if (![...module.functions.values()].some(isMissing)) return program;
-  const typedPointers = usesTypedPointers(printModule(module), llvmVersion);
-  const writer = new StubWriter(entry.name === 'main' ? room.main : room.usual, typedPointers);
+/** An object that is recorded must be alive, and only its markers say when it is. */
+function keepingAlive(fn: IrFunction, names: ReadonlySet<string>): IrFunction {
+  const marks = (each: Instruction): boolean =>
+    each.op === 'call' &&
+    !!calleeName(each)?.startsWith('llvm.lifetime.') &&
+    each.operands.map((operand) => baseOf(fn, operand)).some((base) => base.kind === 'local' && names.has(base.name));
+  return mapInstructions(fn, (each) => (marks(each) ? [] : each));
+}
+
+function stubbed({ module, fn: entry }: Program, typedPointers: boolean, room: StubRoom): Program {
+  const layout = layoutOf(module);
+  const writer = new StubWriter(room, typedPointers, layout);
+  const lent = new LentObjects(module);
   const names = new Map<string, string>();
-  const redirected = (fn: IrFunction, call: Instruction): Instruction => {
-    const callee = missingCallee(module, call);
-    if (call.op !== 'call' || callee === undefined) return call;
-    const stub = stubFor({ module, fn }, call, callee);
-    const key = JSON.stringify([callee, stub], (_, value) => value?.text ?? value);
+  const calling = (stem: string, stub: Omit<Stub, 'name'>, call: Omit<Call, 'callee'>): Call => {
+    const key = JSON.stringify([stem, stub], (_, value) => value?.text ?? value);
     const isTaken = (name: string): boolean => [...names.values()].includes(name) || !!definitionOf(module, name);
-    const name = names.get(key) ?? freeName(`${callee}.stub`, isTaken);
+    const name = names.get(key) ?? freeName(stem, isTaken);
     if (!names.has(key)) writer.add({ ...stub, name });
     names.set(key, name);
+    const { resultType, resultAttributes, parameters } = stub;
     const signature = functionType(
-      call.type,
-      call.operands.map(({ type }) => type),
+      resultType,
+      parameters.map(({ type }) => type),
     );
-    const { resultAttributes, parameters } = stub;
     return {
       ...call,
       callee: globalAddress(pointerType(0, typedPointers ? signature : undefined), name),
@@ -145,9 +148,31 @@ export function withStubs(program: Program, { llvmVersion }: Machine): Program {
       },
     };
   };
-  const own = mapBodies(module, (fn) =>
-    mapInstructions(unpromising(fn === entry ? returningAfterStubs(module, fn) : fn), (each) => redirected(fn, each)),
-  );
+  const recording = ({ address, type }: LentObject, { metadata }: Call): Call => {
+    const parameters = [{ type: address.type, attributes: [], pointee: { type, isOutput: false } }];
+    return calling(
+      `${address.name}.lent`,
+      { resultType: voidType, resultAttributes: [], parameters },
+      { op: 'call', name: undefined, type: voidType, operands: [address], flags: [], site: plainCallSite, metadata },
+    );
+  };
+  const own = mapBodies(module, (fn) => {
+    const recorded = new Set<string>();
+    const bare = unpromising(fn === entry ? returningAfterStubs(module, fn) : fn);
+    const redirected = mapInstructions(bare, (call) => {
+      if (call.op !== 'call') return call;
+      const callee = missingCallee(module, call);
+      const stub = callee === undefined ? undefined : stubFor({ module, fn }, call, callee);
+      const isArgument = ({ address }: LentObject): boolean =>
+        call.operands.some((each, at) => stub?.parameters[at].pointee && spellValue(each) === spellValue(address));
+      const objects = lent.at(fn, call).filter((each) => !isArgument(each) && layout.allocSize(each.type) > 0);
+      for (const { address } of objects) if (address.kind === 'local') recorded.add(address.name);
+      const records = objects.map((each) => recording(each, call));
+      if (stub) return [...records, calling(`${callee}.stub`, stub, call)];
+      return call.site.tail === 'musttail' ? call : [call, ...records];
+    });
+    return keepingAlive(redirected, recorded);
+  });
   const stubs = parseModule(`${printModule({ ...emptyModule, types: module.types })}\n${writer.text}`);
   const joined: Module = {
     ...own,
@@ -155,4 +180,13 @@ export function withStubs(program: Program, { llvmVersion }: Machine): Program {
     functions: byName([...own.functions.values(), ...stubs.functions.values()]),
   };
   return programOf(extract(joined, [entry.name]), entry.name) as Program;
+}
+
+/** A retargeted program in which each direct call of a function without a body goes to a stub. */
+export function withStubs(program: Program, { llvmVersion }: Machine): Program {
+  const { module, fn } = program;
+  if (![...module.functions.values()].some(isMissing)) return program;
+  const typedPointers = usesTypedPointers(printModule(module), llvmVersion);
+  const withRoom = (room: StubRoom): Program => stubbed(program, typedPointers, room);
+  return withRoom(isMain(fn) ? roomForMain(module, withRoom) : usualRoom(module));
 }
