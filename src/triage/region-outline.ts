@@ -4,7 +4,7 @@ import { instructionsOf } from '../../interp/ir/module.ts';
 import { traitsOf } from '../../interp/ir/operations.ts';
 import { type Symptom, symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
-import { distinct, isSameValue } from './edits.ts';
+import { distinct, isSameValue, opcodeOf } from './edits.ts';
 import { isCast, onlyCarries } from './signature.ts';
 import type { Region } from './value-numbering.ts';
 
@@ -20,6 +20,27 @@ const arithmetic = /^f(?:add|sub|mul|div|rem)$/;
 
 /** A fold that knows a minimum knows the maximum too. */
 export const mirrored = (op: string): string => op.replace(/max(?=num|imum|$)/, 'min');
+
+/** Whether the instruction takes a minimum or a maximum, by its name or as a `select` on a comparison of its two values. */
+function extremeOf(instruction: Instruction, region: readonly Instruction[]): 'min' | 'max' | undefined {
+  const { op, operands } = instruction;
+  if (op !== 'select') return /(min|max)(?=num|imum|$)/.exec(op)?.[1] as 'min' | 'max' | undefined;
+  const [condition, ...arms] = operands;
+  const test = region.find(({ name }) => condition.kind === 'local' && name === condition.name);
+  const order = test && /^[fi]cmp [osu]([lg])[te]$/.exec(opcodeOf(test))?.[1];
+  if (!test || !order) return undefined;
+  const compares = (values: typeof arms): boolean => values.every((value, at) => isSameValue(value, test.operands[at]));
+  if (!compares(arms) && !compares(arms.toReversed())) return undefined;
+  return (order === 'l') === compares(arms) ? 'min' : 'max';
+}
+
+/** `mirrored` and the lack of predicates would make this one fault with a minimum that is only wrong on NaNs. */
+function turnsExtreme(removed: readonly Instruction[], added: readonly Instruction[]): boolean {
+  const [old, made] = [removed, added].map((side) =>
+    side.flatMap((one) => extremeOf(one, [...removed, ...added]) ?? []),
+  );
+  return old.length > 0 && made.length > 0 && !made.some((one) => old.includes(one));
+}
 
 /** The others only let the fold apply. */
 export const flagsBehind = (symptom: Symptom, flags: readonly Flag[]): Flag[] =>
@@ -56,5 +77,6 @@ export function outlineOf({ removed, added, result, survivor }: Region, finding:
   if (added.length === 0) return { symptom, before, after: [isOperand ? 'an operand' : 'a constant'] };
   // A fold that knows |x| knows -|x| too.
   const isNegatedMagnitude = added.length === 2 && added[0].op === 'fneg' && added[1].op === 'fabs';
-  return { symptom, before, after: wordsOf(isNegatedMagnitude ? added.slice(1) : added) };
+  const after = wordsOf(isNegatedMagnitude ? added.slice(1) : added);
+  return { symptom, before, after: turnsExtreme(removed, added) ? [...after, 'the other extreme'] : after };
 }
