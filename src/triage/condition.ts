@@ -47,6 +47,8 @@ class Cases {
   readonly all: Case[] = [];
   /** Whether each lane of the result is a case. */
   readonly byLane: boolean;
+  /** Whether some input or lane is no case, as the old program leaves its result open. */
+  hasOpen = false;
   private readonly finding: Finding;
   private readonly watched: ReadonlySet<Instruction>;
   private readonly repeated = new Set<string>();
@@ -105,7 +107,7 @@ class Cases {
     ];
   }
 
-  /** What the old program leaves undefined or approximate is neither right nor wrong. */
+  /** What the old program leaves undefined, or approximate without bounds, is neither right nor wrong. */
   private add(input: Input, mismatch: Mismatch | undefined): void {
     const { before, shape } = this.finding;
     const facts = new Map<string, number[]>();
@@ -121,7 +123,10 @@ class Cases {
     };
     const settings = { side: 'old', chooser: new Chooser(), maxSteps: stepsLike(this.finding.mismatch) } as const;
     const { outcome, values } = runTraced(before, shape, input, settings, note);
-    if (!mismatch && (outcome.kind === 'ub' || outcome.kind === 'gave-up')) return;
+    if (!mismatch && (outcome.kind === 'ub' || outcome.kind === 'gave-up')) {
+      this.hasOpen = true;
+      return;
+    }
     for (const { name, type } of before.fn.parameters) {
       const types = laneTypes(type);
       facts.set(
@@ -129,7 +134,10 @@ class Cases {
         (values.get(name) ?? []).map((lane, at) => factsOf(types[at], lane)),
       );
     }
-    const defined = outcome.lanes.map((lane) => peek(lane) !== POISON && !(lane instanceof Indeterminate));
+    const defined = outcome.lanes.map((lane) =>
+      lane instanceof Indeterminate ? lane.bounds !== undefined : peek(lane) !== POISON,
+    );
+    if (!mismatch && defined.includes(false)) this.hasOpen = true;
     if (this.byLane) {
       const wrong = mismatch ? wrongLanesIn(mismatch) : [];
       for (const [lane, isDefined] of defined.entries())
@@ -208,16 +216,29 @@ export function conditionIn(finding: Finding, survey: Survey): Condition | undef
     words: where + words,
     sentence: `${it} is wrong ${where}${words}: ${counts}.`,
   });
-  if (right.length === 0) return stated('for every input', `all ${total} ${units} tried`);
+  // The survey changes values only: each pointer keeps its alignment, and the object that it shares or has to itself.
+  const given = [
+    ...(cases.hasOpen ? ['that has a defined result'] : []),
+    ...(finding.shape.objects.some(({ role }) => role === 'buffer')
+      ? ['with the pointers aligned and placed as here']
+      : []),
+  ];
+  const scope = given.length > 0 ? ` ${given.join(', ')}` : '';
+  if (right.length === 0) return stated(`for every input${scope}`, `all ${total} ${units} tried`);
   const { topics } = cases;
   const [only, except] = [clausesFor(wrong, right, topics), clausesFor(right, wrong, topics)];
   const counts = (wrongOnes: number, rightOnes: number): string =>
     `in a sample, that holds for ${wrongOnes} of ${wrong.length} wrong ${units} and ${rightOnes} of ${right.length} right ones`;
-  if (except?.alike === 0 && only?.alike !== 0) return stated(`except when ${except.words}`, counts(0, right.length));
+  if (except?.alike === 0 && only?.alike !== 0)
+    return stated(`${scope && `for every input${scope}, `}except when ${except.words}`, counts(0, right.length));
   if (only) return stated(`only when ${only.words}`, counts(wrong.length, only.alike));
   const share = `${wrong.length} of ${total} ${units} tried`;
-  if (wrong.length >= nearlyAll * total) return stated('for nearly every input', share);
-  if (except) return stated(`always, unless ${except.words}`, counts(except.alike, right.length));
+  if (wrong.length >= nearlyAll * total) return stated(`for nearly every input${scope}`, share);
+  if (except)
+    return stated(
+      `${scope ? `for every input${scope}` : 'always'}, unless ${except.words}`,
+      counts(except.alike, right.length),
+    );
   const found = stated('for some inputs', `${share}, with nothing found in common`);
   return isOfLanes ? found : { sentence: found.sentence };
 }

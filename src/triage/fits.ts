@@ -74,12 +74,17 @@ const placesOf = ({ differences }: Mismatch): string[] =>
 const usualControls = 24;
 const falsePredictions = remembering((_: Witnesses) => new WeakMap<Program, string[][]>());
 
+/** A quotient may be rounded in more ways than are tried, but the other remainders each have one definition. */
+const isOtherRemainder = (suspect: Suspect): boolean =>
+  suspect.class === 'remainder' && !suspect.variant.includes('quotient');
+
 /**
- * Nearly any result that is one ulp off is some direction's, and nearly any overflow is some format's. But such a change
- * would also spoil other inputs, so it is no cause if the new program gets those right.
+ * Nearly any result that is one ulp off is some direction's, nearly any overflow is some format's, and a quotient that is
+ * one too large gives the IEEE remainder. But such a change would also spoil other inputs, so it is no cause if the new
+ * program gets those right.
  */
 function isRefuted(finding: Finding, fit: Fit, others: readonly Finding[]): boolean {
-  if (!roundingSuspects.includes(fit.suspect)) return false;
+  if (!roundingSuspects.includes(fit.suspect) && !isOtherRemainder(fit.suspect)) return false;
   const witnesses = witnessesOf(finding);
   const fitting = others.filter((other) => sitesOn(other, fit));
   const changed = fit.replay.changedAt([...fit.sites, ...fitting.flatMap((other) => sitesOn(other, fit) ?? [])]);

@@ -1,4 +1,5 @@
 import { sizeOf } from '../../fuzz/reduce/size.ts';
+import type { Instruction } from '../../interp/ir/instructions.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import { spell } from '../../interp/reference/shown-values.ts';
 import type { Method } from '../repro/repro.ts';
@@ -66,6 +67,12 @@ export function keyOf(failure: Failure): string {
   return key;
 }
 
+/** A call and a load convert nothing, so they are not `call half to void` and `load ptr to half`. */
+function forTitle(instruction: Instruction): string {
+  if (instruction.op === 'load') return `load ${instruction.type.text}`;
+  return instruction.op === 'call' ? 'call' : describeOperation(instruction);
+}
+
 export async function exampleOf(reduction: Reduction, original: Program, survey?: Survey): Promise<Example> {
   const { spec, subject, failure } = reduction;
   const { verdict, pass, program, company } = failure;
@@ -97,7 +104,7 @@ export async function exampleOf(reduction: Reduction, original: Program, survey?
     id,
     ...evidenceOf(finding, cause),
     maxUlp: cause.class === 'accuracy' ? finding.before.module.maxUlp : undefined,
-    operation: [...new Set(suspects.map(describeOperation))].slice(0, 4).join(', ') || undefined,
+    operation: [...new Set(suspects.map(forTitle))].slice(0, 4).join(', ') || undefined,
     ...common,
     explanation: explain(finding, cause, survey),
   };

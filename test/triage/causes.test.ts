@@ -80,6 +80,18 @@ describe('a class must fit several inputs', () => {
     expect(resultOf(text, { ignore })).toMatchObject({ verdict: 'mismatch', class: kind });
   });
 
+  // 512 / 0x0720 is just below an integer, so a quotient in float is one too large, as the IEEE remainder's is.
+  test('a rounded quotient is not the IEEE remainder, which would be wrong for 3 and 2 as well', async () => {
+    const text = `${pair(
+      'half',
+      'half %a, half %b',
+      '%r = frem half %a, %b',
+      '%x = fpext half %a to float; %y = fpext half %b to float; %q = fdiv float %x, %y; %t = call float @llvm.trunc.f32(float %q); %n = fneg float %t; %w = call float @llvm.fma.f32(float %n, float %y, float %x); %m = call float @llvm.fabs.f32(float %y); %i = fcmp oeq float %m, 0x7FF0000000000000; %s = select i1 %i, float %x, float %w; %r = fptrunc float %s to half',
+    )}declare float @llvm.trunc.f32(float)\ndeclare float @llvm.fma.f32(float, float, float)\n`;
+    const { explanation } = await halfcheckJson(['explain', file('frem.ll', text), '--args', '0x6000, 0x0720']);
+    expect(explanation.cause).toContain('rounded quotient');
+  });
+
   test('a sum in another order is reassociation', () => {
     const lanes = [0, 1, 2, 3].map((at) => `%e${at} = extractelement <4 x half> %a, i32 ${at}`).join('; ');
     const text = pair(
@@ -96,6 +108,18 @@ describe('conditions', () => {
   test('an unordered comparison for an ordered one is wrong only on a NaN', async () => {
     const text = pair('i1', 'half %a, half %b', '%r = fcmp olt half %a, %b', '%r = fcmp ult half %a, %b');
     expect((await explained('nan', text)).explanation.condition).toBe('only when %a or %b is a NaN');
+  });
+
+  test('an input whose approximate result is within its bounds is a right one', async () => {
+    const text = `${pair('half', 'half %a', '%r = call half @_Z4powrDhDh(half %a, half 0.0)', '%r = freeze half 1.0')}declare half @_Z4powrDhDh(half, half)\n`;
+    expect((await explained('powr', text)).explanation.condition).toMatch(/^(only|except|always, unless) /);
+  });
+
+  test('a fault of alignment is not claimed for every pointer', async () => {
+    const text = pair('half', 'ptr %p', '%r = load half, ptr %p, align 2', '%r = load half, ptr %p, align 16');
+    expect((await explained('align', text)).explanation.condition).toContain(
+      'with the pointers aligned and placed as here',
+    );
   });
 
   test('a wrong lane is named, and the others are plain', async () => {
