@@ -7,26 +7,10 @@ import { checkWords } from '../triage/check-words.ts';
 import type { Example } from '../triage/group.ts';
 import { asProse, asText, fenced } from './markdown.ts';
 import { headline } from './results.ts';
+import { pathRemover } from './without-paths.ts';
 
 export const titleOf = (example: Pick<Example, 'verdict' | 'class' | 'pass' | 'operation' | 'reason'>): string =>
   [headline(example), example.operation ?? example.reason].filter(Boolean).join(': ');
-
-/** Each path becomes its last name, since a report is for other people's machines. */
-const withoutPaths = (text: string): string =>
-  text.replace(/(?<![^\s='"`(,:])(?:~|\.{0,2})\/[^\s'"`/][^\s'"`]*/g, (path) =>
-    path.startsWith('/dev/') ? path : basename(path),
-  );
-
-/** The subject's own paths come first: they may be relative or have spaces, which no pattern can follow. */
-function pathRemover({ subject }: Example): (text: string) => string {
-  const words =
-    'tool' in subject ? [subject.tool, ...subject.flags] : subject.kind === 'passes' ? (subject.plugins ?? []) : [];
-  const paths = words.map((word) => word.replace(/^-[^=]*=/, '')).filter((word) => word.includes('/'));
-  return (text) =>
-    withoutPaths(
-      paths.reduce((rest, path) => rest.replaceAll(shellQuote(path), path).replaceAll(path, basename(path)), text),
-    );
-}
 
 function outputOf({ files, subject }: Example): string | undefined {
   if (files['after.ll']) return fenced(files['after.ll'], 'llvm');
@@ -43,6 +27,11 @@ const methods: Readonly<Record<Method, string>> = {
   halfcheck: 'needs halfcheck',
 };
 
+const aboutTest = (test = ''): string =>
+  test.includes('CHECK-NOT{LITERAL}')
+    ? '`test.ll` is a lit test that fails on just this output, so another version may pass it and still have the bug.'
+    : '`test.ll` is a lit test that fails until then.';
+
 const upstreamLink = (report: string): string =>
   report.replace(/^llvm-project#(\d+)$|^.*/s, (all, number) =>
     number ? `[${all}](https://github.com/llvm/llvm-project/issues/${number})` : asText(all),
@@ -51,7 +40,7 @@ const upstreamLink = (report: string): string =>
 /** A report that can be filed as it is. */
 export function bugReport(example: Example, { description, version }: SubjectIdentity): string {
   const { files, command, lines, explanation, reason, caveat, stage, trials, stack, repro, upstream, source } = example;
-  const plain = pathRemover(example);
+  const plain = pathRemover(example.subject);
   const output = outputOf(example);
   const replay = ['halfcheck', 'check', 'before.ll', ...checkWords(example, '/').map(plain)].map(shellQuote).join(' ');
   return `${[
@@ -69,7 +58,7 @@ export function bugReport(example: Example, { description, version }: SubjectIde
     trials?.length && `**Stage.** ${stage ? asText(stage) : 'Not found'}.\n\n${fenced(trials.join('\n'))}`,
     caveat && asText(caveat),
     repro &&
-      `\`sh repro.sh\` exits 1 while the bug is there, and 0 once it is fixed. It ${methods[repro]}. \`test.ll\` is a lit test that fails until then.`,
+      `\`sh repro.sh\` exits 1 while the bug is there, and 0 once it is fixed. It ${methods[repro]}. ${aboutTest(files['test.ll'])}`,
     files['alive2.ll'] && '`alive2.ll` holds the two programs as `@src` and `@tgt`, for `alive-tv alive2.ll`.',
     `To check it again with halfcheck:\n\n${fenced(replay, 'sh')}`,
   ]
