@@ -221,7 +221,8 @@ class Driver {
       const type = `i${place.type.widthBits}`;
       const pointer = this.pointerTo(type);
       const load = (object: string, offsetBytes: number): string => {
-        const allocation = this.finding.mismatch.before.memory.allocationNamed(object) as Allocation;
+        const allocation = this.finding.mismatch.before.memory.allocationNamed(object);
+        if (!allocation) throw new Unsupported(`a result in ${object}`);
         return this.emit(`load ${type}, ${pointer} ${this.address(allocation, offsetBytes, pointer)}, align 1`);
       };
       const bits =

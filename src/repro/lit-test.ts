@@ -1,11 +1,10 @@
 import { spellName } from '../../interp/ir/names.ts';
 import { oneLine } from '../system/words.ts';
-import type { Expectation } from './allowed.ts';
 import { forLit } from './compiler.ts';
 import { driverName } from './driver.ts';
 import { listingFilter, listingOf, type Noise } from './listing.ts';
-import { paragraphs } from './shell-text.ts';
-import { foldingFlags } from './value-scripts.ts';
+import { paragraphs, runtimeText } from './shell-text.ts';
+import { type Folding, foldingFlags } from './value-scripts.ts';
 
 /** What every lit test of a finding has. */
 export interface TestParts {
@@ -46,20 +45,30 @@ export function matchingTest(parts: TestParts, output: string, noise: Noise): st
 }
 
 /** It passes if the output folds to an allowed result. */
-export function foldingTest(parts: TestParts, driver: string, expectations: readonly Expectation[]): string {
+export function foldingTest(parts: TestParts, { driver, expectations, seeksPoison, hasParameters }: Folding): string {
   const folding = foldingFlags(parts.name, [`${driverName}:optnone`, `${driverName}:noinline`]);
-  const checks = expectations.map(
-    ({ allowed }) => `CHECK: call void @repro_show.{{.*}}${allowed ? '(i{{[0-9]+ -?[0-9]+}}, i1 true)' : ''}`,
-  );
+  // A wrong fold of constants may be mended by not folding them, and then the second opt leaves them too.
+  const checks = hasParameters
+    ? expectations.map(
+        ({ allowed }) => `CHECK: call void @repro_show.{{.*}}${allowed ? '(i{{[0-9]+ -?[0-9]+}}, i1 true)' : ''}`,
+      )
+    : [
+        'CHECK-NOT: call void @repro_show.{{.*, i1 (false|poison|undef)}})',
+        ...(expectations.every(({ allowed }) => allowed) ? ['CHECK-NOT: call void @repro_show.{{.* undef, }}'] : []),
+        'CHECK: ret void',
+      ];
+  const awk = runtimeText('repro/poison.awk').trimEnd().split('\n');
+  const spelling = seeksPoison ? ["sed -n 's/^; AWK //p' %s > %t.awk && ", 'awk -f %t.awk | '] : ['', ''];
   return testOf(
     parts,
-    `${parts.command} | opt ${forLit(folding)} | FileCheck %s`,
+    `${spelling[0]}${parts.command} | ${spelling[1]}opt ${forLit(folding)} | FileCheck %s`,
     commented([
       'The second opt folds this to constants: each result, and whether it is allowed.',
       `CHECK-LABEL: define void @${driverName}(`,
       ...checks,
     ]),
     driver,
+    seeksPoison ? commented(awk.map((line) => `AWK ${line}`)) : '',
   );
 }
 

@@ -125,19 +125,16 @@ async function* waysToShow(own: Case, finding: Finding, compiler: Compiler, part
     );
     const seeksPoison = symptomOf(finding.mismatch) === 'poison';
     const isOpt = spec.kind === 'opt';
-    const body = driver && foldingScript({ name: parts.name, driver, expectations, seeksPoison, isOpt });
-    const script = body && scriptOf(own, 'fold', compiler, body);
-    // The folder must be right about the old program, unless that is all constants, and the fault may be the folder's.
-    const idle: Record<string, string> = isOpt ? { PASSES: 'verify' } : { CMD: 'cat "$1" | tee "$2"' };
-    const isSound = async (text: string): Promise<boolean> =>
-      program.fn.parameters.length === 0 ||
-      (await standingBy(text, { ...compiler.environment, ...idle }, spec.timeoutMs)) === 'right';
-    const isExact = isOpt && !seeksPoison && expectations.every(({ onlyWrong }) => !onlyWrong);
-    if (script && (await isSound(script)))
+    const hasParameters = program.fn.parameters.length > 0;
+    const folding = { name: parts.name, expectations, seeksPoison, isOpt, hasParameters };
+    const body = driver && foldingScript({ ...folding, driver });
+    // The test sees only values, so it cannot show UB.
+    const isExact = isOpt && finding.mismatch.after.kind !== 'ub' && expectations.every(({ onlyWrong }) => !onlyWrong);
+    if (body)
       yield {
         method: 'fold',
-        script,
-        test: isExact && testDriver ? foldingTest(parts, testDriver, expectations) : test,
+        script: scriptOf(own, 'fold', compiler, body),
+        test: isExact && testDriver ? foldingTest(parts, { ...folding, driver: testDriver }) : test,
       };
   }
   const kind = spec.kind as 'opt' | 'llc' | 'command';

@@ -61,17 +61,19 @@ export interface Folding {
   /** Whether the fault is poison, which the folder must be shown. */
   readonly seeksPoison: boolean;
   readonly isOpt: boolean;
+  /** If not, the old program is all constants, and the fault may be the folder's own. */
+  readonly hasParameters: boolean;
 }
 
-export function foldingScript({ name, driver, expectations, seeksPoison, isOpt }: Folding): string {
+export function foldingScript({ name, driver, expectations, seeksPoison, isOpt, hasParameters }: Folding): string {
   const header = `@${spellName(name)}(`;
   return paragraphs(
     `# It calls the function on the input, and shows each result.\n${fileInWork('driver.ll', driver)}`,
     judging(expectations),
     seeksPoison && fileInWork('poison.awk', runtimeText('repro/poison.awk')),
     isOpt ? '[ -n "$FOLD" ] || FOLD=$OPT' : toolVariable('FOLD', newestOf('opt')),
-    `compile "$work/before.ll" >"$work/after.ll" || cannot_tell "the compiler failed"
-${seeksPoison ? 'awk -f "$work/poison.awk"' : 'cat'} "$work/after.ll" | cat - "$work/driver.ll" |
+    `decide() (
+${seeksPoison ? 'awk -f "$work/poison.awk"' : 'cat'} "$1" | cat - "$work/driver.ll" |
   "$FOLD" ${foldingFlags(name)} >"$work/folded.ll" ||
   cannot_tell "$FOLD cannot read the output"
 sed -n '/^define void @${driverName}(/,/^}/p' "$work/folded.ll" >"$work/body"
@@ -80,11 +82,26 @@ grep -q '^  unreachable' "$work/body" && wrong ${shellQuote(`expected ${expected
 sed -n -E 's/.*@repro_show[.]i[0-9]+[(]i[0-9]+ (-?[0-9]+|poison|undef)[)].*/\\1/p' "$work/body" >"$work/values"
 ${
   seeksPoison
-    ? `grep -F ${shellQuote(header)} "$work/after.ll" | grep -q '^define[^@]* noundef ' && grep -q poison "$work/values" &&
+    ? `grep -F ${shellQuote(header)} "$1" | grep -q '^define[^@]* noundef ' && grep -q poison "$work/values" &&
   wrong ${shellQuote(`expected ${expectedValues(expectations)}, actual undefined behaviour: the noundef result is poison`)}
 `
     : ''
-}judge`,
+}judge
+)`,
+    `compile "$work/before.ll" >"$work/after.ll" || cannot_tell "the compiler failed"
+decide "$work/after.ll" >"$work/said"
+status=$?
+[ $status -eq 0 ] && { cat "$work/said"; exit 0; }
+${isOpt ? '(PASSES=verify; compile "$work/before.ll")' : 'cat "$work/before.ll"'} >"$work/same.ll"
+grep -q '^define' "$work/after.ll" && cmp -s "$work/same.ll" "$work/after.ll" && right "the program is left as it is"
+${
+  hasParameters
+    ? `[ $status -eq 1 ] && ! decide "$work/same.ll" >/dev/null &&
+  cannot_tell "$FOLD does not fold the old program to an allowed result; name another opt with FOLD=..."
+`
+    : ''
+}cat "$work/said"
+exit $status`,
   );
 }
 

@@ -133,6 +133,53 @@ end:
     ]);
   });
 
+  test('that gives poison fails its lit test in other instructions too', async (context) => {
+    needTools(context, 'opt-22', 'FileCheck-22');
+    const ir = binary('half', ['%r = fneg half %a']);
+    const { folder } = await findingOf(ir, {
+      kind: 'opt',
+      tool: editingOpt('s/fneg half/fneg ninf half/'),
+      passes: 'dce',
+    });
+    const other = editingOpt('s/fneg half %a/fsub ninf half 0xH8000, %a/');
+    expect([await litStanding(folder, dirname(other)), await litStanding(folder)]).toEqual(['fails', 'passes']);
+  });
+
+  test('is not blamed for a fault of the opt that folds its output', async (context) => {
+    needTools(context, 'opt-22');
+    const wrong = editingOpt('s/= fadd/= fsub/');
+    const { folder } = await findingOf(binary('half', ['%r = fadd half %a, %b']), {
+      kind: 'opt',
+      tool: wrong,
+      passes: 'dce',
+    });
+    const FOLD = tool('opt', 'sed s/fadd/fsub/ | opt-22 "$@"');
+    const swapping = editingOpt('s/fadd half %a, %b/fadd half %b, %a/');
+    expect((await runRepro(folder, { FOLD, OPT: 'opt-22' })).code).toBe(0);
+    expect((await runRepro(folder, { FOLD, OPT: swapping })).code).toBe(2);
+  });
+
+  test('that folds a call wrongly is mended once it leaves the call', async (context) => {
+    needTools(context, 'opt-22', 'opt-16', 'FileCheck-22');
+    const call = '%r = call float @fdimf(float 0x7FF0000000000000, float 0x7FF0000000000000)';
+    const ir = `target triple = "x86_64-unknown-linux-gnu"\ndefine float @f() {\n  ${call}\n  ret float %r\n}\ndeclare float @fdimf(float, float) readnone nounwind willreturn\n`;
+    const { folder } = await findingOf(ir, { kind: 'opt', tool: 'opt-22', passes: 'instcombine' });
+    await expectCodes(folder, 'OPT', [['opt-16', 0]]);
+    const older = tool('opt', 'exec opt-16 "$@"');
+    expect([await litStanding(folder), await litStanding(folder, dirname(older))]).toEqual(['fails', 'passes']);
+  });
+
+  test('that spoils the heap has a script', async (context) => {
+    needTools(context, 'opt-22');
+    const ir = `define ptr @f(half %a) {\n  %p = call ptr @malloc(i64 2)\n  store half %a, ptr %p\n  ret ptr %p\n}\ndeclare ptr @malloc(i64)\n`;
+    const wrong = editingOpt('s/store half %a/store half 0xH0000/');
+    const { folder } = await findingOf(ir, { kind: 'opt', tool: wrong, passes: 'dce' });
+    await expectCodes(folder, 'OPT', [
+      [wrong, 1],
+      ['opt-22', 0],
+    ]);
+  });
+
   test('that the folder cannot show is matched, and other output decides nothing', async (context) => {
     needTools(context, 'opt-22');
     const wrong = editingOpt('s/= add i16/= add nsw i16/');

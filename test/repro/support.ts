@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 
 /** LLVM's own folder has `opt`, `llc` and `FileCheck` under those names. halfcheck is on none of these. */
@@ -18,9 +18,16 @@ export const runRepro = (folder, env = {}) => run(`${folder}/repro.sh`, [], { PA
 /** Runs `test.ll` as lit does, with the tools of `bin` first. */
 export async function litStanding(folder, bin) {
   const [, line] = /^; RUN: (.*)/.exec(readFileSync(`${folder}/test.ll`, 'utf8'));
-  const command = line.replace(/%[%s]/g, (word) => (word === '%%' ? '%' : '"$TEST"'));
-  const env = { PATH: pathFor(...(bin ? [bin] : [])), TEST: `${folder}/test.ll`, LLVM_DISABLE_SYMBOLIZATION: '1' };
+  const command = line.replace(/%[%st]/g, (word) => ({ '%%': '%', '%s': '"$TEST"', '%t': '"$SCRATCH"/t' })[word]);
+  const scratch = mkdtempSync(`${tmpdir()}/lit-`);
+  const env = {
+    SCRATCH: scratch,
+    PATH: pathFor(...(bin ? [bin] : [])),
+    TEST: `${folder}/test.ll`,
+    LLVM_DISABLE_SYMBOLIZATION: '1',
+  };
   const { code, printed } = await run('/bin/bash', ['-o', 'pipefail', '-c', command], env);
+  rmSync(scratch, { recursive: true });
   if (code === 0) return 'passes';
   // A test that fails for a flaw of its own would go on failing once the bug is fixed.
   return /(?:expected|excluded) string (?:not )?found in input|Stack dump:/.test(printed) ? 'fails' : printed;
