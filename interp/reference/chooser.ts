@@ -14,7 +14,8 @@ export class Chooser {
 
   choose(count: number, site: object): number {
     const position = this.trail.push({ count, site }) - 1;
-    this.answers.push(this.script[position] ?? (this.takesSecond?.(site) ? 1 : 0));
+    // A computed NaN may have one option only.
+    this.answers.push(this.script[position] ?? (count > 1 && this.takesSecond?.(site) ? 1 : 0));
     return this.answers[position];
   }
 }
