@@ -152,14 +152,26 @@ END
 
 [ -n "$FOLD" ] || FOLD=$OPT
 
-compile "$work/before.ll" >"$work/after.ll" || cannot_tell "the compiler failed"
-awk -f "$work/poison.awk" "$work/after.ll" | cat - "$work/driver.ll" |
+decide() (
+awk -f "$work/poison.awk" "$1" | cat - "$work/driver.ll" |
   "$FOLD" '-passes=forceattrs,cgscc(inline),function(sroa,instsimplify,simplifycfg,gvn,instsimplify,loop-simplify,lcssa,loop(loop-rotate),loop-unroll,sroa,instsimplify,simplifycfg,gvn,instsimplify,loop-simplify,lcssa,loop(loop-rotate),loop-unroll,sroa,instsimplify,simplifycfg,gvn,instsimplify)' -force-remove-attribute=f:noinline -force-remove-attribute=f:optnone -inline-threshold=1000000 -unroll-threshold=1000000 -S >"$work/folded.ll" ||
   cannot_tell "$FOLD cannot read the output"
 sed -n '/^define void @repro_main(/,/^}/p' "$work/folded.ll" >"$work/body"
 grep -Eq '^  (br|switch) ' "$work/body" && cannot_tell "the output does not fold to constants"
 grep -q '^  unreachable' "$work/body" && wrong 'expected 0xfe00 (nan), actual undefined behaviour'
 sed -n -E 's/.*@repro_show[.]i[0-9]+[(]i[0-9]+ (-?[0-9]+|poison|undef)[)].*/\1/p' "$work/body" >"$work/values"
-grep -F '@f(' "$work/after.ll" | grep -q '^define[^@]* noundef ' && grep -q poison "$work/values" &&
+grep -F '@f(' "$1" | grep -q '^define[^@]* noundef ' && grep -q poison "$work/values" &&
   wrong 'expected 0xfe00 (nan), actual undefined behaviour: the noundef result is poison'
 judge
+)
+
+compile "$work/before.ll" >"$work/after.ll" || cannot_tell "the compiler failed"
+decide "$work/after.ll" >"$work/said"
+status=$?
+[ $status -eq 0 ] && { cat "$work/said"; exit 0; }
+(PASSES=verify; compile "$work/before.ll") >"$work/same.ll"
+grep -q '^define' "$work/after.ll" && cmp -s "$work/same.ll" "$work/after.ll" && right "the program is left as it is"
+[ $status -eq 1 ] && ! decide "$work/same.ll" >/dev/null &&
+  cannot_tell "$FOLD does not fold the old program to an allowed result; name another opt with FOLD=..."
+cat "$work/said"
+exit $status
