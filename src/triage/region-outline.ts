@@ -4,7 +4,7 @@ import { instructionsOf } from '../../interp/ir/module.ts';
 import { traitsOf } from '../../interp/ir/operations.ts';
 import { type Symptom, symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
-import { distinct, isSameValue, opcodeOf } from './edits.ts';
+import { distinct, isSameValue, opcodeOf, type Rewrite } from './edits.ts';
 import { isCast, onlyCarries } from './signature.ts';
 import type { Region } from './value-numbering.ts';
 
@@ -35,7 +35,7 @@ function extremeOf(instruction: Instruction, region: readonly Instruction[]): 'm
 }
 
 /** `mirrored` and the lack of predicates would make this one fault with a minimum that is only wrong on NaNs. */
-function turnsExtreme(removed: readonly Instruction[], added: readonly Instruction[]): boolean {
+export function turnsExtreme({ removed, added }: Rewrite): boolean {
   const [old, made] = [removed, added].map((side) =>
     side.flatMap((one) => extremeOf(one, [...removed, ...added]) ?? []),
   );
@@ -78,5 +78,5 @@ export function outlineOf({ removed, added, result, survivor }: Region, finding:
   // A fold that knows |x| knows -|x| too.
   const isNegatedMagnitude = added.length === 2 && added[0].op === 'fneg' && added[1].op === 'fabs';
   const after = wordsOf(isNegatedMagnitude ? added.slice(1) : added);
-  return { symptom, before, after: turnsExtreme(removed, added) ? [...after, 'the other extreme'] : after };
+  return { symptom, before, after: turnsExtreme({ removed, added }) ? [...after, 'the other extreme'] : after };
 }

@@ -1,6 +1,7 @@
 import { bringsOtherConstants, unexplainedIn, usesUpNone } from './constants.ts';
 import { changesIn, type Edit, opcodeOf, partingOf, type Rewrite, reversalsIn } from './edits.ts';
 import type { Failure } from './failure.ts';
+import { turnsExtreme } from './region-outline.ts';
 import { allInstructions, bareConstants, namesInstruction, operationsIn } from './signature.ts';
 
 // A subject may have two faults with one symptom. These rules keep a reduction from leaving one for the other.
@@ -44,7 +45,7 @@ function keepsEdits(start: Failure, current: Failure, next: Failure): boolean {
   );
 }
 
-/** The constants that the subject brings in, and the order in which it takes the operands. */
+/** The constants that the subject brings in, the order in which it takes the operands, and which extreme it takes. */
 function keepsOperands(start: Failure, current: Failure, next: Failure): boolean {
   const [first, was, now] = [start, current, next].map(rewriteIn);
   if (!was || !now) return true;
@@ -55,7 +56,7 @@ function keepsOperands(start: Failure, current: Failure, next: Failure): boolean
   // A larger rewrite that computes its constants is the same one on parameters, where it needs none.
   const needsConstants = unexplainedIn(was).length > 0 && (usesUpNone(was) || editsIn(current).length > 0);
   if (needsConstants && unexplainedIn(now).length === 0) return false;
-  return reversalsIn(was).length === reversalsIn(now).length;
+  return reversalsIn(was).length === reversalsIn(now).length && turnsExtreme(was) === turnsExtreme(now);
 }
 
 /** Whether `next` can still show the fault of `start`, whose reduction has come as far as `current`. */

@@ -76,12 +76,14 @@ test.each([
 });
 
 test('a maximum that becomes a minimum is not the fault of one that only mistakes NaNs', async () => {
-  const idOf = async (op, predicate) => {
-    process.env.PLANTED = `sed -E 's/(%[a-z0-9]+) = call half @llvm.${op}.f16.half ([^,]+), half (.+)[)]$/\\1.c = fcmp ${predicate} half \\2, \\3\\n\\1 = select i1 \\1.c, half \\2, half \\3/'`;
+  const idOf = async (op, predicate, spoilt = op) => {
+    process.env.PLANTED = `sed -E 's/(%[a-z0-9]+) = call half @llvm.${spoilt}.f16.half ([^,]+), half (.+)[)]$/\\1.c = fcmp ${predicate} half \\2, \\3\\n\\1 = select i1 \\1.c, half \\2, half \\3/'`;
     const text = `${define('half', `%r = call half @llvm.${op}.f16(half %a, half %b)`)}declare half @llvm.${op}.f16(half, half)\n`;
     return (await reduceText(text, { kind: 'command', command: 'sh -c "$PLANTED"' })).id;
   };
   const onNans = await idOf('minnum', 'olt');
   expect(await idOf('maxnum', 'ogt')).toBe(onNans);
   expect(await idOf('maxnum', 'olt')).not.toBe(onNans);
+  // With both faults, the reducer's plainer `minnum` fails too.
+  expect(await idOf('maxnum', 'olt', 'm..num')).not.toBe(onNans);
 });
