@@ -3,6 +3,7 @@ import { Undef } from '../reference/lanes.ts';
 import type { Mismatch } from '../refinement/judge.ts';
 import type { Difference } from '../refinement/match.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
+import { outputPrefix } from '../signature/shape.ts';
 
 /** What a mismatch looks like, whatever its cause. */
 export type Symptom = 'poison' | 'memory' | 'nan-bits' | 'signed-zero' | 'accuracy' | 'number';
@@ -12,7 +13,9 @@ function symptomOfOne(difference: Difference): Symptom {
   if (difference.kind !== 'value') return difference.kind === 'ub' ? 'poison' : 'number';
   const { place, type, expected, actual } = difference;
   if (actual === POISON || actual instanceof Undef) return 'poison';
-  if (place.kind === 'memory' && place.storedBy !== 'both') return 'memory';
+  // A stub's record starts as zeros, so an argument that is wrongly zero would look like a missing store.
+  if (place.kind === 'memory' && place.storedBy !== 'both' && !place.object.startsWith(`@${outputPrefix}`))
+    return 'memory';
   if (difference.bounds) return 'accuracy';
   if (type.kind !== 'float' || typeof expected !== 'bigint' || typeof actual !== 'bigint') return 'number';
   if (isNan(type.format, expected) && isNan(type.format, actual)) return 'nan-bits';

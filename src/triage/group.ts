@@ -12,7 +12,15 @@ import type { Failure } from './failure.ts';
 import { identityOf } from './identity.ts';
 import { type Recognised, recogniseReduced } from './known-bugs.ts';
 import type { Reduction } from './reduction.ts';
-import { crashKey, describeOperation, namingCause, rewriteKey, shortHash, suspectsIn } from './signature.ts';
+import {
+  crashKey,
+  describeOperation,
+  namingCause,
+  operationsIn,
+  rewriteKey,
+  shortHash,
+  suspectsIn,
+} from './signature.ts';
 import type { SourcePlace } from './source-place.ts';
 import type { Survey } from './survey.ts';
 
@@ -99,7 +107,8 @@ export async function exampleOf(reduction: Reduction, original: Program, survey?
   }
   const { finding } = failure;
   const cause = causeOf(finding);
-  const suspects = cause.sites.length > 0 ? cause.sites : suspectsIn(finding);
+  // A back end's finding has the stubs linked in, whose instructions are not the user's.
+  const suspects = cause.sites.length > 0 ? cause.sites : finding.after ? suspectsIn(finding) : operationsIn(program);
   return {
     id,
     ...evidenceOf(finding, cause),

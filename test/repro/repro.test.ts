@@ -208,6 +208,14 @@ end:
 });
 
 describe('a back end', () => {
+  test("that passes a callee zero is not said to lack a store, nor named by a stub's instructions", async (context) => {
+    needTools(context, 'llc-22', 'clang-22');
+    const ir = 'declare void @sink(half)\ndefine void @f(half %a) {\n  call void @sink(half %a)\n  ret void\n}\n';
+    const wrong = editingLlc('s/^(  call void @[^(]*)[(]half %a[)]/\\1(half 0xH0000)/');
+    const found = await findingOf(ir, { kind: 'llc', tool: wrong, triple: 'x86_64-linux-gnu' });
+    expect([found.class, found.operation]).toEqual(['value', 'call']);
+  });
+
   test.for(['x86_64-linux-gnu', 'wasm32-unknown-unknown'])(
     'for %s that spoils memory is run',
     async (triple, context) => {
