@@ -1,5 +1,6 @@
 import { InputError } from '../../interp/base/errors.ts';
 import { isDefined, judgedFunctions, type Module } from '../../interp/ir/module.ts';
+import { languageOf } from '../system/languages.ts';
 
 /** The test that `--function` makes of a name. */
 export function functionFilter(
@@ -17,6 +18,8 @@ export function functionFilter(
 
 export function noFunctionIn(file: string, { functions }: Module): string {
   const hasInternal = [...functions.values()].some(isDefined);
+  if (!hasInternal && languageOf(file))
+    return `${file} gives no function; a static or inline one, or a template, becomes no code if nothing uses it`;
   return `${file} defines no ${hasInternal ? 'externally visible function; internal ones are checked only through their callers' : 'function'}`;
 }
 

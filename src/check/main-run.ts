@@ -1,5 +1,6 @@
 import { Unsupported } from '../../interp/base/errors.ts';
 import { append } from '../../interp/base/lists.ts';
+import { fromNumber } from '../../interp/float/arithmetic.ts';
 import { extract } from '../../interp/ir/extract.ts';
 import { layoutOf } from '../../interp/ir/layout.ts';
 import { type IrFunction, isVisible, type Module, mapBodies, type Program, programOf } from '../../interp/ir/module.ts';
@@ -13,6 +14,7 @@ import { requireSupport } from '../../interp/semantics/support.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import { type InputShape, inputShape } from '../../interp/signature/shape.ts';
 import { isMain, startOf } from '../../interp/signature/start-input.ts';
+import { isStubResult } from '../subjects/native/stub-text.ts';
 import { failureOf } from './failing-main.ts';
 import { type Inputs, listedInputs } from './input-source.ts';
 import type { JudgeOptions } from './options.ts';
@@ -106,10 +108,20 @@ function mainRunOf(module: Module, options: RunOptions): MainRun | undefined {
   return runs.get(module);
 }
 
-/** The one input of a `main`, which may be linked or retargeted. */
+/** With a zero from each stub, the data of a `main` that calls `rand` would be all zeros. */
+function withVariedResults({ slots }: InputShape, input: Input): Input {
+  return slots.map(({ owner, type }, at) => {
+    if (!isStubResult(String(owner))) return input[at];
+    const small = 3 + ((7 * at) % 53);
+    return type.kind === 'float' ? fromNumber(type.format, small / 59) : BigInt.asUintN(type.widthBits, BigInt(small));
+  });
+}
+
+/** The one input of a `main`, which may be linked or retargeted, and a second if it has stubs that give results. */
 export function startInputs(main: Program): Inputs {
   const { shape, input } = startOf(main);
-  return listedInputs(shape, [input]);
+  const varied = withVariedResults(shape, input);
+  return listedInputs(shape, varied.join() === input.join() ? [input] : [input, varied]);
 }
 
 /** What a `main` does on its one input. */

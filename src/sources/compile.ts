@@ -11,6 +11,7 @@ import type { Language } from '../system/languages.ts';
 import { withTemporaryFolder } from '../system/temporary-folder.ts';
 import { decodeText, readBytes } from '../system/text.ts';
 import { compileWithClang } from './clang.ts';
+import { withConstructorsCalled } from './constructors.ts';
 import { inSyntaxOf } from './older-syntax.ts';
 import { choosesProcessor, takeProcessor } from './processor.ts';
 import { compileWithRustc, withLibraryInternal } from './rustc.ts';
@@ -81,7 +82,7 @@ export async function compileSource(
     : compile(path));
   const whole = read(ir, path, compiler);
   const { module, llcFlags } = reader.isBackEnd ? takeProcessor(whole) : { module: whole, llcFlags: [] };
-  const text = printModule(language === 'rust' ? withLibraryInternal(module) : module);
+  const text = printModule(language === 'rust' ? withLibraryInternal(module) : withConstructorsCalled(module));
   if (llvmVersion < opaquePointersSince && /[ (]ptr [%@]/.test(text))
     throw new SetupError(
       `LLVM ${llvmVersion} cannot read the opaque pointers that ${compiler} makes of ${path}; name an older compiler with --cc`,

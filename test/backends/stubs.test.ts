@@ -144,6 +144,14 @@ test('all the calls and the whole heap of a long main count', async (context) =>
   expect(verdictsOf(await checkText(backend(faulty), longMain()))).toEqual({ main: 'mismatch' });
 });
 
+test('a long main gets other results than zero', async (context) => {
+  needTarget(context, 22, 'x86_64');
+  const scaled = `%n = call i32 @unknown()  %wrong = add i32 7, %n  %h = sitofp i32 %wrong to half
+    call void @sink(half %h, half %h)`;
+  const program = longMain(scaled).replaceAll(/%wrong(?= = fadd|, %entry)/g, '%start');
+  expect(verdictsOf(await checkText(backend(faulty), program))).toEqual({ main: 'mismatch' });
+});
+
 test('a main that a made-up result stops does not pass', async (context) => {
   needTarget(context, 22, 'x86_64');
   const check = `%n = call i32 @unknown()  %right = icmp eq i32 %n, 12345  br i1 %right, label %goes, label %stops

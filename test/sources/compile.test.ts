@@ -38,6 +38,25 @@ test('a back end gets its own triple, and the processor that --cflags names', as
   expect(subject.llcFlags.join(' ')).toMatch(/-mattr=.*\+fullfp16/);
 });
 
+test('a static variable has the value that its constructor gives it', async (context) => {
+  needTools(context, 'clang-22', 'opt-22');
+  const path = file(
+    'set.cpp',
+    `struct Scale { float by; Scale() : by(2) {} ~Scale(); };
+    static Scale scale;
+    float biased() { return scale.by * 1.25f; }`,
+  );
+  const check = (command) => halfcheck(['check', path, '--cmd', command, '--jobs', '1']);
+  expect((await check('opt-22 -S -O1')).code).toBe(0);
+  expect((await check("sed 's/, 1[.]25[0e+]*/, 1.5/'")).stdout).toMatch(/biased.*: mismatch.*\(2\.5\).*\(3\)/s);
+});
+
+test('a file of functions that nothing uses is told why it has none', async (context) => {
+  needTools(context, 'clang-22');
+  const path = file('unused.c', 'static inline float twice(float x) { return x + x; }');
+  expectRefusal(await halfcheck(['check', path, '--passes', 'legalize-f16']), 2, /static or inline.*nothing uses/);
+});
+
 const kernels = {
   'k.c': `#define FACTOR 3\n${scale}`,
   'k.cl': 'kernel void k(global float *p) { p[get_global_id(0)] *= 3; }',

@@ -2,7 +2,7 @@ import { type Attribute, spellAttribute } from '../../../interp/ir/attributes.ts
 import type { DataLayout } from '../../../interp/ir/layout.ts';
 import { spellName } from '../../../interp/ir/names.ts';
 import { arrayType, i8, i32, laneCount, pointerType, structType, type Type } from '../../../interp/ir/types.ts';
-import type { HeapFunction, HeapRole } from '../../../interp/semantics/c-library.ts';
+import { type HeapFunction, type HeapRole, libraryFunctionNamed } from '../../../interp/semantics/c-library.ts';
 import { outputPrefix } from '../../../interp/signature/shape.ts';
 
 /** One way in which a function without a body is called. */
@@ -42,6 +42,12 @@ const lastRecorded = '@halfcheck.last.recorded';
 /** A larger object is recorded as bytes. */
 const loadedLanes = 64;
 const enomem = 12;
+
+/** Whether a variable holds what a stub gives. What the C library's output functions give is seldom used. */
+export const isStubResult = (name: string): boolean => {
+  const callee = /^(.+)\.stub[.\d]*\.(?:results|stores\d+)$/.exec(name)?.[1];
+  return callee !== undefined && !libraryFunctionNamed(callee);
+};
 
 const spelled = (attributes: readonly Attribute[]): string =>
   attributes.map((each) => `${spellAttribute(each)} `).join('');
@@ -114,11 +120,14 @@ export class StubWriter {
     return this.cast(symbol, this.pointerTo(returnedType), resultType);
   }
 
-  /** A value from a visible variable, so that it is one of the inputs. */
+  /** A value from a visible variable, so that it is one of the inputs, even of `main`. */
   private given(name: string, type: Type, count: string): string {
     const all = arrayType(resultsGiven, type);
     const index = this.emit(`and i32 ${count}, ${resultsGiven - 1}`);
-    return this.load(type, this.element(all, this.variable(`@${spellName(name)}`, all), index));
+    return this.load(
+      type,
+      this.element(all, this.variable(`@${spellName(name)}`, all, '', 'externally_initialized '), index),
+    );
   }
 
   /** Takes the next bytes of the heap, which are zeros. If there are too few, the input tests nothing. */
@@ -191,8 +200,8 @@ export class StubWriter {
     return count;
   }
 
-  private variable(symbol: string, type: Type, clauses = ''): string {
-    this.definitions.add(`${symbol} = global ${type.text} zeroinitializer${clauses}`);
+  private variable(symbol: string, type: Type, clauses = '', linkage = ''): string {
+    this.definitions.add(`${symbol} = ${linkage}global ${type.text} zeroinitializer${clauses}`);
     return symbol;
   }
 
