@@ -11,6 +11,9 @@ const differs = (expected: string, actual: string): EffectDifference => ({
   actual,
 });
 
+/** A heap object is aligned no better than its call asks. */
+const alignmentOf = ({ base }: Allocation): bigint => base & -base;
+
 function describe(memory: Memory, pointer: Pointer): string {
   const object = memory.allocationOf(pointer);
   if (!object) return pointer.address === 0n ? 'a null pointer' : 'a pointer to no object';
@@ -41,6 +44,10 @@ export class HeapMatch {
     const [expected, found] = [describe(this.old, old), describe(this.actual, actual)];
     const isSamePlace = is?.kind === 'heap' && actual.address - is.base === old.address - was.base;
     if (!isSamePlace || !this.actual.isLive(is) || is.sizeBytes < was.sizeBytes) return differs(expected, found);
+    const [family, newFamily] = [this.old.heap.families.get(was), this.actual.heap.families.get(is)];
+    if (family !== newFamily) return differs(`an object from ${family}`, `an object from ${newFamily}`);
+    if (alignmentOf(is) < alignmentOf(was))
+      return differs(`an object aligned to ${alignmentOf(was)} bytes`, `an object aligned to ${alignmentOf(is)} bytes`);
     const known = this.pairs.get(was);
     if (known ? known !== is : this.taken.has(is))
       return differs(
@@ -82,9 +89,17 @@ export class HeapMatch {
       new Map([...heap.freed].flatMap(([{ kind, name }, offset]) => (kind === 'buffer' ? [[name, offset]] : [])));
     const [old, actual] = [freesIn(this.old), freesIn(this.actual)];
     const name = [...old.keys(), ...actual.keys()].find((each) => old.get(each) !== actual.get(each));
-    if (name === undefined) return undefined;
+    if (name === undefined) return this.compareDeallocators();
     if (old.has(name) && actual.has(name)) return differs(`${name} is freed`, `a pointer inside ${name} is freed`);
     const state = (frees: typeof old): string => `${name} is ${frees.has(name) ? '' : 'not '}freed`;
     return differs(state(old), state(actual));
+  }
+
+  private compareDeallocators(): EffectDifference | undefined {
+    const now = new Map([...this.actual.heap.families].map(([{ name }, family]) => [name, family]));
+    for (const [{ kind, name }, family] of this.old.heap.families)
+      if (kind === 'buffer' && now.get(name) !== family)
+        return differs(`${name} is freed as an object from ${family}`, `as one from ${now.get(name)}`);
+    return undefined;
   }
 }

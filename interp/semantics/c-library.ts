@@ -6,10 +6,14 @@ import type { Type } from '../ir/types.ts';
 /** `out` takes the pointer in place of the result; `number` and `pointer` are arguments that change nothing. */
 export type HeapRole = 'size' | 'count' | 'align' | 'freed' | 'out' | 'number' | 'pointer';
 
+/** An object may be freed only by a function of the family that allocated it. */
+export type HeapFamily = 'malloc' | 'operator new' | 'operator new[]' | '__rust_alloc';
+
 /** It allocates if it has a `size`, and frees what `freed` points to. With both, it copies the contents. */
 export interface HeapFunction {
   readonly kind: 'heap';
   readonly roles: readonly HeapRole[];
+  readonly family: HeapFamily;
   readonly zeroes?: true;
   /** The least alignment of its result. */
   readonly alignBytes: number;
@@ -26,8 +30,13 @@ export interface PrintFunction {
 /** That of `max_align_t` on 64-bit targets, which no other target exceeds. */
 const mallocAlignment = 16;
 
-const c = (...roles: HeapRole[]): HeapFunction => ({ kind: 'heap', roles, alignBytes: mallocAlignment });
-const rust = (...roles: HeapRole[]): HeapFunction => ({ kind: 'heap', roles, alignBytes: 1 });
+const c = (...roles: HeapRole[]): HeapFunction => ({
+  kind: 'heap',
+  roles,
+  family: 'malloc',
+  alignBytes: mallocAlignment,
+});
+const rust = (...roles: HeapRole[]): HeapFunction => ({ kind: 'heap', roles, family: '__rust_alloc', alignBytes: 1 });
 const print = (...roles: PrintRole[]): PrintFunction => ({ kind: 'print', roles });
 
 const bySymbol = new Map<string, HeapFunction | PrintFunction>(
@@ -69,7 +78,8 @@ function cxxOperator(symbol: string): HeapFunction | undefined {
   if (!found) return undefined;
   const [, isNew, isSized, isAligned, isNothrow] = found;
   const roles = [isNew ? 'size' : 'freed', isSized && 'number', isAligned && (isNew ? 'align' : 'number')];
-  return c(...([...roles, isNothrow && 'pointer'].filter(Boolean) as HeapRole[]));
+  const family = /^_Z[nd]a/.test(symbol) ? 'operator new[]' : 'operator new';
+  return { ...c(...([...roles, isNothrow && 'pointer'].filter(Boolean) as HeapRole[])), family };
 }
 
 const plainSymbol = (symbol: string): string =>

@@ -39,7 +39,14 @@ function freeable({ memory }: AbstractMachine, pointer: Pointer, callee: string)
   return [object, offset];
 }
 
-function release(machine: AbstractMachine, module: Module, pointer: Pointer, callee: string, heir?: Allocation): void {
+/** Gives the object that it freed. */
+function release(
+  machine: AbstractMachine,
+  module: Module,
+  pointer: Pointer,
+  callee: string,
+  heir?: Allocation,
+): Allocation {
   const { memory, promises } = machine;
   const [object, offset] = freeable(machine, pointer, callee);
   // To the promises in force, freeing is writing.
@@ -51,6 +58,7 @@ function release(machine: AbstractMachine, module: Module, pointer: Pointer, cal
   }
   if (basesOf(pointer).some((argument) => argument.promises.dereferenceable)) memory.heap.dereferenceable.add(object);
   memory.free(object, offset);
+  return object;
 }
 
 /** A call of `malloc`, `free` or one of their kin. */
@@ -75,8 +83,9 @@ export function heapCall({ linkage }: FunctionScope, call: Call, callee: string,
     const made = roles.includes('size')
       ? memory.heap.allocate(heapSize(sizeBytes), Math.max(model.alignBytes, Math.min(Number(align), bestAlignment)))
       : undefined;
-    if (freed.address !== 0n) release(machine, module, freed, callee, made);
+    if (freed.address !== 0n) memory.heap.families.set(release(machine, module, freed, callee, made), model.family);
     if (!made) return [];
+    memory.heap.families.set(made, model.family);
     if (model.zeroes) memory.heap.zeroed.add(made);
     if (isDereferenceable) memory.heap.dereferenceable.add(made);
     const pointer = new Pointer(made.base, made);

@@ -1,3 +1,4 @@
+import type { HeapFamily } from '../../semantics/c-library.ts';
 import { addressMap, nextAddress } from '../../signature/addresses.ts';
 import type { Allocation } from '../allocation.ts';
 import { RunStop } from '../machine.ts';
@@ -15,6 +16,8 @@ export class Heap {
   readonly objects: Allocation[] = [];
   /** Also the caller's buffers, each with the offset of the pointer that freed it. */
   readonly freed = new Map<Allocation, number>();
+  /** What allocated each object, or freed each of the caller's buffers. */
+  readonly families = new Map<Allocation, HeapFamily>();
   readonly zeroed = new Set<Allocation>();
   /** Those that are promised `dereferenceable`. LLVM takes that to last for ever, and may load from one that is freed. */
   readonly dereferenceable = new Set<Allocation>();
