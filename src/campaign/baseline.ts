@@ -7,7 +7,7 @@ import { judgedFunctions, programOf } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import { readStored, toJson, writeAtomically } from '../system/stored.ts';
-import { classes } from '../triage/cause.ts';
+import { classes } from '../triage/classes.ts';
 import { plainName } from './schemas.ts';
 
 // Formats 1 and 2 of a baseline. Keys that we do not know are kept, so a team can add its own.

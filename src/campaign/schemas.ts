@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { features } from '../../interp/ir/needs.ts';
 import type { Shown } from '../../interp/reference/shown-values.ts';
 import { type Verdict, verdicts } from '../check/verdict.ts';
-import { classes } from '../triage/cause.ts';
+import { classes } from '../triage/classes.ts';
 
 // Format 1 of a run folder's files. Keys may be added, so unknown ones are kept.
 

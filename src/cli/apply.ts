@@ -24,8 +24,6 @@ async function listPasses(plugins: readonly string[], json: boolean | undefined)
 }
 
 export const apply: Command = command(
-  'apply [file]',
-  'Print the IR after the passes',
   (parser) =>
     parser
       .positional('file', { type: 'string', describe: 'An IR file; - is standard input' })

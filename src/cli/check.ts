@@ -10,8 +10,6 @@ import { programsFrom, sourceOptions } from './source-options.ts';
 import { subjectOptions } from './subject-options.ts';
 
 export const check: Command = command(
-  'check <files..>',
-  'Run every function before and after every pass',
   (parser) =>
     parser
       .positional('files', {

@@ -5,8 +5,6 @@ import { listener } from './output.ts';
 import { printResults } from './results.ts';
 
 export const compare: Command = command(
-  'compare <before> [after]',
-  'Compare same-named functions of two files; with one file, each @srcX with its @tgtX',
   (parser) =>
     parser
       .positional('before', { type: 'string', demandOption: true, describe: 'The old IR; alone, it may be a folder' })

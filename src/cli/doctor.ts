@@ -15,8 +15,6 @@ function describeTool(tool: string, diagnoses: readonly Diagnosis[]): string[] {
 }
 
 export const doctor: Command = command(
-  'doctor',
-  'List the LLVM tools and targets that work here, and what to install',
   (parser) => parser.options(jsonOption),
   async (args) => {
     const tools: Diagnosis[] = [];

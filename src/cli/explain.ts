@@ -33,8 +33,6 @@ async function explainFiles(before: string, after: string | undefined, args: Jud
 }
 
 export const explain: Command = command(
-  'explain <before> [after]',
-  'Show two programs side by side on a failing input, and say why they differ',
   (parser) =>
     parser
       .positional('before', { type: 'string', demandOption: true, describe: "A finding's folder, or the old IR" })

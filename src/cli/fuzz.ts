@@ -58,8 +58,6 @@ async function untilInterrupted<T>(work: (signal: AbortSignal) => Promise<T>): P
 }
 
 export const fuzz: Command = command(
-  'fuzz',
-  'Generate programs, and run each before and after every pass',
   (parser) =>
     parser
       .options(fuzzOptions)

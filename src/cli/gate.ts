@@ -56,8 +56,6 @@ function report(outcome: GateOutcome, { json }: GateArgs): void {
 }
 
 export const gate: Command = command(
-  'gate [files..]',
-  'Check a fixed set of programs, and fail only on groups that a baseline lacks',
   (parser) =>
     parser
       .positional('files', {

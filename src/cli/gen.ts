@@ -8,8 +8,6 @@ import { note, printIr, printJson } from './output.ts';
 import { targetOption } from './subject-options.ts';
 
 export const gen: Command = command(
-  'gen',
-  'Print one module of generated functions',
   (parser) =>
     parser
       .options({

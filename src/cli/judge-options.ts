@@ -8,7 +8,7 @@ import { readRows, rowOfArgs } from '../check/input-rows.ts';
 import { defaultMinDecided } from '../check/shortfall.ts';
 import { readIrText } from '../system/ir-files.ts';
 import { displayName } from '../system/text.ts';
-import { classes } from '../triage/cause.ts';
+import { classes } from '../triage/classes.ts';
 import { amount, choices, flag, percent, text, texts, wholeNumber } from './option-values.ts';
 
 export const jsonOption = { json: flag('Print one JSON object') } as const;

@@ -4,8 +4,6 @@ import { flag } from './option-values.ts';
 import { print } from './output.ts';
 
 export const keep: Command = command(
-  'keep <finding> <corpus>',
-  "Add a finding's program to a corpus of your own",
   (parser) =>
     parser
       .positional('finding', { type: 'string', demandOption: true, describe: "A finding's folder" })

@@ -1,49 +1,16 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from 'node:v8';
-import yargs from 'yargs';
 import { InputError, SourceError } from '../../interp/base/errors.ts';
 import { engineFlags } from '../system/engine-flags.ts';
 import { SetupError, SubjectCrash } from '../system/errors.ts';
 import { describeSystemError } from '../system/text.ts';
 import { version } from '../system/version.ts';
-import { apply } from './apply.ts';
-import { check } from './check.ts';
 import { exitCodes } from './command.ts';
-import { compare } from './compare.ts';
+import { commands } from './commands.ts';
 import { withConfig } from './config.ts';
-import { doctor } from './doctor.ts';
 import { asksToBisect, forBisecting } from './exit-code.ts';
-import { explain } from './explain.ts';
-import { fuzz } from './fuzz.ts';
-import { gate } from './gate.ts';
-import { gen } from './gen.ts';
-import { keep } from './keep.ts';
-import { merge } from './merge.ts';
 import { text } from './option-values.ts';
-import { note } from './output.ts';
-import { reduce } from './reduce.ts';
-import { report } from './report.ts';
-import { run } from './run.ts';
-import { sweep } from './sweep.ts';
-import { triage } from './triage.ts';
-
-const commands = [
-  run,
-  apply,
-  compare,
-  check,
-  gen,
-  fuzz,
-  reduce,
-  explain,
-  triage,
-  gate,
-  keep,
-  merge,
-  report,
-  sweep,
-  doctor,
-];
+import { note, print } from './output.ts';
 
 /** yargs drops a lone `-` where it expects a positional argument, so it crosses under this name. */
 const standardInput = '\0stdin';
@@ -58,12 +25,19 @@ function refuseEmptyValues(args: object): void {
   if (name !== undefined) throw new InputError(`the value of '${name}' is empty`);
 }
 
+const nameIn = (usage: string): string => usage.split(' ')[0];
+
 let isBisecting = asksToBisect(process.argv);
 
 async function main(given: readonly string[]): Promise<number> {
+  if (given.length === 1 && given[0] === '--version') {
+    print(version);
+    return exitCodes.ok;
+  }
+  const { default: yargs } = await import('yargs');
   const words = await withConfig(
     given,
-    commands.map(({ usage }) => usage.split(' ')[0]),
+    commands.map(({ usage }) => nameIn(usage)),
   );
   isBisecting = asksToBisect(words);
   let code: number = exitCodes.ok;
@@ -92,8 +66,14 @@ async function main(given: readonly string[]): Promise<number> {
         ? error
         : new InputError(`${message.replace(/\s*\n\s*/g, ' ')}${error ? '' : ' (see --help)'}`);
     });
-  for (const command of commands) {
-    parser.command(command.usage, command.summary, command.declare, async (args) => {
+  for (const { usage, summary, load } of commands) {
+    // The builder cannot do the loading: after an asynchronous one, yargs does not report a bad value to `fail`.
+    const command = words.includes(nameIn(usage)) ? await load() : undefined;
+    if (!command) {
+      parser.command(usage, summary);
+      continue;
+    }
+    parser.command(usage, summary, command.declare, async (args) => {
       refuseEmptyValues(args);
       code = await command.run(
         Object.fromEntries(Object.entries(args).map(([key, value]) => [key, restoreDashes(value)])),

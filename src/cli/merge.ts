@@ -8,8 +8,6 @@ import { flag, text } from './option-values.ts';
 import { listener, print, printJson } from './output.ts';
 
 export const merge: Command = command(
-  'merge <runs..>',
-  'Join the shards of one campaign into one run folder',
   (parser) =>
     parser
       .positional('runs', { type: 'string', array: true, demandOption: true, describe: 'Run folders' })

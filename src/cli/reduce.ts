@@ -20,8 +20,6 @@ import { programsFrom, sourceOptions } from './source-options.ts';
 import { subjectOptions } from './subject-options.ts';
 
 export const reduce: Command = command(
-  'reduce <file>',
-  'Cut a failing program, its pipeline and its input down to the smallest that fail in the same way',
   (parser) =>
     parser
       .positional('file', { type: 'string', demandOption: true, describe: 'An IR or source file; - is standard input' })

@@ -6,8 +6,6 @@ import { text } from './option-values.ts';
 import { listener, print, printJson } from './output.ts';
 
 export const report: Command = command(
-  'report <run>',
-  'Write a run as one self-contained HTML page',
   (parser) =>
     parser
       .positional('run', { type: 'string', demandOption: true, describe: 'A run folder' })

@@ -15,8 +15,6 @@ function describe(execution: Execution): string {
 }
 
 export const run: Command = command(
-  'run <file>',
-  'Run one function in the reference interpreter',
   (parser) =>
     parser
       .positional('file', { type: 'string', demandOption: true, describe: 'An IR file; - is standard input' })

@@ -11,8 +11,6 @@ const opNames = [...new Set(allRows.map(({ op }) => llvmName(op)))];
 const typeNames = narrowTypes.map((type) => type.text);
 
 export const sweep: Command = command(
-  'sweep',
-  'Try every input, to tell which operations may be computed in a wider format',
   (parser) =>
     parser
       .options({

@@ -10,8 +10,6 @@ import { texts } from './option-values.ts';
 import { listener, print, printJson, showProgress } from './output.ts';
 
 export const triage: Command = command(
-  'triage <run>',
-  "List a run's groups of findings: new before known, and the worst first",
   (parser) =>
     parser
       .positional('run', { type: 'string', demandOption: true, describe: 'A run folder' })

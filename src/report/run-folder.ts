@@ -20,7 +20,7 @@ import {
   writeIfAbsent,
 } from '../system/outputs.ts';
 import { holdsPartOf, readStored, toJson, writeAtomically } from '../system/stored.ts';
-import { classes } from '../triage/cause.ts';
+import { classes } from '../triage/classes.ts';
 import { isMadeFrom, writeFinding } from './finding-folder.ts';
 
 type Warn = (message: string) => void;

@@ -4,27 +4,10 @@ import { Indeterminate } from '../../interp/reference/lanes.ts';
 import { visibleLanes } from '../../interp/reference/outcome.ts';
 import { symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
+import type { classes } from './classes.ts';
 import { bestFit, type Fit } from './fits.ts';
 import { reorderedSites } from './reordering.ts';
 
-export const classes = [
-  'poison',
-  'memory',
-  'nan-bits',
-  'signed-zero',
-  'contraction',
-  'double-rounding',
-  'excess-precision',
-  'remainder',
-  'subnormal',
-  'split-fma',
-  'reassociation',
-  'rounding-direction',
-  'narrowed',
-  'fast-math',
-  'accuracy',
-  'value',
-] as const;
 export type MismatchClass = (typeof classes)[number];
 
 export interface Cause {

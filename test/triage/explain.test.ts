@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { classes } from '../../src/triage/cause.ts';
+import { classes } from '../../src/triage/classes.ts';
 import { halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
 
 const file = scratchFiles();

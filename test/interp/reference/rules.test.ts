@@ -4,7 +4,7 @@ import { parseModule } from '../../../interp/ir/parse/parser.ts';
 import { quick } from '../../../interp/refinement/effort.ts';
 import { linker } from '../../../src/builtins/linker.ts';
 import { comparePrograms, pairFunctions } from '../../../src/check/compare.ts';
-import { classes } from '../../../src/triage/cause.ts';
+import { classes } from '../../../src/triage/classes.ts';
 import { functionResultOf } from '../../../src/triage/evidence.ts';
 import { projectPath } from '../../support/environment.ts';
 
