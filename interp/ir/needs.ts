@@ -63,10 +63,15 @@ export function permits({ without }: Capabilities, feature: Feature): boolean {
 const syntaxSince = {
   'opaque pointers': 15,
   nofpclass: 17,
+  'dynamic denormal modes': 17,
   nneg: 18,
   disjoint: 18,
   nusw: 19,
+  'flags on trunc': 19,
+  'flags on uitofp': 19,
   samesign: 20,
+  'flags on fpext': 20,
+  'flags on fptrunc': 20,
 } as const;
 type Syntax = keyof typeof syntaxSince;
 
@@ -78,6 +83,8 @@ export interface Needs {
 }
 
 const isAmong = (list: readonly Flag[], flag: Flag): boolean => list.includes(flag);
+const isDynamicMode = ({ name, argument }: Attribute): boolean =>
+  name.startsWith('"denormal-fp-math') && !!argument?.includes('dynamic');
 
 export function needsOf(program: Program): Needs {
   const needs = { features: new Set<Feature>(), operations: new Set<OperationName>(), syntax: new Set<Syntax>() };
@@ -119,6 +126,7 @@ export function needsOf(program: Program): Needs {
       need('approximate', isAmong(rewriteFlags, flag));
       need('flags', !isAmong(fastMathFlags, flag) && flag !== 'volatile' && op !== 'getelementptr');
       if (flag in syntaxSince) needs.syntax.add(flag as Syntax);
+      if (`flags on ${op}` in syntaxSince) needs.syntax.add(`flags on ${op}` as Syntax);
     }
     const site = siteOf(instruction);
     if (site) noteAttributes([...site.resultAttributes, ...site.argumentAttributes.flat()]);
@@ -136,6 +144,7 @@ export function needsOf(program: Program): Needs {
   for (const fn of functions) {
     for (const type of [fn.resultType, ...fn.parameters.map((parameter) => parameter.type)]) noteValueType(type);
     noteAttributes([...fn.resultAttributes, ...fn.parameters.flatMap(({ attributes }) => attributes)]);
+    if (fn.attributes.some(isDynamicMode)) needs.syntax.add('dynamic denormal modes');
     need('loops', fn.blocks.length > 1 && new ControlFlow(fn).hasLoop);
     instructionsOf(fn).forEach(noteInstruction);
   }

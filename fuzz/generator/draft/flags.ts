@@ -16,6 +16,14 @@ function integerFlagSince(op: OperationName, flag: Flag): number {
   return flag === 'disjoint' || flag === 'nneg' || op === 'trunc' ? 19 : 0;
 }
 
+/** Every flag that this version of LLVM takes on an operation whose last operand has this type. */
+export function flagsOn(op: OperationName, operand: Type, llvmVersion: number): readonly Flag[] {
+  if (takesFastMath(op, operand, llvmVersion)) return fastMathFlags;
+  return operations[op].flags.filter(
+    (flag) => !(fastMathFlags as readonly Flag[]).includes(flag) && integerFlagSince(op, flag) <= llvmVersion,
+  );
+}
+
 /** Flags that the profile's version of LLVM takes on an operation whose last operand has this type. */
 export function drawFlags(random: Random, profile: Profile, op: OperationName, operand: Type): readonly Flag[] {
   const { llvmVersion, fastMath, long, features } = profile;
@@ -23,8 +31,6 @@ export function drawFlags(random: Random, profile: Profile, op: OperationName, o
     return fastMath.length > 0 && chance(random, long ? 20 : 60) ? pick(random, fastMath) : noFlags;
   }
   if (!features.has('flags') || !chance(random, long ? 10 : 45)) return noFlags;
-  const known = operations[op].flags.filter(
-    (flag) => !(fastMathFlags as readonly Flag[]).includes(flag) && integerFlagSince(op, flag) <= llvmVersion,
-  );
+  const known = flagsOn(op, operand, llvmVersion);
   return known.length === 0 ? noFlags : [pick(random, known)];
 }

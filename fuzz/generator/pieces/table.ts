@@ -4,6 +4,7 @@ import {
   floatOperations,
   integerOperations,
   type LaneOperationName,
+  type OperationName,
   operations,
   type Slot,
 } from '../../../interp/ir/operations.ts';
@@ -66,7 +67,7 @@ const weights: Partial<Record<LaneOperationName, number>> = {
 const isCInteger = (type: Type): boolean => type === i32 || type === i64;
 
 /** What LLVM asks of a result's type beyond the operation's signature. */
-const resultRules: Partial<Record<LaneOperationName, (type: Type, field: number) => boolean>> = {
+export const resultRules: Partial<Record<OperationName, (type: Type, field: number) => boolean>> = {
   lround: isCInteger,
   lrint: isCInteger,
   llround: (type) => type === i64,

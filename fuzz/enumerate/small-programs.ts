@@ -1,0 +1,153 @@
+import type { Random } from 'fast-check';
+import { Builder, nameSupply, plainFunction } from '../../interp/ir/builder.ts';
+import { byName, emptyModule, type Program } from '../../interp/ir/module.ts';
+import { operations } from '../../interp/ir/operations.ts';
+import {
+  bfloatType,
+  elementBits,
+  floatTypes,
+  formatOf,
+  halfType,
+  i1,
+  i16,
+  i32,
+  i64,
+  sameType,
+  type Type,
+  vectorType,
+} from '../../interp/ir/types.ts';
+import { local, type Value } from '../../interp/ir/values.ts';
+import { chance } from '../random.ts';
+import { type Frame, type Operand, type Step, stepsOn } from './steps.ts';
+
+const inputTypes: readonly Type[] = [
+  ...Object.values(floatTypes),
+  ...[i1, i16, i32, i64],
+  ...[halfType, bfloatType, i16].map((element) => vectorType(2, element)),
+];
+
+class IndexedFrame implements Frame {
+  readonly builder = new Builder(nameSupply('v'));
+  readonly parameters: (Value & { readonly name: string })[] = [];
+  input: Value;
+  private readonly earlier: Value[] = [];
+  private digits: number;
+
+  constructor(input: Type, digits: number) {
+    this.input = this.parameter(input);
+    this.digits = digits;
+  }
+
+  choose<T>(choices: readonly T[]): T {
+    const digit = this.digits % choices.length;
+    this.digits = (this.digits - digit) / choices.length;
+    return choices[digit];
+  }
+
+  valueOf(operand: Operand, type: Type): Value {
+    const known = { input: [this.input], first: [this.parameters[0]], earlier: this.earlier, fresh: [] };
+    const found = typeof operand === 'string' ? known[operand].findLast((one) => sameType(one.type, type)) : undefined;
+    if (found) return found;
+    const value = typeof operand === 'string' ? this.parameter(type) : operand;
+    this.earlier.push(value);
+    return value;
+  }
+
+  private parameter(type: Type): Value {
+    const parameter = local(type, 'abcdefgh'[this.parameters.length]);
+    this.parameters.push(parameter);
+    return parameter;
+  }
+}
+
+function programOf(name: string, input: Type, steps: readonly Step[], digits: number): Program {
+  const frame = new IndexedFrame(input, digits);
+  for (const step of steps) frame.input = step.emit(frame);
+  frame.builder.ret(frame.input);
+  const fn = plainFunction(name, frame.input.type, frame.parameters, [frame.builder.finishBlock('entry')]);
+  return { module: { ...emptyModule, functions: byName([fn]) }, fn };
+}
+
+/** Gives each item a run of consecutive indices. */
+class Runs<T> {
+  readonly items: readonly T[];
+  readonly starts: number[] = [];
+  readonly total: number;
+
+  constructor(items: readonly T[], lengthOf: (item: T) => number) {
+    this.items = items;
+    let total = 0;
+    for (const item of items) {
+      this.starts.push(total);
+      total += lengthOf(item);
+    }
+    this.total = total;
+  }
+
+  locate(index: number): { readonly item: T; readonly offset: number } {
+    const at = this.starts.findLastIndex((start) => start <= index);
+    return { item: this.items[at], offset: index - this.starts[at] };
+  }
+}
+
+interface FirstStep extends Step {
+  readonly input: Type;
+}
+
+const isShortFloat = (type: Type): boolean => formatOf(type) !== undefined && elementBits(type) === 16;
+
+/** Far more folds are written for the other operations than for libm's functions. */
+const isCommon = (input: Type, steps: readonly Step[]): boolean =>
+  [input, ...steps.map(({ result }) => result)].some(isShortFloat) &&
+  steps.every(({ op }) => operations[op].family !== 'library');
+
+/**
+ * Every program of one step, and then every one of two in which the second uses the first. A step is an operation of
+ * the table with at most one flag, or a compare with its select. Some programs have more than one index.
+ */
+export class SmallPrograms {
+  private readonly known = new Map<string, Runs<Step>>();
+  private readonly firsts = inputTypes.flatMap((input) => this.on(input).items.map((step) => ({ ...step, input })));
+  private readonly singles = new Runs<FirstStep>(this.firsts, ({ variants }) => variants);
+  private readonly pairs = new Runs<FirstStep>(this.firsts, ({ variants, result }) => variants * this.on(result).total);
+  /** How many have one step, and how many there are in all. */
+  readonly singleCount = this.singles.total;
+  readonly count = this.singles.total + this.pairs.total;
+
+  at(index: number, name: string): Program {
+    if (index < this.singleCount) {
+      const { item, offset } = this.singles.locate(index);
+      return programOf(name, item.input, [item], offset);
+    }
+    const { item: first, offset } = this.pairs.locate(index - this.singleCount);
+    const second = this.on(first.result).locate(Math.floor(offset / first.variants));
+    return programOf(
+      name,
+      first.input,
+      [first, second.item],
+      (offset % first.variants) + first.variants * second.offset,
+    );
+  }
+
+  /** Draws the operations first. Among all indices, those with three operands would crowd out the casts. */
+  drawIndex(random: Random): number {
+    const [isSingle, mustBeCommon] = [chance(random, 10), chance(random, 80)];
+    for (;;) {
+      const at = random.nextInt(0, this.firsts.length - 1);
+      const first = this.firsts[at];
+      const seconds = this.on(first.result);
+      const next = random.nextInt(0, seconds.items.length - 1);
+      const steps = isSingle ? [first] : [first, seconds.items[next]];
+      if (mustBeCommon && !isCommon(first.input, steps)) continue;
+      const [low, high] = steps.map(({ variants }) => random.nextInt(0, variants - 1));
+      if (isSingle) return this.singles.starts[at] + low;
+      return this.singleCount + this.pairs.starts[at] + low + first.variants * (seconds.starts[next] + high);
+    }
+  }
+
+  private on(type: Type): Runs<Step> {
+    const runs = this.known.get(type.text) ?? new Runs(stepsOn(type), ({ variants }) => variants);
+    this.known.set(type.text, runs);
+    return runs;
+  }
+}
