@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { withTemporaryFolder } from '../../dist/src/system/temporary-folder.js';
-import { classes } from '../../dist/src/triage/cause.js';
+import { classes } from '../../dist/src/triage/classes.js';
 
 export const cli = fileURLToPath(new URL('../../dist/src/cli/main.js', import.meta.url));
 
