@@ -10,6 +10,7 @@ import type { Lane } from '../../interp/reference/lanes.ts';
 import { Pending, Pointer, peek, sampleOf } from '../../interp/reference/lanes.ts';
 import type { Trace } from '../../interp/reference/trace.ts';
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
+import { demandedLanes } from './demanded-lanes.ts';
 
 /** The first place where the two programs differ on the failing input. */
 export interface Divergence {
@@ -30,7 +31,7 @@ const definitionIn = ({ definitions }: Trace, value: Value): Instruction | undef
 
 const runsCompared = 64;
 
-/** The earliest value that both programs have under one name, as passes mostly keep it, and that differs. */
+/** The earliest value that both programs have under one name, as passes mostly keep it, and that differs in a lane that is read. */
 function divergenceByName(before: Trace, after: Trace): Divergence | undefined {
   const later = new Map<string | undefined, (readonly Lane[])[]>();
   for (const { instruction, result } of after.events) {
@@ -38,6 +39,7 @@ function divergenceByName(before: Trace, after: Trace): Divergence | undefined {
     if (after.definitions.get(name) === instruction && (later.get(name)?.length ?? 0) < runsCompared)
       append(later, name, result);
   }
+  const demanded = demandedLanes(after.program.fn);
   for (const { instruction, result } of before.events) {
     const { name, type } = instruction;
     const twin = after.definitions.get(name);
@@ -49,7 +51,7 @@ function divergenceByName(before: Trace, after: Trace): Divergence | undefined {
     )
       continue;
     const actual = later.get(name)?.shift();
-    if (actual && differingLane(type, result, actual) >= 0)
+    if (actual && differingLane(type, result, actual, demanded.get(name)) >= 0)
       return { before: resultOf(instruction), after: resultOf(twin), expected: result, actual };
   }
   return undefined;
@@ -120,22 +122,26 @@ export function rewrittenBehind(own: Trace, other: Trace | undefined, root: Valu
 }
 
 /** The first lane in which the new value is not one that the old value permits; -1 if there is none, or no telling. */
-function differingLane(type: Type, old: readonly Lane[], actual: readonly Lane[]): number {
+function differingLane(type: Type, old: readonly Lane[], actual: readonly Lane[], among?: ReadonlySet<number>): number {
   if (old.length !== actual.length) return -1;
   const types = laneTypes(type);
   return old.findIndex((lane, index) => {
     const [expected, seen] = [peek(lane), peek(actual[index])];
     const [sample, sampleNow] = [sampleOf(lane), sampleOf(actual[index])];
-    if (typeof expected !== 'bigint' || seen instanceof Pointer) return false;
+    if (among?.has(index) === false || typeof expected !== 'bigint' || seen instanceof Pointer) return false;
     const laneType = types[index];
     const computedNow = sampleNow instanceof Pending && sampleNow.computedNan !== undefined;
     if (!(sample instanceof Pending))
       return expected !== seen || (computedNow && laneType?.kind === 'float' && isNan(laneType.format, expected));
+    const format = sample.computedNan;
+    // The payload is open, but `fabs` or `copysign` may have settled the sign, which makes another integer.
     const bothNan =
-      sample.computedNan &&
+      format &&
       typeof seen === 'bigint' &&
-      isNan(sample.computedNan, seen) &&
-      isNan(sample.computedNan, expected);
+      isNan(format, seen) &&
+      isNan(format, expected) &&
+      (laneType?.kind !== 'int' ||
+        sample.options.some((option) => typeof option !== 'bigint' || ((option ^ seen) & format.signBit) === 0n));
     return !bothNan && !sample.options.some((option) => option === seen || option === POISON);
   });
 }

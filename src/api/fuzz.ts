@@ -139,6 +139,7 @@ async function heldAgainst(
     judging: judgeOptionsOf({ maxUlp: options.maxUlp }),
     activePasses: [...tally.coverage.changed.keys()],
     onWarning,
+    onProgress: listener.onProgress,
   };
   const groups = groupsOf(tally, options.ignore);
   const held = await holdEntries(baseline, groups, context);

@@ -101,7 +101,13 @@ export async function gateSubject(
   const found = await runGate(state, subject, { fixed, jobs, timeMs: Number.POSITIVE_INFINITY, onProgress, onWarning });
   const run = settings.out === undefined ? found : { ...found, groups: await withStages(found.groups, { jobs }) };
 
-  const context = { opened, judging: judgingOf(settings), activePasses: run.passes.map(({ pass }) => pass), onWarning };
+  const context = {
+    opened,
+    judging: judgingOf(settings),
+    activePasses: run.passes.map(({ pass }) => pass),
+    onWarning,
+    onProgress: listener.onProgress,
+  };
   const functions = baseline ? functionsOf(subject, { options, fixed }, run.results) : [];
   const held = baseline ? await holdEntries(baseline, run.groups, context) : [];
   noteOldFormat(settings, held, listener);

@@ -64,7 +64,8 @@ export async function holdEntries(
   context: BaselineContext,
 ): Promise<HeldEntry[]> {
   const held: HeldEntry[] = [];
-  for (const entry of baseline.groups) {
+  for (const [at, entry] of baseline.groups.entries()) {
+    context.onProgress?.(`trying entry ${at + 1} of ${baseline.groups.length} of the baseline`);
     const state = await stateOf(entry, context);
     const [group, ...more] = await groupsOfEntry(entry, state, baseline, groups, context);
     held.push(

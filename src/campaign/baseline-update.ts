@@ -88,7 +88,8 @@ export async function updatedEntries(
     else if (state === 'same' || state === 'unknown' || entry.functions) keep(entry);
     else if (!entry.failure && isOfAnotherSubject(entry, context)) keep(entry);
   }
-  for (const group of groups) {
+  for (const [at, group] of groups.entries()) {
+    context.onProgress?.(`recording group ${at + 1} of ${groups.length} in the baseline`);
     const entry = entries.get(group.id) ?? (await recorded(entryOf(group), context));
     entries.set(group.id, {
       ...entry,

@@ -1,4 +1,5 @@
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
+import { hasDenormalModes } from '../../interp/ir/float-environment.ts';
 import type { JudgeOptions } from '../check/options.ts';
 import { openSubject } from '../subjects/open.ts';
 import { unlessRefused } from '../system/errors.ts';
@@ -22,6 +23,7 @@ export interface BaselineContext {
   /** The passes that changed something in this run. */
   readonly activePasses: readonly string[];
   readonly onWarning: (message: string) => void;
+  readonly onProgress?: (text: string) => void;
 }
 
 /** What an entry's own program does now. With `unrecorded` it fails in its class, and format 1 does not say how. */
@@ -42,6 +44,7 @@ export async function subjectFor(
 /** Releases up to 0.3 gave one of the first to what has one of the second now. */
 const vagueClasses: readonly string[] = ['value', 'subnormal'];
 const laterClasses: readonly string[] = ['value', 'split-fma', 'reassociation', 'rounding-direction', 'narrowed'];
+const numberClasses = [...laterClasses, 'contraction', 'double-rounding', 'excess-precision'];
 
 /** All that format 1 tells of a failure is its pass, and its class or message. */
 export function fitsEntry(
@@ -50,6 +53,9 @@ export function fitsEntry(
   { spec }: OpenedSubject,
 ): boolean {
   if (failure.pass !== entry.pass && !('command' in spec)) return false;
+  // An earlier release may have given any class to a wrong number that needs a denormal mode.
+  if (failure.class === 'subnormal' && numberClasses.includes(entry.class) && hasDenormalModes(programIn(entry).fn))
+    return true;
   if (failure.class !== undefined)
     return (
       failure.class === entry.class || (vagueClasses.includes(entry.class) && laterClasses.includes(failure.class))

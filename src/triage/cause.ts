@@ -5,6 +5,7 @@ import { visibleLanes } from '../../interp/reference/outcome.ts';
 import { symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
 import type { classes } from './classes.ts';
+import { needsDenormalMode } from './denormal-mode.ts';
 import { bestFit, type Fit } from './fits.ts';
 import { reorderedSites } from './reordering.ts';
 
@@ -41,7 +42,10 @@ function findCause(finding: Finding): Cause {
   if (symptom !== 'number') return { class: symptom, sites: [] };
   const approximation = approximationIn(finding);
   const best = bestFit(finding, !approximation);
-  if (best?.isConfirmed) return causeFrom(best.fit);
+  const fit = best?.isConfirmed ? best.fit : undefined;
+  // Under a denormal mode, a change of format also changes what is flushed, and so fits by chance.
+  if (fit?.suspect.class !== 'subnormal' && needsDenormalMode(finding)) return { class: 'subnormal', sites: [] };
+  if (fit) return causeFrom(fit);
   const sites = approximation ? undefined : reorderedSites(finding);
   if (sites) return { class: 'reassociation', sites };
   return { class: approximation ?? 'value', sites: [], unconfirmed: best?.fit.suspect.class };

@@ -14,6 +14,7 @@ import { unlessRefused } from '../system/errors.ts';
 import { outputsOf } from './constants.ts';
 import { isSameValue } from './edits.ts';
 import { failuresOf } from './failure.ts';
+import { isCast } from './signature.ts';
 import { isExpression, NumberedValues, regionBetween } from './value-numbering.ts';
 
 // A pass reaches its wrong fold by way of right ones: `x * -1` first becomes `fneg x`. Which of those survive a
@@ -61,6 +62,23 @@ function ofLastInstruction(program: Program): Preparation {
   };
 }
 
+/** The conversions at the program's end, if there are several in a row, with a parameter for what they convert. */
+function ofLastConversions(program: Program): Preparation | undefined {
+  const { fn } = program;
+  const body = instructionsOf(fn).slice(0, -1);
+  const chain: Instruction[] = [];
+  let source = body.at(-1);
+  for (; source && isCast(source); source = body.find((one) => isSameValue(resultOf(one), chain[0].operands[0])))
+    chain.unshift(source);
+  if (!source || chain.length < 2) return undefined;
+  const converted = resultOf(source);
+  const parameters = [...fn.parameters, { name: source.name ?? '', type: source.type, attributes: noAttributes }];
+  return {
+    parts: [returning({ ...program, fn: { ...fn, parameters } }, chain, resultOf(chain[chain.length - 1]))],
+    join: ([output], values) => values.add(output, [values.add(returning(program, body, converted).fn)]),
+  };
+}
+
 /** Each computed operand of the last instruction. */
 function ofOperands(program: Program): Preparation {
   const body = instructionsOf(program.fn).slice(0, -1);
@@ -80,11 +98,13 @@ function ofOperands(program: Program): Preparation {
 async function prepared(
   subject: Subject,
   finding: Finding,
-  prepare: (program: Program) => Preparation,
+  prepare: (program: Program) => Preparation | undefined,
 ): Promise<Finding | undefined> {
   const { before: program } = finding.unlinked ?? finding;
   if (!isExpression(program.fn) || computedOperands(program).length === 0) return undefined;
-  const { parts, join } = prepare(program);
+  const preparation = prepare(program);
+  if (!preparation) return undefined;
+  const { parts, join } = preparation;
   const outputs = (await outputsOf(subject, finding.pass, parts)).flatMap((output) => output?.fn ?? []);
   if (outputs.length < parts.length || !outputs.every(isExpression)) return undefined;
   const values = new NumberedValues(program.fn.parameters);
@@ -99,11 +119,20 @@ async function prepared(
     .find(({ pass, mismatch }) => pass === finding.pass && symptomOf(mismatch) === symptomOf(finding.mismatch));
 }
 
+/** Whether the subject makes one program of both. */
+function endAlike(first: Finding, second: Finding): boolean {
+  const [a, b] = [first, second].map((one) => (one.unlinked ?? one).after?.fn);
+  return !!a && !!b && [a, b].every(isExpression) && !regionBetween(a, b);
+}
+
 /**
- * The same failure in a program in which the last instruction, and then its operands, are as the subject makes each of
- * them alone. A step after which the program is compiled rightly is not taken, since it held the fault.
+ * The same failure in a program in which the last conversions, the last instruction, and then its operands, are as the
+ * subject makes each of them alone. A step after which the program is compiled rightly is not taken, since it held the
+ * fault.
  */
 export async function atLastFold(subject: Subject, finding: Finding): Promise<Finding> {
-  const first = (await prepared(subject, finding, ofLastInstruction)) ?? finding;
+  const joined = await prepared(subject, finding, ofLastConversions);
+  const start = joined && endAlike(finding, joined) ? joined : finding;
+  const first = (await prepared(subject, start, ofLastInstruction)) ?? start;
   return (await prepared(subject, first, ofOperands)) ?? first;
 }

@@ -2,7 +2,7 @@ import { type Flag, isRewriteFlag } from '../../interp/ir/flags.ts';
 import type { Instruction } from '../../interp/ir/instructions.ts';
 import { instructionsOf } from '../../interp/ir/module.ts';
 import { traitsOf } from '../../interp/ir/operations.ts';
-import { type Symptom, symptomOf } from '../../interp/refinement/symptom.ts';
+import { isObserved, type Symptom, symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
 import { distinct, isSameValue, opcodeOf, type Rewrite } from './edits.ts';
 import { isCast, onlyCarries } from './signature.ts';
@@ -71,8 +71,15 @@ export function outlineOf({ removed, added, result, survivor }: Region, finding:
     return distinct(operations.map(wordOf).map((word) => (isRepeated(word) ? `several ${word}` : word)));
   };
   const before = [...(removed.length > 0 && traitsOf(removed[0].op).picksLanes ? ['lanes'] : []), ...wordsOf(removed)];
-  // What was wrongly taken to be known of a value depends on its operation, but any may give a NaN of either sign.
-  if (survivor) return { symptom, before, after: [`the old ${symptom === 'nan-bits' ? 'value' : wordOf(survivor)}`] };
+  if (survivor) {
+    // What was wrongly taken to be known of a value depends on its operation. But any may give a NaN of either sign,
+    // and with `nsz` a zero of either sign. A plain run that is wrong too shows more than a flag that was overlooked.
+    const dropsFabs = removed.every(({ op }) => op === 'fabs');
+    const isByNsz =
+      dropsFabs && symptom === 'signed-zero' && survivor.flags.includes('nsz') && !isObserved(finding.mismatch);
+    const value = symptom === 'nan-bits' ? 'value' : isByNsz ? 'value nsz' : wordOf(survivor);
+    return { symptom, before, after: [`the old ${value}`] };
+  }
   const isOperand = removed.some(({ operands }) => operands.some((one) => result && isSameValue(one, result)));
   if (added.length === 0) return { symptom, before, after: [isOperand ? 'an operand' : 'a constant'] };
   // A fold that knows |x| knows -|x| too.

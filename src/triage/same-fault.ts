@@ -40,6 +40,8 @@ function keepsEdits(start: Failure, current: Failure, next: Failure): boolean {
   const rewrite = rewriteIn(start);
   if (!rewrite) return true;
   const [removed, added] = [rewrite.removed, rewrite.added].map((instructions) => instructions.map(opcodeOf));
+  // Where the programs part at a call, the fault may be anywhere in the callee.
+  if (removed.includes('call')) removed.push(...opcodesIn(start));
   return edits.every(
     ({ old, made }) => old.op === 'ret' || removed.includes(opcodeOf(old)) || added.includes(opcodeOf(made)),
   );

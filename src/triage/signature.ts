@@ -249,8 +249,17 @@ export function crashKey(message: string, program: Program): unknown[] {
   return [crashSignature(message), distinct(telling.map(withPredicate)), loneDetails(program)];
 }
 
+/** Whether the verifier found types that do not fit, and the program has to take a half's bits for a bfloat's or back. */
+function confusesFormats(message: string, program: Program): boolean {
+  const casts = operationsIn(program).filter(({ op }) => op === 'bitcast');
+  return (
+    /^(?:made invalid IR|LLVM ERROR: Broken \w+ found).*\btype/.test(message) && sixteenBitFormats(casts).length === 2
+  );
+}
+
 /** What a reduced crash has in common with others of the same bug. */
 export function crashOutline(message: string, program: Program): unknown[] {
   if (namesInstruction(message)) return [crashSignature(message)];
+  if (confusesFormats(message, program)) return [crashSignature(message), 'half and bfloat'];
   return [crashSignature(message), distinct(operationsIn(program).map(withFlags)), loneDetails(program)];
 }
