@@ -2,6 +2,7 @@ import type { Worker } from 'node:worker_threads';
 import { InputError } from '../../interp/base/errors.ts';
 import { Activity, clockMs } from '../system/activity.ts';
 import { SetupError } from '../system/errors.ts';
+import { openStarter } from '../system/starter-link.ts';
 import { startThread } from '../system/thread.ts';
 import type { CampaignPlan } from './source.ts';
 import type { ChunkResult } from './tally.ts';
@@ -65,8 +66,10 @@ export class WorkerThread {
   private start(): Worker {
     this.keysSent = 0;
     this.activity = new Activity();
+    const starter = openStarter();
     const options = {
-      workerData: { plan: this.plan, activity: this.activity.buffer },
+      workerData: { plan: this.plan, activity: this.activity.buffer, starter },
+      transferList: [starter],
       resourceLimits: this.plan.fixed ? undefined : resourceLimits,
     };
     this.thread = startThread(new URL('./worker.js', import.meta.url), options, (cause) => {

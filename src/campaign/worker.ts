@@ -5,6 +5,7 @@ import { InputError } from '../../interp/base/errors.ts';
 import { openSubject } from '../subjects/open.ts';
 import { shareActivity } from '../system/activity.ts';
 import { SetupError } from '../system/errors.ts';
+import { useStarter } from '../system/tool.ts';
 import { ChunkRunner } from './chunk.ts';
 import type { CampaignPlan } from './source.ts';
 import type { ChunkResult } from './tally.ts';
@@ -25,6 +26,7 @@ const send = (reply: Reply): void => parentPort?.postMessage(reply);
 const warn = (warning: string): void => send({ warning });
 const plan: CampaignPlan = workerData.plan;
 shareActivity(workerData.activity);
+useStarter(workerData.starter);
 const { options } = plan;
 let runner: ChunkRunner | undefined;
 

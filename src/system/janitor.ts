@@ -7,7 +7,8 @@ import type { Socket } from 'node:net';
 // A scheduler sends its SIGTERM to every process of a job, this shell included.
 const waitThenClean = 'trap "" HUP INT TERM; while IFS= read -r line; do last=$line; done; eval "$last"';
 
-const chores = new Set<string>();
+/** Two calls may leave the same command. */
+const chores = new Set<{ readonly command: string }>();
 let pipe: Socket | undefined;
 
 function startJanitor(): Socket {
@@ -23,15 +24,21 @@ function startJanitor(): Socket {
 
 function sendChores(): void {
   pipe ??= startJanitor();
-  pipe.write(`${[...chores].reverse().join('; ')}\n`);
+  pipe.write(
+    `${[...chores]
+      .map(({ command }) => command)
+      .reverse()
+      .join('; ')}\n`,
+  );
 }
 
 /** Has a shell command run if this thread ends before the returned function is called. The latest runs first. */
 export function onAbandon(command: string): () => void {
-  if (!command.includes('\n')) chores.add(command);
+  const chore = { command };
+  if (!command.includes('\n')) chores.add(chore);
   sendChores();
   return () => {
-    chores.delete(command);
+    chores.delete(chore);
     sendChores();
   };
 }
@@ -40,4 +47,7 @@ export function onAbandon(command: string): () => void {
 export const ownerMark = { HALFCHECK_OWNER: randomUUID() } as const;
 
 /** For the moment in which a tool already runs, but its id is not known yet. It works where there is a /proc. */
-export const killMarkedTools = `kill -s KILL $(grep -lsF ${ownerMark.HALFCHECK_OWNER} /proc/[0-9]*/environ | cut -d/ -f3)`;
+export const killMarkedTools = (env: NodeJS.ProcessEnv): string =>
+  `kill -s KILL $(grep -lsF ${env.HALFCHECK_OWNER} /proc/[0-9]*/environ | cut -d/ -f3)`;
+
+export const killGroupOf = (pid: number): string => `kill -s KILL -- -${pid}`;

@@ -7,19 +7,10 @@ import { shellQuote } from '../../src/system/shell.ts';
 import { withTemporaryFolder } from '../../src/system/temporary-folder.ts';
 import { runTool } from '../../src/system/tool.ts';
 import { projectPath } from '../support/environment.ts';
+import { isRunning } from '../support/processes.ts';
 
 const timeoutMs = 120_000;
 const eventually = (check) => vi.waitFor(check, { timeout: timeoutMs });
-
-/** A killed process that nobody has waited for yet is a zombie. */
-function isRunning(pid) {
-  if (!existsSync('/proc/self')) return spawnSync('ps', ['-p', pid]).status === 0;
-  try {
-    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));
-  } catch {
-    return false;
-  }
-}
 
 test('gives both streams and the status', async () => {
   const result = await runTool('cat; echo oops >&2; exit 3', [], { input: 'hello', timeoutMs, shell: true });
