@@ -46,12 +46,12 @@ function portable(fn: IrFunction): IrFunction {
   };
 }
 
-function withTypes(program: Program, pairs: readonly (readonly [Type, Type])[]): Program {
+function withTypes(program: Program, pairs: readonly (readonly [Type, Type])[], opaquePointers = true): Program {
   const changes = new Map(pairs);
   const retyper = new Retyper({
     scalar: (type) => changes.get(type) ?? type,
     structName: () => undefined,
-    opaquePointers: true,
+    opaquePointers,
   });
   const { functions, globals } = reachedBy(program);
   // The printer declares the operations anew, at their new types.
@@ -63,6 +63,8 @@ function withTypes(program: Program, pairs: readonly (readonly [Type, Type])[]):
   };
   return programOf(module, program.fn.name) as Program;
 }
+
+export const withLiteralStructs = (program: Program): Program => withTypes(program, [], false);
 
 /** A wrong type in the call of an intrinsic that is not in the table would pass our verifier, but not LLVM's. */
 const callsFloatIntrinsic = (program: Program): boolean =>

@@ -1,5 +1,12 @@
 import { formats } from '../float/format.ts';
-import { isOperationName, llvmName, type OperationName, operations, type Slot } from './operations.ts';
+import {
+  isFloatOperation,
+  isOperationName,
+  llvmName,
+  type OperationName,
+  operations,
+  type Slot,
+} from './operations.ts';
 import {
   elementBits,
   elementOf,
@@ -73,7 +80,7 @@ function bitcastProblem(result: Type, operand: Type): string | undefined {
 
 /** Why these types do not fit the operation, or undefined if they do. */
 export function signatureProblem(op: OperationName, result: Type, operands: readonly Type[]): string | undefined {
-  const { width, operands: operandSlots } = operations[op];
+  const { width, step, operands: operandSlots } = operations[op];
   const name = llvmName(op);
   const filled = filledSlots(op, result, operands);
   if (!filled) return `${name} takes ${operandSlots.length} operands and cannot return ${result.text} from these`;
@@ -92,6 +99,10 @@ export function signatureProblem(op: OperationName, result: Type, operands: read
   const { V, W, T, element, condition } = bound;
   const part = element ?? (W && elementOf(W));
   if (V && part && !sameType(elementOf(V), part)) return `${name} mixes ${V.text} and ${part.text}`;
+  if (V && step) {
+    const [expected, accepts] = slotRules[isFloatOperation(step) ? 'F' : 'I'];
+    if (!accepts(V)) return `${name} needs ${expected} where it has ${V.text}`;
+  }
   if (condition?.kind === 'vector' && T && vectorLength(T) !== condition.length) {
     return `${name} mixes the shapes of ${condition.text} and ${T.text}`;
   }

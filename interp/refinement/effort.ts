@@ -96,6 +96,9 @@ export const quick: Effort = {
   wayOperations: 2 ** 17,
 };
 
+/** Enough to judge each input of a sample in the reference, but not each of 2^16. */
+export const briefly = (effort: Effort): Effort => ({ ...effort, limitSteps: Math.min(effort.limitSteps, 100_000) });
+
 /** For a reduction, to which `passed` and `undecided` are the same. */
 export const reducing: Effort = { ...quick, limitSteps: 0 };
 

@@ -8,7 +8,9 @@ import { campaignComparison, holdEntries } from '../campaign/baseline-comparison
 import { updatedBaseline, updatedEntries } from '../campaign/baseline-update.ts';
 import { runCampaign } from '../campaign/campaign.ts';
 import { corpusAt } from '../campaign/corpus.ts';
+import { beginLearning, type Learning } from '../campaign/learning.ts';
 import type { CampaignOptions } from '../campaign/options.ts';
+import { openPoolFolder, whileKeepingPool } from '../campaign/pool-folder.ts';
 import { changeOfSubject, noteSample } from '../campaign/recheck.ts';
 import type { Shard } from '../campaign/run.ts';
 import { conflictBetween, isUnfinished, newRun, programsIn, type Run } from '../campaign/run.ts';
@@ -45,6 +47,8 @@ export interface FuzzSettings extends BaselineSettings, DecidedShare {
   readonly ignore?: readonly MismatchClass[];
   readonly maxUlp?: number;
   readonly corpus?: readonly string[];
+  /** The folder in which the pool is kept from run to run. */
+  readonly learn?: string;
   readonly endToEnd?: boolean;
   readonly resume?: boolean;
   /** The run folder; else a new one under `outUnder`; else nothing is written. */
@@ -75,6 +79,7 @@ function campaignOptions(
     detail: args.endToEnd ? 'end-to-end' : (stored?.detail ?? 'each-pass'),
     triple: tripleOf(choice) ?? stored?.triple,
     corpus: args.corpus ? corpusAt(args.corpus.map((path) => resolve(path))) : stored?.corpus,
+    learns: args.learn === undefined ? stored?.learns : true,
     without: args.without ?? stored?.without ?? [],
     ignore: args.ignore ?? stored?.ignore ?? [],
     maxUlp: args.maxUlp ?? stored?.maxUlp,
@@ -103,6 +108,15 @@ function limitsFor(
   };
 }
 
+/** A run that is resumed goes on from the pool that it holds, whatever has been added to the folder since. */
+function learningFor({ learn, out, baseline }: FuzzSettings, stored: Run | undefined): Learning | undefined {
+  const folder = learn ?? stored?.learning?.folder;
+  if (folder === undefined) return undefined;
+  if (holdsRun(folder)) throw new InputError(`--learn ${folder} is a run folder; give the pool a folder of its own`);
+  const pool = openPoolFolder(folder, out, { '--baseline': baseline });
+  return { ...(stored?.learning ?? beginLearning(folder, pool)), folder: resolve(folder) };
+}
+
 function runFor(args: FuzzSettings, options: CampaignOptions, subject: SubjectIdentity, stored: Run | undefined): Run {
   const wanted = newRun(options, subject, args.shard ?? stored?.shards[0]);
   const sameShard = !stored || stored.shards[0].index === wanted.shards[0].index;
@@ -115,6 +129,7 @@ function runFor(args: FuzzSettings, options: CampaignOptions, subject: SubjectId
     options,
     subject: wanted.subject,
     ...limitsFor(args, stored),
+    learning: learningFor(args, stored),
     minDecided: args.minDecided ?? stored?.minDecided,
     excused: undefined,
   };
@@ -190,7 +205,9 @@ export async function runFuzzer(choice: SubjectOptions, args: FuzzSettings, list
     listener.onNote?.(
       `fuzzing ${subject.description} with seed ${options.seed}${stored ? `, after ${plural(tally.totals.programs, 'program')}` : ''}`,
     );
-    await (folder === undefined ? runCampaign(run, subject, schedule) : runIntoFolder(folder, run, subject, schedule));
+    await whileKeepingPool(run.learning, onWarning, () =>
+      folder === undefined ? runCampaign(run, subject, schedule) : runIntoFolder(folder, run, subject, schedule),
+    );
     const outcome = { run, folder, shortfalls: shortfallsOfRun(run) };
     return baseline ? await heldAgainst(baseline, outcome, subject, args, listener) : outcome;
   } finally {

@@ -2,8 +2,10 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
+import { poolOf } from '../campaign/learning.ts';
 import type { Merged } from '../campaign/merge.ts';
 import { mergeRuns } from '../campaign/merge.ts';
+import { addToPoolFolder, openPoolFolder } from '../campaign/pool-folder.ts';
 import type { Run } from '../campaign/run.ts';
 import { findingSchema } from '../campaign/schemas.ts';
 import { folderOf } from '../campaign/summary.ts';
@@ -26,20 +28,33 @@ import type { Listener } from './options.ts';
 
 export const readFinding = (file: string): Example => readStored(file, 'finding', findingSchema) as unknown as Example;
 
+export interface MergeSettings {
+  readonly out: string;
+  readonly partial?: boolean;
+  /** The folder that the shards' pools are added to; else one inside `out`. */
+  readonly learn?: string;
+}
+
 /** Joins shards into a new run folder. */
-export function mergeFolders(
+export async function mergeFolders(
   folders: readonly string[],
-  out: string,
-  partial: boolean,
+  { out, partial, learn }: MergeSettings,
   { onWarning }: Listener,
-): Merged {
+): Promise<Merged> {
   const insistOnNew = (): void => {
     if (holdsRun(out)) throw new InputError(`${out} already holds a run; give another --out`);
     insistOnRunFolder(out);
   };
   insistOnNew();
   const merged = mergeRuns(folders.map((folder) => [folder, readRun(folder)]));
-  const { run, missing } = merged;
+  const {
+    missing,
+    run: { learning },
+  } = merged;
+  if (learn !== undefined && !learning) throw new InputError('--learn needs shards that were run with --learn');
+  const poolFolder = learn ?? join(out, 'pool');
+  if (learning) openPoolFolder(poolFolder, out);
+  const run = { ...merged.run, learning: learning && { ...learning, folder: resolve(poolFolder) } };
   const absent = `missing ${missing.length === 1 ? 'shard' : 'shards'} ${missing.join(', ')}`;
   if (missing.length > 0 && !partial) throw new InputError(`${absent}; --partial merges the rest`);
   if (missing.length > 0) onWarning(absent);
@@ -47,11 +62,12 @@ export function mergeFolders(
   try {
     // Another run may have come and gone while the shards were being read.
     insistOnNew();
+    if (learning) await addToPoolFolder(poolFolder, poolOf(learning));
     new RunFolder(out, run, onWarning).save(true);
   } finally {
     unlock();
   }
-  return merged;
+  return { ...merged, run };
 }
 
 /** Writes a run's page, and gives its path. */

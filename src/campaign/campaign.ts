@@ -6,8 +6,9 @@ import { functionResultOf } from '../triage/evidence.ts';
 import { programText } from '../triage/group.ts';
 import type { FixedSet } from './fixed-source.ts';
 import { fixedChunkSize, locate } from './fixed-source.ts';
+import { firstDependent, Learner } from './learning.ts';
 import { programsIn, type Run } from './run.ts';
-import { openSource } from './source.ts';
+import { type CampaignPlan, openSource } from './source.ts';
 import { addChunk, type ChunkResult, emptyTally, noteUnjudged } from './tally.ts';
 import { WorkerThread } from './worker-thread.ts';
 
@@ -33,6 +34,12 @@ const graceMs = { usual: 5000, emptyRun: 15_000 } as const;
 /** So many deaths in a row cannot be the programs' doing. */
 const deathsTolerated = 20;
 
+const planOf = ({ options, learning }: Run, { fixed }: Schedule): CampaignPlan => ({
+  options,
+  fixed,
+  learned: learning?.parents,
+});
+
 /** Shares out a run's programs, and takes in the results in order, so that the run always holds an unbroken prefix. */
 class Campaign {
   private readonly run: Run;
@@ -46,6 +53,9 @@ class Campaign {
   /** The position of the first program of each worker's chunk, and of the chunks on which the subject timed out. */
   private readonly inHand = new Map<WorkerThread, number>();
   private readonly timedOut = new Set<number>();
+  private readonly learner: Learner | undefined;
+  /** Wakes each worker that waits for earlier results. */
+  private readonly idle: (() => void)[] = [];
   private next: number;
   private size: number = chunkSizes.first;
   private quickestMs = Number.POSITIVE_INFINITY;
@@ -58,7 +68,18 @@ class Campaign {
     this.schedule = schedule;
     this.earlierMs = run.elapsedMs;
     this.keys = [...run.tally.keys].map(([key, { program }]) => [key, program]);
+    this.learner = run.learning && new Learner(run.learning, run.shards[0]);
     this.next = run.shards[0].done;
+  }
+
+  /** How many programs after those that are in the run can be made from the pool as it stands. */
+  private get lead(): number {
+    const { done } = this.run.shards[0];
+    return this.learner ? firstDependent(done) - done : Number.POSITIVE_INFINITY;
+  }
+
+  wake(): void {
+    for (const resolve of this.idle.splice(0)) resolve();
   }
 
   get left(): number {
@@ -84,8 +105,15 @@ class Campaign {
     const hasTime = (): boolean => this.next === 0 || this.overtimeMs < 0;
     while (!this.stopped && this.left > 0 && hasTime()) {
       const { fixed, jobs } = this.schedule;
-      const share = Math.max(chunkSizes.worthAWorker, Math.ceil(this.left / jobs));
-      const size = fixed ? fixedChunkSize(fixed, this.next) : Math.min(this.size, this.left, share);
+      const { left, lead } = this;
+      const ready = Math.min(left, this.run.shards[0].done + lead - this.next);
+      if (ready < Math.min(left, chunkSizes.worthAWorker)) {
+        await new Promise<void>((resolve) => this.idle.push(resolve));
+        continue;
+      }
+      // With half the lead in hand, the others can go on while one worker reduces a finding.
+      const share = Math.max(chunkSizes.worthAWorker, Math.ceil(Math.min(left, jobs > 1 ? lead / 2 : lead) / jobs));
+      const size = fixed ? fixedChunkSize(fixed, this.next) : Math.min(this.size, ready, share);
       this.next += size;
       await this.work(worker, this.next - size, size);
     }
@@ -120,7 +148,7 @@ class Campaign {
 
   private textOf(program: number): string {
     try {
-      const source = openSource(this.subject, { options: this.run.options, fixed: this.schedule.fixed });
+      const source = openSource(this.subject, planOf(this.run, this.schedule));
       return programText(source([program]).programs[0]);
     } catch (error) {
       // What killed the worker must not end the campaign as well.
@@ -155,10 +183,12 @@ class Campaign {
     for (let ready = this.waiting.get(shard.done); ready; ready = this.waiting.get(shard.done)) {
       this.waiting.delete(shard.done);
       addChunk(run.tally, ready.result, run.elapsedMs / 1000);
+      for (const sighting of ready.result.sightings ?? []) this.learner?.note(sighting, run.elapsedMs / 1000);
       shard.done += ready.size;
       this.schedule.onChunk?.(ready.result);
     }
     if (shard.hungAt !== undefined && shard.hungAt < shard.done) shard.hungAt = undefined;
+    this.wake();
     this.schedule.onProgress();
   }
 }
@@ -169,10 +199,11 @@ export async function runCampaign(run: Run, subject: Subject, schedule: Schedule
   const jobs = Math.min(schedule.jobs, Math.ceil(campaign.left / chunkSizes.worthAWorker));
   const workers = Array.from(
     { length: Math.max(0, jobs) },
-    () => new WorkerThread({ options: run.options, fixed: schedule.fixed }, schedule.onWarning),
+    () => new WorkerThread(planOf(run, schedule), schedule.onWarning),
   );
   const stop = async (): Promise<void> => {
     campaign.stopped = true;
+    campaign.wake();
     await Promise.all(workers.map((worker) => worker.stop()));
   };
   const [shard] = run.shards;

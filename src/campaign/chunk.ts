@@ -14,6 +14,8 @@ import { type KeyedFailure, keyFailures } from '../triage/keyed-failures.ts';
 import { recognise } from '../triage/known-bugs.ts';
 import { failingParts } from '../triage/localise.ts';
 import { cover } from './coverage.ts';
+import { Feedback } from './feedback.ts';
+import { SmallestShowing } from './learning.ts';
 import type { CampaignOptions } from './options.ts';
 import { OutputDigest } from './sample.ts';
 import type { CampaignPlan, Chunk, ProgramSource } from './source.ts';
@@ -27,12 +29,14 @@ export class ChunkRunner {
   private readonly subject: Subject;
   private readonly options: CampaignOptions;
   private readonly source: ProgramSource;
+  private readonly smallest: SmallestShowing | undefined;
   private readonly onWarning: (message: string) => void;
 
   constructor(subject: Subject, plan: CampaignPlan, onWarning: (message: string) => void) {
     this.subject = subject;
     this.options = plan.options;
     this.source = openSource(subject, plan);
+    this.smallest = plan.learned && new SmallestShowing(plan.learned);
     this.onWarning = onWarning;
   }
 
@@ -44,12 +48,14 @@ export class ChunkRunner {
   }
 
   async run(indices: readonly number[]): Promise<ChunkResult> {
-    const { subject } = this;
+    const { subject, smallest } = this;
     const start = performance.now();
     const chunk = this.source(indices);
     const { programs, file, options } = chunk;
-    const output = file ? undefined : new OutputDigest(subject);
+    const feedback = smallest && new Feedback(subject);
+    const output = file ? undefined : new OutputDigest(feedback?.subject ?? subject);
     const given = await this.check(chunk, output?.subject ?? subject);
+    const sightings = smallest?.sightingsIn(indices, programs, given, feedback as Feedback);
     const checked = performance.now();
     const failures = given.map((result, at) => this.failuresOf(chunk, programs[at], result));
     const names = programs.map(({ fn }) => fn.name);
@@ -91,7 +97,7 @@ export class ChunkRunner {
         });
     }
     Object.assign(tally.workMs, { all: performance.now() - start, reducing: performance.now() - checked });
-    return { tally, failed, results, sample: output?.sampleOf(indices, given) };
+    return { tally, failed, results, sightings, sample: output?.sampleOf(indices, given) };
   }
 
   private async check({ module, programs, options, file }: Chunk, subject: Subject): Promise<CheckResult[]> {

@@ -29,7 +29,7 @@ export interface GateFunction {
 /** The functions of a gate that has run, in the order of its results. */
 export function functionsOf(
   subject: Subject,
-  plan: Required<CampaignPlan>,
+  plan: Required<Omit<CampaignPlan, 'learned'>>,
   results: readonly GateResult[],
 ): GateFunction[] {
   const source = openSource(subject, plan);

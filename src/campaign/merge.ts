@@ -1,5 +1,6 @@
 import { InputError } from '../../interp/base/errors.ts';
 import { defaultMinDecided } from '../check/shortfall.ts';
+import { joinLearning } from './learning.ts';
 import { conflictBetween, isUnfinished, type Run } from './run.ts';
 import { addTally, emptyTally } from './tally.ts';
 
@@ -52,6 +53,7 @@ export function mergeRuns(runs: readonly (readonly [folder: string, run: Run])[]
       subject: first.subject,
       shards,
       tally,
+      learning: first.learning && joinLearning(ordered.flatMap(({ learning }) => learning ?? [])),
       excused: excusedIn(ordered),
       minDecided,
       elapsedMs: Math.max(...ordered.map(({ elapsedMs }) => elapsedMs)),

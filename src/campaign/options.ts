@@ -11,8 +11,10 @@ export interface CampaignOptions {
   readonly detail: Detail;
   readonly triple: string | undefined;
   readonly without: readonly Feature[];
-  /** If given, the programs are mutants of these files' functions. */
+  /** If given, the programs are mutants of these files' functions: all of them, or in a run that learns, some. */
   readonly corpus?: Corpus;
+  /** Set if programs that show new rewrites are kept and mutated. Program `k` then depends on earlier ones too. */
+  readonly learns?: true;
   readonly ignore: readonly MismatchClass[];
   readonly maxUlp?: number;
 }

@@ -4,8 +4,10 @@ import { readStored } from '../system/stored.ts';
 
 const whole = v.pipe(v.number(), v.integer(), v.minValue(0));
 
+export const entrySchema = v.looseObject({ text: v.string(), size: whole, rewrites: v.array(v.string()) });
+
 const poolSchema = v.looseObject({
-  programs: v.array(v.looseObject({ text: v.string(), size: whole, rewrites: v.array(v.string()) })),
+  programs: v.array(entrySchema),
   seen: v.optional(v.record(v.string(), whole)),
 });
 

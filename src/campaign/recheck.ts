@@ -50,7 +50,7 @@ async function changeInVerdicts(
 /** Checks some of a stored run's programs again, and tells how the subject has changed, if it has. */
 export async function changeOfSubject(run: Run, signal: AbortSignal | undefined): Promise<string | undefined> {
   if (run.shards[0].done === 0) return undefined;
-  const worker = new WorkerThread({ options: run.options }, () => {});
+  const worker = new WorkerThread({ options: run.options, learned: run.learning?.parents }, () => {});
   // With these known from the start, nothing is reduced again.
   const keys = [...run.tally.keys.keys()].map((key) => [key, -1] as const);
   const stop = (): Promise<void> => worker.stop();

@@ -3,6 +3,7 @@ import type { DecidedShare } from '../check/shortfall.ts';
 import type { SubjectIdentity } from '../subjects/common/subject.ts';
 import { differingFile } from '../subjects/common/watched-files.ts';
 import { version } from '../system/version.ts';
+import type { Learning } from './learning.ts';
 import type { CampaignOptions } from './options.ts';
 import type { Sample } from './sample.ts';
 import { emptyTally, type Tally } from './tally.ts';
@@ -33,6 +34,7 @@ export interface Run extends DecidedShare {
   readonly shards: readonly Shard[];
   elapsedMs: number;
   readonly tally: Tally;
+  readonly learning?: Learning;
   /** If it was held against a baseline when it ended: the ids of the groups that were excused. */
   excused?: readonly string[];
   /** What `--resume` holds the subject to, and the version of halfcheck that made those programs. */
@@ -72,6 +74,7 @@ export function isUnfinished(run: Run, shard: Shard): boolean {
 const optionNames: Readonly<Record<string, string>> = {
   detail: '--end-to-end',
   corpus: '--corpus',
+  learns: '--learn',
   triple: '--target',
   without: '--without',
   ignore: '--ignore',

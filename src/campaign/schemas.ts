@@ -3,6 +3,7 @@ import { features } from '../../interp/ir/needs.ts';
 import type { Shown } from '../../interp/reference/shown-values.ts';
 import { type Verdict, verdicts } from '../check/verdict.ts';
 import { classes } from '../triage/classes.ts';
+import { entrySchema } from './pool-file.ts';
 
 // Format 1 of a run folder's files. Keys may be added, so unknown ones are kept.
 
@@ -90,6 +91,7 @@ export const runSchema = v.pipe(
       detail: v.picklist(['each-pass', 'end-to-end']),
       triple: maybeText,
       corpus: v.optional(v.object({ paths: words, hash: v.string() })),
+      learns: v.optional(v.literal(true)),
       without: v.array(v.picklist(features)),
       ignore: v.array(v.picklist(classes)),
       maxUlp: v.optional(v.pipe(v.number(), v.minValue(0))),
@@ -118,6 +120,16 @@ export const runSchema = v.pipe(
     minDecided: v.optional(v.pipe(v.number(), v.minValue(0), v.maxValue(100))),
     elapsedMs: v.number(),
     tally,
+    learning: v.optional(
+      v.object({
+        folder: v.string(),
+        parents: v.array(
+          v.object({ ...entrySchema.entries, weight: v.pipe(whole, v.minValue(1), v.maxValue(10_000)), from: whole }),
+        ),
+        seen: counts,
+        firstSeen: v.array(v.tuple([v.string(), v.number()])),
+      }),
+    ),
     excused: v.optional(words),
     samples: v.optional(
       v.object({
@@ -135,6 +147,10 @@ export const runSchema = v.pipe(
       'they are not shards of one campaign',
     ),
     ['shards'],
+  ),
+  v.forward(
+    v.check(({ options, learning }) => !options.learns === !learning, 'it does not fit the options'),
+    ['learning'],
   ),
   v.forward(
     v.check(({ tally, shards }) => {

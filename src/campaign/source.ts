@@ -1,3 +1,5 @@
+import { mixFrom } from '../../fuzz/feedback/mix.ts';
+import type { Parent } from '../../fuzz/feedback/parents.ts';
 import { type GeneratorOptions, generateProgram } from '../../fuzz/generator/program.ts';
 import { mutant } from '../../fuzz/mutate/mutant.ts';
 import { randomFor } from '../../fuzz/random.ts';
@@ -31,6 +33,8 @@ export interface CampaignPlan {
   readonly options: CampaignOptions;
   /** Without it, programs are generated, or are mutants. */
   readonly fixed?: FixedSet;
+  /** In a run that learns. The list grows as the run goes on. */
+  readonly learned?: Parent[];
 }
 
 /** Program `index` of the campaign with this seed. */
@@ -58,7 +62,7 @@ function chunkOf(programs: readonly Program[], options: JudgeOptions): Chunk {
 
 export function openSource(
   subject: Subject,
-  { options, fixed }: CampaignPlan,
+  { options, fixed, learned }: CampaignPlan,
   onWarning: (message: string) => void = () => {},
 ): ProgramSource {
   const { seed, corpus, detail } = options;
@@ -69,11 +73,21 @@ export function openSource(
     ignored: ignoring(options.ignore),
   };
   const seeds = corpus && seedsIn(corpus, accepts, onWarning);
+  const mixed = learned && mixFrom(seed, { given: [], learned, corpus: seeds ?? [] }, accepts);
   const made = (index: number): Program =>
-    seeds ? mutant(randomFor(seed, index), `f${index}`, seeds, accepts) : programAt(seed, index, accepts);
+    seeds && !mixed ? mutant(randomFor(seed, index), `f${index}`, seeds, accepts) : programAt(seed, index, accepts);
+  const campaignChunk = (indices: readonly number[]): Chunk => {
+    const fromPool = indices.map((index) => mixed?.(index, `f${index}`));
+    // A mutant often folds to a zero of either sign, and judging all its inputs would cost as much as a thousand others.
+    const brief = new Set(fromPool.flatMap((program) => (program?.fn.blocks.length === 1 ? program.fn.name : [])));
+    return chunkOf(
+      fromPool.map((program, at) => program ?? made(indices[at])),
+      { ...judging, brief },
+    );
+  };
   let latest: { readonly file: FixedFile; readonly module: Module } | undefined;
   return (indices) => {
-    if (!fixed) return chunkOf(indices.map(made), judging);
+    if (!fixed) return campaignChunk(indices);
     const { file, offset } = locate(fixed, indices[0]);
     const names = file.names.slice(offset, offset + indices.length);
     if (file.origin === 'generated')

@@ -28,6 +28,8 @@ export interface Summary {
   readonly unchecked: Readonly<Record<string, number>>;
   /** How many programs each pass changed, and how many of those changes were decided. */
   readonly passes: readonly { readonly pass: string; readonly changed: number; readonly decided: number }[];
+  /** With `--learn`: how many rewrites are known, and how many of them are new in this run. */
+  readonly rewrites?: { readonly known: number; readonly new: number };
   readonly findings: readonly FindingSummary[];
   /** All that differs between two runs of one campaign. */
   readonly timing: {
@@ -46,7 +48,7 @@ export const commonestFirst = (counts: Counts): [string, number][] =>
   [...counts].sort(([a, m], [b, n]) => n - m || a.localeCompare(b));
 
 export function summaryOf(run: Run): Summary {
-  const { halfcheck, options, subject, shards, tally, elapsedMs } = run;
+  const { halfcheck, options, subject, shards, tally, elapsedMs, learning } = run;
   const groups = rankedGroups(run);
   const { changed, decided } = tally.coverage;
   return {
@@ -60,6 +62,7 @@ export function summaryOf(run: Run): Summary {
     ...(shards.some((shard) => isUnfinished(run, shard)) && { cutShort: true }),
     unchecked: Object.fromEntries(commonestFirst(tally.unchecked)),
     passes: commonestFirst(changed).map(([pass, count]) => ({ pass, changed: count, decided: decided.get(pass) ?? 0 })),
+    ...(learning && { rewrites: { known: learning.seen.size, new: learning.firstSeen.size } }),
     findings: groups.map(({ id, count, files, size, explanation, seconds, subject, forms, formerId, ...rest }) => ({
       id,
       count,

@@ -5,6 +5,7 @@ import type { FunctionResult } from '../triage/evidence.ts';
 import { type Example, worstFirst } from '../triage/group.ts';
 import type { KeyedFailure } from '../triage/keyed-failures.ts';
 import { addCount, type Counts, type Coverage, coverageKinds, emptyCoverage } from './coverage.ts';
+import type { Sighting } from './learning.ts';
 import type { Sample } from './sample.ts';
 
 /** Each form, such as `fadd <4 x bfloat>`, with the first program that failed at it. */
@@ -56,6 +57,8 @@ export interface FailedProgram {
 /** What a worker says of some programs. Those that failed are not yet in the tally, since only their groups decide. */
 export interface ChunkResult {
   readonly sample?: Sample;
+  /** In a run that learns, one for each program that showed a rewrite. */
+  readonly sightings?: readonly Sighting[];
   readonly tally: Tally;
   readonly failed: readonly FailedProgram[];
   /** One for each program, if the source is fixed. */

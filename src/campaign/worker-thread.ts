@@ -18,6 +18,7 @@ const hang = { leastMs: 15_000, timesLongest: 10 } as const;
 export class WorkerThread {
   private thread: Worker | undefined;
   private keysSent = 0;
+  private parentsSent = 0;
   private activity = new Activity();
   private earlierTimeouts = 0;
   private readonly plan: CampaignPlan;
@@ -40,7 +41,9 @@ export class WorkerThread {
         else resolve(reply.result);
       });
       this.onDeath = resolve;
-      thread.postMessage({ indices, keys: keys.slice(this.keysSent) } satisfies Order);
+      const learned = this.plan.learned?.slice(this.parentsSent) ?? [];
+      thread.postMessage({ indices, keys: keys.slice(this.keysSent), learned } satisfies Order);
+      this.parentsSent += learned.length;
       this.keysSent = keys.length;
     });
   }
@@ -65,6 +68,7 @@ export class WorkerThread {
 
   private start(): Worker {
     this.keysSent = 0;
+    this.parentsSent = this.plan.learned?.length ?? 0;
     this.activity = new Activity();
     const starter = openStarter();
     const options = {

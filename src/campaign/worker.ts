@@ -1,6 +1,7 @@
 import { statfsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
+import type { Parent } from '../../fuzz/feedback/parents.ts';
 import { InputError } from '../../interp/base/errors.ts';
 import { openSubject } from '../subjects/open.ts';
 import { shareActivity } from '../system/activity.ts';
@@ -14,6 +15,8 @@ export interface Order {
   readonly indices: readonly number[];
   /** The keys that were found since this worker's last order, each with its program. */
   readonly keys: readonly (readonly [key: string, program: number])[];
+  /** The same for the programs that were added to the pool. */
+  readonly learned: readonly Parent[];
 }
 
 /** `refusal` is for what no other worker would do better: a tool is gone, or the disk is full. */
@@ -46,8 +49,9 @@ function insistOnRoom(): void {
     throw new SetupError(`${tmpdir()} is full; make room there or set TMPDIR, and go on with --resume`);
 }
 
-parentPort?.on('message', async ({ indices, keys }: Order) => {
+parentPort?.on('message', async ({ indices, keys, learned }: Order) => {
   try {
+    for (const parent of learned) plan.learned?.push(parent);
     runner ??= new ChunkRunner(await openSubject(options.subject, warn), plan, warn);
     for (const [key, program] of keys) runner.learn(key, program);
     const result = await runner.run(indices).finally(() => options.subject.kind === 'passes' || insistOnRoom());

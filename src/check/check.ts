@@ -1,6 +1,7 @@
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import type { Module, Program } from '../../interp/ir/module.ts';
 import { isVisible, programsOf } from '../../interp/ir/module.ts';
+import { briefly } from '../../interp/refinement/effort.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
 import { isMain } from '../../interp/signature/start-input.ts';
 import { internalizes } from '../subjects/common/exported-variables.ts';
@@ -81,12 +82,14 @@ export function checkLazily(
   return withTemporaryFolders(async (newFolder) => {
     const all = await subject.compile(module, names, { detail, link, shapesOf, newFolder });
     const tests: NativeTest[] = [];
+    const brief = { ...options, effort: briefly(options.effort) };
     const results = programsOf(module, names).map((program, index) => {
       const { pass, code } = all[index].stages[0] ?? {};
-      if (code?.kind !== 'native') return () => judgeCompiled(program, all[index], subject.pipeline, options);
+      const how = options.brief?.has(program.fn.name) ? brief : options;
+      if (code?.kind !== 'native') return () => judgeCompiled(program, all[index], subject.pipeline, how);
       const own = unlessUnsupported(() =>
         code.entries.map(
-          (entry, at) => new NativeTest(entry, pass, code.target, options, given.get(entry.layout.program)?.[at]),
+          (entry, at) => new NativeTest(entry, pass, code.target, how, given.get(entry.layout.program)?.[at]),
         ),
       );
       if (!Array.isArray(own)) return () => own;

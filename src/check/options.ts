@@ -16,6 +16,8 @@ import type { Inputs } from './input-source.ts';
 
 export interface JudgeOptions {
   readonly effort: Effort;
+  /** The functions on which the reference may stop sooner. One that needs more runs for a pass is then undecided. */
+  readonly brief?: ReadonlySet<string>;
   /** The user's own inputs, in place of the search. */
   readonly givenInputs?: (program: Program) => Inputs[];
   /** Gives bodies to functions that have none. */

@@ -24,8 +24,10 @@ const fuzzOptions = {
   shard: shard('Run only part I of N, counted from 0: 2/8. Needs --seed'),
   out: text('The run folder [default: a new one under reports/runs]'),
   corpus: texts(
-    'Mutate the functions of these files or folders, float ones rewritten into half and bfloat, in place of generating',
+    'Mutate the functions of these files or folders, float ones rewritten into half and bfloat, in place of generating. With --learn, they seed the pool',
   ),
+  lit: texts('As --corpus, for lit tests'),
+  learn: text('Keep the programs that show new rewrites in this folder, from run to run, and mutate them'),
   resume: flag('Go on with the run in --out, or start it if there is none'),
   ...baselineOptions,
   ...endToEndOption,
@@ -63,10 +65,15 @@ export const fuzz: Command = command(
       .options(fuzzOptions)
       .example('$0 fuzz', 'Native f16 against f32 that is rounded back')
       .example("$0 fuzz --opt opt-22 --passes 'default<O2>' --time 8h", 'Every pass of -O2, for a night')
+      .example(
+        '$0 fuzz --opt opt-22 --passes instcombine --time 8h --learn pool',
+        'Go on from what earlier nights learned',
+      )
       .example('$0 fuzz --llc llc-22 --target aarch64 --seed 7 --shard 0/4 --out run0', 'A quarter of a campaign'),
   async (args) => {
     const settings = {
       ...args,
+      corpus: (args.corpus || args.lit) && [...(args.corpus ?? []), ...(args.lit ?? [])],
       timeMs: args.time,
       minDecided: args['min-decided'],
       maxUlp: args['max-ulp'],

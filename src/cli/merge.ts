@@ -14,11 +14,12 @@ export const merge: Command = command(
       .options({
         out: { ...text('The new run folder'), demandOption: true },
         partial: flag('Merge even if shards are missing'),
+        learn: text("Add the shards' pools to the one in this folder [default: pool, inside --out]"),
         ...jsonOption,
       })
       .example('$0 merge shard0 shard1 shard2 --out night', 'Join three shards'),
   async (args) => {
-    const { run, missing, unfinished } = mergeFolders(args.runs, args.out, args.partial ?? false, listener);
+    const { run, missing, unfinished } = await mergeFolders(args.runs, args, listener);
     const summary = summaryOf(run);
     if (args.json) printJson({ ...summary, missing, unfinished });
     else print(describeRun(args.out, run));

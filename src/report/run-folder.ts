@@ -38,12 +38,13 @@ export function readRun(folder: string): Run {
       `${folder} is not a run folder: ${stats?.isDirectory() ? `it has no ${runFile}` : stats ? 'it is a file' : 'it does not exist'}`,
     );
   }
-  const { tally, ...rest } = readStored(join(folder, runFile), 'run', runSchema);
+  const { tally, learning, ...rest } = readStored(join(folder, runFile), 'run', runSchema);
   // What is wrong with a folder should not be papered over by writing it anew.
   if (existsSync(join(folder, 'summary.json'))) readStored(join(folder, 'summary.json'), 'summary', summarySchema);
   const coverage = Object.fromEntries(coverageKinds.map((kind) => [kind, new Map(tally.coverage[kind])]));
   return {
     ...rest,
+    learning: learning && { ...learning, seen: new Map(learning.seen), firstSeen: new Map(learning.firstSeen) },
     tally: {
       ...tally,
       coverage,

@@ -18,7 +18,7 @@ export function describeRun(
   run: Run,
   more: (group: RankedGroup) => readonly string[] | undefined = () => [],
 ): string {
-  const { tally, options, directory } = run;
+  const { tally, options, directory, learning } = run;
   const groups = rankedGroups(run);
   const describe = (group: RankedGroup): string[] => {
     const extra = more(group);
@@ -52,6 +52,11 @@ export function describeRun(
     ...commonestFirst(tally.unchecked)
       .slice(0, reasonsShown)
       .map(([reason, count]) => `  ${count} ${reason}`),
+    ...(learning
+      ? [
+          `${plural(learning.firstSeen.size, 'new rewrite')}, of ${learning.seen.size} known; the pool is in ${oneLine(learning.folder)}`,
+        ]
+      : []),
     ...shortfallsOfRun(run).map((cause) => `too little was checked: ${cause}`),
     `${plural(groups.length, 'group')} of findings${counts ? ` (${counts})` : ''}; the run folder is ${folder}, and its page is ${join(folder, pageFile)}`,
   ].join('\n');

@@ -8,14 +8,18 @@ const require = createRequire(import.meta.url);
 
 export const lockFile = 'lock';
 
+export class FolderInUse extends InputError {}
+
 /** `process 12 on host`. Anything else under the lock's name is the user's, and is refused. */
-function holderOf(path: string): string {
+function holderOf(path: string, option = '--out'): string {
   const stats = fs.lstatSync(path, { throwIfNoEntry: false });
   const text = !stats ? '' : stats.isFile() && stats.size < 1024 ? fs.readFileSync(path, 'utf8') : undefined;
   if (text === undefined || !/^(?:\d+ \S*\n)?$/.test(text))
-    throw new InputError(`${path} exists and is not a lock of halfcheck's; move it away, or give another --out`);
+    throw new InputError(`${path} exists and is not a lock of halfcheck's; move it away, or give another ${option}`);
   return text ? `process ${text.trim().replace(' ', ' on ')}` : 'another process';
 }
+
+export const insistOnLockable = (folder: string, option: string): void => void holderOf(join(folder, lockFile), option);
 
 /**
  * Keeps two processes from writing the same run folder. Gives the function that lets go of it.
@@ -37,7 +41,7 @@ export function lockFolder(folder: string): () => void {
   // A file with no name was held when it was opened, and locking it would keep nobody out.
   if (!tryLock(descriptor) || fs.fstatSync(descriptor).nlink === 0) {
     fs.closeSync(descriptor);
-    throw new InputError(`${folder} is being written by ${holder}`);
+    throw new FolderInUse(`${folder} is being written by ${holder}`);
   }
   const { uid, ino } = fs.fstatSync(descriptor);
   // Whoever may write the folder must be able to ask for the lock, or one that a kill left would shut them out.

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { mnemonicsIn } from '../../fuzz/feedback/pairings.ts';
-import { entryOf, programIn } from '../../fuzz/feedback/pool.ts';
+import { entryOf, joinPools, programIn } from '../../fuzz/feedback/pool.ts';
 import { rewritesBetween } from '../../fuzz/feedback/rewrites.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
@@ -61,7 +61,7 @@ test.for([
     '%r = fadd T %x, %y',
     'llc nvptx64: fadd half => add.rn.f16',
   ],
-])('a subject shows $0.tool at work', async ([spec, body, rewrite], context) => {
+])('a tool shows what it did, %#', async ([spec, body, rewrite], context) => {
   needTools(context, spec.tool);
   const feedback = new Feedback(await openSubject({ ...spec, flags: [], timeoutMs: 60_000 }, () => {}));
   await checkTogether(feedback.subject, moduleOf(body), ['f'], judgeOptionsOf({}));
@@ -79,4 +79,18 @@ test('a pool gives back the programs that went in', () => {
     if (programs[at].module.functions.size + programs[at].module.globals.size === 1)
       expect(fingerprint(programIn(entry))).toBe(fingerprint(programs[at]));
     else expect(programIn(entry).fn.name).toBe('f');
+});
+
+test('joined pools keep the smallest program for each rewrite, and past their limit the small and rare', () => {
+  const entry = (text, size, ...rewrites) => ({ text, size, rewrites });
+  const first = { programs: [entry('large', 9, 'a', 'b'), entry('common', 3, 'c')], seen: { a: 5, b: 1, c: 900 } };
+  const second = { programs: [entry('small', 3, 'a'), entry('longer', 4, 'c')], seen: { a: 2, c: 1, d: 1 } };
+  const joined = joinPools([first, second]);
+  expect(joined.programs.map(({ text }) => text)).toEqual(['small', 'common', 'large']);
+  expect(joined.seen).toEqual({ a: 5, b: 1, c: 900, d: 1 });
+  expect(joinPools([second, joined, first])).toEqual(joined);
+  expect(joinPools([first, second], { programs: 1, rewrites: 2 })).toEqual({
+    programs: [entry('small', 3, 'a')],
+    seen: { a: 5, c: 900 },
+  });
 });

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { mutant } from '../../fuzz/mutate/mutant.ts';
+import { misfit } from '../../fuzz/mutate/misfit.ts';
+import { mutant, mutated } from '../../fuzz/mutate/mutant.ts';
 import { halfForms } from '../../fuzz/mutate/seeds.ts';
 import { randomFor } from '../../fuzz/random.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
@@ -9,6 +10,7 @@ import { readModule } from '../../interp/ir/parse/parser.ts';
 import { printFunction, printModule } from '../../interp/ir/printer.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
 import { corpusAt, seedsIn } from '../../src/campaign/corpus.ts';
+import { programAt } from '../../src/campaign/source.ts';
 import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
 import { fixturePath, needShared, needTools, sharedPath } from '../support/environment.ts';
 
@@ -38,6 +40,29 @@ test('mutants of real tests are varied, repeatable and valid for LLVM', (context
   expect(fingerprint(mutantAt(7))).toBe(fingerprint(mutants[7]));
   const input = printModule(mergeModules(mutants.map(({ module }) => module)));
   expect(spawnSync('llvm-as-22', ['-o', '/dev/null'], { input, encoding: 'utf8' }).stderr.slice(0, 600)).toBe('');
+});
+
+test.for([16, 22])('LLVM %i reads the mutants of generated programs', (llvmVersion, context) => {
+  needTools(context, `llvm-as-${llvmVersion}`);
+  const options = { llvmVersion, denormalModes: true };
+  const mutants = Array.from({ length: 1200 }, (_, index) => {
+    const parent = programAt(3, index, options);
+    expect(misfit(parent, options), printModule(parent.module)).toBeUndefined();
+    return mutated(randomFor(4, index), `f${index}`, parent, 4, options).module;
+  });
+  const input = printModule(mergeModules(mutants));
+  const { stderr } = spawnSync(`llvm-as-${llvmVersion}`, ['-o', '/dev/null'], { input, encoding: 'utf8' });
+  expect(stderr.slice(0, 600)).toBe('');
+});
+
+test('one step from a program lie each flag, the other formats, vectors, swaps, an extra use and the limits', () => {
+  const text = 'define half @f(half %x) { %n = fneg half %x  %r = fdiv half %n, 2.0  ret half %r }';
+  const parent = programOf(readModule(text), 'f');
+  const all = Array.from({ length: 3000 }, (_, at) => printFunction(mutated(randomFor(1, at), 'f', parent, 1, {}).fn));
+  const flagged = ['fneg', 'fdiv'].flatMap((op) => ['nnan', 'ninf', 'nsz'].map((flag) => `${op} ${flag} half`));
+  const limits = ['0xH7BFF', '0xH0001', '0xH8000', '0xH7C00'].map((bits) => `%n, ${bits}`);
+  const wanted = [...flagged, ...limits, 'fdiv bfloat', 'fdiv <2 x half>', '0xH4000, %n', 'store half %n'];
+  expect(wanted.filter((part) => !all.some((one) => one.includes(part)))).toEqual([]);
 });
 
 const file = scratchFiles();

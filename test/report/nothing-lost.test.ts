@@ -45,7 +45,7 @@ function edit(folder, names) {
   return Object.fromEntries(names.map((name) => [name, read(folder, name)]));
 }
 
-beforeAll(() => void mergeFolders([formatOne], file('recorded'), false, quiet));
+beforeAll(async () => void (await mergeFolders([formatOne], { out: file('recorded') }, quiet)));
 
 describe.each([
   ['with a record', file('recorded'), []],
@@ -125,7 +125,7 @@ test.for(['report.html', 'findings.csv', 'lock', 'written.json'])(
     const out = file(`has ${name}`);
     file(`has ${name}/${name}`, 'mine');
     await expect(runFuzzer({}, { out, programs: 1 }, quiet)).rejects.toThrow(`${name} exists and is not`);
-    expect(() => mergeFolders([formatOne], out, false, quiet)).toThrow(`${name} exists and is not`);
+    await expect(mergeFolders([formatOne], { out }, quiet)).rejects.toThrow(`${name} exists and is not`);
     expect(contentsOf(out)).toEqual({ [name]: 'mine' });
   },
 );

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { join, relative, sep } from 'node:path';
+import { poolLimits } from '../../../fuzz/feedback/pool.ts';
 import type { Run } from '../../campaign/run.ts';
 import { shortfallsOfRun } from '../../campaign/shortfall.ts';
 import { rankedGroups } from '../../campaign/standing.ts';
@@ -9,7 +10,7 @@ import type { OutputKind } from '../../system/outputs.ts';
 import { countStandings } from '../known.ts';
 import { replayCommand } from '../replay.ts';
 import { findings } from './groups.ts';
-import { html, ownCode } from './markup.ts';
+import { html, type Markup, ownCode } from './markup.ts';
 import { caveats, coverageSection, notChecked, outcomeOf, totalsSection, whatWasRun } from './overview.ts';
 import { script } from './script.ts';
 import { style } from './style.ts';
@@ -27,6 +28,22 @@ export const pageKind: OutputKind = {
 
 /** The browser fetches nothing, and runs no script but ours. */
 const policy = `default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-${createHash('sha256').update(script).digest('base64')}'`;
+
+function rewritesSection({ learning, elapsedMs }: Run): Markup | undefined {
+  if (!learning) return undefined;
+  const { seen, firstSeen } = learning;
+  const isFull = firstSeen.size >= poolLimits.rewrites;
+  const more = isFull
+    ? ' A run counts no more than these.'
+    : ` Earlier runs had seen ${seen.size - firstSeen.size} others.`;
+  const plot = timeline(
+    'rewrite',
+    firstSeen.values(),
+    elapsedMs / 1000,
+    seen.size > firstSeen.size || isFull ? more : '',
+  );
+  return html`<section id="rewrites" class="panel"><h2>New rewrites over time</h2>${plot}</section>`;
+}
 
 /** One self-contained page. The replay commands name files in `folder`, and its links lead there from `place`. */
 export function reportPage(run: Run, folder: string, place: string = folder): string {
@@ -65,7 +82,15 @@ export function reportPage(run: Run, folder: string, place: string = folder): st
       <main>
         ${totalsSection(tally.totals)}
         <div class="pair">
-          ${hasGroups && html`<section id="timeline" class="panel"><h2>Groups over time</h2>${timeline(groups, run.elapsedMs / 1000)}</section>`}
+          ${
+            hasGroups &&
+            html`<section id="timeline" class="panel"><h2>Groups over time</h2>${timeline(
+              'group',
+              groups.map(({ seconds }) => seconds),
+              run.elapsedMs / 1000,
+            )}</section>`
+          }
+          ${rewritesSection(run)}
           ${notChecked(run)}
         </div>
         ${hasGroups && findings(groups, { replayOf, linkTo })}

@@ -1,4 +1,3 @@
-import type { Group } from '../../campaign/tally.ts';
 import { plural } from '../../system/words.ts';
 import { html, type Markup } from './markup.ts';
 
@@ -28,22 +27,24 @@ const ticksUpTo = (extent: number, step: number): number[] =>
 const percent = (share: number): number => Number((100 * share).toFixed(2));
 
 /** Positions are percentages, so that the plot takes any width and its text keeps its size. */
-export function timeline(groups: readonly Group[], elapsedSeconds: number): Markup {
-  const times = groups.map(({ seconds }) => seconds).sort((a, b) => a - b);
-  const last = times[times.length - 1];
+export function timeline(noun: string, firstSeen: Iterable<number>, elapsedSeconds: number, more = ''): Markup {
+  const times = [...firstSeen].sort((a, b) => a - b);
+  const last = times.at(-1) ?? 0;
   const end = Math.max(elapsedSeconds, last, 0.1);
   const unit = units.find(({ seconds }) => end >= 3 * seconds) ?? units[2];
   const countStep = Math.max(1, stepFor(times.length));
-  const top = Math.ceil(times.length / countStep) * countStep;
+  const top = Math.max(1, Math.ceil(times.length / countStep)) * countStep;
   const x = (seconds: number): number => percent(seconds / end);
   const y = (count: number): number => percent(1 - count / top);
-  const line = `M0 100${times.map((seconds, index) => `H${x(seconds)}V${y(index + 1)}`).join('')}H100`;
-  const caption = `${plural(times.length, 'group')}; the last new one came after ${describeTime(last)} of ${describeTime(end)}.`;
+  const steps = new Map(times.map((seconds, index) => [x(seconds), y(index + 1)]));
+  const line = `M0 100${[...steps].map(([across, up]) => `H${across}V${up}`).join('')}H100`;
+  const when = times.length > 0 ? `; the last new one came after ${describeTime(last)} of` : ' in';
+  const caption = `${plural(times.length, noun)}${when} ${describeTime(end)}.${more}`;
   return html`<figure>
     <div class="plot"><svg role="img" aria-label="${caption}">
       ${ticksUpTo(top, countStep).map(
         (count) => html`<line class="${count === 0 ? 'axis' : 'grid'}" x2="100%" y1="${y(count)}%" y2="${y(count)}%"/>
-          <text x="-8" y="${y(count)}%" dy="4" text-anchor="end">${count}</text>`,
+          <text x="-8" y="${y(count)}%" dy="4" text-anchor="end">${top >= 5000 && count > 0 ? `${count / 1000}k` : count}</text>`,
       )}
       ${ticksUpTo(end / unit.seconds, stepFor(end / unit.seconds)).map((tick) => {
         const at = x(tick * unit.seconds);
@@ -54,7 +55,7 @@ export function timeline(groups: readonly Group[], elapsedSeconds: number): Mark
         <path class="area" d="${line}V100z"/><path class="curve" d="${line}"/>
       </svg>
       <text x="50%" y="100%" dy="36" text-anchor="middle">${unit.name} into the run</text>
-      <svg y="50%"><text transform="rotate(-90)" y="-38" text-anchor="middle">groups</text></svg>
+      <svg y="50%"><text transform="rotate(-90)" y="-38" text-anchor="middle">${noun}s</text></svg>
     </svg></div>
     <figcaption>${caption}</figcaption>
   </figure>`;

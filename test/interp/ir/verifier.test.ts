@@ -22,6 +22,7 @@ const invalidBodies = [
   ['%x = fneg half 1.0', '%x is defined twice'],
   ['br label %x x:', '%x is defined twice'],
   ['%a = fneg float %x', '%x has the type half, not float'],
+  ['%a = call half @llvm.vector.reduce.add.v2f16(<2 x half> %v)', 'needs an integer type'],
   ['%a = fneg half %entry', 'has the type label'],
   ['%a = fneg half %a', 'does not dominate'],
   ['%a = fneg half %b %b = fneg half %x', 'does not dominate'],
