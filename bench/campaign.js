@@ -1,73 +1,40 @@
-// What a campaign on default<O2> costs beside opt alone, reduction aside, and how it scales to two workers.
-// OPT and PROGRAMS in the environment choose the tool and the size. Node compiles its own code during the first few
-// thousand programs, which a short run shows and a night does not.
-import { spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
-import { join } from 'node:path';
-import { mergeModules } from '../dist/interp/ir/merge.js';
-import { printModule } from '../dist/interp/ir/printer.js';
-import { programAt } from '../dist/src/campaign/source.js';
+// The CPU time of campaigns on generated programs, beside release 0.2.0 in the same run. Both find and reduce as usual.
+// BASELINE names a built checkout of 0.2.0; without it, one is built from this repository's history. PROGRAMS is the
+// size, and CAMPAIGNS chooses among instcombine, O2 and x86_64. Node compiles its own code during the first few thousand
+// programs, which a short run shows and a night does not.
 import { findExecutable } from '../dist/src/system/executables.js';
-import { chunks } from '../dist/src/system/split-batch.js';
-import { withTemporaryFolder } from '../dist/src/system/temporary-folder.js';
-import { cli, measure, measureCampaign, optionWords, withoutReduction } from './support/measure.js';
+import { measureCampaign, optionWords } from './support/measure.js';
+import { withRelease } from './support/release.js';
 
-const opt = process.env.OPT ?? 'opt-22';
-const programs = Number(process.env.PROGRAMS ?? 40_000);
-const [passes, seed] = ['default<O2>', 1];
-/** opt's time is taken on this many of the programs, in batches of the size that a campaign uses. */
-const [sampled, batchPrograms] = [5000, 250];
-const env = { ...process.env, LLVM_DISABLE_SYMBOLIZATION: '1' };
+const [opt, llc] = [process.env.OPT ?? 'opt-22', process.env.LLC ?? 'llc-22'];
+const programs = Number(process.env.PROGRAMS ?? 20_000);
+const campaigns = {
+  instcombine: { opt, passes: 'instcombine' },
+  O2: { opt, passes: 'default<O2>' },
+  x86_64: { llc, target: 'x86_64' },
+};
+const generatedAlone = [];
 
-const wordsFor = (count, more) => [
-  ...optionWords({ opt, passes, seed, programs: count, ...more }),
-  ...withoutReduction,
-];
-
-/** Milliseconds of CPU for one program. A crash ends a run early, so only the batches that opt finishes are timed. */
-async function aloneMs() {
-  const llvmVersion = Number(opt.match(/\d+$/)?.[0] ?? 22);
-  let [finished, seconds] = [0, 0];
-  for (const some of chunks([...Array(sampled).keys()], batchPrograms)) {
-    const input = printModule(mergeModules(some.map((index) => programAt(seed, index, { llvmVersion }).module)));
-    const { cpu, value } = await measure(() => spawnSync(opt, [`-passes=${passes}`, '-S'], { input, env }));
-    if (value.status === 0) [finished, seconds] = [finished + some.length, seconds + cpu];
-  }
-  return (1000 * seconds) / finished;
-}
-
-function show(name, { cpu, value: { totals } }, baselineMs, baseline) {
-  const ms = (1000 * cpu) / totals.programs;
+function describe(name, { cpu, toolCpu, value: { totals } }) {
   const inputs = Math.round(totals.inputs / (totals.programs - totals.unchanged));
-  console.log(`${name}: ${totals.programs} programs, with ${inputs} inputs on average for each that changed`);
-  console.log(
-    `  ${ms.toFixed(2)} ms each, ${(ms / baselineMs).toFixed(1)} times the ${baselineMs.toFixed(2)} ms ${baseline}`,
-  );
-}
-
-function twoProcesses(count) {
-  return withTemporaryFolder((folder) => {
-    const shard = (index) => {
-      const words = wordsFor(count, { jobs: 1, shard: `${index}/2`, out: join(folder, `${index}`) });
-      return once(spawn(process.execPath, [cli, 'fuzz', ...words], { stdio: 'ignore' }), 'close');
-    };
-    return measure(() => Promise.all([0, 1].map(shard)));
-  });
+  const times = `${cpu.toFixed(1)} s, of which ${toolCpu.toFixed(1)} s in the tools`;
+  const found = `${totals.proved} proved, ${totals.mismatch} mismatches, ${totals.undecided} undecided`;
+  return `  ${name.padEnd(10)}${times}; ${inputs} inputs for each changed program; ${found}`;
 }
 
 export async function run() {
-  if (!findExecutable(opt)) return console.log(`campaign: skipped, as it needs ${opt}`);
-  console.log(`${opt} ${passes}, CPU time with one worker`);
-  show(
-    'end to end',
-    await measureCampaign([...wordsFor(programs, { jobs: 1 }), '--end-to-end']),
-    await aloneMs(),
-    'of opt alone',
-  );
-  const each = Math.ceil(programs / 2);
-  const one = await measureCampaign(wordsFor(each, { jobs: 1 }));
-  show('every pass', one, (1000 * one.toolCpu) / each, 'that opt spends running and dumping');
-  const twice = [await measureCampaign(wordsFor(2 * each, { jobs: 2 })), await twoProcesses(2 * each)];
-  const [threads, processes] = twice.map(({ wall }) => ((2 * one.wall) / wall).toFixed(2));
-  console.log(`two workers do ${threads} times the work of one; two processes do ${processes} times`);
+  await withRelease(async (baseline) => {
+    for (const name of process.env.CAMPAIGNS?.split(',') ?? Object.keys(campaigns)) {
+      const subject = campaigns[name];
+      const tool = subject.opt ?? subject.llc;
+      if (!findExecutable(tool)) {
+        console.log(`${name}: skipped, as it needs ${tool}`);
+        continue;
+      }
+      const words = optionWords({ ...subject, seed: 1, programs, jobs: 1 });
+      const [old, now] = [await measureCampaign(words, baseline), await measureCampaign([...words, ...generatedAlone])];
+      console.log(`${name}, ${programs} programs: ${(now.cpu / old.cpu).toFixed(2)} times the CPU time of 0.2.0`);
+      console.log(`${describe('0.2.0', old)}\n${describe('this tree', now)}`);
+    }
+  });
 }

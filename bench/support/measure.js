@@ -29,10 +29,10 @@ export const optionWords = (options) => Object.entries(options).map(([option, va
 export const withoutReduction = classes.map((name) => `--ignore=${name}`);
 
 /** Measures one run of `halfcheck fuzz`. The value is its summary, and `toolCpu` the part of `cpu` that its tools took. */
-export function measureCampaign(words) {
+export function measureCampaign(words, program = cli) {
   return withTemporaryFolder(async (folder) => {
     const env = { ...process.env, OWN_TIME_FILE: join(folder, 'seconds') };
-    const command = [cli, 'fuzz', ...words, '--exit-zero', '--json', '--out', join(folder, 'run')];
+    const command = [program, 'fuzz', ...words, '--exit-zero', '--json', '--out', join(folder, 'run')];
     const hook = `--import=${new URL('own-time.js', import.meta.url)}`;
     const options = { env, stdio: ['ignore', 'pipe', 'ignore'], maxBuffer: 2 ** 28 };
     const measured = await measure(() => JSON.parse(execFileSync(process.execPath, [hook, ...command], options)));

@@ -4,7 +4,7 @@ import { type IrFunction, instructionsOf, type Program } from '../../interp/ir/m
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { constantLanes } from '../../interp/ir/values.ts';
 import { ControlSlice } from '../../interp/signature/control-slice.ts';
-import { FootprintAnalysis } from '../../interp/signature/footprint.ts';
+import { footprintsOf } from '../../interp/signature/footprint.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import { hasArrays, type InputShape } from '../../interp/signature/shape.ts';
 import { controlsOf, lengthSlotsOf } from './controls.ts';
@@ -43,7 +43,7 @@ const branchingKey = (program: Program): string =>
 
 function sliceOf(program: Program): ControlSlice {
   const { functions } = reachedBy(program);
-  return new ControlSlice(program, functions, new FootprintAnalysis(program, functions));
+  return new ControlSlice(program, functions, footprintsOf(program));
 }
 
 const hasLoop = (program: Program): boolean =>

@@ -4,3 +4,18 @@ export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item)
   if (list) list.push(item);
   else lists.set(key, [item]);
 }
+
+/** As the method of arrays, which in V8 takes ten times as long. */
+export function flatMap<Item, Part>(
+  items: readonly Item[],
+  partsOf: (item: Item, index: number) => readonly Part[],
+): Part[] {
+  const all: Part[] = [];
+  for (let index = 0; index < items.length; index++) {
+    const parts = partsOf(items[index], index);
+    for (let at = 0; at < parts.length; at++) all.push(parts[at]);
+  }
+  return all;
+}
+
+export const flat = <Item>(lists: readonly (readonly Item[])[]): Item[] => flatMap(lists, (list) => list);

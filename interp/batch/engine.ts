@@ -1,8 +1,9 @@
 import { Unsupported } from '../base/errors.ts';
 import { ControlFlow } from '../ir/cfg.ts';
-import { instructionsOf, type Program } from '../ir/module.ts';
-import { reachedBy } from '../ir/reach.ts';
+import type { Program } from '../ir/module.ts';
+import { reachedInstructions } from '../ir/reach.ts';
 import type { NumberType } from '../ir/types.ts';
+import { footprintsOf } from '../signature/footprint.ts';
 import type { InputBatch, InputSlot } from '../signature/inputs.ts';
 import { Cells, type Load } from './cells.ts';
 import { Collector } from './collector.ts';
@@ -96,9 +97,11 @@ export class BatchProgram {
   private readonly outputs: readonly Column[];
   private readonly paged: PagedMemory | undefined;
   private readonly pagedForm: () => BatchProgram | undefined;
+  private readonly program: Program;
 
   constructor(program: Program, shape: BatchShape, model: Model) {
     const { plan } = this;
+    this.program = program;
     const cells = new Cells(plan);
     this.paged = model === 'pages' ? new PagedMemory(plan, program.module, GivenMemory.of(shape)) : undefined;
     this.pagedForm = once(() => compileWith(program, shape, 'pages'));
@@ -208,6 +211,11 @@ export class BatchProgram {
       collector.put(plan.at(plan.status), dropped, mark.gaveUp | mark.late);
       collector.put(plan.at(plan.status), endless, mark.gaveUp);
     }
+    run.image.promisedAlignment = (position): number => {
+      const analysis = footprintsOf(this.program);
+      const footprint = analysis.parameters.get(position);
+      return footprint ? analysis.promiseFor(footprint).alignBytes : 1;
+    };
     return run.image;
   }
 
@@ -305,8 +313,6 @@ export function compileBatch(program: Program, shape: BatchShape): BatchProgram 
   const loopsOverObjects = shape.objects.length > 0 && fn.blocks.length > 1 && new ControlFlow(fn).hasLoop;
   if (loopsOverObjects) return compileWith(program, shape, 'pages') ?? compileWithCells(program, shape);
   const hasPointers = (): boolean =>
-    reachedBy(program)
-      .functions.flatMap(instructionsOf)
-      .some(({ operands }) => operands.some(({ type }) => type.kind === 'pointer'));
+    reachedInstructions(program).some(({ operands }) => operands.some(({ type }) => type.kind === 'pointer'));
   return compileWithCells(program, shape) ?? (hasPointers() ? compileWith(program, shape, 'pages') : undefined);
 }

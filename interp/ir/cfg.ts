@@ -20,7 +20,11 @@ export class ControlFlow {
   /** Branches to blocks that do not exist are left out; the verifier reports them. */
   constructor({ blocks }: IrFunction) {
     this.indexOf = new Map(blocks.map((block, index) => [block.label, index]));
-    this.successors = blocks.map((block) => successorsOf(block).flatMap((label) => this.indexOf.get(label) ?? []));
+    this.successors = blocks.map((block) =>
+      successorsOf(block)
+        .map((label) => this.indexOf.get(label))
+        .filter((index) => index !== undefined),
+    );
     const predecessors = blocks.map((): number[] => []);
     for (const [block, targets] of this.successors.entries())
       for (const target of targets) predecessors[target].push(block);

@@ -1,5 +1,7 @@
-import type { GlobalVariable, IrFunction, Program } from './module.ts';
-import { type Definition, definitionOf, isFunction, isVariable, referencesOf } from './references.ts';
+import { flatMap } from '../base/lists.ts';
+import type { Instruction } from './instructions.ts';
+import { type GlobalVariable, type IrFunction, instructionsOf, type Program } from './module.ts';
+import { type Definition, definitionOf, isFunction, isVariable, referencesOf, remembering } from './references.ts';
 
 export { extract } from './extract.ts';
 export { mergeModules } from './merge.ts';
@@ -16,8 +18,18 @@ function reachedDefinitions({ module, fn }: Program): Definition[] {
   return [...reached.values()];
 }
 
+interface Reach {
+  readonly functions: readonly IrFunction[];
+  readonly globals: readonly GlobalVariable[];
+}
+
 /** What the function reaches through calls, addresses, aliases and initialisers. It comes first itself. */
-export function reachedBy(program: Program): { functions: IrFunction[]; globals: GlobalVariable[] } {
+export const reachedBy: (program: Program) => Reach = remembering((program: Program) => {
   const reached = reachedDefinitions(program);
   return { functions: reached.filter(isFunction), globals: reached.filter(isVariable) };
-}
+});
+
+/** Those of all the functions that it reaches. */
+export const reachedInstructions: (program: Program) => readonly Instruction[] = remembering((program: Program) =>
+  flatMap(reachedBy(program).functions, instructionsOf),
+);

@@ -55,8 +55,9 @@ export class Bytes {
   /** A copy of some of the bytes, none of which counts as written. */
   slice(from = 0, to = this.data.length): Bytes {
     const copy = new Bytes(to - from, this.bigEndian);
-    copy.data.set(this.data.subarray(from, to));
-    copy.contents.set(this.contents.subarray(from, to));
+    const isWhole = to - from === this.data.length;
+    copy.data.set(isWhole ? this.data : this.data.subarray(from, to));
+    copy.contents.set(isWhole ? this.contents : this.contents.subarray(from, to));
     if (to - from < this.fragments.size) {
       for (let at = from; at < to; at++) {
         const fragment = this.fragments.get(at);

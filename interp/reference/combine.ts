@@ -1,3 +1,4 @@
+import { flat } from '../base/lists.ts';
 import { type FloatFormat, isNan } from '../float/format.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { Choice, type Lane, Pending, type Settled, Unrounded } from './lanes.ts';
@@ -75,10 +76,14 @@ export function combine(
       return pending(new Choice(site), table[0], nanFormat);
     }
     if (open.length === 1 && table.every((results) => results.length === 1)) {
-      return pending(open[0].choice, table.flat(), nanFormat);
+      return pending(
+        open[0].choice,
+        table.map((results) => results[0]),
+        nanFormat,
+      );
     }
     if (nanFormat && table.every((results) => results.length > 1 && allNans(nanFormat, results))) {
-      return pending(new Choice(site), [...new Set(table.flat())], nanFormat);
+      return pending(new Choice(site), [...new Set(flat(table))], nanFormat);
     }
   }
 }

@@ -1,8 +1,8 @@
 import { difference, type Exact, negate } from '../float/exact.ts';
 import { decode, round } from '../float/round.ts';
-import { instructionsOf, type Program } from '../ir/module.ts';
+import type { Program } from '../ir/module.ts';
 import type { LaneOperationName } from '../ir/operations.ts';
-import { reachedBy } from '../ir/reach.ts';
+import { reachedInstructions } from '../ir/reach.ts';
 import { contractible } from '../semantics/float-semantics.ts';
 import type { FloatRules } from './float-rules.ts';
 import { rounded, type Settled, Unrounded } from './lanes.ts';
@@ -68,7 +68,7 @@ export function contracted(rules: FloatRules, settings: RunSettings, operands: r
 
 /** The operations that could be part of a known contraction. A narrowing seldom has flags, and needs an `fma`. */
 function fusibleParts(program: Program): { readonly flagged: number; readonly plain: number } {
-  const instructions = reachedBy(program).functions.flatMap(instructionsOf);
+  const instructions = reachedInstructions(program);
   const hasFma = instructions.some(({ op }) => op === 'fma');
   const parts = instructions.filter(({ op }) => fusible.has(op) && (op !== 'fptrunc' || hasFma));
   const flagged = parts.filter(({ flags }) => flags.includes('contract')).length;

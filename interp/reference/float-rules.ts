@@ -1,3 +1,4 @@
+import { flatMap } from '../base/lists.ts';
 import { divide, multiply } from '../float/arithmetic.ts';
 import { type FloatFormat, floatClasses, isInfinite, isNan, isZero } from '../float/format.ts';
 import { type LaneOperationName, operations } from '../ir/operations.ts';
@@ -51,7 +52,8 @@ function operandValues(rules: FloatRules, settings: RunSettings, bits: bigint, i
   // LLVM's analyses take a square to be positive and copysign to copy, with or without nsz.
   const isTrusted = rules.isSquare || (op === 'copysign' && index === 1);
   if (isTrusted && settings.side === 'new' && !settings.reading) return values;
-  return [...new Set([...values, zero ^ context.from.signBit])];
+  const flipped = zero ^ context.from.signBit;
+  return values.includes(flipped) ? values : [...values, flipped];
 }
 
 function operandReadings(
@@ -64,13 +66,14 @@ function operandReadings(
     const bits = rounded(operands[index]) as bigint;
     const values = operandValues(rules, settings, bits, index);
     if (values.length === 1 && values[0] === bits) continue;
-    readings = values.flatMap((value) => readings.map((one) => (value === bits ? one : one.with(index, value))));
+    readings = flatMap(values, (value) => readings.map((one) => (value === bits ? one : one.with(index, value))));
   }
   return readings;
 }
 
 /** The results of the operation's formulas. Every version of LLVM permits that of the first. */
-function evaluated(rules: FloatRules, settings: RunSettings, [a, b = 0n, c = 0n]: readonly bigint[]): LaneResult[] {
+function evaluated(rules: FloatRules, settings: RunSettings, operands: readonly bigint[]): LaneResult[] {
+  const [a, b, c] = [operands[0], operands[1] ?? 0n, operands[2] ?? 0n];
   const { op, context } = rules;
   const results = rules.formulas.map((formula) => formula(context, a, b, c));
   if (op === 'is.fpclass' && mayMisclassify(rules.operandSite, a, settings)) {
@@ -105,9 +108,10 @@ export function permittedResults(
   const candidates: Result[] = [];
   for (const reading of operandReadings(rules, settings, operands)) {
     const fused = contracted(rules, settings, reading);
-    const known = fused.map(bitsOf);
     const bits = reading.map(rounded) as bigint[];
-    candidates.push(...fused, ...evaluated(rules, settings, bits).filter((result) => !known.includes(result)));
+    for (const result of fused) candidates.push(result);
+    for (const result of evaluated(rules, settings, bits))
+      if (!fused.some((other) => bitsOf(other) === result)) candidates.push(result);
     if (rules.arcp && rules.op === 'fdiv') candidates.push(multiply(to, bits[0], divide(to, to.one, bits[1])));
   }
   const results: Result[] = [];
@@ -120,7 +124,8 @@ export function permittedResults(
     if (typeof value !== 'bigint' || !rules.floatResult) add(candidate);
     else if (isBanned(rules, to, value)) add(POISON);
     else if (rules.computes && isNan(to, value))
-      nanPatterns(from, to, [...floats, ...nans], canonicalizes, settings).forEach(add);
+      for (const nan of nanPatterns(from, to, nans.length > 0 ? floats.concat(nans) : floats, canonicalizes, settings))
+        add(nan);
     else {
       for (const bits of rules.computes ? resultAsFlushed(rules.resultSite, value, canonicalizes, settings) : [value]) {
         add(bits === value ? candidate : bits);

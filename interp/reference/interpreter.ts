@@ -1,4 +1,5 @@
 import { Unsupported } from '../base/errors.ts';
+import { flatMap } from '../base/lists.ts';
 import type { Program } from '../ir/module.ts';
 import { remembering } from '../ir/references.ts';
 import { laneTypes, type Type } from '../ir/types.ts';
@@ -81,8 +82,8 @@ export class Interpreter {
     let lanes: Lane[] = [];
     let stop: RunStop | undefined;
     try {
-      const given = this.shape.parameterTypes.flatMap((type, position) => {
-        if (type.kind === 'pointer') return this.inputMemory.pointerFor(position, input);
+      const given = flatMap(this.shape.parameterTypes, (type, position): readonly Lane[] => {
+        if (type.kind === 'pointer') return [this.inputMemory.pointerFor(position, input)];
         const values = this.argumentSlots[position].map(
           (slot): Lane => (input[slot] === 'poison' ? POISON : input[slot]),
         );

@@ -46,8 +46,10 @@ export interface RunOutcome {
 
 /** Every lane that the caller can see and that may be more than bits. */
 export function visibleLanes({ lanes, memory, calls, output = [] }: RunOutcome): Lane[] {
-  const stored = memory.changedAllocations().flatMap((allocation) => [...memory.bytesOf(allocation).richLanes()]);
-  const visible = [...lanes, ...stored, ...calls.flatMap((call) => call.lanes)];
+  const visible = lanes.slice();
+  for (const allocation of memory.changedAllocations())
+    for (const lane of memory.bytesOf(allocation).richLanes()) visible.push(lane);
+  for (const call of calls) for (const lane of call.lanes) visible.push(lane);
   const escaped = new Set<Allocation>();
   for (const lane of memory.heap.objects.length > 0 ? visible : []) {
     const sample = sampleOf(lane);

@@ -1,14 +1,13 @@
 import { isLaidOutHere } from '../ir/interposition.ts';
 import { layoutOf } from '../ir/layout.ts';
 import type { Module } from '../ir/module.ts';
-import { reachedBy } from '../ir/reach.ts';
 import type { Allocation } from '../reference/allocation.ts';
 import type { Interpreter } from '../reference/interpreter.ts';
 import { Pointer } from '../reference/lanes.ts';
 import { ObjectUse } from '../reference/object-use.ts';
 import type { RunOutcome } from '../reference/outcome.ts';
 import type { BufferPromise } from '../signature/buffer-promises.ts';
-import { FootprintAnalysis } from '../signature/footprint.ts';
+import { footprintsOf } from '../signature/footprint.ts';
 import { declaredAlignment } from '../signature/global-alignment.ts';
 import type { Input } from '../signature/inputs.ts';
 
@@ -26,7 +25,6 @@ interface Grant {
  */
 export class CallerMemory {
   private readonly before: Interpreter;
-  private analysed: FootprintAnalysis | undefined;
 
   constructor(before: Interpreter) {
     this.before = before;
@@ -85,8 +83,7 @@ export class CallerMemory {
 
   private addPromises(grant: Grant, { name, kind }: Allocation, input: Input): void {
     const { program, inputMemory, shape } = this.before;
-    this.analysed ??= new FootprintAnalysis(program, reachedBy(program).functions);
-    const analysis = this.analysed;
+    const analysis = footprintsOf(program);
     const isAccessed = grant.use.to >= 0;
     const add = ({ alignBytes, sizeBytes, writable }: BufferPromise, from: number): void => {
       const to = from + sizeBytes;

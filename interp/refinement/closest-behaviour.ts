@@ -13,13 +13,12 @@ const keyOf = (difference: Difference): string =>
 
 /** The choices that are still open in what the caller can see, and how many options each has. */
 export function openChoices(outcome: RunOutcome): Map<Choice, number> {
-  return new Map(
-    visibleLanes(outcome)
-      .map(sampleOf)
-      .flatMap((lane) =>
-        lane instanceof Pending && lane.choice.taken < 0 ? [[lane.choice, lane.options.length]] : [],
-      ),
-  );
+  const open = new Map<Choice, number>();
+  for (const lane of visibleLanes(outcome)) {
+    const sample = sampleOf(lane);
+    if (sample instanceof Pending && sample.choice.taken < 0) open.set(sample.choice, sample.options.length);
+  }
+  return open;
 }
 
 /** Finds the behaviour of a model's outcome that is most like one of the old program. */

@@ -1,6 +1,6 @@
 import type { Input, InputBatch } from '../signature/inputs.ts';
 import type { Judgement, Mismatch } from './judge.ts';
-import { indicesWith, screening } from './screening.ts';
+import { countCodes, indicesWith, screening } from './screening.ts';
 import { symptomOf } from './symptom.ts';
 
 /** Asks the reference about input `index` of a batch. */
@@ -40,8 +40,8 @@ export function witnessesIn(
   steps: number,
 ): Witnesses {
   const given = codes ?? new Uint8Array(batch.count).fill(screening.suspect);
-  const some = (code: number, count: number): number[] =>
-    scattered(indicesWith(given, code, given.filter((other) => other === code).length), count);
+  const counts = countCodes(given);
+  const some = (code: number, count: number): number[] => scattered(indicesWith(given, code, counts[code]), count);
   const count = Math.max(tries.fewest, Math.min(tries.most, Math.floor(tries.steps / (steps + 1))));
   const wrong: FailingInput[] = [];
   const right = some(

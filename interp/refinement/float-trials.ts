@@ -1,8 +1,13 @@
 import { type DenormalModes, hasDenormalModes } from '../ir/float-environment.ts';
-import type { Program } from '../ir/module.ts';
+import type { Module, Program } from '../ir/module.ts';
+import { remembering } from '../ir/references.ts';
+import { Chooser } from '../reference/chooser.ts';
 import type { RunSettings } from '../reference/machine.ts';
 import { type Dispute, type Reading, readings } from '../reference/readings.ts';
 import type { Judgement } from './judge.ts';
+
+/** What may differ between the runs of one trial. */
+export type RunChoices = Partial<Pick<RunSettings, 'chooser' | 'hints' | 'fuses' | 'followed' | 'steering' | 'tracer'>>;
 
 const modes = ['ieee', 'preservesign', 'positivezero'] as const;
 /** All that `dynamic` may stand for, with those that flush both ways alike first. */
@@ -17,14 +22,8 @@ function worse(a: Judgement, b: Judgement): Judgement {
   return seriousness.indexOf(b.kind) > seriousness.indexOf(a.kind) ? b : a;
 }
 
-const flushingPrograms = new WeakMap<Program, boolean>();
-
-function mayFlush(program: Program): boolean {
-  const known =
-    flushingPrograms.get(program) ?? [program.fn, ...program.module.functions.values()].some(hasDenormalModes);
-  flushingPrograms.set(program, known);
-  return known;
-}
+const anyFlushes = remembering((module: Module) => [...module.functions.values()].some(hasDenormalModes));
+const mayFlush = remembering(({ fn, module }: Program) => hasDenormalModes(fn) || anyFlushes(module));
 
 /**
  * Judges one input as often as the floating-point rules call for: in each denormal mode that `dynamic` may stand for,
@@ -37,15 +36,33 @@ export class FloatTrials {
   private reading: Reading | undefined;
   private dynamic: DenormalModes | undefined;
   private onTarget = false;
+  private readonly ownNans: boolean;
 
-  constructor(seeksProof: boolean) {
+  constructor(seeksProof: boolean, ownNans: boolean) {
+    this.ownNans = ownNans;
     this.seeksProof = seeksProof;
   }
 
-  /** What a run of the program needs in the trial that is under way. */
-  settingsFor(program: Program): Pick<RunSettings, 'reading' | 'disputes' | 'denormals'> {
+  /**
+   * The settings for a run of the program in the trial that is under way. Every field is written out: spreading objects
+   * costs as much as a short run, and gives them many hidden classes.
+   */
+  settingsFor(program: Program, side: RunSettings['side'], maxSteps: number, given: RunChoices): RunSettings {
     const { reading, disputes, dynamic, onTarget } = this;
-    return { reading, disputes, denormals: mayFlush(program) ? { entry: program.fn, dynamic, onTarget } : undefined };
+    return {
+      side,
+      maxSteps,
+      chooser: given.chooser ?? new Chooser(),
+      hints: given.hints,
+      fuses: given.fuses,
+      ownNans: side === 'old' && this.ownNans,
+      followed: given.followed,
+      steering: given.steering,
+      tracer: given.tracer,
+      reading,
+      disputes,
+      denormals: mayFlush(program) ? { entry: program.fn, dynamic, onTarget } : undefined,
+    };
   }
 
   /** `onTarget` tells that the new program is a back end's, whose denormal mode is not ours to set. */

@@ -1,6 +1,6 @@
 import { calleeName } from '../ir/instructions.ts';
-import { instructionsOf, isVisible, type Program } from '../ir/module.ts';
-import { reachedBy } from '../ir/reach.ts';
+import { isVisible, type Program } from '../ir/module.ts';
+import { reachedInstructions } from '../ir/reach.ts';
 import { laneTypes, type ScalarType } from '../ir/types.ts';
 import { Chooser, Exploration } from '../reference/chooser.ts';
 import { contractsThroughout } from '../reference/contraction.ts';
@@ -16,7 +16,7 @@ import { callWeight } from './call-weight.ts';
 import { CallerMemory } from './caller-memory.ts';
 import { ClosestBehaviour, openChoices } from './closest-behaviour.ts';
 import { endedEarly } from './early-ending.ts';
-import { FloatTrials } from './float-trials.ts';
+import { FloatTrials, type RunChoices } from './float-trials.ts';
 import { ignoresFrozenValues } from './frozen-values.ts';
 import { type CallWeight, type Difference, type Match, matchOutcomes } from './match.ts';
 import { matchEndings } from './promise-match.ts';
@@ -71,7 +71,7 @@ interface Calls {
 
 function callsOf(program: Program): Calls {
   const weights = new Map<string, CallWeight>();
-  for (const instruction of reachedBy(program).functions.flatMap(instructionsOf)) {
+  for (const instruction of reachedInstructions(program)) {
     const name = instruction.op === 'call' ? calleeName(instruction) : undefined;
     const declaration = name === undefined ? undefined : program.module.functions.get(name);
     if (instruction.op !== 'call' || name === undefined || declaration?.blocks.length || workItemQuery(name)) continue;
@@ -108,26 +108,21 @@ export class Judge {
   private readonly trials: FloatTrials;
   private readonly resultTypes: readonly ScalarType[];
   private readonly calls: Calls;
-  private readonly ownNans: boolean;
   /** The calls of the old program's first run on the input at hand. */
   private followed: RunOutcome['calls'] | undefined;
   private readonly callerMemory: CallerMemory;
   private readonly weigh = (callee: string): CallWeight => this.calls.weights.get(callee) ?? 'doubtful';
 
   constructor(before: Program, shape: InputShape, ownNans = false, seeksProof = false) {
-    this.trials = new FloatTrials(seeksProof);
+    this.trials = new FloatTrials(seeksProof, ownNans);
     this.before = interpreterFor(before, shape);
     this.resultTypes = laneTypes(shape.resultType);
     this.calls = callsOf(before);
-    this.ownNans = ownNans;
     this.callerMemory = new CallerMemory(this.before);
   }
 
-  runOld(input: Input, maxSteps: number, settings: Partial<RunSettings> = {}): RunOutcome {
-    const usual = { ...this.trials.settingsFor(this.before.program), ownNans: this.ownNans };
-    return this.counted(
-      this.before.run(input, { side: 'old', chooser: new Chooser(), maxSteps, ...usual, ...settings }),
-    );
+  runOld(input: Input, maxSteps: number, choices: RunChoices = {}): RunOutcome {
+    return this.counted(this.before.run(input, this.trials.settingsFor(this.before.program, 'old', maxSteps, choices)));
   }
 
   /** Judges every behaviour of a new program, as far as they can be listed. */
@@ -148,10 +143,11 @@ export class Judge {
   private tryProgram(input: Input, after: Interpreter, maxSteps: number): Judgement {
     // Where the old program may fuse everywhere, `contract` is new nowhere.
     const fuses = !this.calls.contracts;
-    const settings = { ...this.trials.settingsFor(after.program), side: 'new', maxSteps, fuses } as const;
+    const settingsWith = (chooser: Chooser): RunSettings =>
+      this.trials.settingsFor(after.program, 'new', maxSteps, { chooser, fuses, followed: this.followed });
     const explore = (): Exploration<RunOutcome> =>
       new Exploration(
-        (chooser) => this.counted(after.run(input, { ...settings, chooser, followed: this.followed })),
+        (chooser) => this.counted(after.run(input, settingsWith(chooser))),
         (first) => runsFor(runsAllowed.new, first),
       );
     const outcomes = explore();
@@ -203,7 +199,11 @@ export class Judge {
       if (excess && usual?.kind !== 'undecided') usual = excess;
     }
     if (usual?.kind !== 'agree') return usual ?? { kind: 'vacuous' };
-    return givesOnlyPoison(first) ? { kind: 'vacuous' } : { ...usual, complete: complete && usual.complete };
+    return givesOnlyPoison(first)
+      ? { kind: 'vacuous' }
+      : complete
+        ? usual
+        : { kind: 'agree', complete, ulps: usual.ulps };
   }
 
   /** Whether an outcome that is wrong stays so with other options for its first few choices. It is left as it was. */

@@ -41,6 +41,8 @@ export interface InputClaims {
   readonly listed?: boolean;
   /** Whether they come on top of a search, so that they need not test anything. */
   readonly isExtra?: boolean;
+  /** Set if nothing is reported, and the caller asks only whether there is a proof, or for one failing input. */
+  readonly question?: 'proof' | 'failing-input';
 }
 
 /** A batch, and what the filter made of it. Without codes, every input needs the reference. */
@@ -181,6 +183,7 @@ export class RefinementTest {
   }
 
   get isOver(): boolean {
+    if (this.claims.question === 'proof') return this.worst !== undefined || !this.complete;
     return this.worst !== undefined && (severityOf(this.worst.mismatch) >= wrongNumberSeverity || this.isSpent);
   }
 
@@ -210,11 +213,15 @@ export class RefinementTest {
     this.takeGrossError();
   }
 
+  private inHand({ batch, codes, actual, runSteps }: Screened, decide: Decide): BatchInHand {
+    return { batch, codes, actual, runSteps, decide, runsBefore: this.runs };
+  }
+
   private askAboutBatch(screened: Screened, decide: Decide): void {
     const { batch, codes } = screened;
     this.hasInputs = batch.slots.some(({ role }) => role !== 'environment');
     if (batch.isProbe) {
-      const inHand = { ...screened, decide, runsBefore: this.runs };
+      const inHand = this.inHand(screened, decide);
       for (let index = 0; index < batch.count && !this.worst; index++) this.askAbout(inHand, index, 'extra');
       return;
     }
@@ -224,7 +231,11 @@ export class RefinementTest {
     this.addAgreeing(counts[screening.agree]);
     this.vacuous += counts[screening.vacuous];
     if (counts[screening.agree] + counts[screening.vacuous] === batch.count) return;
-    const inHand = { ...screened, decide, runsBefore: this.runs };
+    if (this.claims.question === 'proof' && counts[screening.chosen] > this.chosenLeft) {
+      this.complete = false;
+      return;
+    }
+    const inHand = this.inHand(screened, decide);
     const having = (code: number): Selection => ({
       count: counts[code],
       list: () => indicesWith(given, code, counts[code]),
@@ -379,7 +390,7 @@ export class RefinementTest {
 
   /** Only a wrong number has a cause to confirm. They are sought again in a later batch while there are few. */
   private witnessesFor(mismatch: Mismatch, { batch, codes, decide }: BatchInHand): Witnesses | undefined {
-    if (symptomOf(mismatch) !== 'number') return undefined;
+    if (this.claims.question || symptomOf(mismatch) !== 'number') return undefined;
     const { wrong = [], right = [] } = this.witnessed?.witnesses ?? {};
     if (this.witnessed?.batch !== batch && wrong.length < fewWitnesses) {
       const more = witnessesIn(batch, codes, decide, mismatch.before.steps);

@@ -173,9 +173,12 @@ export class ImageComparison {
       const granted = old.uses.get(name);
       const [had, alignBytes] = [granted?.records ?? new Int32Array(records.length), granted?.declaredAlignBytes ?? 1];
       const isSized = declaredAlignBytes === undefined;
+      let promised: ((input: number) => number) | undefined;
       for (let input = 0, at = 0; input < count; input++, at += wordsPerUse) {
         const isWider = isSized && (records[at] > had[at] || records[at + 1] > had[at + 1]);
-        if (isWider || records[at + 2] > Math.max(had[at + 2], alignBytes)) this.suspects.push(input);
+        if (!isWider && records[at + 2] <= Math.max(had[at + 2], alignBytes)) continue;
+        promised ??= old.promisedAlignments(name);
+        if (isWider || records[at + 2] > promised(input)) this.suspects.push(input);
       }
     }
   }

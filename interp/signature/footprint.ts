@@ -4,6 +4,8 @@ import { type Call, calleeName, type Instruction, siteOf } from '../ir/instructi
 import { type DataLayout, indexSteps, layoutOf } from '../ir/layout.ts';
 import { memoryIntrinsic } from '../ir/memory-intrinsics.ts';
 import { attachedNode, type IrFunction, instructionsOf, type Program } from '../ir/module.ts';
+import { reachedBy } from '../ir/reach.ts';
+import { remembering } from '../ir/references.ts';
 import { findType, i8, i16, type NumberType, type Type } from '../ir/types.ts';
 import { constantLanes, type Value, visitValue } from '../ir/values.ts';
 import { type HeapFunction, libraryFunctionOf, type PrintFunction } from '../semantics/c-library.ts';
@@ -437,3 +439,8 @@ export class FootprintAnalysis {
     }
   }
 }
+
+/** The analysis of all that the program reaches. */
+export const footprintsOf: (program: Program) => FootprintAnalysis = remembering(
+  (program: Program) => new FootprintAnalysis(program, reachedBy(program).functions),
+);

@@ -1,12 +1,12 @@
 import { calleeName, type Instruction } from '../ir/instructions.ts';
-import { instructionsOf, type Program } from '../ir/module.ts';
-import { reachedBy } from '../ir/reach.ts';
+import type { Program } from '../ir/module.ts';
+import { reachedInstructions } from '../ir/reach.ts';
 import type { InputSlot } from './inputs.ts';
 import type { InputShape } from './shape.ts';
 
 const elementsProbed = 4;
 
-const instructionsIn = (program: Program): Instruction[] => reachedBy(program).functions.flatMap(instructionsOf);
+const instructionsIn = (program: Program): readonly Instruction[] => reachedInstructions(program);
 const isCopy = (each: Instruction): boolean =>
   each.op === 'call' && /^(?:llvm\.)?mem(?:cpy|move)/.test(calleeName(each) ?? '');
 const isNoundefLoad = ({ op, metadata = [] }: Instruction): boolean =>

@@ -5,8 +5,8 @@ import { calleeName, type Instruction } from '../../interp/ir/instructions.ts';
 import { type IrFunction, instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { traitsOf } from '../../interp/ir/operations.ts';
 import { isDebugIntrinsic } from '../../interp/ir/parse/calls.ts';
-import { reachedBy } from '../../interp/ir/reach.ts';
-import { definitionOf } from '../../interp/ir/references.ts';
+import { reachedBy, reachedInstructions } from '../../interp/ir/reach.ts';
+import { definitionOf, remembering } from '../../interp/ir/references.ts';
 import { voidType } from '../../interp/ir/types.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
 import { isBuiltinIntrinsic } from '../../interp/reference/memory-actions.ts';
@@ -40,17 +40,19 @@ const isIntrinsic = ({ name }: IrFunction): boolean => name.startsWith('llvm.');
 /** What a program reaches, with the intrinsics that it calls and does not declare, as LLVM allows. */
 function functionsOf(program: Program): IrFunction[] {
   const { functions } = reachedBy(program);
-  const called = functions.flatMap(instructionsOf).flatMap((each) => (each.op === 'call' && calleeName(each)) || []);
+  const calls = reachedInstructions(program).filter((each) => each.op === 'call');
+  const called = calls.flatMap((call) => calleeName(call) || []);
   const undeclared = [...new Set(called)].filter((name) => !definitionOf(program.module, name) && !isPrimitive(name));
   return [...functions, ...undeclared.map((name) => plainFunction(name, voidType, []))];
 }
 
 /** The functions that a program calls and that halfcheck cannot run. */
-export const opaqueIn = (program: Program): IrFunction[] =>
+export const opaqueIn: (program: Program) => readonly IrFunction[] = remembering((program: Program) =>
   functionsOf(program).filter(
     ({ name, blocks }) =>
       blocks.length === 0 && !workItemQuery(name) && !isBuiltinIntrinsic(name) && !isDebugIntrinsic(name),
-  );
+  ),
+);
 
 /** LLVM makes these out of plain loops and loads. */
 const idioms = /^(?:mem[a-z]+|strlen|wcslen|bcmp)$/;
@@ -91,9 +93,7 @@ function isAtFault(fn: IrFunction, result: CheckResult): boolean {
 /** No run shows a store to an internal variable, yet a volatile one is an effect. */
 function newVolatileTarget(before: Program, after: Program): string | undefined {
   const storesOf = (program: Program): Instruction[] =>
-    reachedBy(program)
-      .functions.flatMap(instructionsOf)
-      .filter(({ op, flags }) => op === 'store' && flags.includes('volatile'));
+    reachedInstructions(program).filter(({ op, flags }) => op === 'store' && flags.includes('volatile'));
   if (after.module.globals.size === 0) return undefined;
   const targets = storesOf(after).flatMap(({ operands: [, target] }) => (target.kind === 'global' ? target.name : []));
   return targets.length > 0 && storesOf(before).length === 0 ? targets[0] : undefined;

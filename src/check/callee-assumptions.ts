@@ -1,7 +1,7 @@
 import { calleeName } from '../../interp/ir/instructions.ts';
-import { instructionsOf, type Program } from '../../interp/ir/module.ts';
+import type { Program } from '../../interp/ir/module.ts';
 import { memoryEffects, places } from '../../interp/ir/promises/memory-effects.ts';
-import { reachedBy } from '../../interp/ir/reach.ts';
+import { reachedInstructions } from '../../interp/ir/reach.ts';
 import { setsErrno } from '../../interp/semantics/callees.ts';
 import { callsMinOrMax } from '../builtins/zero-order.ts';
 import { endings, opaqueIn } from './blame.ts';
@@ -11,15 +11,13 @@ export const callsUnknown = (linked: Program): boolean => opaqueIn(linked).some(
 
 /** Whether a call may set `errno`, which is not modelled. */
 function maySetErrno(unlinked: Program): boolean {
-  return reachedBy(unlinked)
-    .functions.flatMap(instructionsOf)
-    .some((call) => {
-      const name = call.op === 'call' ? calleeName(call) : undefined;
-      if (call.op !== 'call' || name === undefined || !setsErrno(name)) return false;
-      const callee = unlinked.module.functions.get(name);
-      const { writes } = memoryEffects([...call.site.attributes, ...(callee?.attributes ?? [])]);
-      return !callee?.blocks.length && (writes & (places.errno | places.other)) !== 0;
-    });
+  return reachedInstructions(unlinked).some((call) => {
+    const name = call.op === 'call' ? calleeName(call) : undefined;
+    if (call.op !== 'call' || name === undefined || !setsErrno(name)) return false;
+    const callee = unlinked.module.functions.get(name);
+    const { writes } = memoryEffects([...call.site.attributes, ...(callee?.attributes ?? [])]);
+    return !callee?.blocks.length && (writes & (places.errno | places.other)) !== 0;
+  });
 }
 
 /** Whether its verdict rests on how halfcheck reads a function of C's. */

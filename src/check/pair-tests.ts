@@ -184,7 +184,7 @@ export function runTests(
   }
   for (const { test } of tests) test.addAgreeing(inputs.cleared?.() ?? 0);
   // Once one pair has a mismatch, the verdict no longer waits for a pass of the others.
-  const isOpen = (): boolean => tests.every(({ test }) => !test.hasMismatch);
+  const isOpen = (): boolean => tests.every(({ test }) => !test.hasMismatch && !test.isOver);
   const wantsSample = (): boolean => isOpen() && tests.some(({ test }) => test.wantsSample);
   for (const batch of (wantsSample() && inputs.reserve) || []) {
     examine(batch, (test) => test.wantsSample);

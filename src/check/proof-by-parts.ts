@@ -6,7 +6,7 @@ import { type RegionPrograms, regionPrograms } from '../../interp/refinement/reg
 import { sharedSkeleton } from '../../interp/refinement/regions/skeleton.ts';
 import type { Term } from '../../interp/refinement/regions/terms.ts';
 import type { Pair } from './pair-tests.ts';
-import { smallRegionBits, testRegion, withSmallRegions } from './region-tests.ts';
+import { proveRegion, smallRegionBits, withSmallRegions } from './region-tests.ts';
 
 /** Each of these inputs doubles the number of proofs that a region needs. */
 const maxPoisonInputs = 4;
@@ -39,8 +39,10 @@ export function proveByParts({ before, after }: Pair, effort: Effort): number | 
   let failures = 0;
   const holds = (region: Region): boolean => {
     if (failures > failuresAllowed) return false;
-    const wanted = region.inputBits > smallRegionBits ? 'agrees' : 'isProved';
-    const isRight = casesOf(region).every((programs) => testRegion(programs, sampling)[wanted]);
+    const isLarge = region.inputBits > smallRegionBits;
+    const isRight = casesOf(region).every(
+      (programs) => proveRegion(programs, sampling, isLarge)[isLarge ? 'agrees' : 'isProved'],
+    );
     if (!isRight) failures++;
     return isRight;
   };
@@ -69,6 +71,6 @@ export function proveByParts({ before, after }: Pair, effort: Effort): number | 
   }
   const regions = composition.regionsOf(roots);
   const isProved = (region: Region): boolean =>
-    region.inputBits <= smallRegionBits || casesOf(region).every((programs) => testRegion(programs, effort).isProved);
+    region.inputBits <= smallRegionBits || casesOf(region).every((programs) => proveRegion(programs, effort).isProved);
   return regions?.every(isProved) ? regions.length : undefined;
 }

@@ -2,6 +2,7 @@ import { gainsImpliedFlags } from '../../interp/ir/float-environment.ts';
 import { isInterposable } from '../../interp/ir/interposition.ts';
 import { type Alias, isVisible, type Program } from '../../interp/ir/module.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
+import { remembering } from '../../interp/ir/references.ts';
 import { vacuousReason } from '../../interp/refinement/refinement-test.ts';
 import { callsUnknown, restsOnLibrary } from './callee-assumptions.ts';
 import type { TestedPair } from './finding.ts';
@@ -29,14 +30,16 @@ const programsOf = (stages: readonly Stage[]): Program[] => [
   ...stages.flatMap(({ after }) => after ?? []),
 ];
 
+const assumesSomething = remembering((program: Program) => hasSurroundings(program) || callsUnknown(program));
+const assumesLibrary = remembering(restsOnLibrary);
+
 export function restsOnAssumption(stages: readonly Stage[]): boolean {
   const programs = programsOf(stages);
   const unlinked = stages.flatMap(({ unlinked }) => [unlinked?.before, unlinked?.after].flatMap((each) => each ?? []));
   return (
-    programs.some(hasSurroundings) ||
-    programs.some(callsUnknown) ||
+    programs.some(assumesSomething) ||
     reachedBy(programs[0]).functions.some(gainsImpliedFlags) ||
-    unlinked.some(restsOnLibrary)
+    unlinked.some(assumesLibrary)
   );
 }
 

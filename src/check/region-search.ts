@@ -3,8 +3,8 @@ import { steeredInputs, type Target } from '../../fuzz/inputs/steer.ts';
 import { Unsupported } from '../../interp/base/errors.ts';
 import { append } from '../../interp/base/lists.ts';
 import type { Instruction } from '../../interp/ir/instructions.ts';
-import { instructionsOf, type Program } from '../../interp/ir/module.ts';
-import { reachedBy } from '../../interp/ir/reach.ts';
+import type { Program } from '../../interp/ir/module.ts';
+import { reachedInstructions } from '../../interp/ir/reach.ts';
 import { remembering } from '../../interp/ir/references.ts';
 import { formatOf } from '../../interp/ir/types.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
@@ -17,7 +17,7 @@ import { spread } from '../../interp/refinement/spread.ts';
 import type { Input, InputBatch } from '../../interp/signature/inputs.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
 import type { Pair } from './pair-tests.ts';
-import { differingInputs, testRegion } from './region-tests.ts';
+import { differingInputs, searchRegion } from './region-tests.ts';
 
 /** A region that recurs, as in each round of a loop, is steered to at this many of its places. */
 const placesOfRegion = 4;
@@ -32,8 +32,6 @@ interface FailingPlace extends Target {
   readonly region: Region;
   readonly failingShare: number;
 }
-
-const instructionsIn = (program: Program): Instruction[] => reachedBy(program).functions.flatMap(instructionsOf);
 
 const usesFloats = (each: Instruction): boolean =>
   hasTerms(each) && [each, ...each.operands].some(({ type }) => formatOf(type));
@@ -68,7 +66,7 @@ export class RegionSearch {
   }
 
   private targetsOf({ before, after }: Pair): Target[] {
-    const unseen = new Set(instructionsIn(after).filter(usesFloats));
+    const unseen = new Set(reachedInstructions(after).filter(usesFloats));
     const byRegion = new Map<string, FailingPlace[]>();
     let isFirst = true;
     this.bases ??= ordinaryInputs(this.shape, this.effort.tracedInputs);
@@ -82,8 +80,9 @@ export class RegionSearch {
       for (const region of changedRegions(old, made)) {
         if (this.isWholeFunction(region, old)) continue;
         const programs = regionPrograms(region, [before, after]);
-        const { failing, failingShare = 0 } = testRegion(programs, this.effort);
-        if (!failing || programs.inputs.length === 0) continue;
+        const found = programs.inputs.length > 0 ? searchRegion(programs, this.effort) : undefined;
+        if (!found) continue;
+        const { failing, failingShare } = found;
         append(byRegion, programs.key, { region, failingShare, base, terms: programs.inputs, wanted: failing });
       }
       if (unseen.size === 0) break;
@@ -114,7 +113,7 @@ export class RegionSearch {
   private runOf(program: Program, input: Input): RunTerms | undefined {
     const runs = this.runsOf(program);
     if (!runs.has(input)) {
-      const steps = this.effort.tracedSteps + 2 * instructionsIn(program).length;
+      const steps = this.effort.tracedSteps + 2 * reachedInstructions(program).length;
       runs.set(input, this.recorder.record(program, input, Math.min(steps, this.effort.maxSteps)));
     }
     return runs.get(input);

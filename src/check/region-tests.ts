@@ -1,27 +1,33 @@
 import { randomBatches } from '../../fuzz/inputs/random-batches.ts';
+import { BoundedMemo } from '../../interp/base/bounded-memo.ts';
 import { Unsupported } from '../../interp/base/errors.ts';
 import { type BatchProgram, compileBatch } from '../../interp/batch/engine.ts';
 import { instructionsOf } from '../../interp/ir/module.ts';
+import { remembering } from '../../interp/ir/references.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
-import { type TestSummary, vacuousReason } from '../../interp/refinement/refinement-test.ts';
+import type { FusedLoop } from '../../interp/refinement/fused-loop.ts';
+import { type InputClaims, type TestSummary, vacuousReason } from '../../interp/refinement/refinement-test.ts';
 import type { RegionPrograms } from '../../interp/refinement/regions/region-programs.ts';
 import { screen } from '../../interp/refinement/screen.ts';
 import { countCodes, indicesWith, screening } from '../../interp/refinement/screening.ts';
 import { type Input, InputBatch } from '../../interp/signature/inputs.ts';
-import { inputShape } from '../../interp/signature/shape.ts';
+import { type InputShape, inputShape } from '../../interp/signature/shape.ts';
 import { isCachedFact, keepFact } from '../system/cache.ts';
 import { type Inputs, searchedInputs } from './input-source.ts';
 import { compileAll, fusedLoopFor, type Pair, runTests } from './pair-tests.ts';
 
-/** What came of testing a region by itself, on inputs without poison. */
-export interface RegionResult {
+/** What came of trying to prove a region by itself, on inputs without poison. */
+interface RegionProof {
   /** Whether it may still be proved with more effort. */
   readonly agrees: boolean;
   readonly isProved: boolean;
+}
+
+interface RegionFault {
   /** Values of its inputs on which it is wrong. The function need not be able to give it those. */
-  readonly failing?: InputBatch;
+  readonly failing: InputBatch;
   /** Of random inputs. */
-  readonly failingShare?: number;
+  readonly failingShare: number;
 }
 
 /** Up to this many bits, trying every input takes a few milliseconds. */
@@ -32,12 +38,16 @@ export const withSmallRegions = (effort: Effort): Effort =>
 const failingKept = 1024;
 /** An operation without a formula makes an input about so many times as slow. */
 const costlyFactor = 32;
-const resultsKept = 20_000;
 
 /** A result depends only on its key, so a campaign repeats whichever worker meets a region first. */
-const results = new Map<string, RegionResult>();
+const keptBytes = 2 ** 24;
+const bytesOf = (batch: InputBatch | undefined): number =>
+  batch?.columns.reduce((total, column) => total + column.byteLength, 0) ?? 0;
+const proofs = new BoundedMemo<RegionProof>(keptBytes);
+const faults = new BoundedMemo<RegionFault | undefined>(keptBytes, (fault) => bytesOf(fault?.failing));
+const differences = new BoundedMemo<InputBatch | undefined>(keptBytes, bytesOf);
 
-const unproved: RegionResult = { agrees: false, isProved: false };
+const unproved: RegionProof = { agrees: false, isProved: false };
 
 const isComplete = ({ worst, complete, doubt }: TestSummary): boolean =>
   !worst && complete && (doubt === undefined || doubt === vacuousReason);
@@ -67,53 +77,105 @@ function differingIn(
   return { rows, share: differing / Math.max(1, tried) };
 }
 
-function tested({ key, before, after }: RegionPrograms, effort: Effort): RegionResult {
-  const pair: Pair = { pass: undefined, before, after, unlinked: { before, after } };
-  const shape = inputShape(before);
-  const compiled = compileAll([pair], shape);
-  const means = { filters: [...compiled.values()], poison: false };
-  const summaryOn = (inputs: Inputs): TestSummary =>
-    runTests([pair], inputs, compiled, { effort, isModel: false, first: before })[0].tested;
-  const sample = searchedInputs([before, after], shape, withSmallRegions(effort), means);
-  let summary = summaryOn(sample);
-  const agrees = !summary.worst && (summary.doubt === undefined || summary.doubt === vacuousReason);
-  // Without a formula for each operation, or with approximate values, all of 2^32 inputs would take hours.
-  const isQuick = summary.ulps === undefined && !means.filters.some((filter) => filter?.isCostly);
-  const fusedLoop = agrees && isQuick && fusedLoopFor([pair], compiled, shape, effort);
-  if (fusedLoop) {
-    const fact = ['region', key];
-    if (isCachedFact(fact)) return { agrees, isProved: true };
-    summary = summaryOn(searchedInputs([before, after], shape, effort, { ...means, fusedLoop }));
-    if (isComplete(summary)) keepFact(fact);
+/** A region's two sides, ready to be run. */
+class RegionTest {
+  readonly shape: InputShape;
+  readonly filters: Filters;
+  readonly sample: Inputs;
+  private readonly programs: RegionPrograms;
+  private readonly effort: Effort;
+  private readonly pair: Pair;
+  private readonly compiled: ReturnType<typeof compileAll>;
+
+  constructor(programs: RegionPrograms, effort: Effort) {
+    const { before, after } = programs;
+    this.programs = programs;
+    this.effort = { ...effort, suggest: undefined, judgesAll: false };
+    this.pair = { pass: undefined, before, after, unlinked: { before, after } };
+    this.shape = inputShape(before);
+    this.compiled = compileAll([this.pair], this.shape);
+    this.filters = [...this.compiled.values()];
+    this.sample = this.inputsWith(withSmallRegions(this.effort));
   }
-  if (summary.worst) {
-    // The function may be unable to give the region that one input, so more are gathered.
-    const rows = [summary.worst.input, ...differingIn(sample.batches, means.filters).rows];
-    const { share } = differingIn(randomBatches(shape.slots, 2 * effort.inputs), means.filters);
-    return { ...unproved, failing: InputBatch.of(shape.slots, rows), failingShare: share };
+
+  /** Whether the effort allows for every input, be it in the sample or in a fused loop. */
+  get mayBeWhole(): boolean {
+    return this.sample.exhaustive || this.effort.exhaustiveBits > smallRegionBits;
   }
-  const isWhole = sample.exhaustive || Boolean(fusedLoop);
-  return { agrees: isWhole ? isComplete(summary) : agrees, isProved: isWhole && isComplete(summary) };
+
+  /** The summary on every input if they can all be tried, and on the sample if not. */
+  run(question: InputClaims['question']): Pick<TestSummary, 'worst'> & RegionProof {
+    const { sample, effort } = this;
+    const summary = this.summaryOn({ ...sample, question: sample.exhaustive ? question : 'failing-input' });
+    const { worst, doubt, ulps } = summary;
+    if (sample.exhaustive) return { worst, agrees: isComplete(summary), isProved: isComplete(summary) };
+    const agrees = !worst && (doubt === undefined || doubt === vacuousReason);
+    // Without a formula for each operation, or with approximate values, all of 2^32 inputs would take hours.
+    const isQuick = ulps === undefined && !this.filters.some((filter) => filter?.isCostly);
+    const fusedLoop = agrees && isQuick && fusedLoopFor([this.pair], this.compiled, this.shape, effort);
+    if (!fusedLoop) return { worst, agrees, isProved: false };
+    const fact = ['region', this.programs.key];
+    if (isCachedFact(fact)) return { worst, agrees, isProved: true };
+    const whole = this.summaryOn({ ...this.inputsWith(effort, fusedLoop), question: 'failing-input' });
+    if (isComplete(whole)) keepFact(fact);
+    return { worst: whole.worst, agrees: isComplete(whole), isProved: isComplete(whole) };
+  }
+
+  private inputsWith(effort: Effort, fusedLoop?: FusedLoop): Inputs {
+    const { before, after } = this.programs;
+    return searchedInputs([before, after], this.shape, effort, { filters: this.filters, poison: false, fusedLoop });
+  }
+
+  private summaryOn(inputs: Inputs): TestSummary {
+    const { pair, compiled, effort } = this;
+    return runTests([pair], inputs, compiled, { effort, isModel: false, first: pair.before })[0].tested;
+  }
 }
 
-function remembered(key: string, find: () => RegionResult): RegionResult {
-  let result = results.get(key);
-  if (result) return result;
+function unlessUnsupported<T>(find: () => T): T | undefined {
   try {
-    result = find();
+    return find();
   } catch (error) {
-    if (!(error instanceof Unsupported)) throw error;
-    result = unproved;
+    if (error instanceof Unsupported) return undefined;
+    throw error;
   }
-  if (results.size === resultsKept) results.clear();
-  results.set(key, result);
-  return result;
 }
 
-/** Tries every input of a region that has few enough bits for the effort, and a sample of any other's. */
-export function testRegion(programs: RegionPrograms, given: Effort): RegionResult {
-  const effort = { ...given, suggest: undefined, judgesAll: false };
-  return remembered(`${Object.values(effort)}\n${programs.key}`, () => tested(programs, effort));
+const effortKey = remembering(({ suggest: _, judgesAll: __, ...figures }: Effort) => Object.values(figures).join());
+const keyOf = (programs: RegionPrograms, effort: Effort): string => `${effortKey(effort)}\n${programs.key}`;
+
+/**
+ * Tries every input of a region that has few enough bits for the effort. Any other gets a sample, if `isSampled`, which
+ * tells whether it `agrees`.
+ */
+export function proveRegion(programs: RegionPrograms, effort: Effort, isSampled = false): RegionProof {
+  const prove = (): RegionProof => {
+    const test = new RegionTest(programs, effort);
+    if (!isSampled && !test.mayBeWhole) return unproved;
+    const { agrees, isProved } = test.run('proof');
+    return { agrees, isProved };
+  };
+  return proofs.get(
+    `${isSampled ? 'sampled ' : ''}${keyOf(programs, effort)}`,
+    () => unlessUnsupported(prove) ?? unproved,
+  );
+}
+
+/** Undefined if the region is right on every input, or on a sample if it has too many. */
+export function searchRegion(programs: RegionPrograms, effort: Effort): RegionFault | undefined {
+  const key = keyOf(programs, effort);
+  const search = (): RegionFault | undefined => {
+    const test = new RegionTest(programs, effort);
+    const { worst, agrees, isProved } = test.run('failing-input');
+    if (isProved) proofs.get(key, () => ({ agrees, isProved }));
+    if (!worst) return undefined;
+    const { shape, sample, filters } = test;
+    // The function may be unable to give the region that one input, so more are gathered.
+    const rows = [worst.input, ...differingIn(sample.batches, filters).rows];
+    const { share } = differingIn(randomBatches(shape.slots, 2 * effort.inputs), filters);
+    return { failing: InputBatch.of(shape.slots, rows), failingShare: share };
+  };
+  return proofs.peek(key)?.isProved ? undefined : faults.get(key, () => unlessUnsupported(search));
 }
 
 /** Up to `kept` of `most` random inputs, or of as many as take this many operations, on which the two sides differ. */
@@ -125,7 +187,7 @@ export function differingInputs(
 ): InputBatch | undefined {
   const size = instructionsOf(after.fn).length + after.fn.parameters.length;
   const count = Math.ceil(Math.min(most, operations / size));
-  const search = (): RegionResult => {
+  const search = (): InputBatch | undefined => {
     const shape = inputShape(before);
     const filters = [before, after].map((program) => compileBatch(program, shape));
     const isCostly = filters.some((filter) => filter?.isCostly);
@@ -134,7 +196,7 @@ export function differingInputs(
       filters,
       kept,
     );
-    return { ...unproved, failing: rows.length > 0 ? InputBatch.of(shape.slots, rows) : undefined };
+    return rows.length > 0 ? InputBatch.of(shape.slots, rows) : undefined;
   };
-  return remembered(`${count} ${kept}\n${key}`, search).failing;
+  return differences.get(`${count} ${kept}\n${key}`, () => unlessUnsupported(search));
 }

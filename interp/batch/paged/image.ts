@@ -1,4 +1,5 @@
 import type { InputBatch } from '../../signature/inputs.ts';
+import { placement } from '../../signature/placement.ts';
 import type { InputObject } from '../../signature/shape.ts';
 import { workspace } from '../workspace.ts';
 import type { GivenMemory } from './given-memory.ts';
@@ -26,6 +27,8 @@ export class MemoryImage {
   /** `keptField` records, in the order in which the inputs came to the pages. */
   pages = new Int32Array(0);
   readonly given: GivenMemory;
+  /** By a pointer parameter's position: the alignment that the program promises for it, without any access. */
+  promisedAlignment: (position: number) => number = () => 1;
   private readonly batch: InputBatch;
   private readonly callers: readonly PagedObject[];
 
@@ -38,6 +41,16 @@ export class MemoryImage {
       const records = new Int32Array(wordsPerUse * batch.count);
       this.uses.set(callersAs, { declaredAlignBytes: address === 0 ? alignLimit : undefined, records });
     }
+  }
+
+  /** For each input, the alignment that is promised for this buffer. That is 1 where its parameter points elsewhere. */
+  promisedAlignments(name: string): (input: number) => number {
+    const { slots, columns, poison } = this.batch;
+    const { role, owner } = this.given.shape.objects.find((object) => object.name === name) ?? {};
+    const slot = slots.findIndex((each) => each.role === 'placement' && each.owner === owner);
+    if (role !== 'buffer' || typeof owner !== 'number' || slot < 0) return () => 1;
+    const [alignBytes, own] = [this.promisedAlignment(owner), Number(placement.own)];
+    return (input) => (columns[slot][input] === own && !poison[slot]?.[input] ? alignBytes : 1);
   }
 
   objectAt(page: number): InputObject {
