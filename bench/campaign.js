@@ -13,7 +13,6 @@ const campaigns = {
   O2: { opt, passes: 'default<O2>' },
   x86_64: { llc, target: 'x86_64' },
 };
-const generatedAlone = [];
 
 function describe(name, { cpu, toolCpu, value: { totals } }) {
   const inputs = Math.round(totals.inputs / (totals.programs - totals.unchanged));
@@ -32,7 +31,7 @@ export async function run() {
         continue;
       }
       const words = optionWords({ ...subject, seed: 1, programs, jobs: 1 });
-      const [old, now] = [await measureCampaign(words, baseline), await measureCampaign([...words, ...generatedAlone])];
+      const [old, now] = [await measureCampaign(words, baseline), await measureCampaign(words)];
       console.log(`${name}, ${programs} programs: ${(now.cpu / old.cpu).toFixed(2)} times the CPU time of 0.2.0`);
       console.log(`${describe('0.2.0', old)}\n${describe('this tree', now)}`);
     }

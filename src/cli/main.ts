@@ -1,7 +1,6 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from 'node:v8';
 import { InputError, SourceError } from '../../interp/base/errors.ts';
-import { engineFlags } from '../system/engine-flags.ts';
+import { tuneEngine } from '../system/engine-flags.ts';
 import { SetupError, SubjectCrash } from '../system/errors.ts';
 import { describeSystemError } from '../system/text.ts';
 import { version } from '../system/version.ts';
@@ -100,7 +99,7 @@ function reportError(error: unknown): number {
   return cause && path !== undefined ? exitCodes.badInput : exitCodes.nothingChecked;
 }
 
-for (const flag of engineFlags) setFlagsFromString(flag);
+tuneEngine();
 
 let exitCode: number | undefined;
 // A plugin runs in this process, and must not choose its exit code.
