@@ -41,7 +41,7 @@ export interface ReductionOptions {
   readonly onStep?: (failure: Failure) => void;
 }
 
-function sameAs(start: Failure, keep: ReductionOptions['keep']): SameFailure {
+export function sameAs(start: Failure, keep: ReductionOptions['keep']): SameFailure {
   let current = start;
   const looksAlike = (next: Failure, isPart: boolean): boolean => {
     if (next.verdict === 'crash')
