@@ -1,12 +1,9 @@
 import type { Random } from 'fast-check';
 import { Builder, nameSupply, plainFunction } from '../../interp/ir/builder.ts';
 import { byName, emptyModule, type Program } from '../../interp/ir/module.ts';
-import { operations } from '../../interp/ir/operations.ts';
 import {
   bfloatType,
-  elementBits,
   floatTypes,
-  formatOf,
   halfType,
   i1,
   i16,
@@ -18,6 +15,7 @@ import {
 } from '../../interp/ir/types.ts';
 import { local, type Value } from '../../interp/ir/values.ts';
 import { chance } from '../random.ts';
+import { drawStep, drawVariant, inputWeight, stepWeight } from './drawing.ts';
 import { type Frame, type Operand, type Step, stepsOn } from './steps.ts';
 
 const inputTypes: readonly Type[] = [
@@ -94,13 +92,6 @@ interface FirstStep extends Step {
   readonly input: Type;
 }
 
-const isShortFloat = (type: Type): boolean => formatOf(type) !== undefined && elementBits(type) === 16;
-
-/** Far more folds are written for the other operations than for libm's functions. */
-const isCommon = (input: Type, steps: readonly Step[]): boolean =>
-  [input, ...steps.map(({ result }) => result)].some(isShortFloat) &&
-  steps.every(({ op }) => operations[op].family !== 'library');
-
 /**
  * Every program of one step, and then every one of two in which the second uses the first. A step is an operation of
  * the table with at most one flag, or a compare with its select. Some programs have more than one index.
@@ -131,18 +122,14 @@ export class SmallPrograms {
 
   /** Draws the operations first. Among all indices, those with three operands would crowd out the casts. */
   drawIndex(random: Random): number {
-    const [isSingle, mustBeCommon] = [chance(random, 10), chance(random, 80)];
-    for (;;) {
-      const at = random.nextInt(0, this.firsts.length - 1);
-      const first = this.firsts[at];
-      const seconds = this.on(first.result);
-      const next = random.nextInt(0, seconds.items.length - 1);
-      const steps = isSingle ? [first] : [first, seconds.items[next]];
-      if (mustBeCommon && !isCommon(first.input, steps)) continue;
-      const [low, high] = steps.map(({ variants }) => random.nextInt(0, variants - 1));
-      if (isSingle) return this.singles.starts[at] + low;
-      return this.singleCount + this.pairs.starts[at] + low + first.variants * (seconds.starts[next] + high);
-    }
+    const at = drawStep(random, this.firsts, (step) => inputWeight(step.input) * stepWeight(step));
+    const first = this.firsts[at];
+    const low = drawVariant(random, first);
+    if (chance(random, 5)) return this.singles.starts[at] + low;
+    const seconds = this.on(first.result);
+    const next = drawStep(random, seconds.items, stepWeight);
+    const high = seconds.starts[next] + drawVariant(random, seconds.items[next]);
+    return this.singleCount + this.pairs.starts[at] + low + first.variants * high;
   }
 
   private on(type: Type): Runs<Step> {

@@ -40,14 +40,18 @@ export interface Frame {
 export interface Step {
   readonly op: OperationName;
   readonly result: Type;
-  /** The product of the lengths of all that `emit` chooses from. */
+  /** The lists that `emit` chooses from, in its order, and the product of their lengths. */
+  readonly choices: readonly (readonly unknown[])[];
   readonly variants: number;
   emit(frame: Frame): Value;
 }
 
 const floats: readonly Type[] = Object.values(floatTypes);
 const integers: readonly Type[] = [i1, i8, i16, i32, i64];
-const product = (lists: readonly (readonly unknown[])[]): number => lists.reduce((all, { length }) => all * length, 1);
+const choosing = (choices: Step['choices']): Pick<Step, 'choices' | 'variants'> => ({
+  choices,
+  variants: choices.reduce((all, { length }) => all * length, 1),
+});
 const operandsOf = (type: Type): Operand[] => ['fresh', 'input', 'first', 'earlier', ...specialConstants(type)];
 
 const singleFlags = (op: OperationName, operand: Type): (readonly Flag[])[] => [
@@ -109,8 +113,8 @@ function stepsOf(op: OperationName, position: number, input: Type): Step[] {
       const value = frame.builder.operation(op, operands, options);
       return results.length === 1 ? value : frame.builder.extractValue(value, [field]);
     };
-    const variants = product([...choices, flags, predicates]);
-    return results.map((result, field) => ({ op, result, variants, emit: (frame: Frame) => emit(frame, field) }));
+    const all = choosing([...choices, flags, predicates]);
+    return results.map((result, field) => ({ op, result, ...all, emit: (frame: Frame) => emit(frame, field) }));
   });
 }
 
@@ -122,7 +126,7 @@ function compareAndSelect(input: Type, compared: 'input' | 'first', inputIfTrue:
   return {
     op: 'select',
     result: input,
-    variants: product([others, predicates, compareFlags, selectFlags]),
+    ...choosing([others, predicates, compareFlags, selectFlags]),
     emit(frame) {
       const [value, left, other] = (['input', compared, frame.choose(others)] as const).map((operand) =>
         frame.valueOf(operand, input),

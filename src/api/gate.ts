@@ -6,7 +6,7 @@ import type { Baseline, Entry } from '../campaign/baseline.ts';
 import { type Comparison, holdEntries } from '../campaign/baseline-comparison.ts';
 import { updatedBaseline, updatedEntries } from '../campaign/baseline-update.ts';
 import type { FixedFile } from '../campaign/fixed-source.ts';
-import { corpusFiles, generatedFile } from '../campaign/fixed-source.ts';
+import { corpusFiles, distilledFile, generatedFile } from '../campaign/fixed-source.ts';
 import type { GateOutcome, GateResult, GateRun, JudgedGroup } from '../campaign/gate.ts';
 import { runGate } from '../campaign/gate.ts';
 import {
@@ -47,6 +47,8 @@ export const gateDefaults = { seed: 1, programs: 300 } as const;
 export interface GateSettings extends CheckSettings, BaselineSettings, DecidedShare {
   readonly seed?: number;
   readonly programs?: number;
+  /** How many of the distilled programs to check. */
+  readonly distilled?: number;
   readonly jobs?: number;
   readonly without?: readonly Feature[];
   readonly skipCorpus?: boolean;
@@ -55,9 +57,15 @@ export interface GateSettings extends CheckSettings, BaselineSettings, DecidedSh
   readonly out?: string;
 }
 
-async function filesFor(own: readonly UserFile[], settings: GateSettings): Promise<FixedFile[]> {
+/** Fewer generated programs than usual ask for a quick gate. More of them must not make it check less. */
+function distilledCount({ distilled, skipCorpus, programs = gateDefaults.programs }: GateSettings): number {
+  return distilled ?? (skipCorpus ? 0 : programs < gateDefaults.programs ? programs : Number.POSITIVE_INFINITY);
+}
+
+async function filesFor(subject: Subject, own: readonly UserFile[], settings: GateSettings): Promise<FixedFile[]> {
   const all: FixedFile[] = [
     ...(settings.skipCorpus ? [] : await corpusFiles()),
+    distilledFile(subject, distilledCount(settings)),
     generatedFile(settings.programs ?? gateDefaults.programs),
     ...own.map(
       ({ file, module, names }) => ({ origin: 'user', file, text: module.source?.text ?? '', names }) as const,
@@ -148,7 +156,7 @@ export function withStatuses(
   return { results, groups, fixed: comparison.fixed, changed: written ? [] : comparison.changed };
 }
 
-/** Checks the corpus, the first generated programs and the user's modules, and holds what fails against a baseline. */
+/** Checks the programs that come with halfcheck and the user's modules, and holds what fails against a baseline. */
 export async function gateModules(
   modules: readonly Module[],
   choice: SubjectOptions,
@@ -161,8 +169,9 @@ export async function gateModules(
   const spec: SubjectSpec = given.kind === 'llc' ? { ...given, onlyUserModules: false } : given;
   if (out !== undefined) insistOnOutputFolder('--out', out, { '--baseline': settings.baseline });
   const baseline = baselineFrom(settings, spec);
-  const files = await filesFor(functionsToCheck(modules, undefined, listener), settings);
+  const own = functionsToCheck(modules, undefined, listener);
   const subject = await openSubject(spec, onWarning);
+  const files = await filesFor(subject, own, settings);
   const gate = await gateSubject({ spec, subject }, { files, triple: tripleOf(choice), baseline }, settings, listener);
   const shortfalls = [
     ...shortfallsOfRun({ ...gate.state, minDecided }, requiredPasses),

@@ -60,8 +60,10 @@ export async function gateTests(
   listener: Listener,
 ): Promise<GateOutcome> {
   const { out, minDecided, updateBaseline } = settings;
-  if (settings.programs || settings.seed !== undefined || settings.without)
-    throw new InputError('--lit checks only the tests, so --programs, --seed and --without do not go with it');
+  if (settings.programs || settings.distilled || settings.seed !== undefined || settings.without)
+    throw new InputError(
+      '--lit checks only the tests, so --programs, --distilled, --seed and --without do not go with it',
+    );
   if (out !== undefined) insistOnOutputFolder('--out', out, { '--baseline': settings.baseline });
   const stored = baselineFrom(settings);
   const baseline = stored && new LitBaseline(settings.baseline ?? '', stored);

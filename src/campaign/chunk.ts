@@ -1,3 +1,4 @@
+import { misfit } from '../../fuzz/mutate/misfit.ts';
 import { type Program, programOf } from '../../interp/ir/module.ts';
 import { lacking, needsOf } from '../../interp/ir/needs.ts';
 import { vacuousReason } from '../../interp/refinement/refinement-test.ts';
@@ -103,7 +104,11 @@ export class ChunkRunner {
   private async check({ module, programs, options, file }: Chunk, subject: Subject): Promise<CheckResult[]> {
     const accepts = acceptedBy(subject, this.options);
     const lacks = programs.map((program) =>
-      file?.origin === 'corpus' ? lacking(needsOf(program), accepts) : undefined,
+      file?.origin === 'distilled'
+        ? misfit(program, accepts)
+        : file?.origin === 'corpus'
+          ? lacking(needsOf(program), accepts)
+          : undefined,
     );
     const names = programs.filter((_, at) => !lacks[at]).map(({ fn }) => fn.name);
     if (!file) return checkTogether(subject, module, names, options);

@@ -1,22 +1,26 @@
 import { basename } from 'node:path';
+import { type PoolEntry, programIn } from '../../fuzz/feedback/pool.ts';
+import { named } from '../../fuzz/mutate/seeds.ts';
 import type { SourceText } from '../../interp/base/errors.ts';
-import { judgedFunctions, type Module } from '../../interp/ir/module.ts';
+import { judgedFunctions, type Module, type Program } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { functionsAtOnce } from '../check/check.ts';
 import type { JudgeSettings } from '../check/options.ts';
+import type { Subject } from '../subjects/common/subject.ts';
 import { expandFolders, readIrText } from '../system/ir-files.ts';
 import { packagePath } from '../system/version.ts';
+import { distilledName, distilledPrograms } from './distilled-set.ts';
 
-/** Some of the gate's programs. Generated ones have no text, and `f7` is program 7 of the seed. */
+/** Some of the gate's programs. Generated and distilled ones have no text, and `f7` is program 7 of the seed. */
 export interface FixedFile extends SourceText {
-  readonly origin: 'corpus' | 'generated' | 'user';
+  readonly origin: 'corpus' | 'distilled' | 'generated' | 'user';
   readonly names: readonly string[];
 }
 
 /** The programs of a gate, in order, as plain data. */
 export interface FixedSet {
   readonly files: readonly FixedFile[];
-  /** For the corpus and the user's files. Generated programs get a campaign's effort. */
+  /** For the corpus and the user's files. Generated and distilled programs get a campaign's effort. */
   readonly judging: JudgeSettings;
 }
 
@@ -36,6 +40,21 @@ export function generatedFile(length: number): FixedFile {
     file: '(generated)',
     text: '',
     names: Array.from({ length }, (_, index) => `f${index}`),
+  };
+}
+
+export function distilledFile({ kind }: Subject, most: number): FixedFile {
+  const names = most > 0 ? distilledPrograms(kind).slice(0, most).map(distilledName) : [];
+  return { origin: 'distilled', file: '(distilled)', text: '', names };
+}
+
+/** Gives the distilled program of a name. The set is read when the first is asked for. */
+export function distilledSource({ kind }: Subject, triple: string | undefined): (name: string) => Program {
+  let entries: ReadonlyMap<string, PoolEntry> | undefined;
+  return (name) => {
+    entries ??= new Map(distilledPrograms(kind).map((entry) => [distilledName(entry), entry]));
+    const { module, fn } = named(programIn(entries.get(name) as PoolEntry) as Program, name);
+    return { module: { ...module, triple, source: undefined }, fn };
   };
 }
 

@@ -13,7 +13,7 @@ import type { Subject } from '../subjects/common/subject.ts';
 import { ignoring } from '../triage/ignoring.ts';
 import { seedsIn } from './corpus.ts';
 import type { FixedFile, FixedSet } from './fixed-source.ts';
-import { locate, moduleOf } from './fixed-source.ts';
+import { distilledSource, locate, moduleOf } from './fixed-source.ts';
 import type { CampaignOptions } from './options.ts';
 
 /** Programs that go to the subject together. */
@@ -60,6 +60,10 @@ function chunkOf(programs: readonly Program[], options: JudgeOptions): Chunk {
   };
 }
 
+/** A small program often folds to a zero of either sign, and judging all its inputs costs a thousandfold. */
+const briefAmong = (programs: readonly (Program | undefined)[]): Set<string> =>
+  new Set(programs.flatMap((program) => (program?.fn.blocks.length === 1 ? program.fn.name : [])));
+
 export function openSource(
   subject: Subject,
   { options, fixed, learned }: CampaignPlan,
@@ -78,18 +82,21 @@ export function openSource(
     seeds && !mixed ? mutant(randomFor(seed, index), `f${index}`, seeds, accepts) : programAt(seed, index, accepts);
   const campaignChunk = (indices: readonly number[]): Chunk => {
     const fromPool = indices.map((index) => mixed?.(index, `f${index}`));
-    // A mutant often folds to a zero of either sign, and judging all its inputs would cost as much as a thousand others.
-    const brief = new Set(fromPool.flatMap((program) => (program?.fn.blocks.length === 1 ? program.fn.name : [])));
     return chunkOf(
       fromPool.map((program, at) => program ?? made(indices[at])),
-      { ...judging, brief },
+      { ...judging, brief: briefAmong(fromPool) },
     );
   };
+  const distilled = distilledSource(subject, options.triple);
   let latest: { readonly file: FixedFile; readonly module: Module } | undefined;
   return (indices) => {
     if (!fixed) return campaignChunk(indices);
     const { file, offset } = locate(fixed, indices[0]);
     const names = file.names.slice(offset, offset + indices.length);
+    if (file.origin === 'distilled') {
+      const programs = names.map(distilled);
+      return { ...chunkOf(programs, { ...judging, brief: briefAmong(programs) }), file };
+    }
     if (file.origin === 'generated')
       return {
         ...chunkOf(

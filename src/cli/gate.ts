@@ -28,10 +28,15 @@ const gateOptions = {
   ...baselineOptions,
   'require-pass': texts('Exit with 3 unless this pass changes a function; may be given several times'),
   programs: wholeNumber('programs', 0, `How many programs to generate [default: ${gateDefaults.programs}]`),
+  distilled: wholeNumber(
+    'distilled',
+    0,
+    `How many distilled programs to check [default: all, or --programs if that is under ${gateDefaults.programs}]`,
+  ),
   seed: wholeNumber('seed', 0, `Determines the generated programs [default: ${gateDefaults.seed}]`),
   without: generatorOptions.without,
   ...jobsOption,
-  'skip-corpus': flag('Leave out the corpus that comes with halfcheck'),
+  'skip-corpus': flag('Leave out the corpus and the distilled programs that come with halfcheck'),
   junit: text('Write JUnit XML to this file'),
   out: text('Write a folder for each group into this one'),
   ...judgingOptions,
@@ -71,7 +76,7 @@ export const gate: Command = command(
       .example('$0 gate tests/ --opt opt-22 --passes instcombine --baseline known.json', 'Fail on anything else')
       .example('$0 gate --lit llvm/test/CodeGen/X86 --llc llc-22', 'Judge what the RUN lines of lit tests compile'),
   async (args) => {
-    const { baseline, seed, programs, jobs, without, out } = args;
+    const { baseline, seed, programs, distilled, jobs, without, out } = args;
     const tests = isLit(args) ? await readTests(args.files ?? []) : undefined;
     const { modules, subject } = await programsFrom(tests ? [] : (args.files ?? []), args);
     const inputs = tests?.map(({ file }) => file) ?? modules.map(fileOf);
@@ -79,7 +84,7 @@ export const gate: Command = command(
     const junit = args.junit === undefined ? undefined : outputFile('--junit', args.junit, junitKind, others);
     const settings = {
       ...(await settingsFrom({ ...args, args: undefined, inputs: undefined })),
-      ...{ baseline, seed, programs, jobs, without, out },
+      ...{ baseline, seed, programs, distilled, jobs, without, out },
       updateBaseline: args['update-baseline'],
       minDecided: args['min-decided'],
       skipCorpus: args['skip-corpus'],
