@@ -27,14 +27,19 @@ function weighed({ flags, formats, details }: Traits): [string, number][] {
 
 /** Of two programs that show as much, the shorter is better, and so is one in a 16-bit format. */
 function costOf(fn: IrFunction, { formats }: Traits): number {
-  return 0.85 + 0.05 * instructionsOf(fn).length + (isShort(formats) ? 0 : 0.3);
+  return 0.55 + 0.15 * instructionsOf(fn).length + (isShort(formats) ? 0 : 0.3);
 }
 
 /** A fold of one instruction mostly puts it in its usual form. Those that match several have more to get wrong. */
 const scaleOf = (fold: IrFunction): number => (instructionsOf(fold).length > 2 ? 1 : 0.5);
 
+/** A program with several rewrites is worth no more: they mostly set each other off, and are seen better alone. */
 const under = (rewrites: readonly string[], traits: readonly [string, number][], scale = 1): Map<string, number> =>
-  new Map(rewrites.flatMap((rewrite) => traits.map(([trait, value]) => [`${rewrite}; ${trait}`, value * scale])));
+  new Map(
+    rewrites.flatMap((rewrite) =>
+      traits.map(([trait, value]) => [`${rewrite}; ${trait}`, (value * scale) / rewrites.length]),
+    ),
+  );
 
 /** A program in which all is needed for the rewrites. */
 export function asFold(fn: IrFunction, rewrites: readonly string[]): Coverer {
@@ -61,5 +66,5 @@ export function asNeighbour(fn: IrFunction, fold: IrFunction, rewrites: readonly
 /** A program for a back end. A lone operation has one pairing, which names its types; several have many weak ones. */
 export function asPairing(fn: IrFunction, pairings: readonly string[]): Coverer {
   const each = instructionsOf(fn).length > 2 ? worth.detail : worth.rewrite;
-  return { covers: under(pairings, [['', each]]), cost: costOf(fn, traitsOfFunction(fn)) };
+  return { covers: new Map(pairings.map((pairing) => [pairing, each])), cost: costOf(fn, traitsOfFunction(fn)) };
 }
