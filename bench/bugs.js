@@ -1,4 +1,4 @@
-// Bug finding, from generation alone: the groups that campaigns find and when, and how soon each known miscompile of
+// Bug finding, from an empty pool: the groups that campaigns find and when, and how soon each known miscompile of
 // test/fixtures/miscompiles is among them. In the environment, ONLY picks campaigns by a pattern, SCALE multiplies
 // their times, JOBS and SEED go to `fuzz`, and RUNS is a folder to keep them in. A run already there is only read.
 import { execFileSync } from 'node:child_process';
@@ -57,7 +57,8 @@ function groupsOf([name, seconds, subject]) {
     seed: SEED,
     out: folder,
   });
-  if (!existsSync(folder)) execFileSync(process.execPath, [cli, 'fuzz', ...words, '--exit-zero'], { stdio: 'ignore' });
+  const pool = ['--learn', `${folder}-pool`];
+  if (!existsSync(folder)) execFileSync(process.execPath, [cli, 'fuzz', ...words, '--exit-zero', ...pool], { stdio: 'ignore' });
   const { findings, timing, totals } = readJson(folder, 'summary.json');
   const groups = findings.map((finding) => ({
     ...finding,

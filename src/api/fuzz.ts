@@ -47,6 +47,7 @@ export interface FuzzSettings extends BaselineSettings, DecidedShare {
   readonly ignore?: readonly MismatchClass[];
   readonly maxUlp?: number;
   readonly corpus?: readonly string[];
+  readonly distilled?: boolean;
   /** The folder in which the pool is kept from run to run. */
   readonly learn?: string;
   readonly endToEnd?: boolean;
@@ -79,6 +80,7 @@ function campaignOptions(
     detail: args.endToEnd ? 'end-to-end' : (stored?.detail ?? 'each-pass'),
     triple: tripleOf(choice) ?? stored?.triple,
     corpus: args.corpus ? corpusAt(args.corpus.map((path) => resolve(path))) : stored?.corpus,
+    distilled: (args.distilled ?? stored?.distilled) || undefined,
     learns: args.learn === undefined ? stored?.learns : true,
     without: args.without ?? stored?.without ?? [],
     ignore: args.ignore ?? stored?.ignore ?? [],

@@ -13,6 +13,8 @@ export interface CampaignOptions {
   readonly without: readonly Feature[];
   /** If given, the programs are mutants of these files' functions: all of them, or in a run that learns, some. */
   readonly corpus?: Corpus;
+  /** Set if the programs that come with halfcheck, and their mutants, are mixed with the others. */
+  readonly distilled?: true;
   /** Set if programs that show new rewrites are kept and mutated. Program `k` then depends on earlier ones too. */
   readonly learns?: true;
   readonly ignore: readonly MismatchClass[];

@@ -74,6 +74,7 @@ export function isUnfinished(run: Run, shard: Shard): boolean {
 const optionNames: Readonly<Record<string, string>> = {
   detail: '--end-to-end',
   corpus: '--corpus',
+  distilled: '--distilled',
   learns: '--learn',
   triple: '--target',
   without: '--without',

@@ -91,6 +91,7 @@ export const runSchema = v.pipe(
       detail: v.picklist(['each-pass', 'end-to-end']),
       triple: maybeText,
       corpus: v.optional(v.object({ paths: words, hash: v.string() })),
+      distilled: v.optional(v.literal(true)),
       learns: v.optional(v.literal(true)),
       without: v.array(v.picklist(features)),
       ignore: v.array(v.picklist(classes)),

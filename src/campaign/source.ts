@@ -1,5 +1,6 @@
 import { mixFrom } from '../../fuzz/feedback/mix.ts';
 import type { Parent } from '../../fuzz/feedback/parents.ts';
+import { weightOf } from '../../fuzz/feedback/pool.ts';
 import { type GeneratorOptions, generateProgram } from '../../fuzz/generator/program.ts';
 import { mutant } from '../../fuzz/mutate/mutant.ts';
 import { randomFor } from '../../fuzz/random.ts';
@@ -12,6 +13,7 @@ import { judgeOptionsOf } from '../check/options.ts';
 import type { Subject } from '../subjects/common/subject.ts';
 import { ignoring } from '../triage/ignoring.ts';
 import { seedsIn } from './corpus.ts';
+import { distilledPrograms } from './distilled-set.ts';
 import type { FixedFile, FixedSet } from './fixed-source.ts';
 import { distilledSource, locate, moduleOf } from './fixed-source.ts';
 import type { CampaignOptions } from './options.ts';
@@ -77,7 +79,12 @@ export function openSource(
     ignored: ignoring(options.ignore),
   };
   const seeds = corpus && seedsIn(corpus, accepts, onWarning);
-  const mixed = learned && mixFrom(seed, { given: [], learned, corpus: seeds ?? [] }, accepts);
+  const shipped = options.distilled ? distilledPrograms(subject.kind) : [];
+  const given = shipped.map((entry) => ({ ...entry, weight: weightOf(entry, 1), from: 0 }));
+  const mixed =
+    learned || options.distilled
+      ? mixFrom(seed, { given, learned: learned ?? [], corpus: seeds ?? [] }, accepts)
+      : undefined;
   const made = (index: number): Program =>
     seeds && !mixed ? mutant(randomFor(seed, index), `f${index}`, seeds, accepts) : programAt(seed, index, accepts);
   const campaignChunk = (indices: readonly number[]): Chunk => {

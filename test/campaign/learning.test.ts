@@ -85,3 +85,13 @@ test.each([
   expectRefusal(await halfcheck(wordsFor(run, 5)), 2, cause);
   expect([contentsOf(file(`${run} pool`)), existsSync(file(run))]).toEqual([{ [name]: text }, false]);
 });
+
+test('with the distilled programs and no learning, shards add up to the plain run', async () => {
+  const words = ['fuzz', ...subject, '--programs', '80', '--jobs', '1'];
+  const run = (name, ...more) => halfcheckJson([...words, ...more, '--out', file(name)]);
+  const whole = await run('whole', '--distilled');
+  for (const index of [0, 1]) await run(`part${index}`, '--distilled', '--shard', `${index}/2`);
+  const merged = await halfcheckJson(['merge', file('part0'), file('part1'), '--out', file('parts')]);
+  expect(outcomeOf(merged)).toEqual(outcomeOf(whole));
+  expect((await run('generated')).totals).not.toEqual(whole.totals);
+});
