@@ -58,7 +58,8 @@ function groupsOf([name, seconds, subject]) {
     out: folder,
   });
   const pool = ['--learn', `${folder}-pool`];
-  if (!existsSync(folder)) execFileSync(process.execPath, [cli, 'fuzz', ...words, '--exit-zero', ...pool], { stdio: 'ignore' });
+  if (!existsSync(folder))
+    execFileSync(process.execPath, [cli, 'fuzz', ...words, '--exit-zero', ...pool], { stdio: 'ignore' });
   const { findings, timing, totals } = readJson(folder, 'summary.json');
   const groups = findings.map((finding) => ({
     ...finding,

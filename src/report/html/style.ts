@@ -35,6 +35,7 @@ nav { display: flex; gap: 18px; font-size: 14px; color: var(--faint); }
 nav b { margin-right: auto; }
 main { display: grid; grid-template-columns: minmax(0, 1fr); gap: 16px; margin-top: 18px; }
 .pair { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 380px), 1fr)); gap: 16px; }
+.pair > :nth-child(3) { grid-column: 1 / -1; }
 .panel, .group { padding: 16px 18px; background: var(--paper); border: 1px solid var(--rule); border-radius: 8px; }
 .note, figcaption { color: var(--faint); font-size: 13px; }
 .caveat { margin: 12px 0 0; padding: 8px 12px; background: var(--amber-wash); border-radius: 6px; }

@@ -44,7 +44,7 @@ export function timeline(noun: string, firstSeen: Iterable<number>, elapsedSecon
     <div class="plot"><svg role="img" aria-label="${caption}">
       ${ticksUpTo(top, countStep).map(
         (count) => html`<line class="${count === 0 ? 'axis' : 'grid'}" x2="100%" y1="${y(count)}%" y2="${y(count)}%"/>
-          <text x="-8" y="${y(count)}%" dy="4" text-anchor="end">${top >= 5000 && count > 0 ? `${count / 1000}k` : count}</text>`,
+          <text x="-8" y="${y(count)}%" dy="4" text-anchor="end">${top >= 1000 && count > 0 ? `${count / 1000}k` : count}</text>`,
       )}
       ${ticksUpTo(end / unit.seconds, stepFor(end / unit.seconds)).map((tick) => {
         const at = x(tick * unit.seconds);
