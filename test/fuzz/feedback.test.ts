@@ -75,10 +75,13 @@ test('a pool gives back the programs that went in', () => {
   const pool = { programs: programs.map((program) => entryOf(program, ['a'])), seen: { a: 300 } };
   const stored = readPool(file('pool.json', poolText(pool)));
   expect(stored).toEqual({ format: 1, ...pool });
-  for (const [at, entry] of stored.programs.entries())
-    if (programs[at].module.functions.size + programs[at].module.globals.size === 1)
-      expect(fingerprint(programIn(entry))).toBe(fingerprint(programs[at]));
-    else expect(programIn(entry).fn.name).toBe('f');
+  for (const [at, entry] of stored.programs.entries()) {
+    const { functions, globals, types } = programs[at].module;
+    const read = programIn(entry);
+    // Other symbols get new names, and structs lose theirs.
+    if (functions.size + globals.size + types.size === 1) expect(fingerprint(read)).toBe(fingerprint(programs[at]));
+    else expect([read.fn.name, read.module.types.size]).toEqual(['f', 0]);
+  }
 });
 
 test('joined pools keep the smallest program for each rewrite, and past their limit the small and rare', () => {
