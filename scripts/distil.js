@@ -13,7 +13,7 @@ import { packagePath } from '../dist/src/system/version.js';
 /** LLVM 19 is left out, so that the gate can be measured on a compiler that its programs were not chosen by. */
 const sets = {
   transform: {
-    budget: 9000,
+    budget: 2800,
     runs: [
       [80_000, { opt: 'opt-22', passes: 'instcombine' }],
       [20_000, { opt: 'opt-16', passes: 'instcombine' }],

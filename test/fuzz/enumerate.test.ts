@@ -26,7 +26,9 @@ test('every program is valid', () => {
 });
 
 test('every operation is drawn, but for those on pointers', () => {
-  const seen = new Set(drawn.flatMap(({ fn }) => instructionsOf(fn).map(({ op }) => op)));
+  const singles = Array.from({ length: 3000 }, (_, at) => small.at(Math.floor((at * small.singleCount) / 3000), 'f'));
+  const more = Array.from({ length: 30_000 }, () => small.at(small.drawIndex(random), 'f'));
+  const seen = new Set([...drawn, ...singles, ...more].flatMap(({ fn }) => instructionsOf(fn).map(({ op }) => op)));
   expect(Object.keys(operations).filter((op) => !seen.has(op))).toEqual([
     'ptrtoint',
     'ptrtoaddr',

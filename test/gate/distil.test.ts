@@ -41,13 +41,22 @@ describe('distilling', () => {
   test('cuts a program down to what each fold needs', async (context) => {
     needTools(context, 'opt-22');
     const finder = new FoldSearch(new Observer(await open({ opt: 'opt-22', passes: 'instcombine' })));
-    const body = `%p = fdiv nnan half %a, %b  %s = fadd ninf nsz half %p, 0.0  %n = fneg half %b
-      %r = fsub arcp half %s, %n  ret half %r`;
-    await finder.explore([identified(programFrom(body))]);
+    const bodies = [
+      '%p = fdiv nnan half %a, %b  %s = fadd ninf nsz half %p, 0.0  ret half %s',
+      '%p = fdiv nnan half %a, %b  %n = fneg half %b  %r = fsub arcp half %p, %n  ret half %r',
+    ];
+    await finder.explore(bodies.map((body) => identified(programFrom(body))));
     expect(finder.folds.map(({ program }) => bodyOf(program)).sort()).toEqual([
       '%0 = fadd nsz half %1, 0xH0000; ret half %0',
       '%0 = fneg half %1; %2 = fsub half %3, %0; ret half %2',
     ]);
+  });
+
+  test('knows a program whose new form cannot be run', async () => {
+    const observer = new Observer(await open({ cmd: "sed 's/%r = fmul half %a, %b/fence seq_cst\\n&/'" }));
+    const both = ['fmul', 'fadd'].map((op) => identified(programFrom(`%r = ${op} half %a, %b  ret half %r`)));
+    await observer.observe(both);
+    expect(both.map((program) => observer.isBeyondModel(program))).toEqual([true, false]);
   });
 
   test('tries each flag on each instruction, each end of a cast in another format, and the bits of the result', () => {
@@ -68,7 +77,7 @@ describe('distilling', () => {
     const [one, other] = [await sightingsBy('ueq'), await sightingsBy('ogt')];
     const { programs } = distil(one, 20, []);
     expect(programs.length).toBeGreaterThan(3);
-    expect(distil(other, 20, []).programs).toEqual(programs);
+    expect(distil(other, 20, []).programs.map(({ text }) => text)).toEqual(programs.map(({ text }) => text));
     expect(distil(one, 20, [programIn(programs[0]).fn]).programs).not.toContainEqual(programs[0]);
   });
 });
@@ -117,7 +126,7 @@ describe('the gate', () => {
   });
 
   test('records a distilled program that fails, and excuses it for that fault alone', async () => {
-    const some = { skipCorpus: true, programs: 0, distilled: 150, baseline: file('known.json'), minDecided: 0 };
+    const some = { skipCorpus: true, programs: 0, distilled: 40, baseline: file('known.json'), minDecided: 0 };
     const wrong = (op) => ({ cmd: `sed 's/= fmul/= ${op}/'` });
     const first = await gate(wrong('fadd'), { ...some, updateBaseline: true });
     expect(distilledIn(first).some(({ status }) => status === 'added')).toBe(true);

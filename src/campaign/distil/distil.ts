@@ -103,7 +103,7 @@ export async function search(subject: Subject, { seed, programs, onProgress }: S
       }
     }
   }
-  return [...folds(), ...found];
+  return [...folds(), ...found].filter(({ program }) => !observer.isBeyondModel(program));
 }
 
 /**
