@@ -28,6 +28,7 @@ const fuzzOptions = {
   ),
   lit: texts('As --corpus, for lit tests'),
   distilled: flag("Mix the gate's distilled programs, and their mutants, with generated ones"),
+  'no-distilled': { ...flag('Leave the distilled programs out'), conflicts: 'distilled' },
   learn: text('Keep the programs that show new rewrites in this folder, from run to run, and mutate them'),
   resume: flag('Go on with the run in --out, or start it if there is none'),
   ...baselineOptions,
@@ -75,6 +76,7 @@ export const fuzz: Command = command(
     const settings = {
       ...args,
       corpus: (args.corpus || args.lit) && [...(args.corpus ?? []), ...(args.lit ?? [])],
+      distilled: args['no-distilled'] ? false : args.distilled,
       timeMs: args.time,
       minDecided: args['min-decided'],
       maxUlp: args['max-ulp'],
