@@ -1,3 +1,4 @@
+import { remembering } from '../base/remembering.ts';
 import { noFlags } from './flags.ts';
 import { byName, type GlobalVariable, isVisible, type Module } from './module.ts';
 import { isNumbered } from './names.ts';
@@ -9,7 +10,6 @@ import {
   isVariable,
   References,
   referencesOf,
-  remembering,
 } from './references.ts';
 import { arrayType, i8, pointerType, type StructType, type Type } from './types.ts';
 import { aggregate, globalAddress, type Value } from './values.ts';

@@ -1,3 +1,4 @@
+import { remembering, rememberingLocally } from '../base/remembering.ts';
 import { type Attribute, parseClassMask, parseRanges, spellAttribute } from './attributes.ts';
 import { bindingOf } from './binding.ts';
 import { type CallSite, calleeName, type Instruction, plainCallSite, siteOf } from './instructions.ts';
@@ -6,15 +7,7 @@ import { spellFlags } from './print-value.ts';
 import { localNames, printTypeDefinition } from './printer.ts';
 import { spellBreakable } from './promises/breakable.ts';
 import { declaresScopes } from './promises/metadata.ts';
-import {
-  type Definition,
-  definitionOf,
-  isFunction,
-  isVariable,
-  References,
-  remembering,
-  replaceNames,
-} from './references.ts';
+import { type Definition, definitionOf, isFunction, isVariable, References, replaceNames } from './references.ts';
 import type { Type } from './types.ts';
 import type { Value } from './values.ts';
 
@@ -279,7 +272,9 @@ function spellProgram({ module, fn }: Program): string {
   return lines.concat(typeDefinitions(module, outlines)).join('\n');
 }
 
-const fingerprintsIn = remembering((module: Module) => remembering((fn: IrFunction) => spellProgram({ module, fn })));
+const fingerprintsIn = remembering((module: Module) =>
+  rememberingLocally((fn: IrFunction) => spellProgram({ module, fn })),
+);
 
 /**
  * Equal for two programs if nothing that they reach differs in a way that can affect their meaning.

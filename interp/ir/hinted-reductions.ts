@@ -1,10 +1,10 @@
+import { remembering } from '../base/remembering.ts';
 import { ControlFlow } from './cfg.ts';
 import type { Instruction } from './instructions.ts';
 import { type IrFunction, type Module, type Program, withFunctions } from './module.ts';
 import { spellValue } from './print-value.ts';
 import { loopAllowsReordering } from './promises/metadata.ts';
 import { reachedBy } from './reach.ts';
-import { remembering } from './references.ts';
 import { mapInstructions } from './rewrite.ts';
 import type { Value } from './values.ts';
 

@@ -1,8 +1,8 @@
 import type { SourceText } from '../base/errors.ts';
+import { remembering } from '../base/remembering.ts';
 import type { Attribute } from './attributes.ts';
 import { type Attachment, calleeName, type Instruction } from './instructions.ts';
 import { memoryIntrinsic } from './memory-intrinsics.ts';
-import { remembering } from './references.ts';
 import type { StructType, Type } from './types.ts';
 import type { Value } from './values.ts';
 

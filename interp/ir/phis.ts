@@ -1,6 +1,6 @@
+import { remembering } from '../base/remembering.ts';
 import type { Labelled } from './instructions.ts';
 import type { Block } from './module.ts';
-import { remembering } from './references.ts';
 import type { Value } from './values.ts';
 
 // A block may have thousands of predecessors, so nothing here searches it once for each.

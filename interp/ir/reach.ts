@@ -1,7 +1,8 @@
 import { flatMap } from '../base/lists.ts';
+import { remembering } from '../base/remembering.ts';
 import type { Instruction } from './instructions.ts';
 import { type GlobalVariable, type IrFunction, instructionsOf, type Program } from './module.ts';
-import { type Definition, definitionOf, isFunction, isVariable, referencesOf, remembering } from './references.ts';
+import { type Definition, definitionOf, isFunction, isVariable, referencesOf } from './references.ts';
 
 export { extract } from './extract.ts';
 export { mergeModules } from './merge.ts';

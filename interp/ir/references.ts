@@ -1,3 +1,4 @@
+import { remembering } from '../base/remembering.ts';
 import type { Attribute } from './attributes.ts';
 import { type Instruction, siteOf, usesOf } from './instructions.ts';
 import type { Alias, GlobalVariable, IrFunction, Module } from './module.ts';
@@ -99,18 +100,6 @@ export class References {
     if (site)
       for (const list of [site.resultAttributes, site.attributes, ...site.argumentAttributes]) this.addAttributes(list);
   }
-}
-
-/** Remembers what a function of one immutable object returned, for as long as that object lives. */
-export function remembering<Key extends object, Result>(compute: (key: Key) => Result): (key: Key) => Result {
-  const known = new WeakMap<Key, Result>();
-  return (key) => {
-    const remembered = known.get(key);
-    if (remembered !== undefined) return remembered;
-    const result = compute(key);
-    known.set(key, result);
-    return result;
-  };
 }
 
 export const referencesOf: (definition: Definition) => References = remembering((definition: Definition) =>

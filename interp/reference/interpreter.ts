@@ -1,7 +1,7 @@
 import { Unsupported } from '../base/errors.ts';
 import { flatMap } from '../base/lists.ts';
+import { remembering, rememberingLocally } from '../base/remembering.ts';
 import type { Program } from '../ir/module.ts';
-import { remembering } from '../ir/references.ts';
 import { laneTypes, type Type } from '../ir/types.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { requireSupport } from '../semantics/support.ts';
@@ -137,7 +137,7 @@ export class Interpreter {
 }
 
 const interpreters = remembering((shape: InputShape) =>
-  remembering((program: Program) => new Interpreter(program, shape)),
+  rememberingLocally((program: Program) => new Interpreter(program, shape)),
 );
 
 /** Each form in a pipeline is the new program of one pass and the old one of the next, and is set up once. */

@@ -1,10 +1,10 @@
+import { remembering } from '../base/remembering.ts';
 import { isInfinite, isNan, isSignalling, isSubnormal, isZero } from '../float/format.ts';
 import type { Flag } from '../ir/flags.ts';
 import { denormalModes } from '../ir/float-environment.ts';
 import type { Operation } from '../ir/instructions.ts';
 import type { IrFunction } from '../ir/module.ts';
 import { type LaneOperationName, operations } from '../ir/operations.ts';
-import { remembering } from '../ir/references.ts';
 import { elementOf, formatOf, intType, memberOf, type ScalarType } from '../ir/types.ts';
 import { ARBITRARY, POISON, UB } from '../semantics/lane-semantics.ts';
 import { laneContext, laneSemantics } from '../semantics/semantics.ts';

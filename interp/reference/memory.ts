@@ -1,6 +1,6 @@
 import { runLimits } from '../base/limits.ts';
+import { remembering } from '../base/remembering.ts';
 import { byName } from '../ir/module.ts';
-import { remembering } from '../ir/references.ts';
 import { addressMap, generousAlignment, nextAddress } from '../signature/addresses.ts';
 import type { Allocation } from './allocation.ts';
 import { Bytes } from './bytes.ts';

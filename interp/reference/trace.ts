@@ -1,6 +1,5 @@
 import type { Instruction } from '../../interp/ir/instructions.ts';
 import { instructionsOf, type Program } from '../../interp/ir/module.ts';
-import { remembering } from '../../interp/ir/references.ts';
 import { constantLanes, type Value } from '../../interp/ir/values.ts';
 import { Chooser } from '../../interp/reference/chooser.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
@@ -9,6 +8,7 @@ import { type RunOutcome, visibleLanes } from '../../interp/reference/outcome.ts
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
+import { remembering, rememberingLocally } from '../base/remembering.ts';
 import type { RunSettings } from './machine.ts';
 
 /** One run of one instruction. */
@@ -20,7 +20,7 @@ export interface Event {
 }
 
 const tracedInterpreter = remembering((program: Program) =>
-  remembering((shape: InputShape) => new Interpreter(program, shape, true)),
+  rememberingLocally((shape: InputShape) => new Interpreter(program, shape, true)),
 );
 
 /** `values` has the last value of each of the function's parameters and results. */

@@ -1,6 +1,6 @@
+import { remembering } from '../base/remembering.ts';
 import { type DenormalModes, hasDenormalModes } from '../ir/float-environment.ts';
 import type { Module, Program } from '../ir/module.ts';
-import { remembering } from '../ir/references.ts';
 import { Chooser } from '../reference/chooser.ts';
 import type { RunSettings } from '../reference/machine.ts';
 import { type Dispute, type Reading, readings } from '../reference/readings.ts';

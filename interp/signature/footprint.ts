@@ -1,11 +1,11 @@
 import { gcd } from '../base/integers.ts';
+import { remembering } from '../base/remembering.ts';
 import type { Attribute } from '../ir/attributes.ts';
 import { type Call, calleeName, type Instruction, siteOf } from '../ir/instructions.ts';
 import { type DataLayout, indexSteps, layoutOf } from '../ir/layout.ts';
 import { memoryIntrinsic } from '../ir/memory-intrinsics.ts';
 import { attachedNode, type IrFunction, instructionsOf, type Program } from '../ir/module.ts';
 import { reachedBy } from '../ir/reach.ts';
-import { remembering } from '../ir/references.ts';
 import { findType, i8, i16, type NumberType, type Type } from '../ir/types.ts';
 import { constantLanes, type Value, visitValue } from '../ir/values.ts';
 import { type HeapFunction, libraryFunctionOf, type PrintFunction } from '../semantics/c-library.ts';

@@ -1,5 +1,5 @@
 import { append } from '../base/lists.ts';
-import { remembering } from '../ir/references.ts';
+import { remembering } from '../base/remembering.ts';
 import type { NumberType } from '../ir/types.ts';
 
 /**

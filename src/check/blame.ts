@@ -1,4 +1,5 @@
 import { Unsupported, UnsupportedOutput } from '../../interp/base/errors.ts';
+import { remembering } from '../../interp/base/remembering.ts';
 import { plainFunction } from '../../interp/ir/builder.ts';
 import { isFormula } from '../../interp/ir/builtin-calls.ts';
 import { calleeName, type Instruction } from '../../interp/ir/instructions.ts';
@@ -6,7 +7,7 @@ import { type IrFunction, instructionsOf, type Program } from '../../interp/ir/m
 import { traitsOf } from '../../interp/ir/operations.ts';
 import { isDebugIntrinsic } from '../../interp/ir/parse/calls.ts';
 import { reachedBy, reachedInstructions } from '../../interp/ir/reach.ts';
-import { definitionOf, remembering } from '../../interp/ir/references.ts';
+import { definitionOf } from '../../interp/ir/references.ts';
 import { voidType } from '../../interp/ir/types.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
 import { isBuiltinIntrinsic } from '../../interp/reference/memory-actions.ts';

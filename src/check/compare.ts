@@ -1,7 +1,7 @@
 import { InputError } from '../../interp/base/errors.ts';
+import { remembering, rememberingLocally } from '../../interp/base/remembering.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { isDefined, judgedFunctions, type Module, type Program, programOf } from '../../interp/ir/module.ts';
-import { remembering } from '../../interp/ir/references.ts';
 import { unsupportedReason } from '../../interp/semantics/support.ts';
 import { absenceOf, isUsedIn } from '../subjects/common/absence.ts';
 import { unusedVariables, variableChange } from '../subjects/common/exported-variables.ts';
@@ -57,7 +57,7 @@ function compareBehaviours(before: Program, after: Program, options: JudgeOption
 /** A second file is often cut down to the functions that matter. */
 const may = { sawConstructors: true, isPartial: true } as const;
 const unusedChange = remembering((before: Module) =>
-  remembering((after: Module) => ({ change: variableChange(unusedVariables(before), before, after, may) })),
+  rememberingLocally((after: Module) => ({ change: variableChange(unusedVariables(before), before, after, may) })),
 );
 
 export function comparePrograms({ before, after }: Counterparts, options: JudgeOptions): CheckResult {

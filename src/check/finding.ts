@@ -1,5 +1,5 @@
+import { remembering } from '../../interp/base/remembering.ts';
 import type { Program } from '../../interp/ir/module.ts';
-import { remembering } from '../../interp/ir/references.ts';
 import { Trace } from '../../interp/reference/trace.ts';
 import type { Traces } from '../../interp/refinement/divergence.ts';
 import type { Witnesses } from '../../interp/refinement/failing-inputs.ts';

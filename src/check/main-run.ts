@@ -1,10 +1,10 @@
 import { Unsupported } from '../../interp/base/errors.ts';
 import { append } from '../../interp/base/lists.ts';
+import { remembering, rememberingLocally } from '../../interp/base/remembering.ts';
 import { fromNumber } from '../../interp/float/arithmetic.ts';
 import { extract } from '../../interp/ir/extract.ts';
 import { layoutOf } from '../../interp/ir/layout.ts';
 import { type IrFunction, isVisible, type Module, mapBodies, type Program, programOf } from '../../interp/ir/module.ts';
-import { remembering } from '../../interp/ir/references.ts';
 import { mapInstructions } from '../../interp/ir/rewrite.ts';
 import { Chooser } from '../../interp/reference/chooser.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
@@ -60,7 +60,7 @@ function runMain(given: Program, { effort, link }: RunOptions): MainRun {
   const untagged = withoutTypeTags(main);
   const calls = new Map<string, RecordedCall[]>();
   const slotsLeft = new Map<string, number>();
-  const shapeOf = remembering((fn: IrFunction) => inputShape({ module: untagged.module, fn }));
+  const shapeOf = rememberingLocally((fn: IrFunction) => inputShape({ module: untagged.module, fn }));
   const record: CallWatch = (callee, lanes, memory) => {
     const left = slotsLeft.get(callee.name) ?? most.slots;
     if (!isVisible(callee) || left <= 0 || calls.get(callee.name)?.length === most.calls) return;

@@ -1,6 +1,6 @@
+import { rememberingLocally } from '../../interp/base/remembering.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { instructionsOf, type Program } from '../../interp/ir/module.ts';
-import { remembering } from '../../interp/ir/references.ts';
 import { besideProof, type Effort } from '../../interp/refinement/effort.ts';
 import type { FusedLoop } from '../../interp/refinement/fused-loop.ts';
 import { severityOf, wrongNumberSeverity } from '../../interp/refinement/symptom.ts';
@@ -35,7 +35,9 @@ interface Parts {
 function partsOf(pairs: readonly Pair[], inputs: Inputs, effort: Effort): Parts {
   const seeksProof = effort.limitSteps > 0;
   const small = withSmallRegions(effort);
-  const quickProof = remembering((pair: Pair) => ({ regions: seeksProof ? proveByParts(pair, small) : undefined }));
+  const quickProof = rememberingLocally((pair: Pair) => ({
+    regions: seeksProof ? proveByParts(pair, small) : undefined,
+  }));
   const prove: ProofByParts = (stage) =>
     quickProof(pairs[stage]).regions ?? (effort === small ? undefined : proveByParts(pairs[stage], effort));
   let search: RegionSearch | undefined;

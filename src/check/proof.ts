@@ -1,8 +1,8 @@
+import { remembering } from '../../interp/base/remembering.ts';
 import { gainsImpliedFlags } from '../../interp/ir/float-environment.ts';
 import { isInterposable } from '../../interp/ir/interposition.ts';
 import { type Alias, isVisible, type Program } from '../../interp/ir/module.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
-import { remembering } from '../../interp/ir/references.ts';
 import { vacuousReason } from '../../interp/refinement/refinement-test.ts';
 import { callsUnknown, restsOnLibrary } from './callee-assumptions.ts';
 import type { TestedPair } from './finding.ts';

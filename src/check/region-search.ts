@@ -2,10 +2,10 @@ import { ordinaryInputs } from '../../fuzz/inputs/ordinary-inputs.ts';
 import { steeredInputs, type Target } from '../../fuzz/inputs/steer.ts';
 import { Unsupported } from '../../interp/base/errors.ts';
 import { append } from '../../interp/base/lists.ts';
+import { rememberingLocally } from '../../interp/base/remembering.ts';
 import type { Instruction } from '../../interp/ir/instructions.ts';
 import type { Program } from '../../interp/ir/module.ts';
 import { reachedInstructions } from '../../interp/ir/reach.ts';
-import { remembering } from '../../interp/ir/references.ts';
 import { formatOf } from '../../interp/ir/types.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
 import { changedRegions } from '../../interp/refinement/regions/changed-regions.ts';
@@ -42,7 +42,7 @@ export class RegionSearch {
   private readonly effort: Effort;
   private readonly recorder: RunRecorder;
   private bases: Input[] | undefined;
-  private readonly runsOf = remembering((_: Program) => new Map<Input, RunTerms | undefined>());
+  private readonly runsOf = rememberingLocally((_: Program) => new Map<Input, RunTerms | undefined>());
 
   constructor(shape: InputShape, effort: Effort) {
     this.shape = shape;

@@ -1,9 +1,9 @@
 import { randomBatches } from '../../fuzz/inputs/random-batches.ts';
 import { BoundedMemo } from '../../interp/base/bounded-memo.ts';
 import { Unsupported } from '../../interp/base/errors.ts';
+import { remembering } from '../../interp/base/remembering.ts';
 import { type BatchProgram, compileBatch } from '../../interp/batch/engine.ts';
 import { instructionsOf } from '../../interp/ir/module.ts';
-import { remembering } from '../../interp/ir/references.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
 import type { FusedLoop } from '../../interp/refinement/fused-loop.ts';
 import { type InputClaims, type TestSummary, vacuousReason } from '../../interp/refinement/refinement-test.ts';

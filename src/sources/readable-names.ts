@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
+import { remembering } from '../../interp/base/remembering.ts';
 import { definitionLocation } from '../../interp/ir/debug-locations.ts';
 import { judgedFunctions, type Module } from '../../interp/ir/module.ts';
-import { remembering } from '../../interp/ir/references.ts';
 import { installedVersions } from '../system/executables.ts';
 
 /** The C++ and Rust functions of a module by their symbols: demangled, or else as the debug information names them. */

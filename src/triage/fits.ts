@@ -1,6 +1,6 @@
+import { remembering } from '../../interp/base/remembering.ts';
 import type { Instruction } from '../../interp/ir/instructions.ts';
 import type { Program } from '../../interp/ir/module.ts';
-import { remembering } from '../../interp/ir/references.ts';
 import type { Witnesses } from '../../interp/refinement/failing-inputs.ts';
 import type { Mismatch } from '../../interp/refinement/judge.ts';
 import { isObserved, symptomOf } from '../../interp/refinement/symptom.ts';

@@ -1,7 +1,7 @@
 import { Unsupported } from '../../interp/base/errors.ts';
+import { remembering } from '../../interp/base/remembering.ts';
 import { compileBatch } from '../../interp/batch/engine.ts';
 import type { Program } from '../../interp/ir/module.ts';
-import { remembering } from '../../interp/ir/references.ts';
 import { interpreterFor } from '../../interp/reference/interpreter.ts';
 import { quick } from '../../interp/refinement/effort.ts';
 import { type FailingInput, type Witnesses, witnessesIn } from '../../interp/refinement/failing-inputs.ts';

@@ -1,8 +1,8 @@
+import { remembering, rememberingLocally } from '../../base/remembering.ts';
 import { hasAttribute } from '../attributes.ts';
 import { type Call, calleeName } from '../instructions.ts';
 import { type IrFunction, instructionsOf, type Module, type Program } from '../module.ts';
 import { reachedBy } from '../reach.ts';
-import { remembering } from '../references.ts';
 import { calleeOf, definitionPromises, sitePromises } from './calls.ts';
 import { access, type CallPromises, limitsCapture, limitsEffects, type PointerPromises } from './declared.ts';
 import { alwaysInitialises } from './initialised.ts';
@@ -45,7 +45,7 @@ function breakable(promises: CallPromises, usage: Usage, initialises: (position:
 }
 
 const definitionsIn = remembering((module: Module) =>
-  remembering((fn: IrFunction): CallPromises => {
+  rememberingLocally((fn: IrFunction): CallPromises => {
     const promises = definitionPromises(fn);
     return breakable(promises, usageOf(module, fn), (position) =>
       alwaysInitialises(module, fn, position, promises.pointers[position]?.initializes ?? []),
@@ -57,7 +57,7 @@ const definitionsIn = remembering((module: Module) =>
 export const breakableIn = (module: Module, fn: IrFunction): CallPromises => definitionsIn(module)(fn);
 
 const frameOf = remembering((module: Module) =>
-  remembering((fn: IrFunction) => ({
+  rememberingLocally((fn: IrFunction) => ({
     rootsOf: rootFinder(module, fn),
     copies: fn.parameters.map(({ attributes }) => hasAttribute(attributes, 'byval')),
     hasAlloca: instructionsOf(fn).some(({ op }) => op === 'alloca'),

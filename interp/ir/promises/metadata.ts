@@ -1,6 +1,6 @@
+import { remembering } from '../../base/remembering.ts';
 import { calleeName, type Instruction } from '../instructions.ts';
 import type { Module } from '../module.ts';
-import { remembering } from '../references.ts';
 
 // What the metadata of accesses and loops promises.
 

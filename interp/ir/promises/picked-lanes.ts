@@ -1,9 +1,9 @@
 import { append } from '../../base/lists.ts';
+import { remembering } from '../../base/remembering.ts';
 import { type Instruction, isOperation, type MemoryAccess } from '../instructions.ts';
 import { layoutOf } from '../layout.ts';
 import { type IrFunction, instructionsOf, type Program } from '../module.ts';
 import { traitsOf } from '../operations.ts';
-import { remembering } from '../references.ts';
 import { laneCount } from '../types.ts';
 import { constantLanes } from '../values.ts';
 import type { AccessTags } from './metadata.ts';

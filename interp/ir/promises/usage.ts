@@ -1,9 +1,9 @@
+import { remembering } from '../../base/remembering.ts';
 import { hasAttribute } from '../attributes.ts';
 import { ControlFlow } from '../cfg.ts';
 import { type Call, calleeName, type Instruction } from '../instructions.ts';
 import { memoryIntrinsic } from '../memory-intrinsics.ts';
 import { type IrFunction, instructionsOf, type Module } from '../module.ts';
-import { remembering } from '../references.ts';
 import { elementOf } from '../types.ts';
 import type { Value } from '../values.ts';
 import { calleeOf, sitePromises } from './calls.ts';

@@ -1,6 +1,6 @@
+import { remembering } from '../../base/remembering.ts';
 import type { Instruction } from '../../ir/instructions.ts';
 import { type IrFunction, instructionsOf } from '../../ir/module.ts';
-import { remembering } from '../../ir/references.ts';
 import { undefinedBehaviour } from '../machine.ts';
 import type { Action, FunctionScope } from '../scope.ts';
 import { mayBreak } from './accesses.ts';

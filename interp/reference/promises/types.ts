@@ -1,7 +1,7 @@
+import { remembering } from '../../base/remembering.ts';
 import type { Module } from '../../ir/module.ts';
 import { access as kinds } from '../../ir/promises/declared.ts';
 import { typesAreApart } from '../../ir/promises/metadata.ts';
-import { remembering } from '../../ir/references.ts';
 import type { Allocation } from '../allocation.ts';
 import { type AbstractMachine, undefinedBehaviour } from '../machine.ts';
 import { type Access, mayBreak } from './accesses.ts';

@@ -1,10 +1,10 @@
 import { gcd } from '../../base/integers.ts';
+import { remembering, rememberingLocally } from '../../base/remembering.ts';
 import { type Attribute, spellAttribute } from '../../ir/attributes.ts';
 import { swappedPredicate } from '../../ir/flags.ts';
 import { type Instruction, isOperation, type Operation, plainCallSite } from '../../ir/instructions.ts';
 import { attachedNode, emptyModule, type Module } from '../../ir/module.ts';
 import { operations } from '../../ir/operations.ts';
-import { remembering } from '../../ir/references.ts';
 import {
   elementBits,
   elementOf,
@@ -162,7 +162,7 @@ function splitterFor(module: Module, instruction: Instruction): Splitter {
   return (graph, given, block) => [graph.operation(template, type, given.flat(), block)];
 }
 
-const splitters = remembering((module: Module) => remembering((each: Instruction) => splitterFor(module, each)));
+const splitters = remembering((module: Module) => rememberingLocally((each: Instruction) => splitterFor(module, each)));
 
 /** The lanes of the result of an instruction that `hasTerms`. */
 export const splitter = (module: Module, instruction: Instruction): Splitter => splitters(module)(instruction);

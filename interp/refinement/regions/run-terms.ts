@@ -1,8 +1,8 @@
+import { remembering, rememberingLocally } from '../../base/remembering.ts';
 import { calleeName, type Instruction, isTerminator, type Labelled } from '../../ir/instructions.ts';
 import { constantOffset, layoutOf } from '../../ir/layout.ts';
 import { memoryIntrinsic } from '../../ir/memory-intrinsics.ts';
 import type { Block, IrFunction, Module, Program } from '../../ir/module.ts';
-import { remembering } from '../../ir/references.ts';
 import { isNumber, laneTypes, type Type } from '../../ir/types.ts';
 import { constant, constantLanes, poison, type Value } from '../../ir/values.ts';
 import { Chooser } from '../../reference/chooser.ts';
@@ -215,7 +215,7 @@ export class RunRecorder {
     this.argumentsAt = shape.parameterTypes.map((_, position) =>
       slotsOf(shape.slots, 'argument', position).map((slot) => terms[slot]),
     );
-    this.interpreterOf = remembering((program: Program) => new Interpreter(program, shape, true));
+    this.interpreterOf = rememberingLocally((program: Program) => new Interpreter(program, shape, true));
   }
 
   /** Undefined if the run has UB. */

@@ -1,5 +1,6 @@
+import { remembering } from '../../../interp/base/remembering.ts';
 import type { IrFunction, Module } from '../../../interp/ir/module.ts';
-import { referencesOf, remembering } from '../../../interp/ir/references.ts';
+import { referencesOf } from '../../../interp/ir/references.ts';
 import { ToolFailure } from '../../system/errors.ts';
 
 const usedSymbols = remembering(({ functions, globals, aliases }: Module) => {

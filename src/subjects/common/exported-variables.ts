@@ -1,4 +1,5 @@
 import { Unsupported } from '../../../interp/base/errors.ts';
+import { remembering } from '../../../interp/base/remembering.ts';
 import { bindingOf } from '../../../interp/ir/binding.ts';
 import { plainFunction } from '../../../interp/ir/builder.ts';
 import { fingerprint } from '../../../interp/ir/fingerprint.ts';
@@ -14,7 +15,6 @@ import {
 import { spellName } from '../../../interp/ir/names.ts';
 import { spellValue } from '../../../interp/ir/print-value.ts';
 import { reachedBy } from '../../../interp/ir/reach.ts';
-import { remembering } from '../../../interp/ir/references.ts';
 import { pointerType, voidType } from '../../../interp/ir/types.ts';
 import { globalAddress } from '../../../interp/ir/values.ts';
 import type { Allocation } from '../../../interp/reference/allocation.ts';

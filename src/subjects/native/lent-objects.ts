@@ -1,7 +1,7 @@
+import { remembering, rememberingLocally } from '../../../interp/base/remembering.ts';
 import { type Call, calleeName, type Instruction } from '../../../interp/ir/instructions.ts';
 import { type IrFunction, instructionsOf, isDefined, type Module } from '../../../interp/ir/module.ts';
 import { reachedBy } from '../../../interp/ir/reach.ts';
-import { remembering } from '../../../interp/ir/references.ts';
 import type { Type } from '../../../interp/ir/types.ts';
 import type { Value } from '../../../interp/ir/values.ts';
 import { libraryFunctionOf } from '../../../interp/semantics/c-library.ts';
@@ -69,7 +69,7 @@ export class LentObjects {
     return bases.every(isKnown) ? this.objectsAt(caller, bases) : undefined;
   }
 
-  private readonly lendsUnknown = remembering((fn: IrFunction): boolean =>
+  private readonly lendsUnknown = rememberingLocally((fn: IrFunction): boolean =>
     reachedBy({ module: this.module, fn }).functions.some((each) =>
       instructionsOf(each).some((call) => {
         if (call.op !== 'call') return false;
@@ -79,7 +79,7 @@ export class LentObjects {
     ),
   );
 
-  private readonly handed = remembering((fn: IrFunction): LentObject[] =>
+  private readonly handed = rememberingLocally((fn: IrFunction): LentObject[] =>
     this.objectsAt(
       fn,
       instructionsOf(fn)
