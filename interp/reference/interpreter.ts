@@ -2,7 +2,9 @@ import { Unsupported } from '../base/errors.ts';
 import { flatMap } from '../base/lists.ts';
 import { remembering, rememberingLocally } from '../base/remembering.ts';
 import type { Program } from '../ir/module.ts';
-import { laneTypes, type Type } from '../ir/types.ts';
+import type { Instruction } from '../ir/instructions.ts';
+import { reachedInstructions } from '../ir/reach.ts';
+import { findType, laneTypes, type Type } from '../ir/types.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { requireSupport } from '../semantics/support.ts';
 import { type Input, type InputValue, slotsOf } from '../signature/inputs.ts';
@@ -27,6 +29,16 @@ type Adapter = (machine: AbstractMachine, lanes: Lane[]) => Lane[];
 /** The UB that a made-up pointer can cause, directly or as poison from a step or an attribute. */
 const mayStemFromPointer = /pointer|address|a call/;
 
+const noSurroundings: ReadonlyMap<string, InputValue> = new Map();
+
+const isNumeric = ({ type }: { readonly type: Type }): boolean => !findType(type, ({ kind }) => kind === 'pointer');
+
+/** A constant expression may take a pointer apart. */
+const mayTouchMemory = (instruction: Instruction): boolean =>
+  instruction.op === 'call' ||
+  !isNumeric(instruction) ||
+  instruction.operands.some((operand) => operand.kind === 'expression' || !isNumeric(operand));
+
 /** Runs a program on inputs of a shape, which may come from an earlier form of it. Throws `Unsupported`. */
 export class Interpreter {
   readonly program: Program;
@@ -42,6 +54,8 @@ export class Interpreter {
   private readonly surroundingSlots: readonly number[];
   private readonly adaptArguments: readonly Adapter[];
   private readonly adaptResult: Adapter;
+  /** If no run can touch memory, they all share this. Setting one up is a fifth of a short run. */
+  private readonly unusedMemory: Memory | undefined;
 
   constructor(program: Program, shape: InputShape, traced = false) {
     requireSupport(program);
@@ -61,6 +75,8 @@ export class Interpreter {
     );
     this.adaptArguments = parameters.map(({ type }, position) => this.adapter(shape.parameterTypes[position], type));
     this.adaptResult = this.adapter(resultType, shape.resultType);
+    const usesMemory = shape.objects.length > 0 || reachedInstructions(program).some(mayTouchMemory);
+    this.unusedMemory = usesMemory ? undefined : this.memoryFor([]);
   }
 
   /** The memory at the start of a run. */
@@ -71,9 +87,11 @@ export class Interpreter {
   }
 
   run(input: Input, settings: RunSettings): RunOutcome {
-    const surroundings = new Map<string, InputValue>();
-    for (const slot of this.surroundingSlots) surroundings.set(String(this.shape.slots[slot].owner), input[slot]);
-    const machine = new AbstractMachine(settings, this.memoryFor(input), surroundings);
+    const surroundings =
+      this.surroundingSlots.length === 0
+        ? noSurroundings
+        : new Map(this.surroundingSlots.map((slot) => [String(this.shape.slots[slot].owner), input[slot]]));
+    const machine = new AbstractMachine(settings, this.unusedMemory ?? this.memoryFor(input), surroundings);
     if (this.image.approximation === 'regrouped') machine.exactValues = new ExactValues();
     machine.input = input;
     machine.exposure = this.exposure;

@@ -30,15 +30,15 @@ const mayFlush = remembering(({ fn, module }: Program) => hasDenormalModes(fn) |
  * and for a proof under each version's reading. Most inputs meet neither, and are judged once.
  */
 export class FloatTrials {
-  /** Whether `complete` must be fit for a proof. It is cleared once an input has ruled one out. */
-  private seeksProof: boolean;
+  /** Whether `complete` must be fit for a proof. */
+  private readonly seeksProof: () => boolean;
   private readonly disputes = new Set<Dispute>();
   private reading: Reading | undefined;
   private dynamic: DenormalModes | undefined;
   private onTarget = false;
   private readonly ownNans: boolean;
 
-  constructor(seeksProof: boolean, ownNans: boolean) {
+  constructor(seeksProof: () => boolean, ownNans: boolean) {
     this.ownNans = ownNans;
     this.seeksProof = seeksProof;
   }
@@ -89,15 +89,15 @@ export class FloatTrials {
     const { disputes } = this;
     const isSettled = (found: Judgement): boolean =>
       found.kind === 'vacuous' || (found.kind === 'agree' && found.complete);
-    if (!this.seeksProof || disputes.size === 0 || !isSettled(judgement)) return judgement;
+    if (disputes.size === 0 || !isSettled(judgement) || !this.seeksProof()) return judgement;
     const holds = (reading: Reading): boolean => {
       this.reading = reading;
       return isSettled(trial());
     };
-    this.seeksProof =
+    const holdsThroughout =
       holds(readings.of22) &&
       (!disputes.has('minnum') || holds(readings.upTo19)) &&
       (!disputes.has('nsz') || holds(readings.after22));
-    return this.seeksProof ? judgement : { kind: 'agree', complete: false };
+    return holdsThroughout ? judgement : { kind: 'agree', complete: false };
   }
 }

@@ -113,7 +113,7 @@ export class Judge {
   private readonly callerMemory: CallerMemory;
   private readonly weigh = (callee: string): CallWeight => this.calls.weights.get(callee) ?? 'doubtful';
 
-  constructor(before: Program, shape: InputShape, ownNans = false, seeksProof = false) {
+  constructor(before: Program, shape: InputShape, ownNans = false, seeksProof = (): boolean => false) {
     this.trials = new FloatTrials(seeksProof, ownNans);
     this.before = interpreterFor(before, shape);
     this.resultTypes = laneTypes(shape.resultType);

@@ -41,6 +41,8 @@ export interface InputClaims {
   readonly listed?: boolean;
   /** Whether they come on top of a search, so that they need not test anything. */
   readonly isExtra?: boolean;
+  /** Set if no proof will rest on the test, though it may have every input. */
+  readonly provesNothing?: boolean;
   /** Set if nothing is reported, and the caller asks only whether there is a proof, or for one failing input. */
   readonly question?: 'proof' | 'failing-input';
 }
@@ -111,7 +113,7 @@ export class RefinementTest {
   private skipped = 0;
   /** Those of the skipped on which the filter saw a difference. */
   private differing = 0;
-  private complete = true;
+  private complete: boolean;
   private undecided: string | undefined;
   private blame: string | undefined;
   private worst: TestSummary['worst'];
@@ -135,6 +137,7 @@ export class RefinementTest {
     this.stepsUsed = stepsUsed;
     this.effort = effort;
     this.claims = claims;
+    this.complete = !claims.provesNothing;
     this.ignored = ignored;
     this.ordinary = new OrdinaryInputs(!claims.exhaustive && !claims.listed);
     this.excusableLeft = effort.excusableInputs;
@@ -176,6 +179,11 @@ export class RefinementTest {
     const taken = this.isShort && (longestSteps > 0 || !this.postponed.hasLong) ? this.postponed.takeAll() : [];
     this.reopen(taken.length);
     return taken;
+  }
+
+  /** Whether a proof may still rest on it, so that each input must also hold under every version's reading. */
+  get mayProve(): boolean {
+    return this.claims.exhaustive && this.complete;
   }
 
   get hasMismatch(): boolean {
@@ -231,10 +239,8 @@ export class RefinementTest {
     this.addAgreeing(counts[screening.agree]);
     this.vacuous += counts[screening.vacuous];
     if (counts[screening.agree] + counts[screening.vacuous] === batch.count) return;
-    if (this.claims.question === 'proof' && counts[screening.chosen] > this.chosenLeft) {
-      this.complete = false;
-      return;
-    }
+    if (this.mustLeaveSome(counts)) this.complete = false;
+    if (this.claims.question === 'proof' && !this.complete) return;
     const inHand = this.inHand(screened, decide);
     const having = (code: number): Selection => ({
       count: counts[code],
@@ -262,6 +268,14 @@ export class RefinementTest {
     const overlapping = selectionOf(unknown.filter((index) => !hasOwnBuffers(index)));
     this.ask(inHand, overlapping, 'extra', () => this.judgesAll || (wantsUnknown() && this.overlappingLeft-- > 0));
     this.addAgreeing(this.ask(inHand, having(screening.chosen), 'extra', () => this.chosenLeft-- > 0));
+  }
+
+  /** Whether a batch has more inputs of some code than will be judged, which rules out a proof before any is. */
+  private mustLeaveSome(counts: Uint32Array): boolean {
+    if (this.claims.listed) return false;
+    const { approximateInputs, inputs, judgesAll } = this.effort;
+    const mostApproximate = ordinaryInputsJudged + approximateInputs + inputsForPass + inputs;
+    return counts[screening.chosen] > this.chosenLeft || (!judgesAll && counts[screening.approximate] > mostApproximate);
   }
 
   /** Of the inputs that differ in approximate values, ordinary ones have the tightest bounds. Gives the others. */

@@ -9,7 +9,7 @@ import type { ChunkResult } from './tally.ts';
 import type { Order, Reply } from './worker.ts';
 
 /** A worker's heap may not grow past this, so that a night's memory stays level. A user's own files may need more. */
-const resourceLimits = { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 48 };
+const resourceLimits = { maxOldGenerationSizeMb: 1024, maxYoungGenerationSizeMb: 96 };
 
 /** A call of the subject that the time limit is waiting for counts as hung once it is this much longer than any other. */
 const hang = { leastMs: 15_000, timesLongest: 10 } as const;

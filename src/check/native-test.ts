@@ -181,7 +181,7 @@ export class NativeTest {
       this.entry.layout.program,
       this.entry.layout.shape,
       this.target.ownNans,
-      this.inputs.exhaustive,
+      () => this.test.mayProve,
     );
     return this.openJudge;
   }

@@ -35,6 +35,8 @@ export interface Pair {
   readonly after: Program;
   readonly unlinked: NonNullable<Finding['unlinked']>;
   readonly recorded?: readonly Program[];
+  /** Set for the two ends of a pipeline, whose proof is that of its passes. */
+  readonly isOfEnds?: boolean;
   /** Kept for the last form of a function. */
   readonly coverage?: BlockCoverage;
 }
@@ -73,7 +75,8 @@ function testOf(pair: Pair, inputs: Inputs, { effort, ignored, isModel, first }:
     ignored && new IgnoredInputs((failing) => ignored({ pass, before, after, shape, ...failing }), shape);
   // The batch engine knows that a value passed through `contract`, but not at which instructions.
   const chosenInputs = effort.chosenInputs * (maySpreadContract(before, after) ? 16 : 1);
-  const test = new RefinementTest(() => judge?.steps ?? 0, { ...effort, chosenInputs }, inputs, dropping);
+  const claims = pair.isOfEnds ? { ...inputs, provesNothing: true } : inputs;
+  const test = new RefinementTest(() => judge?.steps ?? 0, { ...effort, chosenInputs }, claims, dropping);
   let blame: string | undefined;
   return {
     known,
@@ -85,7 +88,7 @@ function testOf(pair: Pair, inputs: Inputs, { effort, ignored, isModel, first }:
     decide(input: Input, maxSteps: number): Judgement {
       try {
         if (!judge) {
-          judge = new Judge(before, shape, isModel, inputs.exhaustive);
+          judge = new Judge(before, shape, isModel, () => test.mayProve);
           // A pass's dump of one function leaves out the metadata of its loops.
           judge.keepsLoops = before.fn === withHintedReductions(first).fn || !hasLoopPromise(first);
         }
@@ -213,7 +216,7 @@ export function runTests(
       ? tests.slice(0, -1)
       : tests;
   return counted.map(({ summary }, index) => {
-    const { recorded: _, coverage: __, ...pair } = pairs[index];
+    const { recorded: _, coverage: __, isOfEnds: ___, ...pair } = pairs[index];
     // A model is our own translation, so a finding must not show it as the compiler's work.
     const hidden = isModel && {
       model: pair.unlinked.after,

@@ -121,7 +121,7 @@ export function judgeStages(
     );
     const passes = pairs.length;
     if (passes === 0) return { verdict: 'passed', inputs: 0 };
-    if (passes > 1 && passes === stages.length) pairs.push(between(pipeline, 0, passes));
+    if (passes > 1 && passes === stages.length) pairs.push({ ...between(pipeline, 0, passes), isOfEnds: true });
     const single = pairs.slice(0, passes);
     const judgeOn = (
       inputs: Inputs,

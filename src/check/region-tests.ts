@@ -106,7 +106,11 @@ class RegionTest {
   /** The summary on every input if they can all be tried, and on the sample if not. */
   run(question: InputClaims['question']): Pick<TestSummary, 'worst'> & RegionProof {
     const { sample, effort } = this;
-    const summary = this.summaryOn({ ...sample, question: sample.exhaustive ? question : 'failing-input' });
+    const summary = this.summaryOn({
+      ...sample,
+      question: sample.exhaustive ? question : 'failing-input',
+      provesNothing: question !== 'proof',
+    });
     const { worst, doubt, ulps } = summary;
     if (sample.exhaustive) return { worst, agrees: isComplete(summary), isProved: isComplete(summary) };
     const agrees = !worst && (doubt === undefined || doubt === vacuousReason);

@@ -11,11 +11,18 @@ export const engineFlags: readonly string[] = process.versions.v8.startsWith('11
 /** A longer run gains from optimising sooner, if little is inlined. */
 const longRun = { afterMs: 5000, flags: ['--interrupt-budget=250000', '--max-inlined-bytecode-size-cumulative=150'] };
 
+/**
+ * For the workers, which start later. A chunk's programs live for seconds, so a small young heap copies them many times.
+ * Helper threads shorten a collection's pause, which does not matter here, and add to its CPU time.
+ */
+const heapFlags = ['--min-semi-space-size=32', '--no-parallel-scavenge', '--heap-growing-percent=150'];
+
 function set(flags: readonly string[]): void {
   for (const flag of flags) setFlagsFromString(flag);
 }
 
 export function tuneEngine(): void {
   set(engineFlags);
+  if (engineFlags.length > 0) set(heapFlags);
   if (engineFlags.length > 0) setTimeout(set, longRun.afterMs, longRun.flags).unref();
 }

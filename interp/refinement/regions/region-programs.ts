@@ -1,6 +1,5 @@
-import type { Attribute } from '../../ir/attributes.ts';
+import { type Attribute, spellAttribute } from '../../ir/attributes.ts';
 import { Builder, nameSupply, plainFunction } from '../../ir/builder.ts';
-import { fingerprint } from '../../ir/fingerprint.ts';
 import { type Flag, isRewriteFlag } from '../../ir/flags.ts';
 import { isDenormalAttribute } from '../../ir/float-environment.ts';
 import { layoutOf } from '../../ir/layout.ts';
@@ -8,7 +7,7 @@ import { byName, emptyModule, type Program } from '../../ir/module.ts';
 import { laneCount } from '../../ir/types.ts';
 import { local, poison, type Value } from '../../ir/values.ts';
 import type { Region } from './cuts.ts';
-import type { Template, Term } from './terms.ts';
+import { spellConstant, type Template, type Term } from './terms.ts';
 
 /** A region as two functions of its inputs. */
 export interface RegionPrograms {
@@ -47,6 +46,80 @@ function orderedInputs({ old, made, before, after, inputs, standsFor }: Region):
   return [...new Set(used)].filter((term) => all.has(term));
 }
 
+/** One side of a region. `sourceOf` gives the input that a term stands for, or else the term. */
+interface Side {
+  readonly operations: readonly Term[];
+  readonly result: Term;
+  readonly host: Program;
+  readonly flagsOf: (term: Term) => readonly Flag[];
+  readonly sourceOf: (term: Term) => Term;
+}
+
+function programOf({ operations, result, host, flagsOf, sourceOf }: Side, inputs: readonly Term[]): Program {
+  const parameters = inputs.map(({ type, attributes = [] as Attribute[] }, at) => ({
+    name: `x${at}`,
+    type,
+    attributes,
+  }));
+  const builder = new Builder(nameSupply('t'));
+  const values = new Map<Term, Value>(inputs.map((input, at) => [input, local(input.type, parameters[at].name)]));
+  const read = (term: Term): Value =>
+    values.get(term) ?? values.get(sourceOf(term)) ?? term.constant ?? poison(term.type);
+  for (const term of operations)
+    values.set(term, emit(builder, term.template as Template, flagsOf(term), term.operands.map(read)));
+  builder.ret(read(result));
+  const fn = {
+    ...plainFunction('region', result.type, parameters, [builder.finishBlock('entry')]),
+    attributes: host.fn.attributes.filter(isDenormalAttribute),
+  };
+  const dataLayout = layoutOf(host.module).bigEndian ? 'E' : undefined;
+  return { fn, module: { ...emptyModule, dataLayout, maxUlp: host.module.maxUlp, functions: byName([fn]) } };
+}
+
+/** All that `programOf` makes a function from. */
+function spellSide({ operations, result, host, flagsOf, sourceOf }: Side, inputs: readonly Term[]): string {
+  const places = new Map<Term, number>();
+  let count = 0;
+  for (const input of inputs) places.set(input, count++);
+  const spell = (term: Term): number | string =>
+    places.get(term) ?? places.get(sourceOf(term)) ?? spellConstant(term.constant ?? poison(term.type));
+  const modes = host.fn.attributes.filter(isDenormalAttribute).map(spellAttribute);
+  let text = `${layoutOf(host.module).bigEndian} ${host.module.maxUlp} ${modes}\n`;
+  for (const term of operations) {
+    text += `${(term.template as Template).key} ${flagsOf(term)} ${term.operands.map(spell)}\n`;
+    places.set(term, count++);
+  }
+  return `${text}${spell(result)}`;
+}
+
+/** Most regions have been decided before, so the functions are made only if they are asked for. */
+class LazyRegionPrograms implements RegionPrograms {
+  readonly key: string;
+  readonly inputs: readonly Term[];
+  private readonly sides: readonly Side[];
+  private readonly made: Program[] = [];
+
+  constructor(inputs: readonly Term[], sides: readonly Side[]) {
+    this.inputs = inputs;
+    this.sides = sides;
+    const parameters = inputs.map(({ type, attributes = [] }) => `${type.text} ${attributes.map(spellAttribute)}`);
+    this.key = [parameters.join(';'), ...sides.map((side) => spellSide(side, inputs))].join('\n\n');
+  }
+
+  get before(): Program {
+    return this.program(0);
+  }
+
+  get after(): Program {
+    return this.program(1);
+  }
+
+  private program(side: number): Program {
+    this.made[side] ??= programOf(this.sides[side], this.inputs);
+    return this.made[side];
+  }
+}
+
 /** `hosts` are the programs that the region is part of, whose denormal modes and byte order it keeps. */
 export function regionPrograms(
   region: Region,
@@ -54,31 +127,19 @@ export function regionPrograms(
   { poisoned = [], isExact = false }: RegionForm = {},
 ): RegionPrograms {
   const inputs = orderedInputs(region).filter((input) => !poisoned.includes(input));
-  const parameters = inputs.map(({ type, attributes = [] as Attribute[] }, at) => ({
-    name: `x${at}`,
-    type,
-    attributes,
-  }));
-  const sideOf = (isOld: boolean, operations: readonly Term[], result: Term, host: Program): Program => {
-    const builder = new Builder(nameSupply('t'));
-    const values = new Map<Term, Value>(inputs.map((input, at) => [input, local(input.type, parameters[at].name)]));
-    const read = (term: Term): Value => {
-      const source = isOld ? term : (region.standsFor.get(term) ?? term);
-      return values.get(term) ?? values.get(source) ?? term.constant ?? poison(term.type);
-    };
-    for (const term of operations) {
-      const flags = isOld && isExact ? term.flags.filter((flag) => !isRewriteFlag(flag)) : term.flags;
-      values.set(term, emit(builder, term.template as Template, flags, term.operands.map(read)));
-    }
-    builder.ret(read(result));
-    const fn = {
-      ...plainFunction('region', result.type, parameters, [builder.finishBlock('entry')]),
-      attributes: host.fn.attributes.filter(isDenormalAttribute),
-    };
-    const dataLayout = layoutOf(host.module).bigEndian ? 'E' : undefined;
-    return { fn, module: { ...emptyModule, dataLayout, maxUlp: host.module.maxUlp, functions: byName([fn]) } };
+  const before: Side = {
+    operations: region.before,
+    result: region.old,
+    host: hosts[0],
+    flagsOf: ({ flags }) => (isExact ? flags.filter((flag) => !isRewriteFlag(flag)) : flags),
+    sourceOf: (term) => term,
   };
-  const before = sideOf(true, region.before, region.old, hosts[0]);
-  const after = sideOf(false, region.after, region.made, hosts[1]);
-  return { key: `${fingerprint(before)}\n\n${fingerprint(after)}\n${before.module.maxUlp}`, inputs, before, after };
+  const after: Side = {
+    operations: region.after,
+    result: region.made,
+    host: hosts[1],
+    flagsOf: ({ flags }) => flags,
+    sourceOf: (term) => region.standsFor.get(term) ?? term,
+  };
+  return new LazyRegionPrograms(inputs, [before, after]);
 }

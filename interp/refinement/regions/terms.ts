@@ -42,7 +42,7 @@ export function structureOf({ key, swappedKey }: Template, operands: readonly Te
   return `${swaps ? swappedKey : key} ${ids}`;
 }
 
-function spellConstant(value: Value): string {
+export function spellConstant(value: Value): string {
   const detail = value.kind === 'bits' ? value.bits : value.kind === 'verbatim' ? value.text : value.kind;
   return `${value.type.text} ${detail}`;
 }

@@ -170,7 +170,7 @@ function companySearch(runner: Runner, module: Module): CompanySearch<string, Co
 }
 
 /** Output is parsed a batch at a time, and a failure costs a batch; beyond this, a tool's start-up no longer shows. */
-const batchSize = 250;
+const batchSize = 500;
 
 export async function compileWith(runner: Runner, module: Module, names: readonly string[]): Promise<Compiled[]> {
   const all: Compiled[] = [];
