@@ -19,7 +19,7 @@ import { GivenMemory } from './paged/given-memory.ts';
 import type { MemoryImage } from './paged/image.ts';
 import { PagedMemory } from './paged/memory.ts';
 import { PagedRun } from './paged/run.ts';
-import { type BatchLane, Plan, type PlanStep } from './plan.ts';
+import { type BatchLane, type Leaning, Plan, type PlanStep } from './plan.ts';
 import { BatchResult, type MadeUse, type ResultLane, type StoredLane } from './result.ts';
 import { type PlannedBlock, runBlocks, runSteps } from './schedule.ts';
 import type { Vector } from './simd.ts';
@@ -87,7 +87,7 @@ export class BatchProgram {
   /** Told of each block that is run, by its place in reverse postorder, with the mask of the chunk's inputs that enter it. */
   blockWatch: ((place: number, active: Uint32Array, chunk: Chunk) => void) | undefined;
   private chunk: Chunk = 0;
-  private readonly plan = new Plan();
+  private readonly plan: Plan;
   private readonly loads: readonly Load[];
   private readonly prologue: readonly PlanStep[];
   private readonly blocks: readonly PlannedBlock[];
@@ -98,9 +98,11 @@ export class BatchProgram {
   private readonly paged: PagedMemory | undefined;
   private readonly pagedForm: () => BatchProgram | undefined;
   private readonly program: Program;
+  private readonly leaningForms: readonly (() => BatchProgram | undefined)[];
 
-  constructor(program: Program, shape: BatchShape, model: Model) {
-    const { plan } = this;
+  constructor(program: Program, shape: BatchShape, model: Model, leaning?: Leaning) {
+    const plan = new Plan(leaning);
+    this.plan = plan;
     this.program = program;
     const cells = new Cells(plan);
     this.paged = model === 'pages' ? new PagedMemory(plan, program.module, GivenMemory.of(shape)) : undefined;
@@ -128,6 +130,10 @@ export class BatchProgram {
     const columns = [...this.result, ...this.stored].flatMap(({ bits }) => [...bits.words, ...bits.marks.columns]);
     this.outputs = [plan.status, plan.pathMarks, ...columns, ...plan.uses.columns];
     plan.layOut([this.prologue, ...blocks.map(({ steps }) => steps), this.epilogue], this.outputs);
+    this.leaningForms =
+      leaning || this.paged
+        ? []
+        : [...plan.openSigns].map((sign) => once(() => compileWith(program, shape, model, sign)));
   }
 
   /** Whether some operation has no formula, and so takes the inputs one at a time. */
@@ -170,7 +176,15 @@ export class BatchProgram {
     const result = new BatchResult(take(plan.status), take(plan.pathMarks), lanes, stored, this.usesIn(take));
     result.image = image;
     if (!image) result.asPaged = once(() => this.pagedForm()?.run(inputs, maxSteps, expectedSteps));
+    if (this.leaningForms.length > 0) result.otherBehaviours = () => this.runLeaning(inputs, maxSteps, expectedSteps);
     return result;
+  }
+
+  private *runLeaning(inputs: InputBatch, maxSteps: number, expectedSteps: number): Generator<BatchResult> {
+    for (const form of this.leaningForms) {
+      const result = form()?.run(inputs, maxSteps, expectedSteps);
+      if (result) yield result;
+    }
   }
 
   private runCells(inputs: InputBatch, collector: Collector, maxSteps: number, expectedSteps: number): undefined {
@@ -293,10 +307,10 @@ export class BatchProgram {
   }
 }
 
-function compileWith(program: Program, shape: BatchShape, model: Model): BatchProgram | undefined {
+function compileWith(program: Program, shape: BatchShape, model: Model, leaning?: Leaning): BatchProgram | undefined {
   if (program.fn.blocks.length === 0) return undefined;
   try {
-    return new BatchProgram(program, shape, model);
+    return new BatchProgram(program, shape, model, leaning);
   } catch (error) {
     if (error instanceof Unsupported) return undefined;
     throw error;

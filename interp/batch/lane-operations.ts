@@ -93,6 +93,7 @@ function tieChoice(plan: Plan, a: BatchLane, b: BatchLane): Column {
 
 /** The marks of a value that gives only its sign, which is a choice if it is a computed NaN. */
 function signDonorMarks(plan: Plan, donor: BatchLane): Words {
+  plan.openSigns.add('negative');
   return plan.compute(`sign donor ${donor.words.length}`, [donor.words, plan.marksOf(donor)], (a, marks) => [
     or(andNot(marks, nanMarks), and(and(isNan(a), hasBits(marks, mark.eitherSign)), mark.chosen)),
   ])[0];

@@ -82,6 +82,7 @@ export function indexMarks(plan: Plan, index: BatchLane, length: number): Words 
 export function toInteger(plan: Plan, lane: BatchLane): BatchLane {
   const { type } = lane;
   if (type.kind === 'int') return lane;
+  plan.openSigns.add('negative');
   const settled = plan.settled(lane);
   const [words, marks] = plan.compute(`to bits ${type.text}`, [settled.words, plan.marksOf(lane)], (a, old) => [
     toBits(type.format, a),

@@ -3,10 +3,10 @@ import { isNan, isSignalling } from '../float/format.ts';
 import type { NumberType } from '../ir/types.ts';
 import { allocate, walk } from './allocation.ts';
 import { carrierOf } from './carriers.ts';
-import { quieted } from './float-lanes.ts';
+import { isNan as isNanLane, negated, quieted } from './float-lanes.ts';
 import { mark } from './marks.ts';
 import type { PointerTarget } from './objects.ts';
-import { or } from './simd.ts';
+import { or, select } from './simd.ts';
 import { Uses } from './uses.ts';
 import {
   type Column,
@@ -40,6 +40,9 @@ export interface BatchLane {
   /** For a pointer, whose lane holds its offset. */
   readonly target?: PointerTarget;
 }
+
+/** The sign that a run prefers for a zero or a NaN whose sign LLVM leaves open. */
+export type Leaning = 'positive' | 'negative';
 
 export interface PlanStep {
   readonly run: (...addresses: number[]) => void;
@@ -93,6 +96,14 @@ export class Plan {
   lacksFormula = false;
   /** The arguments, if they are few enough bits for a proof, which has to follow the payloads of their NaNs. */
   nanSources: readonly BatchLane[] | undefined;
+
+  readonly leaning: Leaning | undefined;
+  /** The leanings under which the program might give other results. */
+  readonly openSigns = new Set<Leaning>();
+
+  constructor(leaning?: Leaning) {
+    this.leaning = leaning;
+  }
 
   /** A temporary column is first named by the step that writes it, and is touched only by steps that name it. */
   column(isTemporary = false): Column {
@@ -203,10 +214,13 @@ export class Plan {
     return [this.merge(always === 0 && columns.length > 0 ? columns : [...columns, this.constantWord(always)])];
   }
 
-  /** The lane with NaNs whose bits may be looked at: a computed one is the preferred NaN. */
+  /** The lane with NaNs whose bits may be looked at: a computed one is the preferred NaN, of either sign. */
   settled(lane: BatchLane): BatchLane {
     if (!lane.rawNans) return lane;
-    const [words] = this.compute(`settle ${lane.words.length}`, [lane.words], (a) => [quieted(a)]);
+    const isNegative = this.leaning === 'negative';
+    const [words] = this.compute(`settle ${lane.words.length} ${isNegative}`, [lane.words], (a) => [
+      isNegative ? select(isNanLane(a), negated(quieted(a)), a) : quieted(a),
+    ]);
     return { type: lane.type, words, marks: lane.marks };
   }
 

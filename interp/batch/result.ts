@@ -46,6 +46,8 @@ export class BatchResult {
   image: MemoryImage | undefined;
   /** For any other: runs it again with paged memory, if it can be, so that it can be compared with such a one. */
   asPaged: (() => BatchResult | undefined) | undefined;
+  /** Runs it again on the same inputs, each time with other signs where those are open. */
+  otherBehaviours: (() => Iterable<BatchResult>) | undefined;
 
   constructor(
     status: Uint32Array,

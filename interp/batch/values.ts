@@ -23,6 +23,7 @@ import { laneContext } from '../semantics/semantics.ts';
 import { carriers } from './carriers.ts';
 import { applyRules, applyValueFlags, requireSame } from './guards.ts';
 import { type LaneTask, laneOperation } from './lane-operations.ts';
+import { leaningOperation } from './leaning.ts';
 import { mark } from './marks.ts';
 import { bitcast, choose, freeze, indexIs, indexMarks } from './moves.ts';
 import type { BatchLane, Plan } from './plan.ts';
@@ -190,7 +191,7 @@ export class Values {
         const given = operands.map((operand) => operand[at] ?? operand[0]);
         const signOperand =
           op === 'fdiv' || op === 'copysign' ? { lane: given[1], showsInNan: op !== 'fdiv' } : undefined;
-        lanes.push(applyValueFlags(plan, flags, laneOperation(plan, task, given), given, signOperand));
+        lanes.push(applyValueFlags(plan, flags, leaningOperation(plan, task, given, flags), given, signOperand));
       }
     }
     return lanes;

@@ -1,8 +1,8 @@
 import { Unsupported } from '../base/errors.ts';
 import { flatMap } from '../base/lists.ts';
 import { remembering, rememberingLocally } from '../base/remembering.ts';
-import type { Program } from '../ir/module.ts';
 import type { Instruction } from '../ir/instructions.ts';
+import type { Program } from '../ir/module.ts';
 import { reachedInstructions } from '../ir/reach.ts';
 import { findType, laneTypes, type Type } from '../ir/types.ts';
 import { POISON } from '../semantics/lane-semantics.ts';

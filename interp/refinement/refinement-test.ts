@@ -275,7 +275,9 @@ export class RefinementTest {
     if (this.claims.listed) return false;
     const { approximateInputs, inputs, judgesAll } = this.effort;
     const mostApproximate = ordinaryInputsJudged + approximateInputs + inputsForPass + inputs;
-    return counts[screening.chosen] > this.chosenLeft || (!judgesAll && counts[screening.approximate] > mostApproximate);
+    return (
+      counts[screening.chosen] > this.chosenLeft || (!judgesAll && counts[screening.approximate] > mostApproximate)
+    );
   }
 
   /** Of the inputs that differ in approximate values, ordinary ones have the tightest bounds. Gives the others. */

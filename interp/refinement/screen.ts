@@ -9,7 +9,7 @@ import { half } from '../float/format.ts';
 import { i8, type NumberType } from '../ir/types.ts';
 import { ImageComparison } from './screen-images.ts';
 import { screenUses } from './screen-uses.ts';
-import { screening } from './screening.ts';
+import { countCodes, screening } from './screening.ts';
 
 // The codes are computed by kernels too. `agree` is 0, and of two codes the higher one holds.
 
@@ -210,8 +210,7 @@ function screenPaged(before: BatchResult, after: BatchResult, old: MemoryImage, 
   return codes;
 }
 
-/** One of the codes of `screening` for each input of the batch that both programs ran. */
-export function screen(before: BatchResult, after: BatchResult): Uint8Array {
+function screenOneBehaviour(before: BatchResult, after: BatchResult): Uint8Array {
   const unknown = (): Uint8Array => new Uint8Array(before.count).fill(screening.unknown);
   const comparable =
     before.count === after.count &&
@@ -224,5 +223,25 @@ export function screen(before: BatchResult, after: BatchResult): Uint8Array {
   }
   const codes = screenLanes(before, after, pairLanes(before, after));
   screenUses(before, after, codes);
+  return codes;
+}
+
+/** The reference judges fewer inputs than this sooner than the old program is planned and run again. */
+const worthAnotherRun = 16;
+
+/** One of the codes of `screening` for each input of the batch that both programs ran. */
+export function screen(before: BatchResult, after: BatchResult): Uint8Array {
+  const codes = screenOneBehaviour(before, after);
+  if (!before.otherBehaviours || after.image || !codes.includes(screening.excusable)) return codes;
+  let left = countCodes(codes)[screening.excusable];
+  for (const other of left < worthAnotherRun ? [] : before.otherBehaviours()) {
+    const again = screenOneBehaviour(other, after);
+    for (let input = 0; input < codes.length; input++) {
+      if (codes[input] !== screening.excusable || again[input] !== screening.agree) continue;
+      codes[input] = screening.agree;
+      left--;
+    }
+    if (left < worthAnotherRun) break;
+  }
   return codes;
 }
