@@ -9,7 +9,7 @@ import { fixedChunkSize, locate } from './fixed-source.ts';
 import { firstDependent, Learner } from './learning.ts';
 import { programsIn, type Run } from './run.ts';
 import { type CampaignPlan, openSource } from './source.ts';
-import { addChunk, type ChunkResult, emptyTally, noteUnjudged } from './tally.ts';
+import { addChunk, type ChunkResult, emptyTally, noteUnjudged, ranksIn } from './tally.ts';
 import { WorkerThread } from './worker-thread.ts';
 
 export interface Schedule {
@@ -123,7 +123,7 @@ class Campaign {
     const { index, of } = this.run.shards[0];
     const indices = Array.from({ length: size }, (_, offset) => (first + offset) * of + index);
     this.inHand.set(worker, first);
-    const result = await worker.run(indices, this.keys);
+    const result = await worker.run(indices, this.keys, ranksIn(this.run.tally));
     if (worker.hangs) this.timedOut.add(first);
     this.inHand.delete(worker);
     if (this.stopped) return;

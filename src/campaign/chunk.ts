@@ -21,12 +21,14 @@ import type { CampaignOptions } from './options.ts';
 import { OutputDigest } from './sample.ts';
 import type { CampaignPlan, Chunk, ProgramSource } from './source.ts';
 import { acceptedBy, openSource } from './source.ts';
-import { type ChunkResult, emptyTally, type FailedProgram, noteUnjudged } from './tally.ts';
+import { type ChunkResult, emptyTally, type FailedProgram, isBetter, noteUnjudged, type Rank } from './tally.ts';
 
 /** Checks a campaign's programs, some at a time. */
 export class ChunkRunner {
   /** The earliest program that each key is known from. */
   private readonly known = new Map<string, number>();
+  /** Those of the examples that the run is known to hold, by their groups. */
+  private readonly ranks = new Map<string, Rank>();
   private readonly subject: Subject;
   private readonly options: CampaignOptions;
   private readonly source: ProgramSource;
@@ -48,7 +50,8 @@ export class ChunkRunner {
     return isEarliest;
   }
 
-  async run(indices: readonly number[]): Promise<ChunkResult> {
+  async run(indices: readonly number[], ranks: readonly Rank[] = []): Promise<ChunkResult> {
+    for (const rank of ranks) this.ranks.set(rank.id, rank);
     const { subject, smallest } = this;
     const start = performance.now();
     const chunk = this.source(indices);
@@ -121,6 +124,11 @@ export class ChunkRunner {
     });
   }
 
+  private readonly isOutdone = (example: Rank): boolean => {
+    const known = this.ranks.get(example.id);
+    return known !== undefined && !isBetter(example, known);
+  };
+
   private isEarliest(key: string, program: number): boolean {
     return program < (this.known.get(key) ?? Number.POSITIVE_INFINITY);
   }
@@ -165,6 +173,7 @@ export class ChunkRunner {
       link: chunk.options.link,
       ignored: chunk.options.ignored,
       isNew: (key: string): boolean => this.learn(key, index),
+      isOutdone: this.isOutdone,
       onWarning,
     };
     return keyFailures({ spec: this.options.subject, subject }, program, failures, options);

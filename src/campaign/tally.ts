@@ -94,13 +94,21 @@ export function noteUnjudged(tally: Tally, program: number, name: string, result
   if (blamesSubject) tally.firstBlamed ??= { program, name, reason };
 }
 
+/** What decides which example of a group is kept. */
+export type Rank = Pick<Example, 'id' | 'observed' | 'size'>;
+
+export function isBetter(example: Rank, known: Rank): boolean {
+  const unobserved = ({ observed }: Rank): number => Number(observed === false);
+  return (unobserved(example) - unobserved(known) || compareSizes(example.size, known.size)) < 0;
+}
+
+export const ranksIn = ({ groups }: Tally): Rank[] =>
+  [...groups.values()].map(({ example: { id, observed, size } }) => ({ id, observed, size }));
+
 function addExample({ groups }: Tally, { example, seconds }: GroupEntry): void {
   const known = groups.get(example.id);
-  const unobserved = ({ observed }: Example): number => Number(observed === false);
-  const isBetter =
-    !known || (unobserved(example) - unobserved(known.example) || compareSizes(example.size, known.example.size)) < 0;
   groups.set(example.id, {
-    example: isBetter ? example : known.example,
+    example: !known || isBetter(example, known.example) ? example : known.example,
     seconds: Math.min(seconds, known?.seconds ?? seconds),
   });
 }

@@ -30,7 +30,7 @@ export class WorkerThread {
   }
 
   /** Gives the result, or why the thread died. `keys` are all that are known, in the order in which they were found. */
-  run(indices: readonly number[], keys: Order['keys']): Promise<ChunkResult | string> {
+  run(indices: readonly number[], keys: Order['keys'], ranks: Order['ranks'] = []): Promise<ChunkResult | string> {
     const thread = this.thread ?? this.start();
     this.earlierTimeouts = this.activity.read('timeouts');
     return new Promise<ChunkResult | string>((resolve, reject) => {
@@ -42,7 +42,7 @@ export class WorkerThread {
       });
       this.onDeath = resolve;
       const learned = this.plan.learned?.slice(this.parentsSent) ?? [];
-      thread.postMessage({ indices, keys: keys.slice(this.keysSent), learned } satisfies Order);
+      thread.postMessage({ indices, keys: keys.slice(this.keysSent), learned, ranks } satisfies Order);
       this.parentsSent += learned.length;
       this.keysSent = keys.length;
     });

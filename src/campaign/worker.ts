@@ -9,7 +9,7 @@ import { SetupError } from '../system/errors.ts';
 import { useStarter } from '../system/tool.ts';
 import { ChunkRunner } from './chunk.ts';
 import type { CampaignPlan } from './source.ts';
-import type { ChunkResult } from './tally.ts';
+import type { ChunkResult, Rank } from './tally.ts';
 
 export interface Order {
   readonly indices: readonly number[];
@@ -17,6 +17,8 @@ export interface Order {
   readonly keys: readonly (readonly [key: string, program: number])[];
   /** The same for the programs that were added to the pool. */
   readonly learned: readonly Parent[];
+  /** Of the example that each group of the run has so far. */
+  readonly ranks: readonly Rank[];
 }
 
 /** `refusal` is for what no other worker would do better: a tool is gone, or the disk is full. */
@@ -49,12 +51,12 @@ function insistOnRoom(): void {
     throw new SetupError(`${tmpdir()} is full; make room there or set TMPDIR, and go on with --resume`);
 }
 
-parentPort?.on('message', async ({ indices, keys, learned }: Order) => {
+parentPort?.on('message', async ({ indices, keys, learned, ranks }: Order) => {
   try {
     for (const parent of learned) plan.learned?.push(parent);
     runner ??= new ChunkRunner(await openSubject(options.subject, warn), plan, warn);
     for (const [key, program] of keys) runner.learn(key, program);
-    const result = await runner.run(indices).finally(() => options.subject.kind === 'passes' || insistOnRoom());
+    const result = await runner.run(indices, ranks).finally(() => options.subject.kind === 'passes' || insistOnRoom());
     send({ result });
   } catch (error) {
     const { code = '', message } = error as NodeJS.ErrnoException;

@@ -5,6 +5,7 @@ import { formOf } from './forms.ts';
 import { type Example, keyOf } from './group.ts';
 import { type ExampleOptions, exampleFor } from './reduced-example.ts';
 import type { OpenedSubject } from './reduction.ts';
+import { withOutputRemembered } from './remembered-output.ts';
 
 /** One failure of one program. It has an example unless its key was already known. */
 export interface KeyedFailure {
@@ -21,14 +22,15 @@ export interface KeyingOptions extends ExampleOptions {
 
 /** Finds the group of each of a program's failures. */
 export async function keyFailures(
-  opened: OpenedSubject,
+  { spec, subject: given }: OpenedSubject,
   program: Program,
   failures: readonly Failure[],
   options: KeyingOptions,
 ): Promise<KeyedFailure[]> {
+  const subject = withOutputRemembered(given);
   const keyed: KeyedFailure[] = [];
   for (const whole of failures) {
-    const failure = await crashingPart(opened.subject, whole, options.link);
+    const failure = await crashingPart(subject, whole, options.link);
     const key = keyOf(failure);
     const form = formOf(failure);
     if (!options.isNew(key)) {
@@ -36,7 +38,7 @@ export async function keyFailures(
       continue;
     }
     const original = failure.company ? failure.program : program;
-    keyed.push({ key, form, example: await exampleFor({ ...opened, failure }, original, options) });
+    keyed.push({ key, form, example: await exampleFor({ spec, subject, failure }, original, options) });
   }
   return keyed;
 }

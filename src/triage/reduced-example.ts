@@ -17,6 +17,8 @@ export interface ExampleOptions {
   readonly link: JudgeOptions['link'];
   readonly ignored?: JudgeOptions['ignored'];
   readonly onWarning: (message: string) => void;
+  /** Whether the example's group has one that stays in its place. Once true, it must remain so. */
+  readonly isOutdone?: (example: Example) => boolean;
 }
 
 const mostRemembered = 1000;
@@ -39,6 +41,7 @@ async function remembered<Made extends Example | undefined>(
     known !== undefined &&
     known.options.link === options.link &&
     known.options.ignored === options.ignored &&
+    known.options.isOutdone === options.isOutdone &&
     known.examples.size < mostRemembered;
   const examples = holds ? known.examples : new Map<string, Example | undefined>();
   bySubject.set(subject, { options, examples });
@@ -47,14 +50,14 @@ async function remembered<Made extends Example | undefined>(
 }
 
 async function byReducing(start: Reduction, original: Program, options: ExampleOptions): Promise<Example> {
-  const { link, ignored, onWarning } = options;
+  const { link, ignored, onWarning, isOutdone } = options;
   const reduced = await reduceFailure(start, { link, ignored, keep: 'root' }).catch((error) => {
     if (error instanceof SetupError) throw error;
     // The finding stands, whatever went wrong in making it smaller.
     onWarning(`a finding in @${original.fn.name} is left unreduced, because of an internal error: ${error}`);
     return start;
   });
-  const make = (): Promise<Example> => reproducibleExample(reduced, original, onWarning);
+  const make = (): Promise<Example> => reproducibleExample(reduced, original, onWarning, isOutdone);
   const { subject, failure } = reduced;
   if (failure.verdict === 'crash' || failure.company) return make();
   const { pass, endToEnd, input, witnesses } = failure.finding;

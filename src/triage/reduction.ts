@@ -16,6 +16,7 @@ import { partingOf } from './edits.ts';
 import { type Failure, failuresOf } from './failure.ts';
 import { shorterPipelines } from './pipelines.ts';
 import { type SameFailure, shrink } from './reducer.ts';
+import { withOutputRemembered } from './remembered-output.ts';
 import { keepsFault } from './same-fault.ts';
 import { crashSignature } from './signature.ts';
 
@@ -74,7 +75,7 @@ const subjects = new Map<string, Promise<Subject | undefined>>();
 export async function opened(spec: SubjectSpec): Promise<Subject | undefined> {
   const key = JSON.stringify(spec);
   if ((await subjects.get(key))?.watched?.changed) subjects.delete(key);
-  const subject = subjects.get(key) ?? openSubject(spec).catch(unlessRefused);
+  const subject = subjects.get(key) ?? openSubject(spec).then(withOutputRemembered, unlessRefused);
   subjects.set(key, subject);
   return subject;
 }

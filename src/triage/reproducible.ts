@@ -34,15 +34,17 @@ async function withRepro(example: Example, { spec, subject, failure }: Reduction
   return { ...example, repro: method, files: { ...example.files, 'repro.sh': script, 'test.ll': test } };
 }
 
-/** The example of a reduced failure, with its `repro.sh` and `test.ll`. */
+/** The example of a reduced failure, with its `repro.sh` and `test.ll` unless it is known that nobody will see it. */
 export async function reproducibleExample(
   start: Reduction,
   original: Program,
   onWarning?: (message: string) => void,
+  isOutdone?: (example: Example) => boolean,
 ): Promise<Example> {
   const { reduction: shown, survey } = await surveyed(start);
   const reduction = await withFewerFlags(shown);
   const example = await exampleOf(reduction, original, survey);
+  if (isOutdone?.(example)) return example;
   return withRepro(example, reduction).catch((error) => {
     if (error instanceof SetupError || !onWarning) throw error;
     // A campaign's finding stands, whatever went wrong in writing its script.

@@ -1,4 +1,6 @@
+import { extract } from '../../../interp/ir/extract.ts';
 import { type Module, programOf } from '../../../interp/ir/module.ts';
+import { printModule } from '../../../interp/ir/printer.ts';
 import { hashOfTool } from '../../system/executables.ts';
 import { shellQuote } from '../../system/shell.ts';
 import { runTool, type ToolResult } from '../../system/tool.ts';
@@ -67,18 +69,19 @@ class Opt implements Runner {
     return succeeded(result);
   }
 
-  async read({ module, names, text }: Batch, output: Module): Promise<Compiled[]> {
-    const from = (input: Module): Compiled[] => names.map((name) => inOneStage(input, output, name, this.pass));
-    const all = from(module);
-    const isInDoubt = (name: string, index: number): boolean => {
+  async read({ module, names, text, known }: Batch, output: Module): Promise<Compiled[]> {
+    const all = names.map((name) => inOneStage(module, output, name, this.pass));
+    const inDoubt = names.filter((name, index) => {
       const program = programOf(module, name);
       return program !== undefined && all[index].stages.length > 0 && isCompletedOnReading(program);
-    };
-    if (!names.some(isInDoubt)) return all;
+    });
+    if (inDoubt.length === 0) return all;
     // What opt fills in as it reads is no pass's doing.
-    const echo = await this.run(text, [], 'verify');
-    const completed = succeeded(echo) ? readPrinted(echo.stdout.toString()) : undefined;
-    return typeof completed === 'object' ? from(completed) : all;
+    const echo = await this.run(module.source ? text : printModule(extract(module, inDoubt)), [], 'verify');
+    const completed = succeeded(echo) ? readPrinted(echo.stdout.toString(), known) : undefined;
+    if (typeof completed !== 'object') return all;
+    const echoed = new Set(module.source ? names : inDoubt);
+    return names.map((name, index) => (echoed.has(name) ? inOneStage(completed, output, name, this.pass) : all[index]));
   }
 
   async explain(batch: Batch, failed: ToolResult): Promise<Compiled> {
