@@ -3,6 +3,7 @@ import { type Program, programOf } from '../../interp/ir/module.ts';
 import { lacking, needsOf } from '../../interp/ir/needs.ts';
 import { vacuousReason } from '../../interp/refinement/refinement-test.ts';
 import { checkFunctions, checkTogether, confirmerFor } from '../check/check.ts';
+import { DecidedPrograms } from '../check/decided.ts';
 import { type Inputs, listedInputs } from '../check/input-source.ts';
 import { type CheckResult, count, exempted } from '../check/verdict.ts';
 import type { Subject } from '../subjects/common/subject.ts';
@@ -29,6 +30,7 @@ export class ChunkRunner {
   private readonly known = new Map<string, number>();
   /** Those of the examples that the run is known to hold, by their groups. */
   private readonly ranks = new Map<string, Rank>();
+  private readonly decided = new DecidedPrograms();
   private readonly subject: Subject;
   private readonly options: CampaignOptions;
   private readonly source: ProgramSource;
@@ -114,7 +116,7 @@ export class ChunkRunner {
           : undefined,
     );
     const names = programs.filter((_, at) => !lacks[at]).map(({ fn }) => fn.name);
-    if (!file) return checkTogether(subject, module, names, options);
+    if (!file) return checkTogether(subject, module, names, { ...options, decided: this.decided });
     const results = await checkFunctions(subject, module, names, options);
     return lacks.map((lack) => {
       const result = lack ? exempted(`left out for this subject: ${lack}`) : (results.shift() as CheckResult);

@@ -86,7 +86,10 @@ export function checkLazily(
     const results = programsOf(module, names).map((program, index) => {
       const { pass, code } = all[index].stages[0] ?? {};
       const how = options.brief?.has(program.fn.name) ? brief : options;
-      if (code?.kind !== 'native') return () => judgeCompiled(program, all[index], subject.pipeline, how);
+      const judge = (): CheckResult => judgeCompiled(program, all[index], subject.pipeline, how);
+      const decided = givenInputs ? undefined : options.decided;
+      if (code?.kind !== 'native')
+        return decided ? () => decided.resultOf(program, all[index], how.effort, judge) : judge;
       const own = unlessUnsupported(() =>
         code.entries.map(
           (entry, at) => new NativeTest(entry, pass, code.target, how, given.get(entry.layout.program)?.[at]),

@@ -9,6 +9,7 @@ import type { Dismissal } from '../../interp/refinement/ignored-inputs.ts';
 import type { WrongResults } from '../../interp/refinement/wrong-results.ts';
 import { linker } from '../builtins/linker.ts';
 import type { Detail } from '../subjects/common/subject.ts';
+import type { DecidedPrograms } from './decided.ts';
 import type { Finding } from './finding.ts';
 import { givenInputs } from './given-inputs.ts';
 import type { Row } from './input-rows.ts';
@@ -28,6 +29,7 @@ export interface JudgeOptions {
   readonly wrongResults?: WrongResults;
   /** Says which mismatches are dropped, each as one input. The search goes on past them. */
   readonly ignored?: (finding: Finding) => Dismissal | undefined;
+  readonly decided?: DecidedPrograms;
   /** By default, each pass is judged. */
   readonly detail?: Detail;
 }

@@ -35,6 +35,8 @@ export class Toolchain {
   /** What clang says it would run to link, after its version. */
   private readonly plan: string;
   private readonly objects = new Map<string, Buffer>();
+  /** A finding's program is run several times in a row, on other inputs. */
+  private lastLinked: { readonly objects: readonly Buffer[]; readonly program: Buffer } | undefined;
 
   private constructor(target: Target, clang: string, plan: string) {
     this.target = target;
@@ -76,13 +78,21 @@ export class Toolchain {
       await this.compile('math.c'),
       ...(this.target.emulator ? [await this.compile('main.c')] : []),
     ];
+    const output = join(folder, placeholders.output);
+    if (this.lastLinked?.objects.every((last, index) => last.equals(objects[index]))) {
+      writeFileSync(output, this.lastLinked.program, { mode: 0o755 });
+      return output;
+    }
     const paths = objects.map((contents, index) => {
       writeFileSync(join(folder, `${index}.o`), contents);
       return `${index}.o`;
     });
     const [linker, ...words] = this.linkCommand.flatMap((word) => (word === placeholders.objects ? paths : word));
     const result = await runTool(linker, words, { cwd: folder, timeoutMs });
-    if (succeeded(result)) return join(folder, placeholders.output);
+    if (succeeded(result)) {
+      this.lastLinked = { objects, program: readFileSync(output) };
+      return output;
+    }
     const complaint = complaintOf(result);
     if (/^(?:cannot open|unable to find library)/.test(complaint)) throw missing(this.target, complaint);
     const user = logTail(result).match(/^>>> +0\.o:\((.*)\)/m)?.[1];
