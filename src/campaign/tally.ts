@@ -86,11 +86,17 @@ function mergeForms(first: Forms = {}, second: Forms = {}): Forms {
   return Object.fromEntries(forms.map((form) => [form, earliest(form)]));
 }
 
+const withoutCount = (_: string, noun?: string, rest?: string): string => `some ${noun ? 'inputs' : rest}`;
+
 /** Records why a program has no decision, if it has none. Programs must come in their order. */
 export function noteUnjudged(tally: Tally, program: number, name: string, result: CheckResult): void {
   if (result.verdict !== 'undecided' && result.verdict !== 'unsupported') return;
   const { verdict, reason, blamesSubject } = result;
-  addCount(tally.unchecked, `${verdict}: ${reason}`);
+  // How many inputs one program had would give nearly every program a reason of its own.
+  addCount(
+    tally.unchecked,
+    `${verdict}: ${reason.replace(/\b\d+ (?:(input)s?|(of the inputs|were left))\b/g, withoutCount)}`,
+  );
   if (blamesSubject) tally.firstBlamed ??= { program, name, reason };
 }
 

@@ -20,6 +20,8 @@ export type SameFailure = (failure: Failure, isPart: boolean) => boolean;
 const batchSizes = { first: 16, most: 64, crash: 4, inProcess: 1 } as const;
 /** A batch is cut short at this many instructions, since the first candidate that fails makes the rest needless. */
 const batchInstructions = 800;
+/** Making candidates of this many instructions costs about as much as one start, so a small program's batch is longer. */
+const startInstructions = 200;
 
 /** A fingerprint leaves out hints and debug information, but dropping those is a step too. */
 const keyOf = (program: Program): string =>
@@ -60,7 +62,9 @@ class Reducer {
     const remaining = candidates(current.program, { ...carried, lastStep: this.lastStep });
     const inProcess = !this.subject.sharesRuns;
     const fixedSize = inProcess ? batchSizes.inProcess : current.verdict === 'crash' ? batchSizes.crash : undefined;
-    for (let size: number = batchSizes.first; ; size = Math.min(2 * size, batchSizes.most)) {
+    const worthAStart = Math.floor(startInstructions / instructionsOf(current.program.fn).length);
+    const firstSize = Math.min(batchSizes.most, Math.max(batchSizes.first, worthAStart));
+    for (let size = firstSize; ; size = Math.min(2 * size, batchSizes.most)) {
       const batch = this.take(remaining, fixedSize ?? size);
       if (batch.length === 0) return undefined;
       const programs = batch.map(([, { program }], at) =>

@@ -41,7 +41,7 @@ type Locals = Map<string | undefined, Held>;
 const maxCallDepth = 100;
 
 const blocksByLabel = remembering((fn: IrFunction) => new Map(fn.blocks.map((block) => [block.label, block])));
-const isSplit = remembering(hasTerms);
+const isSplit = rememberingLocally(hasTerms);
 const pointerIn = ({ lanes: [lane] }: Held): Pointer | undefined => (lane instanceof Pointer ? lane : undefined);
 
 /** Walks a program in step with the values that the reference gave each instruction. */
