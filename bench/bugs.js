@@ -5,6 +5,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { groupsOf as groupsIn } from '../dist/src/campaign/tally.js';
+import { readRun } from '../dist/src/report/run-folder.js';
 import { findExecutable } from '../dist/src/system/executables.js';
 import { recognisers } from './support/known-bugs.js';
 import { cli, optionWords } from './support/measure.js';
@@ -57,12 +59,14 @@ function groupsOf([name, seconds, subject]) {
     seed: SEED,
     out: folder,
   });
-  const pool = ['--learn', `${folder}-pool`];
+  const pool = ['--no-distilled', '--learn', `${folder}-pool`];
   if (!existsSync(folder))
     execFileSync(process.execPath, [cli, 'fuzz', ...words, '--exit-zero', ...pool], { stdio: 'ignore' });
   const { findings, timing, totals } = readJson(folder, 'summary.json');
+  const forms = new Map(groupsIn(readRun(folder).tally, []).map(({ id, forms }) => [id, Object.keys(forms)]));
   const groups = findings.map((finding) => ({
     ...finding,
+    forms: forms.get(finding.id),
     folder: join(folder, finding.dir),
     seconds: timing.firstSeen[finding.id],
     before: instructionsIn(join(folder, finding.dir, 'before.ll')),

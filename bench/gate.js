@@ -1,5 +1,5 @@
 // What the default gate costs on instcombine, and which bugs it catches, beside the gate without its distilled programs:
-// on opt-22 the published findings, and on opt-19, which the set was not distilled from, those that fuzzing finds.
+// on opt-22 the published findings, and on opt-19, which the set was not distilled from, those that generated programs show.
 // In the environment, ONLY picks one of the two, FUZZ is the time to fuzz for, and RUN is a run folder to read instead.
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
@@ -52,7 +52,7 @@ const cases = {
   'opt-19': () =>
     withTemporaryFolder((scratch) => {
       const folder = RUN ?? join(scratch, 'run');
-      if (!RUN) halfcheck('fuzz', 'opt-19', '--seed', '2', '--time', FUZZ, '--out', folder);
+      if (!RUN) halfcheck('fuzz', 'opt-19', '--no-distilled', '--seed', '2', '--time', FUZZ, '--out', folder);
       const { findings, totals } = readJson(folder, 'summary.json');
       const folders = findings.map(({ dir }) => join(folder, dir));
       const bugs = new Map(bugsIn('opt-19', folders).map((bug) => [bug.ids[0] ?? bug.name, bug]));

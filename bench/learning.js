@@ -24,9 +24,9 @@ const subjects = {
 
 const sidesWith = (release) => ({
   '0.2.0': () => [release, 'fuzz'],
-  generated: () => [cli, 'fuzz'],
+  generated: () => [cli, 'fuzz', '--no-distilled'],
   distilled: () => [cli, 'fuzz', '--distilled'],
-  'from-empty': (folder) => [cli, 'fuzz', '--learn', `${folder}-pool`],
+  'from-empty': (folder) => [cli, 'fuzz', '--no-distilled', '--learn', `${folder}-pool`],
   both: (folder) => [cli, 'fuzz', '--distilled', '--learn', `${folder}-pool`],
 });
 

@@ -6,7 +6,9 @@ const count = (text, pattern) => text.match(new RegExp(pattern, 'g'))?.length ??
 const isConstant = (text) => !/%[a-u]\b/.test(text);
 const only = (text, pattern) => text.split('\n').length === 2 && pattern.test(text);
 
-const twiceRoundedFma = (type) => (f) => f.class === 'double-rounding' && f.operation === `fma ${type}`;
+/** One group holds both formats. Its `forms` are the types at which programs were seen to fail. */
+const twiceRoundedFma = (type) => (f) =>
+  f.class === 'double-rounding' && [f.operation, ...f.forms].includes(`fma ${type}`);
 const excess = (f) => f.class === 'excess-precision';
 const spoilsNan = (pattern) => (f) => f.class === 'nan-bits' && only(f.before, pattern) && !/bfloat/.test(f.before);
 const nszOnCompare = (predicates) => (f) =>

@@ -28,11 +28,13 @@ export const optionWords = (options) => Object.entries(options).map(([option, va
 /** With every class ignored, each wrong input is dropped, so all of a program's inputs are run and nothing is reduced. */
 export const withoutReduction = classes.map((name) => `--ignore=${name}`);
 
-/** Measures one run of `halfcheck fuzz`. The value is its summary, and `toolCpu` the part of `cpu` that its tools took. */
+/** Measures one run of `halfcheck fuzz` on generated programs. The value is its summary, and `toolCpu` the part of `cpu` that its tools took. */
 export function measureCampaign(words, program = cli) {
   return withTemporaryFolder(async (folder) => {
     const env = { ...process.env, OWN_TIME_FILE: join(folder, 'seconds') };
-    const command = [program, 'fuzz', ...words, '--exit-zero', '--json', '--out', join(folder, 'run')];
+    // Release 0.2.0 has only generated programs, and no such option.
+    const generated = program === cli ? ['--no-distilled'] : [];
+    const command = [program, 'fuzz', ...words, ...generated, '--exit-zero', '--json', '--out', join(folder, 'run')];
     const hook = `--import=${new URL('own-time.js', import.meta.url)}`;
     const options = { env, stdio: ['ignore', 'pipe', 'ignore'], maxBuffer: 2 ** 28 };
     const measured = await measure(() => JSON.parse(execFileSync(process.execPath, [hook, ...command], options)));

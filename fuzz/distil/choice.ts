@@ -1,70 +1,76 @@
-import { type Flag, isRewriteFlag } from '../../interp/ir/flags.ts';
-import { type IrFunction, instructionsOf } from '../../interp/ir/module.ts';
-import type { Coverer } from './cover.ts';
-import { type Traits, traitsOfFunction } from './traits.ts';
+import { type OperationName, traitsOf } from '../../interp/ir/operations.ts';
+import type { Effect } from './effect.ts';
+import type { FoldProfile } from './fold-profile.ts';
+import type { Step } from './neighbours.ts';
 
-/**
- * What it is worth to have, for one rewrite: any program; one for each instruction that makes it happen; and one in
- * which it meets each flag, mix of formats or lesser detail. A fold's bugs lie mostly in the flags and the formats.
- */
-const worth = { rewrite: 8, form: 4, flag: 4, formats: 3, detail: 1 } as const;
+// What a program is worth to the gate. A fold is wrong where it carries a flag over, and in a format or with a
+// predicate that its author did not think of. It becomes wrong when a later change lets it take a neighbour too.
 
-/** The gate neither reads nor runs a program that the subject leaves alone, so it costs less, and it is worth less. */
-const whereUnchanged = { cost: 0.35, worth: 0.2 } as const;
+type Worths = Partial<Record<Effect, number>>;
 
-const isShort = (formats: string): boolean => /half|bfloat/.test(formats);
+const stepWorths: Readonly<Record<Step['kind'], Worths>> = {
+  flag: { moved: 3, kept: 0.2, same: 0.5, other: 0.8, none: 0.1 },
+  freeZero: { moved: 0.8, same: 0.2, other: 0.2 },
+  noFlag: { same: 0.5, other: 0.5, none: 1 },
+  otherPlace: { same: 7.5, other: 0.5, none: 0.4 },
+  otherClass: { same: 3, other: 1, none: 0.3 },
+  predicate: { same: 0.9, other: 0.2, none: 0.15 },
+  atZero: { same: 0.9, other: 0.2 },
+  constant: { same: 0.3, other: 0.12, none: 0.05 },
+  sign: { same: 1, other: 0.4, none: 0.4 },
+  swap: { same: 0.4, other: 0.2, none: 0.15 },
+  bits: { same: 0.9, other: 0.9 },
+  excluded: { same: 0.05, other: 0.3 },
+  use: { same: 0.3, other: 0.3, none: 0.08 },
+  vector: { same: 0.25, other: 0.4, none: 0.05 },
+  type: { same: 0.25, other: 0.6, none: 0.08 },
+  castEnd: { same: 0.7, other: 0.9, none: 0.4 },
+  operation: { same: 0.1, other: 0.04, none: 0.03 },
+  variant: { same: 0.8 },
+};
 
-/** A flag that permits rewrites is harmless where it is not needed, and leaves the result approximate. */
-const changesValues = (flag: string): boolean => !isRewriteFlag(flag.split(' ')[1] as Flag);
+/** The first fold of a family, or with a root, stands for the others, so its neighbours count again under those. */
+const levels = { key: 1, family: 2, root: 2 } as const;
 
-function weighed({ flags, formats, details }: Traits): [string, number][] {
-  return [
-    ...flags.filter(changesValues).map((flag): [string, number] => [flag, worth.flag]),
-    ...details.map((detail): [string, number] => [detail, worth.detail]),
-    [formats, formats.includes(' ') && isShort(formats) ? worth.formats : worth.detail],
-  ];
+export function foldWorth(fold: FoldProfile): Map<string, number> {
+  const { scale } = fold;
+  return new Map([
+    [fold.key, 4 * scale],
+    [fold.family, 8 * scale],
+    [fold.root, 8 * scale],
+    ...fold.edges.map((edge): [string, number] => [`${edge} for ${fold.root}`, (3 * scale) / fold.edges.length]),
+  ]);
 }
 
-/** Of two programs that show as much, the shorter is better, and so is one in a 16-bit format. */
-function costOf(fn: IrFunction, { formats }: Traits): number {
-  return 0.55 + 0.15 * instructionsOf(fn).length + (isShort(formats) ? 0 : 0.3);
+export const isJoinedAtLimit = ({ joinsConstants }: FoldProfile, { kind, what }: Step): boolean =>
+  joinsConstants && kind === 'constant' && /^all .* (?:largest|-least|ones)$/.test(what);
+
+function stepWorth(fold: FoldProfile, step: Step, effect: Effect): number {
+  const { kind, what } = step;
+  // Unlike the other flags, it lets an instruction that stays give more values than a fold may reckon with.
+  if (effect === 'kept' && what.endsWith(' nsz')) return 2;
+  // The constant that the fold works out may overflow.
+  if (isJoinedAtLimit(fold, step) && effect !== 'none') return 1.5;
+  // An `nnan` on the last instruction mostly holds for the operands too.
+  if (kind === 'flag' && effect === 'moved' && what.endsWith(' nnan')) return 1.8;
+  // A fold that takes a whole class of intrinsics may not reckon with a struct for a result.
+  if (kind === 'operation' && traitsOf(what as OperationName).result?.length === 2) return 0.2;
+  // Half and bfloat have one width, and neither holds the other.
+  const isShort = (kind === 'type' || kind === 'castEnd') && what.endsWith('bfloat');
+  return (stepWorths[kind][effect] ?? 0) * (isShort ? 2 : 1);
 }
 
-/** A fold of one instruction mostly puts it in its usual form. Those that match several have more to get wrong. */
-const scaleOf = (fold: IrFunction): number => (instructionsOf(fold).length > 2 ? 1 : 0.5);
-
-/** A program with several rewrites is worth no more: they mostly set each other off, and are seen better alone. */
-const under = (rewrites: readonly string[], traits: readonly [string, number][], scale = 1): Map<string, number> =>
-  new Map(
-    rewrites.flatMap((rewrite) =>
-      traits.map(([trait, value]) => [`${rewrite}; ${trait}`, (value * scale) / rewrites.length]),
-    ),
-  );
-
-/** A program in which all is needed for the rewrites. */
-export function asFold(fn: IrFunction, rewrites: readonly string[]): Coverer {
-  const traits = traitsOfFunction(fn);
-  const forms = traits.forms.map((form): [string, number] => [form, worth.form]);
-  return {
-    covers: under(rewrites, [['', worth.rewrite], ...forms, ...weighed(traits)], scaleOf(fn)),
-    cost: costOf(fn, traits),
-  };
+export function neighbourWorth(fold: FoldProfile, step: Step, effect: Effect): Map<string, number> {
+  const worth = stepWorth(fold, step, effect) * fold.scale;
+  const change = `${step.kind} ${step.what} ${effect}`;
+  if (step.kind === 'variant') return new Map([[`${fold.key}; ${change}`, worth]]);
+  return new Map([
+    [`${fold.key}; ${step.at} ${change}`, worth * levels.key],
+    [`${fold.family}; ${change}`, worth * levels.family],
+    [`${fold.root}; ${change}`, worth * levels.root],
+  ]);
 }
 
-/** A program one step from a fold with these rewrites. It counts for what the step brought in. */
-export function asNeighbour(fn: IrFunction, fold: IrFunction, rewrites: readonly string[], shows: boolean): Coverer {
-  const [traits, old] = [fn, fold].map(traitsOfFunction);
-  const had = new Set([...old.forms, ...weighed(old).map(([trait]) => trait)]);
-  const forms = traits.forms.map((form): [string, number] => [form, worth.detail]);
-  const gained = [...forms, ...weighed(traits)].filter(([trait]) => !had.has(trait));
-  const cost = costOf(fn, traits);
-  if (shows) return { covers: under(rewrites, gained, scaleOf(fold)), cost };
-  const stopped = rewrites.map((rewrite) => `not ${rewrite}`);
-  return { covers: under(stopped, gained, scaleOf(fold) * whereUnchanged.worth), cost: cost * whereUnchanged.cost };
-}
-
-/** A program for a back end. A lone operation has one pairing, which names its types; several have many weak ones. */
-export function asPairing(fn: IrFunction, pairings: readonly string[]): Coverer {
-  const each = instructionsOf(fn).length > 2 ? worth.detail : worth.rewrite;
-  return { covers: new Map(pairings.map((pairing) => [pairing, each])), cost: costOf(fn, traitsOfFunction(fn)) };
-}
+/** For a back end. A lone operation with its `ret` has one pairing, which names its types; several have many weak ones. */
+export const pairingWorth = (size: number, pairings: readonly string[]): Map<string, number> =>
+  new Map(pairings.map((pairing) => [pairing, size > 2 ? 1 : 4]));

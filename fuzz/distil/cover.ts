@@ -5,7 +5,7 @@ export interface Coverer {
 }
 
 /** Gains are compared in steps of this size, so that the items can wait in buckets. */
-const stepsPerUnit = 4;
+const stepsPerUnit = 20;
 
 /**
  * Greedy weighted set cover: each item is the one that adds most for its cost, and of equal ones the earliest. So every

@@ -21,10 +21,15 @@ export function stepWeight({ op }: Step): number {
   return syntax !== 'intrinsic' ? 1 : family === 'library' ? 0.15 : 0.4;
 }
 
+/** A select with its compare stands for a minimum, a maximum, a clamp and a guard, and has the folds of them all. */
+const comparingPercent = 15;
+
 /** The position of one of the steps. */
-export function drawStep<T>(random: Random, steps: readonly T[], weightOf: (step: T) => number): number {
+export function drawStep<T extends Step>(random: Random, steps: readonly T[], weightOf: (step: T) => number): number {
+  const mustCompare = chance(random, comparingPercent) && steps.some(({ compares }) => compares);
   for (;;) {
     const at = random.nextInt(0, steps.length - 1);
+    if (mustCompare && !steps[at].compares) continue;
     if (random.nextDouble() < weightOf(steps[at])) return at;
   }
 }
@@ -33,6 +38,8 @@ export function drawStep<T>(random: Random, steps: readonly T[], weightOf: (step
 function drawChoice(random: Random, choices: readonly unknown[]): number {
   const plain = choices[0] === 'fresh' ? 6 : Array.isArray(choices[0]) ? 4 : undefined;
   if (plain && chance(random, 30)) return 0;
+  // Many folds need one value in two places.
+  if (choices[0] === 'fresh' && chance(random, 20)) return choices.indexOf('earlier');
   return random.nextInt(0, Math.min(plain && chance(random, 55) ? plain : choices.length, choices.length) - 1);
 }
 

@@ -1,22 +1,11 @@
 import type { Random } from 'fast-check';
-import { Builder, nameSupply, plainFunction } from '../../interp/ir/builder.ts';
+import { nameSupply, plainFunction } from '../../interp/ir/builder.ts';
 import { byName, emptyModule, type Program } from '../../interp/ir/module.ts';
-import {
-  bfloatType,
-  floatTypes,
-  halfType,
-  i1,
-  i16,
-  i32,
-  i64,
-  sameType,
-  type Type,
-  vectorType,
-} from '../../interp/ir/types.ts';
-import { local, type Value } from '../../interp/ir/values.ts';
+import { bfloatType, floatTypes, halfType, i1, i16, i32, i64, type Type, vectorType } from '../../interp/ir/types.ts';
 import { chance } from '../random.ts';
 import { drawStep, drawVariant, inputWeight, stepWeight } from './drawing.ts';
-import { type Frame, type Operand, type Step, stepsOn } from './steps.ts';
+import { IndexedFrame } from './frame.ts';
+import { type Step, stepsOn } from './steps.ts';
 
 const inputTypes: readonly Type[] = [
   ...Object.values(floatTypes),
@@ -24,45 +13,15 @@ const inputTypes: readonly Type[] = [
   ...[halfType, bfloatType, i16].map((element) => vectorType(2, element)),
 ];
 
-class IndexedFrame implements Frame {
-  readonly builder = new Builder(nameSupply('v'));
-  readonly parameters: (Value & { readonly name: string })[] = [];
-  input: Value;
-  private readonly earlier: Value[] = [];
-  private digits: number;
-
-  constructor(input: Type, digits: number) {
-    this.input = this.parameter(input);
-    this.digits = digits;
-  }
-
-  choose<T>(choices: readonly T[]): T {
-    const digit = this.digits % choices.length;
-    this.digits = (this.digits - digit) / choices.length;
-    return choices[digit];
-  }
-
-  valueOf(operand: Operand, type: Type): Value {
-    const known = { input: [this.input], first: [this.parameters[0]], earlier: this.earlier, fresh: [] };
-    const found = typeof operand === 'string' ? known[operand].findLast((one) => sameType(one.type, type)) : undefined;
-    if (found) return found;
-    const value = typeof operand === 'string' ? this.parameter(type) : operand;
-    this.earlier.push(value);
-    return value;
-  }
-
-  private parameter(type: Type): Value {
-    const parameter = local(type, 'abcdefgh'[this.parameters.length]);
-    this.parameters.push(parameter);
-    return parameter;
-  }
-}
-
 function programOf(name: string, input: Type, steps: readonly Step[], digits: number): Program {
-  const frame = new IndexedFrame(input, digits);
-  for (const step of steps) frame.input = step.emit(frame);
-  frame.builder.ret(frame.input);
-  const fn = plainFunction(name, frame.input.type, frame.parameters, [frame.builder.finishBlock('entry')]);
+  const letters = [...'abcdefgh'];
+  const frame = new IndexedFrame(digits, nameSupply('v'), () => letters.shift() as string);
+  const { known, builder } = frame;
+  known.first = known.input = [frame.parameter(input)];
+  for (const step of steps) known.input = [step.emit(frame)];
+  const [result] = known.input;
+  builder.ret(result);
+  const fn = plainFunction(name, result.type, frame.parameters, [builder.finishBlock('entry')]);
   return { module: { ...emptyModule, functions: byName([fn]) }, fn };
 }
 
@@ -137,4 +96,16 @@ export class SmallPrograms {
     this.known.set(type.text, runs);
     return runs;
   }
+}
+
+let all: SmallPrograms | undefined;
+
+/** Each step by itself, with the first of its choices: no flag, and parameters for operands. */
+export const plainSteps = (name: string): Program[] =>
+  inputTypes.flatMap((input) => stepsOn(input).map((step) => programOf(name, input, [step], 0)));
+
+/** The operations are drawn first, and plain choices more often than others. Not every subject takes the program. */
+export function drawSmallProgram(random: Random, name: string): Program {
+  all ??= new SmallPrograms();
+  return all.at(all.drawIndex(random), name);
 }

@@ -40,6 +40,8 @@ export interface Frame {
 export interface Step {
   readonly op: OperationName;
   readonly result: Type;
+  /** Set for a select with its compare. */
+  readonly compares?: true;
   /** The lists that `emit` chooses from, in its order, and the product of their lengths. */
   readonly choices: readonly (readonly unknown[])[];
   readonly variants: number;
@@ -125,6 +127,7 @@ function compareAndSelect(input: Type, compared: 'input' | 'first', inputIfTrue:
   const [others, compareFlags, selectFlags] = [operandsOf(input), singleFlags(op, input), singleFlags('select', input)];
   return {
     op: 'select',
+    compares: true,
     result: input,
     ...choosing([others, predicates, compareFlags, selectFlags]),
     emit(frame) {
@@ -139,8 +142,16 @@ function compareAndSelect(input: Type, compared: 'input' | 'first', inputIfTrue:
   };
 }
 
+const known = new Map<string, readonly Step[]>();
+
 /** Every step that takes a value of this type, in each place where it can. */
-export function stepsOn(input: Type): Step[] {
+export function stepsOn(input: Type): readonly Step[] {
+  const steps = known.get(input.text) ?? listSteps(input);
+  known.set(input.text, steps);
+  return steps;
+}
+
+function listSteps(input: Type): Step[] {
   const fromTable = (Object.keys(operations) as OperationName[]).flatMap((op) =>
     operations[op].operands.flatMap((slot, position) => (immediates[slot] ? [] : stepsOf(op, position, input))),
   );

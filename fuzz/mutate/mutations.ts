@@ -25,6 +25,7 @@ import { drawBits, relatedBits } from '../generator/draft/numbers.ts';
 import { allowsOperation, type Profile } from '../generator/draft/profile.ts';
 import { weighted } from '../generator/draft/weights.ts';
 import { chance, pick } from '../random.ts';
+import { otherStep, stepAfter, stepBefore } from './other-steps.ts';
 
 /** Changes one instruction of a function. Undefined if it does not apply there. The result may be invalid. */
 type Mutation = (random: Random, profile: Profile, fn: IrFunction, target: Instruction) => IrFunction | undefined;
@@ -153,12 +154,14 @@ const swappedOperands: Mutation = (_random, _profile, fn, target) => {
 };
 
 /** Stores the value too, so that a fold must leave it right for another user. */
-const extraUse: Mutation = (_random, profile, fn, target) => {
+export function withStoreOf(fn: IrFunction, target: Instruction, llvmVersion: number): IrFunction | undefined {
   if (!isOperation(target) || elementBits(target.type) % 8 !== 0 || !isNumber(elementOf(target.type))) return undefined;
-  const [wider, address] = withParameter(fn, pointerType(0, profile.llvmVersion < 15 ? target.type : undefined));
+  const [wider, address] = withParameter(fn, pointerType(0, llvmVersion < 15 ? target.type : undefined));
   const operands = [resultOf(target), address];
   return put(wider, target, [target, { op: 'store', name: undefined, type: voidType, operands, flags: [], align: 1 }]);
-};
+}
+
+const extraUse: Mutation = (_random, { llvmVersion }, fn, target) => withStoreOf(fn, target, llvmVersion);
 
 const steps = weighted<OperationName>([
   ['fneg', 5],
@@ -211,7 +214,10 @@ const mutations = weighted<Mutation>([
   [otherOperand, 3],
   [swappedOperands, 3],
   [extraUse, 1],
-  [extraStep, 4],
+  [extraStep, 3],
+  [otherStep, 4],
+  [stepBefore, 2],
+  [stepAfter, 3],
 ]);
 
 export function mutateOnce(random: Random, profile: Profile, fn: IrFunction): IrFunction | undefined {

@@ -42,10 +42,21 @@ function standsAlone({ module, fn }: Program): boolean {
 
 const isShort = (type: Type): boolean => type === halfType || type === bfloatType;
 
+/** The formats and integer widths of a program, if they can be changed. */
+export const elementsIn = (program: Program): Type[] =>
+  standsAlone(program)
+    ? [...new Set(typesIn(program).map(elementOf))].filter((type) => isNumber(type) && type !== i1)
+    : [];
+
+export function withElements(program: Program, changes: ReadonlyMap<Type, Type>): Program {
+  const fn = new Retyper({ scalar: (type) => changes.get(type) ?? type }).fn(program.fn);
+  return { module: withFunctions(program.module, [fn]), fn };
+}
+
 /** One format or integer width in place of another, or two exchanged. A 16-bit format stays in the program. */
 export const otherFormat: Retyping = (random, profile, program) => {
-  const present = [...new Set(typesIn(program).map(elementOf))].filter((type) => isNumber(type) && type !== i1);
-  if (present.length === 0 || !standsAlone(program)) return undefined;
+  const present = elementsIn(program);
+  if (present.length === 0) return undefined;
   const from = pick(random, present);
   const others: readonly Type[] =
     from.kind === 'float' ? [halfType, bfloatType, floatType, doubleType] : [i16, ...profile.integers];
@@ -53,12 +64,16 @@ export const otherFormat: Retyping = (random, profile, program) => {
   const changes = new Map([[from, to]]);
   if (present.includes(to) && chance(random, 70)) changes.set(to, from);
   if (from === to || !present.some((type) => isShort(changes.get(type) ?? type))) return undefined;
-  const fn = new Retyper({ scalar: (type) => changes.get(type) ?? type }).fn(program.fn);
-  return { module: withFunctions(program.module, [fn]), fn };
+  return withElements(program, changes);
 };
 
-/** A program that works lane by lane, on another number of lanes or on scalars. */
 export const otherLanes: Retyping = (random, profile, program) => {
+  const hasVectors = typesIn(program).some(({ kind }) => kind === 'vector');
+  return withLanes(program, hasVectors && chance(random, 50) ? undefined : profile.lanes);
+};
+
+/** A program that works lane by lane, on this number of lanes or on scalars. */
+export function withLanes(program: Program, lanes: number | undefined): Program | undefined {
   const { fn: old } = program;
   const isLanewise = instructionsOf(old).every(
     (one) =>
@@ -66,8 +81,6 @@ export const otherLanes: Retyping = (random, profile, program) => {
       (isOperation(one) && !operations[one.op].picksLanes && operations[one.op].family !== 'reduction'),
   );
   if (!isLanewise || !standsAlone(program)) return undefined;
-  const hasVectors = typesIn(program).some(({ kind }) => kind === 'vector');
-  const lanes = hasVectors && chance(random, 50) ? undefined : profile.lanes;
   const shaped = (type: Type): Type => {
     const element = elementOf(type);
     return lanes && isNumber(element) ? vectorType(lanes, element) : element;
@@ -91,4 +104,4 @@ export const otherLanes: Retyping = (random, profile, program) => {
   const parameters = old.parameters.map((parameter) => ({ ...parameter, type: shaped(parameter.type) }));
   const fn = { ...body, parameters, resultType: shaped(old.resultType) };
   return { module: withFunctions(program.module, [fn]), fn };
-};
+}

@@ -33,7 +33,7 @@ export function withLocalsRenamed(fn: IrFunction, names: ReadonlyMap<string, str
   };
 }
 
-function withCanonicalLocals(fn: IrFunction): IrFunction {
+export function withCanonicalLocals(fn: IrFunction): IrFunction {
   const results = instructionsOf(fn).flatMap(({ name }) => name ?? []);
   const names = new Map([
     ...fn.parameters.map(({ name }, index) => [name, letters[index] ?? `a${index}`] as const),

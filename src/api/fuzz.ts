@@ -47,6 +47,7 @@ export interface FuzzSettings extends BaselineSettings, DecidedShare {
   readonly ignore?: readonly MismatchClass[];
   readonly maxUlp?: number;
   readonly corpus?: readonly string[];
+  /** By default for `opt` and `llc`, unless there is a corpus. */
   readonly distilled?: boolean;
   /** The folder in which the pool is kept from run to run. */
   readonly learn?: string;
@@ -74,13 +75,15 @@ function campaignOptions(
 ): CampaignOptions {
   const namesSubject = Object.entries(choice).some(([name, value]) => name !== 'timeoutMs' && value !== undefined);
   const subject = stored && !namesSubject ? stored.subject : subjectSpec(choice, false);
+  // The set was distilled from LLVM's own rewrites, and a corpus says which programs the user wants.
+  const startsFromSet = (subject.kind === 'opt' || subject.kind === 'llc') && !args.corpus;
   return {
     seed: args.seed ?? stored?.seed ?? randomSeed(),
     subject: { ...subject, timeoutMs: choice.timeoutMs ?? (stored?.subject ?? subject).timeoutMs },
     detail: args.endToEnd ? 'end-to-end' : (stored?.detail ?? 'each-pass'),
     triple: tripleOf(choice) ?? stored?.triple,
     corpus: args.corpus ? corpusAt(args.corpus.map((path) => resolve(path))) : stored?.corpus,
-    distilled: (args.distilled ?? stored?.distilled) || undefined,
+    distilled: (args.distilled ?? (stored ? stored.distilled : startsFromSet)) || undefined,
     learns: args.learn === undefined ? stored?.learns : true,
     without: args.without ?? stored?.without ?? [],
     ignore: args.ignore ?? stored?.ignore ?? [],

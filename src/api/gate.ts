@@ -6,7 +6,7 @@ import type { Baseline, Entry } from '../campaign/baseline.ts';
 import { type Comparison, holdEntries } from '../campaign/baseline-comparison.ts';
 import { updatedBaseline, updatedEntries } from '../campaign/baseline-update.ts';
 import type { FixedFile } from '../campaign/fixed-source.ts';
-import { corpusFiles, distilledFile, generatedFile } from '../campaign/fixed-source.ts';
+import { corpusFiles, distilledFile, generatedFile, usualDistilled } from '../campaign/fixed-source.ts';
 import type { GateOutcome, GateResult, GateRun, JudgedGroup } from '../campaign/gate.ts';
 import { runGate } from '../campaign/gate.ts';
 import {
@@ -58,14 +58,19 @@ export interface GateSettings extends CheckSettings, BaselineSettings, DecidedSh
 }
 
 /** Fewer generated programs than usual ask for a quick gate. More of them must not make it check less. */
-function distilledCount({ distilled, skipCorpus, programs = gateDefaults.programs }: GateSettings): number {
-  return distilled ?? (skipCorpus ? 0 : programs < gateDefaults.programs ? programs : Number.POSITIVE_INFINITY);
+function distilledCount(spec: SubjectSpec, settings: GateSettings): number {
+  const { distilled, skipCorpus, programs = gateDefaults.programs } = settings;
+  return distilled ?? (skipCorpus ? 0 : programs < gateDefaults.programs ? programs : usualDistilled[spec.kind]);
 }
 
-async function filesFor(subject: Subject, own: readonly UserFile[], settings: GateSettings): Promise<FixedFile[]> {
+async function filesFor(
+  { spec, subject }: OpenedSubject,
+  own: readonly UserFile[],
+  settings: GateSettings,
+): Promise<FixedFile[]> {
   const all: FixedFile[] = [
     ...(settings.skipCorpus ? [] : await corpusFiles()),
-    distilledFile(subject, distilledCount(settings)),
+    distilledFile(subject, distilledCount(spec, settings)),
     generatedFile(settings.programs ?? gateDefaults.programs),
     ...own.map(
       ({ file, module, names }) => ({ origin: 'user', file, text: module.source?.text ?? '', names }) as const,
@@ -171,7 +176,7 @@ export async function gateModules(
   const baseline = baselineFrom(settings, spec);
   const own = functionsToCheck(modules, undefined, listener);
   const subject = await openSubject(spec, onWarning);
-  const files = await filesFor(subject, own, settings);
+  const files = await filesFor({ spec, subject }, own, settings);
   const gate = await gateSubject({ spec, subject }, { files, triple: tripleOf(choice), baseline }, settings, listener);
   const shortfalls = [
     ...shortfallsOfRun({ ...gate.state, minDecided }, requiredPasses),

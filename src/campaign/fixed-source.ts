@@ -7,6 +7,7 @@ import { readModule } from '../../interp/ir/parse/parser.ts';
 import { functionsAtOnce } from '../check/check.ts';
 import type { JudgeSettings } from '../check/options.ts';
 import type { Subject } from '../subjects/common/subject.ts';
+import type { SubjectSpec } from '../subjects/open.ts';
 import { expandFolders, readIrText } from '../system/ir-files.ts';
 import { packagePath } from '../system/version.ts';
 import { distilledName, distilledPrograms } from './distilled-set.ts';
@@ -42,6 +43,15 @@ export function generatedFile(length: number): FixedFile {
     names: Array.from({ length }, (_, index) => `f${index}`),
   };
 }
+
+/** How many distilled programs a gate checks by default. A lowering changes nearly all, and machine code costs most. */
+export const usualDistilled: Readonly<Record<SubjectSpec['kind'], number>> = {
+  opt: 7000,
+  command: 7000,
+  passes: 2500,
+  llc: 600,
+  'run-command': 600,
+};
 
 export function distilledFile({ kind }: Subject, most: number): FixedFile {
   const names = most > 0 ? distilledPrograms(kind).slice(0, most).map(distilledName) : [];

@@ -1,6 +1,5 @@
 import { mixFrom } from '../../fuzz/feedback/mix.ts';
 import type { Parent } from '../../fuzz/feedback/parents.ts';
-import { weightOf } from '../../fuzz/feedback/pool.ts';
 import { type GeneratorOptions, generateProgram } from '../../fuzz/generator/program.ts';
 import { mutant } from '../../fuzz/mutate/mutant.ts';
 import { randomFor } from '../../fuzz/random.ts';
@@ -13,7 +12,7 @@ import { judgeOptionsOf } from '../check/options.ts';
 import type { Subject } from '../subjects/common/subject.ts';
 import { ignoring } from '../triage/ignoring.ts';
 import { seedsIn } from './corpus.ts';
-import { distilledPrograms } from './distilled-set.ts';
+import { distilledParents } from './distilled-set.ts';
 import type { FixedFile, FixedSet } from './fixed-source.ts';
 import { distilledSource, locate, moduleOf } from './fixed-source.ts';
 import type { CampaignOptions } from './options.ts';
@@ -79,8 +78,7 @@ export function openSource(
     ignored: ignoring(options.ignore),
   };
   const seeds = corpus && seedsIn(corpus, accepts, onWarning);
-  const shipped = options.distilled ? distilledPrograms(subject.kind) : [];
-  const given = shipped.map((entry) => ({ ...entry, weight: weightOf(entry, 1), from: 0 }));
+  const given = options.distilled ? distilledParents(subject.kind) : [];
   const mixed =
     learned || options.distilled
       ? mixFrom(seed, { given, learned: learned ?? [], corpus: seeds ?? [] }, accepts)

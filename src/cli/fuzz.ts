@@ -27,7 +27,9 @@ const fuzzOptions = {
     'Mutate the functions of these files or folders, float ones rewritten into half and bfloat, in place of generating. With --learn, they seed the pool',
   ),
   lit: texts('As --corpus, for lit tests'),
-  distilled: flag("Mix the gate's distilled programs, and their mutants, with generated ones"),
+  distilled: flag(
+    "Mix the gate's distilled programs, and their mutants, with generated ones [default: for --opt and --llc, without --corpus]",
+  ),
   'no-distilled': { ...flag('Leave the distilled programs out'), conflicts: 'distilled' },
   learn: text('Keep the programs that show new rewrites in this folder, from run to run, and mutate them'),
   resume: flag('Go on with the run in --out, or start it if there is none'),

@@ -31,7 +31,7 @@ const gateOptions = {
   distilled: wholeNumber(
     'distilled',
     0,
-    `How many distilled programs to check [default: all, or --programs if that is under ${gateDefaults.programs}]`,
+    `How many distilled programs to check [default: by the subject, or --programs if that is under ${gateDefaults.programs}]`,
   ),
   seed: wholeNumber('seed', 0, `Determines the generated programs [default: ${gateDefaults.seed}]`),
   without: generatorOptions.without,

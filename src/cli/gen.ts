@@ -17,7 +17,10 @@ export const gen: Command = command(
         llvm: wholeNumber('llvm', 13, 'The major version of LLVM that must accept them [default: 22]'),
         ...jsonOption,
       })
-      .example('$0 gen --seed 1 --programs 100 --without bfloat,vectors', 'The first 100 programs of a campaign'),
+      .example(
+        '$0 gen --seed 1 --programs 100 --without bfloat,vectors',
+        'The first 100 generated programs of a campaign',
+      ),
   async (args) => {
     const { seed = randomSeed(), programs = 10, without, llvm: llvmVersion } = args;
     const ir = generateModule(seed, programs, { triple: tripleOf(args), without, llvmVersion });

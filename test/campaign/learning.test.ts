@@ -4,6 +4,7 @@ import { joinPools } from '../../fuzz/feedback/pool.ts';
 import { addToPoolFolder } from '../../src/campaign/pool-folder.ts';
 import { lockFolder } from '../../src/system/lock.ts';
 import { expectRefusal, halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
+import { needTools } from '../support/environment.ts';
 import { contentsOf, outcomeOf, programsDone, readJson, start, until } from './support.ts';
 
 const file = scratchFiles();
@@ -94,4 +95,29 @@ test('with the distilled programs and no learning, shards add up to the plain ru
   const merged = await halfcheckJson(['merge', file('part0'), file('part1'), '--out', file('parts')]);
   expect(outcomeOf(merged)).toEqual(outcomeOf(whole));
   expect((await run('generated')).totals).not.toEqual(whole.totals);
+});
+
+test('a campaign on opt starts from the distilled programs, unless it is told not to or was begun without', async (context) => {
+  needTools(context, 'opt-22');
+  const startsFromSet = async (name, ...more) => {
+    await halfcheck([
+      'fuzz',
+      '--opt',
+      'opt-22',
+      '--passes',
+      'instsimplify',
+      '--programs',
+      '3',
+      '--jobs',
+      '1',
+      '--out',
+      file(name),
+      ...more,
+    ]);
+    return readJson(file(name), 'run.json').options.distilled;
+  };
+  expect(await startsFromSet('by default')).toBe(true);
+  expect(await startsFromSet('without', '--no-distilled')).toBeUndefined();
+  expect(await startsFromSet('without', '--resume', '--programs', '5')).toBeUndefined();
+  expect(programsDone(file('without'))).toBe(5);
 });
