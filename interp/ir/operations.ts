@@ -74,6 +74,8 @@ export interface OperationDeclaration {
   readonly commutes?: boolean;
   /** Whether it may order the two zeros either way, and may or may not pass over a signalling NaN. */
   readonly openTies?: boolean;
+  /** Whether it may give a NaN for a signalling one where a quiet one gives a number, as C's `pow(x, 0)` does. */
+  readonly heedsSignalling?: boolean;
   /** Whether its last operand holds lane numbers. */
   readonly picksLanes?: boolean;
   /** Whether its float result is always exact. */
@@ -161,8 +163,8 @@ export const floatOperations = {
   llrint: inspectCall('F -> I', { scalarOnly: true, partial: true }),
   'is.fpclass': inspectCall('F #i32 -> bool', { family: 'bits', since: 15 }),
 
-  powi: libraryCall('F N -> F'),
-  pow: libraryCall('F F -> F'),
+  powi: libraryCall('F N -> F', { heedsSignalling: true }),
+  pow: libraryCall('F F -> F', { heedsSignalling: true }),
   sin: libraryCall('F -> F'),
   cos: libraryCall('F -> F'),
   tan: libraryCall('F -> F', { since: 19 }),

@@ -1,6 +1,6 @@
 import { flatMap } from '../base/lists.ts';
 import { divide, multiply } from '../float/arithmetic.ts';
-import { type FloatFormat, floatClasses, isInfinite, isNan, isZero } from '../float/format.ts';
+import { type FloatFormat, floatClasses, isInfinite, isNan, isSignalling, isZero } from '../float/format.ts';
 import { type LaneOperationName, operations } from '../ir/operations.ts';
 import { type LaneContext, type LaneFunction, type LaneResult, POISON } from '../semantics/lane-semantics.ts';
 import { sameSettled } from './combine.ts';
@@ -80,6 +80,10 @@ function evaluated(rules: FloatRules, settings: RunSettings, operands: readonly 
     const small = floatClasses.zero | floatClasses.sub;
     if ([0, small].includes(Number(b) & small)) return [results[0], results[0] === 0n ? 1n : 0n];
   }
+  const signals = (bits: bigint, index: number): boolean =>
+    index < rules.floatOperands && isSignalling(context.from, bits);
+  if (operations[op].heedsSignalling && settings.side === 'old' && operands.some(signals))
+    return [...results, context.to.preferredNan];
   if (!operations[op].openTies || results[0] === results[1]) return results;
   settings.disputes?.add('minnum');
   const { reading, side, modelled } = settings;

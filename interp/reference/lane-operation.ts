@@ -167,7 +167,8 @@ class GeneralOperation {
     if (!(lane instanceof Pending) || !this.readsValues || index >= floatOperands) return lane;
     const options = openOptions(lane);
     if (!allNans(context.from, options)) return lane;
-    if (operations[op].openTies && options.some((nan) => isSignalling(context.from, nan))) return lane;
+    const { openTies, heedsSignalling } = operations[op];
+    if ((openTies || heedsSignalling) && options.some((nan) => isSignalling(context.from, nan))) return lane;
     nans.push(...options);
     return options[0];
   }

@@ -187,8 +187,11 @@ class BoundedOperation {
       );
     if (!this.givesFloat) return isDecided(op, context, field, typed()) ? 'exact' : undefined;
     const listed = listedValues(to, sample);
-    if (!listed) return undefined;
     const isLoose = this.regroups || (accuracy.licences & licence.afn) !== 0;
+    // It is 1 or a NaN, which no interval holds.
+    if (!listed && operations[op].heedsSignalling && hasExactOperands && !isLoose && operands.some(isNan))
+      return 'exact';
+    if (!listed) return undefined;
     if (hasExactOperands && this.isSpecialCase(machine, operands, listed, isLoose)) return 'exact';
     if (Number.isNaN(listed.low)) return !isLoose && op !== 'pow' && operands.some(isNan) ? 'exact' : undefined;
 
