@@ -4,6 +4,9 @@ import { decodeText, readBytes } from '../system/text.ts';
 const isSection = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
+/** By command, the flags that can be on by default, and so have a `--no-` form. */
+const negatable: Readonly<Record<string, readonly string[]>> = { fuzz: ['distilled'] };
+
 function wordsFor(file: string, name: string, value: unknown): string[] {
   if (typeof value === 'boolean') return value ? [`--${name}`] : [];
   if (typeof value === 'string' || typeof value === 'number') return [`--${name}=${value}`];
@@ -36,9 +39,18 @@ export async function withConfig(words: readonly string[], commands: readonly st
   if (!file) return [...words];
   const { format, ...config } = await readConfig(file);
   const shared = Object.entries(config).filter(([name, value]) => !(commands.includes(name) && isSection(value)));
-  const own = config[words.find((word) => commands.includes(word)) ?? ''];
+  const command = words.find((word) => commands.includes(word)) ?? '';
+  const own = config[command];
   const isGiven = (name: string): boolean =>
     words.some((word) => word === `--${name}` || word.startsWith(`--${name}=`));
-  const options = new Map([...shared, ...Object.entries(isSection(own) ? own : {})]);
-  return [...words, ...[...options].flatMap(([name, value]) => (isGiven(name) ? [] : wordsFor(file, name, value)))];
+  const hasTwoForms = (name: string): boolean => negatable[command]?.includes(name) ?? false;
+  // The two forms are one option, so that either overrides the other.
+  const inPlainForm = ([name, value]: [string, unknown]): [string, unknown] =>
+    name.startsWith('no-') && hasTwoForms(name.slice(3)) && value === true ? [name.slice(3), false] : [name, value];
+  const options = new Map([...shared, ...Object.entries(isSection(own) ? own : {})].map(inPlainForm));
+  const added = [...options].flatMap(([name, value]) => {
+    if (isGiven(name) || (hasTwoForms(name) && isGiven(`no-${name}`))) return [];
+    return hasTwoForms(name) && value === false ? [`--no-${name}`] : wordsFor(file, name, value);
+  });
+  return [...words, ...added];
 }

@@ -18,6 +18,18 @@ test("the command line overrides a command's section, which overrides the rest o
   });
 });
 
+test.each([
+  ['{"distilled": false}', [], ['--no-distilled']],
+  ['{"no-distilled": true}', [], ['--no-distilled']],
+  ['{"no-distilled": true}', ['--distilled'], []],
+  ['{"distilled": true}', ['--no-distilled'], []],
+  ['{"distilled": true, "fuzz": {"no-distilled": true}}', [], ['--no-distilled']],
+  ['{"no-distilled": true, "fuzz": {"distilled": true}}', [], ['--distilled']],
+])('a flag and its --no- form are one option: %s with %j', async (text, given, added) => {
+  const words = ['fuzz', '--config', file('negated.json', text), ...given];
+  expect(await withConfig(words, ['fuzz'])).toEqual([...words, ...added]);
+});
+
 test('a misspelt option is refused', async () => {
   expectRefusal(await halfcheck(['fuzz', '--config', file('typo.json', '{"sede": 1}')]), 2, /sede/);
 });
