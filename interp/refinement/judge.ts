@@ -18,7 +18,7 @@ import { ClosestBehaviour, openChoices } from './closest-behaviour.ts';
 import { endedEarly } from './early-ending.ts';
 import { FloatTrials, type RunChoices } from './float-trials.ts';
 import { ignoresFrozenValues } from './frozen-values.ts';
-import { type CallWeight, type Difference, type Match, matchOutcomes } from './match.ts';
+import { allowsEachValue, type CallWeight, type Difference, type Match, matchOutcomes } from './match.ts';
 import { matchEndings } from './promise-match.ts';
 
 export interface Mismatch {
@@ -33,6 +33,8 @@ export interface Mismatch {
    * the mismatch unless it needs another.
    */
   readonly needs?: 'usual-choice' | 'other-choice';
+  /** Set if the old program can give each of the new values, but not all of them in one run. */
+  readonly isJoint?: true;
 }
 
 export type Judgement =
@@ -327,11 +329,13 @@ export class Judge {
     let doubt = actual.doubt;
     let mismatch: Mismatch | undefined;
     let estimate: Mismatch | undefined;
+    const matches: Match[] = [];
     for (const old of allowed) {
       if (old.kind === 'ub') return { kind: 'agree', complete: true };
       doubt ??= old.kind === 'gave-up' ? old.reason : old.doubt;
       if (old.kind === 'gave-up') continue;
       const match = matchWith(old);
+      matches.push(match);
       const { gross = [], wide = 0, inside = 0, ulps } = match.approximate ?? {};
       const differences = match.differences.length > 0 ? match.differences : gross;
       const found: Mismatch = { kind: 'mismatch', differences, before: old, after: actual, ulps };
@@ -346,7 +350,8 @@ export class Judge {
     if (unknownCall) doubt ??= `only the new program calls @${unknownCall.callee}, which has no body`;
     if (!allowed.complete) doubt ??= 'the old program has too many behaviours to list';
     if (doubt === undefined && estimate) return { kind: 'open', gross: estimate };
-    return doubt === undefined && mismatch ? mismatch : { kind: 'undecided', reason: doubt ?? '' };
+    if (doubt !== undefined || !mismatch) return { kind: 'undecided', reason: doubt ?? '' };
+    return allowsEachValue(matches) ? { ...mismatch, isJoint: true } : mismatch;
   }
 
   private counted(outcome: RunOutcome): RunOutcome {

@@ -50,6 +50,8 @@ export type Difference =
       readonly actual: Seen;
       /** If the old value is approximate: its bounds, which the new one is outside. */
       readonly bounds?: Bounds;
+      /** Set if the old outcome allows the new value, but not with the choice that an earlier value needed. */
+      readonly isTied?: boolean;
     }
   | { readonly kind: 'ub'; readonly reason: string }
   | EffectDifference
@@ -190,10 +192,27 @@ class Matcher {
       }
       const doubt = doubtAbout(old.lane, actual, seen);
       if (doubt) this.doubt ??= doubt;
-      else if (this.differences.length < differencesKept) this.differences.push(describe());
+      else if (this.differences.length < differencesKept)
+        this.differences.push(this.asChosen(old, seen, type, describe));
     };
     if (old.lane instanceof Indeterminate) this.deferred.push(check);
     else check();
+  }
+
+  /** The difference from the option that the values so far leave, which need not be the usual one. */
+  private asChosen(old: BitPiece, seen: Seen, type: ScalarType, describe: () => Difference): Difference {
+    const sample = sampleOf(old.lane);
+    const left = sample instanceof Pending && sample.choice.taken < 0 && this.remaining.get(sample.choice);
+    if (!left) return describe();
+    const { choice } = sample;
+    this.remaining.delete(choice);
+    const isTied = this.allows(old, seen, type);
+    this.remaining.set(choice, left);
+    if (!isTied) return describe();
+    choice.taken = left[0];
+    const difference = { ...describe(), isTied };
+    choice.taken = -1;
+    return difference;
   }
 
   /** False unless the old value is of a pointer to the heap, and the new one is an address. */
@@ -384,6 +403,22 @@ function matchHeap(matcher: Matcher): void {
   );
   const difference = contents ?? matcher.heap.compareFrees();
   if (difference) matcher.differences.push(difference);
+}
+
+/** Whether each value of a new outcome is allowed by some old one, given its match with each of those. */
+export function allowsEachValue(matches: readonly Match[]): boolean {
+  const isPlain = ({ differences, doubt, approximate }: Match): boolean =>
+    !doubt && !approximate && differences.length < differencesKept && differences.every(({ kind }) => kind === 'value');
+  const wrongPlaces = ({ differences }: Match): string[] =>
+    differences.flatMap((one) =>
+      one.kind === 'value' && !one.isTied ? JSON.stringify({ ...one.place, storedBy: undefined }) : [],
+    );
+  // Most mismatches have one old behaviour and nothing tied.
+  const [{ differences }] = matches;
+  if (matches.length === 1) return isPlain(matches[0]) && differences.every((one) => 'isTied' in one);
+  if (!matches.every(isPlain)) return false;
+  const [first, ...others] = matches.map(wrongPlaces);
+  return !first.some((place) => others.every((places) => places.includes(place)));
 }
 
 /** Both outcomes must have ended normally. The new one stands for the behaviour that `peek` sees. */

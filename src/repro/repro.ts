@@ -51,7 +51,7 @@ const methodNotes: Readonly<Record<Method, string>> = {
 };
 
 const isHang = ({ fault }: Case): boolean => typeof fault === 'string' && fault.startsWith('timed out');
-const isResult = (line: string): boolean => /^(?:expected|actual|choice) /.test(line);
+const isResult = (line: string): boolean => /^(?:expected|actual|together|choice) /.test(line);
 
 function scriptOf(
   own: Case,

@@ -120,6 +120,14 @@ function describeLanes(lanes: readonly number[]): string {
   return `${lanes.length > 1 ? 'lanes' : 'lane'} ${lanes.slice(0, elementsShown).join(', ')}${rest}`;
 }
 
+/** Without this, a value that the old program may also give would look like a false alarm. */
+function describeJoint({ shape, mismatch }: Finding): string {
+  const leading = leadingDifference(mismatch);
+  const hidesResult = leading.kind === 'value' && leading.place.kind !== 'result' && mismatch.after.lanes.length > 0;
+  const result = hidesResult ? `the result is ${spell(showResult(shape.resultType, mismatch.after, asBoth))}: ` : '';
+  return `together  ${result}the old program can give each of the new values, but not all in one run`;
+}
+
 function describe(finding: Finding): string[] {
   const { shape, input, before } = finding;
   const given = [
@@ -139,6 +147,7 @@ function describe(finding: Finding): string[] {
     ...(lanes ? [`where     ${describeLanes(lanes)}`] : []),
     `expected  ${spell(expected)}`,
     `actual    ${spell(actual)}${reason ? `: ${reason}` : ''}`,
+    ...(finding.mismatch.isJoint ? [describeJoint(finding)] : []),
     ...(choice ? [`choice    not observed: it is wrong only if ${choice}`] : []),
   ];
 }

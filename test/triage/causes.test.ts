@@ -55,6 +55,36 @@ describe('observed', () => {
   });
 });
 
+describe('values that are wrong only together', () => {
+  // The LangRef lets an nsz zero have either sign, but all uses of one value see the same.
+  const storing = (stored, returned) =>
+    pair(
+      'half',
+      'ptr %p',
+      '%r = fmul nsz half 0.0, 1.0; store half %r, ptr %p',
+      `store half ${stored}, ptr %p; %r = bitcast half ${returned} to half`,
+    );
+  const together = (text) => resultOf(text).lines?.find((line) => line.startsWith('together'));
+
+  test('the expected value is the one that goes with the result', () => {
+    expect(resultOf(storing('0.0', '-0.0'))).toMatchObject({ expected: '0x8000', actual: '0x0000' });
+    expect(together(storing('0.0', '-0.0'))).toMatch(/the result is 0x8000/);
+  });
+
+  test('it is said too where the old program looks at the sign', () => {
+    const old =
+      '%z = fmul nsz half 0.0, 1.0; store half %z, ptr %p; %i = bitcast half %z to i16; %c = icmp eq i16 %i, 0';
+    const branching = `${old}; br i1 %c, label %a, label %b; a:; ret i16 1; b:; %r = add i16 2, 0`;
+    expect(together(pair('i16', 'ptr %p', branching, 'store half -0.0, ptr %p; %r = add i16 1, 0'))).toBeDefined();
+    expect(together(pair('i16', 'ptr %p', branching, 'store half -0.0, ptr %p; %r = add i16 3, 0'))).toBeUndefined();
+  });
+
+  test('it is not said of a value that no run gives', () => {
+    expect(resultOf(storing('1.0', '-0.0'))).toMatchObject({ verdict: 'mismatch', actual: '0x3c00' });
+    expect(together(storing('1.0', '-0.0'))).toBeUndefined();
+  });
+});
+
 describe('a class must fit several inputs', () => {
   const narrowedSum = pair(
     'half',
