@@ -72,7 +72,7 @@ function typesFor(op: OperationName, slot: Slot, input: Type): readonly Type[] {
   if (slot === 'bool' || slot === 'condition') return shaped([i1]);
   if (slot === 'element') return [elementOf(input)];
   if (slot === 'W') return [input];
-  return slot === 'N' ? [i32] : slot === 'i16' ? [i16] : [];
+  return slot === 'N' || slot === 'exponent' ? [i32] : slot === 'i16' ? [i16] : [];
 }
 
 type Binding = Partial<Record<Slot, Type>>;

@@ -20,6 +20,8 @@ function instructionMisfit(instruction: Instruction, llvmVersion: number, triple
     results.every((result, field) => resultRules[op]?.(result, field) ?? true) &&
     !(operations[op].scalarOnly && type.kind === 'vector') &&
     !((op === 'ldexp' || op === 'powi') && elementOf(last.type) !== i32) &&
+    // Passes write one, but most back ends cannot compile it.
+    !(op === 'powi' && last.type.kind === 'vector') &&
     !(op === 'convert.to.fp16' && last.type.kind === 'float' && last.type.widthBits === 16) &&
     // Before 19 a poison lane of the mask means undef.
     !(op === 'shufflevector' && llvmVersion < 19 && membersOf(last)?.some(({ kind }) => kind === 'poison'));

@@ -97,7 +97,8 @@ export function withLanes(program: Program, lanes: number | undefined): Program 
   };
   const body = mapInstructions(old, (one) => {
     const slots = isOperation(one) ? operations[one.op].operands : [];
-    const staysScalar = (at: number): boolean => slots[at] === 'N' || slots[at]?.startsWith('#');
+    const staysScalar = (at: number): boolean =>
+      slots[at] === 'N' || slots[at] === 'exponent' || slots[at]?.startsWith('#');
     const operands = one.operands.map((operand, at) => (staysScalar(at) ? operand : reshaped(operand)));
     return { ...one, type: shaped(one.type), operands };
   });

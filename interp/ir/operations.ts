@@ -12,6 +12,7 @@ import { type Flag, fastMathFlags, floatPredicates, intPredicates, noFlags, type
  * | `T`, `U` | any type |
  * | `V`, `W` | a vector |
  * | `N` | a scalar integer |
+ * | `exponent` | as `I`, or a lone integer |
  * | `element` | the element of `V` |
  * | `bool` | `i1`, in the shape of the other operands |
  * | `condition` | as `bool`, or a lone `i1` |
@@ -31,6 +32,7 @@ export type Slot =
   | 'V'
   | 'W'
   | 'N'
+  | 'exponent'
   | 'element'
   | 'bool'
   | 'condition'
@@ -163,7 +165,7 @@ export const floatOperations = {
   llrint: inspectCall('F -> I', { scalarOnly: true, partial: true }),
   'is.fpclass': inspectCall('F #i32 -> bool', { family: 'bits', since: 15 }),
 
-  powi: libraryCall('F N -> F', { heedsSignalling: true }),
+  powi: libraryCall('F exponent -> F', { heedsSignalling: true }),
   pow: libraryCall('F F -> F', { heedsSignalling: true }),
   sin: libraryCall('F -> F'),
   cos: libraryCall('F -> F'),

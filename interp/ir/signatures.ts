@@ -46,6 +46,7 @@ const slotRules: Readonly<Record<Slot, readonly [expected: string, accepts: (typ
   V: ['a vector', (type) => type.kind === 'vector'],
   W: ['a vector', (type) => type.kind === 'vector'],
   N: ['a scalar integer', (type) => type.kind === 'int'],
+  exponent: ['an integer type', holdsIntegers],
   element: ['a scalar', (type) => type.kind !== 'vector'],
   bool: ['i1', isBool],
   condition: ['i1', isBool],
@@ -92,7 +93,7 @@ export function signatureProblem(op: OperationName, result: Type, operands: read
     const earlier = bound[slot];
     if (earlier && !sameType(earlier, type)) return `${name} mixes ${earlier.text} and ${type.text}`;
     bound[slot] = type;
-    if (!lanewiseSlots.has(slot)) continue;
+    if (!lanewiseSlots.has(slot) && !(slot === 'exponent' && type.kind === 'vector')) continue;
     shape ??= type;
     if (vectorLength(shape) !== vectorLength(type)) return `${name} mixes the shapes of ${shape.text} and ${type.text}`;
   }

@@ -96,7 +96,7 @@ function slotType(draft: Draft, op: LaneOperationName, slot: Slot, result: Type)
   if (slot === 'F') return op === 'convert.to.fp16' ? widerFloat(draft, result) : draft.floatLike(result);
   if (slot === 'bool') return boolLike(result);
   if (slot === 'i16') return i16;
-  if (slot === 'N') return i32;
+  if (slot === 'N' || slot === 'exponent') return i32;
   if (op === 'ldexp' || op === 'frexp') return withElement(result, i32);
   if (!width) return draft.integerLike(result);
   const bits = elementBits(result);
