@@ -74,9 +74,9 @@ export function outlineOf({ removed, added, result, survivor }: Region, finding:
   if (survivor) {
     // What was wrongly taken to be known of a value depends on its operation. But any may give a NaN of either sign,
     // and with `nsz` a zero of either sign. A plain run that is wrong too shows more than a flag that was overlooked.
-    const dropsFabs = removed.every(({ op }) => op === 'fabs');
-    const isByNsz =
-      dropsFabs && symptom === 'signed-zero' && survivor.flags.includes('nsz') && !isObserved(finding.mismatch);
+    const dropsSignFix = removed.every(({ op }) => op === 'fabs' || op === 'fadd');
+    const hasNsz = instructionsOf(finding.before.fn).some(({ flags }) => flags.includes('nsz'));
+    const isByNsz = dropsSignFix && symptom === 'signed-zero' && hasNsz && !isObserved(finding.mismatch);
     const value = symptom === 'nan-bits' ? 'value' : isByNsz ? 'value nsz' : wordOf(survivor);
     return { symptom, before, after: [`the old ${value}`] };
   }

@@ -15,6 +15,7 @@ const spec = { kind: 'opt', tool: 'opt-16', passes: 'instcombine', flags: [], ti
 const link = linker([]);
 const declarations = `declare half @llvm.fabs.f16(half)
 declare float @llvm.fabs.f32(float)
+declare half @llvm.canonicalize.f16(half)
 declare half @llvm.sqrt.f16(half)`;
 
 const define = (head: string, ...body: string[]): string => `define ${head} {\n${body.join('\n')}\n}\n`;
@@ -41,6 +42,14 @@ const magnitudeOfWide = ['%w = fpext half %a to float', '%m = call float @llvm.f
 const magnitudeOf = (head: string, ...body: string[]): string =>
   define(head, ...body, '%r = call half @llvm.fabs.f16(half %v)', 'ret half %r');
 const selectedZero = magnitudeOf('half @f(i1 %c)', '%v = select nsz i1 %c, half 3.0, half 0.0');
+const plusZero = (op: string): string =>
+  define(
+    'half @f(half %a)',
+    '%m = call half @llvm.fabs.f16(half %a)',
+    `%v = call nsz half @llvm.${op}.f16(half %m)`,
+    '%r = fadd half %v, 0.0',
+    'ret half %r',
+  );
 
 const pairs: Readonly<Record<string, readonly [string, string]>> = {
   'beside a shuffle that loses lanes that nothing reads': [
@@ -93,6 +102,7 @@ const pairs: Readonly<Record<string, readonly [string, string]>> = {
     selectedZero,
     magnitudeOf('half @f(half %a)', '%m = call half @llvm.fabs.f16(half %a)', '%v = fmul nsz half %m, 3.0'),
   ],
+  'whichever operation has the nsz when adding a zero is dropped': [plusZero('sqrt'), plusZero('canonicalize')],
   'whichever comparisons lead to its invalid types': [
     define(
       'i1 @f(bfloat %a)',
