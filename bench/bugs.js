@@ -1,7 +1,7 @@
 // Bug finding, from an empty pool: the groups that campaigns find and when, and how soon each known miscompile of
 // test/fixtures/miscompiles is among them. In the environment, ONLY picks campaigns by a pattern, SCALE multiplies
 // their times, JOBS and SEED go to `fuzz`, and RUNS is a folder to keep them in. A run already there is only read.
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -60,8 +60,13 @@ function groupsOf([name, seconds, subject]) {
     out: folder,
   });
   const pool = ['--no-distilled', '--learn', `${folder}-pool`];
-  if (!existsSync(folder))
-    execFileSync(process.execPath, [cli, 'fuzz', ...words, '--exit-zero', ...pool], { stdio: 'ignore' });
+  if (!existsSync(folder)) {
+    const { status } = spawnSync(process.execPath, [cli, 'fuzz', ...words, '--exit-zero', ...pool], {
+      stdio: 'ignore',
+    });
+    // An old compiler prints some programs in a way that cannot be judged, which gives 3.
+    if (status !== 0 && status !== 3) throw new Error(`${name} exited with ${status}`);
+  }
   const { findings, timing, totals } = readJson(folder, 'summary.json');
   const forms = new Map(groupsIn(readRun(folder).tally, []).map(({ id, forms }) => [id, Object.keys(forms)]));
   const groups = findings.map((finding) => ({
