@@ -46,7 +46,10 @@ function stepOn(random: Random, profile: Profile, fn: IrFunction, input: Value, 
   return { fn: { ...fn, parameters: [...fn.parameters, ...added] }, instructions: frame.builder.instructions, value };
 }
 
-const localsOf = ({ operands }: Instruction): Value[] => operands.filter(({ kind }) => kind === 'local');
+function pickLocalOperand(random: Random, target: Instruction): Value | undefined {
+  const locals = isOperation(target) ? target.operands.filter(({ kind }) => kind === 'local') : [];
+  return locals.length > 0 ? pick(random, locals) : undefined;
+}
 
 /** Another step on one of the operands takes the instruction's place. */
 export function otherStep(
@@ -55,8 +58,8 @@ export function otherStep(
   fn: IrFunction,
   target: Instruction,
 ): IrFunction | undefined {
-  if (!isOperation(target) || localsOf(target).length === 0) return undefined;
-  const made = stepOn(random, profile, fn, pick(random, localsOf(target)), target.type);
+  const operand = pickLocalOperand(random, target);
+  const made = operand && stepOn(random, profile, fn, operand, target.type);
   if (!made) return undefined;
   const replaced = replacing(made.fn, target, [...made.instructions]);
   return withoutDeadCode(substitute(replaced, new Map([[target.name as string, made.value]])));
@@ -68,9 +71,8 @@ export function stepBefore(
   fn: IrFunction,
   target: Instruction,
 ): IrFunction | undefined {
-  if (!isOperation(target) || localsOf(target).length === 0) return undefined;
-  const operand = pick(random, localsOf(target));
-  const made = stepOn(random, profile, fn, operand, operand.type);
+  const operand = pickLocalOperand(random, target);
+  const made = operand && stepOn(random, profile, fn, operand, operand.type);
   if (!made) return undefined;
   const operands = target.operands.with(target.operands.indexOf(operand), made.value);
   return replacing(made.fn, target, [...made.instructions, { ...target, operands }]);

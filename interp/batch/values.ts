@@ -41,9 +41,6 @@ export interface PointerValues {
   compute(values: Values, instruction: Instruction): BatchLanes;
 }
 
-export const holdsPointer = (type: Type): boolean =>
-  !isNumber(type) && findType(type, ({ kind }) => kind === 'pointer') !== undefined;
-
 function isBeyondEngine(type: Type): boolean {
   switch (type.kind) {
     case 'int':

@@ -195,6 +195,9 @@ export function findType(type: Type, test: (part: Type) => boolean, seen?: Set<T
   return undefined;
 }
 
+export const holdsPointer = (type: Type): boolean =>
+  !isNumber(type) && findType(type, ({ kind }) => kind === 'pointer') !== undefined;
+
 const structLaneCounts = new WeakMap<StructType, number>();
 
 /** Both engines hold any value as a flat list of lanes: its scalars, in order, at whatever depth. */

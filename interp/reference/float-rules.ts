@@ -80,10 +80,10 @@ function evaluated(rules: FloatRules, settings: RunSettings, operands: readonly 
     const small = floatClasses.zero | floatClasses.sub;
     if ([0, small].includes(Number(b) & small)) return [results[0], results[0] === 0n ? 1n : 0n];
   }
-  const signals = (bits: bigint, index: number): boolean =>
-    index < rules.floatOperands && isSignalling(context.from, bits);
-  if (operations[op].heedsSignalling && settings.side === 'old' && operands.some(signals))
-    return [...results, context.to.preferredNan];
+  if (operations[op].heedsSignalling && settings.side === 'old') {
+    const floats = operands.slice(0, rules.floatOperands);
+    if (floats.some((bits) => isSignalling(context.from, bits))) return [...results, context.to.preferredNan];
+  }
   if (!operations[op].openTies || results[0] === results[1]) return results;
   settings.disputes?.add('minnum');
   const { reading, side, modelled } = settings;

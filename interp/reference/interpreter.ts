@@ -4,7 +4,7 @@ import { remembering, rememberingLocally } from '../base/remembering.ts';
 import type { Instruction } from '../ir/instructions.ts';
 import type { Program } from '../ir/module.ts';
 import { reachedInstructions } from '../ir/reach.ts';
-import { findType, laneTypes, type Type } from '../ir/types.ts';
+import { holdsPointer, laneTypes, type Type } from '../ir/types.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { requireSupport } from '../semantics/support.ts';
 import { type Input, type InputValue, slotsOf } from '../signature/inputs.ts';
@@ -31,13 +31,11 @@ const mayStemFromPointer = /pointer|address|a call/;
 
 const noSurroundings: ReadonlyMap<string, InputValue> = new Map();
 
-const isNumeric = ({ type }: { readonly type: Type }): boolean => !findType(type, ({ kind }) => kind === 'pointer');
-
 /** A constant expression may take a pointer apart. */
 const mayTouchMemory = (instruction: Instruction): boolean =>
   instruction.op === 'call' ||
-  !isNumeric(instruction) ||
-  instruction.operands.some((operand) => operand.kind === 'expression' || !isNumeric(operand));
+  holdsPointer(instruction.type) ||
+  instruction.operands.some((operand) => operand.kind === 'expression' || holdsPointer(operand.type));
 
 /** Runs a program on inputs of a shape, which may come from an earlier form of it. Throws `Unsupported`. */
 export class Interpreter {
@@ -54,7 +52,7 @@ export class Interpreter {
   private readonly surroundingSlots: readonly number[];
   private readonly adaptArguments: readonly Adapter[];
   private readonly adaptResult: Adapter;
-  /** If no run can touch memory, they all share this. Setting one up is a fifth of a short run. */
+  /** If no run can touch memory, they all share this. That spares each eight maps and sets. */
   private readonly unusedMemory: Memory | undefined;
 
   constructor(program: Program, shape: InputShape, traced = false) {

@@ -22,7 +22,7 @@ function set(flags: readonly string[]): void {
 }
 
 export function tuneEngine(): void {
-  set(engineFlags);
-  if (engineFlags.length > 0) set(heapFlags);
-  if (engineFlags.length > 0) setTimeout(set, longRun.afterMs, longRun.flags).unref();
+  if (engineFlags.length === 0) return;
+  set([...engineFlags, ...heapFlags]);
+  setTimeout(set, longRun.afterMs, longRun.flags).unref();
 }

@@ -19,7 +19,16 @@ import { type AccessTags, accessTags, type ScopeTags } from '../../ir/promises/m
 import { onPickedLanes } from '../../ir/promises/picked-lanes.ts';
 import { stackAlignment } from '../../ir/promises/stack-alignment.ts';
 import { mapInstructions } from '../../ir/rewrite.ts';
-import { elementOf, i64, laneCount, laneTypes, type NumberType, type Type, withElement } from '../../ir/types.ts';
+import {
+  elementOf,
+  holdsPointer,
+  i64,
+  laneCount,
+  laneTypes,
+  type NumberType,
+  type Type,
+  withElement,
+} from '../../ir/types.ts';
 import { valueRules } from '../../ir/value-rules.ts';
 import { constantLanes, poison, type Value } from '../../ir/values.ts';
 import { applyRules } from '../guards.ts';
@@ -30,7 +39,7 @@ import { variable } from '../moves.ts';
 import type { BatchLane, Plan } from '../plan.ts';
 import { refuse, requirePlainCall } from '../promises.ts';
 import { and, andNot, int, or } from '../simd.ts';
-import { type BatchLanes, holdsPointer, numberLanes, type Values } from '../values.ts';
+import { type BatchLanes, numberLanes, type Values } from '../values.ts';
 import type { Column, Recipe, Words } from '../workspace.ts';
 import { type AccessClass, AccessClasses } from './access-classes.ts';
 import type { GivenMemory } from './given-memory.ts';

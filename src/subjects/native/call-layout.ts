@@ -1,14 +1,13 @@
 import { Collector } from '../../../interp/batch/collector.ts';
 import { BatchResult, type ResultLane, type StoredLane } from '../../../interp/batch/result.ts';
 import type { Program } from '../../../interp/ir/module.ts';
-import { i32, laneTypes } from '../../../interp/ir/types.ts';
+import { holdsPointer, i32, laneTypes } from '../../../interp/ir/types.ts';
 import { Interpreter } from '../../../interp/reference/interpreter.ts';
 import { type Lane, Pointer, sampleOf } from '../../../interp/reference/lanes.ts';
 import type { RunOutcome } from '../../../interp/reference/outcome.ts';
 import type { Input, InputBatch } from '../../../interp/signature/inputs.ts';
 import type { InputShape } from '../../../interp/signature/shape.ts';
 import type { Stop } from './machine.ts';
-import { holdsPointer } from './retarget.ts';
 import { type RowField, RowLayout, Rows } from './row-layout.ts';
 import { RowMemory } from './row-memory.ts';
 

@@ -6,6 +6,7 @@ import { printModule } from '../../../interp/ir/printer.ts';
 import {
   arrayType,
   functionType,
+  holdsPointer,
   i8,
   i64,
   intType,
@@ -19,7 +20,7 @@ import {
 import type { CallLayout } from './call-layout.ts';
 import type { Machine } from './machine.ts';
 import { memorySupport } from './memory-support.ts';
-import { holdsPointer, privateCopy } from './retarget.ts';
+import { privateCopy } from './retarget.ts';
 import { baseBytes } from './row-addresses.ts';
 import { fieldAlignment, fieldBytes, type RowField } from './row-layout.ts';
 import { nullOffset } from './row-memory.ts';

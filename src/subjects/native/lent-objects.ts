@@ -3,9 +3,9 @@ import { type Call, calleeName, type Instruction } from '../../../interp/ir/inst
 import { type IrFunction, instructionsOf, isDefined, type Module } from '../../../interp/ir/module.ts';
 import { reachedBy } from '../../../interp/ir/reach.ts';
 import type { Type } from '../../../interp/ir/types.ts';
+import { holdsPointer } from '../../../interp/ir/types.ts';
 import type { Value } from '../../../interp/ir/values.ts';
 import { libraryFunctionOf } from '../../../interp/semantics/c-library.ts';
-import { holdsPointer } from './retarget.ts';
 
 // A function without a body may read through its pointers. What they lead to is gone or changed by the end of the run,
 // so it must be recorded at the call.

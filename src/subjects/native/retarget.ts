@@ -14,7 +14,7 @@ import {
 import { lacking, needsOf } from '../../../interp/ir/needs.ts';
 import { rename } from '../../../interp/ir/rename.ts';
 import { mapInstructions } from '../../../interp/ir/rewrite.ts';
-import { findType, type Type } from '../../../interp/ir/types.ts';
+import type { Type } from '../../../interp/ir/types.ts';
 import { requireOnlyDistances } from './address-uses.ts';
 import type { Machine } from './machine.ts';
 
@@ -59,8 +59,6 @@ export function retarget({ module, fn }: Program, machine: Machine): Program {
   };
   return { module: moved, fn: moved.functions.get(fn.name) as IrFunction };
 }
-
-export const holdsPointer = (type: Type): boolean => findType(type, ({ kind }) => kind === 'pointer') !== undefined;
 
 /** Throws `Unsupported` if what the machine does with a retargeted program could rightly differ from the reference. */
 export function requireRunnable({ module, fn }: Program, { firstSpecialAddressSpace, spoilsBfloat }: Machine): void {

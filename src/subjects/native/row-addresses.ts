@@ -1,12 +1,11 @@
 import { layoutOf } from '../../../interp/ir/layout.ts';
 import { instructionsOf, isDefined, type Program } from '../../../interp/ir/module.ts';
-import { i64 } from '../../../interp/ir/types.ts';
+import { holdsPointer, i64 } from '../../../interp/ir/types.ts';
 import type { Allocation } from '../../../interp/reference/allocation.ts';
 import type { Bytes } from '../../../interp/reference/bytes.ts';
 import { Pointer, sampleOf } from '../../../interp/reference/lanes.ts';
 import type { Memory } from '../../../interp/reference/memory.ts';
 import type { InputShape } from '../../../interp/signature/shape.ts';
-import { holdsPointer } from './retarget.ts';
 import type { RowLayout, Rows } from './row-layout.ts';
 
 /** The real addresses that an output row starts its list with. Those of the symbols follow. */

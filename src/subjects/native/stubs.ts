@@ -19,14 +19,13 @@ import { printModule } from '../../../interp/ir/printer.ts';
 import { definitionOf } from '../../../interp/ir/references.ts';
 import { freeName } from '../../../interp/ir/rename.ts';
 import { mapInstructions } from '../../../interp/ir/rewrite.ts';
-import { functionType, laneCount, pointerType, voidType } from '../../../interp/ir/types.ts';
+import { functionType, holdsPointer, laneCount, pointerType, voidType } from '../../../interp/ir/types.ts';
 import { globalAddress, type Value, zero } from '../../../interp/ir/values.ts';
 import { libraryFunctionOf } from '../../../interp/semantics/c-library.ts';
 import { isMain } from '../../../interp/signature/start-input.ts';
 import { isPassing, usesTypedPointers } from './dispatcher.ts';
 import { baseOf, type LentObject, LentObjects } from './lent-objects.ts';
 import type { Machine } from './machine.ts';
-import { holdsPointer } from './retarget.ts';
 import { roomForMain, usualRoom } from './stub-room.ts';
 import { type Stub, type StubRoom, StubWriter } from './stub-text.ts';
 
