@@ -8,6 +8,7 @@ import { i32, type Type, voidType } from '../ir/types.ts';
 import { constant, local, type Value } from '../ir/values.ts';
 import { pack, ptxDataLayout, unpack } from './abi.ts';
 import { bitInstructions } from './bit-instructions.ts';
+import { collectives } from './collectives.ts';
 import { comparisons } from './comparisons.ts';
 import { conversions } from './conversions.ts';
 import { floatInstructions } from './float-instructions.ts';
@@ -20,7 +21,7 @@ import { counterpartIn, Symbols } from './symbols.ts';
 import { type Body, mnemonicOf, type PtxFunction, type PtxModule, type Statement, type Variable } from './syntax.ts';
 import { commonLayout, concat, type Word, wordOf } from './words.ts';
 
-const forAnyType = { ...moves, ...comparisons, ...conversions };
+const forAnyType = { ...moves, ...comparisons, ...conversions, ...collectives };
 const forFloats = new Map(Object.entries({ ...forAnyType, ...floatInstructions }));
 const forIntegers = new Map(Object.entries({ ...forAnyType, ...integerInstructions, ...bitInstructions }));
 
