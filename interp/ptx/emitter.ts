@@ -10,6 +10,7 @@ import {
   knownBits,
   literalWord,
   padded,
+  pointerIn,
   scalarBits,
   slice,
   type Word,
@@ -28,6 +29,7 @@ const like = ({ type }: Value, given: Given): Value =>
 export class Emitter extends Builder {
   /** Whether an address has been used as a number, after which an offset may lead from one object to another. */
   hasExposedAddress = false;
+  private readonly shortSteps = new Map<Value, { readonly base: Value; readonly offsetBytes: Value }>();
 
   op(op: OperationName, first: Value, ...rest: Given[]): Value {
     return this.folded(op, first.type, [first, ...rest.map((given) => like(first, given))]);
@@ -67,7 +69,7 @@ export class Emitter extends Builder {
 
   /** The word as one scalar of the same width. */
   read(word: Word, type: Type): Value {
-    const whole = wholeValue(word);
+    const whole = (type.kind === 'pointer' && pointerIn(word)) || wholeValue(word);
     if (whole && whole.kind !== 'bits') return this.reinterpret(whole, type);
     const widthBits = widthOf(word);
     const bits = knownBits(word);
@@ -95,6 +97,22 @@ export class Emitter extends Builder {
       end += scalarBits(type);
       return this.read(slice(padded(word, end), end - scalarBits(type), scalarBits(type)), type);
     });
+  }
+
+  /** The word in the types of a `joinedLayout`. */
+  joined(word: Word, types: readonly Type[]): Value[] {
+    return this.split(types[0]?.kind === 'pointer' && types.length === 1 ? this.fit(word, 64) : word, types);
+  }
+
+  /** Moves a short address. Its offsets are summed in 32 bits, since they may wrap on the way. */
+  advanceShort(pointer: Value, offsetBytes: Value): Value {
+    const earlier = this.shortSteps.get(pointer);
+    const step = earlier
+      ? { base: earlier.base, offsetBytes: this.op('add', earlier.offsetBytes, offsetBytes) }
+      : { base: pointer, offsetBytes };
+    const moved = this.advance(step.base, this.resize(step.offsetBytes, 64, true));
+    if (moved !== step.base) this.shortSteps.set(moved, step);
+    return moved;
   }
 
   /** The word, cut or extended to a width. */

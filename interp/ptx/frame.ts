@@ -72,7 +72,7 @@ export class Frame {
       throw new Unsupported(`the address of the PTX parameter ${variable.name}`);
     return variable.space === 'param' || variable.space === 'local'
       ? this.home(variable)
-      : this.symbols.addressOf(variable);
+      : this.emitter.read(wordOf(this.symbols.addressOf(variable)), pointerType());
   }
 
   private home(variable: Variable, widthBits = variable.widthBits): Value {

@@ -1,10 +1,10 @@
-import { i1, i64, pointerType } from '../ir/types.ts';
+import { i1, intType, pointerType } from '../ir/types.ts';
 import { constant, type Value } from '../ir/values.ts';
 import type { Emitter } from './emitter.ts';
 import { carryFlag } from './frame.ts';
 import type { Handlers, Step } from './step.ts';
 import { type PtxType, ptxType } from './syntax.ts';
-import { isPointer, junk, knownBits, scalarBits, type Word, wordOf } from './words.ts';
+import { junk, knownBits, pointerIn, scalarBits, slice, type Word, widthOf, wordOf } from './words.ts';
 
 /** The value, clamped to the range of another integer type. */
 export function saturated(emitter: Emitter, value: Value, signed: boolean, to: PtxType): Value {
@@ -40,12 +40,15 @@ function withCarry(step: Step, op: 'add' | 'sub'): (a: Value, b: Value) => Value
 /** Moves an address by an offset, so that it keeps its object. False if the operands are not of that kind. */
 function movedAddress(step: Step, op: 'add' | 'sub', words: readonly Word[]): boolean {
   const { emitter } = step;
-  const [base, offset] = op === 'add' && isPointer(words[1]) ? words.toReversed() : words;
-  if (!isPointer(base) || isPointer(offset) || (emitter.hasExposedAddress && knownBits(offset) === undefined))
+  const [base, offset] = op === 'add' && pointerIn(words[1]) ? words.toReversed() : words;
+  if (!pointerIn(base) || pointerIn(offset) || (emitter.hasExposedAddress && knownBits(offset) === undefined))
     return false;
-  const distance = emitter.read(offset, i64);
-  const signed = op === 'add' ? distance : emitter.op('sub', constant(i64, 0n), distance);
-  step.give(emitter.advance(emitter.read(base, pointerType()), signed));
+  const widthBits = widthOf(base);
+  const distance = emitter.read(offset, intType(widthBits));
+  const signed = op === 'add' ? distance : emitter.op('sub', constant(distance.type, 0n), distance);
+  const pointer = emitter.read(base, pointerType());
+  const moved = widthBits === 64 ? emitter.advance(pointer, signed) : emitter.advanceShort(pointer, signed);
+  step.assign(step.operand(0), slice(wordOf(moved), 0, widthBits));
   return true;
 }
 
@@ -54,7 +57,7 @@ const sum =
   (step: Step): void => {
     const type = step.type();
     if (step.take('sat')) step.lanewise(type, 2, (a, b) => step.emitter.op(`s${op}.sat`, a, b));
-    else if (step.usesCarry || !movedAddress(step, op, [step.word(1, type), step.word(2, type)]))
+    else if (step.usesCarry || type.count > 1 || !movedAddress(step, op, [step.word(1, type), step.word(2, type)]))
       step.lanewise(type, 2, withCarry(step, op));
   };
 

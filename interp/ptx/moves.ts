@@ -1,11 +1,11 @@
 import { Unsupported } from '../base/errors.ts';
 import { hasAttribute } from '../ir/attributes.ts';
-import { i64, pointerType, vectorType } from '../ir/types.ts';
+import { vectorType } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
 import { pack, unpack } from './abi.ts';
 import type { Handlers, Step } from './step.ts';
 import type { Operand, PtxType, Variable } from './syntax.ts';
-import { commonLayout, concat, overwrite, padded, slice, type Word, wordOf } from './words.ts';
+import { concat, joinedLayout, overwrite, padded, slice, type Word, wordOf } from './words.ts';
 
 const stateSpace = /^(?:param|global|const|local|shared)(?:::\w+)?$/;
 /** These matter only to caches and to other threads. */
@@ -16,7 +16,7 @@ const accessHint =
 type Place = { readonly variable: Variable; readonly start: number } | { readonly pointer: Value };
 
 function accessOf(step: Step, addressIndex: number): { type: PtxType; count: number; place: Place } {
-  const { frame, emitter } = step;
+  const { frame } = step;
   step.ignore(stateSpace);
   step.ignore(accessHint);
   const count = step.lookUp({ v2: 2, v4: 4, v8: 8 }) ?? 1;
@@ -32,10 +32,7 @@ function accessOf(step: Step, addressIndex: number): { type: PtxType; count: num
       throw new Unsupported('an access outside a PTX parameter');
     return { type, count, place: { variable: inner.variable, start } };
   }
-  if (inner.kind === 'name' && inner.variable?.space === 'reg' && inner.variable.widthBits < 64)
-    throw new Unsupported('PTX with 32-bit addresses');
-  const pointer = emitter.read(step.wordFrom(inner, { element: i64, widthBits: 64 }), pointerType());
-  return { type, count, place: { pointer } };
+  return { type, count, place: { pointer: step.pointer(addressIndex) } };
 }
 
 function elementsOf(step: Step, operand: Operand, count: number): readonly Operand[] {
@@ -128,10 +125,11 @@ export const moves: Handlers = {
     const { emitter } = step;
     const type = step.type();
     const words = [step.word(1, type), step.word(2, type)];
-    const layout = commonLayout(words);
-    const [ifTrue, ifFalse] = words.map((word) => emitter.split(word, layout));
+    const layout = joinedLayout(words);
+    const [ifTrue, ifFalse] = words.map((word) => emitter.joined(word, layout));
     const condition = step.predicateFrom(step.operand(3));
-    step.give(...ifTrue.map((value, index) => emitter.select(condition, value, ifFalse[index])));
+    const chosen = ifTrue.map((value, index) => wordOf(emitter.select(condition, value, ifFalse[index])));
+    step.assign(step.operand(0), slice(concat(chosen), 0, type.widthBits));
   },
   call,
   trap: ({ emitter, frame }) => void emitter.call(frame.symbols.ending('llvm.trap'), []),

@@ -49,6 +49,22 @@ function readBody(reader: Reader, parameters: Scope): Body {
   return { statements, labels, jumpTables };
 }
 
+/** Those between a function's parameters and its body, such as `.maxntid 256, 1, 1`. */
+function readDirectives(reader: Reader): Map<string, number[]> {
+  const directives = new Map<string, number[]>();
+  while (reader.next.startsWith('.')) {
+    const name = reader.take().slice(1);
+    const numbers: number[] = [];
+    if (name === 'pragma') reader.skipPast(';');
+    else if (/^\d/.test(reader.next)) {
+      do numbers.push(reader.count());
+      while (reader.accept(','));
+    }
+    directives.set(name, numbers);
+  }
+  return directives;
+}
+
 function readFunction(reader: Reader, source: SourceText, globals: Scope): PtxFunction {
   const isKernel = reader.take() === '.entry';
   const scope = new Scope(globals);
@@ -56,13 +72,12 @@ function readFunction(reader: Reader, source: SourceText, globals: Scope): PtxFu
   const results = readParameters();
   const name = reader.name();
   const parameters = readParameters();
-  // Directives such as `.maxntid 256, 1, 1` do not change what one thread computes.
-  while (/^[.\d,]/.test(reader.next)) if (reader.take() === '.pragma') reader.skipPast(';');
-  if (reader.accept(';')) return { name, isKernel, parameters, results, body: undefined };
+  const header = { name, isKernel, parameters, results, directives: readDirectives(reader) };
+  if (reader.accept(';')) return { ...header, body: undefined };
   const { offset } = reader;
   reader.skipBraces();
   let body: Body | undefined;
-  return { name, isKernel, parameters, results, body: () => (body ??= readBody(new Reader(source, offset), scope)) };
+  return { ...header, body: () => (body ??= readBody(new Reader(source, offset), scope)) };
 }
 
 /** Throws a `SourceError` for malformed text. The faults inside a function's body show when that is read. */

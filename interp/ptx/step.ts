@@ -1,6 +1,6 @@
 import { SourceError, type SourceText, Unsupported } from '../base/errors.ts';
 import { convert } from '../float/arithmetic.ts';
-import { formatOf, i1, type Type } from '../ir/types.ts';
+import { formatOf, i1, intType, pointerType, type Type } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
 import type { Emitter } from './emitter.ts';
 import type { Frame } from './frame.ts';
@@ -111,6 +111,20 @@ export class Step {
 
   predicateFrom(operand: Operand): Value {
     return this.emitter.read(this.wordFrom(operand, { element: i1, widthBits: 1 }), i1);
+  }
+
+  /** An operand in brackets, as a generic pointer. */
+  pointer(index: number): Value {
+    const address = this.operand(index);
+    if (address.kind !== 'address') this.malformed('needs an address in brackets');
+    const { inner } = address;
+    const register = inner.kind === 'name' && inner.variable?.space === 'reg' ? inner.variable : undefined;
+    const isShort = register !== undefined && register.widthBits < 64;
+    if (isShort && !/\.(?:shared|local|const|param)\b/.test(this.statement.opcode))
+      throw new Unsupported('a 32-bit address of global memory in PTX');
+    const widthBits = isShort && inner.kind === 'name' && inner.offset === 0n ? register.widthBits : 64;
+    const word = this.wordFrom(inner, { element: intType(widthBits), widthBits });
+    return this.emitter.read(this.emitter.fit(word, 64), pointerType());
   }
 
   word(index: number, type: PtxType): Word {

@@ -17,8 +17,9 @@ import {
   voidType,
 } from '../ir/types.ts';
 import { valueRules } from '../ir/value-rules.ts';
-import { aggregate, constant, globalAddress, type Value, zero } from '../ir/values.ts';
+import { aggregate, constant, globalAddress, undef, type Value, zero } from '../ir/values.ts';
 import { UnsupportedSignature } from './abi.ts';
+import { withLaunch } from './kernels.ts';
 import { literalOf } from './step.ts';
 import type { Operand, PtxFunction, PtxModule, Variable } from './syntax.ts';
 import { knownBits } from './words.ts';
@@ -40,6 +41,9 @@ export function counterpartIn({ functions }: PtxModule, name: string): PtxFuncti
   const found = functions.get(name) ?? functions.get(respelled(name));
   return found?.body && found;
 }
+
+const sharedAddressSpace = 3;
+const bytesOf = ({ widthBits }: Variable): Type => arrayType(Math.ceil(widthBits / 8), i8);
 
 /** All state spaces are one memory. */
 const generic = (type: Type): Type => (type.kind === 'pointer' ? pointerType() : type);
@@ -104,7 +108,7 @@ export class Symbols {
     const known = this.functions.get(old?.name ?? ptxName);
     if (known) return { signature: known, hasBody };
     if (old?.blocks.length && !hasBody) throw new Unsupported(`a call of ${ptxName}, which has no body in the PTX`);
-    const signature = old ? signatureLike(old, hasBody) : signatureOfBits(fn);
+    const signature = withLaunch(old ? signatureLike(old, hasBody) : signatureOfBits(fn), fn);
     if (hasBody) this.bodies.push({ fn, signature });
     return { signature: this.declared(signature), hasBody };
   }
@@ -138,16 +142,19 @@ export class Symbols {
     const old = namesake(this.old.globals, variable.name);
     const name = old?.name ?? variable.name;
     if (this.globals.has(name)) throw new Unsupported(`two PTX variables named ${name}`);
-    if (variable.external && (!old || old.initializer)) throw new Unsupported(`the external PTX variable ${name}`);
-    const address = globalAddress(pointerType(), name);
+    const isShared = variable.space === 'shared';
+    if (variable.external && (old ? old.initializer : !isShared))
+      throw new Unsupported(`the external PTX variable ${name}`);
+    const addressSpace = isShared ? sharedAddressSpace : 0;
+    const address = globalAddress(pointerType(addressSpace), name);
     this.variables.set(variable, address);
     const initializer = variable.external ? undefined : this.contentsOf(variable, old?.type);
     this.globals.set(name, {
       name,
-      linkage: old && isVisible(old) ? [] : ['internal'],
-      addressSpace: 0,
+      linkage: variable.external || (old && isVisible(old)) ? [] : ['internal'],
+      addressSpace,
       constant: old?.constant ?? variable.space === 'const',
-      type: initializer?.type ?? (old as GlobalVariable).type,
+      type: initializer?.type ?? old?.type ?? bytesOf(variable),
       initializer,
       align: variable.alignBytes,
     });
@@ -159,12 +166,13 @@ export class Symbols {
     return fn;
   }
 
-  private contentsOf({ name, initializer, element, widthBits }: Variable, oldType: Type | undefined): Value {
+  private contentsOf(variable: Variable, oldType: Type | undefined): Value {
+    const { name, space, initializer, element, widthBits } = variable;
     const tableBits = entryBits(oldType);
     // llc spells the initial value of a half as a double, in a variable that it declares as bits.
     const held = oldType?.kind === 'float' && oldType.widthBits === element.widthBits ? oldType : element;
     const elementBits = element.widthBits;
-    if (!initializer) return zero(arrayType(Math.ceil(widthBits / 8), i8));
+    if (!initializer) return (space === 'shared' ? undef : zero)(bytesOf(variable));
     const entry = (operand: Operand): Value => {
       if (operand.kind === 'number') return constant(intType(elementBits), knownBits(literalOf(operand, held)) ?? 0n);
       const named = operand.kind === 'name' && elementBits === 64;

@@ -69,6 +69,8 @@ export interface Body {
 export interface PtxFunction {
   readonly name: string;
   readonly isKernel: boolean;
+  /** The numbers after each directive such as `.maxntid`, by its name without the dot. */
+  readonly directives: ReadonlyMap<string, readonly number[]>;
   readonly parameters: readonly Variable[];
   readonly results: readonly Variable[];
   /** Reads the body, so that a fault in one function leaves the others usable. Undefined for a declaration. */

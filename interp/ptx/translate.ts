@@ -19,7 +19,7 @@ import { moves } from './moves.ts';
 import { Step } from './step.ts';
 import { counterpartIn, Symbols } from './symbols.ts';
 import { type Body, mnemonicOf, type PtxFunction, type PtxModule, type Statement, type Variable } from './syntax.ts';
-import { commonLayout, concat, type Word, wordOf } from './words.ts';
+import { concat, joinedLayout, slice, type Word, wordOf } from './words.ts';
 
 const forAnyType = { ...moves, ...comparisons, ...conversions, ...collectives };
 const forFloats = new Map(Object.entries({ ...forAnyType, ...floatInstructions }));
@@ -107,10 +107,11 @@ class FunctionTranslator {
         if (first) frame.contents.set(variable, first);
         continue;
       }
-      const layout = commonLayout(arrivals.map((contents) => frame.get(variable, contents)));
+      const layout = joinedLayout(arrivals.map((contents) => frame.get(variable, contents)));
       const phis = layout.map((type) => ({ type, operands: [] }));
       const values = phis.map((phi) => frame.emitter.emit({ op: 'phi', labels: predecessors.map(labelOf), ...phi }));
-      frame.contents.set(variable, concat(values.map(wordOf)));
+      const word = concat(values.map(wordOf));
+      frame.contents.set(variable, variable.space === 'reg' ? slice(word, 0, variable.widthBits) : word);
       this.joins.push({ run, variable, phis });
     }
   }
@@ -122,7 +123,7 @@ class FunctionTranslator {
     for (const before of this.flow.predecessors(run)) {
       emitter.instructions = [];
       const values =
-        given.get(before) ?? emitter.split(this.frame.get(variable, this.contentsAfter.get(before)), types);
+        given.get(before) ?? emitter.joined(this.frame.get(variable, this.contentsAfter.get(before)), types);
       given.set(before, values);
       this.code.get(before)?.splice(-1, 0, ...emitter.instructions);
       for (const [index, { operands }] of phis.entries()) operands.push(values[index]);

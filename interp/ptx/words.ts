@@ -76,7 +76,18 @@ export function wholeValue(word: Word): Value | undefined {
   return word.length === 1 && word[0].widthBits === scalarBits(word[0].value.type) ? word[0].value : undefined;
 }
 
-export const isPointer = (word: Word): boolean => wholeValue(word)?.type.kind === 'pointer';
+/** Addresses in shared, local and constant memory fit in this many bits, and nvcc keeps them so. */
+const shortAddressBits = 32;
+
+/** The pointer that the word is all of, or is the short form of. */
+export function pointerIn([low, ...rest]: Word): Value | undefined {
+  const isAddress = low?.value.type.kind === 'pointer' && low.shift === 0 && knownBits(rest) === 0n;
+  return isAddress &&
+    (low.widthBits === 64 || low.widthBits === shortAddressBits) &&
+    widthOf(rest) <= 64 - low.widthBits
+    ? low.value
+    : undefined;
+}
 
 /** The types in which any one of these words is best held. */
 export function commonLayout(words: readonly Word[]): ScalarType[] {
@@ -88,4 +99,10 @@ export function commonLayout(words: readonly Word[]): ScalarType[] {
   const widthBits = Math.max(...words.map(widthOf));
   if (regular && widthOf(model) === widthBits) return types;
   return Array.from({ length: Math.ceil(widthBits / 64) }, (_, index) => intType(Math.min(64, widthBits - 64 * index)));
+}
+
+/** The same where words meet in a register. A short address stays a pointer, so the types may be wider than the words. */
+export function joinedLayout(words: readonly Word[]): ScalarType[] {
+  const pointer = words.map(pointerIn).find(Boolean);
+  return pointer && words.every((word) => widthOf(word) <= 64) ? [pointer.type as ScalarType] : commonLayout(words);
 }

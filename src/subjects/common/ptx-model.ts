@@ -1,6 +1,7 @@
 import { Unsupported } from '../../../interp/base/errors.ts';
 import type { Program } from '../../../interp/ir/module.ts';
 import { ptxDataLayout, UnsupportedSignature } from '../../../interp/ptx/abi.ts';
+import { launchChange } from '../../../interp/ptx/kernels.ts';
 import { counterpartIn } from '../../../interp/ptx/symbols.ts';
 import type { PtxModule } from '../../../interp/ptx/syntax.ts';
 import { translatePtx } from '../../../interp/ptx/translate.ts';
@@ -25,7 +26,9 @@ export function modelOf(before: Program, ptx: PtxModule, pass: string | undefine
   const reason = unsupportedReason(source);
   if (reason) return declined(reason);
   try {
-    return { stages: [{ pass, code: { kind: 'model', source, program: translatePtx(ptx, source) } }] };
+    const program = translatePtx(ptx, source);
+    const change = launchChange(source, program);
+    return { ...(change && unusable(change)), stages: [{ pass, code: { kind: 'model', source, program } }] };
   } catch (error) {
     if (error instanceof UnsupportedSignature) return declined(error.message);
     if (error instanceof Unsupported) return unusable(error.message);
