@@ -2,7 +2,8 @@ import { double, type FloatFormat, float } from '../../interp/float/format.ts';
 import type { FastRandom } from './fast-random.ts';
 import { againstTie, steerToDoubleRounding } from './fma-goal.ts';
 import type { Node } from './graph.ts';
-import { exponentOf, midpointNear, powerOfTwo, roundTo, ulp } from './numbers.ts';
+import { exponentOf, midpointNear, powerOfTwo, roundTo, smallFormatList, ulp } from './numbers.ts';
+import { smallNarrowing } from './small-goal.ts';
 import type { Solver } from './solver.ts';
 
 /** Steers an input to something that is hard for one operation. False if another try is worth while. */
@@ -145,6 +146,7 @@ const halfInteger = ({ rng }: Solver): number => (rng.sign() * rng.below(1 << rn
 /** The goal that can show a rounding through a wider format, if the operation has one. */
 export function doubleRoundingGoal(node: Node): Goal | undefined {
   const { kind, format, a, b, c } = node;
+  if (kind === 'encode' && a?.format) return smallNarrowing(a, a.format, smallFormatList[node.detail]);
   if (!format || format === double || !a) return undefined;
   if (kind === 'fma' && b && c) return (solver) => steerToDoubleRounding(solver, format, a, b, c);
   if (kind !== 'convert' && kind !== 'unsigned') return undefined;

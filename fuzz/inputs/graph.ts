@@ -2,11 +2,21 @@ import type { FloatFormat } from '../../interp/float/format.ts';
 import { floatPredicates, intComparison, type Predicate } from '../../interp/ir/flags.ts';
 import { i1, type NumberType } from '../../interp/ir/types.ts';
 import type { InputSlot } from '../../interp/signature/inputs.ts';
-import { numberOfBits, powerOfTwo, reinterpret, roundTo, unsigned, wrap } from './numbers.ts';
+import {
+  decodeSmallNumber,
+  encodeSmall,
+  numberOfBits,
+  powerOfTwo,
+  reinterpret,
+  roundTo,
+  unsigned,
+  wrap,
+} from './numbers.ts';
 
 /**
  * - `field`: some or all of the bits of a slot.
  * - `convert` keeps a value as far as the type allows; `unsigned` first reads an integer as unsigned.
+ * - `encode`, `decode`: to and from the bits of the small format whose place in `smallFormatList` is `detail`.
  * - `either`: one of two values, by a branch that is not followed.
  * - `scale` multiplies by a power of two, `unscale` divides by one and rounds down.
  */
@@ -26,6 +36,8 @@ export type NodeKind =
   | 'convert'
   | 'unsigned'
   | 'bitcast'
+  | 'encode'
+  | 'decode'
   | 'floor'
   | 'ceil'
   | 'trunc'
@@ -120,6 +132,10 @@ function unrounded(node: Node, from: NumberType, a: number, b: number, c: number
       return unsigned(from.widthBits, a);
     case 'bitcast':
       return reinterpret(from, node.type, a);
+    case 'encode':
+      return encodeSmall(node.detail, a);
+    case 'decode':
+      return decodeSmallNumber(node.detail, a);
     case 'floor':
       return Math.floor(a);
     case 'ceil':

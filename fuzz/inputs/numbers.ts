@@ -1,5 +1,7 @@
 import { fromNumber, toNumber } from '../../interp/float/arithmetic.ts';
 import { bfloat, double, type FloatFormat, float, half } from '../../interp/float/format.ts';
+import { decode, round } from '../../interp/float/round.ts';
+import { decodeSmall, roundSmall, smallFormats } from '../../interp/float/small-formats.ts';
 import type { NumberType } from '../../interp/ir/types.ts';
 
 // The search reckons in JavaScript numbers, for speed. A slip here can cost a hit, but never a verdict.
@@ -79,6 +81,17 @@ export function decodeFloat(format: FloatFormat, bits: number): number {
   if (biased === 31 && fraction !== 0) return Number.NaN;
   const scale = biased === 31 ? Number.POSITIVE_INFINITY : powers[Math.max(biased, 1) + 1075];
   return (bits & 0x8000 ? -scale : scale) * (biased === 0 ? fraction : fraction + 1024);
+}
+
+export const smallFormatList = Object.values(smallFormats);
+
+/** The bits of the nearest finite value of a small format. */
+export const encodeSmall = (place: number, x: number): number =>
+  Number(roundSmall(smallFormatList[place], decode(double, fromNumber(double, x)), 'tonearest', true) ?? 0n);
+
+export function decodeSmallNumber(place: number, bits: number): number {
+  const format = smallFormatList[place];
+  return toNumber(double, round(double, decodeSmall(format, BigInt(bits & topMask(format.widthBits)))));
 }
 
 /** Stores `x + rest` from word `at` on. Only an integer takes `rest`, which lets it have more than 53 bits. */

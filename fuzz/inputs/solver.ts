@@ -1,7 +1,15 @@
 import { type InputBatch, wordsPerValue } from '../../interp/signature/inputs.ts';
 import type { FastRandom } from './fast-random.ts';
 import { compute, type Node } from './graph.ts';
-import { powerOfTwo, readNumber, reinterpret, topMask, writeNumber } from './numbers.ts';
+import {
+  decodeSmallNumber,
+  encodeSmall,
+  powerOfTwo,
+  readNumber,
+  reinterpret,
+  topMask,
+  writeNumber,
+} from './numbers.ts';
 
 const fieldWord = new Uint32Array(1);
 
@@ -107,6 +115,8 @@ export class Solver {
     if (node.kind === 'neg') this.steer(a, -wanted, -rest);
     else if (node.kind === 'sqrt') this.steer(a, wanted * wanted);
     else if (node.kind === 'bitcast') this.steer(a, reinterpret(node.type, a.type, wanted + rest));
+    else if (node.kind === 'encode') this.steer(a, decodeSmallNumber(node.detail, wanted + rest));
+    else if (node.kind === 'decode') this.steer(a, encodeSmall(node.detail, wanted));
     else if (node.kind === 'abs') this.steer(a, node.format ? wanted * this.rng.sign() : wanted, rest);
     else this.steer(a, a.format ? wanted + rest : wanted, rest);
   }

@@ -1,7 +1,9 @@
 import type { Operation } from '../../interp/ir/instructions.ts';
 import { isReduction, type OperationName, reductions } from '../../interp/ir/operations.ts';
 import { elementBits, elementOf, halfType, isNumber, laneCount, type NumberType } from '../../interp/ir/types.ts';
+import { smallFormatOf } from '../../interp/ir/values.ts';
 import { type Graph, type Node, type NodeKind, truthTable, unknown } from './graph.ts';
+import { smallFormatList } from './numbers.ts';
 import { asNode, type TracedLane } from './traced-memory.ts';
 
 /** The operations that each kind of node stands for, at least for most operands. The rest give unknown values. */
@@ -36,7 +38,24 @@ const kinds = new Map(modelled.flatMap(([kind, ...names]) => names.map((name) =>
 
 type Operands = readonly (readonly TracedLane[])[];
 
-function laneResult(graph: Graph, { op, predicate }: Operation, type: NumberType, a: Node, b?: Node, c?: Node): Node {
+function laneResult(
+  graph: Graph,
+  { op, predicate, operands }: Operation,
+  type: NumberType,
+  a: Node,
+  b?: Node,
+  c?: Node,
+): Node {
+  const small = operands[1] && smallFormatOf(operands[1]);
+  if (small)
+    return graph.operation(
+      type.kind === 'int' ? 'encode' : 'decode',
+      type,
+      a,
+      undefined,
+      undefined,
+      smallFormatList.indexOf(small),
+    );
   if (op === 'convert.to.fp16') return graph.bitcast(graph.operation('convert', halfType, a), type);
   if (op === 'convert.from.fp16') return graph.operation('convert', type, graph.bitcast(a, halfType));
   if (op === 'trunc') {

@@ -112,6 +112,9 @@ export function laneOperation(plan: Plan, task: LaneTask, given: readonly BatchL
     return { type, words, marks: plan.union([withoutMarks(plan, a, mark.eitherSign)], 0, signDonorMarks(plan, b)) };
   const extra = [...made];
   if (openTies) extra.push(tieChoice(plan, a, b));
+  // The marks cannot name the payload of a small format's NaN.
+  if (op === 'convert.from.arbitrary.fp')
+    extra.push(markedWhere(plan, `nan ${words.length}`, [words], mark.chosen, isNan));
   if (op === 'is.fpclass') extra.push(nanQuietnessChoice(plan, a, b.words));
 
   const computes = family === 'arithmetic' || family === 'library';

@@ -53,13 +53,22 @@ function roundToUnits(value: Exact, unitExponent: number, mode: RoundingMode): b
   return (atLeastHalf || lostBelowHalf) && roundsAway(mode, value.negative) ? kept + 1n : kept;
 }
 
-function roundMagnitude(format: FloatFormat, value: Exact, mode: RoundingMode): bigint {
-  if (value.kind === 'infinite') return format.infinity;
+/** The bits of a finite value's magnitude, if the format's exponent field had no end. */
+export function roundUnbounded(
+  format: Pick<FloatFormat, 'precision' | 'fractionBits' | 'minUlpExponent'>,
+  value: Exact,
+  mode: RoundingMode,
+): bigint {
   if (value.significand === 0n) return 0n;
   const ulpExponent = Math.max(value.exponent + bitLength(value.significand) - format.precision, format.minUlpExponent);
   // The implicit bit is added into the exponent field, so a carry out of the significand needs no special case.
   const exponentField = big(ulpExponent - format.minUlpExponent) << big(format.fractionBits);
-  const magnitude = exponentField + roundToUnits(value, ulpExponent, mode);
+  return exponentField + roundToUnits(value, ulpExponent, mode);
+}
+
+function roundMagnitude(format: FloatFormat, value: Exact, mode: RoundingMode): bigint {
+  if (value.kind === 'infinite') return format.infinity;
+  const magnitude = roundUnbounded(format, value, mode);
   if (magnitude < format.infinity) return magnitude;
   const overflows = mode === 'tonearest' || mode === 'tonearestaway' || roundsAway(mode, value.negative);
   return overflows ? format.infinity : format.infinity - 1n;

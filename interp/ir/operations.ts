@@ -18,6 +18,7 @@ import { type Flag, fastMathFlags, floatPredicates, intPredicates, noFlags, type
  * | `condition` | as `bool`, or a lone `i1` |
  * | `i16` | just that |
  * | `#i1`, `#i32`, `#mask`, `#rounding` | a constant: those types, a shuffle mask, a rounding mode as metadata |
+ * | `#format` | the name of a small format, as metadata |
  */
 export type Slot =
   | 'F'
@@ -40,7 +41,8 @@ export type Slot =
   | '#i1'
   | '#i32'
   | '#mask'
-  | '#rounding';
+  | '#rounding'
+  | '#format';
 
 /**
  * - `arithmetic` computes a float, so the bits of a NaN result are LLVM's choice.
@@ -186,6 +188,12 @@ export const floatOperations = {
   log10: libraryCall('F -> F'),
 } satisfies Record<string, OperationDeclaration>;
 
+/** The same for a float of a small format, which lies in an integer. LLVM 22 lacks them, so none is generated. */
+const smallFloatOperations = {
+  'convert.to.arbitrary.fp': inspectCall('F #format #rounding #i1 -> I', { converts: true, partial: true, since: 23 }),
+  'convert.from.arbitrary.fp': floatCall('I #format -> F', { converts: true, neverRounds: true, since: 23 }),
+} satisfies Record<string, OperationDeclaration>;
+
 /** The same for integers. */
 export const integerOperations = {
   add: intOp('I I -> I', { commutes: true, flags: wraps }),
@@ -234,7 +242,7 @@ export const integerOperations = {
   expect: intCall('I I -> I'),
 } satisfies Record<string, OperationDeclaration>;
 
-export type FloatOperationName = keyof typeof floatOperations;
+export type FloatOperationName = keyof typeof floatOperations | keyof typeof smallFloatOperations;
 export type IntegerOperationName = keyof typeof integerOperations;
 export type LaneOperationName = FloatOperationName | IntegerOperationName;
 
@@ -284,10 +292,12 @@ export const operations: Readonly<Record<OperationName, OperationDeclaration>> =
   ...integerOperations,
   ...reductions,
   ...moves,
+  ...smallFloatOperations,
 };
 
 export const isOperationName = (name: string): name is OperationName => Object.hasOwn(operations, name);
-export const isFloatOperation = (name: string): name is FloatOperationName => Object.hasOwn(floatOperations, name);
+export const isFloatOperation = (name: string): name is FloatOperationName =>
+  Object.hasOwn(floatOperations, name) || Object.hasOwn(smallFloatOperations, name);
 export const isIntegerOperation = (name: string): name is IntegerOperationName =>
   Object.hasOwn(integerOperations, name);
 export const isReduction = (name: string): name is ReductionName => Object.hasOwn(reductions, name);

@@ -55,6 +55,7 @@ const slotRules: Readonly<Record<Slot, readonly [expected: string, accepts: (typ
   '#i32': ['i32', (type) => type.text === 'i32'],
   '#mask': ['a vector of i32', (type) => type.kind === 'vector' && type.element.text === 'i32'],
   '#rounding': ['metadata', (type) => type.text === 'metadata'],
+  '#format': ['metadata', (type) => type.text === 'metadata'],
 };
 
 const lanewiseSlots: ReadonlySet<Slot> = new Set<Slot>(['F', 'G', 'I', 'J', 'P', 'Q', 'C', 'bool', 'i16']);

@@ -1,5 +1,6 @@
 import { fromNumber } from '../float/arithmetic.ts';
 import { type RoundingMode, roundingModes } from '../float/round.ts';
+import { type SmallFormat, smallFormats } from '../float/small-formats.ts';
 import type { Instruction } from './instructions.ts';
 import { elementOf, isNumber, memberCount, memberOf, metadataType, type NumberType, type Type } from './types.ts';
 
@@ -79,6 +80,17 @@ export function roundingMetadata(mode: RoundingMode): Value {
 /** The mode that a metadata operand names; undefined for `round.dynamic` or anything else. */
 export function roundingModeOf(value: Value): RoundingMode | undefined {
   return roundingModes.find((mode) => value.kind === 'verbatim' && value.text === `!"round.${mode}"`);
+}
+
+export function formatMetadata({ name }: SmallFormat): Value {
+  return { kind: 'verbatim', type: metadataType, text: `!"${name}"` };
+}
+
+/** The small format that a metadata operand names, if it is one that is modelled. */
+export function smallFormatOf(value: Value): SmallFormat | undefined {
+  return value.kind === 'verbatim'
+    ? Object.values(smallFormats).find(({ name }) => value.text === `!"${name}"`)
+    : undefined;
 }
 
 /** The elements or fields of a constant vector, array or struct, however it is written. Else undefined. */

@@ -1,12 +1,13 @@
 import type { RoundingMode } from '../float/round.ts';
-import { doubleType, floatType, halfType, type NumberType } from '../ir/types.ts';
+import { doubleType, floatType, halfType, i1, intType, type NumberType } from '../ir/types.ts';
 import { constant, roundingMetadata, type Value } from '../ir/values.ts';
 import type { Emitter } from './emitter.ts';
 import { either, flushed, flushedResult, roundings, takeClamp, withOpenNan } from './float-modifiers.ts';
 import { saturated } from './integer-instructions.ts';
+import { decode, encode, encodings } from './small-conversions.ts';
 import type { Handlers, Step } from './step.ts';
-import type { PtxType } from './syntax.ts';
-import { scalarBits, wordOf } from './words.ts';
+import { type PtxType, ptxType } from './syntax.ts';
+import { concat, scalarBits, slice, wordOf } from './words.ts';
 
 const toIntegral = { rni: 'roundeven', rzi: 'ftrunc', rmi: 'floor', rpi: 'ceil' } as const;
 
@@ -61,6 +62,24 @@ function floatToInteger(step: Step, to: PtxType, from: PtxType): void {
   step.assign(step.operand(0), wordOf(result), to.signed);
 }
 
+/** The double next to an integer in a direction. Rounding that again in the same direction does no harm. */
+function directedToDouble(emitter: Emitter, value: Value, signed: boolean, mode: RoundingMode): Value {
+  if (scalarBits(value.type) <= 32) return emitter.cast(signed ? 'sitofp' : 'uitofp', value, doubleType);
+  const isNegative = emitter.test(signed ? 'slt' : 'ult', value, 0);
+  const size = emitter.select(isNegative, emitter.op('sub', constant(value.type, 0n), value), value);
+  const spareBits = emitter.op('umin', emitter.operation('ctlz', [size, constant(i1, 0n)]), 11);
+  const lostMask = emitter.op('lshr', constant(value.type, 0x7ffn), spareBits);
+  const lost = emitter.op('and', size, lostMask);
+  let result = emitter.cast('uitofp', emitter.op('sub', size, lost), doubleType);
+  if (mode !== 'towardzero') {
+    const isAway = mode === 'downward' ? isNegative : emitter.not(isNegative);
+    const grows = emitter.op('and', isAway, emitter.test('ne', lost, 0));
+    const ulp = emitter.select(grows, emitter.op('add', lostMask, 1), 0);
+    result = emitter.op('fadd', result, emitter.cast('uitofp', ulp, doubleType));
+  }
+  return emitter.select(isNegative, emitter.op('fneg', result), result);
+}
+
 function toFloat(step: Step, to: PtxType, from: PtxType): void {
   const { emitter } = step;
   const mode = step.lookUp(roundings);
@@ -69,10 +88,9 @@ function toFloat(step: Step, to: PtxType, from: PtxType): void {
   const convert = (value: Value): Value => {
     if (integral) return emitter.op(integral, value);
     if (value.type.kind === 'float') return betweenFloats(emitter, value, to.element, mode);
-    const op = from.signed ? 'sitofp' : 'uitofp';
-    if (mode === 'tonearest') return emitter.cast(op, value, to.element);
-    if (!mode || from.widthBits > 32) step.unsupported();
-    return betweenFloats(emitter, emitter.cast(op, value, doubleType), to.element, mode);
+    if (mode === 'tonearest') return emitter.cast(from.signed ? 'sitofp' : 'uitofp', value, to.element);
+    const wide = directedToDouble(emitter, value, from.signed, mode ?? step.unsupported());
+    return to.element === doubleType ? wide : betweenFloats(emitter, wide, to.element, mode);
   };
   // Of two sources, the first goes to the high half.
   const sources = to.count === 2 ? [2, 1] : [1];
@@ -80,12 +98,35 @@ function toFloat(step: Step, to: PtxType, from: PtxType): void {
   step.give(...values.map((value) => clamp(flushes ? convertedWithFlush(emitter, value, convert) : convert(value))));
 }
 
+/** Two clamped integers, the first above the second, below the low bits of a third operand. */
+function pack(step: Step): void {
+  const name = step.take('u2', 's2', 'u4', 's4', 'u8', 's8', 'u16', 's16') ?? step.unsupported();
+  const widthBits = Number(name.slice(1));
+  const to: PtxType = { element: intType(widthBits), count: 1, widthBits, signed: name[0] === 's' };
+  const from = step.type();
+  if (!step.take('sat') || from.widthBits !== 32 || !from.signed) step.unsupported();
+  const pair = [2, 1].map((index) => wordOf(saturated(step.emitter, step.value(index, from), true, to)));
+  const rest = widthBits < 16 ? step.word(3, step.type()) : [];
+  step.assign(step.operand(0), slice(concat([...pair, rest]), 0, 32));
+}
+
+const typeNames = [
+  ...['u8', 's8', 'u16', 's16', 'u32', 's32', 'u64', 's64', 'f16', 'bf16', 'f32', 'f64', 'f16x2', 'bf16x2'],
+  ...Object.keys(encodings),
+];
+
+function convert(step: Step): void {
+  const names = [step.take(...typeNames), step.take(...typeNames)].map((name) => name ?? step.unsupported());
+  const [to, from] = names.map(ptxType);
+  const [encoded, decoded] = names.map((name) => encodings[name]);
+  if (encoded && from) encode(step, encoded, from);
+  else if (to && decoded) decode(step, to, decoded);
+  else if (!to || !from) step.unsupported();
+  else if (to.element.kind === 'float') toFloat(step, to, from);
+  else if (from.element.kind === 'float') floatToInteger(step, to, from);
+  else integerToInteger(step, to, from);
+}
+
 export const conversions: Handlers = {
-  cvt: (step) => {
-    const [to, from] = [step.type(), step.type()];
-    if (step.take('pack')) step.unsupported();
-    if (to.element.kind === 'float') toFloat(step, to, from);
-    else if (from.element.kind === 'float') floatToInteger(step, to, from);
-    else integerToInteger(step, to, from);
-  },
+  cvt: (step) => (step.take('pack') ? pack(step) : convert(step)),
 };

@@ -22,7 +22,9 @@ function withImpliedFlags(scope: FunctionScope, instruction: Operation, onFloats
 export function lanewiseAction(scope: FunctionScope, given: Operation): Action {
   const takesFlags = isFloatOperation(given.op) && operations[given.op].flags.includes('nnan');
   const instruction = withImpliedFlags(scope, given, takesFlags);
-  const operands = instruction.operands.map((operand) => scope.read(operand));
+  const operands = instruction.operands.flatMap((operand) =>
+    operand.type.text === 'metadata' ? [] : [scope.read(operand)],
+  );
   const results = scope.result(instruction);
   if (results.length === 1) {
     const operation = boundedOperation(scope, instruction);

@@ -9,6 +9,7 @@ import { type FlushSite, mayMisclassify, operandAsFlushed, resultAsFlushed } fro
 import { rounded, type Settled, Unrounded } from './lanes.ts';
 import type { RunSettings } from './machine.ts';
 import { nanPatterns } from './nan.ts';
+import { smallNans } from './small-nans.ts';
 
 /** One instruction, as far as the rules around its formula need to know it. */
 export interface FloatRules {
@@ -106,9 +107,11 @@ export function permittedResults(
   operands: readonly Settled[],
   nans: readonly bigint[],
 ): Result[] {
-  const { from, to } = rules.context;
+  const { from, to, small } = rules.context;
   const floats = operands.slice(0, rules.floatOperands).map(rounded) as bigint[];
   if (floats.some((operand) => isBanned(rules, from, operand))) return [POISON];
+  if (small && floats.some((operand) => isNan(from, operand)))
+    return smallNans(from, small, floats.concat(nans), settings);
   const candidates: Result[] = [];
   for (const reading of operandReadings(rules, settings, operands)) {
     const fused = contracted(rules, settings, reading);

@@ -1,5 +1,6 @@
 import { remembering } from '../base/remembering.ts';
 import { isInfinite, isNan, isSignalling, isSubnormal, isZero } from '../float/format.ts';
+import { smallAsHalf } from '../float/small-formats.ts';
 import type { Flag } from '../ir/flags.ts';
 import { denormalModes } from '../ir/float-environment.ts';
 import type { Operation } from '../ir/instructions.ts';
@@ -164,6 +165,10 @@ class GeneralOperation {
   /** An operation that reads only values sees all NaNs as one, so their payloads are set aside in `nans`. */
   private collapseNans(lane: Settled | Pending, index: number, nans: bigint[]): Settled | Pending {
     const { context, floatOperands, op } = this.rules;
+    // A small format's NaN passes on its payload as the half of the same value would.
+    if (context.small && floatOperands === 0)
+      for (const bits of lane instanceof Pending ? openOptions(lane) : [lane])
+        if (typeof bits === 'bigint') nans.push(smallAsHalf(context.small, bits));
     if (!(lane instanceof Pending) || !this.readsValues || index >= floatOperands) return lane;
     const options = openOptions(lane);
     if (!allNans(context.from, options)) return lane;

@@ -2,6 +2,7 @@ import * as arithmetic from '../float/arithmetic.ts';
 import * as exact from '../float/exact.ts';
 import { classOf, type FloatFormat, isNan, isSignalling, isZero } from '../float/format.ts';
 import { decode, type RoundingMode, round, roundToIntegral, toInteger } from '../float/round.ts';
+import { decodeSmall, roundSmall, type SmallFormat } from '../float/small-formats.ts';
 import { floatPredicateHolds } from '../ir/flags.ts';
 import type { FloatOperationName } from '../ir/operations.ts';
 import { saturate } from './integer-semantics.ts';
@@ -38,6 +39,9 @@ const conversion: LaneSemantics = {
   evaluate: ({ from, to, rounding }, a) => arithmetic.convert(from, to, a, rounding),
 };
 const fused: LaneFunction = ({ to }, a, b, c) => arithmetic.fusedMultiplyAdd(to, a, b, c);
+
+const toSmall: LaneFunction = ({ from, small, rounding }, a, saturates) =>
+  roundSmall(small as SmallFormat, decode(from, a), rounding, saturates === 1n) ?? POISON;
 
 /** The smaller or larger of two numbers, with -0 below +0. */
 function extreme(format: FloatFormat, which: 'less' | 'greater', a: bigint, b: bigint): bigint {
@@ -154,6 +158,12 @@ export const floatSemantics: Readonly<Record<FloatOperationName, LaneSemantics>>
   'fptrunc.round': conversion,
   'convert.to.fp16': conversion,
   'convert.from.fp16': conversion,
+  'convert.to.arbitrary.fp': {
+    evaluate: toSmall,
+    alternative: (context, a, b, c) =>
+      (isNan(context.from, a) ? context.small?.nans[1] : undefined) ?? toSmall(context, a, b, c),
+  },
+  'convert.from.arbitrary.fp': { evaluate: ({ to, small }, a) => round(to, decodeSmall(small as SmallFormat, a)) },
   sitofp: { evaluate: ({ to, widthBits }, a) => arithmetic.fromInteger(to, BigInt.asIntN(widthBits, a)) },
   uitofp: {
     evaluate: ({ to, widthBits, flags }, a) =>

@@ -1,5 +1,6 @@
 import type { FloatFormat } from '../float/format.ts';
 import type { RoundingMode } from '../float/round.ts';
+import type { SmallFormat } from '../float/small-formats.ts';
 import type { Flag, Predicate } from '../ir/flags.ts';
 
 export const POISON: unique symbol = Symbol('poison');
@@ -22,6 +23,8 @@ export interface LaneContext {
   readonly flags: readonly Flag[];
   readonly predicate: Predicate;
   readonly rounding: RoundingMode;
+  /** The format that the operation's metadata names. */
+  readonly small?: SmallFormat;
 }
 
 /** An operation on one lane of bit patterns. Fast-math flags and the bits of NaN results are dealt with elsewhere. */

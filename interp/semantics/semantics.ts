@@ -2,7 +2,7 @@ import { half } from '../float/format.ts';
 import type { Operation } from '../ir/instructions.ts';
 import type { LaneOperationName } from '../ir/operations.ts';
 import { elementBits, formatOf, memberOf } from '../ir/types.ts';
-import { roundingModeOf } from '../ir/values.ts';
+import { roundingModeOf, smallFormatOf } from '../ir/values.ts';
 import { floatSemantics } from './float-semantics.ts';
 import { integerSemantics } from './integer-semantics.ts';
 import type { LaneContext, LaneSemantics } from './lane-semantics.ts';
@@ -15,7 +15,9 @@ export const laneSemantics: Readonly<Record<LaneOperationName, LaneSemantics>> =
 /** The context in which a lane operation computes its result, or that field of a two-field result. */
 export function laneContext({ type, operands, flags, predicate }: Operation, field = 0): LaneContext {
   const result = type.kind === 'struct' ? (memberOf(type, field) ?? type) : type;
-  const [first, second] = operands;
+  const [first, second, third] = operands;
+  const small = second && smallFormatOf(second);
+  const mode = small ? third : second;
   return {
     // The fp16 conversion intrinsics hold their half in an i16.
     from: formatOf(first.type) ?? half,
@@ -25,6 +27,7 @@ export function laneContext({ type, operands, flags, predicate }: Operation, fie
     resultBits: elementBits(result),
     flags,
     predicate: predicate ?? 'false',
-    rounding: (second && roundingModeOf(second)) ?? 'tonearest',
+    rounding: (mode && roundingModeOf(mode)) ?? 'tonearest',
+    small,
   };
 }

@@ -1,5 +1,5 @@
 import { type RoundingMode, roundingModes } from '../../interp/float/round.ts';
-import { type FloatOperationName, floatOperations } from '../../interp/ir/operations.ts';
+import { type FloatOperationName, floatOperations, operations } from '../../interp/ir/operations.ts';
 import {
   bfloatType,
   doubleType,
@@ -39,7 +39,7 @@ export function signatureOf(row: SweepRow): { operands: TypePosition[]; results:
   const { op, other = i16 } = row;
   if (isNarrowing(row)) return { operands: [other], results: ['own'] };
   if (widenings.includes(op)) return { operands: ['own'], results: [other] };
-  const { operands, result } = floatOperations[op];
+  const { operands, result } = operations[op];
   const place = (slot: string): TypePosition => (slot === 'F' ? 'own' : other);
   return { operands: operands.filter((slot) => slot[0] !== '#').map(place), results: result.map(place) };
 }
@@ -58,14 +58,14 @@ function otherTypes(op: FloatOperationName, through: 'float' | 'double'): (Numbe
   if (op === 'llround' || op === 'llrint') return [i64];
   if (op === 'lround' || op === 'lrint') return [i32, i64];
   if (op === 'ldexp' || op === 'frexp') return [i32];
-  const { operands, result } = floatOperations[op];
+  const { operands, result } = operations[op];
   return [...operands, ...result].includes('I') ? [i16, i32, i64] : [undefined];
 }
 
 function rowsOf(op: FloatOperationName, type: FloatType): SweepRow[] {
   // These have no one exact result.
-  if (floatOperations[op].family === 'library' || op === 'fmuladd') return [];
-  const { operands, result } = floatOperations[op];
+  if (operations[op].family === 'library' || op === 'fmuladd') return [];
+  const { operands, result } = operations[op];
   if ([...operands, ...result].includes('i16') && type !== halfType) return [];
   const roundings = op === 'fptrunc.round' ? roundingModes : [undefined];
   const promoted = (['float', 'double'] as const).flatMap((through) =>

@@ -25,7 +25,7 @@ test('every program is valid', () => {
   expect(drawn.filter(({ module }) => !isValid(module)).map(bodyOf)).toEqual([]);
 });
 
-test('every operation is drawn, but for those on pointers', () => {
+test('every operation is drawn, but for those on pointers and small formats', () => {
   const singles = Array.from({ length: 3000 }, (_, at) => small.at(Math.floor((at * small.singleCount) / 3000), 'f'));
   const more = Array.from({ length: 30_000 }, () => small.at(small.drawIndex(random), 'f'));
   const seen = new Set([...drawn, ...singles, ...more].flatMap(({ fn }) => instructionsOf(fn).map(({ op }) => op)));
@@ -34,6 +34,8 @@ test('every operation is drawn, but for those on pointers', () => {
     'ptrtoaddr',
     'inttoptr',
     'addrspacecast',
+    'convert.to.arbitrary.fp',
+    'convert.from.arbitrary.fp',
   ]);
 });
 

@@ -69,11 +69,11 @@ describe('generated programs', () => {
     }
   });
 
-  test('hold every exact operation on numbers', () => {
+  test('hold every exact operation on numbers that LLVM 22 has', () => {
     const seen = new Set(sample.flatMap(allInstructions).map(({ op }) => op));
     const missing = Object.entries(operations).filter(
-      ([op, { family, operands, result }]) =>
-        family !== 'library' && ![...operands, ...result].includes('P') && !seen.has(op),
+      ([op, { family, operands, result, since = 0 }]) =>
+        family !== 'library' && since <= 22 && ![...operands, ...result].includes('P') && !seen.has(op),
     );
     expect(missing.map(([op]) => op)).toEqual([]);
   });

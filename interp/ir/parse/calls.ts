@@ -1,10 +1,10 @@
 import { Unsupported } from '../../base/errors.ts';
 import { type Attribute, noAttributes } from '../attributes.ts';
 import type { CallSite, Instruction } from '../instructions.ts';
-import type { OperationName } from '../operations.ts';
+import { type OperationName, operations } from '../operations.ts';
 import { argumentsFit, intrinsicOperation, signatureProblem } from '../signatures.ts';
 import { i1, type Type } from '../types.ts';
-import { constant, globalAddress, type Value } from '../values.ts';
+import { constant, globalAddress, smallFormatOf, type Value } from '../values.ts';
 import { readAttributes, readGroupedAttributes } from './attributes.ts';
 import { statementWords } from './keywords.ts';
 import { readFlags } from './operators.ts';
@@ -26,6 +26,12 @@ function operationFor(callee: string, type: Type, operands: readonly Value[]): O
   if (!op || !looselyShaped.has(op)) return op;
   const operandTypes = operands.map((operand) => operand.type);
   return signatureProblem(op, type, operandTypes) ? undefined : op;
+}
+
+function requireModelledFormat(op: OperationName, operands: readonly Value[]): void {
+  const format = operands[operations[op].operands.indexOf('#format')];
+  if (format?.kind === 'verbatim' && !smallFormatOf(format))
+    throw new Unsupported(`the format ${format.text.replace(/^!/, '')} of llvm.${op}`);
 }
 
 function readBundles(reader: IrReader): CallSite['bundles'] {
@@ -91,6 +97,7 @@ export function readCall(
     if (direct !== undefined) reader.usedGlobals.add(direct);
     return { op: 'call', name, type, operands, flags, offset, callee, site, signature };
   }
+  requireModelledFormat(op, operands);
   // LLVM still upgrades the ancient form of these, which was defined at zero.
   if ((op === 'ctlz' || op === 'cttz') && operands.length === 1) operands.push(constant(i1, 0n));
   const plain = !tail && plainArguments && resultAttributes === noAttributes && attributes === noAttributes;

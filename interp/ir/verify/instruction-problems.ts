@@ -3,8 +3,8 @@ import { type Call, type Instruction, isOperation, type Labelled, type Operation
 import { elementPointerType, selectedMember } from '../member-types.ts';
 import { llvmName, operations } from '../operations.ts';
 import { argumentsFit, holdsFloats, impliedResult, signatureProblem } from '../signatures.ts';
-import { findType, i1, memberCount, sameType, type Type } from '../types.ts';
-import { constantLanes, type Value } from '../values.ts';
+import { elementBits, elementOf, findType, i1, memberCount, sameType, type Type } from '../types.ts';
+import { constantLanes, roundingModeOf, smallFormatOf, type Value } from '../values.ts';
 
 // What can be wrong with an instruction taken alone. Each function gives the problem, or undefined.
 
@@ -42,6 +42,16 @@ function shuffleProblem({ type, operands }: Operation, operandTypes: readonly Ty
   return undefined;
 }
 
+function smallFormatProblem({ op, type, operands: [value, named, rounding] }: Operation): string | undefined {
+  const format = smallFormatOf(named);
+  if (!format) return `llvm.${op} needs the name of a format`;
+  if (rounding && !roundingModeOf(rounding)) return `llvm.${op} needs a rounding mode that is not dynamic`;
+  const holder = elementOf(rounding ? type : value.type);
+  return elementBits(holder) === format.widthBits
+    ? undefined
+    : `llvm.${op} needs i${format.widthBits} for ${format.name}, not ${holder.text}`;
+}
+
 function operationProblem(instruction: Operation): string | undefined {
   const { op, type, operands, predicate } = instruction;
   const operandTypes = operands.map((operand) => operand.type);
@@ -50,6 +60,8 @@ function operationProblem(instruction: Operation): string | undefined {
   const { predicates, operands: slots } = operations[op];
   if (predicate ? !predicates?.includes(predicate) : predicates) return `${op} lacks a predicate that fits it`;
   if (op === 'shufflevector') return shuffleProblem(instruction, operandTypes);
+  const formatProblem = slots.includes('#format') && smallFormatProblem(instruction);
+  if (formatProblem) return formatProblem;
   const last = slots.at(-1);
   const needsConstant = last === '#i1' || last === '#i32';
   return needsConstant && operands.at(-1)?.kind !== 'bits'

@@ -16,7 +16,7 @@ const monotonic: ReadonlySet<string> = new Set<FloatOperationName>([
   ...(['floor', 'ceil', 'ftrunc', 'round', 'roundeven', 'rint', 'nearbyint'] as const),
   ...(['minnum', 'maxnum', 'minimum', 'maximum', 'minimumnum', 'maximumnum'] as const),
   ...(['fptosi', 'fptoui', 'fptosi.sat', 'fptoui.sat', 'lround', 'llround', 'lrint', 'llrint'] as const),
-  ...(['canonicalize', 'fptrunc.round', 'arithmetic.fence'] as const),
+  ...(['canonicalize', 'fptrunc.round', 'convert.to.arbitrary.fp', 'arithmetic.fence'] as const),
 ]);
 
 /** The results for each end of each operand. */

@@ -78,8 +78,8 @@ define ${returned.text} @${name}(${values.filter((value) => value.includes('%'))
 
 function intrinsicProbes(llvmVersion: number): Probe[] {
   return (Object.keys(operations) as OperationName[]).flatMap((operation) => {
-    const { syntax, since = 0, family, scalarOnly } = operations[operation];
-    if (syntax !== 'intrinsic' || since > llvmVersion) return [];
+    const { syntax, since = 0, family, scalarOnly, operands } = operations[operation];
+    if (syntax !== 'intrinsic' || operands.includes('#format') || since > llvmVersion) return [];
 
     const shapes = family === 'reduction' ? [4] : scalarOnly ? [1] : [1, 4];
     return shapes.map((lanes) => intrinsicProbe(operation, lanes));

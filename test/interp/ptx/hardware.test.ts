@@ -96,9 +96,7 @@ function disagreement(form) {
 
 // Taking a pattern out of this list puts its vectors into force.
 const notRead = [
-  /e4m3x2|e5m2x2/,
   /^(?:add|sub|mul|fma|mad|div|rcp|sqrt)\.r[zmp]\.(?:\w+\.)*(?:f64|bf16)/,
-  /^cvt\.r[zmp]\.\w+\.[su]64/,
   /^mad\.hi\.sat/,
   /f64 d, a, 0f/,
 ];
