@@ -8,6 +8,7 @@ const layers = [
   ['interp/reference/', 'interp/batch/'],
   ['interp/refinement/'],
   ['interp/ptx/'],
+  ['interp/nvvm/'],
   ['fuzz/'],
   ['src/system/'],
   ['src/builtins/', 'src/passes/'],

@@ -1,6 +1,7 @@
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import type { Module, Program } from '../../interp/ir/module.ts';
 import { isVisible, programsOf } from '../../interp/ir/module.ts';
+import { mayReflect } from '../../interp/nvvm/reflect.ts';
 import { briefly } from '../../interp/refinement/effort.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
 import { isMain } from '../../interp/signature/start-input.ts';
@@ -50,13 +51,21 @@ export function judgeCompiled(
   return withChangeBlamed(judged, last && interfaceChange(first, last, may));
 }
 
+/** The options, with `__nvvm_reflect` answered as the subject answers it. */
+function withSubjectsAnswers({ reflection }: Subject, module: Module, options: JudgeOptions): JudgeOptions {
+  const { link } = options;
+  if (!link || !reflection || !mayReflect(module)) return options;
+  return { ...options, link: (program) => link(program, reflection) };
+}
+
 /** Compiles the functions in one batch. Each result is made when it is asked for, but for machine code, which is run now. */
 export function checkLazily(
   subject: Subject,
   module: Module,
   names: readonly string[],
-  options: JudgeOptions,
+  asked: JudgeOptions,
 ): Promise<(() => CheckResult)[]> {
+  const options = withSubjectsAnswers(subject, module, asked);
   const { givenInputs, detail = 'each-pass' } = options;
   const link = (program: Program): Program => {
     const linked = options.link?.(program) ?? program;

@@ -7,7 +7,7 @@ import type { Effort } from '../../interp/refinement/effort.ts';
 import { exhaustive, quick, thorough } from '../../interp/refinement/effort.ts';
 import type { Dismissal } from '../../interp/refinement/ignored-inputs.ts';
 import type { WrongResults } from '../../interp/refinement/wrong-results.ts';
-import { linker } from '../builtins/linker.ts';
+import { type Linker, linker } from '../builtins/linker.ts';
 import type { Detail } from '../subjects/common/subject.ts';
 import type { DecidedPrograms } from './decided.ts';
 import type { Finding } from './finding.ts';
@@ -22,7 +22,7 @@ export interface JudgeOptions {
   /** The user's own inputs, in place of the search. */
   readonly givenInputs?: (program: Program) => Inputs[];
   /** Gives bodies to functions that have none. */
-  readonly link?: (program: Program) => Program;
+  readonly link?: Linker;
   /** Wrong programs that a baseline accepts: an input on which the new program does just the same counts as agreeing. */
   readonly recorded?: readonly Program[];
   /** Takes the wrong results of machine code, which are then no findings. */

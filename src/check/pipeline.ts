@@ -105,7 +105,7 @@ export function judgeStages(
     const given = [original, ...stages.map(({ program }) => program)];
     const main = givenInputs ? undefined : longMain(original, options);
     if (main?.ub) return { verdict: 'undecided', inputs: 1, reason: `the old program has UB: ${main.ub}` };
-    const programs = given.map(link).map((program) => (main?.typeClash ? withoutTypeTags(program) : program));
+    const programs = given.map((program) => (main?.typeClash ? withoutTypeTags(link(program)) : link(program)));
     const between = (pass: string | undefined, from: number, to: number): Pair => ({
       ...pairOf(pass, programs[from], programs[to], { before: given[from], after: given[to] }),
       coverage: to === stages.length ? coverage : undefined,

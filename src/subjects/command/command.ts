@@ -9,6 +9,7 @@ import { withTemporaryFolder } from '../../system/temporary-folder.ts';
 import { runTool, type ToolResult } from '../../system/tool.ts';
 import { describeFailure, firstLine, logTail, refusalIn, stableLine, succeeded } from '../../system/tool-failure.ts';
 import { applyToModule, compileWith, inOneStage, type Runner } from '../common/ir-tool.ts';
+import { unknownArchitecture } from '../common/reflection.ts';
 import type { Subject } from '../common/subject.ts';
 import { crashed } from '../common/subject.ts';
 import { olderVersionOf } from './llvm-version.ts';
@@ -98,6 +99,7 @@ export async function openCommand(options: CommandOptions): Promise<Subject> {
     kind: 'transform',
     commandFor: (file) => options.command.replaceAll('{in}', shellQuote(file)).replaceAll('{out}', 'after.ll'),
     pipeline: options.command,
+    reflection: unknownArchitecture,
     sharesRuns: true,
     description: command,
     accepts: { llvmVersion },

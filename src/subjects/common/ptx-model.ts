@@ -1,5 +1,6 @@
 import { Unsupported } from '../../../interp/base/errors.ts';
 import type { Program } from '../../../interp/ir/module.ts';
+import { withPtxBodies } from '../../../interp/nvvm/link.ts';
 import { ptxDataLayout, UnsupportedSignature } from '../../../interp/ptx/abi.ts';
 import { launchChange } from '../../../interp/ptx/kernels.ts';
 import { counterpartIn } from '../../../interp/ptx/symbols.ts';
@@ -9,13 +10,17 @@ import { unsupportedReason } from '../../../interp/semantics/support.ts';
 import { absenceOf } from './absence.ts';
 import type { Compiled } from './subject.ts';
 import { declined, unusable } from './subject.ts';
+import { tripleFor } from './triples.ts';
 
 export const ptxCaveat =
   'the PTX was run in a model of the PTX ISA, whose arithmetic agrees with an H200; this result was not checked on a GPU';
 
 /** The PTX function of the same name as `before`, which is laid out as llc would, whatever its module says. */
 export function modelOf(before: Program, ptx: PtxModule, pass: string | undefined): Compiled {
-  const source = { fn: before.fn, module: { ...before.module, dataLayout: ptxDataLayout } };
+  const source = {
+    fn: before.fn,
+    module: { ...before.module, triple: tripleFor('nvptx64'), dataLayout: ptxDataLayout },
+  };
   const { fn } = before;
   if (!counterpartIn(ptx, fn.name)) {
     const failure = absenceOf(fn, ptx.functions.has(fn.name));
@@ -23,7 +28,7 @@ export function modelOf(before: Program, ptx: PtxModule, pass: string | undefine
       ? { stages: [], failure }
       : unusable(`there is no ${fn.name} in the PTX to compare it with`);
   }
-  const reason = unsupportedReason(source);
+  const reason = unsupportedReason(withPtxBodies(source));
   if (reason) return declined(reason);
   try {
     const program = translatePtx(ptx, source);

@@ -1,5 +1,6 @@
 import type { GeneratorOptions } from '../../../fuzz/generator/draft/options.ts';
 import type { Module, Program } from '../../../interp/ir/module.ts';
+import type { Reflection } from '../../../interp/nvvm/reflect.ts';
 import type { Trace } from '../../../interp/reference/trace.ts';
 import type { InputShape } from '../../../interp/signature/shape.ts';
 import { ToolFailure } from '../../system/errors.ts';
@@ -111,6 +112,7 @@ export interface Subject extends SubjectIdentity {
   /** Whether its code is run in one process too, so that a batch cannot be judged in parts. */
   readonly runsTogether?: boolean;
   readonly watched?: WatchedFiles;
+  readonly reflection?: Reflection;
   /** The name of a back end's code in a finding's folder, if it can be shown. */
   readonly outputName?: 'after.s' | 'after.ptx';
   /** What a reader of its findings must know, such as that they come from a model. */

@@ -4,6 +4,7 @@ import { fingerprint } from '../../../interp/ir/fingerprint.ts';
 import { type Module, type Program, programOf, programsOf } from '../../../interp/ir/module.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
 import { verifyModule } from '../../../interp/ir/verify/verifier.ts';
+import { withPtxBodies } from '../../../interp/nvvm/link.ts';
 import { unsupportedReason } from '../../../interp/semantics/support.ts';
 import type { Pass } from '../../passes/pass.ts';
 import { SubjectCrash } from '../../system/errors.ts';
@@ -50,7 +51,8 @@ function runPass({ run }: NamedPass, module: Module): Module | string {
 }
 
 function compileOne(pipeline: readonly NamedPass[], first: Program): Compiled {
-  const unsupported = unsupportedReason(first) ?? pipeline.map((pass) => pass.declines?.(first)).find(Boolean);
+  const unsupported =
+    unsupportedReason(withPtxBodies(first)) ?? pipeline.map((pass) => pass.declines?.(first)).find(Boolean);
   if (unsupported) return declined(unsupported);
   const { name } = first.fn;
   const stages: Stage[] = [];

@@ -8,6 +8,7 @@ import { failureSearch, splitOrFindCompany } from '../../system/company.ts';
 import { ToolFailure } from '../../system/errors.ts';
 import { type BatchFailure, chunks, failedBatch } from '../../system/split-batch.ts';
 import { modelOf, ptxCaveat } from '../common/ptx-model.ts';
+import { reflectionOf } from '../common/reflection.ts';
 import type { Compiled, Subject } from '../common/subject.ts';
 import { failedIn } from '../common/subject.ts';
 import { Llc } from './llc.ts';
@@ -60,6 +61,7 @@ export async function openNvptx(given: Llc): Promise<Subject> {
     ...llc.asSubject,
     pipeline,
     accepts: await probeCapabilities(llc),
+    reflection: reflectionOf(llc.options.flags, llc.identity.llvmVersion),
     outputName: 'after.ptx',
     caveat: ptxCaveat,
     compile: async (module, names) => {

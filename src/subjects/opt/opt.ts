@@ -13,6 +13,7 @@ import {
   succeeded,
 } from '../../system/tool-failure.ts';
 import { applyToModule, type Batch, compileWith, inOneStage, type Runner, readPrinted } from '../common/ir-tool.ts';
+import { reflectionOf } from '../common/reflection.ts';
 import type { Compiled, Detail, Subject } from '../common/subject.ts';
 import { crashed, declined } from '../common/subject.ts';
 import { onlyPassOf } from './passes.ts';
@@ -211,6 +212,7 @@ export async function openOpt(options: OptOptions): Promise<Subject> {
     kind: 'transform',
     pipeline: options.passes,
     accepts: { llvmVersion },
+    reflection: reflectionOf(options.flags, llvmVersion, options.passes),
     sharesRuns: true,
     description: opt.description,
     version,
