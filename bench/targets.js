@@ -9,7 +9,7 @@ import { tripleFor } from '../dist/src/subjects/common/triples.js';
 import { flagsFor, targets } from '../dist/src/subjects/llc/targets.js';
 import { openSubject } from '../dist/src/subjects/open.js';
 import { SetupError } from '../dist/src/system/errors.js';
-import { chunks } from '../dist/src/system/split-batch.js';
+import { chunks } from '../interp/base/lists.ts';
 import { measure, measureCampaign, optionWords, withoutReduction } from './support/measure.js';
 
 const tool = process.env.LLC ?? 'llc-22';

@@ -1,4 +1,3 @@
-import { gridSlotName } from '../../interp/semantics/callees.ts';
 import { type ControlSlice, influence } from '../../interp/signature/control-slice.ts';
 import type { InputSlot } from '../../interp/signature/inputs.ts';
 import { maxPlacementOffset, placement } from '../../interp/signature/placement.ts';
@@ -12,8 +11,6 @@ export interface Control {
   readonly set: (values: Map<number, bigint>, value: number) => void;
 }
 
-/** Every GPU allows such ids, so no range that a pass adds excludes them. */
-const idLimits = { group: 60_000, local: 64, usualLocal: 4 } as const;
 /** Scattered indices stay below this, so that each names a slot of its own. */
 const scatteredIndices = 90;
 
@@ -39,39 +36,6 @@ function arrayControl(group: readonly number[], slots: readonly InputSlot[]): Co
     }
   };
   return { isLength: true, set };
-}
-
-/** The global id along each axis, and for a larger group the local id along the first. */
-function idControls({ slots, fixedGroups }: InputShape): Control[] {
-  // A promise about the launch may exclude all but the usual ids.
-  if (fixedGroups) return [];
-  const slotOf = (quantity: Parameters<typeof gridSlotName>[0], axis: number): number =>
-    slots.findIndex(({ role, owner }) => role === 'query' && owner === gridSlotName(quantity, axis));
-  const put = (values: Map<number, bigint>, slot: number, value: number): unknown =>
-    slot >= 0 && values.set(slot, BigInt(value));
-  const { usualLocal } = idLimits;
-  const global =
-    (axis: number): Control['set'] =>
-    (values, value) => {
-      const perGroup = slotOf('local_size', axis) >= 0 || slotOf('local_id', axis) >= 0 ? usualLocal : 1;
-      const group = Math.min(idLimits.group, Math.floor(Math.abs(value) / perGroup));
-      put(values, slotOf('group_id', axis), group);
-      put(values, slotOf('num_groups', axis), Math.max(4, group + 1));
-      put(values, slotOf('local_id', axis), Math.abs(value) % usualLocal);
-      put(values, slotOf('local_size', axis), usualLocal);
-    };
-  const local: Control['set'] = (values, value) => {
-    if (value < usualLocal) return;
-    for (const axis of [0, 1, 2]) {
-      put(values, slotOf('local_id', axis), axis === 0 ? Math.min(value, idLimits.local - 1) : 0);
-      put(values, slotOf('local_size', axis), axis === 0 ? idLimits.local : 1);
-    }
-  };
-  const axes = [0, 1, 2].filter((axis) => slotOf('group_id', axis) >= 0 || slotOf('local_id', axis) >= 0);
-  return [...axes.map(global), ...(slotOf('local_id', 0) >= 0 ? [local] : [])].map((set) => ({
-    isLength: false,
-    set,
-  }));
 }
 
 /** A pointer that is only compared, and follows an array among the parameters, is taken for the end of that array. */
@@ -107,7 +71,7 @@ export function controlsOf(shape: InputShape, slices: readonly ControlSlice[]): 
       : [integerControl(index, slot, isLength)];
   });
   const arrays = groupByOwner(slots, ({ use }) => use === 'index').map((group) => arrayControl(group, slots));
-  return [...lone, ...arrays, ...endControls(shape), ...idControls(shape)];
+  return [...lone, ...arrays, ...endControls(shape)];
 }
 
 export function lengthSlotsOf(controls: readonly Control[]): Set<number> {

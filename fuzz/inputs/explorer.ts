@@ -9,6 +9,7 @@ import { factsOf } from './program-facts.ts';
 import { Sampler } from './sampler.ts';
 import { packSections } from './sections.ts';
 import { type Setting, uniformSettings, varySettings, withValue } from './settings.ts';
+import type { IdSetting } from './thread-ids.ts';
 import { roomLevels, type Trial, type TrialLimits, Trials } from './trials.ts';
 
 export interface TrialBudget {
@@ -26,6 +27,10 @@ const patience = { factor: 128, steps: 300_000 } as const;
 /** A trial that takes a new edge is not counted against the budget, until so many budgets are spent. */
 const mostBudgets = 6;
 const sampledContents = 12;
+/** For the trials of launches: first a length at which the threads of two warps all have work. */
+const launchLengths = [128, 32, 8, 2, 1, -1];
+const launchShare = 4;
+const mostCounts = 3;
 
 const furthestIn = ({ extents }: Trial): number =>
   [...extents.values()].reduce((total, { beforeBytes, afterBytes }) => total + beforeBytes + afterBytes, 0);
@@ -56,6 +61,7 @@ export class Explorer {
   private readonly contents: readonly Input[];
   private readonly parents: Setting[] = [];
   private base: Trial | undefined;
+  private launchLength: number | undefined;
 
   constructor(programs: readonly Program[], shape: InputShape, controls: readonly Control[], options: TrialBudget) {
     this.shape = shape;
@@ -128,6 +134,51 @@ export class Explorer {
     }
   }
 
+  /** Runs a launch, with every control at the first of a few values on which the function does well. */
+  tryLaunch(threads: ReadonlyMap<number, bigint>): Trial {
+    const on = (value: number): Trial =>
+      this.runToEnd(
+        this.inputFor({ values: this.controls.map(() => value), contents: 0, threads }),
+        this.options.maxSteps / launchShare,
+      );
+    const trial = on(this.launchLength ?? launchLengths[0]);
+    if (this.launchLength !== undefined || this.controls.length === 0) return trial;
+    for (const length of launchLengths) {
+      const other = length === launchLengths[0] ? trial : on(length);
+      if (other.ending !== 'ended' || other.threads === 'spoilt') continue;
+      this.launchLength = length;
+      return other;
+    }
+    return trial;
+  }
+
+  /** Makes a path of these ids or this launch. A length is raised past `reach` if the threads would else do less than others. */
+  visit({ values: threads, reach }: IdSetting, needsLength: boolean): void {
+    const worth = ({ edges, written, ending }: Trial): number =>
+      ending === 'ended' ? edges.length + written.size : -1;
+    const trialOf = (setting: Setting): Trial => this.trialOf(this.first, setting, patience.steps);
+    const usual = this.parents
+      .filter((each) => !each.threads)
+      .reduce((a, b) => (worth(trialOf(b)) > worth(trialOf(a)) ? b : a));
+    const plain = { ...usual, threads };
+    const isEnough = !needsLength && worth(trialOf(plain)) >= worth(trialOf(usual));
+    const longer = isEnough ? [] : this.counts.map((control) => withValue(plain, [control], reach + 5));
+    const candidates = [plain, ...longer, ...(longer.length > 1 ? [withValue(plain, this.counts, reach + 5)] : [])];
+    const isBetter = (a: Trial, b: Trial): boolean =>
+      worth(a) > worth(b) || (needsLength && worth(a) === worth(b) && a.steps > b.steps && a.steps < patience.steps);
+    this.keep(candidates.reduce((best, each) => (isBetter(trialOf(each), trialOf(best)) ? each : best)));
+  }
+
+  /** The first few controls that are arguments, any of which may bound the ids. */
+  private get counts(): number[] {
+    const isArgument = ({ set }: Control): boolean => {
+      const values = new Map<number, bigint>();
+      set(values, 0);
+      return values.size === 1 && [...values.keys()].every((slot) => this.shape.slots[slot].role === 'argument');
+    };
+    return [...this.controls.keys()].filter((control) => isArgument(this.controls[control])).slice(0, mostCounts);
+  }
+
   /** Makes a path of a setting, if the first form ends on it. */
   private keep(setting: Setting, later?: Trial, leastSteps = 0): boolean {
     const trial = this.trialOf(this.first, setting, leastSteps);
@@ -182,14 +233,15 @@ export class Explorer {
     }
   }
 
-  private valuesFor({ values }: Setting): Map<number, bigint> {
+  private valuesFor({ values, threads = new Map() }: Setting): Map<number, bigint> {
     const bySlot = new Map<number, bigint>();
     for (const [control, { set }] of this.controls.entries()) set(bySlot, values[control]);
+    for (const [slot, value] of threads) bySlot.set(slot, value);
     return bySlot;
   }
 
   private keyOf(setting: Setting): string {
-    return `${setting.contents} ${[...this.valuesFor(setting).values()]}`;
+    return `${setting.contents} ${[...this.valuesFor(setting)]}`;
   }
 
   private inputFor(setting: Setting): Input {

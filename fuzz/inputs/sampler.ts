@@ -36,7 +36,8 @@ export class Sampler {
     this.slots = slots;
     this.facts = facts;
     this.rng = rng;
-    const inMemory = ({ role, use }: InputSlot): boolean => (role === 'buffer' || role === 'global') && use !== 'guard';
+    const inMemory = ({ role, use }: InputSlot): boolean =>
+      (role === 'buffer' || role === 'global' || role === 'thread') && use !== 'guard';
     const hasBulk = tames && slots.filter(inMemory).length > fewMemorySlots;
     slots.forEach((slot, index) => {
       if (slot.choices) this.choices.set(index, poolOf(slot.type, slot.choices));

@@ -52,10 +52,12 @@ export function searchInputs(
 ): InputSearch {
   const seed = options.random.nextInt(-(2 ** 31), 2 ** 31 - 1);
   const everything = everyCombination(slots, [...slots.keys()]);
+  // The choices of an id are only a few of its values.
+  const hasIds = slots.some(({ role }) => role === 'query');
   const exhaustive = everything.count <= 2 ** options.exhaustiveBits;
   const { shape, budget } = options.along ?? {};
   const [plainest] = shape?.paths ?? [];
-  const stepsEach = shape && plainest && hasArrays(shape) ? costOf(shape, plainest) : 0;
+  const stepsEach = shape && plainest && (hasArrays(shape) || hasIds) ? costOf(shape, plainest) : 0;
   const affordable = Math.floor((options.count * longPaths.stepsEach) / Math.max(1, stepsEach));
   const count = Math.min(options.count, Math.max(affordable, longPaths.leastInputs));
 
@@ -70,6 +72,7 @@ export function searchInputs(
     const rng = new FastRandom(seed);
     const sampler = new Sampler(slots, factsOf(programs), rng);
     if (exhaustive) {
+      if (hasIds && shape && budget) yield* pathBatches(programs, shape, budget, new FastRandom(seed + 1));
       yield* options.enumeration?.() ?? packSections(slots, [everything], largeBatchSize);
     } else {
       // The sample may use up the reference's budget, and enters fewer blocks.

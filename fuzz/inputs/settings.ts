@@ -5,6 +5,8 @@ import type { FastRandom } from './fast-random.ts';
 export interface Setting {
   readonly values: readonly number[];
   readonly contents: number;
+  /** By slot: ids or a launch, which go before what the controls set. */
+  readonly threads?: ReadonlyMap<number, bigint>;
 }
 
 /** Whether a setting leads to a new edge. A probe is long, and is not worth keeping if it is very long. */

@@ -22,6 +22,10 @@ const mayLackRoom = /outside|poison/;
 export interface Trial {
   readonly ending: 'ended' | 'ub' | 'too-long';
   readonly steps: number;
+  /** Why it did not end. */
+  readonly reason: string | undefined;
+  /** Whether its threads raced, and whether they left undef in its results. */
+  readonly threads: 'racing' | 'spoilt' | undefined;
   /** The edges between blocks that it took, by their numbers in its program. */
   readonly edges: readonly number[];
   /** The blocks on its way whose branch depends on addresses, as a run-time alias check does. */
@@ -107,6 +111,8 @@ export class Trials {
     return {
       ending: kind === 'ub' ? kind : kind === 'gave-up' ? 'too-long' : 'ended',
       steps,
+      reason: outcome.reason,
+      threads: outcome.isSpoilt ? 'spoilt' : outcome.races?.stores.length || outcome.races?.load ? 'racing' : undefined,
       edges,
       aliasChecks: edges.flatMap((edge) => this.aliasChecks.get(edge) ?? []),
       extents: extentsIn(outcome, interpreter),

@@ -23,7 +23,7 @@ import {
   type Type,
 } from '../../interp/ir/types.ts';
 import { isValid } from '../../interp/ir/verify/verifier.ts';
-import { workItemQuery } from '../../interp/semantics/callees.ts';
+import { workItemQuery } from '../../interp/semantics/work-items.ts';
 
 const typesIn = (program: Program): Type[] =>
   reachedBy(program)

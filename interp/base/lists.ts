@@ -19,3 +19,7 @@ export function flatMap<Item, Part>(
 }
 
 export const flat = <Item>(lists: readonly (readonly Item[])[]): Item[] => flatMap(lists, (list) => list);
+
+export function chunks<T>(items: readonly T[], size: number): T[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
+}

@@ -29,7 +29,9 @@ const meaningfulMetadata = wordSet(
 );
 
 const isHint = (name: string): boolean =>
-  name.startsWith('"') ? !/fp-math|denormal|fpmad/.test(name) : hints.has(name);
+  name.startsWith('"')
+    ? !/fp-math|denormal|fpmad|ntid|flat-work-group-size|max-num-workgroups/.test(name)
+    : hints.has(name);
 const isHintForBody = (name: string): boolean => isHint(name) || effects.has(name);
 const isHintForCall = (name: string): boolean => isHint(name) || name === 'nounwind';
 

@@ -1,3 +1,4 @@
+import type { Dim3 } from '../base/dimensions.ts';
 import type { SourceText } from '../base/errors.ts';
 import { remembering } from '../base/remembering.ts';
 import type { Attribute } from './attributes.ts';
@@ -64,6 +65,12 @@ export interface Alias {
   readonly target: string | undefined;
 }
 
+/** What `--block` and `--grid` say. */
+export interface GivenLaunch {
+  readonly block?: Dim3;
+  readonly grid?: Dim3;
+}
+
 export interface Module {
   readonly triple: string | undefined;
   readonly dataLayout: string | undefined;
@@ -81,6 +88,8 @@ export interface Module {
   readonly source?: SourceText;
   /** The error, in ulps, of the maths library that it is linked with, if the user has given one. */
   readonly maxUlp?: number;
+  /** How its kernels are launched, if the user has said. */
+  readonly launch?: GivenLaunch;
 }
 
 export const emptyModule: Module = {

@@ -1,3 +1,4 @@
+import { type Atomic, atomicOf } from './atomics.ts';
 import { type Attribute, spellAttribute } from './attributes.ts';
 import { type Attachment, type CallSite, type Instruction, type Operation, plainCallSite } from './instructions.ts';
 import { spellName } from './names.ts';
@@ -43,6 +44,25 @@ function spellCall(instruction: Instruction, site: CallSite, target: string, spe
   return `${head} ${target}(${argumentList.join(', ')})${tail}`;
 }
 
+function spellAtomic(atomic: Atomic, { type, operands }: Instruction, typed: (value: Value) => string): string {
+  const { op, update, orderings, modifiers = [], align, scope } = atomic;
+  const isPlain = op === 'load' || op === 'store';
+  const values = [
+    ...(op === 'load' ? [type.text] : []),
+    ...(op === 'store' ? operands.toReversed() : operands).map(typed),
+  ];
+  const words = [
+    op,
+    isPlain && 'atomic',
+    ...modifiers,
+    update,
+    values.join(', '),
+    scope && `syncscope("${scope}")`,
+    ...orderings,
+  ];
+  return words.filter(Boolean).join(' ') + (align ? `, align ${align}` : '');
+}
+
 function spellBody(instruction: Instruction, spelling: Spelling): string {
   const { op, type, operands } = instruction;
   const { nameLocal } = spelling;
@@ -85,6 +105,8 @@ function spellBody(instruction: Instruction, spelling: Spelling): string {
     case 'getelementptr':
       return `${head} ${instruction.indexed.text}, ${list()}`;
     case 'call': {
+      const atomic = atomicOf(instruction);
+      if (atomic) return spellAtomic(atomic, instruction, typed);
       const target = `${(instruction.signature ?? type).text} ${spellValue(instruction.callee, nameLocal)}`;
       return spellCall(instruction, instruction.site, target, spelling);
     }

@@ -67,7 +67,7 @@ function cutIntoRuns({ statements, labels, jumpTables }: Body, source: SourceTex
 function effectsOf(statement: Statement): { reads: Variable[]; writes: Variable[] } {
   const { opcode, operands } = statement;
   const [first = [], ...rest] = operands.map(variablesIn);
-  const isStore = operands[0]?.kind === 'address';
+  const isStore = operands[0]?.kind === 'address' || /^bar(?:rier)?\.(?!.*red\.)/.test(opcode);
   const reads = [...(isStore ? first : []), ...rest.flat(), ...(/^(?:add|sub|mad)c\./.test(opcode) ? [carryFlag] : [])];
   const written = isStore ? first.filter(({ space }) => space === 'param') : first;
   return { reads, writes: [...written, ...(opcode.includes('.cc') ? [carryFlag] : [])] };

@@ -1,6 +1,6 @@
-import { type Attribute, conventionOf, findAttribute } from '../ir/attributes.ts';
+import { type Attribute, findAttribute } from '../ir/attributes.ts';
 import type { IrFunction, Program } from '../ir/module.ts';
-import { spellName } from '../ir/names.ts';
+import { annotationsOf, isKernel } from '../semantics/threads.ts';
 import type { PtxFunction } from './syntax.ts';
 
 // What the host relies on when it launches a kernel, and no run shows.
@@ -23,17 +23,6 @@ export function withLaunch(signature: IrFunction, { isKernel, directives }: PtxF
     attributes: [...signature.attributes, ...sizes],
   };
 }
-
-/** What `!nvvm.annotations` says of the function, as LLVM did before it had attributes for that. */
-function annotationsOf({ module: { metadata }, fn }: Program): Map<string, number> {
-  const nodes = (metadata.get('!nvvm.annotations')?.match(/!\d+/g) ?? []).map((name) => metadata.get(name) ?? '');
-  const own = nodes.filter((node) => node.includes(`@${spellName(fn.name)},`));
-  const pairs = own.flatMap((node) => [...node.matchAll(/!"(\w+)",\s*i32 (\d+)/g)]);
-  return new Map(pairs.map(([, key, value]) => [key, Number(value)]));
-}
-
-const isKernel = (program: Program): boolean =>
-  /^(?:ptx_kernel|cc71)$/.test(conventionOf(program.fn.resultAttributes)) || annotationsOf(program).get('kernel') === 1;
 
 function blockSize(program: Program, directive: string): string | undefined {
   const stated = findAttribute(program.fn.attributes, attributeName(directive))?.argument;

@@ -1,16 +1,17 @@
 import { Unsupported } from '../base/errors.ts';
+import { atomicInstruction } from '../ir/atomics.ts';
 import { hasAttribute } from '../ir/attributes.ts';
-import { vectorType } from '../ir/types.ts';
+import { intType, vectorType } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
 import { pack, unpack } from './abi.ts';
+import { takeAtomicAccess } from './collectives.ts';
 import type { Handlers, Step } from './step.ts';
 import type { Operand, PtxType, Variable } from './syntax.ts';
-import { concat, joinedLayout, overwrite, padded, slice, type Word, wordOf } from './words.ts';
+import { concat, joinedLayout, overwrite, padded, slice, type Word, wholeValue, wordOf } from './words.ts';
 
 const stateSpace = /^(?:param|global|const|local|shared)(?:::\w+)?$/;
-/** These matter only to caches and to other threads. */
-const accessHint =
-  /^(?:volatile|weak|relaxed|acquire|release|mmio|cta|cluster|gpu|sys|nc|c[agsv]|lu|w[bt]|L[12]::(?!cache_hint).*)$/;
+/** These matter only to caches. */
+const accessHint = /^(?:weak|mmio|nc|c[agsv]|lu|w[bt]|L[12]::(?!cache_hint).*)$/;
 
 /** Where a load or store goes: to bits of a parameter that is held like a register, or to memory. */
 type Place = { readonly variable: Variable; readonly start: number } | { readonly pointer: Value };
@@ -42,6 +43,7 @@ function elementsOf(step: Step, operand: Operand, count: number): readonly Opera
 
 function load(step: Step): void {
   const { emitter, frame } = step;
+  const atomic = takeAtomicAccess(step, 'load');
   const { type, count, place } = accessOf(step, 1);
   let word: Word;
   if ('variable' in place)
@@ -53,7 +55,10 @@ function load(step: Step): void {
   else {
     const lanes = count * type.count;
     const loaded = lanes === 1 ? type.element : vectorType(lanes, type.element);
-    const value = emitter.load(loaded, place.pointer, (count * type.widthBits) / 8);
+    const align = (count * type.widthBits) / 8;
+    const value = atomic
+      ? emitter.emit(atomicInstruction({ ...atomic, align }, loaded, [place.pointer]))
+      : emitter.load(loaded, place.pointer, align);
     const values =
       lanes === 1 ? [value] : Array.from({ length: lanes }, (_, lane) => emitter.extractElement(value, lane));
     word = concat(values.map(wordOf));
@@ -64,6 +69,7 @@ function load(step: Step): void {
 
 function store(step: Step): void {
   const { emitter, frame } = step;
+  const atomic = takeAtomicAccess(step, 'store');
   const { type, count, place } = accessOf(step, 0);
   const words = elementsOf(step, step.operand(1), count).map((item) => step.wordFrom(item, type));
   if ('variable' in place) {
@@ -71,12 +77,15 @@ function store(step: Step): void {
     return;
   }
   const sizeBytes = type.widthBits / 8;
-  for (const [index, word] of words.entries())
-    emitter.storeWord(
-      word,
+  for (const [index, word] of words.entries()) {
+    const [address, align] = [
       emitter.advance(place.pointer, index * sizeBytes),
       index === 0 ? count * sizeBytes : sizeBytes,
-    );
+    ];
+    const value = atomic && (wholeValue(word) ?? emitter.read(word, intType(type.widthBits)));
+    if (atomic && value) emitter.emit(atomicInstruction({ ...atomic, align }, value.type, [address, value]));
+    else emitter.storeWord(word, address, align);
+  }
 }
 
 function call(step: Step): void {

@@ -8,14 +8,17 @@ import { accessTags } from '../ir/promises/metadata.ts';
 import { sameType } from '../ir/types.ts';
 import { metadataAttributes } from '../ir/value-rules.ts';
 import { libraryFunctionOf } from '../semantics/c-library.ts';
+import type { Lane } from './lanes.ts';
 import { heapCall } from './library/heap-calls.ts';
 import { printCall } from './library/print-calls.ts';
 import { type AbstractMachine, undefinedBehaviour } from './machine.ts';
-import { type Builtin, builtinIntrinsic, locateLoad } from './memory-actions.ts';
+import { type Builtin, builtinIntrinsic, byvalCopy } from './memory-actions.ts';
 import { mayBreak } from './promises/accesses.ts';
 import { watchingOpaque } from './promises/opaque-calls.ts';
 import { siteWatch } from './promises/watches.ts';
-import { type Action, type FunctionScope, gather, scatter, sequence } from './scope.ts';
+import { type Action, type CallFrame, type FunctionScope, gather, scatter, sequence } from './scope.ts';
+import type { Suspension } from './threads/suspension.ts';
+import { threadCall } from './threads/thread-calls.ts';
 import { undefinedCall } from './undefined-calls.ts';
 import { checking, valueCheck } from './value-checks.ts';
 
@@ -24,6 +27,14 @@ export function resolveAlias(module: Module, name: string): string {
   for (let hops = 0; hops < module.aliases.size; hops++) current = module.aliases.get(current)?.target ?? current;
   return current;
 }
+
+function unwound({ memory }: AbstractMachine, height: number, result: Lane[]): Lane[] {
+  memory.unwindTo(height);
+  return result;
+}
+
+const unwindLater = (machine: AbstractMachine, waiting: Suspension, height: number): Lane[] =>
+  waiting.andThen((result) => unwound(machine, height, result));
 
 function definedCall(scope: FunctionScope, call: Call, callee: IrFunction): Builtin {
   const { parameters } = callee;
@@ -37,7 +48,6 @@ function definedCall(scope: FunctionScope, call: Call, callee: IrFunction): Buil
   const run = scope.linkage.callable(callee);
   const watch = siteWatch(module, scope.fn, call, callee);
   const isTyped = (accessTags(module, call)?.types.length ?? 0) > 0;
-  const alignments = parameters.map(({ attributes }) => Number(findAttribute(attributes, 'align')?.argument ?? 256));
   const copied = parameters.map(({ attributes }) => findAttribute(attributes, 'byval')?.type);
   const mismatched = conventionOf(call.site.resultAttributes) !== conventionOf(callee.resultAttributes);
   return (machine, operands) => {
@@ -46,26 +56,13 @@ function definedCall(scope: FunctionScope, call: Call, callee: IrFunction): Buil
     const height = machine.memory.stackHeight;
     const lanes = operands.flatMap((operand, index) => {
       const type = copied[index];
-      if (!type) return operand;
-      const sizeBytes = scope.linkage.layout.allocSize(type);
-      const { bytes, offset } = locateLoad(
-        machine,
-        module,
-        machine.decidePointer(operand[0], 'a byval argument'),
-        sizeBytes,
-        1,
-        {},
-      );
-      machine.chargeBytes(sizeBytes);
-      const copy = machine.memory.allocate(`%${parameters[index].name}`, sizeBytes, 1);
-      machine.promises.noteAllocated(copy, machine.depth + 1, alignments[index]);
-      machine.memory.locate(copy, sizeBytes, 1).bytes.paste(0, bytes.slice(offset, offset + sizeBytes));
-      return copy;
+      return type
+        ? byvalCopy(machine, module, parameters[index], scope.linkage.layout.allocSize(type), operand[0])
+        : operand;
     });
     machine.callWatch?.(callee, lanes, machine.memory);
     const result = watch ? machine.promises.watching(watch, lanes, run) : run(machine, lanes);
-    machine.memory.unwindTo(height);
-    return result;
+    return machine.waiting ? unwindLater(machine, machine.waiting, height) : unwound(machine, height, result);
   };
 }
 
@@ -73,7 +70,7 @@ function namedCall(scope: FunctionScope, call: Call, name: string): Builtin {
   const { module } = scope.linkage;
   const callee = module.functions.get(name);
   if (callee?.blocks.length) return definedCall(scope, call, callee);
-  const builtin = builtinIntrinsic(scope, call, name);
+  const builtin = builtinIntrinsic(scope, call, name) ?? threadCall(scope, call, name);
   if (!builtin) {
     const library = libraryFunctionOf(name, call);
     if (library?.kind === 'heap') return heapCall(scope, call, name, library);
@@ -141,13 +138,18 @@ export function callAction(scope: FunctionScope, call: Call): Action {
   const places = call.operands.map((operand) => scope.read(operand));
   const results = scope.result(call);
   const neverReturns = hasAttribute(call.site.attributes, 'noreturn');
+  const receive = (frame: CallFrame, machine: AbstractMachine, lanes: readonly Lane[]): Lane[] => {
+    if (neverReturns) undefinedBehaviour('a call is noreturn, but returns');
+    scatter(frame, results, resultCheck?.(machine, lanes) ?? lanes);
+    return frame;
+  };
   return (frame, machine) => {
     const operands = places.map(
       (lanes, index) => argumentChecks[index]?.(machine, gather(frame, lanes)) ?? gather(frame, lanes),
     );
     const lanes = target(machine, frame)(machine, operands);
-    if (neverReturns) undefinedBehaviour('a call is noreturn, but returns');
-    scatter(frame, results, resultCheck?.(machine, lanes) ?? lanes);
+    if (machine.waiting) machine.waiting.andThen(receive.bind(undefined, frame, machine));
+    else receive(frame, machine, lanes);
   };
 }
 

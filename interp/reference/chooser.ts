@@ -12,6 +12,12 @@ export class Chooser {
     this.takesSecond = takesSecond;
   }
 
+  /** For a run that starts again. */
+  rewind(): void {
+    this.trail.length = 0;
+    this.answers.length = 0;
+  }
+
   choose(count: number, site: object): number {
     const position = this.trail.push({ count, site }) - 1;
     // A computed NaN may have one option only.

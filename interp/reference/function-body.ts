@@ -28,6 +28,8 @@ import {
   scatter,
   sequence,
 } from './scope.ts';
+import { LoopNest } from './threads/loop-trips.ts';
+import type { Suspension } from './threads/suspension.ts';
 import { checking, valueCheck } from './value-checks.ts';
 
 function operationAction(scope: FunctionScope, instruction: Operation): Action {
@@ -139,6 +141,19 @@ function keepsPromise(result: readonly Lane[], argument: readonly Lane[]): boole
   });
 }
 
+/** One call in progress. */
+interface Activation {
+  readonly frame: CallFrame;
+  readonly scopes: ScopeHistory | undefined;
+  readonly callerScopes: ScopeHistory | undefined;
+  /** By header: how often each loop has gone round, where threads may wait for each other. */
+  readonly trips: number[] | undefined;
+  block: number;
+  /** The back edges that it has taken. */
+  rounds: number;
+  cycles: CycleFinder | undefined;
+}
+
 export const tooDeep = (): RunStop => new RunStop('gave-up', `more than ${runLimits.callDepth} nested calls`);
 
 export function compileFunction(linkage: Linkage, fn: IrFunction, traced: boolean): Callable {
@@ -159,42 +174,71 @@ export function compileFunction(linkage: Linkage, fn: IrFunction, traced: boolea
   const watch = definitionWatch(linkage.module, fn);
   const { rank } = flow;
 
+  const loops = linkage.runsBlocks ? new LoopNest(flow) : undefined;
+
+  const enter = (machine: AbstractMachine, call: Activation, next: number): void => {
+    machine.edgeWatch?.(fn, call.block, next);
+    if (call.block >= 0) loops?.follow(call.trips as number[], call.block, next);
+    call.block = next;
+    machine.stepsLeft -= blocks[next].steps;
+    if (machine.stepsLeft < 0) throw new RunStop('gave-up', stepLimitReason);
+  };
+  const goRound = (machine: AbstractMachine, call: Activation, next: number): void => {
+    if (call.scopes) call.scopes.iterationTime = machine.promises.time;
+    if (++call.rounds < roundsUnwatched) return;
+    call.cycles ??= new CycleFinder();
+    if (!call.cycles.repeats(machine, call.frame, call.block, next, call.rounds)) return;
+    requireNoProgressPromised(machine, { module: linkage.module, fn }, call.cycles.latches);
+    machine.promises.endless = true;
+    throw new RunStop('gave-up', stepLimitReason);
+  };
+  const leave = (machine: AbstractMachine, { frame, callerScopes }: Activation, result: Lane[]): Lane[] => {
+    machine.promises.scopes = callerScopes;
+    machine.depth--;
+    if (neverReturns) undefinedBehaviour(`@${fn.name} is noreturn, but returns`);
+    if (returned && !keepsPromise(result, gather(frame, returned)))
+      undefinedBehaviour('the result is not the `returned` argument');
+    return resultCheck?.(machine, result) ?? result;
+  };
+  const suspend = (machine: AbstractMachine, waiting: Suspension, call: Activation, index: number): Lane[] => {
+    const { block, trips = [] } = call;
+    const place = { fn, block, index, progress: loops?.progress(trips, block, index) ?? [] };
+    return waiting.andThen(() => proceed(machine, call, index + 1), place);
+  };
+  /** Runs from an action of the block at hand. */
+  const proceed = (machine: AbstractMachine, call: Activation, start: number): Lane[] => {
+    const { frame } = call;
+    for (let index = start; ; index = 0) {
+      const { actions, exit } = blocks[call.block];
+      for (; index < actions.length; index++) {
+        actions[index](frame, machine);
+        if (machine.waiting !== undefined) return suspend(machine, machine.waiting, call, index);
+      }
+      const next = exit(frame, machine);
+      if (typeof next !== 'number') return leave(machine, call, next);
+      if (rank[next] <= rank[call.block]) goRound(machine, call, next);
+      enter(machine, call, next);
+    }
+  };
   const run: Callable = (machine, lanes) => {
     if (++machine.depth > runLimits.callDepth) throw tooDeep();
     const frame = scope.template.slice();
     scatter(frame, parameterPlaces, lanes);
     for (const check of entryChecks) check(frame, machine);
     const { promises } = machine;
-    const callerScopes = promises.scopes;
     const scopes = partings && new ScopeHistory(partings);
+    const call: Activation = {
+      frame,
+      callerScopes: promises.scopes,
+      scopes,
+      block: -1,
+      rounds: 0,
+      cycles: undefined,
+      trips: loops && [],
+    };
     promises.scopes = scopes;
-    let cycles: CycleFinder | undefined;
-    let rounds = 0;
-    let block = -1;
-    let next: number | Lane[] = 0;
-    while (typeof next === 'number') {
-      machine.edgeWatch?.(fn, block, next);
-      block = next;
-      const { actions, exit, steps }: CompiledBlock = blocks[block];
-      machine.stepsLeft -= steps;
-      if (machine.stepsLeft < 0) throw new RunStop('gave-up', stepLimitReason);
-      for (let index = 0; index < actions.length; index++) actions[index](frame, machine);
-      next = exit(frame, machine);
-      if (typeof next !== 'number' || rank[next] > rank[block]) continue;
-      if (scopes) scopes.iterationTime = promises.time;
-      if (++rounds < roundsUnwatched) continue;
-      cycles ??= new CycleFinder();
-      if (!cycles.repeats(machine, frame, block, next, rounds)) continue;
-      requireNoProgressPromised(machine, { module: linkage.module, fn }, cycles.latches);
-      promises.endless = true;
-      throw new RunStop('gave-up', stepLimitReason);
-    }
-    promises.scopes = callerScopes;
-    machine.depth--;
-    if (neverReturns) undefinedBehaviour(`@${fn.name} is noreturn, but returns`);
-    if (returned && !keepsPromise(next, gather(frame, returned)))
-      undefinedBehaviour('the result is not the `returned` argument');
-    return resultCheck?.(machine, next) ?? next;
+    enter(machine, call, 0);
+    return proceed(machine, call, 0);
   };
   return watch ? (machine, lanes) => machine.promises.watching(watch, lanes, run) : run;
 }

@@ -7,8 +7,11 @@ import { laneTypes, memberCount, voidType } from '../ir/types.ts';
 import { membersOf, type Value } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { typeProblem } from '../semantics/support.ts';
+import { sumsAcrossThreads } from '../semantics/threads.ts';
 import { addressMap, nextAddress } from '../signature/addresses.ts';
+import type { LaunchLimits } from '../signature/launch.ts';
 import type { InputShape } from '../signature/shape.ts';
+import { launchSlotIn } from '../signature/thread-slots.ts';
 import type { Allocation } from './allocation.ts';
 import { type Approximation, approximationOf } from './bounds/accuracy.ts';
 import { Bytes } from './bytes.ts';
@@ -25,7 +28,8 @@ import { TypedAccess } from './typed-access.ts';
 export class Image implements Linkage {
   readonly module: Module;
   readonly layout: DataLayout;
-  readonly fixedGroups: boolean;
+  readonly limits: LaunchLimits;
+  readonly runsBlocks: boolean;
   readonly approximation: Approximation;
   /** The globals and functions, by name. */
   readonly allocations = new Map<string, Allocation>();
@@ -36,10 +40,11 @@ export class Image implements Linkage {
   constructor(program: Program, shape: InputShape, traced: boolean) {
     this.module = program.module;
     this.layout = layoutOf(program.module);
-    this.fixedGroups = shape.fixedGroups;
+    this.limits = shape.limits;
+    this.runsBlocks = launchSlotIn(shape.slots) >= 0;
     this.traced = traced;
     const { functions, globals } = reachedBy(program);
-    this.approximation = approximationOf(functions);
+    this.approximation = this.runsBlocks && sumsAcrossThreads(program) ? 'regrouped' : approximationOf(functions);
     let end: number = addressMap.globals;
     const place = (
       name: string,

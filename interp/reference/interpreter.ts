@@ -18,16 +18,20 @@ import { tooDeep } from './function-body.ts';
 import { Image } from './image.ts';
 import { InputMemory } from './input-memory.ts';
 import type { Lane } from './lanes.ts';
-import { AbstractMachine, type CallWatch, type EdgeWatch, type RunSettings, RunStop } from './machine.ts';
+import { AbstractMachine, type CallWatch, dependenceOn, type EdgeWatch, type RunSettings, RunStop } from './machine.ts';
 import { Memory } from './memory.ts';
 import { mistypedCall } from './mistyped-call.ts';
 import type { RunOutcome } from './outcome.ts';
 import type { Callable } from './scope.ts';
+import { LaunchRunner, leavesUndef } from './threads/launch-runner.ts';
+import type { Foresight } from './threads/races.ts';
 
 type Adapter = (machine: AbstractMachine, lanes: Lane[]) => Lane[];
 
 /** The UB that a made-up pointer can cause, directly or as poison from a step or an attribute. */
 const mayStemFromPointer = /pointer|address|a call/;
+
+const mostRounds = 4;
 
 const noSurroundings: ReadonlyMap<string, InputValue> = new Map();
 
@@ -48,6 +52,7 @@ export class Interpreter {
   private readonly exposure: Exposure;
   private readonly allocations: readonly Allocation[];
   private readonly entry: Callable;
+  private readonly launches: LaunchRunner | undefined;
   private readonly argumentSlots: readonly (readonly number[])[];
   private readonly surroundingSlots: readonly number[];
   private readonly adaptArguments: readonly Adapter[];
@@ -66,14 +71,16 @@ export class Interpreter {
     this.entry = this.image.callable(program.fn);
     this.inputMemory = new InputMemory(shape, this.image.layout.bigEndian, this.image.allocations);
     this.exposure = new Exposure(program, shape, this.inputMemory);
-    this.allocations = [...this.inputMemory.buffers, ...this.image.allocations.values()];
+    const objects = [...this.inputMemory.buffers, ...this.image.allocations.values()];
+    this.launches = this.image.runsBlocks ? new LaunchRunner(program, shape, this.image.layout, objects) : undefined;
+    this.allocations = this.launches?.results ? [...objects, this.launches.results] : objects;
     this.argumentSlots = parameters.map((_, position) => slotsOf(shape.slots, 'argument', position));
     this.surroundingSlots = [...shape.slots.keys()].filter((slot) =>
       /^(?:query|environment)$/.test(shape.slots[slot].role),
     );
     this.adaptArguments = parameters.map(({ type }, position) => this.adapter(shape.parameterTypes[position], type));
     this.adaptResult = this.adapter(resultType, shape.resultType);
-    const usesMemory = shape.objects.length > 0 || reachedInstructions(program).some(mayTouchMemory);
+    const usesMemory = shape.objects.length > 0 || this.launches || reachedInstructions(program).some(mayTouchMemory);
     this.unusedMemory = usesMemory ? undefined : this.memoryFor([]);
   }
 
@@ -85,6 +92,26 @@ export class Interpreter {
   }
 
   run(input: Input, settings: RunSettings): RunOutcome {
+    if (!this.launches) return this.runOnce(input, settings);
+    // A read may race with a write that our schedule puts later. The next run then knows.
+    const foresight: Foresight = new Map();
+    let steps = 0;
+    for (let round = 1; ; round++) {
+      const outcome = this.runOnce(input, settings, foresight);
+      steps += outcome.steps;
+      if (!outcome.races?.isStale || outcome.kind !== 'returned') return { ...outcome, steps };
+      if (round === mostRounds) return { ...outcome, steps, doubt: outcome.doubt ?? 'its races change its course' };
+      settings.chooser.rewind();
+    }
+  }
+
+  private start(machine: AbstractMachine, operands: readonly (readonly Lane[])[]): Lane[] {
+    const given = flatMap(operands, (lanes, position) => this.adaptArguments[position](machine, lanes as Lane[]));
+    const result = this.entry(machine, given);
+    return machine.waiting?.andThen((late) => this.adaptResult(machine, late)) ?? this.adaptResult(machine, result);
+  }
+
+  private runOnce(input: Input, settings: RunSettings, foresight?: Foresight): RunOutcome {
     const surroundings =
       this.surroundingSlots.length === 0
         ? noSurroundings
@@ -98,14 +125,15 @@ export class Interpreter {
     let lanes: Lane[] = [];
     let stop: RunStop | undefined;
     try {
-      const given = flatMap(this.shape.parameterTypes, (type, position): readonly Lane[] => {
-        if (type.kind === 'pointer') return [this.inputMemory.pointerFor(position, input)];
-        const values = this.argumentSlots[position].map(
-          (slot): Lane => (input[slot] === 'poison' ? POISON : input[slot]),
-        );
-        return this.adaptArguments[position](machine, values);
-      });
-      lanes = this.adaptResult(machine, this.entry(machine, given));
+      const operands = this.shape.parameterTypes.map((type, position): Lane[] =>
+        type.kind === 'pointer'
+          ? [this.inputMemory.pointerFor(position, input)]
+          : this.argumentSlots[position].map((slot) => (input[slot] === 'poison' ? POISON : input[slot])),
+      );
+      lanes =
+        this.launches && foresight
+          ? this.launches.run(machine, operands, (own) => this.start(machine, own), foresight)
+          : this.start(machine, operands);
     } catch (thrown) {
       // Calls whose promises are watched take more of the host's stack, which may then end a little before the limit.
       const overflowed = thrown instanceof RangeError && thrown.message.includes('call stack') && machine.depth > 100;
@@ -129,6 +157,9 @@ export class Interpreter {
       output: machine.output,
       volatiles: machine.promises.volatiles,
       claims: machine.promises.claims,
+      guarantees: machine.promises.guarantees,
+      races: machine.races,
+      isSpoilt: machine.races?.gaveUndef && (doubt === dependenceOn('undef') || leavesUndef(memory)),
       endless: machine.promises.endless,
       steps,
       doubt,

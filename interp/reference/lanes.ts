@@ -77,6 +77,7 @@ export class Pointer {
 export const origins = {
   freeze: 'a frozen poison, or another value that LLVM leaves open',
   undef: 'undef',
+  order: 'the order of atomic operations',
   address: 'the address of a stack or global object',
   rewrite: 'reassoc, arcp, afn or !fpmath',
   library: 'a library function with no promised accuracy',

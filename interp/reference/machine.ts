@@ -27,6 +27,9 @@ import type { Memory } from './memory.ts';
 import type { CallRecord, RunOutcome } from './outcome.ts';
 import { PromiseLedger } from './promises/ledger.ts';
 import type { Dispute, Reading } from './readings.ts';
+import type { RaceDetector } from './threads/races.ts';
+import type { Suspension } from './threads/suspension.ts';
+import type { Thread } from './threads/thread.ts';
 
 /** Ends a run early. It is not an `Error`, because taking a stack trace would cost more than the run. */
 export class RunStop {
@@ -96,7 +99,13 @@ export class AbstractMachine {
   readonly surroundings: ReadonlyMap<string, InputValue>;
   readonly calls: CallRecord[] = [];
   readonly output: Printed[] = [];
-  readonly promises: PromiseLedger = new PromiseLedger(this);
+  /** Those of the thread that is running. */
+  promises: PromiseLedger = new PromiseLedger(this);
+  /** These two are set while the threads of a launch run. */
+  thread: Thread | undefined;
+  races: RaceDetector | undefined;
+  /** Set from when a thread comes to a collective until all its calls have returned. */
+  waiting: Suspension | undefined;
   input: Input = [];
   exposure: Exposure | undefined;
   edgeWatch: EdgeWatch | undefined;

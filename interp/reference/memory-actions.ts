@@ -1,7 +1,7 @@
 import { findAttribute } from '../ir/attributes.ts';
 import type { Alloca, Call, MemoryAccess } from '../ir/instructions.ts';
 import { type MemoryIntrinsic, memoryIntrinsic } from '../ir/memory-intrinsics.ts';
-import { type Module, startsDead } from '../ir/module.ts';
+import { type Module, type Parameter, startsDead } from '../ir/module.ts';
 import { scopesDeclaredBy } from '../ir/promises/metadata.ts';
 import { onPickedLanes } from '../ir/promises/picked-lanes.ts';
 import { stackAlignment } from '../ir/promises/stack-alignment.ts';
@@ -9,6 +9,7 @@ import { elementOf, i8, type Type } from '../ir/types.ts';
 import { metadataAttributes } from '../ir/value-rules.ts';
 import type { Value } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
+import type { Allocation } from './allocation.ts';
 import { Bytes } from './bytes.ts';
 import { type Lane, Pointer, peek } from './lanes.ts';
 import { heapSize } from './library/heap.ts';
@@ -17,6 +18,8 @@ import { type AccessSite, mayBreak } from './promises/accesses.ts';
 import type { Located } from './promises/ledger.ts';
 import { accessSite } from './promises/watches.ts';
 import { type Action, type FunctionScope, gather, scatter, sequence } from './scope.ts';
+import type { AtomicUse, Contention } from './threads/races.ts';
+import type { Thread } from './threads/thread.ts';
 import { TypedAccess } from './typed-access.ts';
 import { checking, valueCheck } from './value-checks.ts';
 
@@ -72,8 +75,30 @@ function freedBytes(
   return { bytes, offset: 0 };
 }
 
-/** Where a load reads from, once it is held to every promise. */
+/** The object and the offset of an access, if other threads may reach the same memory. */
+function amongThreads({ memory, thread }: AbstractMachine, pointer: Pointer): [Thread, Allocation, number] | undefined {
+  const object = thread && memory.allocationOf(pointer);
+  return thread && object && object.kind !== 'stack' && !object.constant
+    ? [thread, object, Number(pointer.address - object.base)]
+    : undefined;
+}
+
+/** Where a load reads from, once it is held to every promise. Bytes that another thread's store races with are undef. */
 export function locateLoad(
+  machine: AbstractMachine,
+  module: Module,
+  pointer: Pointer,
+  sizeBytes: number,
+  align: number,
+  site: AccessSite,
+): Located {
+  machine.races?.settle();
+  const located = locatePromised(machine, module, pointer, sizeBytes, align, site);
+  const common = amongThreads(machine, pointer);
+  return (common && machine.races?.read(...common, sizeBytes, located)) ?? located;
+}
+
+function locatePromised(
   machine: AbstractMachine,
   module: Module,
   pointer: Pointer,
@@ -88,9 +113,52 @@ export function locateLoad(
   return dead ?? promises.load(module, pointer, sizeBytes, site, memory.locate(pointer, sizeBytes, align));
 }
 
-function locateStore(machine: AbstractMachine, pointer: Pointer, sizeBytes: number, align: number): Located {
+function locateWritable(machine: AbstractMachine, pointer: Pointer, sizeBytes: number, align: number): Located {
   if (machine.promises.lacksAlignment(pointer, align)) misaligned();
   return machine.memory.locate(pointer, sizeBytes, align, true);
+}
+
+function locateStore(machine: AbstractMachine, pointer: Pointer, sizeBytes: number, align: number): Located {
+  const located = locateWritable(machine, pointer, sizeBytes, align);
+  const common = amongThreads(machine, pointer);
+  if (common) machine.races?.write(common[0], common[1], located, sizeBytes);
+  return located;
+}
+
+/** Where an atomic access writes and reads, and how it stands to those of other threads. */
+export function locateAtomic(
+  machine: AbstractMachine,
+  module: Module,
+  pointer: Pointer,
+  [sizeBytes, align]: readonly [number, number],
+  site: AccessSite,
+  use: AtomicUse,
+): { readonly located: Located; readonly read: Located; readonly contention: Contention | undefined } {
+  machine.races?.settle();
+  const written = use.kind === undefined ? undefined : locateWritable(machine, pointer, sizeBytes, align);
+  const read = written && !use.loads ? written : locatePromised(machine, module, pointer, sizeBytes, align, site);
+  const common = amongThreads(machine, pointer);
+  const located = written ?? read;
+  const contention =
+    common && machine.races?.atomic(common[0], common[1], { ...located, offset: common[2] }, sizeBytes, use);
+  return { located, read, contention };
+}
+
+/** A pointer to the callee's own copy of a `byval` argument. */
+export function byvalCopy(
+  machine: AbstractMachine,
+  module: Module,
+  { name, attributes }: Parameter,
+  sizeBytes: number,
+  argument: Lane,
+): Pointer {
+  const pointer = machine.decidePointer(argument, 'a byval argument');
+  const { bytes, offset } = locateLoad(machine, module, pointer, sizeBytes, 1, {});
+  machine.chargeBytes(sizeBytes);
+  const copy = machine.memory.allocate(`%${name}`, sizeBytes, 1);
+  machine.promises.noteAllocated(copy, machine.depth + 1, Number(findAttribute(attributes, 'align')?.argument ?? 256));
+  machine.memory.locate(copy, sizeBytes, 1).bytes.paste(0, bytes.slice(offset, offset + sizeBytes));
+  return copy;
 }
 
 export function accessAction(scope: FunctionScope, instruction: MemoryAccess): Action {
@@ -149,8 +217,8 @@ function copy(module: Module, call: Call, mayOverlap: boolean): Builtin {
     if (sizeBytes === 0) return [];
     const { memory, promises } = machine;
     const [to, from] = [machine.decidePointer(destination, 'an address'), machine.decidePointer(source, 'an address')];
-    const written = locateStore(machine, to, sizeBytes, 1);
     const read = locateLoad(machine, module, from, sizeBytes, 1, reading);
+    const written = locateStore(machine, to, sizeBytes, 1);
     const distance = Math.abs(Number(from.address - to.address));
     if (!mayOverlap && distance > 0 && distance < sizeBytes && memory.allocationOf(from) === memory.allocationOf(to))
       undefinedBehaviour('memcpy between ranges that overlap');

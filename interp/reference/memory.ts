@@ -22,6 +22,13 @@ interface Location {
   readonly offset: number;
 }
 
+export interface Stack {
+  readonly objects: Allocation[];
+  end: number;
+}
+
+export const emptyStack = (): Stack => ({ objects: [], end: addressMap.stack });
+
 const allocationsByName = remembering((allocations: readonly Allocation[]) => byName(allocations.toReversed()));
 
 /** The memory of one run. */
@@ -36,12 +43,12 @@ export class Memory {
   readonly heap = new Heap();
   /** The size of all the heap objects that have been given contents. */
   heapBytes = 0;
+  /** That of the thread that is running. */
+  stack: Stack = emptyStack();
   private readonly initial: InitialMemory;
   private readonly contents = new Map<Allocation, Bytes>();
   private readonly copied = new Set<Allocation>();
   private readonly dead = new Set<Allocation>();
-  private readonly stack: Allocation[] = [];
-  private stackEnd: number = addressMap.stack;
   private usedBytes = 0;
 
   constructor(initial: InitialMemory) {
@@ -78,6 +85,14 @@ export class Memory {
     return this.bytesOf(allocation);
   }
 
+  /** Gives an object its initial contents again. What the run has written still counts as written. */
+  reset(allocation: Allocation): void {
+    if (!this.copied.has(allocation)) return;
+    const bytes = this.initial.contentsOf(allocation).slice();
+    bytes.written.set(this.bytesOf(allocation).written);
+    this.contents.set(allocation, bytes);
+  }
+
   /** 1 for each byte of a buffer or global that the run has written; undefined if there is none. */
   writtenIn(allocation: Allocation): Uint8Array | undefined {
     return this.copied.has(allocation) ? this.bytesOf(allocation).written : undefined;
@@ -109,7 +124,7 @@ export class Memory {
   allocationOf({ address, allocation }: Pointer): Allocation | undefined {
     if (allocation) return allocation;
     const holds = ({ base, sizeBytes }: Allocation): boolean => address >= base && address <= base + BigInt(sizeBytes);
-    return this.initial.allocations.find(holds) ?? this.stack.find(holds) ?? this.heap.objectAt(address);
+    return this.initial.allocations.find(holds) ?? this.stack.objects.find(holds) ?? this.heap.objectAt(address);
   }
 
   isLive(allocation: Allocation): boolean {
@@ -152,8 +167,8 @@ export class Memory {
   allocate(name: string, sizeBytes: number, alignBytes: number): Pointer {
     // Even an empty object takes up addresses.
     this.reserve(sizeBytes + generousAlignment);
-    const base = nextAddress(this.stackEnd, alignBytes);
-    this.stackEnd = base + sizeBytes;
+    const base = nextAddress(this.stack.end, alignBytes);
+    this.stack.end = base + sizeBytes;
     const allocation: Allocation = {
       kind: 'stack',
       name,
@@ -165,7 +180,7 @@ export class Memory {
     const bytes = new Bytes(sizeBytes, this.initial.bigEndian);
     bytes.fillUndef();
     this.contents.set(allocation, bytes);
-    this.stack.push(allocation);
+    this.stack.objects.push(allocation);
     return new Pointer(allocation.base, allocation);
   }
 
@@ -183,17 +198,17 @@ export class Memory {
   }
 
   get stackHeight(): number {
-    return this.stack.length;
+    return this.stack.objects.length;
   }
 
   /** Frees the stack objects made since the stack had this height. */
   unwindTo(height: number): void {
-    while (this.stack.length > height) {
-      const allocation = this.stack.pop() as Allocation;
+    while (this.stack.objects.length > height) {
+      const allocation = this.stack.objects.pop() as Allocation;
       this.contents.delete(allocation);
       this.dead.delete(allocation);
       this.usedBytes -= allocation.sizeBytes + generousAlignment;
-      this.stackEnd = Number(allocation.base) - 1;
+      this.stack.end = Number(allocation.base) - 1;
     }
   }
 

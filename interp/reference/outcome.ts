@@ -5,7 +5,8 @@ import { type Lane, Pointer, sampleOf } from './lanes.ts';
 import type { Printed } from './library/output.ts';
 import type { RunSettings } from './machine.ts';
 import type { Memory } from './memory.ts';
-import type { VolatileAccess } from './promises/ledger.ts';
+import type { Guarantee, VolatileAccess } from './promises/ledger.ts';
+import type { RaceReport } from './threads/races.ts';
 
 /** A call of a function that has no body. */
 export interface CallRecord {
@@ -32,6 +33,12 @@ export interface RunOutcome {
   readonly volatiles?: readonly VolatileAccess[];
   /** What it took for granted of each function without a body that it called. */
   readonly claims?: ReadonlyMap<string, ReadonlySet<string>>;
+  /** Undefined where they cannot be seen. */
+  readonly guarantees?: ReadonlySet<Guarantee>;
+  /** Set if all the threads of a block ran. */
+  readonly races?: RaceReport;
+  /** Whether a race, an absent lane or unwritten shared memory has left undef in its results. */
+  readonly isSpoilt?: boolean;
   /** Set if it gave up in a loop that is certain never to end. */
   readonly endless?: boolean;
   readonly steps: number;

@@ -6,6 +6,7 @@ import type { IrFunction, Module } from '../ir/module.ts';
 import { laneCount, type Type } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
+import type { LaunchLimits } from '../signature/launch.ts';
 import type { Approximation } from './bounds/accuracy.ts';
 import type { Lane } from './lanes.ts';
 import type { AbstractMachine } from './machine.ts';
@@ -23,7 +24,9 @@ export type Callable = (machine: AbstractMachine, lanes: readonly Lane[]) => Lan
 export interface Linkage {
   readonly module: Module;
   readonly layout: DataLayout;
-  readonly fixedGroups: boolean;
+  readonly limits: LaunchLimits;
+  /** Whether all the threads of a block run, and may wait for each other. */
+  readonly runsBlocks: boolean;
   readonly approximation: Approximation;
   constantLanes(value: Value): Lane[];
   callable(fn: IrFunction): Callable;

@@ -5,7 +5,9 @@ import { type Lane, Pointer, peek, Undef } from '../../interp/reference/lanes.ts
 import type { RunOutcome } from '../../interp/reference/outcome.ts';
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
 import { type Input, slotsOf } from '../../interp/signature/inputs.ts';
+import { spellDim3, volumeOf } from '../base/dimensions.ts';
 import { failingAllocation } from '../semantics/c-library.ts';
+import { type Launch, launchSlot, unpackLaunch } from '../signature/launch.ts';
 import { hostOwner, placement } from '../signature/placement.ts';
 import type { InputShape } from '../signature/shape.ts';
 import { type Element, elementsOf } from './shown-buffers.ts';
@@ -92,6 +94,30 @@ export function showArguments(shape: InputShape, input: Input, style: Style, out
   });
 }
 
+function showLaunch(
+  { slots, parameterTypes, limits }: InputShape,
+  input: Input,
+  launch: Launch,
+  style: Style,
+): [string, Shown][] {
+  const { block, grid, warpSize, firstBlock, blocks, variesIntegers } = launch;
+  const entries: [string, Shown][] = [
+    ['block', spellDim3(block)],
+    ['grid', spellDim3(grid)],
+  ];
+  if (blocks < volumeOf(grid)) entries.push(['blocks run', `${firstBlock} to ${firstBlock + blocks - 1}`]);
+  if (limits.warpSizes.length > 1) entries.push(['sub-group size', `${warpSize}`]);
+  for (const [position, type] of parameterTypes.entries()) {
+    const own = slotsOf(slots, 'thread', position).slice(0, (volumeOf(block) - 1) * laneCount(type));
+    if (own.some((slot) => variesIntegers || slots[slot].type.kind === 'float'))
+      entries.push([
+        `argument ${position + 1} from thread 1 on`,
+        own.map((slot) => showLane(slots[slot].type, input[slot], style)),
+      ]);
+  }
+  return entries;
+}
+
 /**
  * The rest of an input: globals, buffers behind other buffers, what lies before a pointer, and work-item ids. Undefined
  * if there is none.
@@ -111,11 +137,13 @@ export function showSurroundings(
         ...(before.length > 0 ? [[`before ${name}`, showElements(before, style)]] : []),
       ];
     }),
-    ...shape.slots.flatMap(({ role, owner, type }, slot) =>
-      role === 'query' || (role === 'environment' && (owner !== failingAllocation || input[slot] !== 0n))
-        ? [[owner, showLane(type, input[slot], style)]]
-        : [],
-    ),
+    ...shape.slots.flatMap(({ role, owner, type }, slot): [string, Shown][] => {
+      if (role === 'query' && owner === launchSlot.owner)
+        return showLaunch(shape, input, unpackLaunch(input[slot] as bigint), style);
+      const isShown =
+        role === 'query' || (role === 'environment' && (owner !== failingAllocation || input[slot] !== 0n));
+      return isShown ? [[String(owner), showLane(type, input[slot], style)]] : [];
+    }),
   ];
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }

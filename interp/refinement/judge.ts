@@ -8,8 +8,8 @@ import { type Interpreter, interpreterFor } from '../reference/interpreter.ts';
 import { Indeterminate, origins, peek } from '../reference/lanes.ts';
 import { dependenceOn, type RunSettings, type Steering } from '../reference/machine.ts';
 import { type RunOutcome, visibleLanes } from '../reference/outcome.ts';
-import { workItemQuery } from '../semantics/callees.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
+import { isThreadFunction } from '../semantics/threads.ts';
 import type { Input } from '../signature/inputs.ts';
 import type { InputShape } from '../signature/shape.ts';
 import { callWeight } from './call-weight.ts';
@@ -76,7 +76,8 @@ function callsOf(program: Program): Calls {
   for (const instruction of reachedInstructions(program)) {
     const name = instruction.op === 'call' ? calleeName(instruction) : undefined;
     const declaration = name === undefined ? undefined : program.module.functions.get(name);
-    if (instruction.op !== 'call' || name === undefined || declaration?.blocks.length || workItemQuery(name)) continue;
+    if (instruction.op !== 'call' || name === undefined || declaration?.blocks.length || isThreadFunction(name))
+      continue;
     const attributes = [...instruction.site.attributes, ...(declaration?.attributes ?? [])];
     if (weights.get(name) !== 'ignored') weights.set(name, callWeight(name, attributes));
   }
@@ -200,8 +201,8 @@ export class Judge {
       if (excess?.kind === 'mismatch') return isPlain ? excess : { ...excess, needs: 'other-choice' };
       if (excess && usual?.kind !== 'undecided') usual = excess;
     }
-    if (usual?.kind !== 'agree') return usual ?? { kind: 'vacuous' };
-    return givesOnlyPoison(first)
+    if (usual?.kind !== 'agree') return (!first.isSpoilt && usual) || { kind: 'vacuous' };
+    return givesOnlyPoison(first) || first.isSpoilt
       ? { kind: 'vacuous' }
       : complete
         ? usual
@@ -223,7 +224,7 @@ export class Judge {
   private tryModel(input: Input, after: Interpreter, maxSteps: number): Judgement {
     if (input.includes('poison')) return { kind: 'vacuous' };
     const { first, allowing } = this.oldBehaviours(input, maxSteps);
-    if (first.kind === 'ub' || givesOnlyPoison(first)) return { kind: 'vacuous' };
+    if (first.kind === 'ub' || givesOnlyPoison(first) || first.isSpoilt) return { kind: 'vacuous' };
     if (first.kind === 'gave-up') return { kind: 'gave-up', side: 'old', reason: first.reason ?? '' };
     const settings = { side: 'new', maxSteps, fuses: true, ownNans: true, modelled: true } as const;
     let choices = 0;

@@ -25,6 +25,7 @@ import { unmatchedCallee } from './early-ending.ts';
 import { HeapMatch } from './heap-match.ts';
 import { matchOutput } from './output-match.ts';
 import { type EffectDifference, matchEndings, matchVolatiles, newClaim } from './promise-match.ts';
+import { lostGuarantee, matchRaces } from './thread-match.ts';
 
 /** One value of one behaviour. */
 type Seen = ReturnType<typeof peek>;
@@ -380,7 +381,8 @@ function matchPromises(matcher: Matcher, old: RunOutcome, actual: RunOutcome): v
     })),
   );
   if (volatile === 'split') matcher.doubt ??= 'a volatile access of several values is split';
-  const effect = volatile === 'split' ? undefined : (volatile ?? matchEndings(old, actual));
+  const effect = volatile === 'split' ? undefined : (volatile ?? matchEndings(old, actual) ?? matchRaces(old, actual));
+  matcher.doubt ??= lostGuarantee(old, actual);
   const reason = newClaim(old, actual);
   if (effect) matcher.differences.push(effect);
   else if (reason)

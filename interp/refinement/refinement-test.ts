@@ -37,6 +37,8 @@ export const endlessReason = `${newOnly}${stepLimitReason}`;
 export interface InputClaims {
   /** Whether they are all the inputs there are. */
   readonly exhaustive: boolean;
+  /** How many must test something for a pass, if not the usual number. */
+  readonly needed?: number;
   /** Whether someone chose just these, so that each is judged and no other is sought. */
   readonly listed?: boolean;
   /** Whether they come on top of a search, so that they need not test anything. */
@@ -101,7 +103,7 @@ function ownBuffersTest({ slots, columns }: InputBatch): (index: number) => bool
 
 /** The comparison of two programs over many inputs: it takes the filter's codes, and asks the reference about the rest. */
 export class RefinementTest {
-  readonly tested = new TestedInputs();
+  readonly tested: TestedInputs;
   readonly postponed = new PostponedInputs();
   /** The inputs that were dropped, as they are wrong in a way that is ignored. */
   dropped = 0;
@@ -135,6 +137,7 @@ export class RefinementTest {
   /** `stepsUsed` tells what the reference has spent on this test so far. */
   constructor(stepsUsed: () => number, effort: Effort, claims: InputClaims, ignored?: IgnoredInputs) {
     this.stepsUsed = stepsUsed;
+    this.tested = new TestedInputs(claims.needed);
     this.effort = effort;
     this.claims = claims;
     this.complete = !claims.provesNothing;
@@ -334,7 +337,7 @@ export class RefinementTest {
   /** Whether a pass still lacks inputs, and those that differ in approximate values are likely to give them. */
   private lacksApproximate({ kinds }: InputBatch): boolean {
     const { tested, open } = this;
-    const lacks = tested.count < inputsForPass || (kinds !== undefined && tested.lacksKindIn(kinds));
+    const lacks = tested.count < tested.needed || (kinds !== undefined && tested.lacksKindIn(kinds));
     return this.isOwed && lacks && open < this.effort.inputs / 4;
   }
 
@@ -361,7 +364,7 @@ export class RefinementTest {
     if (this.longRuns - start.longRuns >= longInputsTried + 8 * gained) return false;
     if (this.runs - start.runs < runsPerBatch) return true;
     const stepsEach = (this.steps - start.steps) / Math.max(1, gained);
-    return this.steps + stepsEach * (inputsForPass - this.tested.count) < this.effort.limitSteps || gained === 0;
+    return this.steps + stepsEach * (this.tested.needed - this.tested.count) < this.effort.limitSteps || gained === 0;
   }
 
   /** Asks the reference about these inputs for as long as they are wanted or needed, and gives the number that are left. */
@@ -385,7 +388,7 @@ export class RefinementTest {
       const isOwed = need === 'differing' ? this.isOwed : need === 'approximate' && this.lacksApproximate(batch);
       if (need !== 'unknown' && !isFree && !isOwed) break;
       // An enumeration has all its inputs only once they are judged.
-      const isShort = this.isShort || (this.isOwed && this.tested.count < inputsForPass);
+      const isShort = this.isShort || (this.isOwed && this.tested.count < this.tested.needed);
       asks &&= need !== 'unknown' || isFree || (isShort && this.isWithinReach(start));
       if (!asks && !isShort) break;
       indices ??= list();

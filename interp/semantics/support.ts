@@ -4,7 +4,7 @@ import { calleeName, type Instruction, usesOf } from '../ir/instructions.ts';
 import type { IrFunction, Program } from '../ir/module.ts';
 import { reachedBy } from '../ir/reach.ts';
 import { findType, laneCount, type Type } from '../ir/types.ts';
-import { isCooperative } from './callees.ts';
+import { externalCalls, isUnmodelledCollective } from './threads.ts';
 
 /** A value with more scalars than this is not held in registers. */
 const laneLimit = 65_536;
@@ -31,7 +31,6 @@ function instructionProblem(instruction: Instruction): string | undefined {
     if (instruction.callee.kind === 'verbatim') return 'inline assembly';
     const callee = calleeName(instruction) ?? '';
     if (callee.startsWith('llvm.experimental.constrained.')) return `strictfp (${callee})`;
-    if (isCooperative(callee)) return `threads that talk to each other (${callee})`;
     if (hasAttribute(instruction.site.attributes, 'returns_twice')) return `a call that returns twice (${callee})`;
   }
   let problem = valueTypeProblem(instruction.type);
@@ -59,7 +58,8 @@ export function unsupportedReason(program: Program): string | undefined {
     const problem = functionProblem(fn);
     if (problem) return fn === program.fn ? problem : `${problem}, in @${fn.name}`;
   }
-  return undefined;
+  const [collective] = externalCalls(program).find(([name]) => isUnmodelledCollective(name)) ?? [];
+  return collective && `the cooperative function @${collective}`;
 }
 
 export function requireSupport(program: Program): void {

@@ -1,5 +1,6 @@
 import { gcd } from '../base/integers.ts';
 import { remembering } from '../base/remembering.ts';
+import { accessedBy, atomicOf } from '../ir/atomics.ts';
 import type { Attribute } from '../ir/attributes.ts';
 import { type Call, calleeName, type Instruction, siteOf } from '../ir/instructions.ts';
 import { type DataLayout, indexSteps, layoutOf } from '../ir/layout.ts';
@@ -8,6 +9,7 @@ import { attachedNode, type IrFunction, instructionsOf, type Program } from '../
 import { reachedBy } from '../ir/reach.ts';
 import { findType, i8, i16, type NumberType, type Type } from '../ir/types.ts';
 import { constantLanes, type Value, visitValue } from '../ir/values.ts';
+import { atomicFunction } from '../semantics/atomic-functions.ts';
 import { type HeapFunction, libraryFunctionOf, type PrintFunction } from '../semantics/c-library.ts';
 import { hasKnownMeaning } from '../semantics/callees.ts';
 import {
@@ -242,7 +244,7 @@ export class FootprintAnalysis {
     const callee = this.program.module.functions.get(name);
     const hasBody = Boolean(callee?.blocks.length);
     const isIntrinsic = name.startsWith('llvm.');
-    const isModelled = !hasBody && libraryFunctionOf(name, call) !== undefined;
+    const isModelled = !hasBody && (libraryFunctionOf(name, call) ?? atomicFunction(name)) !== undefined;
     const isLibrary = !hasBody && !isIntrinsic && !isModelled && hasKnownMeaning(name, callee?.attributes ?? []);
     // A constant argument may be the number of bytes that it accesses.
     const lengthBytes = Math.min(
@@ -340,6 +342,8 @@ export class FootprintAnalysis {
         this.copy(at(0), at(1), constantIndex(operands[2]));
       else if (kind === 'masked.load') this.access(at(0), type, undefined);
       else if (kind === 'masked.store') this.access(at(1), operands[0].type, undefined);
+      else if (!callee?.blocks.length && operands.length > 0 && atomicFunction(calleeText))
+        this.visitAtomic(fn, instruction);
       const library = callee?.blocks.length ? undefined : libraryFunctionOf(calleeText, instruction);
       if (library) this.visitLibraryCall(fn, instruction, library);
       if (!callee?.blocks.length) return;
@@ -350,6 +354,15 @@ export class FootprintAnalysis {
     } else if (holdsPointer(op === 'ret' && operands.length > 0 ? operands[0].type : type)) {
       this.merge(this.local(fn, name), this.derive(fn, instruction));
     }
+  }
+
+  private visitAtomic(fn: IrFunction, call: Call): void {
+    const [address, ...values] = call.operands.map((operand) => this.targets(fn, operand));
+    const accessed = accessedBy(call);
+    if (accessed.kind === 'void' || call.operands[0].type.kind !== 'pointer') return;
+    this.access(address, accessed, holdsPointer(accessed) ? this.local(fn, call.name ?? '\0') : undefined);
+    this.needAlignment(address, atomicOf(call)?.align ?? this.layout.storeSize(accessed));
+    for (const footprint of address.keys()) for (const stored of values) this.merge(footprint.held, stored);
   }
 
   /** The start of the objects that an `alloca` or a call allocates. */

@@ -8,11 +8,12 @@ import type { NumberType } from '../ir/types.ts';
  * - `buffer`: what lies `index` bytes into the memory that a pointer parameter points to;
  * - `global`: the same for a mutable global variable;
  * - `placement`: where a pointer parameter, or a pointer in memory, points: to a buffer of its own, into another's, or into a global;
- * - `query`: the answer to a work-item query such as `get_global_id`;
+ * - `query`: the answer to a work-item query such as `get_global_id`, or a whole launch;
+ * - `thread`: a lane of a parameter in the second thread or a later one;
  * - `environment`: what varies the results of undefined functions, and which allocation fails.
  */
 export interface InputSlot {
-  readonly role: 'argument' | 'buffer' | 'global' | 'placement' | 'query' | 'environment';
+  readonly role: 'argument' | 'buffer' | 'global' | 'placement' | 'query' | 'thread' | 'environment';
   readonly type: NumberType;
   /** The parameter's position, or the global's or the query's name. */
   readonly owner: number | string;

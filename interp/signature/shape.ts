@@ -1,7 +1,6 @@
 import { Unsupported } from '../base/errors.ts';
-import type { Attribute } from '../ir/attributes.ts';
 import { hasAttribute } from '../ir/attributes.ts';
-import { calleeName, type Instruction } from '../ir/instructions.ts';
+import { calleeName } from '../ir/instructions.ts';
 import { isInterposable } from '../ir/interposition.ts';
 import { layoutOf } from '../ir/layout.ts';
 import { type GlobalVariable, type IrFunction, instructionsOf, isVisible, type Program } from '../ir/module.ts';
@@ -9,15 +8,17 @@ import { pointerPromisesIn } from '../ir/promises/declared.ts';
 import { reachedBy } from '../ir/reach.ts';
 import { halfType, i32, isNumber, laneTypes, type Type } from '../ir/types.ts';
 import { failingAllocation, libraryFunctionOf, mayFail } from '../semantics/c-library.ts';
-import { gridChoices, gridSlotName, workItemQuery } from '../semantics/callees.ts';
+import { isThreadFunction } from '../semantics/threads.ts';
 import { type BufferPlan, elementBytes, offsetsBelow, planObject } from './buffer-plan.ts';
 import { amountOf } from './buffer-promises.ts';
 import { ControlSlice, influence } from './control-slice.ts';
 import { Footprint, FootprintAnalysis } from './footprint.ts';
 import type { InputSlot, InputValue, Path } from './inputs.ts';
+import { type LaunchLimits, launchLimits } from './launch.ts';
 import { loadedName, Overlaps, type SharedPlace } from './overlap.ts';
 import { placement } from './placement.ts';
 import type { Repetition } from './repetition.ts';
+import { threadSlots } from './thread-slots.ts';
 
 /** An object whose initial contents are inputs. Its slots have its `owner`. */
 export interface InputObject {
@@ -50,8 +51,10 @@ export interface InputShape {
   readonly objects: readonly InputObject[];
   /** The global variables that a pointer parameter may point into. */
   readonly pointees: readonly string[];
-  /** Whether the function promises a work-group size, which passes may then assume. */
-  readonly fixedGroups: boolean;
+  /** The launches that are legal. Those that are tried are among the slots. */
+  readonly limits: LaunchLimits;
+  /** Why no launch that was tried gave the function defined results, if none did. */
+  readonly launchProblem?: string;
   /** Once trial runs have sized the buffers: the ways through the programs that fit them, the plainest first. */
   readonly paths?: readonly Path[];
   /** Those of the slots that paths set which count or index. */
@@ -63,6 +66,8 @@ export interface InputShape {
 interface ShapeOptions {
   /** For inputs that the user gives: the number of elements in each pointer parameter's buffer, by position. */
   readonly givenBuffers?: ReadonlyMap<number, number>;
+  /** Its later forms, which may ask more about the launch. */
+  readonly later?: readonly Program[];
 }
 
 class ShapeBuilder {
@@ -194,22 +199,6 @@ class ShapeBuilder {
       analysis,
     );
   }
-
-  addQueries(instructions: readonly Instruction[], fixedGroups: boolean): void {
-    for (const instruction of instructions) {
-      const query = instruction.op === 'call' ? workItemQuery(calleeName(instruction) ?? '') : undefined;
-      const [first] = instruction.operands;
-      const dimension = query?.dimension ?? (first?.kind === 'bits' ? Number(first.bits) : undefined);
-      for (const quantity of query?.needs ?? []) {
-        for (const axis of [0, 1, 2].filter((axis) => axis === (dimension ?? axis))) {
-          const owner = gridSlotName(quantity, axis);
-          if (this.slots.some((slot) => slot.role === 'query' && slot.owner === owner)) continue;
-          const choices = fixedGroups && quantity === 'local_id' ? [0n] : gridChoices[quantity];
-          this.slots.push({ role: 'query', type: i32, owner, index: 0, choices });
-        }
-      }
-    }
-  }
 }
 
 function sizeOf({ module }: Program, type: Type): number {
@@ -272,28 +261,12 @@ function addBuffers(
   builder.shareLoadedBuffers();
 }
 
-function promisesGroupSize({ module, fn }: Program): boolean {
-  const promise = /reqntid|maxntid|work.group.size|max-num-workgroups|cluster/;
-  // Clang gives every AMDGPU kernel such a range, and the sizes that are tried lie within it.
-  const isHarmless = ({ name, argument = '' }: Attribute): boolean =>
-    name.includes('flat-work-group-size') && Number(/^1,(\d+)$/.exec(argument)?.[1]) >= 64;
-  const names = [
-    ...fn.attributes.filter((each) => !isHarmless(each)).map(({ name }) => name),
-    ...(fn.metadata ?? []).map(({ kind }) => kind),
-  ];
-  if (names.some((name) => promise.test(name) && !name.includes('uniform'))) return true;
-  return (
-    module.metadata.has('!nvvm.annotations') &&
-    [...module.metadata.values()].some((node) => /"(?:req|max)ntid/.test(node))
-  );
-}
-
 /** A visible variable whose name starts so is a result, but no input: it starts at its initialiser. */
 export const outputPrefix = 'halfcheck.output.';
 
 export const hasArrays = ({ objects }: InputShape): boolean => objects.some(({ repetition }) => repetition);
 
-export function inputShape(program: Program, { givenBuffers }: ShapeOptions = {}): InputShape {
+export function inputShape(program: Program, { givenBuffers, later = [] }: ShapeOptions = {}): InputShape {
   const { fn } = program;
   const { functions, globals: reached } = reachedBy(program);
   const globals = reached.filter(({ name }) => !name.startsWith(outputPrefix));
@@ -327,9 +300,9 @@ export function inputShape(program: Program, { givenBuffers }: ShapeOptions = {}
     }
     for (const global of unknown) builder.addGlobal(global, analysis);
   }
-  const fixedGroups = promisesGroupSize(program);
-  builder.addQueries(instructions, fixedGroups);
-  const answers = ({ name, resultType }: IrFunction): boolean => resultType.kind !== 'void' && !workItemQuery(name);
+  const limits = launchLimits(program, later);
+  for (const slot of threadSlots([program, ...later], limits, givenBuffers !== undefined)) builder.slots.push(slot);
+  const answers = ({ name, resultType }: IrFunction): boolean => resultType.kind !== 'void' && !isThreadFunction(name);
   const called = new Set(
     instructions.map(
       (each) => each.op === 'call' && !libraryFunctionOf(calleeName(each) ?? '', each) && calleeName(each),
@@ -349,6 +322,6 @@ export function inputShape(program: Program, { givenBuffers }: ShapeOptions = {}
     parameterTypes: fn.parameters.map(({ type }) => type),
     resultType: fn.resultType,
     pointees: pointees.map(({ name }) => name),
-    fixedGroups,
+    limits,
   };
 }

@@ -1,3 +1,4 @@
+import { type Dim3, launchProblem } from '../../interp/base/dimensions.ts';
 import { InputError } from '../../interp/base/errors.ts';
 import type { Module } from '../../interp/ir/module.ts';
 import { judgedFunctions } from '../../interp/ir/module.ts';
@@ -32,6 +33,9 @@ export interface RunOptions {
   readonly mode?: 'native' | 'promoted' | 'excess';
   /** Modules that give bodies to declared functions. */
   readonly libraries?: readonly Ir[];
+  /** As `--block` and `--grid`: one to three sizes. */
+  readonly block?: readonly number[];
+  readonly grid?: readonly number[];
 }
 
 export interface CompareOptions extends Omit<RunOptions, 'mode'>, DecidedShare {
@@ -80,8 +84,25 @@ function maxUlpOf({ maxUlp }: Pick<CompareOptions, 'maxUlp'>): number | undefine
   throw new InputError('maxUlp must be a number of at least 0');
 }
 
-function settingsOf({ function: name, args, libraries = [], effort, ignore, maxUlp }: CompareOptions): CheckSettings {
+function sizesOf(kind: 'block' | 'grid', given: readonly number[] | undefined): Dim3 | undefined {
+  const [x, y = 1, z = 1, ...rest] = given ?? [1];
+  const problem = rest.length > 0 ? 'at most three sizes' : launchProblem(kind, [x, y, z]);
+  if (problem) throw new InputError(`${kind} must have ${problem}`);
+  return given && [x, y, z];
+}
+
+function settingsOf({
+  function: name,
+  args,
+  libraries = [],
+  effort,
+  ignore,
+  maxUlp,
+  block,
+  grid,
+}: CompareOptions): CheckSettings {
   return {
+    launch: block || grid ? { block: sizesOf('block', block), grid: sizesOf('grid', grid) } : undefined,
     maxUlp: maxUlpOf({ maxUlp }),
     effort,
     ignore,

@@ -11,8 +11,9 @@ import { definitionOf } from '../../interp/ir/references.ts';
 import { voidType } from '../../interp/ir/types.ts';
 import { Interpreter } from '../../interp/reference/interpreter.ts';
 import { isBuiltinIntrinsic } from '../../interp/reference/memory-actions.ts';
-import { hasKnownMeaning, isMathsFunction, isPrimitive, workItemQuery } from '../../interp/semantics/callees.ts';
+import { hasKnownMeaning, isMathsFunction, isPrimitive } from '../../interp/semantics/callees.ts';
 import { requireSupport } from '../../interp/semantics/support.ts';
+import { isThreadFunction } from '../../interp/semantics/threads.ts';
 import { inputShape } from '../../interp/signature/shape.ts';
 import type { Finding } from './finding.ts';
 import type { CheckResult } from './verdict.ts';
@@ -51,7 +52,7 @@ function functionsOf(program: Program): IrFunction[] {
 export const opaqueIn: (program: Program) => readonly IrFunction[] = remembering((program: Program) =>
   functionsOf(program).filter(
     ({ name, blocks }) =>
-      blocks.length === 0 && !workItemQuery(name) && !isBuiltinIntrinsic(name) && !isDebugIntrinsic(name),
+      blocks.length === 0 && !isThreadFunction(name) && !isBuiltinIntrinsic(name) && !isDebugIntrinsic(name),
   ),
 );
 

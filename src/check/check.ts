@@ -1,3 +1,4 @@
+import { chunks } from '../../interp/base/lists.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import type { Module, Program } from '../../interp/ir/module.ts';
 import { isVisible, programsOf } from '../../interp/ir/module.ts';
@@ -7,7 +8,6 @@ import type { InputShape } from '../../interp/signature/shape.ts';
 import { isMain } from '../../interp/signature/start-input.ts';
 import { internalizes } from '../subjects/common/exported-variables.ts';
 import type { Compiled, Subject } from '../subjects/common/subject.ts';
-import { chunks } from '../system/split-batch.ts';
 import { withTemporaryFolders } from '../system/temporary-folder.ts';
 import { Confirmer, type Retry } from './confirm.ts';
 import { failureWithStubs, unlessFailed } from './failing-main.ts';

@@ -7,9 +7,10 @@ import type { Program } from '../../interp/ir/module.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
 import type { FusedLoop } from '../../interp/refinement/fused-loop.ts';
 import type { InputClaims } from '../../interp/refinement/refinement-test.ts';
-import { inputsForPass } from '../../interp/refinement/tested-inputs.ts';
+import { inputsForPass, launchesForPass } from '../../interp/refinement/tested-inputs.ts';
 import { type Input, InputBatch } from '../../interp/signature/inputs.ts';
 import { type InputShape, inputShape } from '../../interp/signature/shape.ts';
+import { launchSlotIn } from '../../interp/signature/thread-slots.ts';
 
 /** Inputs of one shape. */
 export interface Inputs extends InputClaims {
@@ -53,7 +54,7 @@ export function searchedShape(
   programs: readonly Program[],
   { maxSteps, budgetSteps, sweeps, suggest }: Effort,
 ): InputShape {
-  const shape = inputShape(programs[0]);
+  const shape = inputShape(programs[0], { later: programs.slice(1) });
   const wanted = suggest && ((): Input => suggest(programs[0], shape));
   return exploredShape(programs, shape, {
     maxSteps,
@@ -99,6 +100,7 @@ export function searchedInputs(
   return {
     shape,
     cleared,
+    needed: launchSlotIn(shape.slots) >= 0 ? launchesForPass : undefined,
     exhaustive: search.exhaustive,
     reserve: search.reserve,
     batches: { [Symbol.iterator]: batches },

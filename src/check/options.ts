@@ -1,6 +1,6 @@
 import type { SourceText } from '../../interp/base/errors.ts';
 import { InputError } from '../../interp/base/errors.ts';
-import type { Module, Program } from '../../interp/ir/module.ts';
+import type { GivenLaunch, Module, Program } from '../../interp/ir/module.ts';
 import { judgedFunctions } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
@@ -43,6 +43,7 @@ export interface JudgeSettings {
   readonly libraries?: readonly SourceText[];
   /** The error that a library function may have. */
   readonly maxUlp?: number;
+  readonly launch?: GivenLaunch;
 }
 
 function readLibrary({ file, text }: SourceText): Module {
@@ -51,17 +52,21 @@ function readLibrary({ file, text }: SourceText): Module {
   throw new InputError(`the library ${file} defines no externally visible function`);
 }
 
+const launched = ({ fn, module }: Program, launch: GivenLaunch): Program => ({ fn, module: { ...module, launch } });
+
 export function judgeOptionsOf({
   effort,
   maxSteps,
   rows,
   libraries = [],
   maxUlp,
+  launch,
 }: JudgeSettings): JudgeOptions & Required<Pick<JudgeOptions, 'link'>> {
   const chosen = { quick, thorough, exhaustive }[effort ?? 'thorough'];
+  const link = linker(libraries.map(readLibrary), maxUlp);
   return {
     effort: { ...chosen, maxSteps: maxSteps ?? chosen.maxSteps },
-    link: linker(libraries.map(readLibrary), maxUlp),
+    link: launch ? (program) => launched(link(program), launch) : link,
     givenInputs: rows && ((program) => givenInputs(rows, program)),
   };
 }

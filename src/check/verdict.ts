@@ -120,7 +120,8 @@ export function verdictOn(
   }
   const doubted = blamedPair ?? stages.find(({ tested }) => tested.doubt);
   if (doubted?.tested.doubt) {
-    const { doubt: reason, blamesSubject } = doubted.tested;
+    const { doubt, blamesSubject } = doubted.tested;
+    const reason = shape.launchProblem ? `${doubt}; ${shape.launchProblem}` : doubt;
     return {
       verdict: 'undecided',
       inputs,

@@ -20,7 +20,7 @@ import { programsFrom, sourceOptions } from './source-options.ts';
 import { subjectOptions } from './subject-options.ts';
 
 // One input cannot fit every function of the corpus.
-const { args: _args, inputs: _inputs, ...judgingOptions } = judgeOptions;
+const { args: _args, inputs: _inputs, block: _block, grid: _grid, ...judgingOptions } = judgeOptions;
 
 const gateOptions = {
   ...subjectOptions,

@@ -9,13 +9,15 @@ import { defaultMinDecided } from '../check/shortfall.ts';
 import { readIrText } from '../system/ir-files.ts';
 import { displayName } from '../system/text.ts';
 import { classes } from '../triage/classes.ts';
-import { amount, choices, flag, percent, text, texts, wholeNumber } from './option-values.ts';
+import { amount, choices, flag, percent, sizes, text, texts, wholeNumber } from './option-values.ts';
 
 export const jsonOption = { json: flag('Print one JSON object') } as const;
 
 export const inputOptions = {
   args: text("One input: '0x3c00, -1.5, [1, 2]'. 0x… is bits, and a list is a vector or a buffer"),
   inputs: text('A CSV file with one input a row'),
+  block: sizes('block', "A kernel's threads in a block, as X[,Y,Z] [default: what it promises, or a search]"),
+  grid: sizes('grid', 'Its blocks, as X[,Y,Z] [default: a search; on given inputs, 1]'),
   'max-steps': wholeNumber('max-steps', 1, `The instructions that one run may take [default: ${runLimits.steps}]`),
 } as const;
 
@@ -59,7 +61,7 @@ export const baselineOptions = {
 } as const;
 
 export async function settingsFrom(given: Partial<JudgeArgs>): Promise<CheckSettings> {
-  const { args, inputs, lib = [], ignore } = given;
+  const { args, inputs, lib = [], ignore, block, grid } = given;
   if (args !== undefined && inputs !== undefined) throw new InputError('give --args or --inputs, not both');
   const rows = inputs !== undefined ? await readRows(inputs) : args === undefined ? undefined : [rowOfArgs(args)];
   const libraries: SourceText[] = [];
@@ -73,5 +75,6 @@ export async function settingsFrom(given: Partial<JudgeArgs>): Promise<CheckSett
     functions: given.function,
     maxSteps: given['max-steps'],
     maxUlp: given['max-ulp'],
+    launch: block || grid ? { block, grid } : undefined,
   };
 }

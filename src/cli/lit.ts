@@ -36,7 +36,12 @@ function replayOf({ file, function: name, with: company = [], run }: LitResult, 
     ...{ 'run-line': run?.line, function: [name, ...company], opt: args.opt, llc: args.llc },
     ...{ 'opt-flags': flags('opt'), 'llc-flags': flags('llc'), timeout: args.timeout && `${args.timeout}ms` },
     ...{ args: args.args, inputs: args.inputs, lib: args.lib, ignore: args.ignore },
-    ...{ 'max-ulp': args['max-ulp'], 'max-steps': args['max-steps'] },
+    ...{
+      'max-ulp': args['max-ulp'],
+      'max-steps': args['max-steps'],
+      block: args.block?.join(),
+      grid: args.grid?.join(),
+    },
   };
   const words = [
     ...[...ownCommand(), 'check', '--lit', file.replace(/^-/, './-')],

@@ -1,5 +1,6 @@
 import parseDuration from 'parse-duration';
 import { split } from 'shlex';
+import { type Dim3, launchProblem } from '../../interp/base/dimensions.ts';
 import { InputError } from '../../interp/base/errors.ts';
 
 /** An option given twice takes its last value. */
@@ -96,5 +97,17 @@ export function shard(describe: string): Valued<{ readonly index: number; readon
     const [index, of] = /^(\d{1,6})\/(\d{1,6})$/.exec(last(value))?.slice(1).map(Number) ?? [];
     if (index < of) return { index, of };
     throw new InputError(`--shard needs I/N with I from 0 to N - 1, such as 0/4, not '${last(value)}'`);
+  });
+}
+
+/** `256`, `16,16` or `8,8,4`. */
+export function sizes(name: 'block' | 'grid', describe: string): Valued<Dim3> {
+  return valued(describe, (value) => {
+    const [x, y = 1, z = 1, ...rest] = last(value)
+      .split(',')
+      .map((word) => (/^\s*\d+\s*$/.test(word) ? Number(word) : 0));
+    const problem = rest.length > 0 ? 'at most three sizes' : launchProblem(name, [x, y, z]);
+    if (!problem) return [x, y, z];
+    throw new InputError(`--${name} needs X or X,Y or X,Y,Z with ${problem}, not '${last(value)}'`);
   });
 }

@@ -1,5 +1,6 @@
+import { chunks } from '../../interp/base/lists.ts';
 import { ToolFailure } from './errors.ts';
-import { type BatchFailure, chunks, splitOnFailure } from './split-batch.ts';
+import { type BatchFailure, splitOnFailure } from './split-batch.ts';
 
 /** Past this many runs, what is left of the items is taken as needed. Each run that hangs costs a time-out. */
 const mostRuns = { usual: 200, hanging: 24 } as const;

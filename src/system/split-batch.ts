@@ -1,8 +1,5 @@
+import { chunks } from '../../interp/base/lists.ts';
 import type { ToolFailure } from './errors.ts';
-
-export function chunks<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));
-}
 
 /** A batch of several items failed as a whole. */
 export interface BatchFailure {

@@ -1,10 +1,10 @@
 import { judgedFunctions, type Module, programOf } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { thorough } from '../../interp/refinement/effort.ts';
-import { linker } from '../builtins/linker.ts';
 import { comparePrograms } from '../check/compare.ts';
 import { givenInputs } from '../check/given-inputs.ts';
 import { rowOfArgs } from '../check/input-rows.ts';
+import { judgeOptionsOf } from '../check/options.ts';
 import { type Standing, standingBy } from '../repro/run-script.ts';
 import { readPrinted } from '../subjects/common/ir-tool.ts';
 import type { LlcSettings } from '../subjects/common/subject.ts';
@@ -102,7 +102,7 @@ export class BackEndTrials {
     const input = typedInput(example);
     const options = {
       effort: thorough,
-      link: linker([], example.maxUlp),
+      link: judgeOptionsOf({ maxUlp: example.maxUlp, launch: example.launch }).link,
       givenInputs: input === undefined ? undefined : givenInputs.bind(undefined, [rowOfArgs(input)]),
     };
     try {

@@ -13,10 +13,12 @@ import { Interpreter } from '../../interp/reference/interpreter.ts';
 import { type Lane, Pending, peek } from '../../interp/reference/lanes.ts';
 import { visibleLanes } from '../../interp/reference/outcome.ts';
 import { asBoth } from '../../interp/reference/shown-values.ts';
+import type { Race } from '../../interp/reference/threads/races.ts';
 import type { Trace } from '../../interp/reference/trace.ts';
 import { findDivergence, rewrittenBehind, type Traces } from '../../interp/refinement/divergence.ts';
 import { Judge } from '../../interp/refinement/judge.ts';
 import { leadingDifference, symptomOf } from '../../interp/refinement/symptom.ts';
+import { newLoadRace, newStoreRace } from '../../interp/refinement/thread-match.ts';
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
 import { laneContext } from '../../interp/semantics/semantics.ts';
 import type { Finding } from '../check/finding.ts';
@@ -218,6 +220,13 @@ export function because(finding: Finding, cause: Cause, traces: Traces): string 
   return [aboutClass(finding, cause, traces), rewrite].filter(Boolean).join(' ') + where;
 }
 
+function aboutRace({ before, after }: Finding['mismatch']): string {
+  const stores = newStoreRace(before, after);
+  const { object, threads } = (stores ?? newLoadRace(before, after)) as Race;
+  const access = stores ? 'stores there too' : 'loads the same bytes';
+  return `In the new program thread ${threads[0]} stores to ${object.name} and thread ${threads[1]} ${access}, with no barrier between them.`;
+}
+
 function aboutMachineCode({ before, unlinked }: Finding): string {
   const instructions = instructionsOf((unlinked?.before ?? before).fn).filter((one) => !isTerminator(one));
   if (instructions.length === 0) return 'The machine code does not return what the program does.';
@@ -241,6 +250,8 @@ function aboutClass(finding: Finding, cause: Cause, traces: Traces): string {
         ? 'The new program lacks a store that the old one makes.'
         : 'The new program makes a store that the old one does not.';
     }
+    case 'race':
+      return aboutRace(finding.mismatch);
     case 'nan-bits':
       return visibleLanes(finding.mismatch.before).some((lane) => lane instanceof Pending && lane.computedNan)
         ? 'The old program computes this NaN, but sets its sign or makes it quiet. The new one can give a NaN that it cannot.'

@@ -3,6 +3,7 @@ import type { Program } from '../../interp/ir/module.ts';
 import { Indeterminate } from '../../interp/reference/lanes.ts';
 import { visibleLanes } from '../../interp/reference/outcome.ts';
 import { symptomOf } from '../../interp/refinement/symptom.ts';
+import { newLoadRace, newStoreRace } from '../../interp/refinement/thread-match.ts';
 import type { Finding } from '../check/finding.ts';
 import type { classes } from './classes.ts';
 import { needsDenormalMode } from './denormal-mode.ts';
@@ -38,6 +39,8 @@ function approximationIn({ mismatch }: Finding): MismatchClass | undefined {
 }
 
 function findCause(finding: Finding): Cause {
+  const { before, after } = finding.mismatch;
+  if (newStoreRace(before, after) ?? newLoadRace(before, after)) return { class: 'race', sites: [] };
   const symptom = symptomOf(finding.mismatch);
   if (symptom !== 'number') return { class: symptom, sites: [] };
   const approximation = approximationIn(finding);

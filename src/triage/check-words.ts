@@ -1,3 +1,4 @@
+import { spellDim3 } from '../../interp/base/dimensions.ts';
 import { subjectWords } from '../subjects/words.ts';
 import { type Example, typedInput } from './group.ts';
 
@@ -10,6 +11,7 @@ export function checkWords(example: Example, directory: string): string[] {
     ...(/time|hung|hang/.test(reason ?? '') ? ['--timeout', `${subject.timeoutMs}ms`] : []),
     ...(example.endToEnd ? ['--end-to-end'] : []),
     ...(example.maxUlp === undefined ? [] : ['--max-ulp', `${example.maxUlp}`]),
+    ...Object.entries(example.launch ?? {}).flatMap(([name, sizes]) => (sizes ? [`--${name}`, spellDim3(sizes)] : [])),
     ...(input ? ['--args', input] : []),
   ];
 }

@@ -2,6 +2,7 @@
 export const classes = [
   'poison',
   'memory',
+  'race',
   'nan-bits',
   'signed-zero',
   'contraction',

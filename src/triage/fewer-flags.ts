@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { thorough } from '../../interp/refinement/effort.ts';
-import { linker } from '../builtins/linker.ts';
 import { listedInputs } from '../check/input-source.ts';
 import type { JudgeOptions } from '../check/options.ts';
+import { judgeOptionsOf } from '../check/options.ts';
 import { SetupError } from '../system/errors.ts';
 import { type Failure, failuresOf } from './failure.ts';
 import { opened, type Reduction } from './reduction.ts';
@@ -33,7 +33,7 @@ export async function withFewerFlags(reduction: Reduction): Promise<Reduction> {
     effort: finding
       ? thorough
       : { ...thorough, inputs: 1, referenceInputs: 1, exhaustiveBits: 0, costlyExhaustiveBits: 0 },
-    link: linker([], finding?.before.module.maxUlp),
+    link: judgeOptionsOf({ maxUlp: finding?.before.module.maxUlp, launch: finding?.before.module.launch }).link,
     givenInputs: finding && (() => [listedInputs(finding.shape, [finding.input])]),
   };
   for (const flags of withoutOne(spec.flags)) {

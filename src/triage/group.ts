@@ -1,6 +1,6 @@
 import { sizeOf } from '../../fuzz/reduce/size.ts';
 import type { Instruction } from '../../interp/ir/instructions.ts';
-import type { Program } from '../../interp/ir/module.ts';
+import type { GivenLaunch, Program } from '../../interp/ir/module.ts';
 import { spell } from '../../interp/reference/shown-values.ts';
 import type { Method } from '../repro/repro.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
@@ -43,6 +43,8 @@ export interface Example extends Partial<Evidence>, Recognised {
   readonly endToEnd?: true;
   /** The `--max-ulp` that it was found with. */
   readonly maxUlp?: number;
+  /** The `--block` and `--grid` that it was found with. */
+  readonly launch?: GivenLaunch;
   /** The subject, cut down to the passes that are needed. */
   readonly subject: SubjectSpec;
   /** The tool's own command line for `before.ll`. */
@@ -113,6 +115,7 @@ export async function exampleOf(reduction: Reduction, original: Program, survey?
     id,
     ...evidenceOf(finding, cause),
     maxUlp: cause.class === 'accuracy' ? finding.before.module.maxUlp : undefined,
+    launch: finding.before.module.launch,
     operation: [...new Set(suspects.map(forTitle))].slice(0, 4).join(', ') || undefined,
     ...common,
     explanation: explain(finding, cause, survey),

@@ -112,7 +112,10 @@ async function prepared(
   const simpler = returning(program, values.instructions, result);
   if (!regionBetween(program.fn, simpler.fn) || !isValid(simpler.module)) return undefined;
   const effort = { ...reducing, suggest: (): Finding['input'] => finding.input };
-  const options = { ...judgeOptionsOf({ maxUlp: finding.before.module.maxUlp }), effort };
+  const options = {
+    ...judgeOptionsOf({ maxUlp: finding.before.module.maxUlp, launch: finding.before.module.launch }),
+    effort,
+  };
   const failures = (await failuresOf(subject, simpler, options).catch(unlessRefused)) ?? [];
   return failures
     .flatMap((failure) => (failure.verdict === 'mismatch' ? failure.finding : []))

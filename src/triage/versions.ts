@@ -2,10 +2,10 @@ import { InputError } from '../../interp/base/errors.ts';
 import { inModuleOrder, judgedFunctions } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { thorough } from '../../interp/refinement/effort.ts';
-import { linker } from '../builtins/linker.ts';
 import { checkFunctions } from '../check/check.ts';
 import { givenInputs } from '../check/given-inputs.ts';
 import { rowOfArgs } from '../check/input-rows.ts';
+import { judgeOptionsOf } from '../check/options.ts';
 import { openSubject } from '../subjects/open.ts';
 import type { Example } from './group.ts';
 import { typedInput } from './group.ts';
@@ -23,7 +23,7 @@ export async function resultWithTool(example: Example, tool: string): Promise<Ve
   const input = typedInput(example);
   const options = {
     effort: thorough,
-    link: linker([], example.maxUlp),
+    link: judgeOptionsOf({ maxUlp: example.maxUlp, launch: example.launch }).link,
     detail: example.endToEnd && ('end-to-end' as const),
   };
   try {

@@ -5,6 +5,7 @@ import { selectedMember } from '../member-types.ts';
 import { type OperationName, operations } from '../operations.ts';
 import { pointerType, voidType } from '../types.ts';
 import type { Value } from '../values.ts';
+import { readAtomic } from './atomics.ts';
 import { readAlignment } from './attributes.ts';
 import { readCall } from './calls.ts';
 import { unreadOpcodes } from './keywords.ts';
@@ -131,7 +132,7 @@ const readAlloca: InstructionReader = (reader, name, offset) => {
 const memoryAccessReader =
   (op: 'load' | 'store'): InstructionReader =>
   (reader, name, offset) => {
-    if (reader.at('atomic')) throw new Unsupported(`the instruction ${op} atomic`);
+    if (reader.accept('atomic')) return readAtomic(reader, op, name, offset);
     const flags = readFlags(reader);
     const type = op === 'load' ? readValueType(reader) : voidType;
     const operands = op === 'load' ? [readNextOperand(reader)] : [readTypedValue(reader), readNextOperand(reader)];
@@ -175,6 +176,9 @@ const instructionReaders: ReadonlyMap<string, InstructionReader> = new Map([
     alloca: readAlloca,
     load: memoryAccessReader('load'),
     store: memoryAccessReader('store'),
+    atomicrmw: (reader, name, offset) => readAtomic(reader, 'atomicrmw', name, offset),
+    cmpxchg: (reader, name, offset) => readAtomic(reader, 'cmpxchg', name, offset),
+    fence: (reader, name, offset) => readAtomic(reader, 'fence', name, offset),
     getelementptr: readElementPointer,
     call: (reader, name, offset) => readCall(reader, name, offset, undefined),
     tail: tailCallReader('tail'),

@@ -4,13 +4,12 @@ const wordSet = (words: string): ReadonlySet<string> => new Set(words.trim().spl
 
 /** The instructions that the IR has no form for. */
 export const unreadOpcodes = wordSet(`
-  invoke callbr indirectbr resume landingpad catchswitch catchpad catchret cleanuppad cleanupret
-  fence cmpxchg atomicrmw va_arg`);
+  invoke callbr indirectbr resume landingpad catchswitch catchpad catchret cleanuppad cleanupret va_arg`);
 
 /** The words with which a line of a function's body can start. */
 export const statementWords = wordSet(`
   ret br switch unreachable phi extractvalue insertvalue alloca load store getelementptr call tail musttail notail
-  uselistorder ${[...opcodes.keys(), ...unreadOpcodes].join(' ')}`);
+  fence cmpxchg atomicrmw uselistorder ${[...opcodes.keys(), ...unreadOpcodes].join(' ')}`);
 
 export const topLevelWords = wordSet(
   'define declare attributes target source_filename module uselistorder uselistorder_bb',

@@ -1,4 +1,5 @@
 import { remembering } from '../../base/remembering.ts';
+import { atomicNamed } from '../atomics.ts';
 import { hasAttribute } from '../attributes.ts';
 import { ControlFlow } from '../cfg.ts';
 import { type Call, calleeName, type Instruction } from '../instructions.ts';
@@ -89,10 +90,12 @@ const intrinsicAccesses = {
 
 function intrinsicUsage(name: string, { operands, site }: Call): Usage {
   const kind = memoryIntrinsic(name);
-  const known: readonly (number | undefined)[] = kind ? intrinsicAccesses[kind] : [];
+  const atomic = /^llvm\.(?:nvvm\.)?atomic\./.test(name) ? [access.both] : [];
+  const known: readonly (number | undefined)[] = kind ? intrinsicAccesses[kind] : atomic;
   return {
     ...nothing(0),
     parameters: operands.map((_, at) => ({ accesses: known[at] ?? access.none, escapes: known[at] === undefined })),
+    inaccessible: atomicNamed(name)?.modifiers?.includes('volatile') ? access.both : access.none,
     mayNotReturn: /trap$|exit$|endpgm$/.test(name) || hasAttribute(site.attributes, 'noreturn'),
   };
 }

@@ -1,3 +1,4 @@
+import { atomicOf } from '../atomics.ts';
 import { type Flag, fastMathFlags, noFlags } from '../flags.ts';
 import { type Call, type Instruction, isOperation, type Labelled, type Operation } from '../instructions.ts';
 import { elementPointerType, selectedMember } from '../member-types.ts';
@@ -5,6 +6,7 @@ import { llvmName, operations } from '../operations.ts';
 import { argumentsFit, holdsFloats, impliedResult, signatureProblem } from '../signatures.ts';
 import { elementBits, elementOf, findType, i1, memberCount, sameType, type Type } from '../types.ts';
 import { constantLanes, roundingModeOf, smallFormatOf, type Value } from '../values.ts';
+import { atomicProblem } from './atomic-problems.ts';
 
 // What can be wrong with an instruction taken alone. Each function gives the problem, or undefined.
 
@@ -18,6 +20,7 @@ function takesFastMath(type: Type): boolean {
 
 function permittedFlags(instruction: Instruction): readonly Flag[] {
   const { op, type } = instruction;
+  if (atomicOf(instruction)) return noFlags;
   if (op === 'phi' || op === 'select' || op === 'call') return takesFastMath(type) ? fastMathFlags : noFlags;
   if (op === 'load' || op === 'store') return ['volatile'];
   if (op === 'getelementptr') return ['inbounds', 'nusw', 'nuw'];
@@ -169,8 +172,10 @@ function typeProblem(instruction: Instruction): string | undefined {
         resultProblem(instruction, implied) ?? (operands.length > 1 ? sizeProblem(op, instruction.indexed) : undefined)
       );
     }
-    case 'call':
-      return callProblem(instruction);
+    case 'call': {
+      const atomic = atomicOf(instruction);
+      return atomic ? atomicProblem(atomic, instruction) : callProblem(instruction);
+    }
     default:
       return operationProblem(instruction);
   }

@@ -27,6 +27,16 @@ export interface VolatileAccess {
   readonly callsBefore: bigint;
 }
 
+/** What an atomic access or a fence has guaranteed to other threads. */
+export interface Guarantee {
+  readonly what: string;
+  /** Undefined for the whole system. */
+  readonly scope: string | undefined;
+  readonly isFence: boolean;
+}
+
+export const atomicWrite = 'an atomic write';
+
 /** Where an access falls. */
 export interface Located {
   readonly bytes: Bytes;
@@ -40,7 +50,8 @@ export class PromiseLedger {
   readonly stack = new StackObjects();
   readonly volatiles: VolatileAccess[] = [];
   /** What the run took for granted of each function without a body that it called. */
-  readonly claims = new Map<string, Set<string>>();
+  readonly claims: Map<string, Set<string>>;
+  readonly guarantees: Set<Guarantee>;
   /** Those of the function that is running. */
   scopes: ScopeHistory | undefined;
   /** Counts volatile accesses, calls of functions without a body, and changes to any object but a small local. */
@@ -52,8 +63,16 @@ export class PromiseLedger {
   private types: TypeHistory | undefined;
   private readonly machine: AbstractMachine;
 
-  constructor(machine: AbstractMachine) {
+  /** `outer` is that of the whole run, if this is one thread's. */
+  constructor(machine: AbstractMachine, outer?: PromiseLedger) {
     this.machine = machine;
+    this.claims = outer?.claims ?? new Map();
+    this.guarantees = outer?.guarantees ?? new Set();
+  }
+
+  /** Takes in the record of a thread. Volatile accesses have an order only within one. */
+  adopt({ volatiles }: PromiseLedger): void {
+    for (const access of volatiles) this.volatiles.push(access);
   }
 
   /** Runs a call, on arguments that are marked so that its promises can be followed. */
@@ -61,8 +80,11 @@ export class PromiseLedger {
     const call = new WatchedCall(this.machine, watch, lanes, this.scopes);
     this.calls.push(call);
     const result = run(this.machine, call.lanes);
-    this.calls.pop();
-    call.end(this.machine, result);
+    return this.machine.waiting ? this.machine.waiting.andThen((late) => this.ended(late)) : this.ended(result);
+  }
+
+  private ended(result: Lane[]): Lane[] {
+    this.calls.pop()?.end(this.machine, result);
     return result;
   }
 

@@ -4,7 +4,7 @@ import type { IrFunction, Module } from '../../ir/module.ts';
 import { sitePromises } from '../../ir/promises/calls.ts';
 import { access, type CallPromises, type PointerPromises } from '../../ir/promises/declared.ts';
 import { accessTags } from '../../ir/promises/metadata.ts';
-import { hasKnownMeaning, isPrimitive, workItemQuery } from '../../semantics/callees.ts';
+import { hasKnownMeaning, isPrimitive } from '../../semantics/callees.ts';
 import type { Allocation } from '../allocation.ts';
 import { type Lane, Pointer, sampleOf } from '../lanes.ts';
 import { type AbstractMachine, RunStop, undefinedBehaviour } from '../machine.ts';
@@ -109,7 +109,7 @@ export function watchingOpaque(
   declaration: IrFunction | undefined,
   run: Builtin,
 ): Builtin {
-  if (workItemQuery(name) || isPrimitive(name)) return run;
+  if (isPrimitive(name)) return run;
   const own = sitePromises(call, declaration);
   const attributes = [...call.site.attributes, ...(declaration?.attributes ?? [])];
   const isKnown = hasKnownMeaning(name, attributes);

@@ -7,8 +7,8 @@ import { drawStart, isWorthDistilling } from '../../../fuzz/distil/starts.ts';
 import type { GeneratorOptions } from '../../../fuzz/generator/draft/options.ts';
 import { mutated } from '../../../fuzz/mutate/mutant.ts';
 import { pick } from '../../../fuzz/random.ts';
+import { chunks } from '../../../interp/base/lists.ts';
 import type { IrFunction } from '../../../interp/ir/module.ts';
-import { chunks } from '../../system/split-batch.ts';
 import { type Fold, FoldSearch } from './fold-search.ts';
 import type { Observer } from './observer.ts';
 

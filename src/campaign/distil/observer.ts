@@ -1,4 +1,5 @@
 import { type Specimen, standsAlone } from '../../../fuzz/distil/specimen.ts';
+import { chunks } from '../../../interp/base/lists.ts';
 import { calleeName } from '../../../interp/ir/instructions.ts';
 import { byName, emptyModule, type IrFunction, instructionsOf, type Program } from '../../../interp/ir/module.ts';
 import { quick } from '../../../interp/refinement/effort.ts';
@@ -7,7 +8,6 @@ import { linker } from '../../builtins/linker.ts';
 import { functionsAtOnce } from '../../check/check.ts';
 import { searchedShape } from '../../check/input-source.ts';
 import type { Compiled, Subject } from '../../subjects/common/subject.ts';
-import { chunks } from '../../system/split-batch.ts';
 import { withTemporaryFolders } from '../../system/temporary-folder.ts';
 
 /** What a transform made of a program. */

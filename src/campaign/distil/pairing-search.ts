@@ -6,11 +6,11 @@ import { showsPairings } from '../../../fuzz/feedback/pairings.ts';
 import type { PoolEntry } from '../../../fuzz/feedback/pool.ts';
 import type { GeneratorOptions } from '../../../fuzz/generator/draft/options.ts';
 import { withLanes } from '../../../fuzz/mutate/other-types.ts';
+import { chunks } from '../../../interp/base/lists.ts';
 import { type IrFunction, instructionsOf } from '../../../interp/ir/module.ts';
 import { isValid } from '../../../interp/ir/verify/verifier.ts';
 import { functionsAtOnce } from '../../check/check.ts';
 import type { Subject } from '../../subjects/common/subject.ts';
-import { chunks } from '../../system/split-batch.ts';
 import { Feedback } from '../feedback.ts';
 import { compileAll } from './observer.ts';
 

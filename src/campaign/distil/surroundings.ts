@@ -9,10 +9,10 @@ import { asProgram, functionIn, type Specimen, specimenOf } from '../../../fuzz/
 import { isWorthDistilling } from '../../../fuzz/distil/starts.ts';
 import type { GeneratorOptions } from '../../../fuzz/generator/draft/options.ts';
 import { withElements } from '../../../fuzz/mutate/other-types.ts';
+import { chunks } from '../../../interp/base/lists.ts';
 import type { IrFunction } from '../../../interp/ir/module.ts';
 import { bfloatType, halfType } from '../../../interp/ir/types.ts';
 import { isValid } from '../../../interp/ir/verify/verifier.ts';
-import { chunks } from '../../system/split-batch.ts';
 import { type Changed, changedOf } from './fold-search.ts';
 import type { FoundFold } from './folds.ts';
 import type { Observed, Observer } from './observer.ts';

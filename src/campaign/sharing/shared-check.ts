@@ -1,12 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Worker } from 'node:worker_threads';
+import { chunks } from '../../../interp/base/lists.ts';
 import type { Module } from '../../../interp/ir/module.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
 import { functionsAtOnce } from '../../check/check.ts';
 import type { Subject } from '../../subjects/common/subject.ts';
 import { openSubject } from '../../subjects/open.ts';
 import { SetupError } from '../../system/errors.ts';
-import { chunks } from '../../system/split-batch.ts';
 import { startThread } from '../../system/thread.ts';
 import type { FunctionResult } from '../../triage/evidence.ts';
 import { Claims } from './claims.ts';

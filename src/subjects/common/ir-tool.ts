@@ -1,4 +1,5 @@
 import { InputError, SourceError } from '../../../interp/base/errors.ts';
+import { chunks } from '../../../interp/base/lists.ts';
 import { extract } from '../../../interp/ir/extract.ts';
 import { fingerprint } from '../../../interp/ir/fingerprint.ts';
 import { type IrFunction, isDefined, judgedFunctions, type Module, programOf } from '../../../interp/ir/module.ts';
@@ -9,7 +10,6 @@ import { referencesOf } from '../../../interp/ir/references.ts';
 import { type CompanySearch, splitOrFindCompany } from '../../system/company.ts';
 import { SubjectCrash } from '../../system/errors.ts';
 import type { BatchFailure } from '../../system/split-batch.ts';
-import { chunks } from '../../system/split-batch.ts';
 import type { ToolResult } from '../../system/tool.ts';
 import { describeFailure, succeeded } from '../../system/tool-failure.ts';
 import { absenceOf, isUsedIn } from './absence.ts';

@@ -1,6 +1,7 @@
 import { Unsupported } from '../../../interp/base/errors.ts';
 import type { Program } from '../../../interp/ir/module.ts';
 import { requireSupport } from '../../../interp/semantics/support.ts';
+import { whyThreadsTalk } from '../../../interp/semantics/threads.ts';
 import { ToolFailure } from '../../system/errors.ts';
 import { CallLayout } from '../native/call-layout.ts';
 import type { NativeEntry } from '../native/entries.ts';
@@ -23,6 +24,8 @@ export async function compileNative(
     try {
       const linked = link(original);
       requireSupport(linked);
+      const talk = whyThreadsTalk(linked);
+      if (talk) throw new Unsupported(`threads that talk to each other (${talk}) on a processor`);
       requirePortableBuiltins(linked);
       const program = withStubs(retarget(linked, machine), machine);
       requireRunnable(program, machine);

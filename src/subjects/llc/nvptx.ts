@@ -1,4 +1,5 @@
 import { SourceError } from '../../../interp/base/errors.ts';
+import { chunks } from '../../../interp/base/lists.ts';
 import { extract } from '../../../interp/ir/extract.ts';
 import type { Module } from '../../../interp/ir/module.ts';
 import { programsOf } from '../../../interp/ir/module.ts';
@@ -6,7 +7,7 @@ import { printModule } from '../../../interp/ir/printer.ts';
 import { parsePtx } from '../../../interp/ptx/parser.ts';
 import { failureSearch, splitOrFindCompany } from '../../system/company.ts';
 import { ToolFailure } from '../../system/errors.ts';
-import { type BatchFailure, chunks, failedBatch } from '../../system/split-batch.ts';
+import { type BatchFailure, failedBatch } from '../../system/split-batch.ts';
 import { modelOf, ptxCaveat } from '../common/ptx-model.ts';
 import { reflectionOf } from '../common/reflection.ts';
 import type { Compiled, Subject } from '../common/subject.ts';

@@ -1,0 +1,165 @@
+import { Unsupported } from '../../base/errors.ts';
+import { accessedBy, type Update } from '../../ir/atomics.ts';
+import { noFlags, type Predicate } from '../../ir/flags.ts';
+import { type Call, usesOf } from '../../ir/instructions.ts';
+import { instructionsOf } from '../../ir/module.ts';
+import type { LaneOperationName } from '../../ir/operations.ts';
+import { elementOf, i1, type Type } from '../../ir/types.ts';
+import { poison } from '../../ir/values.ts';
+import type { AtomicFunction } from '../../semantics/atomic-functions.ts';
+import { boundedOperation } from '../bounds/bounded-operation.ts';
+import { allOnes, Indeterminate, type Lane, Unrounded } from '../lanes.ts';
+import type { AbstractMachine } from '../machine.ts';
+import { type Builtin, locateAtomic } from '../memory-actions.ts';
+import { atomicWrite } from '../promises/ledger.ts';
+import { accessSite } from '../promises/watches.ts';
+import type { FunctionScope } from '../scope.ts';
+import { TypedAccess } from '../typed-access.ts';
+
+type Formula = (machine: AbstractMachine, old: Lane, given: Lane) => Lane;
+
+const renamed: Partial<Record<Update, LaneOperationName>> = {
+  max: 'smax',
+  min: 'smin',
+  usub_sat: 'usub.sat',
+  fmax: 'maxnum',
+  fmin: 'minnum',
+  fmaximum: 'maximum',
+  fminimum: 'minimum',
+};
+
+/** The name that updates share if they leave the same value in any order; empty for the others. */
+const commutingKind = (update: Update | undefined): string =>
+  update === 'sub' ? 'add' : update && /^(?:add|and|x?or|[uf]?m(?:in|ax).*)$/.test(update) ? update : '';
+
+/** A comparison that the course of the update depends on. */
+function comparison(
+  scope: FunctionScope,
+  type: Type,
+  predicate: Predicate,
+): (machine: AbstractMachine, a: Lane, b: Lane) => boolean {
+  const operands = [poison(type), poison(type)];
+  const compare = boundedOperation(scope, {
+    op: 'icmp',
+    name: undefined,
+    type: i1,
+    flags: noFlags,
+    operands,
+    predicate,
+  });
+  return (machine, a, b) => machine.decide(compare(machine, a, b, 0n), 'a value that an atomic compares') === 1n;
+}
+
+function formulaOf(scope: FunctionScope, update: Update | undefined, type: Type): Formula {
+  const operation = (op: LaneOperationName): Formula => {
+    const apply = boundedOperation(scope, {
+      op,
+      name: undefined,
+      type,
+      flags: noFlags,
+      operands: [poison(type), poison(type)],
+    });
+    return (machine, a, b) => apply(machine, a, b, 0n);
+  };
+  if (!update || update === 'xchg') return (_, __, given) => given;
+  if (!/^(?:nand|u\w+_(?:wrap|cond))$/.test(update)) return operation(renamed[update] ?? (update as LaneOperationName));
+  const [add, sub, and, xor] = (['add', 'sub', 'and', 'xor'] as const).map(operation);
+  const [isBelow, isEqual] = (['ult', 'eq'] as const).map((predicate) => comparison(scope, type, predicate));
+  if (update === 'nand')
+    return (machine, old, given) =>
+      xor(machine, and(machine, old, given), allOnes(scope.linkage.layout.laneBits(type)));
+  if (update === 'uinc_wrap')
+    return (machine, old, given) => (isBelow(machine, old, given) ? add(machine, old, 1n) : 0n);
+  if (update === 'usub_cond')
+    return (machine, old, given) => (isBelow(machine, old, given) ? old : sub(machine, old, given));
+  return (machine, old, given) =>
+    isEqual(machine, old, 0n) || isBelow(machine, given, old) ? given : sub(machine, old, 1n);
+}
+
+/** What an access or a fence guarantees to other threads, in words. A stronger one guarantees all that a weaker does. */
+function guaranteesOf({ op, orderings: [ordering] }: AtomicFunction): string[] {
+  const acquires = op !== 'store' && /^(?:acq|seq)/.test(ordering);
+  const releases = op !== 'load' && /rel|seq/.test(ordering);
+  return [
+    ...(acquires ? ['acquire'] : []),
+    ...(releases ? ['release'] : []),
+    ...(ordering === 'seq_cst' ? [ordering] : []),
+  ];
+}
+
+const inAnyOrder = (machine: AbstractMachine, lane: Lane): Lane =>
+  machine.settings.side === 'old' && !(lane instanceof Indeterminate)
+    ? new Indeterminate(lane, { origin: 'order', mayBePoison: false })
+    : lane;
+
+function equality(scope: FunctionScope, type: Type): ReturnType<typeof comparison> {
+  if (type.kind !== 'pointer') return comparison(scope, type, 'eq');
+  return (machine, a, b) =>
+    machine.decide(a, 'a value that an atomic compares') === machine.decide(b, 'a value that an atomic compares');
+}
+
+/** An atomic access, or a fence. */
+export function atomicCall(scope: FunctionScope, call: Call, callee: string, atomic: AtomicFunction): Builtin {
+  const { op, update, modifiers = [], amount } = atomic;
+  const guarantees = guaranteesOf(atomic).map((what) => ({ what, scope: atomic.scope, isFence: op === 'fence' }));
+  const noteGuarantees = ({ promises }: AbstractMachine): void => {
+    promises.effects++;
+    for (const guarantee of guarantees) promises.guarantees.add(guarantee);
+  };
+  if (op === 'fence')
+    return (machine) => {
+      noteGuarantees(machine);
+      return [];
+    };
+  if (call.operands[0]?.type.kind !== 'pointer') throw new Unsupported(`a call of @${callee} without a pointer`);
+  const { layout, module } = scope.linkage;
+  const type = accessedBy(call);
+  const access = new TypedAccess(layout, type);
+  const { sizeBytes } = access;
+  const site = accessSite(module, call, call.operands[0], modifiers.includes('volatile'));
+  const formula = formulaOf(scope, update, elementOf(type));
+  const isEqual = op === 'cmpxchg' ? equality(scope, type) : undefined;
+  const kind = op === 'load' ? undefined : commutingKind(update);
+  const isRead = instructionsOf(scope.fn).some((each) =>
+    usesOf(each).some((value) => value.kind === 'local' && value.name === call.name),
+  );
+  const use = { kind, isRead, loads: op !== 'store' };
+  const indivisible = { what: atomicWrite, scope: atomic.scope, isFence: false };
+  const hasFailed = new WeakSet<AbstractMachine>();
+  // A weak exchange may fail at any time. Once is enough to tell whether the program copes.
+  const failsSpuriously = (machine: AbstractMachine): boolean => {
+    if (!modifiers.includes('weak') || hasFailed.has(machine)) return false;
+    hasFailed.add(machine);
+    return machine.settings.chooser.choose(2, call) === 1;
+  };
+  return (machine, [[address], ...values]) => {
+    const pointer = machine.decidePointer(address, 'an address');
+    const { located, read, contention } = locateAtomic(
+      machine,
+      module,
+      pointer,
+      [sizeBytes, atomic.align ?? sizeBytes],
+      site,
+      use,
+    );
+    const old = op === 'store' ? [] : access.load(machine, read.bytes, read.offset);
+    const seen = contention?.inResult ? old.map((lane) => inAnyOrder(machine, lane)) : old;
+    const succeeds =
+      !isEqual ||
+      (isEqual(machine, contention?.inMemory ? inAnyOrder(machine, old[0]) : seen[0], values[0][0]) &&
+        !failsSpuriously(machine));
+    if (machine.memory.allocationOf(pointer)?.kind !== 'stack') noteGuarantees(machine);
+    if (site.volatile) machine.promises.noteVolatile(pointer, sizeBytes, false, false);
+    if (op === 'load') return seen;
+    const given = amount === undefined ? values[isEqual ? 1 : 0] : [BigInt.asUintN(8 * sizeBytes, amount)];
+    const updated = succeeds
+      ? given.map((lane, at) => formula(machine, old[at], lane instanceof Unrounded ? lane.bits : lane))
+      : old;
+    const stored = contention?.inMemory ? updated.map((lane) => inAnyOrder(machine, lane)) : updated;
+    access.store(machine, located.bytes, located.offset, stored);
+    machine.promises.stored(module, pointer, sizeBytes, site, stored);
+    if (machine.memory.allocationOf(pointer)?.visible && stored.some((lane, at) => lane !== old[at]))
+      machine.promises.guarantees.add(indivisible);
+    return call.type.kind === 'struct' ? [...seen, BigInt(succeeds)] : seen;
+  };
+}
