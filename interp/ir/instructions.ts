@@ -1,3 +1,4 @@
+import type { SourceText } from '../base/errors.ts';
 import { type Attribute, noAttributes } from './attributes.ts';
 import type { Flag, Predicate } from './flags.ts';
 import { isOperationName, type OperationName } from './operations.ts';
@@ -19,6 +20,8 @@ interface Common {
   readonly metadata?: readonly Attachment[];
   /** Where it stands in the text that it was read from. */
   readonly offset?: number;
+  /** In a translation: the statement of PTX that it is part of. */
+  readonly readFrom?: { readonly source: SourceText; readonly offset: number };
 }
 
 /** What a call says besides its callee and arguments. */

@@ -3,7 +3,7 @@ import { constant, type Value } from '../ir/values.ts';
 import type { Emitter } from './emitter.ts';
 import type { Handlers, Step } from './step.ts';
 import type { PtxType } from './syntax.ts';
-import { concat, knownBits, literalWord, slice, type Word, wordOf } from './words.ts';
+import { concat, knownBits, literalWord, pointerIn, slice, type Word, wordOf } from './words.ts';
 
 /** Shift amounts, positions and lengths have this type, whatever the instruction's. */
 const u32: PtxType = { element: i32, count: 1, widthBits: 32, signed: false };
@@ -26,6 +26,12 @@ const logic =
     const { emitter } = step;
     const type = step.type();
     const words = [step.word(1, type), step.word(2, type)];
+    // Compilers add to an aligned address with `or`.
+    const [pointer, bits] = [pointerIn(words[0]), knownBits(words[1])];
+    if (op === 'or' && pointer && bits !== undefined && (bits & ~emitter.clearBitsOf(pointer)) === 0n) {
+      step.assign(step.operand(0), slice(wordOf(emitter.advance(pointer, Number(bits))), 0, type.widthBits));
+      return;
+    }
     const isPair =
       type.widthBits === 32 && words.some(([low, high]) => low.widthBits === 16 && high.value.type.kind === 'float');
     const [a, b] = words.map((word) => emitter.split(word, isPair ? [i16, i16] : [type.element]));
@@ -79,12 +85,33 @@ function insertField(step: Step): void {
   step.give(emitter.op('or', field, emitter.op('and', step.value(2, type), emitter.not(mask))));
 }
 
+/** The selectors that the low two bits of the third operand stand for in each mode. */
+const permuteModes: Readonly<Record<string, readonly number[]>> = {
+  f4e: [0x3210, 0x4321, 0x5432, 0x6543],
+  b4e: [0x5670, 0x6701, 0x7012, 0x0123],
+  rc8: [0x0000, 0x1111, 0x2222, 0x3333],
+  ecl: [0x3210, 0x3211, 0x3222, 0x3333],
+  ecr: [0x0000, 0x1110, 0x2210, 0x3210],
+  rc16: [0x1010, 0x3232, 0x1010, 0x3232],
+};
+
+function selectorsOf(step: Step, type: PtxType): Word {
+  const { emitter } = step;
+  const [given, mode] = [step.word(3, type), step.lookUp(permuteModes)];
+  if (!mode) return given;
+  const table = emitter.read(concat(mode.map((row) => literalWord(16, BigInt(row)))), i64);
+  return wordOf(
+    emitter.op('lshr', table, emitter.op('mul', emitter.read(emitter.fit(slice(given, 0, 2), 64), i64), 16)),
+  );
+}
+
 function permute(step: Step): void {
   const { emitter } = step;
   const type = step.type();
+  const selectors = selectorsOf(step, type);
   const bytes = concat([step.word(1, type), step.word(2, type)]);
   const picked = [0, 1, 2, 3].map((index): Word => {
-    const selector = slice(step.word(3, type), 4 * index, 4);
+    const selector = slice(selectors, 4 * index, 4);
     const known = knownBits(selector);
     if (known !== undefined && known < 8n) return slice(bytes, 8 * Number(known), 8);
     const place = emitter.op('mul', emitter.read(emitter.fit(slice(selector, 0, 3), 64), i64), 8);
@@ -99,14 +126,46 @@ function lookUpLogic(step: Step): void {
   const { emitter } = step;
   const table =
     knownBits(step.word(4, { ...u32, element: i8, widthBits: 8 })) ?? step.malformed('needs a constant table');
-  step.lanewise(step.type(), 3, (...operands) => {
-    const rows = [0, 1, 2, 3, 4, 5, 6, 7].filter((row) => (table >> BigInt(row)) & 1n);
-    const terms = rows.map((row) =>
-      operands
-        .map((value, index) => (row & (4 >> index) ? value : emitter.not(value)))
-        .reduce((a, b) => emitter.op('and', a, b)),
+  const type = step.type();
+  const operands = [1, 2, 3].map((index) => step.value(index, type));
+  const rows = [0, 1, 2, 3, 4, 5, 6, 7].filter((row) => (table >> BigInt(row)) & 1n);
+  const terms = rows.map((row) =>
+    operands
+      .map((value, index) => (row & (4 >> index) ? value : emitter.not(value)))
+      .reduce((a, b) => emitter.op('and', a, b)),
+  );
+  const result = terms.reduce((a, b) => emitter.op('or', a, b), constant(type.element, 0n));
+  const [op, target] = [step.take('and', 'or'), step.operand(0)];
+  if (!op) step.give(result);
+  else if (target.kind !== 'list' || target.items.length !== 2) step.malformed('needs a register and a predicate');
+  else {
+    const outcome = emitter.op(op, emitter.test('ne', result, 0), step.predicateFrom(step.operand(5)));
+    for (const [at, value] of [result, outcome].entries()) step.assign(target.items[at], wordOf(value));
+  }
+}
+
+/** The place of the nth set bit from a base, upwards or downwards. With an n of 0, only the base counts. */
+function findNthBit(step: Step): void {
+  const { emitter } = step;
+  step.lanewise(step.type(), 3, (mask, base, offset) => {
+    const isDown = emitter.test('slt', offset, 0);
+    const mirrored = (place: Value): Value => emitter.select(isDown, emitter.op('xor', place, 31), place);
+    const from = emitter.select(emitter.test('eq', offset, 0), constant(i32, 1n), -1);
+    const bits = emitter.op(
+      'and',
+      emitter.select(isDown, emitter.op('bitreverse', mask), mask),
+      emitter.shift('shl', from, mirrored(base)),
     );
-    return terms.reduce((a, b) => emitter.op('or', a, b), constant(operands[0].type, 0n));
+    const wanted = emitter.op('umax', emitter.op('abs', offset, constant(i1, 0n)), 1);
+    const areTooFew = (some: Value): Value => emitter.test('ult', emitter.op('ctpop', some), wanted);
+    const place = [16, 8, 4, 2, 1].reduce(
+      (below, width) => {
+        const next = emitter.op('add', below, width);
+        return emitter.select(areTooFew(emitter.op('and', bits, lowMask(emitter, i32, next))), next, below);
+      },
+      constant(i32, 0n),
+    );
+    return emitter.select(areTooFew(bits), constant(i32, -1n), mirrored(place));
   });
 }
 
@@ -157,6 +216,7 @@ export const bitInstructions: Handlers = {
   clz: (step) => step.lanewise(step.type(), 1, (a) => leadingZeros(step.emitter, a)),
   brev: (step) => step.lanewise(step.type(), 1, (a) => step.emitter.op('bitreverse', a)),
   bfind: findBit,
+  fns: findNthBit,
   szext: extendField,
   bmsk: (step) => {
     const { emitter } = step;

@@ -1,9 +1,10 @@
 import type { Predicate } from '../ir/flags.ts';
-import { intType } from '../ir/types.ts';
-import { constant, numberConstant, type Value } from '../ir/values.ts';
+import { i64, intType, pointerType } from '../ir/types.ts';
+import { constant, numberConstant, type Value, zero } from '../ir/values.ts';
 import { flushed } from './float-modifiers.ts';
 import type { Handlers, Step } from './step.ts';
 import type { PtxType } from './syntax.ts';
+import { knownBits, pointerIn, type Word } from './words.ts';
 
 type Predicates = Readonly<Record<string, Predicate>>;
 
@@ -22,6 +23,13 @@ function compare(step: Step, type: PtxType): Value[] {
   const { emitter } = step;
   const isFloat = type.element.kind === 'float';
   const predicate = step.lookUp(isFloat ? onFloats : type.signed ? onSigned : onUnsigned) ?? step.unsupported();
+  // An address that is compared as a number would lose its object.
+  const words = [step.word(1, type), step.word(2, type)];
+  const isAddress = (word: Word): boolean => pointerIn(word) !== undefined || knownBits(word) === 0n;
+  if (type.element === i64 && words.some(pointerIn) && words.every(isAddress)) {
+    const [a, b] = words.map((word) => (pointerIn(word) ? emitter.read(word, pointerType()) : zero(pointerType())));
+    return [emitter.test(predicate, a, b)];
+  }
   const flushes = isFloat && step.take('ftz');
   const [a, b] = [1, 2].map((index) =>
     step.lanes(index, type).map((lane) => (flushes ? flushed(emitter, lane) : lane)),

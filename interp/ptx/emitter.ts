@@ -1,7 +1,8 @@
 import { Builder } from '../ir/builder.ts';
 import { noFlags, type Predicate } from '../ir/flags.ts';
+import type { Instruction } from '../ir/instructions.ts';
 import { isIntegerOperation, type OperationName } from '../ir/operations.ts';
-import { i1, i8, i64, intType, isNumber, pointerType, sameType, type Type } from '../ir/types.ts';
+import { arrayType, i1, i8, i64, intType, isNumber, pointerType, sameType, type Type } from '../ir/types.ts';
 import { constant, numberConstant, type Value } from '../ir/values.ts';
 import { laneContext, laneSemantics } from '../semantics/semantics.ts';
 import {
@@ -25,11 +26,34 @@ type Given = Value | number;
 const like = ({ type }: Value, given: Given): Value =>
   typeof given === 'number' ? numberConstant(type, given) : given;
 
+const largestElementBytes = 256n;
+
 /** Builds IR that has no poison, and folds what is constant. */
 export class Emitter extends Builder {
-  /** Whether an address has been used as a number, after which an offset may lead from one object to another. */
-  hasExposedAddress = false;
+  /** What the instructions are translated from, if findings are to quote that. */
+  readFrom: Instruction['readFrom'];
+  /** Of the variables whose addresses have been taken. */
+  readonly alignments = new Map<Value, number>();
+  private readonly definitions = new Map<Value, Instruction>();
+  /** The numbers that are computed from an address. As offsets, they may lead from one object to another. */
+  private readonly exposed = new Set<Value>();
   private readonly shortSteps = new Map<Value, { readonly base: Value; readonly offsetBytes: Value }>();
+
+  override emit(instruction: Parameters<Builder['emit']>[0]): Value {
+    const value = super.emit(this.readFrom ? { ...instruction, readFrom: this.readFrom } : instruction);
+    this.definitions.set(value, this.instructions[this.instructions.length - 1]);
+    if (this.exposes(instruction)) this.exposed.add(value);
+    return value;
+  }
+
+  /** Whether the word may be computed from an address. */
+  isExposed(word: Word): boolean {
+    return word.some(({ value }) => this.exposed.has(value) || value.type.kind === 'pointer');
+  }
+
+  markExposed(value: Value): void {
+    this.exposed.add(value);
+  }
 
   op(op: OperationName, first: Value, ...rest: Given[]): Value {
     return this.folded(op, first.type, [first, ...rest.map((given) => like(first, given))]);
@@ -64,7 +88,21 @@ export class Emitter extends Builder {
 
   advance(pointer: Value, offsetBytes: Given): Value {
     const offset = typeof offsetBytes === 'number' ? constant(i64, BigInt(offsetBytes)) : offsetBytes;
-    return offset.kind === 'bits' && offset.bits === 0n ? pointer : this.elementPointer(i8, [pointer, offset]);
+    if (offset.kind === 'bits' && offset.bits === 0n) return pointer;
+    // The size of the elements tells the input search how a buffer is laid out.
+    const { op, operands: [index, by] = [] } = this.definitions.get(offset) ?? {};
+    const size = by?.kind !== 'bits' ? 0n : op === 'mul' ? by.bits : op === 'shl' ? 1n << by.bits : 0n;
+    return size > 1n && size <= largestElementBytes
+      ? this.elementPointer(arrayType(Number(size), i8), [pointer, index])
+      : this.elementPointer(i8, [pointer, offset]);
+  }
+
+  /** The low bits that are certainly clear in an address at a fixed distance from an aligned variable. */
+  clearBitsOf(pointer: Value): bigint {
+    const { op, operands: [base, offset] = [] } = this.definitions.get(pointer) ?? {};
+    if (op === 'addrspacecast') return this.clearBitsOf(base);
+    const isInBytes = op === 'getelementptr' && offset.kind === 'bits';
+    return isInBytes ? this.clearBitsOf(base) & ~offset.bits : BigInt((this.alignments.get(pointer) ?? 1) - 1);
   }
 
   /** The word as one scalar of the same width. */
@@ -81,7 +119,8 @@ export class Emitter extends Builder {
       if (knownBits([field]) === 0n) return [];
       const integer = this.read(wordOf(field.value), intType(scalarBits(field.value.type)));
       const low = field.shift === 0 ? integer : this.op('lshr', integer, field.shift);
-      const part = this.resize(this.resize(low, field.widthBits), widthBits);
+      // The shift drops what lies above the last field.
+      const part = this.resize(position === widthBits ? low : this.resize(low, field.widthBits), widthBits);
       return position === field.widthBits ? part : this.op('shl', part, position - field.widthBits);
     });
     return this.reinterpret(
@@ -132,13 +171,20 @@ export class Emitter extends Builder {
     }
   }
 
+  private exposes({ op, type, operands }: Pick<Instruction, 'op' | 'type' | 'operands'>): boolean {
+    if (op === 'ptrtoint') return true;
+    if (this.exposed.size === 0 || type.kind !== 'int' || type === i1) return false;
+    if (op === 'load' || op === 'call') return type === i64;
+    const testsAlignment = op === 'and' && operands.some((mask) => mask.kind === 'bits' && mask.bits < 4096n);
+    return !testsAlignment && operands.some((operand) => this.exposed.has(operand));
+  }
+
   private reinterpret(value: Value, type: Type): Value {
     if (sameType(value.type, type)) return value;
     const [fromPointer, toPointer] = [value.type.kind === 'pointer', type.kind === 'pointer'];
     if (fromPointer && toPointer) return this.cast('addrspacecast', value, type);
     if (toPointer) return this.reinterpret(this.cast('inttoptr', this.reinterpret(value, i64), pointerType()), type);
     if (!fromPointer) return this.cast('bitcast', value, type);
-    this.hasExposedAddress = true;
     return this.reinterpret(this.cast('ptrtoint', value, i64), type);
   }
 

@@ -1,8 +1,11 @@
 import type { RoundingMode } from '../float/round.ts';
+import { plainFunction } from '../ir/builder.ts';
 import type { Flag } from '../ir/flags.ts';
 import type { OperationName } from '../ir/operations.ts';
-import { doubleType, floatType, i64, intType } from '../ir/types.ts';
+import { doubleType, halfType, i64, intType } from '../ir/types.ts';
 import { numberConstant, roundingMetadata, type Value } from '../ir/values.ts';
+import { directedPrimitive } from '../semantics/primitives.ts';
+import { approximated } from './approximate-instructions.ts';
 import type { Emitter } from './emitter.ts';
 import { either, flushed, flushedResult, isTiny, roundings, takeClamp, withOpenNan } from './float-modifiers.ts';
 import type { Handlers, Step } from './step.ts';
@@ -56,6 +59,8 @@ function sumToOdd(emitter: Emitter, a: Value, b: Value): Value {
 
 /** In double a product of floats is exact, and an inexact quotient or root never lands on a float. */
 function directed(emitter: Emitter, op: OperationName, operands: readonly Value[], mode: RoundingMode): Value {
+  const { type } = operands[0];
+  if (type === doubleType) return emitter.call(plainFunction(directedPrimitive(op, mode), type, []), operands);
   const [a, ...rest] = operands.map((operand) => emitter.cast('fpext', operand, doubleType));
   const negated = (value: Value): Value => emitter.op('fneg', value);
   // Rounded down, a sum that cancels is -0.
@@ -65,40 +70,51 @@ function directed(emitter: Emitter, op: OperationName, operands: readonly Value[
   if (op === 'fma') wide = sum(emitter.op('fmul', a, rest[0]), rest[1]);
   else if (op === 'fadd' || op === 'fsub') wide = sum(a, op === 'fadd' ? rest[0] : negated(rest[0]));
   else wide = emitter.op(op, a, ...rest);
-  return emitter.operation('fptrunc.round', [wide, roundingMetadata(mode)], { type: floatType });
+  return emitter.operation('fptrunc.round', [wide, roundingMetadata(mode)], { type });
 }
 
 interface Rounding {
   /** The operation as the modifier makes it. */
   readonly apply: (op: OperationName, ...operands: Value[]) => Value;
-  readonly isApproximate: boolean;
   readonly mayFuse: boolean;
 }
 
 function takeRounding(step: Step): Rounding {
   const mode = step.lookUp(roundings);
   const mayFuse = !mode && /^(?:add|sub|mul)$/.test(step.mnemonic);
-  const isApproximate = !mode && !mayFuse && step.take('approx', 'full') !== undefined;
-  if (!mode && !mayFuse && !isApproximate) step.unsupported();
-  const flags: Flag[] = mayFuse ? ['contract'] : isApproximate ? ['afn'] : [];
+  if (!mode && !mayFuse) step.unsupported();
+  const flags: Flag[] = mayFuse ? ['contract'] : [];
   const apply: Rounding['apply'] = (op, ...operands) => {
     if (!mode || mode === 'tonearest') return step.emitter.operation(op, operands, { flags });
-    return operands[0].type === floatType ? directed(step.emitter, op, operands, mode) : step.unsupported();
+    return operands[0].type === halfType ? step.unsupported() : directed(step.emitter, op, operands, mode);
   };
-  return { apply, isApproximate, mayFuse };
+  return { apply, mayFuse };
+}
+
+/** `add.f32.f16` and the like: all sources but the last are narrow, and are widened first. */
+function mixed(step: Step, op: OperationName, count: number, { apply }: Rounding): void {
+  const [wide, narrow, clamp] = [step.type(), step.type(), takeClamp(step)];
+  if (wide.widthBits !== 32 || narrow.widthBits !== 16 || !/^f(?:add|sub|ma)$/.test(op)) step.unsupported();
+  const widened = Array.from({ length: count - 1 }, (_, index) =>
+    step.emitter.cast('fpext', step.value(index + 1, narrow), wide.element),
+  );
+  step.give(clamp(apply(op, ...widened, step.value(count, wide))));
 }
 
 const rounded =
   (op: OperationName, count: number) =>
   (step: Step): void => {
-    const { apply, isApproximate, mayFuse } = takeRounding(step);
+    if (approximated(step)) return;
+    const rounding = takeRounding(step);
+    const { apply, mayFuse } = rounding;
     const doubled = (value: Value, at: number): Value => (at === 1 ? value : step.emitter.op('fadd', value, value));
     const twice: Formula = (...operands) => apply(op, ...operands.map(doubled));
-    const roundsTiny = !isApproximate && (op === 'fmul' || op === 'fdiv' || op === 'fma');
-    compute(step, count, (...operands) => apply(op, ...operands), {
-      twice: roundsTiny ? twice : undefined,
-      fusesAs: mayFuse ? (op === 'fmul' ? 'product' : 'sum') : undefined,
-    });
+    if (step.typeCount > 1) mixed(step, op, count, rounding);
+    else
+      compute(step, count, (...operands) => apply(op, ...operands), {
+        twice: op === 'fmul' || op === 'fdiv' || op === 'fma' ? twice : undefined,
+        fusesAs: mayFuse ? (op === 'fmul' ? 'product' : 'sum') : undefined,
+      });
   };
 
 /** Unlike the IR's, these compute their NaN. */
@@ -107,12 +123,7 @@ const onSign =
   (step: Step): void =>
     compute(step, 1, (a) => withOpenNan(step.emitter, step.emitter.op(op, a)));
 
-const transcendental =
-  (op: OperationName) =>
-  (step: Step): void => {
-    if (!step.take('approx')) step.unsupported();
-    compute(step, 1, (a) => step.emitter.op(op, a));
-  };
+const onlyApproximate = (step: Step): void => void (approximated(step) || step.unsupported());
 
 const extreme =
   (which: 'min' | 'max') =>
@@ -149,28 +160,25 @@ export const floatInstructions: Handlers = {
   mad: rounded('fma', 3),
   sqrt: rounded('sqrt', 1),
   rcp: (step) => {
-    const { apply, isApproximate } = takeRounding(step);
+    if (approximated(step)) return;
+    const { apply } = takeRounding(step);
     const dividing =
       (dividend: number): Formula =>
       (a) =>
         apply('fdiv', numberConstant(a.type, dividend), a);
-    compute(step, 1, dividing(1), { twice: isApproximate ? undefined : dividing(2) });
+    compute(step, 1, dividing(1), { twice: dividing(2) });
   },
-  rsqrt: (step) => {
-    if (step.lookUp(roundings)) step.unsupported();
-    const { apply } = takeRounding(step);
-    compute(step, 1, (a) => apply('fdiv', numberConstant(a.type, 1), apply('sqrt', a)));
-  },
+  rsqrt: onlyApproximate,
   neg: onSign('fneg'),
   abs: onSign('fabs'),
   copysign: (step) => step.lanewise(step.type(), 2, (sign, size) => step.emitter.op('copysign', size, sign)),
   min: extreme('min'),
   max: extreme('max'),
-  sin: transcendental('sin'),
-  cos: transcendental('cos'),
-  tanh: transcendental('tanh'),
-  ex2: transcendental('exp2'),
-  lg2: transcendental('log2'),
+  sin: onlyApproximate,
+  cos: onlyApproximate,
+  tanh: onlyApproximate,
+  ex2: onlyApproximate,
+  lg2: onlyApproximate,
   testp: (step) => {
     const test = step.lookUp(classTests) ?? step.unsupported();
     step.give(test(step.emitter, step.value(1, step.type())));

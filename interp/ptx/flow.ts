@@ -4,7 +4,7 @@ import { ControlFlow } from '../ir/cfg.ts';
 import { noFlags } from '../ir/flags.ts';
 import { voidType } from '../ir/types.ts';
 import { carryFlag } from './frame.ts';
-import { type Body, mnemonicOf, type Statement, type Variable, variablesIn } from './syntax.ts';
+import { type Body, labelIn, mnemonicOf, type Statement, type Variable, variablesIn } from './syntax.ts';
 
 /** Straight-line code. A guarded instruction has a run of its own, which the run before it may skip. */
 export interface StatementRun {
@@ -53,8 +53,10 @@ function cutIntoRuns({ statements, labels, jumpTables }: Body, source: SourceTex
   for (const { run, statement, kept } of jumps) {
     const last = statement.operands.at(-1);
     const name = last?.kind === 'name' ? last.name : '';
-    const targets = ((run.indexed && jumpTables.get(name)) || [name]).map((label) => {
-      const target = runAt.get(labels.get(label) ?? -1);
+    const find = <T>(table: ReadonlyMap<string, T>, label: string): T | undefined =>
+      statement.braces.map((brace) => table.get(labelIn(brace, label))).find((found) => found !== undefined);
+    const targets = ((run.indexed && find(jumpTables, name)) || [name]).map((label) => {
+      const target = runAt.get(find(labels, label) ?? -1);
       if (target === undefined) throw new SourceError(source, statement.offset, `there is no label '${label}'`);
       return target;
     });
@@ -67,7 +69,9 @@ function cutIntoRuns({ statements, labels, jumpTables }: Body, source: SourceTex
 function effectsOf(statement: Statement): { reads: Variable[]; writes: Variable[] } {
   const { opcode, operands } = statement;
   const [first = [], ...rest] = operands.map(variablesIn);
-  const isStore = operands[0]?.kind === 'address' || /^bar(?:rier)?\.(?!.*red\.)/.test(opcode);
+  // These have no result, so their first operand is a source.
+  const isStore =
+    operands[0]?.kind === 'address' || /^(?:nanosleep|stackrestore|bar(?:rier)?(?!.*\.red))\b/.test(opcode);
   const reads = [...(isStore ? first : []), ...rest.flat(), ...(/^(?:add|sub|mad)c\./.test(opcode) ? [carryFlag] : [])];
   const written = isStore ? first.filter(({ space }) => space === 'param') : first;
   return { reads, writes: [...written, ...(opcode.includes('.cc') ? [carryFlag] : [])] };

@@ -4,7 +4,7 @@ import type { Emitter } from './emitter.ts';
 import { carryFlag } from './frame.ts';
 import type { Handlers, Step } from './step.ts';
 import { type PtxType, ptxType } from './syntax.ts';
-import { junk, knownBits, pointerIn, scalarBits, slice, type Word, widthOf, wordOf } from './words.ts';
+import { pointerIn, scalarBits, slice, type Word, widthOf, wordOf } from './words.ts';
 
 /** The value, clamped to the range of another integer type. */
 export function saturated(emitter: Emitter, value: Value, signed: boolean, to: PtxType): Value {
@@ -41,8 +41,7 @@ function withCarry(step: Step, op: 'add' | 'sub'): (a: Value, b: Value) => Value
 function movedAddress(step: Step, op: 'add' | 'sub', words: readonly Word[]): boolean {
   const { emitter } = step;
   const [base, offset] = op === 'add' && pointerIn(words[1]) ? words.toReversed() : words;
-  if (!pointerIn(base) || pointerIn(offset) || (emitter.hasExposedAddress && knownBits(offset) === undefined))
-    return false;
+  if (!pointerIn(base) || emitter.isExposed(offset)) return false;
   const widthBits = widthOf(base);
   const distance = emitter.read(offset, intType(widthBits));
   const signed = op === 'add' ? distance : emitter.op('sub', constant(distance.type, 0n), distance);
@@ -71,10 +70,19 @@ function product(step: Step, type: PtxType): Value {
   return part === 'hi' ? emitter.resize(emitter.op('lshr', whole, type.widthBits), type.widthBits) : whole;
 }
 
+/** The low or high 32 bits of the product of two 24-bit numbers. */
+function product24(step: Step, type: PtxType): Value {
+  const { emitter } = step;
+  const part = step.take('lo', 'hi') ?? step.unsupported();
+  const [a, b] = [1, 2].map((index) => emitter.resize(emitter.resize(step.value(index, type), 24), 48, type.signed));
+  return emitter.resize(emitter.op('lshr', emitter.op('mul', a, b), part === 'hi' ? 16 : 0), 32);
+}
+
 function multiplyAdd(step: Step): void {
-  const multiplied = product(step, step.type());
+  const multiplied = (step.mnemonic === 'mad24' ? product24 : product)(step, step.type());
   const type = ptxType(`b${scalarBits(multiplied.type)}`) ?? step.unsupported();
-  if (step.usesCarry || !movedAddress(step, 'add', [wordOf(multiplied), step.word(3, type)]))
+  if (step.take('sat')) step.give(step.emitter.op('sadd.sat', multiplied, step.value(3, type)));
+  else if (step.usesCarry || !movedAddress(step, 'add', [wordOf(multiplied), step.word(3, type)]))
     step.give(withCarry(step, 'add')(multiplied, step.value(3, type)));
 }
 
@@ -95,7 +103,7 @@ const division =
     step.lanewise(type, 2, (a, b) => {
       const isDefined = emitter.test('ne', b, 0);
       const result = divided(emitter, op, type.signed, a, emitter.select(isDefined, b, 1));
-      return emitter.select(isDefined, result, emitter.read(junk(scalarBits(a.type)), a.type));
+      return emitter.select(isDefined, result, emitter.read(step.frame.unset(scalarBits(a.type)), a.type));
     });
   };
 
@@ -118,6 +126,18 @@ export const integerInstructions: Handlers = {
   mul: (step) => step.give(product(step, step.type())),
   mad: multiplyAdd,
   madc: multiplyAdd,
+  mul24: (step) => step.give(product24(step, step.type())),
+  mad24: multiplyAdd,
+  sad: (step) => {
+    const { emitter } = step;
+    const type = step.type();
+    step.lanewise(type, 3, (a, b, c) => {
+      const [larger, smaller] = (['max', 'min'] as const).map((end) =>
+        emitter.op(`${type.signed ? 's' : 'u'}${end}`, a, b),
+      );
+      return emitter.op('add', emitter.op('sub', larger, smaller), c);
+    });
+  },
   div: division('div'),
   rem: division('rem'),
   min: extreme('min'),

@@ -1,7 +1,15 @@
 import type { SourceText } from '../base/errors.ts';
 import { inputLimits } from '../base/limits.ts';
 import { Reader, Scope } from './reader.ts';
-import type { Body, Operand, PtxFunction, PtxModule, Statement, Variable } from './syntax.ts';
+import {
+  type Body,
+  labelIn,
+  type Operand,
+  type PtxFunction,
+  type PtxModule,
+  type Statement,
+  type Variable,
+} from './syntax.ts';
 
 const linkages = new Set(['.visible', '.extern', '.weak', '.common']);
 
@@ -13,16 +21,17 @@ function readBody(reader: Reader, parameters: Scope): Body {
   const labels = new Map<string, number>();
   const jumpTables = new Map<string, string[]>();
   let scope = parameters;
-  let depth = 0;
+  let braces: readonly number[] = [];
 
-  const readLabelled = (label: string, offset: number): void => {
+  const readLabelled = (name: string, offset: number): void => {
+    const label = labelIn(braces[0], name);
     if (reader.accept('.branchtargets'))
       jumpTables.set(
         label,
         reader.list(';', () => reader.name()),
       );
     else if (reader.accept('.callprototype') || reader.accept('.calltargets')) reader.skipPast(';');
-    else if (labels.has(label)) reader.fail(`the label ${label} is defined twice`, offset);
+    else if (labels.has(label)) reader.fail(`the label ${name} is defined twice`, offset);
     else labels.set(label, statements.length);
   };
   const readStatement = (): void => {
@@ -31,21 +40,24 @@ function readBody(reader: Reader, parameters: Scope): Body {
     const guard = reader.accept('@') ? operand() : undefined;
     const opcode = reader.name();
     if (!guard && reader.accept(':')) readLabelled(opcode, offset);
-    else statements.push({ opcode, guard, operands: reader.list(';', operand), offset });
+    else statements.push({ opcode, guard, operands: reader.list(';', operand), offset, braces });
   };
 
   do {
+    const { offset } = reader;
     if (reader.accept('{')) {
-      if (++depth > inputLimits.nesting) reader.fail(`braces are nested past the limit of ${inputLimits.nesting}`);
+      braces = [offset, ...braces];
+      if (braces.length > inputLimits.nesting)
+        reader.fail(`braces are nested past the limit of ${inputLimits.nesting}`);
       scope = new Scope(scope);
     } else if (reader.accept('}')) {
-      depth--;
+      braces = braces.slice(1);
       scope = scope.outer ?? scope;
     } else if (reader.isAtDeclaration) reader.declaration(scope);
     else if (reader.next === '.loc') reader.skipLine();
     else if (reader.accept('.pragma')) reader.skipPast(';');
     else if (!reader.accept(';')) readStatement();
-  } while (depth > 0);
+  } while (braces.length > 0);
   return { statements, labels, jumpTables };
 }
 
@@ -65,14 +77,14 @@ function readDirectives(reader: Reader): Map<string, number[]> {
   return directives;
 }
 
-function readFunction(reader: Reader, source: SourceText, globals: Scope): PtxFunction {
+function readFunction(reader: Reader, source: SourceText, globals: Scope, isExported: boolean): PtxFunction {
   const isKernel = reader.take() === '.entry';
   const scope = new Scope(globals);
   const readParameters = (): Variable[] => (reader.accept('(') ? reader.list(')', () => reader.parameter(scope)) : []);
   const results = readParameters();
   const name = reader.name();
   const parameters = readParameters();
-  const header = { name, isKernel, parameters, results, directives: readDirectives(reader) };
+  const header = { name, isKernel, isExported, parameters, results, directives: readDirectives(reader) };
   if (reader.accept(';')) return { ...header, body: undefined };
   const { offset } = reader;
   reader.skipBraces();
@@ -89,10 +101,11 @@ export function parsePtx(text: string, file = '<input>'): PtxModule {
   let addressBits = 32;
   if (reader.next !== '.version') reader.expected('.version');
   while (reader.next !== '') {
-    const external = linkages.has(reader.next) && reader.take() === '.extern';
+    const linkage = linkages.has(reader.next) ? reader.take() : undefined;
+    const external = linkage === '.extern';
     if (reader.next === '.func' || reader.next === '.entry') {
       const { offset } = reader;
-      const fn = readFunction(reader, source, globals);
+      const fn = readFunction(reader, source, globals, linkage !== undefined && !external);
       if (!functions.get(fn.name)?.body) functions.set(fn.name, fn);
       else if (fn.body) reader.fail(`${fn.name} is defined twice`, offset);
     } else if (reader.isAtDeclaration) reader.declaration(globals, external);

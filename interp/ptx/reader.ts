@@ -8,7 +8,7 @@ import { type Operand, type PtxType, ptxType, type Variable } from './syntax.ts'
 const blank = /\s+|\/\/.*|\/\*[\s\S]*?\*\//y;
 const token = /\d+\.\d*(?:[eE][-+]?\d+)?|[\w$%.]+(?:::[\w.]+)*|"[^"\n]*"|[\s\S]/y;
 const isName = (word: string): boolean => /^[a-zA-Z_$%]/.test(word);
-const stateSpaces = new Set(['.reg', '.param', '.local', '.global', '.const', '.shared', '.tex']);
+const stateSpace = /^\.(reg|param|local|global|const|shared|tex)(?=\.|$)/;
 const maxVariableBits = 8 * inputLimits.fileBytes;
 
 /** The names that one pair of braces declares. */
@@ -146,7 +146,7 @@ export class Reader {
   }
 
   get isAtDeclaration(): boolean {
-    return stateSpaces.has(this.next);
+    return stateSpace.test(this.next);
   }
 
   /** One parameter, such as `.param .align 2 .b8 x[2]`. */
@@ -170,7 +170,10 @@ export class Reader {
 
   private specifiers(): Omit<Variable, 'name'> {
     if (!this.isAtDeclaration) this.expected('a state space such as .param');
-    const space = this.take().slice(1);
+    // CUDA's headers leave out the blank in `.reg.b32`.
+    const [, space] = this.next.split('.');
+    this.next = `.${space}`;
+    this.take();
     let [lanes, alignBytes] = [1, 0];
     let type: PtxType | undefined;
     while (this.next.startsWith('.')) {

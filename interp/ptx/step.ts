@@ -26,7 +26,7 @@ export class Step {
   readonly frame: Frame;
   readonly emitter: Emitter;
   readonly operandCount: number;
-  private readonly statement: Statement;
+  readonly statement: Statement;
   private readonly source: SourceText;
   private readonly modifiers: string[];
   private operandsRead = 0;
@@ -72,6 +72,11 @@ export class Step {
   /** Takes the next type. */
   type(): PtxType {
     return ptxType(this.take(...this.modifiers.filter(ptxType)) ?? '') ?? this.unsupported();
+  }
+
+  /** How many types are still to be taken. */
+  get typeCount(): number {
+    return this.modifiers.filter(ptxType).length;
   }
 
   get isOnFloats(): boolean {

@@ -18,8 +18,11 @@ import {
 } from '../ir/types.ts';
 import { valueRules } from '../ir/value-rules.ts';
 import { aggregate, constant, globalAddress, undef, type Value, zero } from '../ir/values.ts';
+import { outputPrefix } from '../signature/shape.ts';
 import { UnsupportedSignature } from './abi.ts';
+import { inferredSignature } from './inferred-signature.ts';
 import { withLaunch } from './kernels.ts';
+import type { Layouts } from './layouts.ts';
 import { literalOf } from './step.ts';
 import type { Operand, PtxFunction, PtxModule, Variable } from './syntax.ts';
 import { knownBits } from './words.ts';
@@ -84,33 +87,65 @@ function entryBits(type: Type | undefined): number {
   return element && isNumber(element) && [16, 32, 64].includes(element.widthBits) ? element.widthBits : 8;
 }
 
+/** For PTX that is read without the IR that it was made from. */
+interface Standalone {
+  readonly layouts: Layouts;
+  /** Whether other PTX will be held against it. */
+  readonly isOld: boolean;
+}
+
+interface Callee {
+  readonly callee: PtxFunction;
+  /** In the IR. */
+  readonly signature: IrFunction;
+  readonly hasBody: boolean;
+}
+
+/** What a compiler makes up: tables, strings and the initial values of local arrays. */
+const isCompilers = (name: string): boolean => /^__|\$/.test(name);
+
+/**
+ * The host can reach any other variable by its name. One without initial values is an input. One with them keeps them,
+ * since a compiler may know that it is never written.
+ */
+function asSeenByHost({ name, space, initializer }: Variable): Pick<GlobalVariable, 'name' | 'linkage'> {
+  if (space === 'shared' || isCompilers(name) || (space === 'const' && initializer))
+    return { name, linkage: ['internal'] };
+  return initializer ? { name: outputPrefix + name, linkage: [] } : { name, linkage: ['externally_initialized'] };
+}
+
 /** The functions and variables that a translation has reached, under the names that they have in the IR. */
 export class Symbols {
   readonly functions = new Map<string, IrFunction>();
   readonly globals = new Map<string, GlobalVariable>();
   /** The functions with a body, and their signatures. The list grows as calls are translated. */
   readonly bodies: { readonly fn: PtxFunction; readonly signature: IrFunction }[] = [];
+  readonly standalone: Standalone | undefined;
   private readonly ptx: PtxModule;
   private readonly old: Module;
   private readonly variables = new Map<Variable, Value>();
 
-  constructor(ptx: PtxModule, old: Module) {
+  constructor(ptx: PtxModule, old: Module, standalone?: Standalone) {
     this.ptx = ptx;
     this.old = old;
+    this.standalone = standalone;
   }
 
-  /** The function's signature in the IR, and whether the PTX gives it a body. */
-  callee(ptxName: string): { readonly signature: IrFunction; readonly hasBody: boolean } | undefined {
-    const fn = this.ptx.functions.get(ptxName);
-    if (!fn) return undefined;
-    const hasBody = fn.body !== undefined;
+  get types(): Module['types'] {
+    return this.old.types;
+  }
+
+  callee(ptxName: string): Callee | undefined {
+    const callee = this.ptx.functions.get(ptxName);
+    if (!callee) return undefined;
+    const hasBody = callee.body !== undefined;
     const old = namesake(this.old.functions, ptxName);
     const known = this.functions.get(old?.name ?? ptxName);
-    if (known) return { signature: known, hasBody };
+    if (known) return { callee, signature: known, hasBody };
     if (old?.blocks.length && !hasBody) throw new Unsupported(`a call of ${ptxName}, which has no body in the PTX`);
-    const signature = withLaunch(old ? signatureLike(old, hasBody) : signatureOfBits(fn), fn);
-    if (hasBody) this.bodies.push({ fn, signature });
-    return { signature: this.declared(signature), hasBody };
+    const signature = withLaunch(old ? signatureLike(old, hasBody) : this.ownSignature(callee), callee);
+    if (hasBody) this.bodies.push({ fn: callee, signature });
+    return { callee, signature: this.declared(signature), hasBody };
   }
 
   intrinsic(name: string, operands: readonly Value[]): IrFunction {
@@ -140,10 +175,12 @@ export class Symbols {
     const known = this.variables.get(variable);
     if (known) return known;
     const old = namesake(this.old.globals, variable.name);
-    const name = old?.name ?? variable.name;
+    const { name, linkage } = this.standalone
+      ? asSeenByHost(variable)
+      : { name: old?.name ?? variable.name, linkage: old && isVisible(old) ? [] : ['internal'] };
     if (this.globals.has(name)) throw new Unsupported(`two PTX variables named ${name}`);
     const isShared = variable.space === 'shared';
-    if (variable.external && (old ? old.initializer : !isShared))
+    if (variable.external && (old ? old.initializer : !isShared && !this.standalone))
       throw new Unsupported(`the external PTX variable ${name}`);
     const addressSpace = isShared ? sharedAddressSpace : 0;
     const address = globalAddress(pointerType(addressSpace), name);
@@ -151,7 +188,7 @@ export class Symbols {
     const initializer = variable.external ? undefined : this.contentsOf(variable, old?.type);
     this.globals.set(name, {
       name,
-      linkage: variable.external || (old && isVisible(old)) ? [] : ['internal'],
+      linkage: variable.external ? [] : linkage,
       addressSpace,
       constant: old?.constant ?? variable.space === 'const',
       type: initializer?.type ?? old?.type ?? bytesOf(variable),
@@ -159,6 +196,11 @@ export class Symbols {
       align: variable.alignBytes,
     });
     return address;
+  }
+
+  private ownSignature(fn: PtxFunction): IrFunction {
+    if (!this.standalone) return signatureOfBits(fn);
+    return inferredSignature(fn, this.standalone.layouts, this.functions.size === 0);
   }
 
   private declared(fn: IrFunction): IrFunction {

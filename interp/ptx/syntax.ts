@@ -56,7 +56,12 @@ export interface Statement {
   readonly guard: Operand | undefined;
   readonly operands: readonly Operand[];
   readonly offset: number;
+  /** Where the braces around it open, the innermost first. */
+  readonly braces: readonly number[];
 }
+
+/** The key of a label. Like a register, it belongs to the braces around it. */
+export const labelIn = (brace: number, name: string): string => `${name} ${brace}`;
 
 export interface Body {
   readonly statements: readonly Statement[];
@@ -69,6 +74,8 @@ export interface Body {
 export interface PtxFunction {
   readonly name: string;
   readonly isKernel: boolean;
+  /** Whether it is `.visible` or `.weak`. */
+  readonly isExported: boolean;
   /** The numbers after each directive such as `.maxntid`, by its name without the dot. */
   readonly directives: ReadonlyMap<string, readonly number[]>;
   readonly parameters: readonly Variable[];

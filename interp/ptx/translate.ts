@@ -6,6 +6,7 @@ import { byName, emptyModule, type IrFunction, type Program } from '../ir/module
 import { withoutDeadCode } from '../ir/rewrite.ts';
 import { i32, type Type, voidType } from '../ir/types.ts';
 import { constant, local, type Value } from '../ir/values.ts';
+import { fromPtx } from '../refinement/fusion-trials.ts';
 import { pack, ptxDataLayout, unpack } from './abi.ts';
 import { bitInstructions } from './bit-instructions.ts';
 import { collectives } from './collectives.ts';
@@ -16,6 +17,7 @@ import { Flow, labelOf, type StatementRun } from './flow.ts';
 import { Frame } from './frame.ts';
 import { integerInstructions } from './integer-instructions.ts';
 import { moves } from './moves.ts';
+import { packedInstructions } from './packed-instructions.ts';
 import { Step } from './step.ts';
 import { counterpartIn, Symbols } from './symbols.ts';
 import { type Body, mnemonicOf, type PtxFunction, type PtxModule, type Statement, type Variable } from './syntax.ts';
@@ -23,7 +25,9 @@ import { concat, joinedLayout, slice, type Word, wordOf } from './words.ts';
 
 const forAnyType = { ...moves, ...comparisons, ...conversions, ...collectives };
 const forFloats = new Map(Object.entries({ ...forAnyType, ...floatInstructions }));
-const forIntegers = new Map(Object.entries({ ...forAnyType, ...integerInstructions, ...bitInstructions }));
+const forIntegers = new Map(
+  Object.entries({ ...forAnyType, ...integerInstructions, ...bitInstructions, ...packedInstructions }),
+);
 
 /** The phis that hold one variable. Their operands are filled in once all runs are translated. */
 interface Join {
@@ -50,7 +54,11 @@ class FunctionTranslator {
     this.source = source;
     this.body = (fn.body as () => Body)();
     this.flow = new Flow(this.body, fn.results, source);
-    this.frame = new Frame(symbols, nameSupply('v'), fn.isKernel);
+    this.frame = new Frame(
+      symbols,
+      nameSupply('v', new Set(signature.parameters.map(({ name }) => name))),
+      fn.isKernel,
+    );
   }
 
   translate(): IrFunction {
@@ -70,7 +78,7 @@ class FunctionTranslator {
       label: labelOf(run),
       instructions: run === 0 ? [...frame.prologue.instructions, ...instructions] : instructions,
     }));
-    return withoutDeadCode({ ...this.signature, blocks });
+    return withoutDeadCode({ ...this.signature, attributes: [...this.signature.attributes, fromPtx], blocks });
   }
 
   private receiveArguments(): void {
@@ -107,9 +115,11 @@ class FunctionTranslator {
         if (first) frame.contents.set(variable, first);
         continue;
       }
-      const layout = joinedLayout(arrivals.map((contents) => frame.get(variable, contents)));
+      const words = arrivals.map((contents) => frame.get(variable, contents));
+      const layout = joinedLayout(words);
       const phis = layout.map((type) => ({ type, operands: [] }));
       const values = phis.map((phi) => frame.emitter.emit({ op: 'phi', labels: predecessors.map(labelOf), ...phi }));
+      if (words.some((each) => frame.emitter.isExposed(each))) for (const phi of values) frame.emitter.markExposed(phi);
       const word = concat(values.map(wordOf));
       frame.contents.set(variable, variable.space === 'reg' ? slice(word, 0, variable.widthBits) : word);
       this.joins.push({ run, variable, phis });
@@ -133,8 +143,11 @@ class FunctionTranslator {
   private translateStatement(statement: Statement): void {
     const step = new Step(statement, this.frame, this.source);
     const handler = (step.isOnFloats ? forFloats : forIntegers).get(step.mnemonic) ?? step.unsupported();
+    const { emitter, layouts } = this.frame;
+    emitter.readFrom = layouts && { source: this.source, offset: statement.offset };
     handler(step);
     step.finish();
+    emitter.readFrom = undefined;
   }
 
   private leave({ guarded, indexed, targets }: StatementRun): void {
@@ -152,28 +165,27 @@ class FunctionTranslator {
     } else if (labels.length > 0) emitter.jump(labels[0]);
     else {
       const [result] = fn.results;
+      if (result) frame.layouts?.noteWord(result, frame.get(result));
       emitter.ret(result && unpack(emitter, frame.get(result), result, this.signature.resultType));
     }
   }
 }
 
-/**
- * The PTX function of the same name as `old`, and all that it reaches, as IR with the signature of `old`.
- * Throws `Unsupported` for what is not modelled, and a `SourceError` for what is malformed.
- */
-export function translatePtx(ptx: PtxModule, old: Program): Program {
-  const entry = counterpartIn(ptx, old.fn.name);
-  if (!entry) throw new Unsupported(`there is no ${old.fn.name} in the PTX to compare it with`);
+/** The function and all that it reaches. Throws `Unsupported` for what is not modelled, and a `SourceError` for what is malformed. */
+export function translateWith(ptx: PtxModule, entry: PtxFunction, symbols: Symbols): Program {
   if (ptx.addressBits !== 64) throw new Unsupported('PTX with 32-bit addresses');
-  const symbols = new Symbols(ptx, old.module);
   symbols.callee(entry.name);
   const bodies: IrFunction[] = [];
   for (const { fn, signature } of symbols.bodies)
     bodies.push(new FunctionTranslator(fn, signature, symbols, ptx.source).translate());
   const functions = byName([...symbols.functions.values(), ...bodies]);
-  const { globals } = symbols;
-  return {
-    fn: bodies[0],
-    module: { ...emptyModule, dataLayout: ptxDataLayout, types: old.module.types, functions, globals },
-  };
+  const { globals, types } = symbols;
+  return { fn: bodies[0], module: { ...emptyModule, dataLayout: ptxDataLayout, types, functions, globals } };
+}
+
+/** The same for the PTX function of the same name as `old`, which gives it its signature. */
+export function translatePtx(ptx: PtxModule, old: Program): Program {
+  const entry = counterpartIn(ptx, old.fn.name);
+  if (!entry) throw new Unsupported(`there is no ${old.fn.name} in the PTX to compare it with`);
+  return translateWith(ptx, entry, new Symbols(ptx, old.module));
 }

@@ -38,15 +38,16 @@ export function contracted(rules: FloatRules, settings: RunSettings, operands: r
   const { op, context } = rules;
   const [first] = operands;
   const passOn = transparent[op];
-  if (passOn && first instanceof UnroundedResult) {
+  const { fusion } = settings;
+  if (passOn && first instanceof UnroundedResult && !(fusion && op === 'fpext')) {
     const bits = rules.formulas[0](context, first.bits, 0n, 0n) as bigint;
     return [new UnroundedResult(bits, passOn(first.exact), first.producer)];
   }
   const formula = rules.contract && contractible[op as keyof typeof contractible];
   if (!formula) return [];
   settings.disputes?.add('leniency');
-  const isFree = settings.side === 'old' || settings.reading !== undefined;
-  if (!isFree && !settings.fuses) return [];
+  const isFree = !fusion && (settings.side === 'old' || settings.reading !== undefined);
+  if (fusion ? fusion === 'never' : !isFree && !settings.fuses) return [];
 
   const floats = operands.slice(0, rules.floatOperands);
   let readings = [floats.map((value) => decode(context.from, rounded(value) as bigint))];
@@ -56,6 +57,7 @@ export function contracted(rules: FloatRules, settings: RunSettings, operands: r
     const others = isFree ? readings : readings.slice(0, 1);
     readings = [...readings, ...others.map((reading) => reading.with(index, value.exact))];
   }
+  if (fusion === 'always' && readings.length > 1) readings.shift();
   const whole = rounded(operands[rules.floatOperands] ?? 0n) as bigint;
   return readings.map((reading) => {
     const exact = formula(reading, context, whole);

@@ -117,7 +117,7 @@ export function permittedResults(
     const fused = contracted(rules, settings, reading);
     const bits = reading.map(rounded) as bigint[];
     for (const result of fused) candidates.push(result);
-    for (const result of evaluated(rules, settings, bits))
+    for (const result of settings.fusion === 'always' && fused.length > 0 ? [] : evaluated(rules, settings, bits))
       if (!fused.some((other) => bitsOf(other) === result)) candidates.push(result);
     if (rules.arcp && rules.op === 'fdiv') candidates.push(multiply(to, bits[0], divide(to, to.one, bits[1])));
   }

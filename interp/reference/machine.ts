@@ -4,6 +4,7 @@ import type { IrFunction } from '../ir/module.ts';
 import type { Value } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import type { Input, InputValue } from '../signature/inputs.ts';
+import type { Device } from './bounds/approximate-instruction.ts';
 import type { ExactValues } from './bounds/operands.ts';
 import type { Exposure } from './callees/exposure.ts';
 import type { Chooser } from './chooser.ts';
@@ -52,6 +53,8 @@ export function undefinedBehaviour(reason: string): never {
  */
 type Side = 'old' | 'new';
 
+export type Fusion = 'never' | 'always' | 'open';
+
 type Tracer = (fn: IrFunction, instruction: Instruction, result: readonly Lane[]) => void;
 
 /** Whether one lane of a `select` takes its first arm. `read` gives that lane of any local. */
@@ -80,6 +83,10 @@ export interface RunSettings {
   /** Collects the disputed rules that the run meets. */
   readonly disputes?: Set<Dispute>;
   readonly denormals?: DenormalEnvironment;
+  /** What a GPU's approximate instructions give. Without it, they give anything within their bounds. */
+  readonly device?: Device;
+  /** Where both programs are PTX: whether the assembler fuses what has no rounding modifier. It fuses only products into sums. */
+  readonly fusion?: Fusion;
   /** The calls of an earlier run on this input, whose unknown callees do the same again. */
   readonly followed?: readonly CallRecord[];
   /** Whether every value that is made up is marked so, as when a run stands alone. */

@@ -1,5 +1,6 @@
 import { fromNumber } from '../float/arithmetic.ts';
 import type { FloatFormat } from '../float/format.ts';
+import type { RoundingMode } from '../float/round.ts';
 import { denormalModes } from '../ir/float-environment.ts';
 import type { Call, Operation } from '../ir/instructions.ts';
 import { elementOf, formatOf } from '../ir/types.ts';
@@ -25,6 +26,7 @@ import {
 import { isSpecial } from './bounds/library-ranges.ts';
 import { rangeOf } from './bounds/operands.ts';
 import { leaf } from './bounds/terms.ts';
+import { directedArithmetic } from './directed-arithmetic.ts';
 import { type LaneOperation, laneOperation } from './lane-operation.ts';
 import { Indeterminate, indeterminacyOf, type Lane, peek, sampleOf } from './lanes.ts';
 import type { AbstractMachine } from './machine.ts';
@@ -50,6 +52,17 @@ const unspecified: Builtin = (machine, [values, conditions]) =>
     const open = new Indeterminate(0n, { origin: marksInvented ? 'invented' : 'freeze', mayBePoison: false });
     return machine.markIndeterminate(open, indeterminacyOf([condition]));
   });
+
+/** The caller's buffers count as global memory. */
+const spaceTest =
+  ({ linkage }: FunctionScope, space: string): Builtin =>
+  (machine, [[lane]]) => {
+    if (lane === POISON) return [POISON];
+    const object = machine.memory.allocationOf(machine.decidePointer(lane, 'the operand of isspacep'));
+    const isShared = object && linkage.module.globals.get(object.name.slice(1))?.addressSpace === 3;
+    const found = object?.kind === 'stack' ? 'local' : isShared ? 'shared' : 'global';
+    return [found === space ? 1n : 0n];
+  };
 
 /** The true values over a box of operands. Undefined if they cannot be told. */
 function trueValues({ compute, isMonotonic, ownError }: Primitive, box: readonly Interval[]): Interval | undefined {
@@ -152,6 +165,9 @@ class BoundedPrimitive {
 export function primitiveCall(scope: FunctionScope, call: Call, callee: string): Builtin {
   const name = callee.slice(primitivePrefix.length);
   if (name === 'unspecified') return unspecified;
+  const [kind, op, mode] = name.split('.');
+  if (kind === 'directed') return directedArithmetic(call, op, mode as RoundingMode);
+  if (kind === 'space') return spaceTest(scope, op);
   const bounded = new BoundedPrimitive(scope, call, primitives[name as PrimitiveName]);
   return (machine, operands) =>
     operands[0].map((_, index) =>

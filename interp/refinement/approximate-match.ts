@@ -2,7 +2,8 @@ import { ordinal } from '../float/arithmetic.ts';
 import { type FloatFormat, isNan } from '../float/format.ts';
 import { type Bounds, licence, numberOf, regroupingLicences } from '../reference/bounds/bounds.ts';
 import { everything, holds, hull, type Interval, isBounded, overlap, point } from '../reference/bounds/interval.ts';
-import { Indeterminate, type Lane } from '../reference/lanes.ts';
+import { listedValues } from '../reference/bounds/operands.ts';
+import { Indeterminate, type Lane, sampleOf } from '../reference/lanes.ts';
 
 /**
  * What the bounds of an old value say of a new one: that it is `inside` or `outside` them; that it is `gross`, or
@@ -28,16 +29,19 @@ export function placing(old: Bounds, sample: bigint, bits: bigint, own: Bounds |
   // An estimate is often wrong at zero or far out, where it gives no number at all.
   if (isEstimate) return Number.isFinite(actual) ? 'gross' : 'wide';
   // A pass chose the new order of evaluation, and a target chooses its own error, so neither is held to one result.
-  const isLoose = own?.format === format && (isModel || (licences & regroupingLicences) !== 0);
+  const isLoose =
+    own?.format === format &&
+    (isModel || (licences & regroupingLicences) !== 0 || (own.licences & licence.instruction) !== 0);
   const possible: Interval = isLoose && !Number.isNaN(actual) ? hull(own.values, point(actual)) : point(actual);
   if (isLoose && own.values === everything) return 'wide';
   if (!overlap(values, possible)) return 'outside';
   return isLoose && areTight(own, actual) ? 'inside' : 'wide';
 }
 
-/** Whether an exact old value is beyond all that an approximate new one can be. */
-export function isOutOfReach(bits: bigint, own: Bounds): boolean {
-  return own.values !== everything && !holds(own.values, numberOf(own.format, bits));
+/** Whether each value of an old lane that lists its values is beyond all that an approximate new one can be. */
+export function isOutOfReach(old: Lane, own: Bounds): boolean {
+  const values = listedValues(own.format, sampleOf(old));
+  return values !== undefined && own.values !== everything && !overlap(own.values, values);
 }
 
 /** How many of the format's values lie from one to the other; undefined with a NaN. */
@@ -45,7 +49,7 @@ export function ulpsBetween(format: FloatFormat, a: bigint, b: bigint): number |
   return isNan(format, a) || isNan(format, b) ? undefined : Math.abs(Number(ordinal(format, a) - ordinal(format, b)));
 }
 
-const flagLicences = licence.reassoc | licence.arcp | licence.afn;
+const flagLicences = licence.reassoc | licence.arcp | licence.afn | licence.instruction;
 
 /** Whether the new value has a licence to be inexact that the old one lacks. Without `old`, that is exact. */
 export function hasNewLicence(old: Bounds | undefined, own: Bounds): boolean {

@@ -1,5 +1,5 @@
 import { allNans } from '../reference/combine.ts';
-import { type Choice, Indeterminate, type Lane, Pending, sampleOf } from '../reference/lanes.ts';
+import { type Choice, type Lane, Pending, sampleOf } from '../reference/lanes.ts';
 import { type RunOutcome, visibleLanes } from '../reference/outcome.ts';
 import type { Difference, Match } from './match.ts';
 
@@ -62,19 +62,7 @@ export class ClosestBehaviour {
     this.set(setting);
     if (best.differences.length === 0) return best;
     if (!listed && constant.size === 0) return { differences: [], doubt: 'the model has too many behaviours to list' };
-    const differences = best.differences.filter((difference) => !this.isInexact(difference));
-    return {
-      ...best,
-      differences,
-      doubt: differences.length > 0 ? best.doubt : 'they differ in a value that the target only approximates',
-    };
-  }
-
-  private isInexact(difference: Difference): boolean {
-    if (difference.kind !== 'value' || difference.bounds) return false;
-    const { place } = difference;
-    const lanes = place.kind === 'result' ? [this.outcome.lanes[place.lane]] : visibleLanes(this.outcome);
-    return lanes.some((lane) => lane instanceof Indeterminate);
+    return best;
   }
 
   private combination(index: number): number[] {

@@ -1,9 +1,12 @@
 import { remembering } from '../base/remembering.ts';
 import { type DenormalModes, hasDenormalModes } from '../ir/float-environment.ts';
 import type { Module, Program } from '../ir/module.ts';
+import type { Device } from '../reference/bounds/approximate-instruction.ts';
 import { Chooser } from '../reference/chooser.ts';
 import type { RunSettings } from '../reference/machine.ts';
 import { type Dispute, type Reading, readings } from '../reference/readings.ts';
+import { judgeOnDevices } from './device-trials.ts';
+import { type Fusions, judgeWithFusions } from './fusion-trials.ts';
 import type { Judgement } from './judge.ts';
 
 /** What may differ between the runs of one trial. */
@@ -36,6 +39,8 @@ export class FloatTrials {
   private reading: Reading | undefined;
   private dynamic: DenormalModes | undefined;
   private onTarget = false;
+  private device: Device | undefined;
+  private fusions: Fusions | undefined;
   private readonly ownNans: boolean;
 
   constructor(seeksProof: () => boolean, ownNans: boolean) {
@@ -61,12 +66,37 @@ export class FloatTrials {
       tracer: given.tracer,
       reading,
       disputes,
+      device: this.device,
+      fusion: this.fusions?.[side],
       denormals: mayFlush(program) ? { entry: program.fn, dynamic, onTarget } : undefined,
     };
   }
 
+  /** The same for a model of a target's code. */
+  modelSettings(maxSteps: number): Omit<RunSettings, 'chooser'> {
+    const { device, fusions } = this;
+    return { side: 'new', maxSteps, fuses: true, ownNans: true, modelled: true, device, fusion: fusions?.new };
+  }
+
+  /** For two programs that are read from PTX. */
+  judgePtx(trial: () => Judgement, after: Program): Judgement {
+    return judgeWithFusions(after, (fusions) => {
+      this.fusions = fusions;
+      try {
+        return this.judge(trial, true);
+      } finally {
+        this.fusions = undefined;
+      }
+    });
+  }
+
   /** `onTarget` tells that the new program is a back end's, whose denormal mode is not ours to set. */
-  judge(trial: () => Judgement, onTarget: boolean): Judgement {
+  judge(onOneDevice: () => Judgement, onTarget: boolean): Judgement {
+    const trial = (): Judgement =>
+      judgeOnDevices((device) => {
+        this.device = device;
+        return onOneDevice();
+      });
     this.disputes.clear();
     this.onTarget = onTarget;
     try {
@@ -79,7 +109,7 @@ export class FloatTrials {
       }
       return judgement;
     } finally {
-      [this.reading, this.dynamic, this.onTarget] = [undefined, undefined, false];
+      [this.reading, this.dynamic, this.device, this.onTarget] = [undefined, undefined, undefined, false];
     }
   }
 

@@ -18,6 +18,7 @@ import { ClosestBehaviour, openChoices } from './closest-behaviour.ts';
 import { endedEarly } from './early-ending.ts';
 import { FloatTrials, type RunChoices } from './float-trials.ts';
 import { ignoresFrozenValues } from './frozen-values.ts';
+import { isFromPtx } from './fusion-trials.ts';
 import { allowsEachValue, type CallWeight, type Difference, type Match, matchOutcomes } from './match.ts';
 import { matchEndings } from './promise-match.ts';
 
@@ -140,7 +141,8 @@ export class Judge {
 
   /** Judges a model of a target's code. The target may make any of its choices, so all must be wrong for a mismatch. */
   judgeModel(input: Input, after: Interpreter, maxSteps: number): Judgement {
-    return this.trials.judge(() => this.tryModel(input, after, maxSteps), true);
+    const trial = (): Judgement => this.tryModel(input, after, maxSteps);
+    return isFromPtx(this.before.program) ? this.trials.judgePtx(trial, after.program) : this.trials.judge(trial, true);
   }
 
   private tryProgram(input: Input, after: Interpreter, maxSteps: number): Judgement {
@@ -226,7 +228,7 @@ export class Judge {
     const { first, allowing } = this.oldBehaviours(input, maxSteps);
     if (first.kind === 'ub' || givesOnlyPoison(first) || first.isSpoilt) return { kind: 'vacuous' };
     if (first.kind === 'gave-up') return { kind: 'gave-up', side: 'old', reason: first.reason ?? '' };
-    const settings = { side: 'new', maxSteps, fuses: true, ownNans: true, modelled: true } as const;
+    const settings = this.trials.modelSettings(maxSteps);
     let choices = 0;
     const outcomes = new Exploration(
       (chooser) => {

@@ -191,7 +191,7 @@ class Matcher {
         this.approximations.wide++;
         return;
       }
-      const doubt = doubtAbout(old.lane, actual, seen);
+      const doubt = doubtAbout(old, actual, seen, this.isModel);
       if (doubt) this.doubt ??= doubt;
       else if (this.differences.length < differencesKept)
         this.differences.push(this.asChosen(old, seen, type, describe));
@@ -294,17 +294,20 @@ const isUnbounded = (old: Lane, seen: Seen): boolean =>
 
 const dependsOn = (origin: Origin): string => `they differ in a value that depends on ${origins[origin]}`;
 
-/** The new value comes from a library function, which may give the old one's exact result after all. */
-function mayBeMet(old: Lane, actual: readonly BitPiece[]): boolean {
-  if (!actual.some(({ lane }) => lane instanceof Indeterminate && lane.origin === 'library')) return false;
-  const [own, bits] = [actual.length === 1 ? boundsOf(actual[0].lane) : undefined, peek(old)];
-  return !(own && typeof bits === 'bigint' && isOutOfReach(bits, own));
+/** The new value is approximate, and its bounds do not rule out the old one's exact result. */
+function mayBeMet(old: BitPiece, actual: readonly BitPiece[], isOpen: (origin: Origin) => boolean): boolean {
+  if (!actual.some(({ lane }) => lane instanceof Indeterminate && isOpen(lane.origin))) return false;
+  const own = actual.length === 1 ? boundsOf(actual[0].lane) : undefined;
+  return !(own?.format.widthBits === old.laneBits && old.widthBits === old.laneBits && isOutOfReach(old.lane, own));
 }
 
-function doubtAbout(old: Lane, actual: readonly BitPiece[], seen: Seen): string | undefined {
+function doubtAbout(piece: BitPiece, actual: readonly BitPiece[], seen: Seen, isModel: boolean): string | undefined {
+  const old = piece.lane;
   if (actual.some(({ lane }) => lane instanceof Indeterminate && lane.origin === 'invented'))
     return dependsOn('invented');
-  if (mayBeMet(old, actual)) return dependsOn('library');
+  if (mayBeMet(piece, actual, (origin) => origin === 'library')) return dependsOn('library');
+  if (isModel && mayBeMet(piece, actual, (origin) => origin !== 'undef'))
+    return 'they differ in a value that the target only approximates';
   if (
     old instanceof Pointer &&
     old.allocation?.kind !== 'buffer' &&

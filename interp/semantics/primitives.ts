@@ -1,3 +1,6 @@
+import type { RoundingMode } from '../float/round.ts';
+import type { OperationName } from '../ir/operations.ts';
+import { primitivePrefix } from './callees.ts';
 import { cospi, erf, erfc, lgamma, normalize, powr, rootn, sinpi, tgamma } from './special-functions.ts';
 
 /** An approximate function that LLVM has no operation for. Shipped bodies call it as `llvm.halfcheck.NAME`. */
@@ -44,3 +47,10 @@ export const primitives = {
 } satisfies Record<string, Primitive>;
 
 export type PrimitiveName = keyof typeof primitives;
+
+/** The name of basic arithmetic in a rounding mode, which IR has only under `strictfp`. */
+export const directedPrimitive = (op: OperationName, mode: RoundingMode): string =>
+  `${primitivePrefix}directed.${op}.${mode}`;
+
+/** The name of the test whether a pointer leads into a GPU's `global`, `local` or `shared` memory. */
+export const spacePrimitive = (space: string): string => `${primitivePrefix}space.${space}`;

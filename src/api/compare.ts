@@ -1,24 +1,23 @@
 import { InputError } from '../../interp/base/errors.ts';
 import type { Module, Program } from '../../interp/ir/module.ts';
 import { judgedFunctions, programsOf } from '../../interp/ir/module.ts';
-import { readModule } from '../../interp/ir/parse/parser.ts';
-import { looksLikePtx, parsePtx } from '../../interp/ptx/parser.ts';
 import { counterpartIn } from '../../interp/ptx/symbols.ts';
 import type { PtxModule } from '../../interp/ptx/syntax.ts';
 import { judgingOf } from '../campaign/judging.ts';
 import { judgeCompiled } from '../check/check.ts';
 import { functionFilter } from '../check/chosen-functions.ts';
 import { comparePrograms, pairFunctions } from '../check/compare.ts';
+import { comparePtxFunction, judgedInPtx, withApproximationBlamed } from '../check/compare-ptx.ts';
 import type { CheckResult } from '../check/verdict.ts';
 import { findingsOf } from '../check/verdict.ts';
 import { modelOf, ptxCaveat } from '../subjects/common/ptx-model.ts';
-import { readIrFile, readIrText } from '../system/ir-files.ts';
-import { displayName } from '../system/text.ts';
+import { isPtx, readIrOrPtx } from '../system/ptx-files.ts';
 import { causeOf } from '../triage/cause.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
 import { evidenceOf, functionResultOf } from '../triage/evidence.ts';
 import type { Explanation } from '../triage/explanation.ts';
 import { explain } from '../triage/explanation.ts';
+import { ptxResultOf } from '../triage/ptx-evidence.ts';
 import { surveyedPair } from '../triage/survey.ts';
 import type { CheckSettings, Listener } from './options.ts';
 import { fileOf, functionsToCheck, insistOnFunction, readModules } from './user-files.ts';
@@ -51,21 +50,45 @@ export function* compareModules(
     yield compared(pair.before, comparePrograms(pair, options), settings);
 }
 
-function* comparePtx(old: Module, ptx: PtxModule, settings: CompareSettings, listener: Listener): Generator<Explained> {
-  // Malformed PTX is refused before anything is judged.
-  for (const { body } of ptx.functions.values()) body?.();
+const noneInCommon = (old: string, made: string): InputError =>
+  new InputError(`${old} and ${made} define no externally visible function of the same name`);
+
+function* compareWithPtx(
+  old: Module,
+  ptx: PtxModule,
+  settings: CompareSettings,
+  listener: Listener,
+): Generator<Explained> {
   if (!judgedFunctions(old).some(({ name }) => counterpartIn(ptx, name)))
-    throw new InputError(
-      `${fileOf(old)} and ${ptx.source.file} define no externally visible function of the same name`,
-    );
+    throw noneInCommon(fileOf(old), ptx.source.file);
   const [{ names }] = functionsToCheck([old], settings.functions, listener);
   const options = judgingOf(settings);
   listener.onNote?.(ptxCaveat);
-  for (const program of programsOf(old, names))
-    yield compared(program, judgeCompiled(program, modelOf(program, ptx, undefined), undefined, options), settings);
+  for (const program of programsOf(old, names)) {
+    const result = judgeCompiled(program, modelOf(program, ptx, undefined), undefined, options);
+    yield compared(program, withApproximationBlamed(result), settings);
+  }
 }
 
-/** The new file may be PTX. Without one, the old may be a folder. */
+function* comparePtxFiles(
+  old: PtxModule,
+  made: PtxModule,
+  settings: CompareSettings,
+  listener: Listener,
+): Generator<Explained> {
+  const functions = judgedInPtx(old);
+  const names = functions.map(({ name }) => name);
+  if (!names.some((name) => counterpartIn(made, name))) throw noneInCommon(old.source.file, made.source.file);
+  const isWanted = functionFilter(settings.functions, names);
+  const options = judgingOf(settings);
+  listener.onNote?.(ptxCaveat);
+  for (const fn of functions.filter(({ name }) => isWanted(name))) {
+    const result = comparePtxFunction(fn, old, made, options);
+    yield ptxResultOf(old.source.file, fn.name, result, settings.explains);
+  }
+}
+
+/** The new file may be PTX, and then so may the old. Without a new one, the old may be a folder. */
 export async function compareFiles(
   before: string,
   after: string | undefined,
@@ -73,7 +96,11 @@ export async function compareFiles(
   listener: Listener,
 ): Promise<Iterable<Explained>> {
   if (after === undefined) return compareModules(await readModules([before]), undefined, settings);
-  const [old, text, file] = [insistOnFunction(await readIrFile(before)), await readIrText(after), displayName(after)];
-  if (/\.ptx$/i.test(after) || looksLikePtx(text)) return comparePtx(old, parsePtx(text, file), settings, listener);
-  return compareModules([old], readModule(text, file), settings);
+  const given = await readIrOrPtx(before);
+  const [old, made] = [isPtx(given) ? given : insistOnFunction(given), await readIrOrPtx(after)];
+  if (isPtx(made))
+    return isPtx(old) ? comparePtxFiles(old, made, settings, listener) : compareWithPtx(old, made, settings, listener);
+  if (isPtx(old))
+    throw new InputError(`${old.source.file} is PTX and ${fileOf(made)} is IR; give the IR first, as the old program`);
+  return compareModules([old], made, settings);
 }

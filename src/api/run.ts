@@ -1,7 +1,10 @@
 import { InputError, Unsupported } from '../../interp/base/errors.ts';
 import type { Module, Program } from '../../interp/ir/module.ts';
 import { programOf } from '../../interp/ir/module.ts';
-import { chosenFunction } from '../check/chosen-functions.ts';
+import { oldProgramOf } from '../../interp/ptx/standalone.ts';
+import type { PtxFunction, PtxModule } from '../../interp/ptx/syntax.ts';
+import { chosenFunction, chosenName } from '../check/chosen-functions.ts';
+import { judgedInPtx } from '../check/compare-ptx.ts';
 import type { Execution } from '../check/execution.ts';
 import { execute } from '../check/execution.ts';
 import { givenInputs } from '../check/given-inputs.ts';
@@ -10,6 +13,7 @@ import type { JudgeSettings } from '../check/options.ts';
 import { judgeOptionsOf } from '../check/options.ts';
 import { excess, promoted } from '../passes/modes.ts';
 import { SetupError } from '../system/errors.ts';
+import { isPtx } from '../system/ptx-files.ts';
 import { fileOf } from './user-files.ts';
 
 const modes = { native: (module: Module): Module => module, promoted: promoted.run, excess: excess.run };
@@ -19,14 +23,34 @@ export interface RunFunctionSettings extends JudgeSettings {
   readonly mode?: keyof typeof modes;
 }
 
+/** The name of the function to run, and how to make its program. */
+function chosenIn(
+  code: Module | PtxModule,
+  { function: wanted, mode = 'native' }: RunFunctionSettings,
+): [string, () => Program] {
+  if (!isPtx(code)) {
+    const name = chosenFunction(fileOf(code), code, wanted);
+    return [name, () => programOf(modes[mode](code), name) as Program];
+  }
+  if (mode !== 'native') throw new InputError(`--mode ${mode} is for IR, and ${code.source.file} is PTX`);
+  const defined = [...code.functions.values()].flatMap(({ name, body }) => (body ? name : []));
+  const name = chosenName(
+    code.source.file,
+    defined,
+    judgedInPtx(code).map((fn) => fn.name),
+    wanted,
+  );
+  return [name, () => oldProgramOf(code, code.functions.get(name) as PtxFunction)];
+}
+
 /** Runs one function on each row in the reference. It throws `Unsupported` for what that does not model. */
-export function runFunction(module: Module, settings: RunFunctionSettings): Execution[] {
-  const name = chosenFunction(fileOf(module), module, settings.function);
+export function runFunction(code: Module | PtxModule, settings: RunFunctionSettings): Execution[] {
+  const [name, make] = chosenIn(code, settings);
   const { link, effort } = judgeOptionsOf(settings);
-  const program = link(programOf(modes[settings.mode ?? 'native'](module), name) as Program);
-  const rows = settings.rows ?? (program.fn.parameters.length === 0 ? [rowOfArgs('')] : undefined);
-  if (!rows) throw new InputError(`@${name} has parameters; give --args or --inputs`);
   try {
+    const program = link(make());
+    const rows = settings.rows ?? (program.fn.parameters.length === 0 ? [rowOfArgs('')] : undefined);
+    if (!rows) throw new InputError(`@${name} has parameters; give --args or --inputs`);
     return execute(program, () => givenInputs(rows, program), effort.maxSteps);
   } catch (error) {
     throw error instanceof Unsupported ? new SetupError(`@${name} is unsupported: ${error.message}`) : error;

@@ -27,8 +27,17 @@ export function noFunctionIn(file: string, { functions }: Module): string {
 export function chosenFunction(file: string, module: Module, wanted: string | undefined): string {
   const defined = [...module.functions.values()].filter(isDefined).map(({ name }) => name);
   if (defined.length === 0) throw new InputError(noFunctionIn(file, module));
-  if (wanted !== undefined) return defined.filter(functionFilter([wanted], defined))[0];
   const visible = judgedFunctions(module).map(({ name }) => name);
+  return chosenName(file, defined, visible, wanted);
+}
+
+export function chosenName(
+  file: string,
+  defined: readonly string[],
+  visible: readonly string[],
+  wanted: string | undefined,
+): string {
+  if (wanted !== undefined) return defined.filter(functionFilter([wanted], defined))[0];
   if (visible.length === 1 || defined.length === 1) return visible[0] ?? defined[0];
   throw new InputError(
     `${file} defines several functions; choose one with --function: ${defined.slice(0, 8).join(', ')}`,

@@ -35,8 +35,12 @@ async function explainFiles(before: string, after: string | undefined, args: Jud
 export const explain: Command = command(
   (parser) =>
     parser
-      .positional('before', { type: 'string', demandOption: true, describe: "A finding's folder, or the old IR" })
-      .positional('after', { type: 'string', describe: 'The new IR' })
+      .positional('before', {
+        type: 'string',
+        demandOption: true,
+        describe: "A finding's folder, or the old IR or PTX",
+      })
+      .positional('after', { type: 'string', describe: 'The new IR or PTX' })
       .options(judgeOptions)
       .example('$0 explain night/findings/poison-0123456789', 'A finding of a campaign')
       .example('$0 explain before.ll after.ll', 'Any two programs, as compare takes them'),

@@ -1,7 +1,7 @@
 import { asBoth, asHex, spell } from '../../interp/reference/shown-values.ts';
 import { runFunction } from '../api/run.ts';
 import { type Execution, showExecution } from '../check/execution.ts';
-import { readIrFile } from '../system/ir-files.ts';
+import { readIrOrPtx } from '../system/ptx-files.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { inputOptions, jsonOption, libraryOption, settingsFrom } from './judge-options.ts';
 import { choice, text } from './option-values.ts';
@@ -17,7 +17,7 @@ function describe(execution: Execution): string {
 export const run: Command = command(
   (parser) =>
     parser
-      .positional('file', { type: 'string', demandOption: true, describe: 'An IR file; - is standard input' })
+      .positional('file', { type: 'string', demandOption: true, describe: 'An IR or PTX file; - is standard input' })
       .options({
         function: text('The function to run, if there are several'),
         mode: choice(
@@ -32,7 +32,7 @@ export const run: Command = command(
       .example("$0 run fma.ll --args '0x3c4f, 0x3c6d, 0x05d1' --mode promoted", 'One input, computed through float')
       .example('$0 run dot.ll --inputs rows.csv', 'One input a row'),
   async (args) => {
-    const module = await readIrFile(args.file);
+    const module = await readIrOrPtx(args.file);
     const settings = await settingsFrom({ ...args, function: undefined });
     const executions = runFunction(module, { ...settings, function: args.function, mode: args.mode });
     if (args.json) printJson({ results: executions.map((execution) => showExecution(execution, asHex)) });

@@ -4,6 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { InputError } from '../../interp/base/errors.ts';
 import type { Module } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
+import { looksLikePtx } from '../../interp/ptx/parser.ts';
 import { installedVersions } from './executables.ts';
 import { languageOf } from './languages.ts';
 import { decodeText, displayName, readBytes } from './text.ts';
@@ -40,8 +41,14 @@ export async function readIrText(path: string): Promise<string> {
   return irTextOf(await readBytes(path), displayName(path));
 }
 
-export async function readIrFile(path: string): Promise<Module> {
-  const text = await readIrText(path);
+export const readIrFile = async (path: string): Promise<Module> => moduleOf(await readIrText(path), path);
+
+/** `text` is that of the file. */
+export function moduleOf(text: string, path: string): Module {
+  if (looksLikePtx(text))
+    throw new InputError(
+      `${displayName(path)} is PTX, and IR is needed here; run takes PTX, and compare does with two files`,
+    );
   try {
     return readModule(text, displayName(path));
   } catch (error) {

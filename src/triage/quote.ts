@@ -2,9 +2,19 @@ import type { Instruction } from '../../interp/ir/instructions.ts';
 import { printInstruction } from '../../interp/ir/print-instruction.ts';
 import { plural } from '../system/words.ts';
 
-/** On one line, without metadata. */
+function statementOf({ source: { text }, offset }: NonNullable<Instruction['readFrom']>): string {
+  return text
+    .slice(offset, text.indexOf(';', offset))
+    .replace(/\/\/.*/g, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+}
+
+/** On one line, without metadata. Our translation of PTX is shown as that PTX. */
 export const codeOf = (instruction: Instruction): string =>
-  printInstruction({ ...instruction, metadata: undefined }).replace(/\s*\n\s*/g, ' ');
+  instruction.readFrom
+    ? statementOf(instruction.readFrom)
+    : printInstruction({ ...instruction, metadata: undefined }).replace(/\s*\n\s*/g, ' ');
 
 export const quote = (instruction: Instruction): string => `\`${codeOf(instruction)}\``;
 

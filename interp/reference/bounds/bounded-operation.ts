@@ -2,6 +2,7 @@ import { denormalModes } from '../../ir/float-environment.ts';
 import type { Operation } from '../../ir/instructions.ts';
 import { type FloatOperationName, isFloatOperation, operations } from '../../ir/operations.ts';
 import { formatOf, memberOf } from '../../ir/types.ts';
+import { approximationNamedBy } from '../../semantics/approximations.ts';
 import { type LaneContext, POISON } from '../../semantics/lane-semantics.ts';
 import { laneContext } from '../../semantics/semantics.ts';
 import { isApproximating, type LaneOperation, laneOperation } from '../lane-operation.ts';
@@ -10,6 +11,7 @@ import type { AbstractMachine } from '../machine.ts';
 import type { FunctionScope } from '../scope.ts';
 import { type Accuracy, accuracyOf } from './accuracy.ts';
 import { algebra, asWritten, decisiveValues, inAnyOrder, lostByUnderflow } from './algebra.ts';
+import { ApproximateInstruction } from './approximate-instruction.ts';
 import { asLeaf, type Bounds, licence, numberOf, type Range, regroupingLicences } from './bounds.ts';
 import { floatRange, isDecided } from './exact-ranges.ts';
 import { functionRange, withError } from './function-ranges.ts';
@@ -252,6 +254,9 @@ class BoundedOperation {
 export function boundedOperation(scope: FunctionScope, instruction: Operation, field = 0): LaneOperation {
   if (scope.linkage.approximation === 'none' || !isFloatOperation(instruction.op))
     return laneOperation(scope.fn, instruction, field);
-  const operation = new BoundedOperation(scope, instruction, field);
+  const approximation = approximationNamedBy(scope.linkage.module, instruction);
+  const operation = approximation
+    ? new ApproximateInstruction(approximation, instruction)
+    : new BoundedOperation(scope, instruction, field);
   return (machine, a, b, c) => operation.apply(machine, a, b, c);
 }

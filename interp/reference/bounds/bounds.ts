@@ -3,8 +3,8 @@ import type { FloatFormat } from '../../float/format.ts';
 import type { Interval } from './interval.ts';
 import { leaf, type Terms } from './terms.ts';
 
-/** What has made a value approximate, as bits. `estimate` is `afn` where no bound is given for it. */
-export const licence = { reassoc: 1, arcp: 2, afn: 4, fpmath: 8, estimate: 16 } as const;
+/** What has made a value approximate, as bits. `estimate` is `afn` where no bound is given for it; `instruction` is a GPU's. */
+export const licence = { reassoc: 1, arcp: 2, afn: 4, fpmath: 8, estimate: 16, instruction: 32 } as const;
 export const regroupingLicences = licence.reassoc | licence.arcp;
 
 /** All the values that a float may have. */

@@ -41,8 +41,8 @@ function translate({ code, result, sources }) {
 }
 
 /** The result for each way of making the model's choices, with the settings under which PTX is judged. */
-function* results(interpreter, operands) {
-  const settings = { side: 'new', maxSteps: 100_000, fuses: true, ownNans: true, modelled: true };
+function* results(interpreter, operands, device) {
+  const settings = { side: 'new', maxSteps: 100_000, fuses: true, ownNans: true, modelled: true, device };
   const run = (chooser) => interpreter.run(operands, { ...settings, chooser });
   for (const { lanes, doubt } of new Exploration(run, () => 1000)) {
     const sample = sampleOf(lanes[0]);
@@ -58,22 +58,31 @@ function lanesOf(typeName, bits) {
   return Array.from({ length: count }, (_, index) => toNumber(element.format, lane(index)));
 }
 
-/** The model promises no bits of an approximation. On moderate operands its sample must be of the right function. */
-function isClose({ result }, operands, sample, observed) {
+/** The ISA bounds no sine or cosine past 100π, and no quotient by a subnormal. */
+function isUnbounded(code, [first, last]) {
+  return /^(?:sin|cos)/.test(code)
+    ? Math.abs(first) > 100 * Math.PI
+    : /^div\.approx/.test(code) && Math.abs(last) < 2 ** -126;
+}
+
+/** Whether each lane lies between the results of the two devices that err the most. */
+function isWithinBounds({ code, result }, interpreter, operands, observed) {
   const sources = operands.map((operand) => lanesOf(result, operand));
-  const [expected, actual] = [sample, observed].map((bits) => lanesOf(result, bits));
-  return expected.every(
+  const [low, high] = ['low', 'high'].map((end) => {
+    const [{ bits }] = results(interpreter, operands, () => end);
+    return lanesOf(result, bits);
+  });
+  return lanesOf(result, observed).every(
     (value, lane) =>
-      !sources.every((source) => Math.abs(source[lane]) > 2 ** -8 && Math.abs(source[lane]) < 8) ||
-      Object.is(value, actual[lane]) ||
-      Math.abs(value - actual[lane]) <= 2 ** -7 * Math.max(1, Math.abs(value)),
+      isUnbounded(
+        code,
+        sources.map((source) => source[lane]),
+      ) || (Object.is(low[lane], high[lane]) ? Object.is(value, low[lane]) : low[lane] <= value && value <= high[lane]),
   );
 }
 
 /** Only where the ISA promises no particular value may the model decline to give one. */
 function allows(form, operands, { bits, isExact }, observed) {
-  if (/\.(?:approx|full)\./.test(form.code))
-    return isExact ? bits === observed : isClose(form, operands, bits, observed);
   if (/^(?:div|rem)\.[su]\d/.test(form.code) && operands[1] === 0n) return typeof bits === 'bigint';
   return isExact && bits === observed;
 }
@@ -84,6 +93,7 @@ function disagreement(form) {
   const columns = tables.get(form.operands);
   const wrong = numbers(form.results).flatMap((observed, row) => {
     const operands = columns.map((column) => column[row]);
+    if (/\.(?:approx|full)\./.test(form.code) && isWithinBounds(form, interpreter, operands, observed)) return [];
     const modelled = new Set();
     for (const result of results(interpreter, operands)) {
       if (allows(form, operands, result, observed)) return [];
@@ -95,11 +105,7 @@ function disagreement(form) {
 }
 
 // Taking a pattern out of this list puts its vectors into force.
-const notRead = [
-  /^(?:add|sub|mul|fma|mad|div|rcp|sqrt)\.r[zmp]\.(?:\w+\.)*(?:f64|bf16)/,
-  /^mad\.hi\.sat/,
-  /f64 d, a, 0f/,
-];
+const notRead = [/f64 d, a, 0f/];
 const isRead = ({ code }) => !notRead.some((pattern) => pattern.test(code));
 const mnemonicOf = ({ code }) => /\w+/.exec(code)[0];
 

@@ -1,0 +1,59 @@
+import type { Attachment, Instruction } from '../ir/instructions.ts';
+import { attachedNode, type Module } from '../ir/module.ts';
+
+/** How far a result may be from the true value: the sum of these. */
+export interface Tolerance {
+  readonly ulps?: number;
+  readonly relative?: number;
+  readonly absolute?: number;
+}
+
+/** An instruction of a GPU that only approximates its function. Zeros, infinities and NaNs give exact results. */
+export interface Approximation {
+  /** For a last operand of this magnitude. Undefined where nothing is promised. */
+  readonly tolerance: (magnitude: number) => Tolerance | undefined;
+  /** So many low bits of the result are zero. */
+  readonly zeroBits?: number;
+}
+
+const within = (tolerance: Tolerance): Approximation => ({ tolerance: () => tolerance });
+
+const periodic: Approximation = {
+  tolerance: (angle) => (angle > 100 * Math.PI ? undefined : { absolute: 2 ** (angle <= 2 * Math.PI ? -20.5 : -14.7) }),
+};
+
+/** It works on the upper words of doubles. */
+const upperWord: Approximation = { ...within({ relative: 2 ** -19 }), zeroBits: 32 };
+
+/** The bounds are those of the PTX ISA. It gives none for f64, where they are about twice what an H200 shows. */
+export const approximations: Readonly<Record<string, Approximation>> = {
+  'div.approx.f32': { tolerance: (divisor) => (divisor < 2 ** -126 ? undefined : { ulps: 2 }) },
+  'div.full.f32': within({ ulps: 2 }),
+  'rcp.approx.f32': within({ ulps: 1 }),
+  'rcp.approx.ftz.f64': upperWord,
+  'sqrt.approx.f32': within({ relative: 2 ** -23 }),
+  'rsqrt.approx.f32': within({ relative: 2 ** -22.9 }),
+  'rsqrt.approx.f64': within({ ulps: 3 }),
+  'rsqrt.approx.ftz.f64': upperWord,
+  'sin.approx.f32': periodic,
+  'cos.approx.f32': periodic,
+  'lg2.approx.f32': { tolerance: (x) => (x > 0.5 && x < 2 ? { absolute: 2 ** -22 } : { relative: 2 ** -22 }) },
+  // It is 2 from the correctly rounded result.
+  'ex2.approx.f32': within({ ulps: 2.5 }),
+  'ex2.approx.f16': within({ relative: 2 ** -9.9 }),
+  'ex2.approx.bf16': within({ relative: 2 ** -7 }),
+  'tanh.approx.f32': within({ relative: 2 ** -11 }),
+  'tanh.approx.f16': within({ absolute: 2 ** -10.987 }),
+  'tanh.approx.bf16': within({ absolute: 2 ** -8 }),
+};
+
+/**
+ * Makes an operation stand for one of those instructions. It is a kind of `!fpmath`, so whatever does not know the
+ * instruction still takes the operation for inexact, and for different from one that is marked otherwise.
+ */
+export const approximatedBy = (name: string): Attachment => ({ kind: 'fpmath', node: `!{float 4.0, !"${name}"}` });
+
+export function approximationNamedBy(module: Module, instruction: Instruction): string | undefined {
+  const name = /!"([\w.]+)"/.exec(attachedNode(module, instruction, 'fpmath') ?? '')?.[1];
+  return name !== undefined && Object.hasOwn(approximations, name) ? name : undefined;
+}
