@@ -2,7 +2,7 @@ import type { RoundingMode } from '../float/round.ts';
 import { plainFunction } from '../ir/builder.ts';
 import type { Flag } from '../ir/flags.ts';
 import type { OperationName } from '../ir/operations.ts';
-import { doubleType, halfType, i64, intType } from '../ir/types.ts';
+import { doubleType, i64, intType } from '../ir/types.ts';
 import { numberConstant, roundingMetadata, type Value } from '../ir/values.ts';
 import { directedPrimitive } from '../semantics/primitives.ts';
 import { approximated } from './approximate-instructions.ts';
@@ -86,7 +86,8 @@ function takeRounding(step: Step): Rounding {
   const flags: Flag[] = mayFuse ? ['contract'] : [];
   const apply: Rounding['apply'] = (op, ...operands) => {
     if (!mode || mode === 'tonearest') return step.emitter.operation(op, operands, { flags });
-    return operands[0].type === halfType ? step.unsupported() : directed(step.emitter, op, operands, mode);
+    // The ISA has only `.rn` for 16 bits. `ptxas` takes `fma.rz.bf16`, but an H200 then computes something else.
+    return scalarBits(operands[0].type) === 16 ? step.unsupported() : directed(step.emitter, op, operands, mode);
   };
   return { apply, mayFuse };
 }
