@@ -156,6 +156,8 @@ export class ApproximateInstruction {
     const ranges = lanes.map((lane) => rangeOf(format, lane, undefined));
     const own = rangeOf(format, sample, undefined);
     const inherited = indeterminacyOf(lanes);
+    // What comes from undef must stay known as such, or a race in the old program would count against the new one.
+    if (inherited?.origin === 'undef') return machine.markIndeterminate(sample, inherited);
     if (!own || !ranges.every((range) => range !== undefined)) {
       const origin = isOld && !inherited ? 'unbounded' : 'rewrite';
       return machine.markIndeterminate(machine.markIndeterminate(sample, inherited), { origin, mayBePoison: false });

@@ -8,7 +8,7 @@ import { elementOf, i1, type Type } from '../../ir/types.ts';
 import { poison } from '../../ir/values.ts';
 import type { AtomicFunction } from '../../semantics/atomic-functions.ts';
 import { boundedOperation } from '../bounds/bounded-operation.ts';
-import { allOnes, Indeterminate, type Lane, Unrounded } from '../lanes.ts';
+import { allOnes, Indeterminate, type Lane, sampleOf, Unrounded } from '../lanes.ts';
 import type { AbstractMachine } from '../machine.ts';
 import { type Builtin, locateAtomic } from '../memory-actions.ts';
 import { atomicWrite } from '../promises/ledger.ts';
@@ -158,7 +158,10 @@ export function atomicCall(scope: FunctionScope, call: Call, callee: string, ato
     const stored = contention?.inMemory ? updated.map((lane) => inAnyOrder(machine, lane)) : updated;
     access.store(machine, located.bytes, located.offset, stored);
     machine.promises.stored(module, pointer, sizeBytes, site, stored);
-    if (machine.memory.allocationOf(pointer)?.visible && stored.some((lane, at) => lane !== old[at]))
+    if (
+      machine.memory.allocationOf(pointer)?.visible &&
+      stored.some((lane, at) => sampleOf(lane) !== sampleOf(old[at]))
+    )
       machine.promises.guarantees.add(indivisible);
     return call.type.kind === 'struct' ? [...seen, BigInt(succeeds)] : seen;
   };
