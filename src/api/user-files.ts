@@ -6,6 +6,7 @@ import { functionFilter, noFunctionIn } from '../check/chosen-functions.ts';
 import { type CompilerOptions, compileSource, type Reader } from '../sources/compile.ts';
 import { readableNames, symbolsFor } from '../sources/readable-names.ts';
 import { type SubjectOptions, subjectSpec, tripleOf } from '../subjects/choice.ts';
+import { optionValues } from '../subjects/common/llvm-options.ts';
 import { openSubject } from '../subjects/open.ts';
 import { expandFolders, expandWithSources, readIrFile } from '../system/ir-files.ts';
 import { languageOf } from '../system/languages.ts';
@@ -26,7 +27,8 @@ async function readerOf(choice: SubjectOptions): Promise<Reader> {
   const spec = subjectSpec(choice);
   const triple = 'triple' in spec ? spec.triple : tripleOf(choice);
   const llvmVersion = spec.kind === 'passes' ? undefined : (await openSubject(spec)).llvmVersion;
-  return { triple, llvmVersion, isBackEnd: spec.kind === 'llc' };
+  const processor = 'flags' in spec ? optionValues(spec.flags, 'mcpu').at(-1) : undefined;
+  return { triple, llvmVersion, processor, isBackEnd: spec.kind === 'llc' };
 }
 
 export interface Programs {
@@ -38,17 +40,20 @@ export interface Programs {
 /** The same, with source files compiled to IR for this subject. */
 export async function readPrograms(
   paths: readonly string[],
-  choice: SubjectOptions,
+  given: SubjectOptions,
   options: CompilerOptions,
   { onWarning }: Listener,
 ): Promise<Programs> {
   const files = [...new Set(expandWithSources(paths, onWarning))];
+  const isForGpu = given.llc !== undefined && files.length > 0 && files.every((file) => languageOf(file) === 'cuda');
+  const choice = isForGpu ? { ...given, target: given.target ?? 'nvptx64' } : given;
   const usesRustc = new Set(files.filter(languageOf).map((file) => languageOf(file) === 'rust'));
   if (options.cflags && usesRustc.size > 1)
     throw new InputError('--cflags would go to both clang and rustc; check the Rust files apart from the others');
   let reader: Reader | undefined;
   const modules: Module[] = [];
   let processor: readonly string[] = [];
+  let ptxVersion: string | undefined;
   for (const file of files) {
     const language = languageOf(file);
     if (!language) {
@@ -56,13 +61,16 @@ export async function readPrograms(
       continue;
     }
     reader ??= await readerOf(choice);
-    const { module, llcFlags } = await compileSource(file, language, options, reader);
-    modules.push(module);
-    if (llcFlags.length > 0) processor = llcFlags;
+    const compiled = await compileSource(file, language, options, reader);
+    modules.push(compiled.module);
+    if (compiled.llcFlags.length > 0) processor = compiled.llcFlags;
+    if (reader.triple?.startsWith('nvptx')) ptxVersion ??= compiled.ptxVersion;
   }
   const own = choice.llcFlags ?? [];
   const keepsOwn = processor.length === 0 || own.some((flag) => /^--?m(?:cpu|attr)\b/.test(flag));
-  return { modules, subject: keepsOwn ? choice : { ...choice, llcFlags: [...processor, ...own] } };
+  const flags = keepsOwn ? own : [...processor, ...own];
+  const llcFlags = ptxVersion && !/\+ptx\d/.test(flags.join()) ? [...flags, ptxVersion] : flags;
+  return { modules, subject: llcFlags === own ? choice : { ...choice, llcFlags } };
 }
 
 /** Gives what adds a function's readable name to its result, and its place in the source if the result has none. */

@@ -12,8 +12,9 @@ import { withTemporaryFolder } from '../system/temporary-folder.ts';
 import { decodeText, readBytes } from '../system/text.ts';
 import { compileWithClang } from './clang.ts';
 import { withConstructorsCalled } from './constructors.ts';
+import { compileCuda } from './cuda.ts';
 import { inSyntaxOf } from './older-syntax.ts';
-import { choosesProcessor, takeProcessor } from './processor.ts';
+import { choosesProcessor, ptxVersionIn, takeProcessor } from './processor.ts';
 import { compileWithRustc, withLibraryInternal } from './rustc.ts';
 
 export interface CompilerOptions {
@@ -27,12 +28,16 @@ export interface Reader {
   readonly triple: string | undefined;
   readonly llvmVersion: number | undefined;
   readonly isBackEnd: boolean;
+  /** Its `-mcpu`. */
+  readonly processor?: string;
 }
 
 export interface CompiledSource {
   readonly module: Module;
   /** For a back end: the processor that `cflags` chose. */
   readonly llcFlags: readonly string[];
+  /** For a back end: the flag that names the version of PTX which NVIDIA's headers wrote for. */
+  readonly ptxVersion?: string;
 }
 
 const opaquePointersSince = 15;
@@ -67,9 +72,10 @@ export async function compileSource(
 ): Promise<CompiledSource> {
   const bytes = await readBytes(path);
   const compiler = compilerFor(path, language, options, reader);
-  const { triple, llvmVersion = Number.POSITIVE_INFINITY } = reader;
+  const { triple, processor, llvmVersion = Number.POSITIVE_INFINITY } = reader;
   const compile = (readFrom: string): Promise<string> => {
-    const unit = { path, readFrom, text: decodeText(bytes), compiler, flags: options.cflags ?? [], triple };
+    const unit = { path, readFrom, text: decodeText(bytes), compiler, flags: options.cflags ?? [], triple, processor };
+    if (language === 'cuda') return compileCuda(unit);
     return language === 'rust' ? compileWithRustc(unit) : compileWithClang(unit, language);
   };
   // Neither compiler reads UTF-16.
@@ -90,5 +96,6 @@ export async function compileSource(
   return {
     module: read(inSyntaxOf(llvmVersion, text), path, compiler),
     llcFlags: choosesProcessor(options.cflags ?? []) ? llcFlags : [],
+    ptxVersion: ptxVersionIn(llcFlags),
   };
 }

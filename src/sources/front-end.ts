@@ -12,6 +12,8 @@ export interface Unit {
   readonly compiler: string;
   readonly flags: readonly string[];
   readonly triple: string | undefined;
+  /** The subject's `-mcpu`. */
+  readonly processor?: string;
 }
 
 export class CompileError extends InputError {}

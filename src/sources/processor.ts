@@ -7,10 +7,16 @@ const namesProcessor = ({ name }: Attribute): boolean => /^"(?:target-cpu|target
 
 function llcFlagsOf({ attributes }: IrFunction): string[] {
   const flag = (name: string, attribute: string): string[] => {
-    const value = findAttribute(attributes, `"${attribute}"`)?.argument;
+    // Without a CUDA installation clang names PTX 4.2, which no processor of today has.
+    const value = findAttribute(attributes, `"${attribute}"`)?.argument?.replace(/\+ptx42,?/, '');
     return value ? [`-${name}=${value}`] : [];
   };
   return [...flag('mcpu', 'target-cpu'), ...flag('mattr', 'target-features')];
+}
+
+export function ptxVersionIn(llcFlags: readonly string[]): string | undefined {
+  const feature = /\+ptx\d+/.exec(llcFlags.join())?.[0];
+  return feature && `-mattr=${feature}`;
 }
 
 /** Whether a front end's flags choose the processor. */

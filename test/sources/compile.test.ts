@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readPrograms } from '../../src/api/user-files.ts';
 import { inSyntaxOf } from '../../src/sources/older-syntax.ts';
@@ -99,4 +100,32 @@ test('a folder stands for its source files only if it has no IR', () => {
   const warnings = [];
   expect(expandWithSources([file('only'), file('mixed')], (text) => warnings.push(text))).toEqual([source, ir]);
   expect(warnings).toEqual([expect.stringMatching(/mixed stands for its IR, and not for its 1 source file/)]);
+});
+
+const warpKernel = `#include <cuda_fp16.h>
+__global__ void k(half *x, float *y) {
+  half v = x[threadIdx.x];
+  y[threadIdx.x] = expf(v + __shfl_xor_sync(~0u, v, 1));
+}`;
+
+test("a CUDA file goes to llc's GPU without an installation, for the processor that llc is given", async (context) => {
+  needTools(context, 'clang-22', 'llc-22');
+  const path = file('warp.cu', `#if __CUDA_ARCH__ == 900\n${warpKernel}\n#endif`);
+  const { modules, subject } = await read(
+    path,
+    { llc: 'llc-22', llcFlags: ['-mcpu=sm_90'] },
+    { cflags: ['-nogpuinc'] },
+  );
+  expect(subject).toMatchObject({ target: 'nvptx64', llcFlags: expect.arrayContaining(['-mcpu=sm_90']) });
+  const compiled = spawnSync('llc-22', subject.llcFlags, { input: modules[0].source.text, encoding: 'utf8' });
+  expect(compiled.stdout, compiled.stderr).toMatch(/shfl\.sync\.bfly.*__nv_expf|__nv_expf.*shfl\.sync\.bfly/s);
+});
+
+test("for a GPU it gets NVIDIA's headers and libdevice, and llc their version of PTX", async (context) => {
+  needTools(context, 'clang-22', 'llc-22');
+  if (!existsSync('/usr/local/cuda/nvvm/libdevice')) context.skip('needs a CUDA installation');
+  const { modules, subject } = await read(file('warp.cu', warpKernel), { llc: 'llc-22' }, {});
+  expect(modules[0].source.text).toMatch(/asm "\{add\.f16 /);
+  expect(modules[0].source.text).toMatch(/^define .*@__nv_expf/m);
+  expect(subject.llcFlags.join()).toMatch(/^-mattr=\+ptx[78]\d$/);
 });

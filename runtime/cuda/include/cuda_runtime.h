@@ -38,10 +38,22 @@ static HALFCHECK_BOTH float4 make_float4(float x, float y, float z, float w) { r
 #define HALFCHECK_THREE(type) (type x, type y, type z)
 #define HALFCHECK_UNARY(name) HALFCHECK_MATH(name, HALFCHECK_ONE, (x))
 #define HALFCHECK_BINARY(name) HALFCHECK_MATH(name, HALFCHECK_TWO, (x, y))
+// NVPTX cannot compile LLVM's forms of these. They stay calls of libdevice, as in a real build before it is linked.
+#ifdef HALFCHECK_LIBDEVICE
+#define HALFCHECK_LIBRARY(name, parameters, arguments)                                   \
+  extern "C" __device__ __attribute__((const)) float __nv_##name##f parameters(float);   \
+  extern "C" __device__ __attribute__((const)) double __nv_##name parameters(double);    \
+  HALFCHECK_DEVICE float name##f parameters(float) { return __nv_##name##f arguments; }  \
+  HALFCHECK_DEVICE double name parameters(double) { return __nv_##name arguments; }
+#else
+#define HALFCHECK_LIBRARY HALFCHECK_MATH
+#endif
+#define HALFCHECK_FUNCTION(name) HALFCHECK_LIBRARY(name, HALFCHECK_ONE, (x))
 HALFCHECK_UNARY(sqrt) HALFCHECK_UNARY(fabs) HALFCHECK_UNARY(floor) HALFCHECK_UNARY(ceil) HALFCHECK_UNARY(trunc)
-HALFCHECK_UNARY(rint) HALFCHECK_UNARY(round) HALFCHECK_UNARY(exp) HALFCHECK_UNARY(exp2) HALFCHECK_UNARY(log)
-HALFCHECK_UNARY(log2) HALFCHECK_UNARY(sin) HALFCHECK_UNARY(cos) HALFCHECK_UNARY(tanh) HALFCHECK_UNARY(erf)
-HALFCHECK_BINARY(fmin) HALFCHECK_BINARY(fmax) HALFCHECK_BINARY(fmod) HALFCHECK_BINARY(pow) HALFCHECK_BINARY(copysign)
+HALFCHECK_UNARY(rint) HALFCHECK_UNARY(round) HALFCHECK_FUNCTION(exp) HALFCHECK_FUNCTION(exp2) HALFCHECK_FUNCTION(log)
+HALFCHECK_FUNCTION(log2) HALFCHECK_FUNCTION(sin) HALFCHECK_FUNCTION(cos) HALFCHECK_FUNCTION(tanh) HALFCHECK_FUNCTION(erf)
+HALFCHECK_BINARY(fmin) HALFCHECK_BINARY(fmax) HALFCHECK_BINARY(copysign)
+HALFCHECK_LIBRARY(fmod, HALFCHECK_TWO, (x, y)) HALFCHECK_LIBRARY(pow, HALFCHECK_TWO, (x, y))
 HALFCHECK_MATH(fma, HALFCHECK_THREE, (x, y, z))
 HALFCHECK_DEVICE float rsqrtf(float x) { return 1.0f / __builtin_sqrtf(x); }
 HALFCHECK_DEVICE int min(int a, int b) { return a < b ? a : b; }

@@ -1,21 +1,17 @@
 import { architectureNumber, architectureQuery, type Reflection } from '../../../interp/nvvm/reflect.ts';
-
-/** The values of an option that is given as `-name=value` or as two words. */
-const valuesOf = (flags: readonly string[], name: string): string[] =>
-  flags.flatMap((flag, at) => {
-    const match = /^--?([\w-]+)(?:=(.*))?$/s.exec(flag);
-    return match?.[1] === name ? (match[2] ?? flags[at + 1] ?? '') : [];
-  });
+import { optionValues } from './llvm-options.ts';
 
 /** What LLVM's tools answer to `__nvvm_reflect` with these flags. They do not look at a function's `target-cpu`. */
 export function reflectionOf(flags: readonly string[], llvmVersion: number | undefined, passes = ''): Reflection {
-  const added = valuesOf(flags, 'nvvm-reflect-add').flatMap((list) => list.split(',').map((pair) => pair.split('=')));
+  const added = optionValues(flags, 'nvvm-reflect-add').flatMap((list) =>
+    list.split(',').map((pair) => pair.split('=')),
+  );
   // From LLVM 22 on, a pipeline without a processor leaves the calls as they are.
   const usual = llvmVersion === undefined || llvmVersion >= 22 ? undefined : llvmVersion >= 16 ? 'sm_30' : 'sm_20';
   // The pass knows no processor when it is named by itself.
   const architecture = /\bnvvm-reflect\b/.test(passes.split(/\b(?:default|lto|thinlto)\b/)[0])
     ? 0
-    : architectureNumber(valuesOf(flags, 'mcpu').at(-1) ?? usual);
+    : architectureNumber(optionValues(flags, 'mcpu').at(-1) ?? usual);
   return new Map([
     ...(architecture === undefined ? [] : [[architectureQuery, architecture] as const]),
     ...added.map(([query, value]) => [query, Number(value)] as const).filter(([, value]) => Number.isInteger(value)),
