@@ -12,6 +12,10 @@ import { Draft } from './draft/draft.ts';
 import type { GeneratorOptions } from './draft/options.ts';
 import { drawProfile } from './draft/profile.ts';
 import { byWeight } from './draft/weights.ts';
+import { acceptedIntrinsics } from './nvptx/intrinsics.ts';
+import { writeKernel } from './nvptx/kernel.ts';
+import { drawNvptxPiece, nvptxOutlines } from './nvptx/pieces.ts';
+import { declarationsFor, drawNvptxPlan, type NvptxPlan } from './nvptx/plan.ts';
 import { type Outline, outlines } from './outlines.ts';
 import { drawPiece } from './pieces/catalogue.ts';
 
@@ -19,6 +23,7 @@ export type { GeneratorOptions };
 
 const weightedOutlines = byWeight(outlines);
 const longBudget = 10;
+const attemptsForPlan = 20;
 
 function resultAttributes(draft: Draft, result: Value | undefined): Attribute[] {
   if (!draft.has('attributes') || result?.kind !== 'local' || !draft.chance(35)) return [];
@@ -38,21 +43,26 @@ function writeFunction(draft: Draft, outline: Outline): IrFunction | undefined {
  * `name` and a dot, so the modules of many programs merge without clashes.
  */
 export function generateProgram(random: Random, name: string, options: GeneratorOptions = {}): Program {
-  for (;;) {
-    const outline = pick(random, weightedOutlines);
+  let nvptx: NvptxPlan | undefined;
+  for (let attempt = 0; ; attempt++) {
+    // Many outlines make no kernel, so a plan gets several. With few features permitted, one may get none.
+    if (attempt % attemptsForPlan === 0) nvptx = drawNvptxPlan(random, options);
+    const outline = pick(random, nvptx?.hasOutline ? nvptxOutlines : weightedOutlines);
     const { needs = [] } = outline;
     if (!needs.every((feature) => permits(options, feature))) continue;
     const budget = random.nextInt(...outline.budget);
-    const profile = drawProfile(random, options, needs, budget >= longBudget);
+    const profile = drawProfile(random, options, needs, budget >= longBudget, nvptx && acceptedIntrinsics(options));
     const constants = new Constants(random, profile);
     const unit: Unit = { name, random, profile, constants, types: [], globals: [], helpers: [] };
-    const written = writeFunction(new Draft(unit, budget, drawPiece), outline);
+    const draft = new Draft(unit, budget, nvptx?.hasPieces ? drawNvptxPiece : drawPiece);
+    const written = nvptx?.isKernel ? draft.attempt(() => writeKernel(draft, outline)) : writeFunction(draft, outline);
     if (!written) continue;
     const mode = drawDenormalMode(random, options);
     const inMode = (one: IrFunction): IrFunction => (mode ? { ...one, attributes: [...one.attributes, mode] } : one);
     const fn = inMode(written);
     const types = new Map(unit.types.map((type) => [type.name ?? '', type]));
-    const functions = byName([...unit.helpers.map(inMode), fn]);
+    const defined = [...unit.helpers.map(inMode), fn];
+    const functions = byName([...(nvptx ? declarationsFor(defined) : []), ...defined]);
     return { module: { ...emptyModule, triple: options.triple, types, globals: byName(unit.globals), functions }, fn };
   }
 }

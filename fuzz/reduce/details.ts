@@ -19,10 +19,14 @@ export interface Loosened {
 }
 
 function bare(instruction: Instruction): Instruction {
-  // A call keeps its convention, without which it is UB.
+  // A call keeps its convention, without which it is UB. Without `convergent`, a pass may move a barrier.
   const site =
     instruction.op === 'call'
-      ? { ...plainCallSite, resultAttributes: instruction.site.resultAttributes.filter(isConvention) }
+      ? {
+          ...plainCallSite,
+          resultAttributes: instruction.site.resultAttributes.filter(isConvention),
+          attributes: instruction.site.attributes.filter(({ name }) => name === 'convergent'),
+        }
       : undefined;
   return { ...instruction, metadata: undefined, ...(siteOf(instruction) && { site }) } as Instruction;
 }

@@ -2,8 +2,9 @@ import { ControlFlow, successorsOf } from '../../interp/ir/cfg.ts';
 import { type Instruction, usesOf } from '../../interp/ir/instructions.ts';
 import { type Block, type IrFunction, instructionsOf } from '../../interp/ir/module.ts';
 import { incomingValue } from '../../interp/ir/phis.ts';
-import { mapInstructions, substitute, withoutDeadCode } from '../../interp/ir/rewrite.ts';
+import { isRemovable, mapInstructions, substitute, withoutDeadCode } from '../../interp/ir/rewrite.ts';
 import type { Value } from '../../interp/ir/values.ts';
+import { isPurePtx } from '../../interp/nvvm/origins.ts';
 
 /** Drops the blocks that cannot be reached, and what phis say of edges that are gone. */
 function withoutLostEdges(fn: IrFunction): IrFunction {
@@ -51,7 +52,10 @@ function withBlocksJoined(fn: IrFunction): IrFunction {
 /** Clears away what an edit has made pointless. */
 export function tidy(fn: IrFunction): IrFunction {
   const flat = fn.blocks.length === 1 && successorsOf(fn.blocks[0]).length === 0;
-  return withoutDeadCode(flat ? fn : withBlocksJoined(withoutLostEdges(fn)));
+  return withoutDeadCode(
+    flat ? fn : withBlocksJoined(withoutLostEdges(fn)),
+    (one) => isRemovable(one) || isPurePtx(one),
+  );
 }
 
 export function withoutUnusedParameters(fn: IrFunction): IrFunction {

@@ -1,6 +1,8 @@
 import { Unsupported } from '../base/errors.ts';
 import type { Call } from '../ir/instructions.ts';
-import { unescapeName } from '../ir/names.ts';
+import { escapeBytes, unescapeName } from '../ir/names.ts';
+import { pointerType } from '../ir/types.ts';
+import type { Value } from '../ir/values.ts';
 
 /** Inline assembly: its template, in which `$0` is the first operand, and a constraint for each operand. */
 export interface Assembly {
@@ -12,6 +14,12 @@ export interface Assembly {
 export function assemblyOf({ callee }: Call): Assembly | undefined {
   const match = callee.kind === 'verbatim' && /^asm\b[^"]*"([^"]*)"[^"]*"([^"]*)"$/.exec(callee.text);
   return match ? { template: unescapeName(match[1]), constraints: unescapeName(match[2]) } : undefined;
+}
+
+export function assemblyCallee({ template, constraints }: Assembly, hasSideEffects = false): Value {
+  const escaped = escapeBytes(new TextEncoder().encode(template));
+  const text = `asm ${hasSideEffects ? 'sideeffect ' : ''}"${escaped}", "${constraints}"`;
+  return { kind: 'verbatim', type: pointerType(), text };
 }
 
 /** The width of the register that each of NVPTX's constraints names. PTX has no 8-bit registers. */

@@ -107,7 +107,7 @@ function* declared(): Generator<NvvmIntrinsic> {
   yield* onType(['fabs', 'abs'], 1, [''], ['f64', ...bfloats], 21, overloadOf);
   yield* onType(['fabs', 'abs'], 1, ftz, ['f32'], 13);
   yield* onType(['fabs', 'abs'], 1, [''], ['f64'], 13);
-  yield* onType(['abs'], 1, [''], bfloats);
+  yield* onType(['abs'], 1, [''], bfloats, 15);
   yield* onType(['neg'], 1, [''], bfloats, 15);
   for (const [stem, rounding] of Object.entries({ floor: '.rmi', ceil: '.rpi', trunc: '.rzi', round: '.rni' })) {
     for (const each of ftz) yield entry(`${stem}${each}.f`, `cvt${rounding}${each}.f32.f32`, ['f32', 'f32'], 13);
@@ -128,7 +128,7 @@ function* declared(): Generator<NvvmIntrinsic> {
   yield* onType(['ex2'], 1, approx, ['f32'], 22, overloadOf);
   yield* onType(['ex2'], 1, ['.approx'], ['f16x2'], 22, overloadOf);
   yield* onType(['ex2'], 1, ['.approx.ftz'], bfloats, 22, overloadOf);
-  yield* onType(['tanh'], 1, ['.approx'], ['f32', ...halves, ...bfloats], undefined, overloadOf);
+  yield* onType(['tanh'], 1, ['.approx'], ['f32'], 22, overloadOf);
 
   const conversion = (name: string, modifiers: string, to: string, from: string, since?: number): NvvmIntrinsic =>
     entry(

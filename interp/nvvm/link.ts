@@ -1,24 +1,20 @@
 import { BoundedMemo } from '../base/bounded-memo.ts';
 import { Unsupported } from '../base/errors.ts';
 import { remembering } from '../base/remembering.ts';
-import { hasAttribute, isConvention } from '../ir/attributes.ts';
+import { isConvention } from '../ir/attributes.ts';
 import { isRewriteFlag } from '../ir/flags.ts';
 import { type Call, calleeName, type Instruction } from '../ir/instructions.ts';
 import { type IrFunction, instructionsOf, type Module, type Program, withFunctions } from '../ir/module.ts';
 import { memoryEffects, restrictsMemory } from '../ir/promises/memory-effects.ts';
 import { reachedBy } from '../ir/reach.ts';
 import { definitionOf } from '../ir/references.ts';
-import { freeName } from '../ir/rename.ts';
 import { mapInstructions } from '../ir/rewrite.ts';
 import { isNumber, pointerType, type Type } from '../ir/types.ts';
 import { globalAddress } from '../ir/values.ts';
 import { type Assembly, assemblyOf } from './assembly.ts';
 import { nvvmIntrinsics } from './intrinsics.ts';
+import { noteTemplate, ptxFunctionName } from './origins.ts';
 import { type PtxBody, ptxBodyOf } from './ptx-function.ts';
-
-/** Marks a function that stands for inline PTX or an intrinsic. Its argument is the intrinsic's name. */
-const ptxAttribute = '"halfcheck-ptx"';
-export const standsForPtx = ({ attributes }: IrFunction): boolean => hasAttribute(attributes, ptxAttribute);
 
 const bodies = new BoundedMemo<PtxBody | Unsupported>(2 ** 23, () => 4096);
 
@@ -92,9 +88,9 @@ class Bodies {
       return intrinsic === undefined ? body : new Unsupported(`${body.message} (${intrinsic})`);
     }
     const isInvariant = hidesLoads(call, body.fn);
-    const key = [intrinsic, isInvariant, keyOf(call, assembly)].join();
-    const name =
-      this.names.get(key) ?? this.add(isInvariant ? withInvariantLoads(body.fn) : body.fn, assembly, intrinsic);
+    const origin = call.callee.kind === 'verbatim' ? call.callee.text : (intrinsic ?? '');
+    const key = [origin, isInvariant, keyOf(call, assembly)].join();
+    const name = this.names.get(key) ?? this.add(isInvariant ? withInvariantLoads(body.fn) : body.fn, assembly, origin);
     this.names.set(key, name);
     for (const each of body.declarations) if (!this.isTaken(each.name)) this.added.set(each.name, each);
     const { resultAttributes, attributes } = call.site;
@@ -115,11 +111,11 @@ class Bodies {
     return this.added.has(name) || definitionOf(this.module, name) !== undefined;
   }
 
-  /** A trace shows the name, so it is what the user wrote. */
-  private add(fn: IrFunction, { template }: Assembly, intrinsic: string | undefined): string {
-    const wanted = intrinsic?.replace('llvm.', '') ?? `asm ${template.replace(/\s+/g, ' ').trim()}`;
-    const name = this.isTaken(wanted) ? freeName(wanted, (other) => this.isTaken(other)) : wanted;
-    this.added.set(name, { ...fn, name, attributes: [{ name: ptxAttribute, argument: intrinsic }] });
+  private add(fn: IrFunction, assembly: Assembly, origin: string): string {
+    let name = ptxFunctionName(origin, 0);
+    for (let number = 1; this.isTaken(name); number++) name = ptxFunctionName(origin, number);
+    this.added.set(name, { ...fn, name });
+    noteTemplate(fn, assembly);
     return name;
   }
 }

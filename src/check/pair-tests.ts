@@ -4,6 +4,7 @@ import { withoutSharedAssumptions } from '../../interp/ir/float-environment.ts';
 import { withHintedReductions } from '../../interp/ir/hinted-reductions.ts';
 import { type Program, withFunctions } from '../../interp/ir/module.ts';
 import { hasLoopPromise } from '../../interp/ir/promises/breakable.ts';
+import { runsPtx, withoutPtxFusion, withPtxFlushingAs } from '../../interp/nvvm/freedoms.ts';
 import { maySpreadContract } from '../../interp/reference/contraction.ts';
 import { interpreterFor } from '../../interp/reference/interpreter.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
@@ -42,8 +43,8 @@ export interface Pair {
 }
 
 export function pairOf(pass: string | undefined, old: Program, given: Program, unlinked: Pair['unlinked']): Pair {
-  const before = withHintedReductions(old);
-  const after = withZeroOrderOnly(given, unlinked.before);
+  const before = withPtxFlushingAs(withHintedReductions(old), given);
+  const after = withZeroOrderOnly(withoutPtxFusion(given), unlinked.before);
   const fn = withoutSharedAssumptions(after.fn, before.fn);
   return { pass, before, unlinked, after: fn === after.fn ? after : { fn, module: withFunctions(after.module, [fn]) } };
 }
@@ -88,7 +89,7 @@ function testOf(pair: Pair, inputs: Inputs, { effort, ignored, isModel, first }:
     decide(input: Input, maxSteps: number): Judgement {
       try {
         if (!judge) {
-          judge = new Judge(before, shape, isModel, () => test.mayProve);
+          judge = new Judge(before, shape, isModel || runsPtx(before), () => test.mayProve);
           // A pass's dump of one function leaves out the metadata of its loops.
           judge.keepsLoops = before.fn === withHintedReductions(first).fn || !hasLoopPromise(first);
         }

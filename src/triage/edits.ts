@@ -7,6 +7,7 @@ import { localNames } from '../../interp/ir/printer.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { elementOf, i1 } from '../../interp/ir/types.ts';
 import { constantLanes, type Value } from '../../interp/ir/values.ts';
+import { ptxOperationOf } from '../../interp/nvvm/origins.ts';
 import { findDivergence, rewrittenBehind } from '../../interp/refinement/divergence.ts';
 import { type Finding, tracesOf } from '../check/finding.ts';
 
@@ -42,9 +43,14 @@ export interface Parting {
   readonly edits: readonly Edit[];
 }
 
+/** `fadd`. NVPTX's intrinsics and assembly are told apart, as operations are. */
+export const nameOf = (instruction: Instruction): string => ptxOperationOf(instruction) ?? instruction.op;
+
 /** `fadd`, `fcmp olt`. */
 export const opcodeOf = (instruction: Instruction): string =>
-  isOperation(instruction) && instruction.predicate ? `${instruction.op} ${instruction.predicate}` : instruction.op;
+  isOperation(instruction) && instruction.predicate
+    ? `${instruction.op} ${instruction.predicate}`
+    : nameOf(instruction);
 
 export const distinct = (words: readonly string[]): string[] => [...new Set(words)].sort();
 export const changesIn = (edits: readonly Edit[]): string[] => distinct(edits.flatMap(({ changes }) => changes));

@@ -5,6 +5,7 @@ import { spell } from '../../interp/reference/shown-values.ts';
 import type { Method } from '../repro/repro.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import { causeOf } from './cause.ts';
+import { nameOf } from './edits.ts';
 import { type Evidence, evidenceOf } from './evidence.ts';
 import { filesOf } from './example-files.ts';
 import { type Explanation, explain } from './explanation.ts';
@@ -80,7 +81,7 @@ export function keyOf(failure: Failure): string {
 /** A call and a load convert nothing, so they are not `call half to void` and `load ptr to half`. */
 function forTitle(instruction: Instruction): string {
   if (instruction.op === 'load') return `load ${instruction.type.text}`;
-  return instruction.op === 'call' ? 'call' : describeOperation(instruction);
+  return instruction.op === 'call' ? nameOf(instruction) : describeOperation(instruction);
 }
 
 export async function exampleOf(reduction: Reduction, original: Program, survey?: Survey): Promise<Example> {

@@ -1,5 +1,6 @@
 import type { Instruction } from '../../interp/ir/instructions.ts';
 import { printInstruction } from '../../interp/ir/print-instruction.ts';
+import { asWritten, templateBehind } from '../../interp/nvvm/origins.ts';
 import { plural } from '../system/words.ts';
 
 function statementOf({ source: { text }, offset }: NonNullable<Instruction['readFrom']>): string {
@@ -14,9 +15,9 @@ function statementOf({ source: { text }, offset }: NonNullable<Instruction['read
 export const codeOf = (instruction: Instruction): string =>
   instruction.readFrom
     ? statementOf(instruction.readFrom)
-    : printInstruction({ ...instruction, metadata: undefined }).replace(/\s*\n\s*/g, ' ');
+    : printInstruction({ ...asWritten(instruction), metadata: undefined }).replace(/\s*\n\s*/g, ' ');
 
-export const quote = (instruction: Instruction): string => `\`${codeOf(instruction)}\``;
+export const quote = (instruction: Instruction): string => `\`${templateBehind(instruction) ?? codeOf(instruction)}\``;
 
 const mostListed = 8;
 

@@ -4,7 +4,7 @@ import { instructionsOf } from '../../interp/ir/module.ts';
 import { traitsOf } from '../../interp/ir/operations.ts';
 import { isObserved, type Symptom, symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
-import { distinct, isSameValue, opcodeOf, type Rewrite } from './edits.ts';
+import { distinct, isSameValue, nameOf, opcodeOf, type Rewrite } from './edits.ts';
 import { isCast, onlyCarries } from './signature.ts';
 import type { Region } from './value-numbering.ts';
 
@@ -57,6 +57,7 @@ export function outlineOf({ removed, added, result, survivor }: Region, finding:
   const isKept = (op: string): boolean => [removed, added].every((side) => side.some((one) => one.op === op));
   const crossesSelect = isKept('select');
   const familyOf = (one: Instruction): string => {
+    if (one.op === 'call') return nameOf(one);
     if (!isKept(one.op)) return mirrored(one.op);
     if (isCast(one) && crossesSelect) return 'conversion';
     return arithmetic.test(one.op) ? 'arithmetic' : mirrored(one.op);

@@ -6,11 +6,12 @@ import { spellTyped } from '../../interp/ir/print-value.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { bfloatType, elementOf, formatOf, halfType, type Type } from '../../interp/ir/types.ts';
 import { constantLanes } from '../../interp/ir/values.ts';
+import { ptxOperationOf } from '../../interp/nvvm/origins.ts';
 import { symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
 import { type Cause, causeOf, type MismatchClass } from './cause.ts';
 import { newConstants } from './constants.ts';
-import { changesIn, distinct, type Edit, editsOf, opcodeOf, partingOf, reversalsIn } from './edits.ts';
+import { changesIn, distinct, type Edit, editsOf, nameOf, opcodeOf, partingOf, reversalsIn } from './edits.ts';
 
 export const shortHash = (parts: readonly unknown[]): string =>
   createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 10);
@@ -24,12 +25,16 @@ export const onlyCarries = (op: Instruction['op']): boolean =>
   !(isOperationName(op) || op === 'load' || op === 'store' || op === 'call' || op === 'switch');
 export const isCast = (instruction: Instruction): boolean =>
   isOperation(instruction) && operations[instruction.op].syntax === 'cast';
-const withFlags = ({ op, flags }: Instruction): string => [op, ...flags.toSorted()].join(' ');
+const withFlags = (instruction: Instruction): string =>
+  [nameOf(instruction), ...instruction.flags.toSorted()].join(' ');
 const withPredicate = (instruction: Instruction): string =>
   [opcodeOf(instruction), ...instruction.flags.toSorted()].join(' ');
 
 /** `fma half`, `fptrunc double to half`. The width of an integer is left out. */
-export function describeOperation({ op, type, operands }: Instruction): string {
+export function describeOperation(instruction: Instruction): string {
+  const ptx = ptxOperationOf(instruction);
+  if (ptx) return ptx;
+  const { op, type, operands } = instruction;
   const name = (part: Type): string => (elementOf(part).kind === 'int' ? 'integer' : elementOf(part).text);
   const [from, to] = [operands.at(op === 'select' ? 1 : 0)?.type ?? type, type].map(name);
   const { predicates, result } = traitsOf(op);

@@ -156,6 +156,12 @@ export class FunctionWriter {
     return value;
   }
 
+  /** Offers a value that is poison only if one of these is. */
+  computedFrom(operands: readonly Value[], value: Value): Value {
+    if (!operands.every((operand) => this.isSafe(operand))) this.suspects.add(value);
+    return this.offer(value);
+  }
+
   /** False if a flag or a partial operation may have made it poison. A guide for where UB is likely, not a proof. */
   isSafe(value: Value): boolean {
     return !this.suspects.has(value) && value.kind !== 'undef' && value.kind !== 'poison';

@@ -2,6 +2,10 @@ import type { Capabilities } from '../../../interp/ir/needs.ts';
 
 export interface GeneratorOptions extends Capabilities {
   readonly triple?: string;
+  /** Keeps programs free of the target's own intrinsics, assembly and kernels. */
+  readonly portable?: boolean;
+  /** The target's intrinsics that the subject cannot compile. */
+  readonly withoutIntrinsics?: readonly string[];
   /** Whether some programs flush subnormals. That tests little in a back end, whose code is run without flushing. */
   readonly denormalModes?: boolean;
 }

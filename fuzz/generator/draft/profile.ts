@@ -11,6 +11,7 @@ import {
   type IntType,
   intType,
 } from '../../../interp/ir/types.ts';
+import type { NvvmIntrinsic } from '../../../interp/nvvm/intrinsics.ts';
 import { chance, pick } from '../../random.ts';
 import type { GeneratorOptions } from './options.ts';
 import { times, weighted } from './weights.ts';
@@ -20,7 +21,11 @@ export interface Profile {
   readonly llvmVersion: number;
   readonly triple: string | undefined;
   readonly features: ReadonlySet<Feature>;
+  readonly without: readonly Feature[];
   readonly withoutOperations: readonly OperationName[];
+  readonly withoutIntrinsics: readonly string[];
+  /** Those of NVPTX that the program may call. */
+  readonly intrinsics: readonly NvvmIntrinsic[];
   /** Long programs get tamer constants and fewer flags, or NaN and poison would swamp their results. */
   readonly long: boolean;
   /** The 16-bit format that the program is about. */
@@ -91,6 +96,7 @@ export function drawProfile(
   options: GeneratorOptions,
   needs: readonly Feature[],
   long: boolean,
+  intrinsics: readonly NvvmIntrinsic[] = [],
 ): Profile {
   const isOn = (feature: Feature): boolean =>
     needs.includes(feature) || (featureRates[feature] > 0 && chance(random, featureRates[feature]));
@@ -106,7 +112,10 @@ export function drawProfile(
     llvmVersion: options.llvmVersion ?? 22,
     triple: options.triple,
     features: on,
+    without: options.without ?? [],
     withoutOperations: options.withoutOperations ?? [],
+    withoutIntrinsics: options.withoutIntrinsics ?? [],
+    intrinsics,
     long,
     narrow,
     floats,

@@ -81,7 +81,7 @@ export async function openRunCommand(options: RunCommandOptions): Promise<Subjec
     sharesRuns: true,
     runsTogether: true,
     hash: await hashOfTool(command.trim().split(/\s+/)[0]),
-    accepts: { triple, without: lacksBfloat ? ['bfloat'] : [] },
+    accepts: { triple, portable: true, without: lacksBfloat ? ['bfloat'] : [] },
     commandFor: (file) => `halfcheck check ${shellQuote(file)} --run-cmd ${shellQuote(command)}`,
     apply: () => Promise.reject(new InputError('--run-cmd gives results, and no code that could be printed')),
     compile: (module, names, request) => compileNative(machine, { ownNans: true }, programsOf(module, names), request),

@@ -9,7 +9,7 @@ import { loadEntries } from '../native/entries.ts';
 import type { Machine } from '../native/machine.ts';
 import { requireRunnable, retarget } from '../native/retarget.ts';
 import { withStubs } from '../native/stubs.ts';
-import { requirePortableBuiltins } from './portable-builtins.ts';
+import { requireOwnAssembly, requirePortableBuiltins } from './portable-builtins.ts';
 import type { Compiled, CompileRequest, TargetRules } from './subject.ts';
 import { declined, failedIn } from './subject.ts';
 
@@ -28,6 +28,7 @@ export async function compileNative(
       if (talk) throw new Unsupported(`threads that talk to each other (${talk}) on a processor`);
       requirePortableBuiltins(linked);
       const program = withStubs(retarget(linked, machine), machine);
+      requireOwnAssembly(program);
       requireRunnable(program, machine);
       return shapesOf(program).map((shape) => new CallLayout(program, shape));
     } catch (error) {

@@ -4,13 +4,11 @@ import { calleeName } from '../../../interp/ir/instructions.ts';
 import { instructionsOf, type Program } from '../../../interp/ir/module.ts';
 import { traitsOf } from '../../../interp/ir/operations.ts';
 import { reachedBy } from '../../../interp/ir/reach.ts';
-import { standsForPtx } from '../../../interp/nvvm/link.ts';
+import { originOf, standsForPtx } from '../../../interp/nvvm/origins.ts';
 import { isPrimitive } from '../../../interp/semantics/callees.ts';
 
 /** Throws `Unsupported` if a shipped body needs what a back end may lack, which would be no fault of the back end's. */
 export function requirePortableBuiltins(linked: Program): void {
-  const ptx = reachedBy(linked).functions.find(standsForPtx);
-  if (ptx) throw new Unsupported(`a call of ${ptx.name}, which only the reference can run`);
   for (const fn of reachedBy(linked).functions.filter(isFormula)) {
     const isPortable = instructionsOf(fn).every((each) =>
       each.op === 'call' ? !isPrimitive(calleeName(each) ?? '') : traitsOf(each.op).since === undefined,
@@ -18,4 +16,11 @@ export function requirePortableBuiltins(linked: Program): void {
     if (!isPortable)
       throw new Unsupported(`a call of @${fn.name.replace(/\.formula.*/, '')}, which only the reference can run`);
   }
+}
+
+/** Throws `Unsupported` if the program holds PTX, and the machine is no NVIDIA GPU. */
+export function requireOwnAssembly(retargeted: Program): void {
+  const ptx = reachedBy(retargeted).functions.find(standsForPtx);
+  if (ptx && !retargeted.module.triple?.startsWith('nvptx'))
+    throw new Unsupported(`${originOf(ptx.name)}, which only nvptx64 can compile`);
 }

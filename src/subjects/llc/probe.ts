@@ -1,4 +1,6 @@
 import type { GeneratorOptions } from '../../../fuzz/generator/draft/options.ts';
+import { exchangeIntrinsics } from '../../../fuzz/generator/nvptx/exchanges.ts';
+import { intrinsicsOf } from '../../../fuzz/generator/nvptx/intrinsics.ts';
 import type { Feature } from '../../../interp/ir/needs.ts';
 import {
   isFloatOperation,
@@ -33,6 +35,8 @@ interface Probe {
   readonly text: string;
   readonly feature?: Feature;
   readonly operation?: OperationName;
+  /** One of the target's own. */
+  readonly intrinsic?: string;
 }
 
 const featureTypes = { bfloat: 'bfloat', double: 'double', vectors: '<4 x half>' } as const;
@@ -86,7 +90,22 @@ function intrinsicProbes(llvmVersion: number): Probe[] {
   });
 }
 
-type Gaps = Required<Pick<GeneratorOptions, 'without' | 'withoutOperations'>>;
+/** Which of these a processor has depends on it and on the version of PTX. */
+function nvptxProbes(llvmVersion: number): Probe[] {
+  return [...intrinsicsOf(llvmVersion), ...exchangeIntrinsics()].map(({ name: intrinsic, result, operands }) => {
+    const name = intrinsic.replaceAll('.', '_');
+    const values = operands.map(({ text }, at) => `${text} %a${at}`).join(', ');
+    const text = `declare ${result.text} @${intrinsic}(${values})
+define ${result.text} @${name}(${values}) {
+  %r = call ${result.text} @${intrinsic}(${values})
+  ret ${result.text} %r
+}
+`;
+    return { name, intrinsic, text };
+  });
+}
+
+type Gaps = Required<Pick<GeneratorOptions, 'without' | 'withoutOperations' | 'withoutIntrinsics'>>;
 
 async function findGaps(llc: Llc, probes: readonly Probe[]): Promise<Gaps> {
   const outputs = await splitOnFailure<Probe, unknown>(probes, async (some) => {
@@ -97,7 +116,8 @@ async function findGaps(llc: Llc, probes: readonly Probe[]): Promise<Gaps> {
   const without = probes.flatMap((probe) => (failures.has(probe) && probe.feature) || []);
   const counts = ({ name }: Probe): boolean => !without.includes('vectors') || name.endsWith('.1');
   const failed = probes.flatMap((probe) => (failures.has(probe) && counts(probe) && probe.operation) || []);
-  return { without, withoutOperations: [...new Set(failed)] };
+  const withoutIntrinsics = probes.flatMap((probe) => (failures.has(probe) && probe.intrinsic) || []);
+  return { without, withoutOperations: [...new Set(failed)], withoutIntrinsics };
 }
 
 /** Finds the types and intrinsics whose plainest use this llc cannot compile, so that programs do without them. */
@@ -105,7 +125,8 @@ export async function probeCapabilities(llc: Llc): Promise<GeneratorOptions> {
   const { llvmVersion, description } = llc.identity;
   const base = { llvmVersion, triple: llc.options.triple };
   if (llc.options.onlyUserModules) return base;
-  const probes = [...featureProbes, ...intrinsicProbes(llvmVersion ?? Number.POSITIVE_INFINITY)];
+  const own = base.triple.startsWith('nvptx') ? nvptxProbes(llvmVersion ?? 22) : [];
+  const probes = [...featureProbes, ...intrinsicProbes(llvmVersion ?? Number.POSITIVE_INFINITY), ...own];
   const find = async (): Promise<Buffer> => Buffer.from(JSON.stringify(await findGaps(llc.patient, probes)));
   const files = await hashesOf(await filesNamedBy([llc.options.tool, ...llc.options.flags].map(shellQuote).join(' ')));
   const gaps: Gaps = JSON.parse((await cached([llc.identity, files, probes], find)).toString());

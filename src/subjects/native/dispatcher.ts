@@ -17,6 +17,7 @@ import {
   type Type,
   withElement,
 } from '../../../interp/ir/types.ts';
+import { withPtxRestored } from '../../../interp/nvvm/restore.ts';
 import type { CallLayout } from './call-layout.ts';
 import type { Machine } from './machine.ts';
 import { memorySupport } from './memory-support.ts';
@@ -214,7 +215,7 @@ function plainSignature({ program: { fn }, memory }: CallLayout): string | undef
 export function dispatchingModule(layouts: readonly CallLayout[], { llvmVersion, callsIndirectly }: Machine): string {
   const copies = layouts.map(({ program, shape }, index) => {
     const inputs = shape.objects.flatMap(({ role, owner }) => (role === 'global' ? [owner] : []));
-    return privateCopy(program.module, prefixAt(index), inputs);
+    return privateCopy(withPtxRestored(program.module), prefixAt(index), inputs);
   });
   const functions = printModule(mergeModules(copies));
   const typedPointers = usesTypedPointers(functions, llvmVersion);
