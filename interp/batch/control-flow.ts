@@ -11,8 +11,10 @@ import { mark } from './marks.ts';
 import type { MemoryModel } from './memory-model.ts';
 import { assign, exported, variable } from './moves.ts';
 import type { BatchLane, Plan } from './plan.ts';
+import { requirePlainCall } from './promises.ts';
 import type { PlannedBlock } from './schedule.ts';
 import { and, andNot, hasBits, int, or } from './simd.ts';
+import type { ThreadIds } from './thread-ids.ts';
 import { type BatchLanes, Values } from './values.ts';
 import type { Column, Words } from './workspace.ts';
 
@@ -21,6 +23,7 @@ interface Context {
   readonly plan: Plan;
   readonly memory: MemoryModel;
   readonly inliner: Inliner;
+  readonly threadIds: ThreadIds;
 }
 
 interface PlannedFunction {
@@ -174,7 +177,10 @@ class FunctionPlanner {
           ...(declared[at]?.attributes ?? []),
         ]);
       });
+    const id = declaration?.blocks.length ? undefined : context.threadIds(call);
+    if (id) requirePlainCall(this.program, call);
     const result =
+      (id && memory.passed(call.type, [id], declaration?.resultAttributes ?? [])) ??
       memory.intrinsic(this.program, values, call, argumentsOf) ??
       context.inliner.inline(module, call, (fn) => {
         const given = argumentsOf();
@@ -278,6 +284,7 @@ export function planFunction(
   memory: MemoryModel,
   program: Program,
   parameters: readonly BatchLanes[],
+  threadIds: ThreadIds,
 ): PlannedFunction {
-  return new FunctionPlanner({ plan, memory, inliner: new Inliner() }, program, parameters, false).planAll();
+  return new FunctionPlanner({ plan, memory, inliner: new Inliner(), threadIds }, program, parameters, false).planAll();
 }

@@ -23,6 +23,7 @@ import { type BatchLane, type Leaning, Plan, type PlanStep } from './plan.ts';
 import { BatchResult, type MadeUse, type ResultLane, type StoredLane } from './result.ts';
 import { type PlannedBlock, runBlocks, runSteps } from './schedule.ts';
 import type { Vector } from './simd.ts';
+import { threadIdsOf } from './thread-ids.ts';
 import { type BatchLanes, numberLanes } from './values.ts';
 import { type Chunk, type Column, workspace } from './workspace.ts';
 
@@ -110,7 +111,7 @@ export class BatchProgram {
     const memory = this.paged ?? new CellMemory(plan, program.module, shape, cells);
     const parameters = withPayloadsFollowed(plan, shape.slots, planParameters(program, shape, memory, cells));
     if (this.paged && plan.nanSources) throw new Unsupported('the payloads of NaNs in paged memory');
-    const { blocks, result } = planFunction(plan, memory, program, parameters);
+    const { blocks, result } = planFunction(plan, memory, program, parameters, threadIdsOf(shape.slots, cells));
     this.blocks = blocks;
     this.result = numberLanes(program.fn.resultType).map((type, at) => ({ type, bits: result[at] }));
     for (const { visibleAs, cells } of memory instanceof CellMemory ? memory.objects.values() : []) {

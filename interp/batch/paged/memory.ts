@@ -15,6 +15,7 @@ import { memoryIntrinsic } from '../../ir/memory-intrinsics.ts';
 import type { IrFunction, Module, Program } from '../../ir/module.ts';
 import { breakableAt, breakableIn, limitsAccesses } from '../../ir/promises/breakable.ts';
 import { calleeOf } from '../../ir/promises/calls.ts';
+import { pointsToConstants } from '../../ir/promises/constant-spaces.ts';
 import { type AccessTags, accessTags, type ScopeTags } from '../../ir/promises/metadata.ts';
 import { onPickedLanes } from '../../ir/promises/picked-lanes.ts';
 import { stackAlignment } from '../../ir/promises/stack-alignment.ts';
@@ -228,6 +229,10 @@ export class PagedMemory implements MemoryModel {
     if (instruction.op === 'getelementptr') return this.elementPointers(values, instruction);
     if (isOperation(instruction) && readsAddress(instruction)) return this.readAddresses(values, instruction);
     if (op === 'bitcast' && holdsPointer(type) && holdsPointer(operands[0].type)) return values.of(operands[0]);
+    if (op === 'addrspacecast' && !pointsToConstants(type)) {
+      this.typesOf(type);
+      return values.of(operands[0]);
+    }
     if (!movesLanes.test(op) && [instruction, ...operands].some((each) => holdsPointer(each.type)))
       throw new Unsupported(`${op} of a pointer`);
     return values.compute(instruction);

@@ -2,8 +2,9 @@ import { hasAttribute } from '../../ir/attributes.ts';
 import { type Call, calleeName, type Instruction } from '../../ir/instructions.ts';
 import type { IrFunction, Module } from '../../ir/module.ts';
 import { breakableAt, breakableIn } from '../../ir/promises/breakable.ts';
+import { pointsToConstants } from '../../ir/promises/constant-spaces.ts';
 import { accessTags } from '../../ir/promises/metadata.ts';
-import { elementOf, laneCount, type Type } from '../../ir/types.ts';
+import { laneCount, type Type } from '../../ir/types.ts';
 import type { Value } from '../../ir/values.ts';
 import type { AccessSite } from './accesses.ts';
 import { needsWatching, type Watch } from './watched-call.ts';
@@ -46,12 +47,8 @@ export function siteWatch(module: Module, caller: IrFunction, call: Call, callee
   return needsWatching(watch) ? watch : undefined;
 }
 
-/** AMDGPU's and NVPTX's address spaces for constants and kernel parameters. */
-const constantSpaces: ReadonlySet<number> = new Set([4, 6, 101]);
-
 export function accessSite(module: Module, instruction: Instruction, address: Value, volatile: boolean): AccessSite {
   const tags = accessTags(module, instruction);
-  const pointer = elementOf(address.type);
-  const constant = tags?.invariant || (pointer.kind === 'pointer' && constantSpaces.has(pointer.addressSpace));
+  const constant = tags?.invariant || pointsToConstants(address.type);
   return { tags, constant, speculable: address.kind !== 'local', volatile };
 }

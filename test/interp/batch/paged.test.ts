@@ -70,6 +70,18 @@ test.each(
         %r1 = insertvalue { i64, i1, i1 } %r0, i1 %below, 1
         %r = insertvalue { i64, i1, i1 } %r1, i1 %same, 2
         ret { i64, i1, i1 } %r }`,
+    'the ids of a thread, and casts between address spaces': `define void @f(ptr %p, ptr addrspace(1) %q) {
+        %t = call range(i32 0, 3) i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+        %b = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.y()
+        %n = call i32 @llvm.nvvm.read.ptx.sreg.ntid.x()
+        %global = addrspacecast ptr %p to ptr addrspace(1)
+        %from = getelementptr inbounds i32, ptr addrspace(1) %global, i32 %b
+        %x = load i32, ptr addrspace(1) %from
+        %y = add i32 %x, %n
+        %generic = addrspacecast ptr addrspace(1) %q to ptr
+        %to = getelementptr inbounds i32, ptr %generic, i32 %t
+        store i32 %y, ptr %to
+        ret void }`,
     'an array whose lifetime begins anew in each trip': `@sum = global half 0.0
       define void @f(ptr %p, i8 %n) {
       entry: %s = alloca [40 x half]
