@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { InputError } from '../../interp/base/errors.ts';
 import { llvmName } from '../../interp/ir/operations.ts';
 import { isPlottable, plotDifferences, plotKind } from '../sweep/plot.ts';
-import { allRows, type SweepRow } from '../sweep/rows.ts';
+import { allRows, type SweepRow, typeNames } from '../sweep/rows.ts';
 import { sweepRows } from '../sweep/sweep.ts';
 import { type TableRow, tableAsCsv, tableKind, tableRow } from '../sweep/table.ts';
 import { outputFile } from '../system/outputs.ts';
@@ -21,15 +21,15 @@ export interface SweepSettings {
 
 const admits = (wanted: readonly string[] | undefined, name: string): boolean => wanted?.includes(name) ?? true;
 
-function progressLine({ op, type, through }: SweepRow, share: number): string {
-  return `${Math.floor(100 * share)}%: ${type.text} ${llvmName(op)} through ${through}`;
+function progressLine(row: SweepRow, share: number): string {
+  return `${Math.floor(100 * share)}%: ${typeNames(row).type} ${llvmName(row.op)} through ${row.through}`;
 }
 
 /** Tries the inputs of each row, and gives the promotion table. */
 export async function sweepTable(settings: SweepSettings, { onProgress }: Listener): Promise<TableRow[]> {
   const { op, type, through, jobs = availableParallelism(), out, plot } = settings;
   const rows = allRows.filter(
-    (row) => admits(op, llvmName(row.op)) && admits(type, row.type.text) && admits(through, row.through),
+    (row) => admits(op, llvmName(row.op)) && admits(type, typeNames(row).type) && admits(through, row.through),
   );
   if (rows.length === 0) throw new InputError('no row has that combination of --op, --type and --through');
   if (plot !== undefined && !rows.some(isPlottable))

@@ -1,6 +1,6 @@
 import { llvmName } from '../../interp/ir/operations.ts';
 import { sweepTable } from '../api/sweep.ts';
-import { allRows, detours, narrowTypes } from '../sweep/rows.ts';
+import { allRows, detours, typeNames } from '../sweep/rows.ts';
 import { tableAsText } from '../sweep/table.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { jobsOption, jsonOption } from './judge-options.ts';
@@ -8,14 +8,14 @@ import { choices, text } from './option-values.ts';
 import { listener, print, printJson, showProgress } from './output.ts';
 
 const opNames = [...new Set(allRows.map(({ op }) => llvmName(op)))];
-const typeNames = narrowTypes.map((type) => type.text);
+const types = [...new Set(allRows.map((row) => typeNames(row).type))];
 
 export const sweep: Command = command(
   (parser) =>
     parser
       .options({
         op: choices('op', opNames, 'Only these operations'),
-        type: choices('type', typeNames, 'Only these types'),
+        type: choices('type', types, 'Only these types'),
         through: choices('through', detours, 'Only these ways to compute them'),
         ...jobsOption,
         out: text('Also write the table to this CSV file'),

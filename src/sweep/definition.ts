@@ -21,6 +21,7 @@ function fieldsOf({ op }: SweepRow): LaneFunction[] {
   if (op === 'fcmp') return [({ from }, a, b) => BigInt(orderingCodes[arithmetic.compare(from, a, b)])];
   if (op === 'is.fpclass') return [({ from }, a) => BigInt(isNan(from, a) ? floatClasses.nan : classOf(from, a))];
   const { evaluate, second } = floatSemantics[op];
+  if (op === 'convert.to.arbitrary.fp') return [(context, a) => evaluate(context, a, 1n, 0n)];
   return second ? [evaluate, second] : [evaluate];
 }
 
@@ -42,6 +43,7 @@ function computedIn(row: SweepRow, own: FloatType): Evaluator {
       flags: [],
       predicate: 'false',
       rounding: row.rounding ?? 'tonearest',
+      small: row.small,
     }),
   );
   return ([a, b = 0n, c = 0n]) => fields.map((field, at) => withOneNan(types[at], field(contexts[at], a, b, c)));

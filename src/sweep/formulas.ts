@@ -19,7 +19,9 @@ import {
   xor,
 } from '../../interp/batch/simd.ts';
 import type { FloatFormat } from '../../interp/float/format.ts';
-import { float, half } from '../../interp/float/format.ts';
+import { double, float, formats, half } from '../../interp/float/format.ts';
+import type { SmallFormat } from '../../interp/float/small-formats.ts';
+import { decodeSmall } from '../../interp/float/small-formats.ts';
 import type { FloatOperationName } from '../../interp/ir/operations.ts';
 import { orderingCodes } from './definition.ts';
 import { exactRemainder, floatQuotientRemainder, floatRemainder, ieeeRemainder } from './remainders.ts';
@@ -72,7 +74,7 @@ function quotientToOdd(format: FloatFormat, a: Quad, b: Quad): Quad {
 const remainder: PairFormula = ({ type: { format }, through }, aBits, bBits) => {
   const [a, b] = [fromBits(format, aBits), fromBits(format, bBits)];
   const exact = exactRemainder(format, a, b);
-  const detours = {
+  const detours: Record<string, Quad> = {
     float: floatRemainder(format, a, b),
     // The long division is itself the `fmod` of doubles.
     double: exact,
@@ -142,9 +144,23 @@ const pairFormulas: Readonly<Partial<Record<FloatOperationName, PairFormula>>> =
   fcmp: comparison,
 };
 
+/** Adding a double whose last place is that of the small format rounds once. The result is a value, not its bits. */
+function roundToSmall(format: SmallFormat, a: Quad): Quad {
+  const { significand, exponent } = decodeSmall(format, format.largest);
+  const size = real.atMost(magnitude(toF64(a)), Number(significand) * 2 ** exponent);
+  const binade = real.atLeast(and(size, double.infinity), 2 ** (format.minUlpExponent + format.fractionBits));
+  const shifter = real.mul(binade, 2 ** (double.fractionBits - format.fractionBits));
+  const value = copySign(f64ToF32(real.sub(real.add(size, shifter), shifter)), a);
+  return quieted(format.specials === 'fnuz' ? andNot(value, real.eq(value, 0)) : value);
+}
+
 /** An f64 holds every float and every i32. */
 function conversion(row: SweepRow, word: Quad): Sides {
   const { format } = row.type;
+  if (row.small) {
+    const between = convertTo(formats[row.through as 'half' | 'bfloat'], word);
+    return [roundToSmall(row.small, word), roundToSmall(row.small, between)];
+  }
   if (operandTypes(row)[0].kind === 'float') return [quieted(convertTo(format, word)), roundTo(format, toF64(word))];
   const exact = row.op === 'sitofp' ? i32ToF64(word) : u32ToF64(word);
   return [roundTo(format, exact), roundBack(format, row.through === 'float' ? f64ToF32(exact) : exact)];

@@ -1,4 +1,5 @@
 import { type RoundingMode, roundingModes } from '../../interp/float/round.ts';
+import { type SmallFormat, smallFormats } from '../../interp/float/small-formats.ts';
 import { type FloatOperationName, floatOperations, operations } from '../../interp/ir/operations.ts';
 import {
   bfloatType,
@@ -6,14 +7,15 @@ import {
   type FloatType,
   floatType,
   halfType,
+  i8,
   i16,
   i32,
   i64,
   type NumberType,
 } from '../../interp/ir/types.ts';
 
-export const narrowTypes: readonly FloatType[] = [halfType, bfloatType];
-export const detours = ['float', 'double', 'ieee-remainder', 'float-quotient'] as const;
+const narrowTypes: readonly FloatType[] = [halfType, bfloatType];
+export const detours = ['float', 'double', 'ieee-remainder', 'float-quotient', 'half', 'bfloat'] as const;
 type Detour = (typeof detours)[number];
 
 /** One question: does `op` on `type` give the same results when it is computed `through` something else? */
@@ -24,7 +26,13 @@ export interface SweepRow {
   /** The operation's second type, if it has one. */
   readonly other?: NumberType;
   readonly rounding?: RoundingMode;
+  /** For a conversion between `type` and fp8. One to fp8 rounds to nearest even and saturates. */
+  readonly small?: SmallFormat;
 }
+
+/** The row's types as the table has them: the narrow one first. */
+export const typeNames = ({ type, other, small }: SweepRow): { type: string; other?: string } =>
+  small ? { type: small.name, other: type.text } : { type: type.text, other: other?.text };
 
 /** The type of an operand or a result. `own` stands for the type that the operation is computed in. */
 export type TypePosition = NumberType | 'own';
@@ -36,7 +44,7 @@ export const isNarrowing = ({ op }: SweepRow): boolean => narrowings.includes(op
 
 /** Constant operands are left out: `fcmp` gives the ordering and `is.fpclass` the class, which settle them all. */
 export function signatureOf(row: SweepRow): { operands: TypePosition[]; results: TypePosition[] } {
-  const { op, other = i16 } = row;
+  const { op, other = row.small ? i8 : i16 } = row;
   if (isNarrowing(row)) return { operands: [other], results: ['own'] };
   if (widenings.includes(op)) return { operands: ['own'], results: [other] };
   const { operands, result } = operations[op];
@@ -75,6 +83,21 @@ function rowsOf(op: FloatOperationName, type: FloatType): SweepRow[] {
   return [...promoted, { op, type, through: 'ieee-remainder' }, { op, type, through: 'float-quotient' }];
 }
 
-export const allRows: readonly SweepRow[] = (Object.keys(floatOperations) as FloatOperationName[]).flatMap((op) =>
-  narrowTypes.flatMap((type) => rowsOf(op, type)),
-);
+const fp8Formats = Object.values(smallFormats).filter(({ widthBits }) => widthBits === 8);
+
+const fp8Routes: readonly (readonly [FloatOperationName, FloatType, ...Detour[]])[] = [
+  ['convert.to.arbitrary.fp', floatType, 'half', 'bfloat'],
+  ['convert.to.arbitrary.fp', doubleType, 'float'],
+  ['convert.to.arbitrary.fp', halfType, 'bfloat', 'float'],
+  ['convert.to.arbitrary.fp', bfloatType, 'half', 'float'],
+  ['convert.from.arbitrary.fp', floatType, 'half', 'bfloat'],
+];
+
+export const allRows: readonly SweepRow[] = [
+  ...(Object.keys(floatOperations) as FloatOperationName[]).flatMap((op) =>
+    narrowTypes.flatMap((type) => rowsOf(op, type)),
+  ),
+  ...fp8Routes.flatMap(([op, type, ...ways]) =>
+    ways.flatMap((through) => fp8Formats.map((small) => ({ op, type, through, small }))),
+  ),
+];

@@ -3,9 +3,10 @@ import { randomFor } from '../../fuzz/random.ts';
 import { half } from '../../interp/float/format.ts';
 import { Builder, nameSupply, plainFunction } from '../../interp/ir/builder.ts';
 import { emptyModule, type Program, withFunctions } from '../../interp/ir/module.ts';
-import { local } from '../../interp/ir/values.ts';
+import { i1 } from '../../interp/ir/types.ts';
+import { constant, formatMetadata, local, roundingMetadata, type Value } from '../../interp/ir/values.ts';
 import { definitionOf, differsOn } from './definition.ts';
-import { inputBits, isNarrowing, operandTypes, type SweepRow } from './rows.ts';
+import { inputBits, isNarrowing, operandTypes, resultTypes, type SweepRow } from './rows.ts';
 import { Scanner, valueCount } from './scanner.ts';
 
 /** What a part of a row's inputs showed. */
@@ -45,17 +46,19 @@ function judgeEach(row: SweepRow, inputs: Iterable<readonly bigint[]>): SliceRes
   return { tried, differing, example };
 }
 
-function* everyValue(): Generator<bigint[]> {
-  for (let bits = 0n; bits < valueCount; bits++) yield [bits];
+function* everyValue(row: SweepRow): Generator<bigint[]> {
+  for (let bits = 0n; bits < 2 ** inputBits(row); bits++) yield [bits];
 }
 
 /** The row's operation alone, for the search to aim at. All narrowings have the midpoints of `fptrunc`. */
 function programOfRow(row: SweepRow): Program {
   const parameters = operandTypes(row).map((type, index) => ({ type, name: `p${index}` }));
   const builder = new Builder(nameSupply('v'));
-  const operands = parameters.map(({ type, name }) => local(type, name));
-  builder.ret(builder.operation(isNarrowing(row) ? 'fptrunc' : row.op, operands, { type: row.type }));
-  const fn = plainFunction('row', row.type, parameters, [builder.finishBlock('entry')]);
+  const operands: Value[] = parameters.map(({ type, name }) => local(type, name));
+  if (row.small) operands.push(formatMetadata(row.small), roundingMetadata('tonearest'), constant(i1, 1n));
+  const [type] = resultTypes(row);
+  builder.ret(builder.operation(isNarrowing(row) ? 'fptrunc' : row.op, operands, { type }));
+  const fn = plainFunction('row', type, parameters, [builder.finishBlock('entry')]);
   return { fn, module: withFunctions(emptyModule, [fn]) };
 }
 
@@ -105,5 +108,5 @@ function scanBand(row: SweepRow, band: number): SliceResult {
 
 export function runSlice(row: SweepRow, slice: number): SliceResult {
   if (!isExhaustive(row)) return searchRow(row);
-  return inputBits(row) === 32 ? scanBand(row, slice) : judgeEach(row, everyValue());
+  return inputBits(row) === 32 ? scanBand(row, slice) : judgeEach(row, everyValue(row));
 }

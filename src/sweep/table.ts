@@ -7,7 +7,7 @@ import { toCsv } from '../report/csv.ts';
 import type { OutputKind } from '../system/outputs.ts';
 import { plural } from '../system/words.ts';
 import { definitionOf, orderingCodes } from './definition.ts';
-import { operandTypes, resultTypes, type SweepRow } from './rows.ts';
+import { operandTypes, resultTypes, type SweepRow, typeNames } from './rows.ts';
 import { isExhaustive, plainestBand } from './slices.ts';
 import type { SweptRow } from './sweep.ts';
 
@@ -50,8 +50,7 @@ export function tableRow({ row, slices }: SweptRow): TableRow {
   const example = [...slices.slice(plainestBand), ...slices].find((slice) => slice.example)?.example;
   return {
     op: llvmName(row.op),
-    type: row.type.text,
-    other: row.other?.text,
+    ...typeNames(row),
     rounding: row.rounding,
     through: row.through,
     tried: slices.reduce((sum, slice) => sum + slice.tried, 0),

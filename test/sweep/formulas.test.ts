@@ -3,13 +3,15 @@ import { randomFor } from '../../fuzz/random.ts';
 import { emitKernel } from '../../interp/batch/emitter.ts';
 import { column } from '../../interp/batch/simd.ts';
 import { convert } from '../../interp/float/arithmetic.ts';
-import { float } from '../../interp/float/format.ts';
+import { float, half } from '../../interp/float/format.ts';
+import { smallAsHalf } from '../../interp/float/small-formats.ts';
 import { definitionOf, differsOn } from '../../src/sweep/definition.ts';
 import { sidesOf } from '../../src/sweep/formulas.ts';
 import { allRows, inputBits, operandTypes } from '../../src/sweep/rows.ts';
 import { Scanner } from '../../src/sweep/scanner.ts';
 
-const nameOf = ({ op, type, other, through }) => `${op} ${type.text} ${other?.text ?? ''} through ${through}`;
+const nameOf = ({ op, type, other, small, through }) =>
+  `${op} ${type.text} ${other?.text ?? small?.name ?? ''} through ${through}`;
 const rows = allRows.filter((row) => inputBits(row) === 32);
 
 function pairsFor({ format }, count) {
@@ -26,6 +28,13 @@ function pairsFor({ format }, count) {
   }
   return pairs;
 }
+
+/** The halves of each float with four fraction bits, and of its two neighbours. */
+const floatsBesideTies = Array.from({ length: 2 ** 13 }, (_, top) => [
+  [0, top << 3],
+  [1, top << 3],
+  [0xffff, (top << 3) | 7],
+]).flat();
 
 const operandsOf = (row, low, high) =>
   (operandTypes(row).length === 2 ? [low, high] : [high * 65536 + low]).map(BigInt);
@@ -48,9 +57,12 @@ function runSides(row, pairs) {
 
 describe.for(rows.map((row) => [nameOf(row), row]))('%s', ([, row]) => {
   test('gives the results of exact arithmetic on both sides', () => {
-    const pairs = pairsFor(row.type, /^f(add|sub|mul|div|rem)$/.test(row.op) ? 16384 : 4096);
+    const count = /^f(add|sub|mul|div|rem)$/.test(row.op) ? 16384 : 4096;
+    const pairs = row.small ? floatsBesideTies : pairsFor(row.type, count);
     const { native, detoured } = definitionOf(row);
-    const inLane = (bits) => Number(row.op === 'fcmp' ? bits : convert(row.type.format, float, bits));
+    const asFloat = (bits) =>
+      row.small ? convert(half, float, smallAsHalf(row.small, bits)) : convert(row.type.format, float, bits);
+    const inLane = (bits) => Number(row.op === 'fcmp' ? bits : asFloat(bits));
     const computed = runSides(row, pairs);
     for (const [index, side] of [native, detoured].entries()) {
       const wrong = pairs.filter((pair, at) => inLane(side(operandsOf(row, ...pair))[0]) !== computed[index][at]);

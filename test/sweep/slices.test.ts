@@ -43,6 +43,15 @@ test('counts the double roundings of a band of integers', () => {
   expect(result).toMatchObject({ tried: 2 ** 26, differing: 128 * 4 });
 });
 
+test('float to fp8 through half rounds twice', () => {
+  const row = allRows.find(({ small, through }) => small?.name === 'Float8E4M3FN' && through === 'half');
+  const { native, detoured } = definitionOf(row);
+  // 1 + 2^-4 + 2^-23 is above the midpoint of 1 and 1.125, and as a half is on it.
+  expect([native([0x3f88_0001n]), detoured([0x3f88_0001n])]).toEqual([[0x39n], [0x38n]]);
+  // [2^1, 2^9) has 8 midpoints in each binade but the last, where 6 lie below 448. Half's step is 2^13 floats.
+  expect(runSlice(row, 16)).toMatchObject({ tried: 2 ** 26, differing: (7 * 8 + 6) * 2 ** 12 });
+});
+
 test("counts IEEE remainders as JavaScript's % does", () => {
   const valuesOf = (band) => Array.from({ length: 1024 }, (_, at) => toNumber(half, BigInt(1024 * band + at)));
   const [dividends, divisors] = [valuesOf(18), valuesOf(15)];
