@@ -1,13 +1,16 @@
 import { chunks } from '../../interp/base/lists.ts';
+import { extract } from '../../interp/ir/extract.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import type { Module, Program } from '../../interp/ir/module.ts';
 import { isVisible, programsOf } from '../../interp/ir/module.ts';
+import { operations } from '../../interp/ir/operations.ts';
+import { printModule } from '../../interp/ir/printer.ts';
 import { mayReflect } from '../../interp/nvvm/reflect.ts';
 import { briefly } from '../../interp/refinement/effort.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
 import { isMain } from '../../interp/signature/start-input.ts';
 import { internalizes } from '../subjects/common/exported-variables.ts';
-import type { Compiled, Subject } from '../subjects/common/subject.ts';
+import { type Compiled, declined, type Subject } from '../subjects/common/subject.ts';
 import { withTemporaryFolders } from '../system/temporary-folder.ts';
 import { Confirmer, type Retry } from './confirm.ts';
 import { failureWithStubs, unlessFailed } from './failing-main.ts';
@@ -58,6 +61,15 @@ function withSubjectsAnswers({ reflection }: Subject, module: Module, options: J
   return { ...options, link: (program) => link(program, reflection) };
 }
 
+/** To an older LLVM these intrinsics are unknown functions, and no back end can pass metadata to a function. */
+function unlessTooNew({ module, fn }: Program, compiled: Compiled, { llvmVersion }: Subject): Compiled {
+  const { since = 0 } = operations['convert.to.arbitrary.fp'];
+  if (compiled.failure?.kind !== 'crash' || (llvmVersion ?? since) >= since) return compiled;
+  // The text also shows a call whose format is not modelled.
+  const unknown = /(?<=@)llvm\.convert\.\w+\.arbitrary\.fp/.exec(printModule(extract(module, [fn.name])));
+  return unknown ? declined(`LLVM ${llvmVersion} has no ${unknown[0]}`) : compiled;
+}
+
 /** Compiles the functions in one batch. Each result is made when it is asked for, but for machine code, which is run now. */
 export function checkLazily(
   subject: Subject,
@@ -95,7 +107,8 @@ export function checkLazily(
     const results = programsOf(module, names).map((program, index) => {
       const { pass, code } = all[index].stages[0] ?? {};
       const how = options.brief?.has(program.fn.name) ? brief : options;
-      const judge = (): CheckResult => judgeCompiled(program, all[index], subject.pipeline, how);
+      const judge = (): CheckResult =>
+        judgeCompiled(program, unlessTooNew(program, all[index], subject), subject.pipeline, how);
       const decided = givenInputs ? undefined : options.decided;
       if (code?.kind !== 'native')
         return decided ? () => decided.resultOf(program, all[index], how.effort, judge) : judge;

@@ -17,6 +17,7 @@ import type { Finding } from '../check/finding.ts';
 import type { CheckResult, Verdict } from '../check/verdict.ts';
 import { type Cause, causeOf, type MismatchClass } from '../triage/cause.ts';
 import { describeChoice } from './choices.ts';
+import { describeTie, onTieIfAny } from './small-ties.ts';
 import { placeOfFinding, type SourcePlace } from './source-place.ts';
 
 /** A mismatch as JSON has it. */
@@ -138,7 +139,7 @@ function describe(finding: Finding): string[] {
     ...Object.entries(showSurroundings(shape, input, asBoth, finding.mismatch.before) ?? {}),
   ].map(([name, value]) => `${name} = ${spell(value, elementsShown)}`);
   const { expected, actual, memory, call, reason } = showDifference(finding, asBoth);
-  const [lanes, choice] = [wrongLanes(finding), describeChoice(finding)];
+  const [lanes, choice, tie] = [wrongLanes(finding), describeChoice(finding), describeTie(finding)];
   const inputLines = given.join(', ').length <= 100 ? [given.join(', ') || 'none'] : given;
   return [
     ...inputLines.map((line, index) => (index === 0 ? 'input' : '').padEnd(10) + line),
@@ -147,6 +148,7 @@ function describe(finding: Finding): string[] {
     ...(lanes ? [`where     ${describeLanes(lanes)}`] : []),
     `expected  ${spell(expected)}`,
     `actual    ${spell(actual)}${reason ? `: ${reason}` : ''}`,
+    ...(tie ? [`tie       ${tie}`] : []),
     ...(finding.mismatch.isJoint ? [describeJoint(finding)] : []),
     ...(choice ? [`choice    not observed: it is wrong only if ${choice}`] : []),
   ];
@@ -176,11 +178,12 @@ export function functionResultOf(file: string, name: string, result: CheckResult
     const { changes: _, company: __, ...rest } = result;
     return { ...common, ...rest, ...needs };
   }
-  const source = placeOfFinding(result.findings[0], file);
+  const finding = onTieIfAny(result.findings[0]);
+  const source = placeOfFinding(finding, file);
   return {
     ...common,
     ...(source && { source }),
-    ...evidenceOf(result.findings[0]),
+    ...evidenceOf(finding),
     ...(result.blocks && { blocks: result.blocks }),
     ...needs,
   };

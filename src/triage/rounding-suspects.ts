@@ -13,8 +13,9 @@ import {
   halfType,
   type Type,
 } from '../../interp/ir/types.ts';
-import { numberConstant, roundingMetadata, type Value } from '../../interp/ir/values.ts';
+import { numberConstant, roundingMetadata, roundingModeOf, type Value } from '../../interp/ir/values.ts';
 import { workingType } from '../passes/promote.ts';
+import { encodesSmall } from './small-ties.ts';
 import { replacing, type Suspect } from './suspects.ts';
 
 function converted(builder: Builder, value: Value, to: Type): Value {
@@ -92,12 +93,16 @@ const directions: Readonly<Record<RoundingMode, string>> = {
 const roundingDirection = (mode: RoundingMode): Suspect =>
   suspectOf(
     { class: 'rounding-direction', variant: directions[mode] },
-    ({ op, type }) =>
-      op in integerRoundings
+    (site) => {
+      const { op, type, operands } = site;
+      if (encodesSmall(site)) return roundingModeOf(operands[2]) !== mode;
+      return op in integerRoundings
         ? integerRoundings[op] !== mode
-        : floatRoundings.includes(op) && mode !== 'tonearest' && elementOf(type) !== doubleType,
+        : floatRoundings.includes(op) && mode !== 'tonearest' && elementOf(type) !== doubleType;
+    },
     (site, builder) => {
       const { op, type, operands } = site;
+      if (encodesSmall(site)) return builder.emit({ ...site, operands: operands.with(2, roundingMetadata(mode)) });
       if (!(op in integerRoundings))
         return builder.operation('fptrunc.round', [inDouble(site, builder), roundingMetadata(mode)], { type });
       return builder.emit({ ...site, operands: [builder.operation(integralOperations[mode], operands)] });

@@ -15,6 +15,7 @@ import { type Cause, causeOf, type MismatchClass } from './cause.ts';
 import type { Failure } from './failure.ts';
 import type { Reduction } from './reduction.ts';
 import { laneSlotsOf, unplainLanes, withPlainLanes } from './simplest-input.ts';
+import { onTieIfAny } from './small-ties.ts';
 import { judgeOf, stepsLike } from './witnesses.ts';
 
 /** What a finding's two programs do on many inputs. */
@@ -210,7 +211,10 @@ const inLightOf = (survey: Survey | undefined, finding: Finding): Surveyed => ({
 });
 
 /** A finding of two programs as it is best shown, and its survey. */
-export const surveyedPair = (finding: Finding): Surveyed => inLightOf(surveyOf(finding, causeOf(finding)), finding);
+export function surveyedPair(given: Finding): Surveyed {
+  const finding = onTieIfAny(given);
+  return inLightOf(surveyOf(finding, causeOf(finding)), finding);
+}
 
 /** A reduced failure as it is best shown, and its survey. */
 export async function surveyed(reduction: Reduction): Promise<{ reduction: Reduction; survey?: Survey }> {

@@ -5,12 +5,22 @@ import { type IrFunction, instructionsOf } from '../../interp/ir/module.ts';
 import type { OperationDeclaration } from '../../interp/ir/operations.ts';
 import { operations, traitsOf } from '../../interp/ir/operations.ts';
 import { rewriteInstructions } from '../../interp/ir/rewrite.ts';
-import { doubleType, elementOf, type FloatType, floatType, formatOf } from '../../interp/ir/types.ts';
+import {
+  bfloatType,
+  doubleType,
+  elementBits,
+  elementOf,
+  type FloatType,
+  floatType,
+  formatOf,
+  halfType,
+} from '../../interp/ir/types.ts';
 import { constant, type Value, zero } from '../../interp/ir/values.ts';
 import { peek } from '../../interp/reference/lanes.ts';
 import type { Event, Trace } from '../../interp/reference/trace.ts';
 import { promote, workingType } from '../passes/promote.ts';
 import { remainders } from '../passes/remainders.ts';
+import { encodesSmall } from './small-ties.ts';
 
 /** Given a site's result with a change and without it, gives the value to go on with. */
 export type Offer = (builder: Builder, site: Instruction, changed: Value, plain: Value) => Value;
@@ -133,6 +143,18 @@ const doubleRounding = (wide: FloatType): Suspect => ({
     promote(fn, { wideType: (instruction) => (sites.has(instruction) ? wide : undefined), offer }),
 });
 
+/** On the way to a small format, the format between may be narrower than the operand's. */
+const smallDoubleRounding = (between: FloatType): Suspect => ({
+  class: 'double-rounding',
+  variant: between.text,
+  sites: (fn) =>
+    instructionsOf(fn).filter((one) => encodesSmall(one) && elementBits(one.operands[0].type) > between.widthBits),
+  change: (fn, sites, offer) =>
+    replacing(fn, sites, offer, (site, builder) =>
+      builder.emit({ ...site, operands: site.operands.with(0, builder.cast('fptrunc', site.operands[0], between)) }),
+    ),
+});
+
 const excessPrecision = (wide: FloatType, upToBits: number): Suspect => ({
   class: 'excess-precision',
   variant: wide.text,
@@ -211,6 +233,7 @@ export const suspects: readonly Suspect[] = [
   contraction(1),
   doubleRounding(floatType),
   doubleRounding(doubleType),
+  ...[halfType, bfloatType, floatType].map(smallDoubleRounding),
   excessPrecision(floatType, 16),
   excessPrecision(doubleType, 16),
   excessPrecision(doubleType, 32),
