@@ -57,6 +57,15 @@ def float_arithmetic() -> Iterator[Form]:
         yield Form(f"mul.ftz.{t} t, a, b; add.ftz.{t} d, t, c", t, (t, t, t))
 
 
+def newer_arithmetic() -> Iterator[Form]:
+    for t in ["f16", "bf16"]:
+        yield from plain(opcodes("add|sub", ROUNDINGS, "|sat", "f32", t), "f32", t, "f32")
+        yield from plain(opcodes("fma", ROUNDINGS, "|sat", "f32", t), "f32", t, t, "f32")
+    yield from plain(opcodes("add|sub|mul", ROUNDINGS, "|ftz", "f32x2"), "f32x2", "f32x2", "f32x2")
+    yield from plain(opcodes("fma", ROUNDINGS, "|ftz", "f32x2"), "f32x2", "f32x2", "f32x2", "f32x2")
+    yield from plain(opcodes("min|max", "|ftz", "|NaN", "|abs", "f32"), "f32", "f32", "f32", "f32")
+
+
 def conversions() -> Iterator[Form]:
     integers = ["s8", "u8", *INTEGERS]
     for source in SCALARS:
@@ -78,8 +87,28 @@ def conversions() -> Iterator[Form]:
         names = opcodes("cvt", ROUNDINGS, "|relu", "|satfinite", t, "f32")
         yield from plain(names, t, "f32", "f32", target=t[:-2])
     for t in FP8:
-        yield from plain(opcodes("cvt.rn.satfinite", "|relu", t, "f16x2"), t, "f16x2", target=t[:-2])
-        yield from plain(opcodes("cvt.rn", "|relu", "f16x2", t), "f16x2", t)
+        for pair in ["f16x2", "bf16x2"]:
+            yield from plain(opcodes("cvt.rn.satfinite", "|relu", t, pair), t, pair, target=t[:-2])
+            yield from plain(opcodes("cvt.rn", "|relu", pair, t), pair, t)
+
+
+def other_conversions() -> Iterator[Form]:
+    """A source of type e4m3x2 takes every byte, so it serves for the other small formats too."""
+    for t in ["e2m3x2", "e3m2x2"]:
+        yield from plain(opcodes("cvt.rn.satfinite", "|relu", t, "f32"), "b16", "f32", "f32", target=t[:-2])
+        for name in opcodes("cvt.rn", "|relu", "f16x2", t):
+            yield Form(f"and.b16 lo, a, 0x3f3f; {name} d, lo", "f16x2", ("e4m3x2",))
+    for name in opcodes("cvt.rn.satfinite", "|relu", "e2m1x2.f32"):
+        yield Form(f".reg .b8 n; {name} n, a, b; cvt.u16.u8 d, n", "b16", ("f32", "f32"), "e2m1")
+    for name in opcodes("cvt.rn", "|relu", "f16x2.e2m1x2"):
+        yield Form(f".reg .b8 n; cvt.u8.u16 n, a; {name} d, n", "f16x2", ("e4m3x2",))
+    for name in opcodes("cvt", "rz|rp", "|satfinite", "ue8m0x2"):
+        yield from plain([f"{name}.f32"], "b16", "f32", "f32", target="bf16")
+        yield from plain([f"{name}.bf16x2"], "b16", "bf16x2")
+    yield from plain(["cvt.rn.bf16x2.ue8m0x2"], "bf16x2", "e4m3x2")
+    yield from plain(opcodes("cvt", "rna|rn|rz", "|relu", "|satfinite", "tf32.f32"), "b32", "f32", target="tf32")
+    yield from plain(opcodes("cvt.pack.sat", "u16|s16", "s32"), "b32", "s32", "s32")
+    yield from plain(opcodes("cvt.pack.sat", "u8|s8|u4|s4|u2|s2", "s32.b32"), "b32", "s32", "s32", "b32")
 
 
 def comparisons() -> Iterator[Form]:
@@ -158,4 +187,5 @@ def moves() -> Iterator[Form]:
 
 def candidates() -> list[Form]:
     groups = [float_arithmetic, conversions, comparisons, integer_arithmetic, bit_operations, moves]
+    groups += [newer_arithmetic, other_conversions]
     return list(dict.fromkeys(form for group in groups for form in group()))

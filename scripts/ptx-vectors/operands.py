@@ -35,10 +35,14 @@ class Format(NamedTuple):
 
 
 FORMATS = {
+    "e2m1": Format(2, 1),
+    "e2m3": Format(2, 3),
+    "e3m2": Format(3, 2),
     "e4m3": Format(4, 3),
     "e5m2": Format(5, 2),
     "f16": Format(5, 10),
     "bf16": Format(8, 7),
+    "tf32": Format(8, 10),
     "f32": Format(8, 23),
     "f64": Format(11, 52),
 }
@@ -84,7 +88,8 @@ def to_convert(rng: Random, f: Format, target: str, scale: int) -> list[int]:
     least, dropped = 1 - to.bias, max(1, bits - to.fraction_bits)
     # Just under the least normal number, and around the point of overflow.
     for exponent, below in product([least - 1, to.bias], [0, 1 << dropped - 1, 1 << dropped, 2 << dropped]):
-        values += [f.number(exponent, ones - below), f.sign | f.number(exponent, ones - below) + 1]
+        edge = f.number(exponent, max(0, ones - below))
+        values += [edge, f.sign | edge + 1]
     for _ in range(48 * scale):
         exponent = rng.choice([rng.randint(least - to.fraction_bits - 2, least), rng.randint(-4, 1), to.bias + 1])
         exponent = rng.choice([exponent, exponent, rng.randint(least, to.bias)])
@@ -150,6 +155,14 @@ def integer_rows(rng: Random, sources: tuple[str, ...], target: str, scale: int)
     return rows
 
 
+def other_operand(rng: Random, name: str) -> int:
+    """For an operand whose type is not that of the first."""
+    if name not in FORMATS:
+        return rng.choice(integer_specials(name))
+    f = FORMATS[name]
+    return rng.choice(f.specials()) if rng.random() < 0.2 else any_float(rng, f, rng.randint(-26, 20))
+
+
 def table_name(sources: tuple[str, ...], target: str) -> str:
     """Forms share their operands whatever the signedness, which lets their results compress."""
     return " ".join(re.sub(r"^[su]", "b", name) for name in sources) + (f" to {target}" if target else "")
@@ -174,4 +187,4 @@ def rows_for(sources: tuple[str, ...], target: str, scale: int) -> list[Row]:
         values = list(dict.fromkeys(to_convert(rng, FORMATS[first], target, scale)))
         return [(value, values[i - 5])[: len(sources)] for i, value in enumerate(values)]
     rows = dict.fromkeys(float_rows(rng, FORMATS[first], sources.count(first), scale))
-    return [row + tuple(rng.choice(integer_specials(name)) for name in sources[len(row) :]) for row in rows]
+    return [row + tuple(other_operand(rng, name) for name in sources[len(row) :]) for row in rows]

@@ -4,13 +4,18 @@ import argparse
 import gzip
 import json
 import re
+import struct
 import subprocess
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from forms import Form, candidates
-from operands import rows_for, table_name, width_bits
+sys.dont_write_bytecode = True
+sys.path.append(str(Path(__file__).resolve().parents[2] / "runtime" / "nvidia"))
+from driver import DriverError, Gpu  # noqa: E402
+from forms import Form, candidates  # noqa: E402
+from operands import rows_for, table_name, width_bits  # noqa: E402
 
 FORMS_PER_MODULE = 250
 
@@ -36,8 +41,9 @@ def kernel(index: int, form: Form) -> str:
 def assemble(forms: list[Form], arch: str, cubin: Path) -> list[Form]:
     """Gives the forms that ptxas accepts. The kernel of each is named after its index."""
     source = cubin.with_suffix(".ptx")
+    version = max(re.findall(r"\d+\.\d+", output_of("ptxas", "--list-version")), key=float)
     while forms:
-        header = f".version 8.8 .target {arch} .address_size 64"
+        header = f".version {version} .target {arch} .address_size 64"
         source.write_text("\n".join([header, *(kernel(*entry) for entry in enumerate(forms))]) + "\n")
         done = subprocess.run(["ptxas", f"-arch={arch}", source, "-o", cubin], capture_output=True, text=True)
         if done.returncode == 0:
@@ -66,29 +72,37 @@ def in_hex(values: list[int]) -> str:
     return " ".join(f"{value:x}" for value in values)
 
 
-def record(scale: int, folder: str) -> dict:
-    # Imported here so that --list needs no GPU.
-    import cupy
+def first_words(gpu: Gpu, function: object, rows: list) -> list[int]:
+    memory, address = gpu.shared_bytes(32 * len(rows))
+    memory.raw = b"".join(struct.pack("<4Q", *(*row, 0, 0, 0)[:4]) for row in rows)
+    gpu.launch(function, len(rows), address)
+    gpu.wait()
+    words = [row[0] for row in struct.iter_unpack("<4Q", memory.raw)]
+    gpu.free(memory)
+    return words
 
-    arch = f"sm_{cupy.cuda.Device().compute_capability}"
+
+def record(scale: int, folder: str) -> dict:
+    gpu = Gpu()
+    # From sm_100 on, some conversions exist only for the very architecture.
+    arch = gpu.architecture + ("a" if int(gpu.architecture[3:]) >= 100 else "")
     tables: dict[str, list] = {}
     recorded = []
     for cubin, forms in assemble_all(arch, folder):
-        module = cupy.RawModule(path=str(cubin))
+        module = gpu.load(cubin.read_bytes())
         for index, form in enumerate(forms):
             name = table_name(form.sources, form.target)
             if name not in tables:
                 tables[name] = rows_for(form.sources, form.target, scale)
-            rows = cupy.array([(*row, 0, 0, 0)[:4] for row in tables[name]], dtype=cupy.uint64)
-            module.get_function(f"k{index}")((len(rows),), (1,), (rows,))
-            results = [word % (1 << register_bits(form.result)) for word in rows.get()[:, 0].tolist()]
+            words = first_words(gpu, gpu.kernel(module, f"k{index}"), tables[name])
+            results = [word % (1 << register_bits(form.result)) for word in words]
             recorded.append(
                 dict(code=form.code, result=form.result, sources=form.sources, operands=name, results=in_hex(results))
             )
     return {
-        "gpu": cupy.cuda.runtime.getDeviceProperties(0)["name"].decode(),
+        "gpu": gpu.name,
         "arch": arch,
-        "driver": output_of("nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader").split()[0],
+        "driver": f"for CUDA {gpu.cuda_version}",
         "cuda": re.findall(r"V([\d.]+)", output_of("ptxas", "--version"))[0],
         "operands": {name: [in_hex(column) for column in zip(*rows)] for name, rows in tables.items()},
         "forms": recorded,
@@ -98,7 +112,7 @@ def record(scale: int, folder: str) -> dict:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     action = parser.add_mutually_exclusive_group(required=True)
-    action.add_argument("--out", type=Path, help="the .json.gz file to write; needs ptxas, CuPy and a GPU")
+    action.add_argument("--out", type=Path, help="the .json.gz file to write; needs ptxas and a GPU")
     action.add_argument("--list", metavar="sm_NN", help="print the forms that ptxas accepts; needs no GPU")
     parser.add_argument("--scale", type=int, default=1, help="multiplies the number of random operands")
     options = parser.parse_args()
@@ -111,4 +125,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except (DriverError, OSError) as error:
+        raise SystemExit(f"record.py: {error}") from None
