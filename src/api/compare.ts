@@ -19,6 +19,7 @@ import type { Explanation } from '../triage/explanation.ts';
 import { explain } from '../triage/explanation.ts';
 import { ptxResultOf } from '../triage/ptx-evidence.ts';
 import { surveyedPair } from '../triage/survey.ts';
+import { unlessRejected } from './assembled.ts';
 import type { CheckSettings, Listener } from './options.ts';
 import { fileOf, functionsToCheck, insistOnFunction, readModules } from './user-files.ts';
 
@@ -99,7 +100,9 @@ export async function compareFiles(
   const given = await readIrOrPtx(before);
   const [old, made] = [isPtx(given) ? given : insistOnFunction(given), await readIrOrPtx(after)];
   if (isPtx(made))
-    return isPtx(old) ? comparePtxFiles(old, made, settings, listener) : compareWithPtx(old, made, settings, listener);
+    return isPtx(old)
+      ? unlessRejected(comparePtxFiles(old, made, settings, listener), made, undefined, listener)
+      : unlessRejected(compareWithPtx(old, made, settings, listener), made, old, listener);
   if (isPtx(old))
     throw new InputError(`${old.source.file} is PTX and ${fileOf(made)} is IR; give the IR first, as the old program`);
   return compareModules([old], made, settings);

@@ -1,4 +1,5 @@
 import { InputError } from '../../interp/base/errors.ts';
+import { findPtxas } from '../subjects/common/ptxas.ts';
 import { tripleFor } from '../subjects/common/triples.ts';
 import { smokeTestedMachine } from '../subjects/llc/cpu.ts';
 import { openLlc } from '../subjects/llc/llc.ts';
@@ -35,7 +36,7 @@ async function diagnose(
 async function tryLlc(tool: string, name: string): Promise<string | undefined> {
   const target = targets.find((each) => each.name === name);
   const llc = await openLlc({ tool, triple: tripleFor(name), flags: target ? flagsFor(target, []) : [], timeoutMs });
-  // PTX is read into our own engines, so it needs nothing but llc.
+  // PTX is read into our own engines, so llc is enough.
   if (target) await smokeTestedMachine(llc, target, false);
   return llc.identity.version;
 }
@@ -46,7 +47,7 @@ const absent = (tool: string): Diagnosis => ({
   problem: `no ${tool} is on the PATH: install llvm-22`,
 });
 
-/** Tries every `opt` on the PATH, and every `llc` with a smoke test on each target. */
+/** Tries every `opt` on the PATH, and every `llc` with a smoke test on each target, and `ptxas`. */
 export async function* surveyTools(): AsyncGenerator<Diagnosis> {
   const [opts, llcs] = ['opt', 'llc'].map(installedVersions);
   if (opts.length === 0) yield absent('opt');
@@ -60,4 +61,8 @@ export async function* surveyTools(): AsyncGenerator<Diagnosis> {
   const names = [...targets.map(({ name }) => name), 'nvptx64'];
   for (const tool of llcs)
     yield* await Promise.all(names.map((name) => diagnose(tool, name, () => tryLlc(tool, name))));
+  const { version, problem } = await findPtxas('.version 7.0\n.target sm_80');
+  yield problem
+    ? { tool: 'ptxas', works: false, problem: `${problem}; with the CUDA toolkit's, PTX that it rejects is a crash` }
+    : { tool: 'ptxas', works: true, version };
 }

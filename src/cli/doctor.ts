@@ -5,7 +5,7 @@ import { print, printJson, showProgress } from './output.ts';
 
 function describeTool(tool: string, diagnoses: readonly Diagnosis[]): string[] {
   const working = diagnoses.filter(({ works }) => works);
-  const version = working[0]?.version?.replace(/^.*version /, 'LLVM ') ?? '';
+  const version = working[0]?.version?.replace(/^.*version /, 'LLVM ').replace(/^ptxas/, 'CUDA') ?? '';
   const names = working.flatMap(({ target }) => target ?? []).join(', ');
   const status = working.length === 0 ? 'does not work' : names ? `works for ${names}` : 'works';
   const problems = diagnoses.flatMap(({ target, problem }) =>

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { listingOf, noiseIn } from '../repro/listing.ts';
 import type { Method } from '../repro/repro.ts';
+import { rejectionPrefix } from '../subjects/common/ptxas.ts';
 import type { SubjectIdentity } from '../subjects/common/subject.ts';
 import { shellQuote } from '../system/shell.ts';
 import { checkWords } from '../triage/check-words.ts';
@@ -42,6 +43,7 @@ export function bugReport(example: Example, { description, version }: SubjectIde
   const { files, command, lines, explanation, reason, caveat, stage, trials, stack, repro, upstream, source } = example;
   const plain = pathRemover(example.subject);
   const output = outputOf(example);
+  const failing = reason?.startsWith(rejectionPrefix) ? 'prints PTX that does not assemble:' : 'fails with';
   const replay = ['halfcheck', 'check', 'before.ll', ...checkWords(example, '/').map(plain)].map(shellQuote).join(' ');
   return `${[
     `# ${asText(plain(titleOf(example)))}`,
@@ -50,7 +52,7 @@ export function bugReport(example: Example, { description, version }: SubjectIde
     fenced(files['before.ll'], 'llvm'),
     command && fenced(plain(command), 'sh'),
     output && `gives\n\n${output}`,
-    lines ? fenced(lines.join('\n')) : `fails with\n\n${fenced(plain([reason, ...(stack ?? [])].join('\n')))}`,
+    lines ? fenced(lines.join('\n')) : `${failing}\n\n${fenced(plain([reason, ...(stack ?? [])].join('\n')))}`,
     example.observed === false &&
       '**Not observed.** A plain run gives an allowed result. The wrong one needs a choice that LLVM permits.',
     source && `It was reduced from line ${source.line} of ${asText(basename(source.file))}.`,

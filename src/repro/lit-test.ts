@@ -29,6 +29,12 @@ const nameCheck = (name: string): string =>
 export const crashTest = (parts: TestParts): string =>
   testOf(parts, `${parts.command} | FileCheck %s`, commented([nameCheck(parts.name)]));
 
+/** It passes once ptxas accepts the output. */
+export function assemblingTest(parts: TestParts): string {
+  const [, architecture] = [...parts.command.matchAll(/-mcpu[= ](sm_\w+)/g)].at(-1) ?? [];
+  return testOf(parts, `${parts.command} > %t.ptx && ptxas -arch=${architecture} -c %t.ptx -o %t.o`);
+}
+
 /** It passes on any output but the wrong one. */
 export function matchingTest(parts: TestParts, output: string, noise: Noise): string {
   const wrong = listingOf(output, noise)

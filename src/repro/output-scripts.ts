@@ -1,8 +1,9 @@
 // The parts of a repro.sh that look only at how the compiler ends and at what it prints.
 
 import { constants } from 'node:os';
+import { inlineSuffix, rejectionPrefix } from '../subjects/common/ptxas.ts';
 import { shellQuote } from '../system/shell.ts';
-import { llcVersion } from './compiler.ts';
+import { llcVersion, toolVariable } from './compiler.ts';
 import { listingFilter, listingOf, type Noise } from './listing.ts';
 import { fileInWork, hereDocument, paragraphs } from './shell-text.ts';
 
@@ -32,6 +33,21 @@ echo "expected status 0, actual status $status"
 head -n 20 "$work/log"
 ${sameCrash(reason)} && wrong ${shellQuote(reason)}
 cannot_tell "the compiler fails in another way"`;
+}
+
+/** For PTX that ptxas rejects. */
+export function rejectionScript(reason: string): string {
+  const message = reason.replace(rejectionPrefix, '').replace(inlineSuffix, '');
+  return `${toolVariable('PTXAS', 'ptxas')}
+compile "$work/before.ll" >"$work/after.ptx" || cannot_tell "the compiler failed"
+sm=$(awk '$1 == ".target" { sub(/^sm_/, "", $2); sub(/,.*/, "", $2); print $2 }' "$work/after.ptx")
+"$PTXAS" -arch="compute_$sm" -c "$work/after.ptx" >"$work/log" 2>&1
+status=$?
+echo "expected status 0 from ptxas, actual status $status"
+[ $status -eq 0 ] && right "ptxas accepts the PTX"
+head -n 20 "$work/log"
+grep -Eq -e ${shellQuote(patternOf(message))} "$work/log" && wrong ${shellQuote(reason)}
+cannot_tell "ptxas fails in another way"`;
 }
 
 export interface Matching {

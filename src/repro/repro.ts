@@ -1,6 +1,7 @@
 import { instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
+import { rejectionPrefix } from '../subjects/common/ptxas.ts';
 import type { Subject } from '../subjects/common/subject.ts';
 import { targets } from '../subjects/llc/targets.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
@@ -10,8 +11,8 @@ import { expectationsOf } from './allowed.ts';
 import { type Compiler, compilerOf, forLit, inUsersFolder, toolVariable } from './compiler.ts';
 import { driverFor } from './driver.ts';
 import { type Noise, noiseIn } from './listing.ts';
-import { crashTest, foldingTest, halfcheckTest, matchingTest, type TestParts } from './lit-test.ts';
-import { crashScript, matchingScript } from './output-scripts.ts';
+import { assemblingTest, crashTest, foldingTest, halfcheckTest, matchingTest, type TestParts } from './lit-test.ts';
+import { crashScript, matchingScript, rejectionScript } from './output-scripts.ts';
 import { standingBy } from './run-script.ts';
 import { comment, fileInWork, hereDocument, paragraphs, runtimeText } from './shell-text.ts';
 import { foldingScript, runningScript } from './value-scripts.ts';
@@ -149,6 +150,14 @@ async function* waysToShow(own: Case, finding: Finding, compiler: Compiler, part
 }
 
 function waysToCrash(own: Case, reason: string, compiler: Compiler, parts: TestParts): Repro[] {
+  if (reason.startsWith(rejectionPrefix))
+    return [
+      {
+        method: 'crash',
+        script: scriptOf(own, 'crash', compiler, rejectionScript(reason)),
+        test: assemblingTest(parts),
+      },
+    ];
   const ways = [{ flags: '', test: crashTest(parts) }];
   if (compiler.triple !== undefined)
     ways.push({ flags: ' -filetype=obj', test: crashTest({ ...parts, command: `${parts.command} -filetype=obj` }) });

@@ -4,7 +4,7 @@ import { runTool } from '../system/tool.ts';
 
 export type Standing = 'wrong' | 'right' | 'unknown';
 
-const variables = ['OPT', 'FOLD', 'PASSES', 'LLC', 'LLC_FLAGS', 'CMD'];
+const variables = ['OPT', 'FOLD', 'PASSES', 'LLC', 'LLC_FLAGS', 'CMD', 'PTXAS'];
 /** For all but the compiler's own runs, which the script limits. */
 const spareMs = 120_000;
 

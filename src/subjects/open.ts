@@ -42,7 +42,8 @@ async function openKind(spec: SubjectSpec, onWarning?: (message: string) => void
 /** A line for the shell that names all that the subject starts from. */
 function lineOf(spec: SubjectSpec): string {
   if ('command' in spec) return spec.command;
-  return (spec.kind === 'passes' ? (spec.plugins ?? []) : [spec.tool, ...spec.flags]).map(shellQuote).join(' ');
+  const line = (spec.kind === 'passes' ? (spec.plugins ?? []) : [spec.tool, ...spec.flags]).map(shellQuote).join(' ');
+  return spec.kind === 'llc' && architectureOf(spec.triple) === 'nvptx64' ? `${line} | ptxas` : line;
 }
 
 export async function openSubject(spec: SubjectSpec, onWarning?: (message: string) => void): Promise<Subject> {

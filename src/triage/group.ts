@@ -3,6 +3,7 @@ import type { Instruction } from '../../interp/ir/instructions.ts';
 import type { GivenLaunch, Program } from '../../interp/ir/module.ts';
 import { spell } from '../../interp/reference/shown-values.ts';
 import type { Method } from '../repro/repro.ts';
+import { rejectionPrefix } from '../subjects/common/ptxas.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import { causeOf } from './cause.ts';
 import { nameOf } from './edits.ts';
@@ -100,7 +101,7 @@ export async function exampleOf(reduction: Reduction, original: Program, survey?
     ...(formerId && { formerId }),
     subject: spec,
     command: subject.commandFor?.('before.ll'),
-    caveat: subject.caveat,
+    caveat: failure.verdict === 'crash' && failure.reason.startsWith(rejectionPrefix) ? undefined : subject.caveat,
     size,
     ...(await filesOf(reduction, original)),
   };

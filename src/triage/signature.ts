@@ -240,7 +240,7 @@ export function crashSignature(message: string): string {
 
 /** Whether the message says which instruction the tool could not handle. A signal or an assertion does not. */
 export const namesInstruction = (message: string): boolean =>
-  /cannot select|unable to (?:legalize|map) instruction/i.test(message);
+  /cannot select|unable to (?:legalize|map) instruction|^ptxas rejects.*(?:modifier|feature) '/i.test(message);
 
 /** Up to this many operations, a crashing program is taken to need them all. */
 const mostTelling = 7;

@@ -9,11 +9,13 @@ import { failureSearch, splitOrFindCompany } from '../../system/company.ts';
 import { ToolFailure } from '../../system/errors.ts';
 import { type BatchFailure, failedBatch } from '../../system/split-batch.ts';
 import { modelOf, ptxCaveat } from '../common/ptx-model.ts';
+import { faultsIn, findPtxas, type Ptxas, unassembled } from '../common/ptxas.ts';
 import { reflectionOf } from '../common/reflection.ts';
 import type { Compiled, Subject } from '../common/subject.ts';
 import { failedIn } from '../common/subject.ts';
 import { Llc } from './llc.ts';
 import { probeCapabilities } from './probe.ts';
+import { withSpellableNames } from './ptx-names.ts';
 
 const pipeline = 'llc nvptx64';
 const functionsAtOnce = 200;
@@ -37,9 +39,19 @@ function unlessUnreadable<T>(read: () => T): T | ToolFailure {
   }
 }
 
-async function compileTogether(llc: Llc, module: Module, names: readonly string[]): Promise<Compiled[]> {
-  const compile = (some: readonly string[]): Promise<Buffer | ToolFailure> =>
-    llc.compile(printModule(extract(module, some)), 'asm');
+/** Whether there is a ptxas for what this llc prints. */
+async function ptxasFor(llc: Llc): Promise<Ptxas> {
+  const header = await llc.patient.compile('', 'asm');
+  return header instanceof ToolFailure ? { problem: 'llc fails on an empty module' } : findPtxas(header.toString());
+}
+
+async function compileTogether(llc: Llc, ptxas: Ptxas, module: Module, names: readonly string[]): Promise<Compiled[]> {
+  const compile = async (some: readonly string[]): Promise<Buffer | ToolFailure> => {
+    const part = extract(module, some);
+    const text = await llc.compile(printModule(part), 'asm');
+    if (text instanceof ToolFailure || !ptxas.version) return text;
+    return (await faultsIn(withSpellableNames(text.toString(), part)))[0] ?? text;
+  };
   const attempt = async (some: readonly string[]): Promise<(Compiled | ToolFailure)[] | BatchFailure> => {
     const text = await compile(some);
     const ptx = text instanceof ToolFailure ? text : unlessUnreadable(() => parsePtx(text.toString(), 'after.ptx'));
@@ -55,19 +67,22 @@ async function compileTogether(llc: Llc, module: Module, names: readonly string[
   return outputs.map((output) => (output instanceof ToolFailure ? failedIn(pipeline, output) : output));
 }
 
-/** `llc` for nvptx64. Its PTX is read into the IR and run by the engines, so no GPU is needed. */
+/** `llc` for nvptx64. Its PTX is read into the IR and run by the engines, so no GPU is needed. Nor does ptxas need one. */
 export async function openNvptx(given: Llc): Promise<Subject> {
   const llc = withProcessor(given);
+  const [accepts, ptxas] = await Promise.all([probeCapabilities(llc), ptxasFor(llc)]);
+  if (ptxas.problem) llc.options.onWarning?.(unassembled(ptxas.problem));
   return {
     ...llc.asSubject,
+    version: [llc.identity.version, ptxas.version].filter(Boolean).join(', with ') || undefined,
     pipeline,
-    accepts: await probeCapabilities(llc),
     reflection: reflectionOf(llc.options.flags, llc.identity.llvmVersion),
+    accepts,
     outputName: 'after.ptx',
     caveat: ptxCaveat,
     compile: async (module, names) => {
       const all: Compiled[] = [];
-      for (const some of chunks(names, functionsAtOnce)) all.push(...(await compileTogether(llc, module, some)));
+      for (const some of chunks(names, functionsAtOnce)) all.push(...(await compileTogether(llc, ptxas, module, some)));
       return all;
     },
   };
