@@ -140,8 +140,8 @@ export function locateAtomic(
   const common = amongThreads(machine, pointer);
   const located = written ?? read;
   const contention =
-    common && machine.races?.atomic(common[0], common[1], { ...located, offset: common[2] }, sizeBytes, use);
-  return { located, read, contention };
+    common && machine.races?.atomic(common[0], common[1], [{ ...located, offset: common[2] }, read], sizeBytes, use);
+  return { located, read: contention?.racing ?? read, contention };
 }
 
 /** A pointer to the callee's own copy of a `byval` argument. */

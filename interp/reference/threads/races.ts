@@ -22,6 +22,8 @@ interface History {
   /** Whether that write had no order with an earlier atomic one. */
   isContended: boolean;
   reads: Stamp[];
+  /** Atomic reads that an atomic write has contended with. A plain store may still race with them. */
+  contendedReads: Stamp[];
 }
 
 /** A plain access races. Two atomic ones only contend, and either may be first. */
@@ -58,6 +60,8 @@ export interface Contention {
   /** Whether another order would give it another value to read, and whether it would leave another in memory. */
   readonly inResult: boolean;
   readonly inMemory: boolean;
+  /** What it reads if a plain store races with it. */
+  readonly racing: Located | undefined;
 }
 
 /** Machine code has no undef. It is not zero, which might pass for the right value. */
@@ -109,12 +113,20 @@ export class RaceDetector implements RaceReport {
 
   /** What a load reads: `located`, or a copy in which the bytes that race are undef. */
   read(thread: Thread, object: Allocation, offset: number, sizeBytes: number, located: Located): Located {
-    const racing = this.noteRead(thread, object, offset, sizeBytes, false).filter(
-      ([, conflict]) => conflict === 'race',
-    );
+    const conflicts = this.noteRead(thread, object, offset, sizeBytes, false);
     if (this.shared.has(object) && located.bytes.readPlain(located.offset, sizeBytes) === undefined)
       this.gaveUndef ||= located.bytes.pieces(located.offset, sizeBytes).some(({ lane }) => lane instanceof Undef);
-    if (racing.length === 0) return located;
+    return this.withoutRacingBytes(located, offset, sizeBytes, conflicts) ?? located;
+  }
+
+  private withoutRacingBytes(
+    located: Located,
+    offset: number,
+    sizeBytes: number,
+    conflicts: readonly [number, Conflict][],
+  ): Located | undefined {
+    const racing = conflicts.filter(([, conflict]) => conflict === 'race');
+    if (racing.length === 0) return undefined;
     const bytes = located.bytes.slice(located.offset, located.offset + sizeBytes);
     for (const [at] of racing) this.spoil(bytes, at - offset);
     return { bytes, offset: 0 };
@@ -125,17 +137,18 @@ export class RaceDetector implements RaceReport {
     this.noteWrite(thread, object, { bytes, offset }, sizeBytes, undefined);
   }
 
-  /** For an atomic access that is about to be made. */
+  /** For an atomic access that is about to be made, which would load from `read`. */
   atomic(
     thread: Thread,
     object: Allocation,
-    located: Located,
+    [located, read]: readonly [Located, Located],
     sizeBytes: number,
     { kind, isRead }: AtomicUse,
   ): Contention {
     const conflicts = isRead ? this.noteRead(thread, object, located.offset, sizeBytes, true) : [];
     const inMemory = kind !== undefined && this.noteWrite(thread, object, located, sizeBytes, kind);
-    return { inResult: conflicts.length > 0, inMemory };
+    const racing = this.withoutRacingBytes(read, located.offset, sizeBytes, conflicts);
+    return { inResult: conflicts.length > 0 && !racing, inMemory, racing };
   }
 
   private noteRead(
@@ -151,14 +164,12 @@ export class RaceDetector implements RaceReport {
     for (let at = offset; at < offset + sizeBytes; at++) {
       const history = this.historyAt(object, at);
       const { write, reads } = history;
+      const foreseen = this.foresight.size > 0 ? this.foresight.get(object.base + BigInt(at))?.get(stamp) : undefined;
       if (write !== undefined && !this.comesBefore(write, thread, object)) {
         const contends = atomically && isAtomic(write);
-        conflicts.push([at, contends ? 'contention' : 'race']);
+        conflicts.push([at, contends ? (foreseen ?? 'contention') : 'race']);
         if (!contends) this.load ??= { object, offset: at, threads: [serialIn(write), thread.serial] };
-      } else {
-        const foreseen = this.foresight.size > 0 ? this.foresight.get(object.base + BigInt(at))?.get(stamp) : undefined;
-        if (foreseen ?? (history.isContended && write === stamp)) conflicts.push([at, foreseen ?? 'contention']);
-      }
+      } else if (foreseen ?? (history.isContended && write === stamp)) conflicts.push([at, foreseen ?? 'contention']);
       if (reads[reads.length - 1] !== stamp) reads.push(stamp);
     }
     return conflicts;
@@ -187,6 +198,7 @@ export class RaceDetector implements RaceReport {
       dependsOnOrder ||= history.isContended && (kind === '' || kind !== history.kind);
       history.write = stamp;
       history.kind = kind;
+      if (kind === undefined) history.reads.push(...history.contendedReads.splice(0));
       // A read of this phase of this thread may still race with another thread's store.
       if (history.reads.length > 0)
         history.reads = history.reads.filter((read) => this.outlasts(read, stamp, thread, object, at));
@@ -199,9 +211,11 @@ export class RaceDetector implements RaceReport {
       return serialIn(read) === thread.serial && phaseIn(read) === thread.phase;
     const conflict = isAtomic(read) && isAtomic(write) ? 'contention' : 'race';
     if (conflict === 'race') this.load ??= { object, offset, threads: [thread.serial, serialIn(read)] };
+    else this.historyAt(object, offset).contendedReads.push(read);
     const address = object.base + BigInt(offset);
     const known = this.foresight.get(address) ?? new Map<Stamp, Conflict>();
-    this.isStale ||= !known.has(read);
+    if (known.get(read) === 'race' || known.get(read) === conflict) return false;
+    this.isStale = true;
     this.foresight.set(address, known.set(read, conflict));
     return false;
   }
@@ -218,7 +232,7 @@ export class RaceDetector implements RaceReport {
       histories = [];
       this.histories.set(object, histories);
     }
-    histories[offset] ??= { write: undefined, kind: undefined, isContended: false, reads: [] };
+    histories[offset] ??= { write: undefined, kind: undefined, isContended: false, reads: [], contendedReads: [] };
     return histories[offset];
   }
 
