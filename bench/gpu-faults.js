@@ -23,7 +23,7 @@ const files = [
 function optimised(file) {
   const isNvidia = !file.includes('spir');
   const words = isNvidia ? ['-mcpu=sm_90', '-passes=nvvm-reflect,default<O3>'] : ['-passes=default<O3>'];
-  return execFileSync('opt-22', ['-S', ...words, folder + file], { encoding: 'utf8' });
+  return execFileSync('opt-22', ['-S', ...words, folder + file], { encoding: 'utf8', stdio: 'pipe' });
 }
 
 /** A fault may call a function that the module does not declare yet. */
