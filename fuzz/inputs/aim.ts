@@ -1,7 +1,9 @@
 import type { Program } from '../../interp/ir/module.ts';
+import { hasApproximateInstruction } from '../../interp/semantics/approximations.ts';
 import type { InputSlot } from '../../interp/signature/inputs.ts';
 import type { FastRandom } from './fast-random.ts';
 import { doubleRoundingGoal, edgeGoal, type Goal } from './goals.ts';
+import { exactQuotientGoal } from './quotient-goal.ts';
 import type { Section } from './sections.ts';
 import { Solver } from './solver.ts';
 import { tracePrograms } from './trace.ts';
@@ -31,11 +33,14 @@ export function aimedInputs(
   const graph = tracePrograms(programs, slots);
   const roundings: Goal[] = [];
   const edges: Goal[] = [];
+  const approximates = programs.some(hasApproximateInstruction);
   for (const node of shuffle(graph.operations, rng)) {
     const rounding = doubleRoundingGoal(node);
     if (rounding) roundings.push(rounding);
     const edge = edgeGoal(node);
     if (edge) edges.push(edge);
+    const tie = approximates && exactQuotientGoal(node);
+    if (tie) edges.push(tie);
   }
   const share = (percent: number): number => Math.ceil((background.count * percent) / 100);
   const roundingCount = share(Math.min(80, doubleRoundingShare * roundings.length));

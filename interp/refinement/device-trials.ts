@@ -54,9 +54,12 @@ function judgeUses(
   // The sample of a bounded value is only one result of many.
   const isLucky = bounded.kind === 'agree' && first.kind === 'mismatch' && !isDropped && hasExactOldValues(first);
   if (!isLucky && bounded.kind !== 'undecided' && bounded.kind !== 'open') return bounded;
-  // Bounds know nothing of a later rounding or correction that removes the error, as in `__hdiv`.
+  // Bounds know nothing of a later rounding or correction that removes the error.
   if (first.kind === 'agree' && deviations.every((deviation) => apart(deviation).kind === 'agree')) return first;
   if (added === undefined || isDropped || bounded.kind === 'open' || first.kind === 'undecided') return bounded;
+  // Nor do they follow a branch on the value. No error mends a result that is wrong at both ends and between them.
+  const isWrong = (judgement: Judgement): boolean => judgement.kind === 'mismatch' && hasExactOldValues(judgement);
+  if (isWrong(first) && deviations.every((deviation) => isWrong(apart(deviation)))) return first;
   const reason = `${newApproximation} a value, and the error that ${added.split(' ')[0]} may have changes the result`;
   return { kind: 'undecided', reason };
 }

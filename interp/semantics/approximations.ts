@@ -1,5 +1,6 @@
 import type { Attachment, Instruction } from '../ir/instructions.ts';
-import { attachedNode, type Module } from '../ir/module.ts';
+import { attachedNode, type Module, type Program } from '../ir/module.ts';
+import { reachedInstructions } from '../ir/reach.ts';
 
 /** How far a result may be from the true value: the sum of these. */
 export interface Tolerance {
@@ -57,3 +58,6 @@ export function approximationNamedBy(module: Module, instruction: Instruction): 
   const name = /!"([\w.]+)"/.exec(attachedNode(module, instruction, 'fpmath') ?? '')?.[1];
   return name !== undefined && Object.hasOwn(approximations, name) ? name : undefined;
 }
+
+export const hasApproximateInstruction = (program: Program): boolean =>
+  reachedInstructions(program).some((each) => each.metadata && approximationNamedBy(program.module, each));

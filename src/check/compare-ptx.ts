@@ -22,9 +22,10 @@ export function withApproximationBlamed(result: CheckResult): CheckResult {
   return isNew ? { ...result, blamesSubject: true } : result;
 }
 
-function judged(before: Program, after: Program, options: JudgeOptions): CheckResult {
+/** `same` is the old PTX, read as the new one is. */
+function judged(before: Program, same: Program, after: Program, options: JudgeOptions): CheckResult {
   const result: CheckResult =
-    fingerprint(before) === fingerprint(after)
+    fingerprint(same) === fingerprint(after)
       ? { verdict: 'unchanged', inputs: 0 }
       : judgeStages(before, [{ pass: undefined, program: after }], undefined, options, true);
   const variables = [...before.module.globals.values()];
@@ -49,7 +50,8 @@ export function comparePtxFunction(
     const reason = unsupportedReason(before);
     if (reason) return unsupported(reason);
     try {
-      return judged(before, newProgramOf(made, counterpart, fn, before), options);
+      const [same, after] = [newProgramOf(old, fn, fn, before), newProgramOf(made, counterpart, fn, before)];
+      return judged(before, same, after, options);
     } catch (error) {
       if (error instanceof Unsupported) return blamed(error.message);
       throw error;
