@@ -1,7 +1,7 @@
 import { remembering } from '../base/remembering.ts';
 import { ControlFlow } from './cfg.ts';
 import type { Instruction } from './instructions.ts';
-import { type IrFunction, type Module, type Program, withFunctions } from './module.ts';
+import { type IrFunction, type Module, type Program, withBodies } from './module.ts';
 import { spellValue } from './print-value.ts';
 import { loopAllowsReordering } from './promises/metadata.ts';
 import { reachedBy } from './reach.ts';
@@ -74,9 +74,5 @@ export const withHintedReductions = remembering((program: Program): Program => {
       reductions.has(each) ? { ...each, flags: [...each.flags, 'reassoc'] } : each;
     return reductions.size > 0 ? [mapInstructions(fn, flagged)] : [];
   });
-  if (changed.length === 0) return program;
-  return {
-    module: withFunctions(module, changed),
-    fn: changed.find(({ name }) => name === program.fn.name) ?? program.fn,
-  };
+  return withBodies(program, changed);
 });

@@ -173,3 +173,10 @@ export function attachedNode(module: Module, instruction: Instruction, kind: str
   const node = instruction.metadata?.find((attachment) => attachment.kind === kind)?.node;
   return node === undefined ? undefined : (module.metadata.get(node) ?? node);
 }
+
+/** The program with other bodies for some of its functions; itself if there are none. */
+export function withBodies(program: Program, changed: readonly IrFunction[]): Program {
+  if (changed.length === 0) return program;
+  const fn = changed.find(({ name }) => name === program.fn.name) ?? program.fn;
+  return { module: withFunctions(program.module, changed), fn };
+}

@@ -1,7 +1,7 @@
 import { remembering } from '../base/remembering.ts';
 import { Builder, nameSupply } from '../ir/builder.ts';
 import { denormalModes } from '../ir/float-environment.ts';
-import { type IrFunction, instructionsOf, type Program, withFunctions } from '../ir/module.ts';
+import { type IrFunction, instructionsOf, type Program, withBodies } from '../ir/module.ts';
 import { reachedBy } from '../ir/reach.ts';
 import { mapInstructions } from '../ir/rewrite.ts';
 import { formatOf, i1 } from '../ir/types.ts';
@@ -17,9 +17,6 @@ const ptxFunctionsOf = remembering((program: Program) => reachedBy(program).func
 /** Such a program may give the NaN of NVIDIA's hardware, which is also the one that LLVM folds intrinsics to. */
 export const runsPtx = (program: Program): boolean => ptxFunctionsOf(program).length > 0;
 
-const replacing = (program: Program, functions: readonly IrFunction[]): Program =>
-  functions.length === 0 ? program : { fn: program.fn, module: withFunctions(program.module, functions) };
-
 const mayFuse = (fn: IrFunction): boolean => instructionsOf(fn).some(({ flags }) => flags.includes('contract'));
 
 /**
@@ -27,7 +24,7 @@ const mayFuse = (fn: IrFunction): boolean => instructionsOf(fn).some(({ flags })
  * integer operation stands between them, so a pass that removes one would seem to add a behaviour.
  */
 export const withoutPtxFusion: (program: Program) => Program = remembering((program: Program) =>
-  replacing(
+  withBodies(
     program,
     ptxFunctionsOf(program)
       .filter(mayFuse)
@@ -63,5 +60,5 @@ export function withPtxFlushingAs(before: Program, after: Program): Program {
     const format = formatOf(resultType);
     return format !== undefined && reachedBy(after).functions.some((fn) => denormalModes(fn, format));
   };
-  return replacing(before, ptxFunctionsOf(before).filter(flushesInMode).flatMap(withOptionalFlush));
+  return withBodies(before, ptxFunctionsOf(before).filter(flushesInMode).flatMap(withOptionalFlush));
 }

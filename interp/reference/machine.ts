@@ -85,7 +85,7 @@ export interface RunSettings {
   readonly denormals?: DenormalEnvironment;
   /** What a GPU's approximate instructions give. Without it, they give anything within their bounds. */
   readonly device?: Device;
-  /** Where both programs are PTX: whether the assembler fuses what has no rounding modifier. It fuses only products into sums. */
+  /** Fixes whether products are fused into sums where they may be, and rules out other contractions. */
   readonly fusion?: Fusion;
   /** The calls of an earlier run on this input, whose unknown callees do the same again. */
   readonly followed?: readonly CallRecord[];

@@ -80,14 +80,16 @@ export class FloatTrials {
 
   /** For two programs that are read from PTX. */
   judgePtx(trial: () => Judgement, after: Program): Judgement {
-    return judgeWithFusions(after, (fusions) => {
-      this.fusions = fusions;
-      try {
-        return this.judge(trial, true);
-      } finally {
-        this.fusions = undefined;
-      }
-    });
+    return judgeWithFusions(after, (fusions) => this.fusing(fusions, () => this.judge(trial, true)));
+  }
+
+  fusing(fusions: Fusions, judge: () => Judgement): Judgement {
+    this.fusions = fusions;
+    try {
+      return judge();
+    } finally {
+      this.fusions = undefined;
+    }
   }
 
   /** `onTarget` tells that the new program is a back end's, whose denormal mode is not ours to set. */

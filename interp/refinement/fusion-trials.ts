@@ -11,7 +11,7 @@ import type { Judgement } from './judge.ts';
 export const fromPtx: Attribute = { name: '"halfcheck.ptx"' };
 export const isFromPtx = ({ fn }: Program): boolean => hasAttribute(fn.attributes, fromPtx.name);
 
-export type Fusions = Readonly<Record<'old' | 'new', Fusion>>;
+export type Fusions = Readonly<Partial<Record<'old' | 'new', Fusion>>>;
 
 const mayFuse = remembering((program: Program): boolean => {
   const open = reachedInstructions(program).filter(({ flags }) => flags.includes('contract'));

@@ -12,6 +12,7 @@ import { POISON } from '../semantics/lane-semantics.ts';
 import { isThreadFunction } from '../semantics/threads.ts';
 import type { Input } from '../signature/inputs.ts';
 import type { InputShape } from '../signature/shape.ts';
+import { withBoundedContraction } from './bounded-contraction.ts';
 import { callWeight } from './call-weight.ts';
 import { CallerMemory } from './caller-memory.ts';
 import { ClosestBehaviour, openChoices } from './closest-behaviour.ts';
@@ -36,6 +37,8 @@ export interface Mismatch {
   readonly needs?: 'usual-choice' | 'other-choice';
   /** Set if the old program can give each of the new values, but not all of them in one run. */
   readonly isJoint?: true;
+  /** Set if the old program's contractions were too many to list, and its values are bounds on them all. */
+  readonly boundsContraction?: true;
 }
 
 export type Judgement =
@@ -115,9 +118,14 @@ export class Judge {
   /** The calls of the old program's first run on the input at hand. */
   private followed: RunOutcome['calls'] | undefined;
   private readonly callerMemory: CallerMemory;
+  private readonly ownNans: boolean;
+  private bounded: Judge | undefined;
+  /** A compiler that fused everything on one input does so on the next. */
+  private triesFusedFirst = false;
   private readonly weigh = (callee: string): CallWeight => this.calls.weights.get(callee) ?? 'doubtful';
 
   constructor(before: Program, shape: InputShape, ownNans = false, seeksProof = (): boolean => false) {
+    this.ownNans = ownNans;
     this.trials = new FloatTrials(seeksProof, ownNans);
     this.before = interpreterFor(before, shape);
     this.resultTypes = laneTypes(shape.resultType);
@@ -131,18 +139,50 @@ export class Judge {
 
   /** Judges every behaviour of a new program, as far as they can be listed. */
   judge(input: Input, after: Interpreter, maxSteps: number): Judgement {
-    return this.trials.judge(() => this.tryProgram(input, after, maxSteps), false);
+    return this.despiteContractions(
+      () => this.trials.judge(() => this.tryProgram(input, after, maxSteps), false),
+      (bounded) => bounded.judge(input, after, maxSteps),
+    );
   }
 
   /** Judges outcomes that were observed on a back end. */
   judgeOutcomes(input: Input, outcomes: readonly RunOutcome[], maxSteps: number): Judgement {
-    return this.trials.judge(() => this.tryOutcomes(input, this.oldBehaviours(input, maxSteps), outcomes), true);
+    return this.despiteContractions(
+      () => this.trials.judge(() => this.tryOutcomes(input, this.oldBehaviours(input, maxSteps), outcomes), true),
+      (bounded) => bounded.judgeOutcomes(input, outcomes, maxSteps),
+    );
   }
 
   /** Judges a model of a target's code. The target may make any of its choices, so all must be wrong for a mismatch. */
   judgeModel(input: Input, after: Interpreter, maxSteps: number): Judgement {
     const trial = (): Judgement => this.tryModel(input, after, maxSteps);
-    return isFromPtx(this.before.program) ? this.trials.judgePtx(trial, after.program) : this.trials.judge(trial, true);
+    return this.despiteContractions(
+      () =>
+        isFromPtx(this.before.program) ? this.trials.judgePtx(trial, after.program) : this.trials.judge(trial, true),
+      (bounded) =>
+        bounded.judgeModel(input, interpreterFor(withBoundedContraction(after.program), after.shape), maxSteps),
+    );
+  }
+
+  /** Where the ways to fuse are too many to list, the likeliest may still be right, or bounds may show that none is. */
+  private despiteContractions(listing: () => Judgement, byBounds: (bounded: Judge) => Judgement): Judgement {
+    const { program, shape } = this.before;
+    const allFused = (): Judgement | undefined => {
+      const fused = isFromPtx(program) ? undefined : this.trials.fusing({ old: 'always' }, listing);
+      this.triesFusedFirst = fused?.kind === 'agree';
+      return fused?.kind === 'agree' ? { ...fused, complete: false } : undefined;
+    };
+    const triedFused = this.triesFusedFirst;
+    const judgement = (triedFused && allFused()) || listing();
+    if (judgement.kind !== 'undecided' || !judgement.reason.endsWith('too many behaviours to list')) return judgement;
+    if (withBoundedContraction(program) === program) return judgement;
+    const fused = !triedFused && allFused();
+    if (fused) return fused;
+    this.bounded ??= new Judge(withBoundedContraction(program), shape, this.ownNans);
+    this.bounded.steps = 0;
+    const found = byBounds(this.bounded);
+    this.steps += this.bounded.steps;
+    return found.kind === 'mismatch' ? { ...found, boundsContraction: true } : judgement;
   }
 
   private tryProgram(input: Input, after: Interpreter, maxSteps: number): Judgement {

@@ -1,5 +1,7 @@
 import type { Instruction } from '../../interp/ir/instructions.ts';
 import type { Program } from '../../interp/ir/module.ts';
+import { reachedBy } from '../../interp/ir/reach.ts';
+import { approximationOf } from '../../interp/reference/bounds/accuracy.ts';
 import { Indeterminate } from '../../interp/reference/lanes.ts';
 import { visibleLanes } from '../../interp/reference/outcome.ts';
 import { symptomOf } from '../../interp/refinement/symptom.ts';
@@ -42,6 +44,9 @@ function findCause(finding: Finding): Cause {
   const { before, after } = finding.mismatch;
   if (newStoreRace(before, after) ?? newLoadRace(before, after)) return { class: 'race', sites: [] };
   const symptom = symptomOf(finding.mismatch);
+  // Bounds that only stand for the ways to fuse are LLVM's rule, and no policy of ours.
+  const isExact = finding.mismatch.boundsContraction && approximationOf(reachedBy(finding.before).functions) === 'none';
+  if (isExact && (symptom === 'number' || symptom === 'accuracy')) return { class: 'value', sites: [] };
   if (symptom !== 'number') return { class: symptom, sites: [] };
   const approximation = approximationIn(finding);
   const best = bestFit(finding, !approximation);
