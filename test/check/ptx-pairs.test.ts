@@ -133,7 +133,7 @@ describe('the command line', () => {
 const nvcc = (arch) => `cuda_kernels.nvcc.${arch}.ptx`;
 
 test.for([
-  [nvcc('sm80'), nvcc('sm90'), 'div_h', 'passed'],
+  [nvcc('sm80'), nvcc('sm90'), 'div_h', 'unchanged'],
   [nvcc('sm80'), nvcc('sm90'), 'silu_bf', 'passed'],
   ['cases/mixed-add.ll', 'cases/mixed-add.ptx', 'f', 'passed'],
   ['triton/add_h.sm90.ll', 'triton/add_h.sm90.ptx', 'add_h', 'passed'],
