@@ -11,11 +11,12 @@ export function ordinaryInputs({ slots, paths = [] }: InputShape, more: number):
   const sorted = paths.toSorted((a, b) => a.steps - b.steps);
   const batch = new InputBatch(slots, paths.length + more);
   const rng = new FastRandom(1);
-  for (const [slot, { type, choices }] of slots.entries()) {
-    fillRandom({ batch, from: 0, to: batch.count }, slot, type.kind === 'float' ? 'moderate' : 'whole', rng, 0);
+  for (const [slot, { type, choices, holds }] of slots.entries()) {
+    const isFloat = type.kind === 'float' || holds !== undefined;
+    fillRandom({ batch, from: 0, to: batch.count }, slot, isFloat ? 'moderate' : 'whole', rng, 0);
     for (let row = 0; row < batch.count; row++) {
       const path = sorted.at(row) ?? paths.at(0);
-      const value = path && type.kind === 'int' ? path.example[slot] : choices?.[0];
+      const value = path && !isFloat ? path.example[slot] : choices?.[0];
       if (value !== undefined) batch.set(slot, row, value);
     }
   }

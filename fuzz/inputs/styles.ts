@@ -82,9 +82,26 @@ function fillIntegers(
   }
 }
 
+/** An integer that is read as one float or several. */
+function fillFloatBits(
+  column: Uint32Array,
+  { widthBits }: NumberType,
+  format: FloatFormat,
+  rows: RowRange,
+  fillLane: (lane: Uint32Array) => void,
+): void {
+  const stride = Math.ceil(widthBits / 32);
+  const lane = new Uint32Array(rows.to);
+  column.fill(0, rows.from * stride, rows.to * stride);
+  for (let start = 0; start < widthBits; start += format.widthBits) {
+    fillLane(lane);
+    for (let row = rows.from; row < rows.to; row++) column[row * stride + (start >> 5)] |= lane[row] << (start & 31);
+  }
+}
+
 /** Fills one slot. Slots that are to be `close` to each other must be given the same `salt`. */
 export function fillRandom(rows: RowRange, slot: number, style: RandomStyle, rng: FastRandom, salt: number): void {
-  const { type } = rows.batch.slots[slot];
+  const { type, holds } = rows.batch.slots[slot];
   const column = rows.batch.columns[slot];
   if (style === 'uniform' || type.widthBits <= 4) {
     fillUniform(column, type, rows, rng);
@@ -93,6 +110,8 @@ export function fillRandom(rows: RowRange, slot: number, style: RandomStyle, rng
     for (let row = rows.from; row < rows.to; row++) writeNumber(column, row * stride, type, rng.between(-8, 16));
   } else if (type.kind === 'float') {
     fillFloats(column, type.format, rows, style, rng, salt);
+  } else if (holds) {
+    fillFloatBits(column, type, holds, rows, (lane) => fillFloats(lane, holds, rows, style, rng, salt));
   } else {
     fillIntegers(column, type, rows, style, rng);
   }

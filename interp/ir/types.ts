@@ -231,3 +231,6 @@ export function locateMember(type: Type, indices: readonly number[]): { type: Ty
   }
   return { type: current, firstLane };
 }
+
+/** For a target whose pointers have 64 bits. */
+export const scalarBits = (type: Type): number => (type.kind === 'int' || type.kind === 'float' ? type.widthBits : 64);

@@ -1,11 +1,11 @@
 import { Unsupported } from '../base/errors.ts';
 import { type Attribute, hasAttribute } from '../ir/attributes.ts';
 import { DataLayout } from '../ir/layout.ts';
-import { findType, isNumber, memberCount, memberOf, type Type } from '../ir/types.ts';
+import { findType, isNumber, memberCount, memberOf, scalarBits, type Type } from '../ir/types.ts';
 import { type Value, zero } from '../ir/values.ts';
 import type { Emitter } from './emitter.ts';
 import type { Variable } from './syntax.ts';
-import { junk, overwrite, padded, scalarBits, slice, type Word, widthOf, wordOf } from './words.ts';
+import { junk, overwrite, padded, slice, type Word, widthOf, wordOf } from './words.ts';
 
 /** The IR function's own signature is what the model lacks, whatever the PTX holds. */
 export class UnsupportedSignature extends Unsupported {}

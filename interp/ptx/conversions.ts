@@ -1,5 +1,5 @@
 import type { RoundingMode } from '../float/round.ts';
-import { doubleType, floatType, halfType, i1, intType, type NumberType } from '../ir/types.ts';
+import { doubleType, floatType, halfType, i1, intType, type NumberType, scalarBits } from '../ir/types.ts';
 import { constant, roundingMetadata, type Value } from '../ir/values.ts';
 import type { Emitter } from './emitter.ts';
 import { either, flushed, flushedResult, roundings, takeClamp, withOpenNan } from './float-modifiers.ts';
@@ -7,7 +7,7 @@ import { saturated } from './integer-instructions.ts';
 import { decode, encode, encodings } from './small-conversions.ts';
 import type { Handlers, Step } from './step.ts';
 import { type PtxType, ptxType } from './syntax.ts';
-import { concat, scalarBits, slice, wordOf } from './words.ts';
+import { concat, slice, wordOf } from './words.ts';
 
 const toIntegral = { rni: 'roundeven', rzi: 'ftrunc', rmi: 'floor', rpi: 'ceil' } as const;
 

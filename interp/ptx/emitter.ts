@@ -2,7 +2,18 @@ import { Builder } from '../ir/builder.ts';
 import { noFlags, type Predicate } from '../ir/flags.ts';
 import type { Instruction } from '../ir/instructions.ts';
 import { isIntegerOperation, type OperationName } from '../ir/operations.ts';
-import { arrayType, i1, i8, i64, intType, isNumber, pointerType, sameType, type Type } from '../ir/types.ts';
+import {
+  arrayType,
+  i1,
+  i8,
+  i64,
+  intType,
+  isNumber,
+  pointerType,
+  sameType,
+  scalarBits,
+  type Type,
+} from '../ir/types.ts';
 import { constant, numberConstant, type Value } from '../ir/values.ts';
 import { laneContext, laneSemantics } from '../semantics/semantics.ts';
 import {
@@ -12,7 +23,6 @@ import {
   literalWord,
   padded,
   pointerIn,
-  scalarBits,
   slice,
   type Word,
   wholeValue,

@@ -2,14 +2,14 @@ import type { RoundingMode } from '../float/round.ts';
 import { plainFunction } from '../ir/builder.ts';
 import type { Flag } from '../ir/flags.ts';
 import type { OperationName } from '../ir/operations.ts';
-import { doubleType, i64, intType } from '../ir/types.ts';
+import { doubleType, i64, intType, scalarBits } from '../ir/types.ts';
 import { numberConstant, roundingMetadata, type Value } from '../ir/values.ts';
 import { directedPrimitive } from '../semantics/primitives.ts';
 import { approximated } from './approximate-instructions.ts';
 import type { Emitter } from './emitter.ts';
 import { either, flushed, flushedResult, isTiny, roundings, takeClamp, withOpenNan } from './float-modifiers.ts';
 import type { Handlers, Step } from './step.ts';
-import { scalarBits, wordOf } from './words.ts';
+import { wordOf } from './words.ts';
 
 type Formula = (...operands: Value[]) => Value;
 

@@ -1,10 +1,10 @@
-import { i1, intType, pointerType } from '../ir/types.ts';
+import { i1, intType, pointerType, scalarBits } from '../ir/types.ts';
 import { constant, type Value } from '../ir/values.ts';
 import type { Emitter } from './emitter.ts';
 import { carryFlag } from './frame.ts';
 import type { Handlers, Step } from './step.ts';
 import { type PtxType, ptxType } from './syntax.ts';
-import { pointerIn, scalarBits, slice, type Word, widthOf, wordOf } from './words.ts';
+import { pointerIn, slice, type Word, widthOf, wordOf } from './words.ts';
 
 /** The value, clamped to the range of another integer type. */
 export function saturated(emitter: Emitter, value: Value, signed: boolean, to: PtxType): Value {

@@ -1,7 +1,7 @@
 import type { Instruction } from '../ir/instructions.ts';
-import { intType, type ScalarType } from '../ir/types.ts';
+import { intType, type ScalarType, scalarBits } from '../ir/types.ts';
 import type { Statement, Variable } from './syntax.ts';
-import { scalarBits, type Word, wholeValue } from './words.ts';
+import { type Word, wholeValue } from './words.ts';
 
 /** A parameter or a result, or a load. */
 export type Site = Variable | Statement;

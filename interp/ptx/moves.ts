@@ -2,7 +2,7 @@ import { Unsupported } from '../base/errors.ts';
 import { atomicInstruction } from '../ir/atomics.ts';
 import { hasAttribute } from '../ir/attributes.ts';
 import { plainFunction } from '../ir/builder.ts';
-import { i1, i8, i64, intType, isNumber, pointerType, type ScalarType, vectorType } from '../ir/types.ts';
+import { i1, i8, i64, intType, isNumber, pointerType, type ScalarType, scalarBits, vectorType } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
 import { spacePrimitive } from '../semantics/primitives.ts';
 import { pack, unpack } from './abi.ts';
@@ -10,18 +10,7 @@ import { takeAtomicAccess } from './collectives.ts';
 import { flushed } from './float-modifiers.ts';
 import type { Handlers, Step } from './step.ts';
 import type { Operand, PtxType, Variable } from './syntax.ts';
-import {
-  concat,
-  joinedLayout,
-  junk,
-  overwrite,
-  padded,
-  scalarBits,
-  slice,
-  type Word,
-  wholeValue,
-  wordOf,
-} from './words.ts';
+import { concat, joinedLayout, junk, overwrite, padded, slice, type Word, wholeValue, wordOf } from './words.ts';
 
 const stateSpace = /^(?:param|global|const|local|shared)(?:::\w+)?$/;
 /** These matter only to caches. */

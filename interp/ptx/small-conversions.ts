@@ -1,11 +1,11 @@
 import { type SmallFormat, smallFormats } from '../float/small-formats.ts';
-import { bfloatType, floatType, i1, i16, i32, intType } from '../ir/types.ts';
+import { bfloatType, floatType, i1, i16, i32, intType, scalarBits } from '../ir/types.ts';
 import { constant, formatMetadata, roundingMetadata, type Value } from '../ir/values.ts';
 import type { Emitter } from './emitter.ts';
 import { either, takeClamp } from './float-modifiers.ts';
 import type { Step } from './step.ts';
 import { type PtxType, ptxType } from './syntax.ts';
-import { concat, scalarBits, wordOf } from './words.ts';
+import { concat, wordOf } from './words.ts';
 
 // `cvt` to and from the formats that have no type in the IR: fp8, fp6, fp4, the scale `ue8m0`, and `tf32`.
 

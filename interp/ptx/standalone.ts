@@ -4,7 +4,7 @@ import { Layouts } from './layouts.ts';
 import { Symbols } from './symbols.ts';
 import type { PtxFunction, PtxModule, Variable } from './syntax.ts';
 import { translateWith } from './translate.ts';
-import { Uses } from './uses.ts';
+import { learnUses } from './uses.ts';
 
 // PTX that comes without the IR that it was made from. Its types are found by translating it again and again.
 
@@ -16,7 +16,7 @@ function inferred(ptx: PtxModule, entry: PtxFunction, known: Module, isOld: bool
   for (let count = 1; ; count++) {
     const { revision } = layouts;
     const program = translateWith(ptx, entry, new Symbols(ptx, known, { layouts, isOld }));
-    new Uses(program, ptx, layouts).learn(revision);
+    learnUses(program, ptx, layouts, revision);
     if (layouts.revision === revision || count === mostTranslations) return program;
   }
 }

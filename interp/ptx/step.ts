@@ -1,11 +1,11 @@
 import { SourceError, type SourceText, Unsupported } from '../base/errors.ts';
 import { convert } from '../float/arithmetic.ts';
-import { formatOf, i1, intType, pointerType, type Type } from '../ir/types.ts';
+import { formatOf, i1, intType, pointerType, scalarBits, type Type } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
 import type { Emitter } from './emitter.ts';
 import type { Frame } from './frame.ts';
 import { type Operand, type PtxType, ptxType, type Statement } from './syntax.ts';
-import { concat, literalWord, scalarBits, slice, type Word, widthOf, wordOf } from './words.ts';
+import { concat, literalWord, slice, type Word, widthOf, wordOf } from './words.ts';
 
 export type Handlers = Readonly<Record<string, (step: Step) => void>>;
 

@@ -1,4 +1,4 @@
-import { intType, type ScalarType, type Type } from '../ir/types.ts';
+import { intType, type ScalarType, scalarBits, type Type } from '../ir/types.ts';
 import { constant, type Value } from '../ir/values.ts';
 
 /** The `widthBits` bits of a scalar from bit `shift` up. */
@@ -15,7 +15,6 @@ interface Field {
  */
 export type Word = readonly Field[];
 
-export const scalarBits = (type: Type): number => (type.kind === 'int' || type.kind === 'float' ? type.widthBits : 64);
 export const widthOf = (word: Word): number => word.reduce((total, { widthBits }) => total + widthBits, 0);
 export const wordOf = (value: Value): Word => [{ value, shift: 0, widthBits: scalarBits(value.type) }];
 

@@ -1,5 +1,6 @@
 import { append } from '../base/lists.ts';
 import { remembering } from '../base/remembering.ts';
+import type { FloatFormat } from '../float/format.ts';
 import type { NumberType } from '../ir/types.ts';
 
 /**
@@ -26,6 +27,8 @@ export interface InputSlot {
   readonly mayBePoison?: boolean;
   /** For an integer in memory: a lone one that bounds a loop or indexes a buffer, one of an array of such, or one that decides a branch. */
   readonly use?: 'length' | 'index' | 'guard';
+  /** For an integer in memory whose bits are read as floats: their format. */
+  readonly holds?: FloatFormat;
 }
 
 /** A way through a function, which trial runs have found. */

@@ -12,6 +12,7 @@ import { isThreadFunction } from '../semantics/threads.ts';
 import { type BufferPlan, elementBytes, offsetsBelow, planObject } from './buffer-plan.ts';
 import { amountOf } from './buffer-promises.ts';
 import { ControlSlice, influence } from './control-slice.ts';
+import { type FloatBits, floatBitsIn } from './float-bits.ts';
 import { Footprint, FootprintAnalysis } from './footprint.ts';
 import type { InputSlot, InputValue, Path } from './inputs.ts';
 import { type LaunchLimits, launchLimits } from './launch.ts';
@@ -78,6 +79,7 @@ class ShapeBuilder {
   private readonly program: Program;
   private readonly plans = new Map<Footprint, BufferPlan>();
   private slice: ControlSlice | undefined;
+  private floatBits: FloatBits | undefined;
 
   constructor(program: Program) {
     this.program = program;
@@ -124,6 +126,17 @@ class ShapeBuilder {
     return found === influence.guard && !inArray ? 'guard' : undefined;
   }
 
+  private floatsAt(
+    footprint: Footprint,
+    offsetBytes: number,
+    widthBits: number,
+    analysis: FootprintAnalysis,
+  ): InputSlot['holds'] {
+    this.floatBits ??= floatBitsIn(this.program, analysis);
+    const format = this.floatBits(footprint, offsetBytes);
+    return format && format.widthBits <= 32 && widthBits % format.widthBits === 0 ? format : undefined;
+  }
+
   addArguments(): void {
     for (const [owner, { type, attributes }] of this.program.fn.parameters.entries()) {
       if (type.kind === 'pointer') continue;
@@ -147,7 +160,8 @@ class ShapeBuilder {
     for (const { offsetBytes, type } of plan.elements) {
       if (!fits(offsetBytes, elementBytes(type))) continue;
       const use = type.kind === 'int' ? this.useAt(footprint, offsetBytes, analysis) : undefined;
-      this.slots.push({ role, type, owner, index: offsetBytes, ...(use && { use }) });
+      const holds = type.kind === 'int' ? this.floatsAt(footprint, offsetBytes, type.widthBits, analysis) : undefined;
+      this.slots.push({ role, type, owner, index: offsetBytes, ...(use && { use }), ...(holds && { holds }) });
     }
     const pointers = [...footprint.children.values()].flatMap((child) => {
       const inner = loadedName(name, child.offsetBytes);

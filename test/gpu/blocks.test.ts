@@ -172,3 +172,15 @@ describe('the launch', () => {
     });
   });
 });
+
+test('integers in memory that are read as halves get the values of halves', () => {
+  const product = (last) =>
+    cuda(`%pair = bitcast i32 %v to <2 x half>
+    ${upTo(8)
+      .map((at) => `%s${at} = fmul <2 x half> ${at ? `%s${at - 1}` : '%pair'}, %pair`)
+      .join('\n')}
+    %last = ${last} <2 x half> %s7, %s6
+    ${kept('%r = bitcast <2 x half> %last to i32')}\n${sync}`);
+  // Small integers are subnormal, so their powers are all zero, and negative ones are NaNs.
+  expect(verdictOn(product('fadd'), product('fsub'))).toMatchObject({ verdict: 'mismatch', inputs: 1 });
+});
