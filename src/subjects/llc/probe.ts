@@ -22,6 +22,7 @@ import {
   type Type,
   vectorType,
 } from '../../../interp/ir/types.ts';
+import type { NvvmIntrinsic } from '../../../interp/nvvm/intrinsics.ts';
 import { cached } from '../../system/cache.ts';
 import { ToolFailure } from '../../system/errors.ts';
 import { filesNamedBy } from '../../system/named-files.ts';
@@ -35,8 +36,8 @@ interface Probe {
   readonly text: string;
   readonly feature?: Feature;
   readonly operation?: OperationName;
-  /** One of the target's own. */
-  readonly intrinsic?: string;
+  /** Some of the target's own. */
+  readonly intrinsics?: readonly string[];
 }
 
 const featureTypes = { bfloat: 'bfloat', double: 'double', vectors: '<4 x half>' } as const;
@@ -90,19 +91,32 @@ function intrinsicProbes(llvmVersion: number): Probe[] {
   });
 }
 
-/** Which of these a processor has depends on it and on the version of PTX. */
-function nvptxProbes(llvmVersion: number): Probe[] {
-  return [...intrinsicsOf(llvmVersion), ...exchangeIntrinsics()].map(({ name: intrinsic, result, operands }) => {
-    const name = intrinsic.replaceAll('.', '_');
-    const values = operands.map(({ text }, at) => `${text} %a${at}`).join(', ');
-    const text = `declare ${result.text} @${intrinsic}(${values})
-define ${result.text} @${name}(${values}) {
-  %r = call ${result.text} @${intrinsic}(${values})
+type Intrinsic = Pick<NvvmIntrinsic, 'name' | 'result' | 'operands'> & { readonly since?: number };
+
+function callerOf({ name, result, operands }: Intrinsic): string {
+  const values = operands.map(({ text }, at) => `${text} %a${at}`).join(', ');
+  return `declare ${result.text} @${name}(${values})
+define ${result.text} @${name.replaceAll('.', '_')}(${values}) {
+  %r = call ${result.text} @${name}(${values})
   ret ${result.text} %r
 }
 `;
-    return { name, intrinsic, text };
-  });
+}
+
+/** Those that came with one processor or version of PTX have the same words in their names. */
+const generationOf = ({ name, since }: Intrinsic): string =>
+  `${since} ${name.match(/b?f16|tf32|e\dm\d|xorsign|satfinite|ex2|tanh|fma|(?<=fma.*)relu|nan(?!.xor)/g)}`;
+
+/** An old processor lacks hundreds, and llc stops at the first, so a probe stands for a whole generation. */
+function nvptxProbes(llvmVersion: number): Probe[] {
+  const generations = new Map<string, Intrinsic[]>();
+  for (const each of [...intrinsicsOf(llvmVersion), ...exchangeIntrinsics()])
+    generations.set(generationOf(each), [...(generations.get(generationOf(each)) ?? []), each]);
+  return Array.from(generations, ([name, members]) => ({
+    name,
+    intrinsics: members.map((each) => each.name),
+    text: members.map(callerOf).join(''),
+  }));
 }
 
 type Gaps = Required<Pick<GeneratorOptions, 'without' | 'withoutOperations' | 'withoutIntrinsics'>>;
@@ -116,7 +130,7 @@ async function findGaps(llc: Llc, probes: readonly Probe[]): Promise<Gaps> {
   const without = probes.flatMap((probe) => (failures.has(probe) && probe.feature) || []);
   const counts = ({ name }: Probe): boolean => !without.includes('vectors') || name.endsWith('.1');
   const failed = probes.flatMap((probe) => (failures.has(probe) && counts(probe) && probe.operation) || []);
-  const withoutIntrinsics = probes.flatMap((probe) => (failures.has(probe) && probe.intrinsic) || []);
+  const withoutIntrinsics = probes.flatMap((probe) => (failures.has(probe) && probe.intrinsics) || []);
   return { without, withoutOperations: [...new Set(failed)], withoutIntrinsics };
 }
 
