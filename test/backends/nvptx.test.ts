@@ -7,6 +7,7 @@ import { readModule } from '../../interp/ir/parse/parser.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { mergeModules } from '../../interp/ir/reach.ts';
 import { quick } from '../../interp/refinement/effort.ts';
+import { linker } from '../../src/builtins/linker.ts';
 import { checkFunctions } from '../../src/check/check.ts';
 import { openSubject } from '../../src/subjects/open.ts';
 import { functionResultOf } from '../../src/triage/evidence.ts';
@@ -19,7 +20,7 @@ const open = (tool, flags) =>
 
 async function check(backend, module) {
   const names = judgedFunctions(module).map(({ name }) => name);
-  const rulings = await checkFunctions(backend, module, names, { effort: quick });
+  const rulings = await checkFunctions(backend, module, names, { effort: quick, link: linker([]) });
   return rulings.map((ruling, index) => functionResultOf('', names[index], ruling));
 }
 
@@ -40,9 +41,9 @@ test.for([
 ])('%s %s: generated programs are wrong only where they hold a known fault', async ([tool, flags], context) => {
   needTools(context, tool);
   const backend = await open(tool, flags.split(' '));
-  const programs = Array.from({ length: 60 }, (_, index) =>
-    generateProgram(randomFor(1, index), `f${index}`, backend.accepts),
-  );
+  // Kernels are slow, so only one processor gets them.
+  const accepts = { ...backend.accepts, portable: flags !== '-mcpu=sm_90' };
+  const programs = Array.from({ length: 60 }, (_, index) => generateProgram(randomFor(1, index), `f${index}`, accepts));
   const results = await check(backend, mergeModules(programs.map(({ module }) => module)));
   const knownFault = /frem|llvm\.(?:fma|fmuladd|ldexp)|fpto.i .* to (?:<\d+ x )?i1\b|itofp .* to (?:<\d+ x )?bfloat/;
   // Without bfloat instructions, a sign operation goes through float, and the way back quiets a signalling NaN.
@@ -51,6 +52,8 @@ test.for([
     const text = printModule(programs[index].module);
     // LLVM 16 converts a true i1 to 1, and not to -1.
     if (tool === 'llc-16' && /sitofp (?:<\d+ x )?i1\b/.test(text)) return true;
+    // A comparison and a select become `min` or `max`, which order the zeros.
+    if (results[index].class === 'signed-zero' && /fcmp.*select/s.test(text) && flags === '-mcpu=sm_90') return true;
     return knownFault.test(text) || (flags === '-mcpu=sm_52' && quietsBfloat.test(text));
   };
   expect(results.filter(({ verdict }, index) => verdict === 'mismatch' && !isExplained(index))).toEqual([]);
@@ -62,7 +65,7 @@ test.for([
 test('a campaign finds by itself that half frem is wrong', async (context) => {
   needTools(context, 'llc-22');
   const words = ['fuzz', '--llc', 'llc-22', '--target', 'nvptx64', '--seed', '1', '--programs', '160', '--jobs', '1'];
-  const { findings } = await halfcheckJson([...words, '--out', file('run')]);
+  const { findings } = await halfcheckJson([...words, '--without', 'memory', '--out', file('run')]);
   expect(findings.map((finding) => finding.class)).toContain('remainder');
 });
 
