@@ -1,6 +1,14 @@
 import { toNumber } from '../../interp/float/arithmetic.ts';
 import { shortestDecimal } from '../../interp/float/decimal.ts';
-import { laneCount, memberCount, memberOf, type ScalarType, type Type } from '../../interp/ir/types.ts';
+import {
+  floatTypes,
+  i16,
+  laneCount,
+  memberCount,
+  memberOf,
+  type ScalarType,
+  type Type,
+} from '../../interp/ir/types.ts';
 import { type Lane, Pointer, peek, Undef } from '../../interp/reference/lanes.ts';
 import type { RunOutcome } from '../../interp/reference/outcome.ts';
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
@@ -36,6 +44,15 @@ const asDecimal: Style = (type, bits) => {
 
 export const asBoth: Style = (type, bits) =>
   type.kind === 'pointer' ? asHex(type, bits) : `${asHex(type, bits)} (${asDecimal(type, bits)})`;
+
+/** As `asBoth`. Where the program keeps floats of one 16-bit format in integers, as CUDA does, those are read so too. */
+export function asBothFor({ slots }: InputShape): Style {
+  const [format, other] = new Set(slots.flatMap(({ holds }) => (holds?.widthBits === 16 ? holds : [])));
+  if (!format || other) return asBoth;
+  const float = floatTypes[format.name];
+  return (type, bits) =>
+    type === i16 ? `${asHex(type, bits)} (${format.name} ${asDecimal(float, bits)})` : asBoth(type, bits);
+}
 
 export function showLane(type: ScalarType, lane: Lane | 'poison', style: Style): string {
   const value = lane === 'poison' ? POISON : peek(lane);

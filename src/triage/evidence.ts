@@ -1,6 +1,7 @@
 import { showBounds } from '../../interp/reference/bounds/bounds.ts';
 import {
   asBoth,
+  asBothFor,
   asHex,
   type Shown,
   type Style,
@@ -132,13 +133,12 @@ function describeJoint({ shape, mismatch }: Finding): string {
 function describe(finding: Finding): string[] {
   const { shape, input, before } = finding;
   const given = [
-    ...showArguments(shape, input, asBoth, finding.mismatch.before).map((value, position): [string, Shown] => [
-      `%${before.fn.parameters[position].name}`,
-      value,
-    ]),
-    ...Object.entries(showSurroundings(shape, input, asBoth, finding.mismatch.before) ?? {}),
+    ...showArguments(shape, input, asBothFor(shape), finding.mismatch.before).map(
+      (value, position): [string, Shown] => [`%${before.fn.parameters[position].name}`, value],
+    ),
+    ...Object.entries(showSurroundings(shape, input, asBothFor(shape), finding.mismatch.before) ?? {}),
   ].map(([name, value]) => `${name} = ${spell(value, elementsShown)}`);
-  const { expected, actual, memory, call, reason } = showDifference(finding, asBoth);
+  const { expected, actual, memory, call, reason } = showDifference(finding, asBothFor(shape));
   const [lanes, choice, tie] = [wrongLanes(finding), describeChoice(finding), describeTie(finding)];
   const inputLines = given.join(', ').length <= 100 ? [given.join(', ') || 'none'] : given;
   return [

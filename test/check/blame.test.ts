@@ -27,8 +27,6 @@ describe('the subject is blamed for', () => {
     ['a lost parameter', 'define half @f(half %a) {\nret half %a\n}'],
     ['another result type', 'define float @f(half %a, half %b) {\nret float 0.0\n}'],
     ['a lost result', 'define void @f(half %a, half %b) {\nret void\n}'],
-    ['a fence', binary(`fence seq_cst\n${add}`)],
-    ['an atomic operation', binary(`%p = alloca i32\n%o = atomicrmw add ptr %p, i32 1 seq_cst\n${add}`)],
     ['inline assembly', binary(`call void asm "nop", ""()\n${add}`)],
     ['a missing helper', binary('%r = call half @add(half %a, half %b)', 'declare half @add(half, half)')],
     ['a missing helper on a rare path', mostly(same('y'), `call void @helper()\n${same('x')}`, 0x7fff)],
@@ -70,9 +68,10 @@ test('a volatile store to a new internal variable is a mismatch', () => {
 });
 
 describe('the subject is not blamed for', () => {
-  const fenced = (rest) => binary(`fence seq_cst\n${rest}`);
+  const assembled = (rest) => binary(`call void asm "nop", ""()\n${rest}`);
   test.for([
-    ['a fence that the old program has too', fenced(add), fenced(same('r')), 'unsupported'],
+    ['assembly that the old program has too', assembled(add), assembled(same('r')), 'unsupported'],
+    ['a new fence', binary(add), binary(`fence seq_cst\n${add}`), 'passed'],
     ['a helper that the old program calls too', calling('helper'), calling('helper', same('r')), 'passed'],
     ['one library call in place of another', calling('toupper'), calling('tolower'), 'undecided'],
     ['one intrinsic in place of another', through('llvm.amdgcn.rcp.f16'), through('llvm.amdgcn.rsq.f16'), 'undecided'],

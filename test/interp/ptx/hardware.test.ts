@@ -105,7 +105,7 @@ function disagreement(form) {
 }
 
 // Taking a pattern out of this list puts its vectors into force.
-const notRead = [/^fma\.r[zmp]\.(?:\w+\.)*bf16/, /f64 d, a, 0f/];
+const notRead = [/^fma\.r[zmp]\.(?:(?!f32)\w+\.)*bf16/, /f64 d, a, 0f/];
 const isRead = ({ code }) => !notRead.some((pattern) => pattern.test(code));
 const mnemonicOf = ({ code }) => /\w+/.exec(code)[0];
 
