@@ -20,8 +20,9 @@ export class Chooser {
 
   choose(count: number, site: object): number {
     const position = this.trail.push({ count, site }) - 1;
-    // A computed NaN may have one option only.
-    this.answers.push(this.script[position] ?? (count > 1 && this.takesSecond?.(site) ? 1 : 0));
+    const wanted = this.script[position] ?? (this.takesSecond?.(site) ? 1 : 0);
+    // A computed NaN may have one option only, and a run that starts again meets other choices than its script was made for.
+    this.answers.push(wanted < count ? wanted : 0);
     return this.answers[position];
   }
 }
