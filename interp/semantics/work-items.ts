@@ -35,7 +35,7 @@ export function workItemQuery(callee: string): WorkItemQuery | undefined {
   if (callee === 'llvm.nvvm.read.ptx.sreg.warpsize') return { needs: [], answer: () => 32n, dimension: 0 };
   const match =
     /^(?:_Z\d+get_(\w+)j|get_(\w+)|__ockl_get_(\w+))$/.exec(callee) ??
-    /^llvm\.(?:nvvm\.read\.ptx\.sreg|amdgcn)\.([\w.]+)\.[xyz]$/.exec(callee);
+    /^llvm\.(?:nvvm\.read\.ptx\.sreg|amdgcn|halfcheck)\.([\w.]+)\.[xyz]$/.exec(callee);
   const name = match?.slice(1).find(Boolean);
   if (name === undefined || !Object.hasOwn(formulas, name)) return undefined;
   return { ...formulas[name], dimension: callee.startsWith('llvm.') ? 'xyz'.indexOf(callee.slice(-1)) : undefined };

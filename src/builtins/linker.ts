@@ -5,6 +5,7 @@ import { parseModule } from '../../interp/ir/parse/parser.ts';
 import { withPtxBodies } from '../../interp/nvvm/link.ts';
 import { type Reflection, withReflection } from '../../interp/nvvm/reflect.ts';
 import { compilerRt } from './compiler-rt.ts';
+import { withoutDispatchLoads } from './dispatch-loads.ts';
 import { libm } from './libm.ts';
 import { opencl } from './opencl/opencl.ts';
 import { spirv } from './spirv.ts';
@@ -39,7 +40,7 @@ export function linker(userLibraries: readonly Module[], maxUlp?: number): Linke
     const resolve = (declaration: IrFunction): Implementation | undefined =>
       userLibraries.map((library) => exported(library, declaration.name)).find(Boolean) ??
       shipped(declaration, program, maxUlp);
-    const linked = withPtxBodies(withReflection(link(program, resolve), reflection));
+    const linked = withPtxBodies(withReflection(withoutDispatchLoads(link(program, resolve)), reflection));
     return maxUlp === undefined ? linked : { ...linked, module: { ...linked.module, maxUlp } };
   };
 }
