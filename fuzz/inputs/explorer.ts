@@ -166,7 +166,8 @@ export class Explorer {
     const candidates = [plain, ...longer, ...(longer.length > 1 ? [withValue(plain, this.counts, reach + 5)] : [])];
     const isBetter = (a: Trial, b: Trial): boolean =>
       worth(a) > worth(b) || (needsLength && worth(a) === worth(b) && a.steps > b.steps && a.steps < patience.steps);
-    this.keep(candidates.reduce((best, each) => (isBetter(trialOf(each), trialOf(best)) ? each : best)));
+    const best = candidates.reduce((a, b) => (isBetter(trialOf(b), trialOf(a)) ? b : a));
+    this.keep(best, undefined, patience.steps);
   }
 
   /** The first few controls that are arguments, any of which may bound the ids. */

@@ -5,7 +5,7 @@ import type { Type } from '../../interp/ir/types.ts';
 import { sharedSpace } from '../../interp/semantics/threads.ts';
 import { allowsBlock, type Launch, packLaunch } from '../../interp/signature/launch.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
-import { launchesOf, launchSlotIn, queriesIn, usualBlock } from '../../interp/signature/thread-slots.ts';
+import { inWideGrid, launchesOf, launchSlotIn, queriesIn, usualBlock } from '../../interp/signature/thread-slots.ts';
 import type { Trial } from './trials.ts';
 
 // Most kernels work for only some sizes of block, and do not say which. Trial runs tell.
@@ -78,9 +78,10 @@ export function findLaunches(
 ): Launches {
   const tried: { readonly launch: Launch; readonly trial: Trial }[] = [];
   const clean = new Map<Dim3, number>();
-  for (const block of blocksToTry(forms, shape)) {
-    const [stepsEach] = clean.values();
-    if (clean.size === mostBlocks || volumeOf(block) * (stepsEach ?? 0) > mostSteps) continue;
+  const isAffordable = (block: Dim3): boolean => volumeOf(block) * ([...clean.values()][0] ?? 0) <= mostSteps;
+  const blocks = blocksToTry(forms, shape);
+  for (const block of blocks) {
+    if (clean.size === mostBlocks || !isAffordable(block)) continue;
     for (const launch of launchesOf(forms, shape.limits, block)) {
       // What works for one size of block works for the others, so they get only the plainest launch.
       if (clean.size > 0 && clean.has(block) && clean.size > 2) break;
@@ -96,7 +97,10 @@ export function findLaunches(
   if (least === 2) {
     const [{ launch, trial }] = tried;
     const problem = trial.reason ?? 'a race, an absent lane or unwritten shared memory leaves undef in its results';
-    const advice = shape.limits.block ? '' : '; no other size of block that was tried works either, so give --block';
+    const worksAlone = [...clean.keys()].some((block) => volumeOf(block) === 1);
+    const advice = shape.limits.block
+      ? ''
+      : `; no other size of block that was tried works either${worksAlone ? ', but for one thread alone' : ''}, so give --block`;
     return {
       shape: { ...shape, launchProblem: `with a block of ${spellDim3(launch.block)}, ${problem}${advice}` },
       all: [],
@@ -108,10 +112,19 @@ export function findLaunches(
     usual,
     ...kept.filter((each) => each !== usual && each.trial.steps <= sampledSteps * usual.trial.steps),
   ];
+  // The last steps of a reduction matter only in a large block, and a block's ids only in a wide grid.
+  const larger = blocks
+    .filter((block) => isAffordable(block) && tried.every(({ launch }) => launch.block !== block))
+    .filter((block) => kept.every(({ launch }) => volumeOf(block) > volumeOf(launch.block)))
+    .toSorted((a, b) => volumeOf(b) - volumeOf(a))
+    .map((block) => ({ ...usual.launch, block }));
+  const works = (launch: Launch | undefined): boolean => !!launch && faultOf(tryOn(packLaunch(launch))) <= least;
+  const paired = kept.find((each) => each.launch.blocks > 1 && several.includes(each)) ?? usual;
+  const far = [larger, [inWideGrid(forms, shape.limits, paired.launch)]].flatMap((each) => each.find(works) ?? []);
   const slot = launchSlotIn(shape.slots);
   const choices = sampled.map(({ launch }) => packLaunch(launch));
   return {
     shape: { ...shape, slots: shape.slots.with(slot, { ...shape.slots[slot], choices }) },
-    all: kept.map(({ launch }) => packLaunch(launch)),
+    all: [...kept.map(({ launch }) => launch), ...far].map(packLaunch),
   };
 }

@@ -31,11 +31,15 @@ function putGroup(shape: InputShape, values: Values, axis: number, wanted: numbe
 }
 
 /** The block is as narrow along the other axes as it may be. Gives its size along this one. */
-function putLocal(shape: InputShape, values: Values, axis: number, id: number): number {
+function putLocal(
+  shape: InputShape,
+  values: Values,
+  axis: number,
+  id: number,
+  wanted = 2 ** Math.ceil(Math.log2(id + 1)),
+): number {
   const { limits } = shape;
-  const size =
-    limits.block?.[axis] ??
-    Math.min(widestAlong(limits, axis), Math.max(limits.minThreads, 2 ** Math.ceil(Math.log2(id + 1))));
+  const size = limits.block?.[axis] ?? Math.min(widestAlong(limits, axis), Math.max(limits.minThreads, wanted));
   for (const other of [0, 1, 2]) {
     put(shape, values, 'local_id', other, other === axis ? Math.min(id, size - 1) : 0);
     put(shape, values, 'local_size', other, other === axis ? size : (limits.block?.[other] ?? 1));
@@ -71,14 +75,15 @@ export interface IdSetting {
 /** The last thread of the widest block, and those at boundaries and beside the program's constants. */
 export function boundarySettings(shape: InputShape, constants: readonly number[], isThorough: boolean): IdSetting[] {
   return [0, 1, 2].flatMap((axis) => {
-    const settingFor = (id: number, wanted: number): IdSetting => {
+    const settingFor = (id: number, wanted: number, wantedSize?: number): IdSetting => {
       const values: Values = new Map();
-      const size = putLocal(shape, values, axis, id);
+      const size = putLocal(shape, values, axis, id, wantedSize);
       const group = putGroup(shape, values, axis, wanted);
       return { values, reach: group * size + id };
     };
     const last = widestAlong(shape.limits, axis) - 1;
-    const lastGroup = slotOf(shape, 'group_id', axis) >= 0 ? [settingFor(Math.min(last, 37), 2)] : [];
+    // With a size that is no power of two, the global id is a sum that carries.
+    const lastGroup = slotOf(shape, 'group_id', axis) >= 0 ? [settingFor(Math.min(last, 37), 2, 48)] : [];
     if (slotOf(shape, 'local_id', axis) < 0) return lastGroup;
     const beside = constants.filter((constant) => constant > 3 && constant <= last).slice(0, mostConstants);
     const ids = [

@@ -81,6 +81,18 @@ export function launchesOf(forms: readonly Program[], limits: LaunchLimits, bloc
   });
 }
 
+/** Its last two blocks have ids that differ along each axis, and that are neither 0 nor 1. */
+const wideGrid: Dim3 = [7, 4, 3];
+
+/** The launch with the last blocks of a wider grid. Undefined if the grid is given, or no form asks about it. */
+export function inWideGrid(forms: readonly Program[], limits: LaunchLimits, launch: Launch): Launch | undefined {
+  const read = queriesIn(forms).flatMap(([quantity, axis]) => (quantity.startsWith('local') ? [] : [axis]));
+  const along = (axis: number): number => (read.includes(axis) ? Math.min(wideGrid[axis], limits.maxGrid[axis]) : 1);
+  const grid: Dim3 = [along(0), along(1), along(2)];
+  if (limits.grid || volumeOf(grid) === 1) return undefined;
+  return { ...launch, grid, firstBlock: volumeOf(grid) - launch.blocks };
+}
+
 /** Two warps, or as near to that as the limits allow. */
 export function usualBlock(limits: LaunchLimits): Dim3 {
   const wanted: Dim3 = [Math.max(64, 2 * limits.warpSizes[0]), 1, 1];
