@@ -1,8 +1,10 @@
+import { join } from 'node:path';
 import { architectureOf } from '../subjects/common/triples.ts';
 import { packagePath } from '../system/version.ts';
 import { runClang } from './clang.ts';
 import { CompileError, givesFlag, type Unit } from './front-end.ts';
 
+const usualInstallation = '/usr/local/cuda';
 const cudaFolder = (name: string): string => packagePath(`runtime/cuda/${name}`);
 
 /** What clang prints, or why it does not. */
@@ -22,7 +24,10 @@ function runOnDevice(unit: Unit, own: readonly string[]): Promise<string> {
 
 /** With NVIDIA's headers, and with its maths library if the installation has that. */
 async function withInstallation(unit: Unit): Promise<string> {
-  const headers = ['-idirafter', cudaFolder('optional')];
+  const root =
+    unit.flags.findLast((flag) => flag.startsWith('--cuda-path='))?.replace(/^.*?=/, '') ?? usualInstallation;
+  // CUDA 13 has moved libcu++, which cooperative_groups.h includes, to a folder that clang does not search.
+  const headers = [cudaFolder('optional'), join(root, 'include/cccl')].flatMap((folder) => ['-idirafter', folder]);
   const whole = await outcomeOf(runOnDevice(unit, headers));
   if (typeof whole === 'string') return whole;
   if (!whole.message.includes('cannot find libdevice')) throw whole;
