@@ -21,8 +21,7 @@ const files = [
 
 /** With `__nvvm_reflect` answered, since a fault in the branch that it rules out could not matter. */
 function optimised(file) {
-  const isNvidia = !file.includes('spir');
-  const words = isNvidia ? ['-mcpu=sm_90', '-passes=nvvm-reflect,default<O3>'] : ['-passes=default<O3>'];
+  const words = file.startsWith('cuda') ? ['-mcpu=sm_90', '-passes=nvvm-reflect,default<O3>'] : ['-passes=default<O3>'];
   return execFileSync('opt-22', ['-S', ...words, folder + file], { encoding: 'utf8', stdio: 'pipe' });
 }
 

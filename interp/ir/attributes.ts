@@ -60,3 +60,6 @@ export function parseRanges(text: string): Range[] | undefined {
 export function inRange([lower, upper]: Range, widthBits: number, bits: bigint): boolean {
   return BigInt.asUintN(widthBits, bits - lower) < BigInt.asUintN(widthBits, upper - lower);
 }
+
+/** Marks a function that was read from PTX. Its `contract` only lets a product be fused into a sum. */
+export const fromPtx: Attribute = { name: '"halfcheck.ptx"' };

@@ -1,4 +1,5 @@
 import { SourceError, Unsupported } from '../base/errors.ts';
+import { fromPtx } from '../ir/attributes.ts';
 import { plainFunction } from '../ir/builder.ts';
 import { noFlags } from '../ir/flags.ts';
 import type { Instruction } from '../ir/instructions.ts';
@@ -177,7 +178,11 @@ function withOwnSignature(translated: IrFunction, { type, operands }: AssemblyCa
     return [castTo(name, type, each.operands[0]), { ...each, operands: [local(type, name)] }];
   }).blocks;
   const blocks = [{ ...entry, instructions: [...casts, ...entry.instructions] }, ...rest];
-  return withoutDeadCode({ ...plainFunction(translated.name, type, parameters, blocks), linkage: ['internal'] });
+  return withoutDeadCode({
+    ...plainFunction(translated.name, type, parameters, blocks),
+    linkage: ['internal'],
+    attributes: [fromPtx],
+  });
 }
 
 function translated(call: AssemblyCall): PtxBody {

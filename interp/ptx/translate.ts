@@ -1,12 +1,11 @@
 import { type SourceText, Unsupported } from '../base/errors.ts';
-import { findAttribute } from '../ir/attributes.ts';
+import { findAttribute, fromPtx } from '../ir/attributes.ts';
 import { nameSupply } from '../ir/builder.ts';
 import type { Instruction } from '../ir/instructions.ts';
 import { byName, emptyModule, type IrFunction, type Program } from '../ir/module.ts';
 import { withoutDeadCode } from '../ir/rewrite.ts';
 import { i32, type Type, voidType } from '../ir/types.ts';
 import { constant, local, type Value } from '../ir/values.ts';
-import { fromPtx } from '../refinement/fusion-trials.ts';
 import { pack, ptxDataLayout, unpack } from './abi.ts';
 import { bitInstructions } from './bit-instructions.ts';
 import { collectives } from './collectives.ts';

@@ -46,8 +46,9 @@ export function contracted(rules: FloatRules, settings: RunSettings, operands: r
   const formula = rules.contract && contractible[op as keyof typeof contractible];
   if (!formula) return [];
   settings.disputes?.add('leniency');
-  const isFree = !fusion && (settings.side === 'old' || settings.reading !== undefined);
-  if (fusion ? fusion === 'never' : !isFree && !settings.fuses) return [];
+  const hasEveryFreedom = settings.side === 'old' || settings.reading !== undefined;
+  if (fusion ? fusion === 'never' : !hasEveryFreedom && !settings.fuses) return [];
+  const isFree = hasEveryFreedom && !fusion && !rules.isFromPtx;
 
   const floats = operands.slice(0, rules.floatOperands);
   let readings = [floats.map((value) => decode(context.from, rounded(value) as bigint))];

@@ -27,6 +27,7 @@ export interface FloatRules {
   readonly ninf: boolean;
   readonly nsz: boolean;
   readonly contract: boolean;
+  readonly isFromPtx: boolean;
   readonly arcp: boolean;
   /** Whether it reads its operands as numbers and not as bits, so that the denormal mode applies. */
   readonly readsValues: boolean;

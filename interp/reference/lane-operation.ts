@@ -1,6 +1,7 @@
 import { remembering } from '../base/remembering.ts';
 import { isInfinite, isNan, isSignalling, isSubnormal, isZero } from '../float/format.ts';
 import { smallAsHalf } from '../float/small-formats.ts';
+import { fromPtx, hasAttribute } from '../ir/attributes.ts';
 import type { Flag } from '../ir/flags.ts';
 import { denormalModes } from '../ir/float-environment.ts';
 import type { Operation } from '../ir/instructions.ts';
@@ -61,6 +62,7 @@ function describe(fn: IrFunction, instruction: Operation, field: number): FloatR
     ninf: flags.includes('ninf'),
     nsz: flags.includes('nsz'),
     contract: flags.includes('contract'),
+    isFromPtx: hasAttribute(fn.attributes, fromPtx.name),
     arcp: flags.includes('arcp'),
     readsValues: family === 'arithmetic' || family === 'library' || family === 'inspect',
     operandSite: { format: context.from, modes: denormalModes(fn, context.from) },

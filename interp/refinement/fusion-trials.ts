@@ -1,5 +1,5 @@
 import { remembering } from '../base/remembering.ts';
-import { type Attribute, hasAttribute } from '../ir/attributes.ts';
+import { fromPtx, hasAttribute } from '../ir/attributes.ts';
 import type { Program } from '../ir/module.ts';
 import { reachedInstructions } from '../ir/reach.ts';
 import type { Fusion } from '../reference/machine.ts';
@@ -7,8 +7,6 @@ import type { Judgement } from './judge.ts';
 
 // Where both programs are PTX, the assembler may fuse in the new one or not, and the old one must allow both.
 
-/** Marks a function that was read from PTX. */
-export const fromPtx: Attribute = { name: '"halfcheck.ptx"' };
 export const isFromPtx = ({ fn }: Program): boolean => hasAttribute(fn.attributes, fromPtx.name);
 
 export type Fusions = Readonly<Partial<Record<'old' | 'new', Fusion>>>;

@@ -184,3 +184,18 @@ test('integers in memory that are read as halves get the values of halves', () =
   // Small integers are subnormal, so their powers are all zero, and negative ones are NaNs.
   expect(verdictOn(product('fadd'), product('fsub'))).toMatchObject({ verdict: 'mismatch', inputs: 1 });
 });
+
+test('two additions in inline PTX are each rounded', () => {
+  const add = (sum, a, b) => `%${sum} = call i16 asm "add.f16 $0, $1, $2;", "=h,h,h"(i16 %${a}, i16 %${b})`;
+  const sumOf = (body) => `target triple = "nvptx64"\ndefine i16 @f(i16 %a, i16 %b, i16 %c) {\n${body}\nret i16 %r\n}`;
+  const inFloat = `${['a', 'b', 'c'].map((name) => `%${name}.h = bitcast i16 %${name} to half\n%${name}.f = fpext half %${name}.h to float`).join('\n')}
+    %s = fadd float %a.f, %b.f
+    %t = fadd float %s, %c.f
+    %h = fptrunc float %t to half
+    %r = bitcast half %h to i16`;
+  // 2048 + 1 is a tie, and stays 2048.
+  const result = verdictOn(sumOf(`${add('s', 'a', 'b')}\n${add('r', 's', 'c')}`), sumOf(inFloat), {
+    args: '0x6800, 0x3c00, 0x3c00',
+  });
+  expect(result).toMatchObject({ verdict: 'mismatch', expected: '0x6800', actual: '0x6801' });
+});
