@@ -91,7 +91,8 @@ class Bodies {
     const origin = call.callee.kind === 'verbatim' ? call.callee.text : (intrinsic ?? '');
     const key = [origin, isInvariant, keyOf(call, assembly)].join();
     const name = this.names.get(key) ?? this.add(isInvariant ? withInvariantLoads(body.fn) : body.fn, assembly, origin);
-    this.names.set(key, name);
+    // The search for paths must take each statement's guard both ways, so such a one has a function of its own.
+    if (body.fn.blocks.length === 1) this.names.set(key, name);
     for (const each of body.declarations) if (!this.isTaken(each.name)) this.added.set(each.name, each);
     const { resultAttributes, attributes } = call.site;
     return {

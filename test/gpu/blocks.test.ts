@@ -199,3 +199,17 @@ test('two additions in inline PTX are each rounded', () => {
   });
   expect(result).toMatchObject({ verdict: 'mismatch', expected: '0x6800', actual: '0x6801' });
 });
+
+test('the guard of each statement of inline PTX is tried both ways', () => {
+  const load = (at) => `%i${at} = or i32 %t, ${32 * at}
+    %c${at} = icmp slt i32 %i${at}, %n
+    %p${at} = getelementptr i32, ptr addrspace(1) %x, i32 %i${at}
+    %v${at} = call i32 asm sideeffect "mov.u32 $0, 0; @$2 ld.global.b32 $0, [$1];", "=r,l,b"(ptr addrspace(1) %p${at}, i1 %c${at})`;
+  const kernel = (op) =>
+    cuda(
+      kept(`${[0, 7].map(load).join('\n')}\n${syncWarp}\n%r = ${op} i32 %v0, %v7`),
+      '',
+      '"nvvm.reqntid"="32"',
+    ).replace('%y)', '%y, i32 %n)');
+  expect(verdictOn(kernel('add'), kernel('sub')).verdict).toBe('mismatch');
+});
