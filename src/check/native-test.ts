@@ -25,7 +25,7 @@ import { Admission, type Needed, pieceOf, thinned } from './admission.ts';
 import { type Inputs, searchedInputs } from './input-source.ts';
 import type { JudgeOptions } from './options.ts';
 import type { CheckResult } from './verdict.ts';
-import { verdictOn, verdictOnFailure } from './verdict.ts';
+import { unsupported, verdictOn, verdictOnFailure } from './verdict.ts';
 
 /** The rows of one batch take no more than this. */
 const batchBytes = 32 * 2 ** 20;
@@ -79,6 +79,8 @@ export class NativeTest {
   private readonly batches: Iterator<InputBatch>;
   private readonly reserve: Iterator<InputBatch> | undefined;
   private hasTriedLong = false;
+  /** What the machine lacked to finish a row. */
+  private lack: string | undefined;
   private readonly test: RefinementTest;
   private readonly admission: Admission;
   private readonly wrongResults: WrongResults | undefined;
@@ -150,6 +152,7 @@ export class NativeTest {
       this.wrongResults.addJudged(layout.shape, batch, index, wrong);
       return { kind: 'agree', complete: false };
     });
+    if (stop?.isUnsupported) this.lack = stop.reason;
     const notRun = batch.count - round.vacuous - results.count - (stop?.blamesCode ? 1 : 0);
     this.test.addNotRun(notRun, stop?.blamesCode ? undefined : stop?.reason);
   }
@@ -171,6 +174,7 @@ export class NativeTest {
       worst && this.target.emulatorFault?.(new Trace(program, shape, worst.input, worst.mismatch.before).events);
     if (reason) return { verdict: 'undecided', inputs, reason };
     const result = verdictOn([{ pass: this.pass, before: program, after: undefined, tested }], undefined, this.inputs);
+    if (this.lack && result.verdict !== 'mismatch') return unsupported(this.lack);
     const mayLackHeap =
       result.verdict === 'undecided' && result.reason === vacuousReason && program.module.globals.has(heapName);
     return mayLackHeap ? { ...result, reason: `${vacuousReason}, or needs more heap than its stubs have` } : result;

@@ -1,54 +1,28 @@
 import { readFileSync } from 'node:fs';
-import { devNull } from 'node:os';
 import { programsOf } from '../../../interp/ir/module.ts';
 import { SetupError, ToolFailure } from '../../system/errors.ts';
-import { findExecutable } from '../../system/executables.ts';
-import { runTool } from '../../system/tool.ts';
-import { succeeded } from '../../system/tool-failure.ts';
 import { compileNative } from '../common/native-code.ts';
 import type { Subject } from '../common/subject.ts';
-import { throughFiles } from '../native/block-files.ts';
 import type { Executable, Machine } from '../native/machine.ts';
 import { type SmokeTest, smoke } from '../native/smoke.ts';
+import { Emulator } from './emulator.ts';
 import type { Llc } from './llc.ts';
 import { probeCapabilities } from './probe.ts';
 import { isNative, type Target } from './targets.ts';
 import { type HelperAbi, Toolchain } from './toolchain.ts';
 import { wasmExecutable } from './wasm.ts';
 
-/** The program stops a hang by itself, so this is only for one that has lost control. */
-const runTimeoutMs = 300_000;
+type Launcher = (program: string, folder: string) => Executable | Promise<Executable | ToolFailure>;
 
-type Launcher = (program: string, folder: string) => Promise<Executable | ToolFailure>;
-
-function launcherFor(target: Target): Launcher {
-  const { emulator, name } = target;
-  if (!emulator) return async (program) => wasmExecutable(readFileSync(program));
-  const qemu = [emulator.command, `${emulator.command}-static`].find(findExecutable);
-  let prefix: readonly string[] | undefined = isNative(target) ? [] : undefined;
-  if (!prefix && qemu === undefined)
-    throw new SetupError(`running ${name} code needs ${emulator.command}: install qemu-user`);
-  // Versions of qemu spell processors differently.
-  const workingPrefix = async (program: string): Promise<string[]> => {
-    const tried = emulator.processors.map((processor) => [qemu as string, '-cpu', processor]);
-    for (const [command, ...flags] of tried.slice(0, -1)) {
-      const result = await runTool(command, [...flags, program, devNull, devNull], { timeoutMs: runTimeoutMs });
-      if (succeeded(result)) return [command, ...flags];
-    }
-    return tried[tried.length - 1];
-  };
-  return async (program, folder) => {
-    prefix ??= await workingPrefix(program);
-    const [command, ...words] = [...prefix, program];
-    return throughFiles(folder, runTimeoutMs, ({ inputs, out }) =>
-      runTool(command, [...words, inputs, out], { timeoutMs: runTimeoutMs, cwd: folder }),
-    );
-  };
+async function launcherFor(target: Target, llc: Llc): Promise<Launcher> {
+  if (!target.emulator) return async (program) => wasmExecutable(readFileSync(program));
+  const emulator = await Emulator.open(target, target.emulator, llc);
+  return (program, folder) => emulator.executable(program, folder);
 }
 
 /** The machine whose helpers take half and bfloat as this llc passes them, which is found by trying. */
 export async function smokeTestedMachine(llc: Llc, target: Target, triesBfloat: boolean): Promise<Machine> {
-  const launch = launcherFor(target);
+  const launch = await launcherFor(target, llc);
   const toolchain = await Toolchain.open(target);
   const machineWith = (compiler: Llc, abi: HelperAbi): Machine => ({
     pipeline: `llc ${target.name}`,

@@ -2,6 +2,17 @@ import { InputError } from '../../../interp/base/errors.ts';
 import type { TargetRules } from '../common/subject.ts';
 import { architectureOf } from '../common/triples.ts';
 import { vsxFault } from './emulator-faults.ts';
+import { aarch64Demands, type Demands, riscvDemands } from './extensions.ts';
+import type { Llc } from './llc.ts';
+
+/** How qemu runs a target's code. */
+export interface Emulation {
+  readonly command: string;
+  /** The processors to ask it for, the most able first. */
+  readonly processors: readonly string[];
+  readonly demands?: (llc: Llc) => Promise<Demands>;
+  readonly fault?: TargetRules['emulatorFault'];
+}
 
 /** How to link and run what llc emits for one kind of processor. */
 export interface Target {
@@ -16,12 +27,8 @@ export interface Target {
   readonly floatHelpersSince?: number;
   /** Node's name for a machine that runs it natively. */
   readonly host?: string;
-  /** With the processors to ask it for, the most able first. Without one, it is WebAssembly and runs in Node. */
-  readonly emulator?: {
-    readonly command: string;
-    readonly processors: readonly string[];
-    readonly fault?: TargetRules['emulatorFault'];
-  };
+  /** Without one, it is WebAssembly and runs in Node. */
+  readonly emulator?: Emulation;
   /** The Debian packages with its C library and compiler support library, on a machine of another kind. */
   readonly packages: readonly string[];
   /** Address spaces from this one up are not plain memory. */
@@ -51,7 +58,7 @@ export const targets: readonly Target[] = [
     clangTriple: 'aarch64-linux-gnu',
     floatHelpersSince: 0,
     host: 'arm64',
-    emulator: { command: 'qemu-aarch64', processors: ['max'] },
+    emulator: { command: 'qemu-aarch64', processors: ['max'], demands: aarch64Demands },
     packages: crossPackages('arm64'),
     firstSpecialAddressSpace: 256,
   },
@@ -61,7 +68,7 @@ export const targets: readonly Target[] = [
     clangTriple: 'riscv64-linux-gnu',
     llcFlags: ['-mattr=+m,+a,+f,+d,+c', '-target-abi=lp64d'],
     floatHelpersSince: 17,
-    emulator: { command: 'qemu-riscv64', processors: ['rv64,Zfh=true', 'max', 'rv64'] },
+    emulator: { command: 'qemu-riscv64', processors: ['rv64,Zfh=true', 'max', 'rv64'], demands: riscvDemands },
     packages: crossPackages('riscv64'),
   },
   {

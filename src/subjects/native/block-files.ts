@@ -14,8 +14,9 @@ export interface BlockPaths {
 /** A runner that has written all the rows before the one that failed exits with this plus the signal's number. */
 const stoppedBySignal = 200;
 
-function stopOf({ status }: ToolResult): Stop | undefined {
+function stopOf({ status }: ToolResult, lack: string | undefined): Stop | undefined {
   const [signal] = Object.entries(constants.signals).find(([, number]) => status === stoppedBySignal + number) ?? [];
+  if (signal === 'SIGILL' && lack) return { reason: lack, blamesCode: false, isUnsupported: true };
   if (signal === 'SIGILL')
     return { reason: 'the compiled code has an instruction that this processor may lack', blamesCode: false };
   return signal === 'SIGVTALRM' ? hang : signal === undefined ? undefined : trap(signal);
@@ -33,11 +34,12 @@ function writeBlocks(path: string, blocks: readonly RowBlock[]): void {
   }
 }
 
-/** A program that reads its blocks from one file and writes the results to another. */
+/** A program that reads its blocks from one file and writes the results to another. `lack` explains an illegal instruction. */
 export function throughFiles(
   folder: string,
   timeoutMs: number,
   start: (paths: BlockPaths) => Promise<ToolResult>,
+  lack?: string,
 ): Executable {
   const paths = { inputs: join(folder, 'inputs.bin'), out: join(folder, 'results.bin') };
   return async (blocks) => {
@@ -45,7 +47,7 @@ export function throughFiles(
     rmSync(paths.out, { force: true });
     const result = await start(paths);
     const [size, due] = [existsSync(paths.out) ? statSync(paths.out).size : 0, outputSize(blocks)];
-    const stop = stopOf(result);
+    const stop = stopOf(result, lack);
     if (stop ? size < due : succeeded(result) && size === due)
       return { output: size > 0 ? readFileSync(paths.out) : new Uint8Array(0), stop };
     const reason = size < due ? 'it wrote too few results' : 'it wrote too many results';

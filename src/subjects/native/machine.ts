@@ -15,6 +15,8 @@ export interface Stop {
   readonly reason: string;
   /** False if the machine may be at fault, as with an instruction that it lacks. */
   readonly blamesCode: boolean;
+  /** Set if the machine is known to lack what the code was compiled for. */
+  readonly isUnsupported?: boolean;
 }
 
 /** The rows of results, block after block. With a `stop`, they end just before the row that did not finish. */
@@ -23,8 +25,11 @@ export interface RowResults {
   readonly stop?: Stop;
 }
 
-/** It gives a `ToolFailure` if it cannot tell which row went wrong. */
-export type Executable = (blocks: readonly RowBlock[]) => Promise<RowResults | ToolFailure>;
+/**
+ * It gives a `ToolFailure` if it cannot tell which row went wrong. `vectorBits` sets the length of scalable vector
+ * registers, where there are any; the default is the least that the flags allow, and one out of reach is `unsupported`.
+ */
+export type Executable = (blocks: readonly RowBlock[], vectorBits?: number) => Promise<RowResults | ToolFailure>;
 
 /** A way to compile IR and run it. */
 export interface Machine {
