@@ -1,5 +1,5 @@
 import * as exact from './exact.ts';
-import { double, type FloatFormat, isNan, movePayload } from './format.ts';
+import { double, type FloatFormat, isNan, movePayload, withIntegerBit, withoutIntegerBit } from './format.ts';
 import { decode, type RoundingMode, round, roundToIntegral } from './round.ts';
 
 type BinaryArithmetic = (format: FloatFormat, a: bigint, b: bigint, mode?: RoundingMode) => bigint;
@@ -14,7 +14,7 @@ export const subtract: BinaryArithmetic = (format, a, b, mode) =>
 export const multiply: BinaryArithmetic = (format, a, b, mode) =>
   round(format, exact.product(decode(format, a), decode(format, b)), mode);
 export const divide: BinaryArithmetic = (format, a, b, mode) =>
-  round(format, exact.quotient(decode(format, a), decode(format, b)), mode);
+  round(format, exact.quotient(decode(format, a), decode(format, b), format.precision), mode);
 
 // A remainder is exact, so it is the same in every mode.
 export const truncatedRemainder: BinaryArithmetic = (format, a, b) =>
@@ -27,7 +27,7 @@ export function fusedMultiplyAdd(format: FloatFormat, a: bigint, b: bigint, c: b
 }
 
 export function squareRoot(format: FloatFormat, a: bigint, mode?: RoundingMode): bigint {
-  return round(format, exact.squareRoot(decode(format, a)), mode);
+  return round(format, exact.squareRoot(decode(format, a), format.precision), mode);
 }
 
 export function integral(format: FloatFormat, a: bigint, mode: RoundingMode): bigint {
@@ -55,8 +55,12 @@ export function fromInteger(format: FloatFormat, value: bigint, mode?: RoundingM
 
 /** The value's place among the format's values, counted from zero. Both zeros have place 0. */
 export function ordinal(format: FloatFormat, a: bigint): bigint {
-  return a >= format.signBit ? format.signBit - a : a;
+  return a >= format.signBit ? -withoutIntegerBit(format, a - format.signBit) : withoutIntegerBit(format, a);
 }
+
+/** The value that lies so many places further from zero. */
+export const stepped = (format: FloatFormat, a: bigint, places: bigint): bigint =>
+  withIntegerBit(format, withoutIntegerBit(format, a) + places);
 
 export type Ordering = 'less' | 'equal' | 'greater' | 'unordered';
 
@@ -71,7 +75,7 @@ export function compare(format: FloatFormat, a: bigint, b: bigint): Ordering {
 const asNumber = new Float64Array(1);
 const asBits = new BigUint64Array(asNumber.buffer);
 
-/** Exact, but for a NaN's sign and payload. */
+/** Exact up to double, but for a NaN's sign and payload. A wider format is rounded. */
 export function toNumber(format: FloatFormat, a: bigint): number {
   asBits[0] = format === double ? a : convert(format, double, a);
   return asNumber[0];

@@ -1,7 +1,7 @@
 /**
  * A number before rounding: ±significand × 2^exponent, an infinity or a NaN.
  *
- * A quotient or root may have no finite expansion. It is then cut well below double's precision and its last bit is
+ * A quotient or root may have no finite expansion. It is then cut well below the precision asked for and its last bit is
  * set ("round to odd"), which every later rounding treats just as it would the true value.
  */
 export interface Exact {
@@ -28,7 +28,13 @@ const smallIntegers: readonly bigint[] = Array.from({ length: 512 }, (_, n) => B
 /** `BigInt(n)` for shift counts, without allocating for the common ones. */
 export const big = (n: number): bigint => (n >= 0 && n < 512 ? smallIntegers[n] : BigInt(n));
 
+const manyBits = 1n << 256n;
+
 export function bitLength(value: bigint): number {
+  if (value > manyBits) {
+    const digits = value.toString(16);
+    return 4 * digits.length + 28 - Math.clz32(Number.parseInt(digits[0], 16));
+  }
   let length = 0;
   let rest = value;
   for (; rest > 0xffffffffn; rest >>= 32n) length += 32;
@@ -67,16 +73,16 @@ export function product(a: Exact, b: Exact): Exact {
   return a.kind === 'nan' || b.kind === 'nan' || significand === 0n ? notANumber : infinite(negative);
 }
 
-/** Bits kept of an inexact quotient or root: double's 53, a rounding bit, and room to spare. */
-const inexactBits = 60;
+/** Bits kept of an inexact quotient or root: at least double's 53, a rounding bit, and room to spare. */
+const inexactBits = (precision: number): number => Math.max(53, precision) + 7;
 
-export function quotient(a: Exact, b: Exact): Exact {
+export function quotient(a: Exact, b: Exact, precision: number): Exact {
   const negative = a.negative !== b.negative;
   if (a.kind === 'nan' || b.kind === 'nan') return notANumber;
   if (a.kind === 'infinite') return b.kind === 'infinite' ? notANumber : infinite(negative);
   if (b.kind === 'infinite') return finite(negative, 0n, 0);
   if (b.significand === 0n) return a.significand === 0n ? notANumber : infinite(negative);
-  const shift = Math.max(0, inexactBits + bitLength(b.significand) - bitLength(a.significand));
+  const shift = Math.max(0, inexactBits(precision) + bitLength(b.significand) - bitLength(a.significand));
   const dividend = a.significand << big(shift);
   const whole = dividend / b.significand;
   const odd = whole * b.significand === dividend ? whole : whole | 1n;
@@ -93,11 +99,11 @@ function floorSquareRoot(value: bigint): bigint {
   }
 }
 
-export function squareRoot(a: Exact): Exact {
+export function squareRoot(a: Exact, precision: number): Exact {
   if (a.significand === 0n) return a;
   if (a.negative) return notANumber;
   if (a.kind !== 'finite') return a;
-  const shift = 2 * inexactBits + (a.exponent & 1);
+  const shift = 2 * inexactBits(precision) + (a.exponent & 1);
   const radicand = a.significand << big(shift);
   const root = floorSquareRoot(radicand);
   return finite(false, root * root === radicand ? root : root | 1n, (a.exponent - shift) / 2);

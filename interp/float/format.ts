@@ -5,6 +5,8 @@ interface FormatDeclaration {
   readonly suffix: string;
   /** What a literal of its own bits starts with. Without one, a literal holds the bits of a double. */
   readonly hexPrefix?: string;
+  /** Whether the significand's leading bit is stored, between the exponent and the fraction. */
+  readonly storesIntegerBit?: boolean;
 }
 
 /** Under the names of LLVM's types. */
@@ -13,6 +15,8 @@ const declarations = {
   bfloat: { exponentBits: 8, fractionBits: 7, suffix: 'bf16', hexPrefix: '0xR' },
   float: { exponentBits: 8, fractionBits: 23, suffix: 'f32' },
   double: { exponentBits: 11, fractionBits: 52, suffix: 'f64' },
+  x86_fp80: { exponentBits: 15, fractionBits: 63, suffix: 'f80', hexPrefix: '0xK', storesIntegerBit: true },
+  fp128: { exponentBits: 15, fractionBits: 112, suffix: 'f128', hexPrefix: '0xL' },
 } satisfies Record<string, FormatDeclaration>;
 
 export type FormatName = keyof typeof declarations;
@@ -21,6 +25,8 @@ export type FormatName = keyof typeof declarations;
 export interface FloatFormat extends FormatDeclaration {
   readonly name: FormatName;
   readonly widthBits: number;
+  /** Whether it has values that a `number` cannot hold. */
+  readonly exceedsDouble: boolean;
   /** Significant bits, the implicit one included. */
   readonly precision: number;
   /** The largest finite values lie in [2^maxExponent, 2^(maxExponent + 1)). This is also the bias. */
@@ -31,18 +37,20 @@ export interface FloatFormat extends FormatDeclaration {
   readonly magnitudeMask: bigint;
   readonly fractionMask: bigint;
   readonly quietBit: bigint;
+  /** 0 where that bit is implicit. */
+  readonly integerBit: bigint;
   readonly infinity: bigint;
   readonly preferredNan: bigint;
   readonly one: bigint;
 }
 
 export function defineFormat(name: FormatName, declaration: FormatDeclaration): FloatFormat {
-  const { exponentBits, fractionBits, suffix, hexPrefix } = declaration;
-  const widthBits = 1 + exponentBits + fractionBits;
-  // Quotients and roots are kept to double's precision, and all other values pass through a `number` or one word.
-  if (name !== 'double' && (widthBits > 32 || exponentBits > 11)) throw new Error(`the format ${name} is too wide`);
+  const { exponentBits, fractionBits, suffix, hexPrefix, storesIntegerBit } = declaration;
+  const significandBits = fractionBits + (storesIntegerBit ? 1 : 0);
+  const widthBits = 1 + exponentBits + significandBits;
+  const integerBit = storesIntegerBit ? 1n << BigInt(fractionBits) : 0n;
   const maxExponent = 2 ** (exponentBits - 1) - 1;
-  const signBit = 1n << BigInt(exponentBits + fractionBits);
+  const signBit = 1n << BigInt(widthBits - 1);
   const fractionMask = (1n << BigInt(fractionBits)) - 1n;
   const quietBit = 1n << BigInt(fractionBits - 1);
   const infinity = signBit - 1n - fractionMask;
@@ -50,7 +58,9 @@ export function defineFormat(name: FormatName, declaration: FormatDeclaration): 
     name,
     suffix,
     hexPrefix,
+    storesIntegerBit,
     widthBits,
+    exceedsDouble: exponentBits > 11 || fractionBits > 52,
     exponentBits,
     fractionBits,
     precision: fractionBits + 1,
@@ -60,16 +70,35 @@ export function defineFormat(name: FormatName, declaration: FormatDeclaration): 
     magnitudeMask: signBit - 1n,
     fractionMask,
     quietBit,
+    integerBit,
     infinity,
     preferredNan: infinity | quietBit,
-    one: BigInt(maxExponent) << BigInt(fractionBits),
+    one: (BigInt(maxExponent) << BigInt(significandBits)) | integerBit,
   };
 }
 
 export const formats = Object.fromEntries(
   Object.entries(declarations).map(([name, declaration]) => [name, defineFormat(name as FormatName, declaration)]),
 ) as Readonly<Record<FormatName, FloatFormat>>;
-export const { half, bfloat, float, double } = formats;
+export const { half, bfloat, float, double, x86_fp80, fp128 } = formats;
+/** Those whose every value a `number` holds. */
+export const formatsUpToDouble: readonly FloatFormat[] = Object.values(formats).filter((each) => !each.exceedsDouble);
+
+/** The bits without a stored integer bit. In this form, neighbouring values differ by one. */
+export function withoutIntegerBit({ integerBit, fractionMask }: FloatFormat, bits: bigint): bigint {
+  return integerBit === 0n ? bits : ((bits >> 1n) & ~fractionMask) | (bits & fractionMask);
+}
+
+/** The inverse of `withoutIntegerBit`. */
+export function withIntegerBit({ integerBit, fractionMask, magnitudeMask }: FloatFormat, bits: bigint): bigint {
+  if (integerBit === 0n) return bits;
+  const top = (bits & ~fractionMask) << 1n;
+  return top | (top & magnitudeMask ? integerBit : 0n) | (bits & fractionMask);
+}
+
+/** With the integer bit that the exponent implies. This changes x87's unnormals, pseudo-denormals and pseudo-NaNs. */
+export const wellFormed = (format: FloatFormat, bits: bigint): bigint =>
+  withIntegerBit(format, withoutIntegerBit(format, bits));
 
 export const isNan = (format: FloatFormat, bits: bigint): boolean => (bits & format.magnitudeMask) > format.infinity;
 export const isInfinite = (format: FloatFormat, bits: bigint): boolean =>
@@ -115,3 +144,7 @@ export function classOf(format: FloatFormat, bits: bigint): number {
 export function movePayload(from: FloatFormat, to: FloatFormat, bits: bigint): bigint {
   return (bits & from.fractionMask) << BigInt(to.fractionBits - from.fractionBits);
 }
+
+/** Turns a value's bits into the digits of its literal, and back: that of an `fp128` has the low half first. */
+export const inLiteralOrder = (format: FloatFormat, bits: bigint): bigint =>
+  format === fp128 ? (BigInt.asUintN(64, bits) << 64n) | (bits >> 64n) : bits;

@@ -1,5 +1,5 @@
 import { big, bitLength, type Exact, finite, infinite, notANumber } from './exact.ts';
-import { bfloat, type FloatFormat, float, half } from './format.ts';
+import { bfloat, type FloatFormat, float, half, withIntegerBit, withoutIntegerBit } from './format.ts';
 
 /** Named as in the metadata of `llvm.fptrunc.round`. */
 export const roundingModes = ['tonearest', 'tonearestaway', 'towardzero', 'upward', 'downward'] as const;
@@ -8,7 +8,7 @@ export type RoundingMode = (typeof roundingModes)[number];
 function decodeFields(format: FloatFormat, bits: bigint): Exact {
   const negative = bits >= format.signBit;
   const fraction = bits & format.fractionMask;
-  const biased = Number((bits & format.magnitudeMask) >> big(format.fractionBits));
+  const biased = Number(withoutIntegerBit(format, bits & format.magnitudeMask) >> big(format.fractionBits));
   if (biased > 2 * format.maxExponent) return fraction === 0n ? infinite(negative) : notANumber;
   if (biased === 0) return finite(negative, fraction, format.minUlpExponent);
   return finite(negative, fraction + format.fractionMask + 1n, format.minUlpExponent + biased - 1);
@@ -69,9 +69,10 @@ export function roundUnbounded(
 function roundMagnitude(format: FloatFormat, value: Exact, mode: RoundingMode): bigint {
   if (value.kind === 'infinite') return format.infinity;
   const magnitude = roundUnbounded(format, value, mode);
-  if (magnitude < format.infinity) return magnitude;
+  const infinity = withoutIntegerBit(format, format.infinity);
+  if (magnitude < infinity) return withIntegerBit(format, magnitude);
   const overflows = mode === 'tonearest' || mode === 'tonearestaway' || roundsAway(mode, value.negative);
-  return overflows ? format.infinity : format.infinity - 1n;
+  return overflows ? format.infinity : withIntegerBit(format, infinity - 1n);
 }
 
 const powersOfTwo = Float64Array.from({ length: 64 }, (_, power) => 2 ** power);

@@ -1,5 +1,5 @@
 import { convertLosslessly, toNumber } from '../float/arithmetic.ts';
-import { double, type FloatFormat } from '../float/format.ts';
+import { double, type FloatFormat, inLiteralOrder } from '../float/format.ts';
 import { allFlags, type Flag, fastMathFlags } from './flags.ts';
 import { type Instruction, isOperation } from './instructions.ts';
 import { escapeBytes, spellName } from './names.ts';
@@ -13,7 +13,7 @@ export type LocalNamer = (name: string) => string;
 const hex = (bits: bigint, digits: number): string => bits.toString(16).toUpperCase().padStart(digits, '0');
 
 function spellFloat(format: FloatFormat, bits: bigint): string {
-  if (format.hexPrefix) return `${format.hexPrefix}${hex(bits, Math.ceil(format.widthBits / 4))}`;
+  if (format.hexPrefix) return `${format.hexPrefix}${hex(inLiteralOrder(format, bits), Math.ceil(format.widthBits / 4))}`;
   const value = toNumber(format, bits);
   if (Math.abs(value) < 1e9 && Number.isInteger(value * 1024) && !Object.is(value, -0)) {
     return Number.isInteger(value) ? `${value}.0` : `${value}`;

@@ -33,7 +33,7 @@ export interface TypeChange {
 }
 
 const holdsFloat = (type: Type): boolean =>
-  findType(type, (part) => part.kind === 'float' || /^(?:fp128|.*_fp\d+)$/.test(part.text)) !== undefined;
+  findType(type, (part) => part.kind === 'float' || part.text === 'ppc_fp128') !== undefined;
 
 /** A float keeps its value in another format, and an integer its sign. Between the two kinds, the bits stay. */
 function sameValue(from: Type, to: Type, bits: bigint): bigint {

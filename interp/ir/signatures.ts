@@ -22,11 +22,9 @@ import {
   withElement,
 } from './types.ts';
 
-const unmodelledFloats = new Set(['fp128', 'x86_fp80', 'ppc_fp128']);
-
 export function holdsFloats(type: Type): boolean {
   const element = elementOf(type);
-  return element.kind === 'float' || unmodelledFloats.has(element.text);
+  return element.kind === 'float' || element.text === 'ppc_fp128';
 }
 const holdsIntegers = (type: Type): boolean => elementOf(type).kind === 'int';
 const holdsPointers = (type: Type): boolean => elementOf(type).kind === 'pointer';
@@ -138,8 +136,6 @@ export function argumentsFit({ parameters, variadic }: FunctionType, given: read
 
 const mangledFloats: Readonly<Record<string, string>> = {
   ...Object.fromEntries(Object.values(formats).map(({ name, suffix }) => [name, suffix])),
-  fp128: 'f128',
-  x86_fp80: 'f80',
   ppc_fp128: 'ppcf128',
 };
 

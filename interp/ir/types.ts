@@ -49,7 +49,7 @@ export interface FunctionType extends Spelled {
   readonly parameters: readonly Type[];
   readonly variadic: boolean;
 }
-/** Read and printed but not modelled: `fp128`, `token`, `metadata` and so on. */
+/** Read and printed but not modelled: `ppc_fp128`, `token`, `metadata` and so on. */
 interface OtherType extends Spelled {
   readonly kind: 'other';
 }
@@ -81,7 +81,7 @@ export const floatTypes = Object.fromEntries(
     { kind: 'float', text: format.name, widthBits: format.widthBits, format },
   ]),
 ) as Readonly<Record<FormatName, FloatType>>;
-export const { half: halfType, bfloat: bfloatType, float: floatType, double: doubleType } = floatTypes;
+export const { half: halfType, bfloat: bfloatType, float: floatType, double: doubleType, x86_fp80: fp80Type, fp128: fp128Type } = floatTypes;
 
 export function pointerType(addressSpace = 0, pointee: Type | undefined = undefined): PointerType {
   const space = addressSpace === 0 ? '' : ` addrspace(${addressSpace})`;

@@ -44,7 +44,7 @@ interface ConstantExpression {
   readonly type: Type;
   readonly instruction: Instruction;
 }
-/** Kept only as text: metadata, inline assembly, an `fp128` literal. */
+/** Kept only as text: metadata, inline assembly, a `ppc_fp128` literal. */
 interface Verbatim {
   readonly kind: 'verbatim';
   readonly type: Type;

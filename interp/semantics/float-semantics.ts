@@ -12,7 +12,7 @@ import { ARBITRARY, type LaneContext, type LaneFunction, type LaneSemantics, POI
 type ExactFormula = (floats: readonly exact.Exact[], context: LaneContext, whole: bigint) => exact.Exact;
 
 /** Scaling by more than this overflows or underflows every format. */
-const scaleLimit = 4096;
+const scaleLimit = 40_000;
 
 const scaled = (a: exact.Exact, { secondBits }: LaneContext, n: bigint): exact.Exact =>
   exact.scale(a, Math.max(-scaleLimit, Math.min(scaleLimit, Number(BigInt.asIntN(secondBits, n)))));
@@ -24,10 +24,10 @@ export const contractible: Readonly<Partial<Record<FloatOperationName, ExactForm
   fadd: ([a, b]) => exact.sum(a, b),
   fsub: ([a, b]) => exact.difference(a, b),
   fmul: ([a, b]) => exact.product(a, b),
-  fdiv: ([a, b]) => exact.quotient(a, b),
+  fdiv: ([a, b], { to }) => exact.quotient(a, b, to.precision),
   fma: productSum,
   fmuladd: productSum,
-  sqrt: ([a]) => exact.squareRoot(a),
+  sqrt: ([a], { to }) => exact.squareRoot(a, to.precision),
   ldexp: ([a], context, n) => scaled(a, context, n),
   fpext: ([a]) => a,
   fptrunc: ([a]) => a,

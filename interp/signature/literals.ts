@@ -1,3 +1,4 @@
+import { fp128, inLiteralOrder } from '../../interp/float/format.ts';
 import { InputError } from '../../interp/base/errors.ts';
 import { parseDecimal } from '../../interp/float/decimal.ts';
 import { round } from '../../interp/float/round.ts';
@@ -28,7 +29,7 @@ export function splitValues(text: string): Typed[] {
     if (Object.hasOwn(closers, word)) open.push({ closer: closers[word], values: [] });
     else if (word === closer) open[open.length - 2].values.push(open.pop()?.values ?? []);
     else if (/^[\]>}]$/.test(word)) throw new InputError(`'${word}' closes nothing`);
-    else if (/^(?:half|bfloat|float|double|ptr|i\d+)$/.test(word))
+    else if (/^(?:half|bfloat|float|double|fp128|x86_fp80|ptr|i\d+)$/.test(word))
       throw new InputError(`'${word}' is a type; give the values without their types`);
     else values.push(withPlainMinus(word));
     if (open.length > 256) throw new InputError('brackets are nested more than 256 deep');
@@ -40,16 +41,16 @@ export function splitValues(text: string): Typed[] {
 export const wordsOf = (value: Typed): string[] => (typeof value === 'string' ? [value] : value.flatMap(wordsOf));
 
 export function isLiteral(word: string): boolean {
-  return /^(?:0x[HR]?[0-9a-f]+|poison|true|false)$/i.test(word) || parseDecimal(withPlainMinus(word)) !== undefined;
+  return /^(?:0x[HRKL]?[0-9a-f]+|poison|true|false)$/i.test(word) || parseDecimal(withPlainMinus(word)) !== undefined;
 }
 
 /** `0x…` and `0xH…` are bits; anything else is a number, which is rounded once. */
 export function parseLiteral(word: string, type: NumberType): InputValue {
   if (word === 'poison') return word;
-  const hex = /^0x[HR]?([0-9a-f]+)$/i.exec(word);
+  const hex = /^0x[HRKL]?([0-9a-f]+)$/i.exec(word);
   if (hex) {
     const bits = BigInt(`0x${hex[1]}`);
-    if (bits >> BigInt(type.widthBits) === 0n) return bits;
+    if (bits >> BigInt(type.widthBits) === 0n) return /^0xL/i.test(word) ? inLiteralOrder(fp128, bits) : bits;
     throw new InputError(`'${word}' has more bits than ${type.text} holds`);
   }
   if (type.kind === 'float') {

@@ -2,7 +2,7 @@ import { inputLimits } from '../../base/limits.ts';
 import { convertLosslessly, fromNumber } from '../../float/arithmetic.ts';
 import { parseDecimal } from '../../float/decimal.ts';
 import { type Exact, finite } from '../../float/exact.ts';
-import { double, type FloatFormat } from '../../float/format.ts';
+import { double, type FloatFormat, inLiteralOrder, wellFormed, x86_fp80 } from '../../float/format.ts';
 import { round } from '../../float/round.ts';
 import type { Type } from '../types.ts';
 import { constant, type Value } from '../values.ts';
@@ -40,7 +40,7 @@ function nanBits(format: FloatFormat, signalling: boolean, payload: bigint): big
 
 /** Up to LLVM 22 a decimal is read as a double, which must be exact in the type. Later versions round it to the type. */
 function decimalBits(format: FloatFormat, text: string): bigint | undefined {
-  const exact = convertLosslessly(double, format, fromNumber(double, Number(text)));
+  const exact = format.exceedsDouble ? undefined : convertLosslessly(double, format, fromNumber(double, Number(text)));
   const value = exact === undefined ? parseDecimal(text) : undefined;
   return value ? roundedWithinRange(format, value) : exact;
 }
@@ -56,6 +56,13 @@ function magnitudeBits(format: FloatFormat, text: string): bigint | undefined {
   return hex ? hexFloatBits(format, hex[1], hex[2] ?? '', Number(hex[3])) : undefined;
 }
 
+/** LLVM reads the digits of a wide literal as two numbers, which shows where some are left out. */
+function prefixedBits(format: FloatFormat, digits: string): bigint {
+  const split = format === x86_fp80 ? 4 : digits.length < 16 ? 0 : 16;
+  const [first, second] = [digits.slice(0, split), digits.slice(split)].map((part) => BigInt(`0x0${part}`));
+  return inLiteralOrder(format, (first << 64n) | second);
+}
+
 function floatBits(format: FloatFormat, text: string): bigint | undefined {
   const raw = /^(f0x|0x[G-Z]?)([\da-fA-F]+)$/.exec(text);
   if (!raw) {
@@ -65,6 +72,8 @@ function floatBits(format: FloatFormat, text: string): bigint | undefined {
   const spelled = raw[1] === '0x' ? double : raw[1] === 'f0x' || raw[1] === format.hexPrefix ? format : undefined;
   const bits = BigInt(`0x${raw[2]}`);
   if (!spelled || bits >= 2n * spelled.signBit) return undefined;
+  if (format.exceedsDouble && raw[1] === format.hexPrefix)
+    return raw[2].length > format.widthBits / 4 ? undefined : prefixedBits(format, raw[2]);
   return spelled === format ? bits : convertLosslessly(double, format, bits);
 }
 
@@ -75,6 +84,8 @@ function literalValue(reader: IrReader, type: Type, text: string): Value {
   if (type.kind === 'other') return { kind: 'verbatim', type, text };
   if (type.kind === 'float') {
     const bits = floatBits(type.format, text);
+    // LLVM's parser changes some of these, and not as the processor would.
+    if (bits !== undefined && bits !== wellFormed(type.format, bits)) return { kind: 'verbatim', type, text };
     if (bits !== undefined) return constant(type, bits);
     if (/^-?\d+$/.test(text)) reader.fail(`a constant of type ${type.text} needs a decimal point: ${text}.0`);
     reader.fail(`${text} is not exactly a value of type ${type.text}`);

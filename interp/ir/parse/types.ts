@@ -16,7 +16,7 @@ import { readParenthesised } from './raw-text.ts';
 import type { IrReader } from './reader.ts';
 
 const opaquePointer = pointerType();
-const unmodelledTypes = ['fp128', 'x86_fp80', 'ppc_fp128', 'x86_mmx', 'x86_amx', 'label', 'token'].map(otherType);
+const unmodelledTypes = ['ppc_fp128', 'x86_mmx', 'x86_amx', 'label', 'token'].map(otherType);
 const commonIntegers = [1, 8, 16, 32, 64].map(intType);
 const simpleTypes: ReadonlyMap<string, Type> = new Map(
   [voidType, metadataType, opaquePointer, ...Object.values(floatTypes), ...commonIntegers, ...unmodelledTypes].map(
