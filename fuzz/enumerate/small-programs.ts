@@ -8,7 +8,7 @@ import { IndexedFrame } from './frame.ts';
 import { type Step, stepsOn } from './steps.ts';
 
 const inputTypes: readonly Type[] = [
-  ...Object.values(floatTypes),
+  ...Object.values(floatTypes).filter(({ format }) => !format.exceedsDouble),
   ...[i1, i16, i32, i64],
   ...[halfType, bfloatType, i16].map((element) => vectorType(2, element)),
 ];

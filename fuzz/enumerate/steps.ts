@@ -48,7 +48,7 @@ export interface Step {
   emit(frame: Frame): Value;
 }
 
-const floats: readonly Type[] = Object.values(floatTypes);
+const floats: readonly Type[] = Object.values(floatTypes).filter(({ format }) => !format.exceedsDouble);
 const integers: readonly Type[] = [i1, i8, i16, i32, i64];
 const choosing = (choices: Step['choices']): Pick<Step, 'choices' | 'variants'> => ({
   choices,

@@ -1,4 +1,4 @@
-import { double, type FloatFormat, float } from '../../interp/float/format.ts';
+import { double, type FloatFormat, float, x86_fp80 } from '../../interp/float/format.ts';
 import type { FastRandom } from './fast-random.ts';
 import { againstTie, steerToDoubleRounding } from './fma-goal.ts';
 import type { Node } from './graph.ts';
@@ -38,6 +38,24 @@ function narrowing(source: Node, from: FloatFormat, to: FloatFormat): Goal {
     const side = rng.chance(75) ? againstTie(to, midpoint) : rng.between(-1, 1);
     const wanted = midpoint + side * Math.max(distance, ulp(from, midpoint));
     return Math.abs(solver.steer(source, wanted) - midpoint) <= Math.abs(midpoint) * powerOfTwo(-nearest);
+  };
+}
+
+/** The same from a format wider than double, where the distance is beyond what one number holds. */
+function wideNarrowing(source: Node, from: FloatFormat, to: FloatFormat): Goal {
+  const lost = [to.precision + 1, float.precision, double.precision, x86_fp80.precision].filter(
+    (precision) => precision > to.precision && precision < from.precision,
+  );
+  return (solver) => {
+    const { rng } = solver;
+    const isHeld = to.precision < double.precision;
+    const start = isHeld ? someMidpoint(to, 65, rng) : anyWithExponent(rng.between(-4, 6), rng);
+    const toMidpoint = isHeld ? 0 : ulp(to, start) * (rng.chance(50) ? 0.5 : 1.5);
+    const nearest = lost[Math.max(rng.below(lost.length), rng.below(lost.length))] + 1;
+    const farthest = Math.min(from.fractionBits, isHeld ? from.fractionBits : to.precision + 50);
+    const distance = powerOfTwo(exponentOf(start) - rng.between(nearest, farthest));
+    const side = isHeld && rng.chance(75) ? againstTie(to, start) : rng.between(-1, 1);
+    return Math.abs(solver.steer(source, start, toMidpoint + side * distance) - start) <= ulp(double, start);
   };
 }
 
@@ -135,7 +153,8 @@ function beside(operand: Node, edge: (solver: Solver) => number): Goal {
   return (solver) => {
     const value = edge(solver);
     const side = solver.rng.between(-1, 1);
-    if (format) solver.steer(operand, roundTo(format, value) + side * ulp(format, value * (1 - 2 ** -53)));
+    if (format?.exceedsDouble) solver.steer(operand, value, side * ulp(format, value));
+    else if (format) solver.steer(operand, roundTo(format, value) + side * ulp(format, value * (1 - 2 ** -53)));
     else solver.steer(operand, value, side);
     return true;
   };
@@ -147,7 +166,9 @@ const halfInteger = ({ rng }: Solver): number => (rng.sign() * rng.below(1 << rn
 export function doubleRoundingGoal(node: Node): Goal | undefined {
   const { kind, format, a, b, c } = node;
   if (kind === 'encode' && a?.format) return smallNarrowing(a, a.format, smallFormatList[node.detail]);
-  if (!format || format === double || !a) return undefined;
+  if (kind === 'convert' && format && a?.format?.exceedsDouble && a.format.precision > format.precision)
+    return wideNarrowing(a, a.format, format);
+  if (!format || format.precision >= double.precision || !a) return undefined;
   if (kind === 'fma' && b && c) return (solver) => steerToDoubleRounding(solver, format, a, b, c);
   if (kind !== 'convert' && kind !== 'unsigned') return undefined;
   if (a.format) return a.format === double && format !== float ? narrowing(a, double, format) : undefined;
@@ -168,6 +189,9 @@ export function edgeGoal(node: Node): Goal | undefined {
     const limit = ({ rng }: Solver): number => rng.sign() * powerOfTwo(node.type.widthBits - rng.below(2));
     return beside(a, (solver) => (solver.rng.chance(50) ? limit(solver) : halfInteger(solver)));
   }
+  // The extremes of such a format are no numbers. Its special values and random fractions have to reach them.
+  if (format.exceedsDouble)
+    return ['floor', 'ceil', 'trunc', 'nearest'].includes(kind) ? beside(a, halfInteger) : undefined;
   switch (kind) {
     case 'add':
     case 'sub':
@@ -192,7 +216,10 @@ export function edgeGoal(node: Node): Goal | undefined {
       return beside(a, halfInteger);
     case 'convert':
     case 'unsigned':
-      if (a.format) return a.type.widthBits > format.widthBits ? narrowing(a, a.format, format) : undefined;
+      if (a.format)
+        return a.type.widthBits > format.widthBits && !a.format.exceedsDouble
+          ? narrowing(a, a.format, format)
+          : undefined;
       return topExponent(node, a, format) >= format.precision ? integerConversion(node, a, format) : undefined;
     default:
       return undefined;

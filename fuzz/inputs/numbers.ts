@@ -1,8 +1,10 @@
 import { fromNumber, toNumber } from '../../interp/float/arithmetic.ts';
+import { type Exact, sum } from '../../interp/float/exact.ts';
 import { bfloat, double, type FloatFormat, float, half } from '../../interp/float/format.ts';
 import { decode, round } from '../../interp/float/round.ts';
 import { decodeSmall, roundSmall, smallFormats } from '../../interp/float/small-formats.ts';
 import type { NumberType } from '../../interp/ir/types.ts';
+import { wordsPerValue } from '../../interp/signature/inputs.ts';
 
 // The search reckons in JavaScript numbers, for speed. A slip here can cost a hit, but never a verdict.
 // A format with no shortcut of its own goes through the exact arithmetic.
@@ -28,7 +30,7 @@ export function ulp(format: FloatFormat, x: number): number {
 }
 
 export function roundTo(format: FloatFormat, x: number): number {
-  if (format === double) return x;
+  if (format === double || format.exceedsDouble) return x;
   if (format === float) return Math.fround(x);
   const exponent = exponentOf(x);
   if (exponent > format.maxExponent) return x * Number.POSITIVE_INFINITY;
@@ -94,7 +96,12 @@ export function decodeSmallNumber(place: number, bits: number): number {
   return toNumber(double, round(double, decodeSmall(format, BigInt(bits & topMask(format.widthBits)))));
 }
 
-/** Stores `x + rest` from word `at` on. Only an integer takes `rest`, which lets it have more than 53 bits. */
+export function exactSum(x: number, rest: number): Exact {
+  const [first, second] = [x, rest].map((part) => decode(double, fromNumber(double, part)));
+  return rest === 0 ? first : sum(first, second);
+}
+
+/** Stores `x + rest` from word `at` on. Only an integer or a format wider than double takes `rest`, which lets it have more than 53 bits. */
 export function writeNumber(words: Uint32Array, at: number, type: NumberType, x: number, rest = 0): void {
   if (type.kind === 'int') {
     writeInteger(words, at, type.widthBits, x, rest);
@@ -102,6 +109,8 @@ export function writeNumber(words: Uint32Array, at: number, type: NumberType, x:
     asDouble[0] = x;
     words[at] = doubleWords[0];
     words[at + 1] = doubleWords[1];
+  } else if (type.format.exceedsDouble) {
+    writeBits(words, at, wordsPerValue(type), round(type.format, exactSum(x, rest)));
   } else {
     words[at] = encodeFloat(type.format, x);
   }
@@ -123,6 +132,7 @@ export function writeInteger(words: Uint32Array, at: number, widthBits: number, 
 /** An integer is read as signed. */
 export function readNumber(words: Uint32Array, at: number, type: NumberType): number {
   if (type.kind === 'float') {
+    if (type.format.exceedsDouble) return toNumber(type.format, readBits(words, at, wordsPerValue(type)));
     if (type.format !== double) return decodeFloat(type.format, words[at]);
     doubleWords[0] = words[at];
     doubleWords[1] = words[at + 1];
@@ -134,6 +144,9 @@ export function readNumber(words: Uint32Array, at: number, type: NumberType): nu
   return value;
 }
 
+const readBits = (words: Uint32Array, at: number, wordCount: number): bigint =>
+  words.subarray(at, at + wordCount).reduceRight((high, word) => (high << 32n) | BigInt(word), 0n);
+
 export function writeBits(words: Uint32Array, at: number, wordCount: number, bits: bigint): void {
   if (wordCount === 1) words[at] = Number(bits);
   else
@@ -143,7 +156,8 @@ export function writeBits(words: Uint32Array, at: number, wordCount: number, bit
 const scratch = new Uint32Array(32);
 
 export function numberOfBits(type: NumberType, bits: bigint): number {
-  if (type.widthBits > 64) return Number(BigInt.asIntN(type.widthBits, bits));
+  if (type.widthBits > 64)
+    return type.kind === 'float' ? toNumber(type.format, bits) : Number(BigInt.asIntN(type.widthBits, bits));
   writeBits(scratch, 0, type.widthBits > 32 ? 2 : 1, bits);
   return readNumber(scratch, 0, type);
 }

@@ -1,5 +1,7 @@
-import { fromNumber } from '../../interp/float/arithmetic.ts';
-import { type FloatFormat, formats } from '../../interp/float/format.ts';
+import { fromNumber, stepped } from '../../interp/float/arithmetic.ts';
+import { finite } from '../../interp/float/exact.ts';
+import { type FloatFormat, formats, formatsUpToDouble } from '../../interp/float/format.ts';
+import { round } from '../../interp/float/round.ts';
 import type { NumberType } from '../../interp/ir/types.ts';
 import { wordsPerValue } from '../../interp/signature/inputs.ts';
 import { writeBits } from './numbers.ts';
@@ -46,25 +48,55 @@ function boundaries({ maxExponent, minUlpExponent, precision }: FloatFormat): nu
   ]);
 }
 
+/** The same for a format that doubles cannot describe, as values of a wider one. */
+function wideBoundaries({ maxExponent, minUlpExponent, precision }: FloatFormat, wide: FloatFormat): bigint[] {
+  const odd = 1n << BigInt(precision);
+  const values: [bigint, number][] = [
+    [2n * odd - 1n, maxExponent - precision],
+    [odd + 1n, -precision],
+    [odd + 3n, -precision],
+    [1n, minUlpExponent - 1],
+    [3n, minUlpExponent - 1],
+    [odd - 1n, minUlpExponent - 1],
+  ];
+  return values.map(([significand, exponent]) => round(wide, finite(false, significand, exponent)));
+}
+
 function specialFloats(format: FloatFormat): bigint[] {
   const { one, signBit, infinity, preferredNan, fractionMask, fractionBits } = format;
   const of = (...values: number[]): bigint[] => values.map((value) => fromNumber(format, value));
-  const simplest = [0n, one, one | signBit, signBit, infinity, preferredNan, infinity | signBit, 1n, infinity - 1n];
+  const step = (bits: bigint, places: bigint): bigint => stepped(format, bits, places);
+  const simplest = [
+    0n,
+    one,
+    one | signBit,
+    signBit,
+    infinity,
+    preferredNan,
+    infinity | signBit,
+    1n,
+    step(infinity, -1n),
+  ];
   const nans = [infinity | 1n, signBit | preferredNan | 5n, signBit | infinity | (format.quietBit >> 1n) | 1n];
-  const near = [...of(2, 0.5), fractionMask + 1n, one + 1n, one - 1n, fractionMask, ...of(3, 1.5, 2.5, 0.1)];
+  const near = [...of(2, 0.5), step(fractionMask, 1n), one + 1n, step(one, -1n), fractionMask, ...of(3, 1.5, 2.5, 0.1)];
   const narrower = Object.values(formats).filter((other) => other.widthBits < format.widthBits);
-  const edges = of(...narrower.flatMap(boundaries), 0.5, 2 ** fractionBits, 2 ** format.precision);
-  const integerLimits = of(...[7, 8, 15, 16, 31, 32, 63, 64].map((power) => 2 ** power));
+  const edges = [
+    ...narrower.flatMap((other) => (other.precision >= 53 ? wideBoundaries(other, format) : of(...boundaries(other)))),
+    ...of(0.5, 2 ** fractionBits, 2 ** format.precision),
+  ];
+  const integerLimits = of(
+    ...[7, 8, 15, 16, 31, 32, 63, 64, ...(format.exceedsDouble ? [127, 128] : [])].map((power) => 2 ** power),
+  );
   const others = [
     2n,
     3n,
-    infinity - 2n,
+    step(infinity, -2n),
     preferredNan - 1n,
     format.magnitudeMask,
     ...of(127, 255, 2 ** -format.precision),
   ];
   const withNeighbours = [...edges, ...integerLimits].flatMap((bits) =>
-    bits > 0n ? [bits, bits + 1n, bits - 1n] : [],
+    bits > 0n ? [bits, step(bits, 1n), step(bits, -1n)] : [],
   );
   const values = [...simplest, ...nans, ...near, ...withNeighbours, ...others];
   return [...values, ...values.map((bits) => bits ^ signBit)];
@@ -76,9 +108,11 @@ function specialIntegers(widthBits: number): bigint[] {
   const values = [0n, 1n, -1n, 2n, lowest, lowest - 1n, -2n, 3n, lowest + 1n, BigInt(widthBits - 1), BigInt(widthBits)];
   const around = (value: bigint): bigint[] => (value < 2n * lowest ? [value, value + 1n, value - 1n] : []);
   values.push(...around(65520n), ...around(65504n));
-  for (const { precision } of Object.values(formats)) {
+  for (const { precision } of widthBits > 64 ? Object.values(formats) : formatsUpToDouble) {
     // Past 24 and 53 bits, a conversion through float or double loses the 1 that breaks the tie.
-    for (const top of [precision, 25, 54].filter((exponent) => exponent >= precision)) {
+    for (const top of [precision, 25, 54, ...(widthBits > 64 ? [65, 114] : [])].filter(
+      (exponent) => exponent >= precision,
+    )) {
       values.push(...around(power(top) + power(top - precision)), ...around(power(top) + 3n * power(top - precision)));
     }
   }

@@ -6,7 +6,7 @@ import { readNumber, topMask, writeNumber } from './numbers.ts';
 import { copyFromPool, type Pool, perType, poolOf, specialValues } from './pools.ts';
 import { constantPool, formsPerConstant, type ProgramFacts } from './program-facts.ts';
 import { groupByOwner, type RowRange, type Section } from './sections.ts';
-import { fillLengths, fillRandom, type RandomStyle } from './styles.ts';
+import { fillLengths, fillRandom, mendIntegerBits, type RandomStyle } from './styles.ts';
 
 /** With more slots of memory than this, one NaN among them would hide all the rest, so they are kept tame. */
 const fewMemorySlots = 8;
@@ -145,6 +145,7 @@ export class Sampler {
       count,
       fill: (rows, first) => {
         fill(rows, first);
+        for (const slot of this.slots.keys()) mendIntegerBits(rows, slot);
         for (const slot of this.lengths) fillLengths(rows, slot, this.rng);
         this.fillChoices(rows);
       },

@@ -10,6 +10,7 @@ import {
   topMask,
   writeNumber,
 } from './numbers.ts';
+import { wideOperand } from './wide-operand.ts';
 
 const fieldWord = new Uint32Array(1);
 
@@ -42,11 +43,13 @@ export class Solver {
   }
 
   /** Settles the node as it is. */
-  read(node: Node): number {
+  read(node: Node, isWritten = false): number {
     if (node.settledIn === this.attempt || node.fields === 0) return node.value;
     const { a, b, c } = node;
     if (!a) {
       node.value = this.readField(node);
+      // What is steered later counts on this number, which lacks the low bits of a wider format.
+      if (node.format?.exceedsDouble && !isWritten && Number.isFinite(node.value)) this.writeField(node, node.value, 0);
       this.settledFields |= node.fields;
     } else if (node.kind === 'either' && b) {
       node.value = this.read(this.rng.word() < 0 ? a : b);
@@ -59,7 +62,7 @@ export class Solver {
     return node.value;
   }
 
-  /** Settles the node as near to `wanted + rest` as it can, and returns what it got. `rest` is for wide integers. */
+  /** Settles the node as near to `wanted + rest` as it can, and returns what it got. `rest` is for wide types. */
   steer(node: Node, wanted: number, rest = 0): number {
     if (node.settledIn === this.attempt || node.fields === 0 || Number.isNaN(wanted)) return this.read(node);
     const { a, b, c } = node;
@@ -68,12 +71,17 @@ export class Solver {
     else if (node.kind === 'select' || node.kind === 'either') return this.steerChoice(node, a, b, wanted, rest);
     else if (c) this.undoFma(a, b, c, wanted);
     else this.undoBinary(node, a, b, wanted, rest);
-    return this.read(node);
+    return this.read(node, true);
   }
 
   /** Steers one operand of a binary node, the first or the second, given the other as it is. */
   steerOperand(node: Node, target: Node, other: Node, isFirst: boolean, wanted: number, rest = 0): void {
     const given = this.read(other);
+    const wide = node.format?.exceedsDouble && wideOperand(node.kind, isFirst, given, wanted, rest);
+    if (wide) {
+      this.steer(target, ...wide);
+      return;
+    }
     switch (node.kind) {
       case 'add':
         if (node.format) this.steer(target, wanted - given);
@@ -118,7 +126,7 @@ export class Solver {
     else if (node.kind === 'encode') this.steer(a, decodeSmallNumber(node.detail, wanted + rest));
     else if (node.kind === 'decode') this.steer(a, encodeSmall(node.detail, wanted));
     else if (node.kind === 'abs') this.steer(a, node.format ? wanted * this.rng.sign() : wanted, rest);
-    else this.steer(a, a.format ? wanted + rest : wanted, rest);
+    else this.steer(a, a.format && !a.format.exceedsDouble ? wanted + rest : wanted, rest);
   }
 
   private undoBinary(node: Node, a: Node, b: Node, wanted: number, rest: number): void {
@@ -132,6 +140,9 @@ export class Solver {
     } else if (kind === 'scale' || kind === 'unscale' || kind === 'xor' || kind === 'or') {
       this.steer(b, 0);
       this.steerOperand(node, a, b, true, wanted, rest);
+    } else if (node.format?.exceedsDouble) {
+      this.steer(a, wanted);
+      this.steerOperand(node, b, a, false, wanted, rest);
     } else if ((kind === 'add' || kind === 'mul') && this.rng.word() < 0) {
       this.steer(b, wanted, rest);
       this.steerOperand(node, a, b, true, wanted, this.restAfter(b, wanted, rest));

@@ -1,8 +1,8 @@
-import type { FloatFormat } from '../../interp/float/format.ts';
-import type { NumberType } from '../../interp/ir/types.ts';
+import { type FloatFormat, withIntegerBit } from '../../interp/float/format.ts';
+import { fp80Type, type NumberType } from '../../interp/ir/types.ts';
 import { wordsPerValue } from '../../interp/signature/inputs.ts';
 import type { FastRandom } from './fast-random.ts';
-import { powerOfTwo, topMask, writeInteger, writeNumber } from './numbers.ts';
+import { powerOfTwo, topMask, writeBits, writeInteger, writeNumber } from './numbers.ts';
 import type { RowRange } from './sections.ts';
 
 /**
@@ -63,6 +63,49 @@ function fillFloats(
   }
 }
 
+/** A fraction of any bits, or a run of ones, or a few ones, as the last two make ties and carries at any precision. */
+function wideFraction({ fractionBits, fractionMask }: FloatFormat, rng: FastRandom): bigint {
+  const bit = (): bigint => 1n << BigInt(rng.below(fractionBits + 1));
+  const kind = rng.below(4);
+  if (kind < 2) return (kind === 0 ? bit() - bit() : bit() | bit() | bit()) & fractionMask;
+  return [0, 1, 2, 3].reduce((bits) => (bits << 32n) | BigInt(rng.word() >>> 0), 0n) & fractionMask;
+}
+
+function fillWideFloats(
+  column: Uint32Array,
+  format: FloatFormat,
+  rows: RowRange,
+  style: RandomStyle,
+  rng: FastRandom,
+  salt: number,
+): void {
+  // The top of the value is drawn as a narrow format with the same exponents.
+  const topFraction = 15;
+  const tops = new Uint32Array(rows.to);
+  fillFloats(
+    tops,
+    { ...format, widthBits: 1 + format.exponentBits + topFraction, fractionBits: topFraction },
+    rows,
+    style,
+    rng,
+    salt,
+  );
+  const [stride, below] = [Math.ceil(format.widthBits / 32), BigInt(format.fractionBits - topFraction)];
+  for (let row = rows.from; row < rows.to; row++) {
+    const top = BigInt(tops[row] & topMask(1 + format.exponentBits + topFraction)) << below;
+    const bits = style === 'short' ? top : (top & ~format.fractionMask) | wideFraction(format, rng);
+    writeBits(column, row * stride, stride, withIntegerBit(format, bits));
+  }
+}
+
+/** Gives each `x86_fp80` the integer bit that its exponent implies, since nothing is judged on any other. */
+export function mendIntegerBits({ batch, from, to }: RowRange, slot: number): void {
+  if (batch.slots[slot].type !== fp80Type) return;
+  const column = batch.columns[slot];
+  for (let at = 3 * from + 1; at < 3 * to; at += 3)
+    column[at] = (column[at] & 0x7fff_ffff) | (column[at + 1] & 0x7fff ? 0x8000_0000 : 0);
+}
+
 function fillIntegers(
   column: Uint32Array,
   type: NumberType,
@@ -105,11 +148,12 @@ export function fillRandom(rows: RowRange, slot: number, style: RandomStyle, rng
   const column = rows.batch.columns[slot];
   if (style === 'uniform' || type.widthBits <= 4) {
     fillUniform(column, type, rows, rng);
+    mendIntegerBits(rows, slot);
   } else if (style === 'whole') {
     const stride = wordsPerValue(type);
     for (let row = rows.from; row < rows.to; row++) writeNumber(column, row * stride, type, rng.between(-8, 16));
   } else if (type.kind === 'float') {
-    fillFloats(column, type.format, rows, style, rng, salt);
+    (type.format.exceedsDouble ? fillWideFloats : fillFloats)(column, type.format, rows, style, rng, salt);
   } else if (holds) {
     fillFloatBits(column, type, holds, rows, (lane) => fillFloats(lane, holds, rows, style, rng, salt));
   } else {

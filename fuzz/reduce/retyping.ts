@@ -82,7 +82,12 @@ export function* plainerTypes(program: Program): Generator<Program> {
   if (present.has(bfloatType)) yield swapping([bfloatType, halfType], [halfType, bfloatType]);
   if (present.has(floatType) && present.has(doubleType)) yield swapping([floatType, halfType], [doubleType, floatType]);
   for (const from of present) {
-    const others = from.kind === 'float' ? [halfType, bfloatType, floatType] : from.widthBits > 1 ? [i32, i16, i8] : [];
+    const others =
+      from.kind === 'float'
+        ? [halfType, bfloatType, floatType, ...(from.format.exceedsDouble ? [doubleType] : [])]
+        : from.widthBits > 1
+          ? [i32, i16, i8]
+          : [];
     for (const to of others) yield swapping([from, to]);
   }
 }

@@ -123,6 +123,8 @@ export const carriers: Readonly<Record<FormatName, Carrier | undefined>> = {
   },
   float: { ...unconverted, roundF64: f64ToF32, roundF32: same, roundResult: same, roundSum: same },
   double: { ...unconverted, roundF64: same, roundF32: toF64, roundResult: toF64, roundSum: toF64 },
+  x86_fp80: undefined,
+  fp128: undefined,
 };
 
 export function carrierOf({ name }: FloatFormat): Carrier {

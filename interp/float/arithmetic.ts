@@ -58,6 +58,9 @@ export function ordinal(format: FloatFormat, a: bigint): bigint {
   return a >= format.signBit ? -withoutIntegerBit(format, a - format.signBit) : withoutIntegerBit(format, a);
 }
 
+export const fromOrdinal = (format: FloatFormat, place: bigint): bigint =>
+  place < 0n ? format.signBit | withIntegerBit(format, -place) : withIntegerBit(format, place);
+
 /** The value that lies so many places further from zero. */
 export const stepped = (format: FloatFormat, a: bigint, places: bigint): bigint =>
   withIntegerBit(format, withoutIntegerBit(format, a) + places);

@@ -32,8 +32,7 @@ function inPowersOfTen({ significand, exponent }: Exact, power: number): bigint 
 function spellDecimal(units: bigint, power: number): string {
   const digits = String(units).replace(/0+$/, '');
   const point = String(units).length + power;
-  if (point > 21 || point <= -6)
-    return `${digits.replace(/^\d\B/, '$&.')}e${point > 0 ? '+' : ''}${point - 1}`;
+  if (point > 21 || point <= -6) return `${digits.replace(/^\d\B/, '$&.')}e${point > 0 ? '+' : ''}${point - 1}`;
   if (point <= 0) return `0.${'0'.repeat(-point)}${digits}`;
   return point < digits.length ? `${digits.slice(0, point)}.${digits.slice(point)}` : digits.padEnd(point, '0');
 }

@@ -66,7 +66,10 @@ function sine(a: Exact, rightAngles: bigint): Exact {
   const quadrant = BigInt.asUintN(2, x / right + rightAngles);
   const rest = (x % right) >> big(bits - fractionBits);
   const [square, even] = [times(rest, rest), quadrant & 1n];
-  const value = series(even ? unit : rest, (term, k) => -times(term, square) / ((2n * k - even) * (2n * k + 1n - even)));
+  const value = series(
+    even ? unit : rest,
+    (term, k) => -times(term, square) / ((2n * k - even) * (2n * k + 1n - even)),
+  );
   return fromFixed(quadrant & 2n ? -value : value);
 }
 

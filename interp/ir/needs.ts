@@ -1,3 +1,4 @@
+import { atomicOf } from './atomics.ts';
 import type { Attribute } from './attributes.ts';
 import { hasAttribute } from './attributes.ts';
 import { ControlFlow } from './cfg.ts';
@@ -11,7 +12,7 @@ import type { OperationName } from './operations.ts';
 import { llvmName, operations } from './operations.ts';
 import { reachedBy } from './reach.ts';
 import type { Type } from './types.ts';
-import { bfloatType, doubleType, findType } from './types.ts';
+import { bfloatType, doubleType, findType, fp80Type, fp128Type } from './types.ts';
 import { visitValue } from './values.ts';
 
 /**
@@ -44,6 +45,9 @@ export const features = [
   'structs',
   'memory',
   'calls',
+  'fp128',
+  'x86_fp80',
+  'atomics',
 ] as const;
 export type Feature = (typeof features)[number];
 
@@ -95,6 +99,8 @@ export function needsOf(program: Program): Needs {
     findType(type, (part) => {
       need('bfloat', part === bfloatType);
       need('double', part === doubleType);
+      need('fp128', part === fp128Type);
+      need('x86_fp80', part === fp80Type);
       need('odd-widths', part.kind === 'int' && ![1, 8, 16, 32, 64].includes(part.widthBits));
       need('vectors', part.kind === 'vector');
       need('memory', part.kind === 'pointer');
@@ -132,6 +138,7 @@ export function needsOf(program: Program): Needs {
     if (site) noteAttributes([...site.resultAttributes, ...site.argumentAttributes.flat()]);
     need('branches', op === 'br' || op === 'switch');
     need('undef', op === 'freeze');
+    need('atomics', atomicOf(instruction) !== undefined);
     if (instruction.op === 'call') need('calls', !calleeName(instruction)?.startsWith('llvm.'));
     if (instruction.op === 'alloca') noteType(instruction.allocated);
     if (instruction.op === 'getelementptr') noteType(instruction.indexed);

@@ -13,7 +13,8 @@ export type LocalNamer = (name: string) => string;
 const hex = (bits: bigint, digits: number): string => bits.toString(16).toUpperCase().padStart(digits, '0');
 
 function spellFloat(format: FloatFormat, bits: bigint): string {
-  if (format.hexPrefix) return `${format.hexPrefix}${hex(inLiteralOrder(format, bits), Math.ceil(format.widthBits / 4))}`;
+  if (format.hexPrefix)
+    return `${format.hexPrefix}${hex(inLiteralOrder(format, bits), Math.ceil(format.widthBits / 4))}`;
   const value = toNumber(format, bits);
   if (Math.abs(value) < 1e9 && Number.isInteger(value * 1024) && !Object.is(value, -0)) {
     return Number.isInteger(value) ? `${value}.0` : `${value}`;

@@ -81,7 +81,14 @@ export const floatTypes = Object.fromEntries(
     { kind: 'float', text: format.name, widthBits: format.widthBits, format },
   ]),
 ) as Readonly<Record<FormatName, FloatType>>;
-export const { half: halfType, bfloat: bfloatType, float: floatType, double: doubleType, x86_fp80: fp80Type, fp128: fp128Type } = floatTypes;
+export const {
+  half: halfType,
+  bfloat: bfloatType,
+  float: floatType,
+  double: doubleType,
+  x86_fp80: fp80Type,
+  fp128: fp128Type,
+} = floatTypes;
 
 export function pointerType(addressSpace = 0, pointee: Type | undefined = undefined): PointerType {
   const space = addressSpace === 0 ? '' : ` addrspace(${addressSpace})`;

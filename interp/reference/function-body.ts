@@ -9,6 +9,7 @@ import { incomingValue, phisOf } from '../ir/phis.ts';
 import { elementOf, laneCount } from '../ir/types.ts';
 import { lanewiseAction, reductionAction } from './arithmetic-actions.ts';
 import { callAction, withSiteAttributes } from './call-actions.ts';
+import { illFormedCheck } from './ill-formed.ts';
 import { Indeterminate, type Lane, Pointer, peek } from './lanes.ts';
 import { type AbstractMachine, RunStop, undefinedBehaviour } from './machine.ts';
 import { accessAction, allocaAction } from './memory-actions.ts';
@@ -117,10 +118,13 @@ function compileBlock(scope: FunctionScope, flow: ControlFlow, block: Block, tra
   const body = block.instructions.filter((instruction) => !isTerminator(instruction));
   const actions = body.flatMap((instruction): Action[] => {
     const action = actionFor(scope, instruction);
-    if (!traced) return action ? [action] : [];
+    const takesBits = instruction.op === 'load' || instruction.op === 'bitcast' || instruction.op === 'call';
+    const check = takesBits && illFormedCheck(instruction.type, () => scope.result(instruction));
+    const steps = [...(action ? [action] : []), ...(check ? [check] : [])];
+    if (!traced) return steps;
     const results = scope.result(instruction);
     return [
-      action ?? nothing,
+      ...(action ? steps : [nothing]),
       (frame, machine) => machine.settings.tracer?.(scope.fn, instruction, gather(frame, results)),
     ];
   });
@@ -161,9 +165,11 @@ export function compileFunction(linkage: Linkage, fn: IrFunction, traced: boolea
   const flow = new ControlFlow(fn);
   const parameters = fn.parameters.map(({ name, type }) => scope.local(name, type));
   const parameterPlaces = parameters.flat();
-  const entryChecks = fn.parameters.flatMap(
-    ({ name, type, attributes }, index) =>
-      checking(parameters[index], valueCheck(type, attributes, noFlags, `%${name}`)) ?? [],
+  const entryChecks = fn.parameters.flatMap(({ name, type, attributes }, index) =>
+    [
+      illFormedCheck(type, () => parameters[index]),
+      checking(parameters[index], valueCheck(type, attributes, noFlags, `%${name}`)),
+    ].filter((check) => check !== undefined),
   );
   const resultCheck = valueCheck(fn.resultType, fn.resultAttributes, noFlags, 'the result');
   const returned = parameters[fn.parameters.findIndex(({ attributes }) => hasAttribute(attributes, 'returned'))];

@@ -82,6 +82,7 @@ export const origins = {
   rewrite: 'reassoc, arcp, afn or !fpmath',
   library: 'a library function with no promised accuracy',
   unbounded: 'an approximate value whose bounds decide nothing',
+  encoding: 'an x86_fp80 whose integer bit contradicts its exponent',
   invented: 'the result of a function that is not modelled',
 } as const;
 export type Origin = keyof typeof origins;

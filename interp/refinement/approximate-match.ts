@@ -23,6 +23,12 @@ function areTight({ format, values }: Bounds, sample: number): boolean {
 /** `own` are the bounds of the new value, whose bits in this behaviour are `bits`. */
 export function placing(old: Bounds, sample: bigint, bits: bigint, own: Bounds | undefined, isModel: boolean): Placing {
   const { format, licences, values } = old;
+  if (format.exceedsDouble) {
+    const [place, { ordinals }] = [ordinal(format, bits), old];
+    if (!ordinals || (own && !own.ordinals)) return 'wide';
+    if (isNan(format, bits) || place < ordinals[0] || place > ordinals[1]) return 'outside';
+    return ordinals[1] - ordinals[0] <= format.fractionMask ? 'inside' : 'wide';
+  }
   const actual = numberOf(format, bits);
   const isEstimate = (licences & licence.estimate) !== 0;
   if (holds(values, actual)) return areTight(old, numberOf(format, sample)) ? 'inside' : 'wide';

@@ -1,4 +1,5 @@
 import * as arithmetic from '../float/arithmetic.ts';
+import { type ElementaryFunction, elementary, standIn } from '../float/elementary.ts';
 import * as exact from '../float/exact.ts';
 import { classOf, type FloatFormat, isNan, isSignalling, isZero } from '../float/format.ts';
 import { decode, type RoundingMode, round, roundToIntegral, toInteger } from '../float/round.ts';
@@ -96,10 +97,34 @@ const toSaturated = (isSigned: boolean): LaneSemantics => ({
 const binade = ({ significand, exponent }: exact.Exact): number =>
   significand === 0n ? 0 : exact.bitLength(significand) + exponent;
 
+type OnDoubles = (a: number, b: number) => number;
+
+/** Whether Annex F of C fixes this result. The numbers may be stand-ins. */
+export function isFixedByC(operands: readonly number[], result: number): boolean {
+  const isSpecial = (value: number): boolean => value === 0 || !Number.isFinite(value);
+  const isFixing = operands.some(isSpecial) || Math.abs(operands[0]) === 1;
+  return Number.isNaN(result) || (isFixing && (isSpecial(result) || Math.abs(result) === 1));
+}
+
+function beyondDouble(
+  format: FloatFormat,
+  name: ElementaryFunction,
+  compute: OnDoubles,
+  a: exact.Exact,
+  b: exact.Exact,
+): bigint {
+  const [x, y] = [standIn(a), standIn(b)];
+  const result = compute(x, y);
+  const isFixed = isFixedByC(name === 'pow' || name === 'atan2' ? [x, y] : [x], result);
+  return isFixed ? arithmetic.fromNumber(format, result) : round(format, elementary(name, a, b));
+}
+
 /** One plausible result. The interpreter marks it as approximate, and judges a different one by its bounds. */
-const approximately = (compute: (a: number, b: number) => number): LaneSemantics => ({
+const approximately = (name: ElementaryFunction, compute: OnDoubles): LaneSemantics => ({
   evaluate: ({ to }, a, b) =>
-    arithmetic.fromNumber(to, compute(arithmetic.toNumber(to, a), arithmetic.toNumber(to, b))),
+    to.exceedsDouble
+      ? beyondDouble(to, name, compute, decode(to, a), decode(to, b))
+      : arithmetic.fromNumber(to, compute(arithmetic.toNumber(to, a), arithmetic.toNumber(to, b))),
   onDoubles: compute,
 });
 
@@ -185,24 +210,26 @@ export const floatSemantics: Readonly<Record<FloatOperationName, LaneSemantics>>
 
   powi: {
     evaluate: ({ to, secondBits }, a, n) =>
-      arithmetic.fromNumber(to, power(arithmetic.toNumber(to, a), Number(BigInt.asIntN(secondBits, n)))),
+      to.exceedsDouble
+        ? beyondDouble(to, 'pow', power, decode(to, a), exact.fromInteger(BigInt.asIntN(secondBits, n)))
+        : arithmetic.fromNumber(to, power(arithmetic.toNumber(to, a), Number(BigInt.asIntN(secondBits, n)))),
   },
-  pow: approximately(power),
-  sin: approximately(Math.sin),
-  cos: approximately(Math.cos),
-  tan: approximately(Math.tan),
-  asin: approximately(Math.asin),
-  acos: approximately(Math.acos),
-  atan: approximately(Math.atan),
-  atan2: approximately(Math.atan2),
-  sinh: approximately(Math.sinh),
-  cosh: approximately(Math.cosh),
-  tanh: approximately(Math.tanh),
-  sincos: { ...approximately(Math.sin), second: approximately(Math.cos).evaluate },
-  exp: approximately(Math.exp),
-  exp2: approximately((a) => 2 ** a),
-  exp10: approximately((a) => 10 ** a),
-  log: approximately(Math.log),
-  log2: approximately(Math.log2),
-  log10: approximately(Math.log10),
+  pow: approximately('pow', power),
+  sin: approximately('sin', Math.sin),
+  cos: approximately('cos', Math.cos),
+  tan: approximately('tan', Math.tan),
+  asin: approximately('asin', Math.asin),
+  acos: approximately('acos', Math.acos),
+  atan: approximately('atan', Math.atan),
+  atan2: approximately('atan2', Math.atan2),
+  sinh: approximately('sinh', Math.sinh),
+  cosh: approximately('cosh', Math.cosh),
+  tanh: approximately('tanh', Math.tanh),
+  sincos: { ...approximately('sin', Math.sin), second: approximately('cos', Math.cos).evaluate },
+  exp: approximately('exp', Math.exp),
+  exp2: approximately('exp2', (a) => 2 ** a),
+  exp10: approximately('exp10', (a) => 10 ** a),
+  log: approximately('log', Math.log),
+  log2: approximately('log2', Math.log2),
+  log10: approximately('log10', Math.log10),
 };

@@ -1,5 +1,5 @@
 import { runLimits } from '../base/limits.ts';
-import type { NumberType } from '../ir/types.ts';
+import { fp80Type, type NumberType } from '../ir/types.ts';
 import type { Footprint, Offsets } from './footprint.ts';
 import type { Repetition } from './repetition.ts';
 
@@ -27,6 +27,9 @@ const variedElements = 96;
 const unusedBytes = 64;
 
 export const elementBytes = ({ widthBits }: NumberType): number => Math.ceil(widthBits / 8);
+
+/** With the padding of an `x86_fp80` in an array. */
+export const elementStride = (type: NumberType): number => (type === fp80Type ? 16 : elementBytes(type));
 
 /** The offsets in [0, endBytes), or the one fixed offset. */
 export function offsetsBelow({ offsetBytes, strideBytes }: Offsets, endBytes: number): number[] {

@@ -1,6 +1,6 @@
-import { fp128, inLiteralOrder } from '../../interp/float/format.ts';
 import { InputError } from '../../interp/base/errors.ts';
 import { parseDecimal } from '../../interp/float/decimal.ts';
+import { fp128, inLiteralOrder } from '../../interp/float/format.ts';
 import { round } from '../../interp/float/round.ts';
 import type { NumberType } from '../../interp/ir/types.ts';
 import type { InputValue } from '../../interp/signature/inputs.ts';

@@ -9,7 +9,7 @@ import { reachedBy } from '../ir/reach.ts';
 import { halfType, i32, isNumber, laneTypes, type Type } from '../ir/types.ts';
 import { failingAllocation, libraryFunctionOf, mayFail } from '../semantics/c-library.ts';
 import { isThreadFunction } from '../semantics/threads.ts';
-import { type BufferPlan, elementBytes, offsetsBelow, planObject } from './buffer-plan.ts';
+import { type BufferPlan, elementBytes, elementStride, offsetsBelow, planObject } from './buffer-plan.ts';
 import { amountOf } from './buffer-promises.ts';
 import { ControlSlice, influence } from './control-slice.ts';
 import { type FloatBits, floatBitsIn } from './float-bits.ts';
@@ -225,7 +225,7 @@ function givenPlan(footprint: Footprint, count: number): BufferPlan {
   // The user's numbers lie side by side, also where the program skips some.
   const { type } = elements[0] ?? { type: halfType };
   const uniform = elements.every((element) => element.type === type);
-  const dense = Array.from({ length: count }, (_, index) => ({ type, offsetBytes: index * elementBytes(type) }));
+  const dense = Array.from({ length: count }, (_, index) => ({ type, offsetBytes: index * elementStride(type) }));
   const given = uniform ? dense : elements.slice(0, count);
   const last = given.at(-1);
   const endBytes = last ? last.offsetBytes + elementBytes(last.type) : 0;
@@ -240,7 +240,7 @@ function addBuffers(
   pointees: readonly GlobalVariable[],
 ): void {
   builder.shared = overlaps.inBuffers((owner, footprint) => {
-    const sizes = builder.planOf(footprint, analysis).elements.map(({ type }) => elementBytes(type));
+    const sizes = builder.planOf(footprint, analysis).elements.map(({ type }) => elementStride(type));
     return Math.max(
       1,
       amountOf(typeof owner === 'number' ? fn.parameters[owner].attributes : [], 'align'),

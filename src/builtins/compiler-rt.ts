@@ -1,7 +1,14 @@
 import type { IrFunction } from '../../interp/ir/module.ts';
 import { entryOf, scalar, type Template, template, widthOf } from './template.ts';
 
-const formats: Readonly<Record<string, string>> = { hf: 'half', bf: 'bfloat', sf: 'float', df: 'double' };
+const formats: Readonly<Record<string, string>> = {
+  hf: 'half',
+  bf: 'bfloat',
+  sf: 'float',
+  df: 'double',
+  xf: 'x86_fp80',
+  tf: 'fp128',
+};
 
 const otherNames: Readonly<Record<string, string>> = {
   __gnu_f2h_ieee: '__truncsfhf2',
@@ -13,7 +20,7 @@ const otherNames: Readonly<Record<string, string>> = {
 
 /** The conversions between formats. Some targets pass a 16-bit float as an `i16`. */
 export function compilerRt({ name, parameters, resultType }: IrFunction): Template | undefined {
-  const match = /^__(trunc|extend)([hbsd]f)([hbsd]f)2$/.exec(entryOf(otherNames, name) ?? name);
+  const match = /^__(trunc|extend)([hbsdxt]f)([hbsdxt]f)2$/.exec(entryOf(otherNames, name) ?? name);
   if (!match) return undefined;
   const [from, to] = [formats[match[2]], formats[match[3]]];
   const growth = widthOf(scalar(to)) - widthOf(scalar(from));

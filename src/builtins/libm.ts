@@ -1,9 +1,15 @@
 import type { IrFunction } from '../../interp/ir/module.ts';
 import { defaultMaxUlp } from '../../interp/reference/bounds/bounds.ts';
 import { exact, type MathsFunction, mathsFunctions, operation, remquo } from './maths.ts';
-import { entryOf, type Formula, type Shape, scalar, type Template, template } from './template.ts';
+import { entryOf, type Formula, type Shape, scalar, type Template, template, widthOf } from './template.ts';
 
-const typeBySuffix: Readonly<Record<string, string>> = { '': 'double', f: 'float', f16: 'half' };
+const typeBySuffix: Readonly<Record<string, string>> = {
+  '': 'double',
+  f: 'float',
+  f16: 'half',
+  f128: 'fp128',
+  l: 'x86_fp80',
+};
 
 const functions: Readonly<Record<string, MathsFunction>> = {
   ...mathsFunctions,
@@ -26,9 +32,15 @@ const sincos: Formula = (body, x, sine, cosine) => {
   return 'void';
 };
 
-function withSuffix({ name, resultType }: IrFunction, suffix: string, maxUlp: number): Template | undefined {
+function withSuffix(
+  { name, parameters, resultType }: IrFunction,
+  suffix: string,
+  maxUlp: number,
+): Template | undefined {
   const stem = name.slice(0, name.length - suffix.length);
-  const type = scalar(typeBySuffix[suffix]);
+  // What `long double` is depends on the target.
+  const declared = suffix === 'l' && ['double', 'fp128'].find((text) => parameters[0]?.type.text === text);
+  const type = scalar(declared || typeBySuffix[suffix]);
   const shapes = (letters: string): Shape[] =>
     [...letters].map((letter) => (letter === 'f' ? type : scalar(letter === 'i' ? 'i32' : 'ptr')));
   // The width of `long` depends on the target.
@@ -36,6 +48,8 @@ function withSuffix({ name, resultType }: IrFunction, suffix: string, maxUlp: nu
   if (/^ll?(?:round|rint)$/.test(stem)) return template([type], (body, x) => body.apply(stem, [x], undefined, long));
   if (stem === 'sincos') return template(shapes('fFF'), sincos);
   const found = entryOf(functions, stem);
+  if (widthOf(type) > 64 && (found?.isInDoubles || stem === 'remquo' || (stem === 'nextafter' && widthOf(type) === 80)))
+    return undefined;
   const precision = { operation: undefined, primitive: maxUlp };
   return found && template(shapes(found.parameters), (body, ...operands) => found.write(body, operands, precision));
 }

@@ -13,6 +13,8 @@ interface Precision {
 export interface MathsFunction {
   /** A letter for each parameter: `f` for the float type, `i` for an `int`, and the capital for a pointer to one. */
   readonly parameters: string;
+  /** Whether the reference computes it in doubles, which is no use for a wider format. */
+  readonly isInDoubles?: boolean;
   readonly write: (body: Body, operands: readonly Operand[], precision: Precision) => Operand;
 }
 
@@ -28,6 +30,7 @@ export const operation = (name: string, parameters: string): MathsFunction => ({
 
 export const primitive = (name: PrimitiveName, parameters: string): MathsFunction => ({
   parameters,
+  isInDoubles: true,
   write: (body, operands, precision) => body.primitive(name, operands, precision.primitive),
 });
 

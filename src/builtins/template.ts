@@ -1,5 +1,6 @@
 // Shipped library functions are IR text, written when a program first names them.
 
+import { formats } from '../../interp/float/format.ts';
 import { primitivePrefix } from '../../interp/semantics/callees.ts';
 import type { PrimitiveName } from '../../interp/semantics/primitives.ts';
 
@@ -20,7 +21,9 @@ export const scalar = (element: string): Shape => ({ element, lanes: 1 });
 export const spell = ({ lanes, element }: Shape): string => (lanes === 1 ? element : `<${lanes} x ${element}>`);
 const typed = (operand: Operand): string => `${spell(operand)} ${operand.text}`;
 
-const floatBits: Readonly<Record<string, number>> = { half: 16, bfloat: 16, float: 32, double: 64 };
+const floatBits: Readonly<Record<string, number>> = Object.fromEntries(
+  Object.values(formats).map(({ name, widthBits }) => [name, widthBits]),
+);
 export const isFloat = ({ element }: Shape): boolean => Object.hasOwn(floatBits, element);
 export const widthOf = ({ element }: Shape): number => floatBits[element] ?? Number(element.slice(1));
 
@@ -133,7 +136,7 @@ export class Body {
     return this.emit(shape, `load ${spell(shape)}, ${typed(address)}, align ${alignBytes}`);
   }
 
-  store(value: Operand, address: Operand, alignBytes = widthOf(value) / 8): void {
+  store(value: Operand, address: Operand, alignBytes = value.element === 'x86_fp80' ? 4 : widthOf(value) / 8): void {
     this.lines.push(`store ${typed(value)}, ${typed(address)}, align ${alignBytes}`);
   }
 

@@ -74,11 +74,11 @@ test('compare --inputs takes buffers, and shows where memory differs', async () 
 });
 
 test('checking nothing exits with 3, but an unchanged function only warns', async () => {
-  const other = file('other.ll', shapes.replace('ret fp128 %x', 'ret fp128 poison'));
+  const other = file('other.ll', shapes.replace('ret ppc_fp128 %x', 'ret ppc_fp128 poison'));
   const unsupported = await halfcheckJson(['compare', shapesFile, other, '--function', 'wide']);
   expect(unsupported).toMatchObject({
     code: 3,
-    results: [{ verdict: 'unsupported', reason: expect.stringContaining('fp128') }],
+    results: [{ verdict: 'unsupported', reason: expect.stringContaining('ppc_fp128') }],
   });
   const same = await halfcheckJson(['compare', '-', subtractFile], { input: subtract });
   expect(same).toMatchObject({

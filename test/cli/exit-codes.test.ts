@@ -22,7 +22,8 @@ const define = (name, body, linkage = '') =>
   `define ${linkage} half @${name}(half %x) {\n  %r = ${body}\n  ret half %r\n}\n`;
 const doubled = (name, linkage) => define(name, 'fmul half %x, 2.0', linkage);
 const added = (name) => define(name, 'fadd half %x, %x');
-const wide = (name) => `define fp128 @${name}(fp128 %x) {\n  %r = fmul fp128 %x, %x\n  ret fp128 %r\n}\n`;
+const wide = (name) =>
+  `define ppc_fp128 @${name}(ppc_fp128 %x) {\n  %r = fmul ppc_fp128 %x, %x\n  ret ppc_fp128 %r\n}\n`;
 const rewrite = "sed 's/fmul half %x, .*/fadd half %x, %x/'";
 const blame = /could not be judged, through no fault of the input/;
 

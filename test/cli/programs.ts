@@ -43,7 +43,7 @@ define half @spin() {
 loop:
   br label %loop
 }
-define fp128 @wide(fp128 %x) {
-  ret fp128 %x
+define ppc_fp128 @wide(ppc_fp128 %x) {
+  ret ppc_fp128 %x
 }
 `;

@@ -34,7 +34,7 @@ test.for([
 test('run exits with 3 if it could run nothing', async () => {
   const endless = await halfcheckJson(['run', shapesFile, '--function', 'spin', '--max-steps', '1000']);
   expect(endless).toMatchObject({ code: 3, results: [{ value: 'undecided' }] });
-  expectRefusal(await halfcheck(['run', shapesFile, '--function', 'wide', '--args', '1']), 3, 'fp128');
+  expectRefusal(await halfcheck(['run', shapesFile, '--function', 'wide', '--args', '1']), 3, 'ppc_fp128');
 });
 
 test('run --mode promoted, and the IR that apply prints, both round twice', async () => {

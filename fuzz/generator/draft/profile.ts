@@ -60,6 +60,9 @@ const featureRates: Readonly<Record<Feature, number>> = {
   structs: 1,
   memory: 1,
   calls: 1,
+  fp128: 0,
+  x86_fp80: 0,
+  atomics: 0,
 };
 
 const usualIntegers = [8, 8, 16, 16, 16, 32, 32, 32, 64].map(intType);

@@ -29,6 +29,7 @@ import {
 import { isSpecialCase, libraryRanges } from './library-ranges.ts';
 import { listedValues, rangeOf } from './operands.ts';
 import { either, leaf } from './terms.ts';
+import { WideOperation } from './wide-operation.ts';
 
 const isNan = ({ values }: Range): boolean => Number.isNaN(values.low);
 const isOrdinary = ({ values }: Range): boolean => isBounded(values) && (values.low !== 0 || values.high !== 0);
@@ -255,8 +256,12 @@ export function boundedOperation(scope: FunctionScope, instruction: Operation, f
   if (scope.linkage.approximation === 'none' || !isFloatOperation(instruction.op))
     return laneOperation(scope.fn, instruction, field);
   const approximation = approximationNamedBy(scope.linkage.module, instruction);
-  const operation = approximation
-    ? new ApproximateInstruction(approximation, instruction)
-    : new BoundedOperation(scope, instruction, field);
+  const { from, to } = laneContext(instruction, field);
+  const operation =
+    from.exceedsDouble || to.exceedsDouble
+      ? new WideOperation(scope, instruction, field)
+      : approximation
+        ? new ApproximateInstruction(approximation, instruction)
+        : new BoundedOperation(scope, instruction, field);
   return (machine, a, b, c) => operation.apply(machine, a, b, c);
 }

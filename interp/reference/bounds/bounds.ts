@@ -1,4 +1,5 @@
-import { toNumber } from '../../float/arithmetic.ts';
+import { fromOrdinal, toNumber } from '../../float/arithmetic.ts';
+import { shortestDecimal } from '../../float/decimal.ts';
 import type { FloatFormat } from '../../float/format.ts';
 import type { Interval } from './interval.ts';
 import { leaf, type Terms } from './terms.ts';
@@ -17,9 +18,14 @@ export interface Range {
 
 export const asLeaf = (values: Interval): Range => ({ values, real: values, terms: leaf(values) });
 
+/** The least and greatest of some values, as `ordinal` counts them. */
+export type Ordinals = readonly [low: bigint, high: bigint];
+
 /** What is known of an approximate float. It is never a NaN or poison. */
 export interface Bounds extends Range {
   readonly format: FloatFormat;
+  /** For a format wider than double, whose bounds `values` only enclose. */
+  readonly ordinals?: Ordinals;
   readonly licences: number;
   /** The largest error that one of its operations is allowed. */
   readonly ulps: number;
@@ -46,5 +52,8 @@ export function numberOf(format: FloatFormat, bits: bigint): number {
   return single[0];
 }
 
-export const showBounds = ({ format, values }: Bounds): string =>
-  [values.low, values.high].map((end) => Number(end.toPrecision(format.precision > 24 ? 17 : 9))).join(' to ');
+export const showBounds = ({ format, values, ordinals }: Bounds): string =>
+  (
+    ordinals?.map((end) => shortestDecimal(format, fromOrdinal(format, end))) ??
+    [values.low, values.high].map((end) => Number(end.toPrecision(format.precision > 24 ? 17 : 9)))
+  ).join(' to ');

@@ -61,7 +61,7 @@ export class WideOperation {
   }
 
   apply(machine: AbstractMachine, a: Lane, b: Lane, c: Lane): Lane {
-    const lanes = [a, b, c];
+    const lanes: Lane[] = [a, b, c];
     const result = this.general(machine, a, b, c);
     const given = lanes.flatMap((lane) => (lane instanceof Indeterminate && lane.bounds) || []);
     const isExact = this.accuracy.licences === 0 && !this.isLibrary;
@@ -90,7 +90,7 @@ export class WideOperation {
 
   private isFixed(lanes: readonly Lane[], sample: Lane): boolean {
     const { to } = this.context;
-    const values = [...lanes.slice(0, this.instruction.operands.length), sample].map(peek);
+    const values = lanes.slice(0, this.instruction.operands.length).concat([sample]).map(peek);
     if (!values.every((bits) => typeof bits === 'bigint')) return false;
     const numbers = values.map((bits) => standIn(decode(to, bits)));
     return isFixedByC(numbers.slice(0, -1), numbers[numbers.length - 1]);

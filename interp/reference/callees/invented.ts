@@ -1,5 +1,5 @@
-import { fromNumber } from '../../float/arithmetic.ts';
-import { type FloatFormat, half } from '../../float/format.ts';
+import { convert, fromNumber } from '../../float/arithmetic.ts';
+import { double, type FloatFormat, half } from '../../float/format.ts';
 import { formatOf, type ScalarType } from '../../ir/types.ts';
 import type { Bytes } from '../bytes.ts';
 import type { Indeterminacy } from '../lanes.ts';
@@ -50,8 +50,9 @@ export function formatSeenIn(type: ScalarType): FloatFormat | undefined {
 export function madeUp(hash: bigint, type: ScalarType): bigint {
   if (type.kind === 'pointer') return 0n;
   const bits = hash >> 8n;
-  if (hash % 4n === 0n) return BigInt.asUintN(type.widthBits, mix(bits, 1n));
   const format = formatSeenIn(type);
+  const any = BigInt.asUintN(type.widthBits, mix(bits, 1n));
+  if (hash % 4n === 0n) return format?.exceedsDouble ? convert(double, format, any) : any;
   return format
     ? fromNumber(format, Number(BigInt.asIntN(20, bits)) / 2 ** 17)
     : BigInt.asUintN(type.widthBits, bits % 16n);

@@ -123,5 +123,5 @@ test('gives inputs for a program that never ends or has types without a layout',
     entry: br label %loop
     loop: call void @f(half %b, half %a)\n br label %loop }`);
   expect(rowsFor(endless).length).toBe(1024);
-  expect(rowsFor(taking('ptr %p', '%x = load fp128, ptr %p')).length).toBe(1024);
+  expect(rowsFor(taking('ptr %p', '%x = load ppc_fp128, ptr %p')).length).toBe(1024);
 });

@@ -21,7 +21,7 @@ import { laneContext, laneSemantics } from '../../../interp/semantics/semantics.
 import { InputBatch } from '../../../interp/signature/inputs.ts';
 import { argumentSlots, edgyBits, runBatch } from './support.ts';
 
-const floats = Object.values(floatTypes);
+const floats = Object.values(floatTypes).filter(({ format }) => !format.exceedsDouble);
 const integers = [1, 7, 16, 32, 48, 64].map(intType);
 const integerFlags: Flag[] = ['nuw', 'nsw', 'exact', 'disjoint', 'nneg', 'samesign'];
 
