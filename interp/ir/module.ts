@@ -71,6 +71,13 @@ export interface GivenLaunch {
   readonly grid?: Dim3;
 }
 
+/** What a processor with scalable vectors settles, and no program can know beforehand. */
+export interface VectorUnit {
+  readonly vscale: number;
+  /** Whether `get.vector.length` gives the least that it may, which spreads the elements evenly over the trips. */
+  readonly splitsEvenly?: boolean;
+}
+
 export interface Module {
   readonly triple: string | undefined;
   readonly dataLayout: string | undefined;
@@ -90,6 +97,8 @@ export interface Module {
   readonly maxUlp?: number;
   /** How its kernels are launched, if the user has said. */
   readonly launch?: GivenLaunch;
+  /** The program as it was written, if its vectors were given fixed lengths or its vector intrinsics were spelled out. */
+  readonly fixedFrom?: { readonly program: Program } & Partial<VectorUnit>;
 }
 
 export const emptyModule: Module = {
@@ -158,6 +167,9 @@ export interface Program {
   readonly module: Module;
   readonly fn: IrFunction;
 }
+
+/** The program with the vectors and intrinsics that a compiler is to see. */
+export const asWritten = (program: Program): Program => program.module.fixedFrom?.program ?? program;
 
 export function programOf(module: Module, name: string): Program | undefined {
   const fn = module.functions.get(name);

@@ -4,7 +4,7 @@ import { allFlags, type Flag, fastMathFlags } from './flags.ts';
 import { type Instruction, isOperation } from './instructions.ts';
 import { escapeBytes, spellName } from './names.ts';
 import { operations } from './operations.ts';
-import { spellStruct } from './types.ts';
+import { isScalableVector, spellStruct } from './types.ts';
 import type { Aggregate, Bits, Value } from './values.ts';
 
 /** Gives a local's printed name, so that numbered values can be renumbered. */
@@ -36,6 +36,7 @@ export function spellFlags(flags: readonly Flag[]): string {
 
 function spellAggregate({ type, members }: Aggregate): string {
   const spelled = members.map((member) => spellTyped(member));
+  if (isScalableVector(type)) return `splat (${spelled[0]})`;
   if (type.kind === 'struct') return spellStruct(spelled, type.packed);
   return type.kind === 'vector' ? `<${spelled.join(', ')}>` : `[${spelled.join(', ')}]`;
 }

@@ -14,6 +14,7 @@ import {
   i1,
   i16,
   isNumber,
+  isScalableVector,
   laneCount,
   sameType,
   structType,
@@ -58,6 +59,8 @@ const slotRules: Readonly<Record<Slot, readonly [expected: string, accepts: (typ
 
 const lanewiseSlots: ReadonlySet<Slot> = new Set<Slot>(['F', 'G', 'I', 'J', 'P', 'Q', 'C', 'bool', 'i16']);
 const vectorLength = (type: Type): number => (type.kind === 'vector' ? type.length : 0);
+const sameShape = (a: Type, b: Type): boolean =>
+  vectorLength(a) === vectorLength(b) && isScalableVector(a) === isScalableVector(b);
 
 /** Each slot of the signature with the type that fills it, results first. */
 function filledSlots(op: OperationName, result: Type, operands: readonly Type[]): [Slot, Type][] | undefined {
@@ -73,7 +76,8 @@ function bitcastProblem(result: Type, operand: Type): string | undefined {
   const bothPointers = holdsPointers(result) && holdsPointers(operand) && laneCount(result) === laneCount(operand);
   const bothNumbers = isNumber(elementOf(result)) && isNumber(elementOf(operand));
   const sameSize = laneCount(result) * elementBits(result) === laneCount(operand) * elementBits(operand);
-  return unmodelled || bothPointers || (bothNumbers && sameSize)
+  const scalesAlike = isScalableVector(result) === isScalableVector(operand);
+  return unmodelled || (scalesAlike && (bothPointers || (bothNumbers && sameSize)))
     ? undefined
     : `cannot bitcast ${operand.text} to ${result.text}`;
 }
@@ -94,7 +98,7 @@ export function signatureProblem(op: OperationName, result: Type, operands: read
     bound[slot] = type;
     if (!lanewiseSlots.has(slot) && !(slot === 'exponent' && type.kind === 'vector')) continue;
     shape ??= type;
-    if (vectorLength(shape) !== vectorLength(type)) return `${name} mixes the shapes of ${shape.text} and ${type.text}`;
+    if (!sameShape(shape, type)) return `${name} mixes the shapes of ${shape.text} and ${type.text}`;
   }
   const { V, W, T, element, condition } = bound;
   const part = element ?? (W && elementOf(W));
@@ -103,7 +107,7 @@ export function signatureProblem(op: OperationName, result: Type, operands: read
     const [expected, accepts] = slotRules[isFloatOperation(step) ? 'F' : 'I'];
     if (!accepts(V)) return `${name} needs ${expected} where it has ${V.text}`;
   }
-  if (condition?.kind === 'vector' && T && vectorLength(T) !== condition.length) {
+  if (condition?.kind === 'vector' && T && !sameShape(T, condition)) {
     return `${name} mixes the shapes of ${condition.text} and ${T.text}`;
   }
   const [to, from] = [elementBits(result), elementBits(operands[0])];

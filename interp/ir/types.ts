@@ -205,6 +205,11 @@ export function findType(type: Type, test: (part: Type) => boolean, seen?: Set<T
 export const holdsPointer = (type: Type): boolean =>
   !isNumber(type) && findType(type, ({ kind }) => kind === 'pointer') !== undefined;
 
+export const isScalableVector = (type: Type): boolean => type.kind === 'vector' && type.scalable;
+
+export const holdsScalable = (type: Type): boolean =>
+  type.kind === 'vector' ? type.scalable : !isNumber(type) && findType(type, isScalableVector) !== undefined;
+
 const structLaneCounts = new WeakMap<StructType, number>();
 
 /** Both engines hold any value as a flat list of lanes: its scalars, in order, at whatever depth. */

@@ -27,7 +27,7 @@ interface Filler {
   readonly kind: 'undef' | 'poison' | 'zero';
   readonly type: Type;
 }
-/** A constant vector, array or struct. */
+/** A constant vector, array or struct. A scalable vector is a splat, with the members of its shortest form. */
 export interface Aggregate {
   readonly kind: 'aggregate';
   readonly type: Type;

@@ -7,7 +7,7 @@ import { type DataLayout, indexSteps, layoutOf } from '../ir/layout.ts';
 import { memoryIntrinsic } from '../ir/memory-intrinsics.ts';
 import { attachedNode, type IrFunction, instructionsOf, type Program } from '../ir/module.ts';
 import { reachedBy } from '../ir/reach.ts';
-import { findType, i8, i16, type NumberType, type Type } from '../ir/types.ts';
+import { elementOf, findType, i8, i16, type NumberType, type Type } from '../ir/types.ts';
 import { constantLanes, type Value, visitValue } from '../ir/values.ts';
 import { atomicFunction } from '../semantics/atomic-functions.ts';
 import { type HeapFunction, libraryFunctionOf, type PrintFunction } from '../semantics/c-library.ts';
@@ -342,6 +342,8 @@ export class FootprintAnalysis {
         this.copy(at(0), at(1), constantIndex(operands[2]));
       else if (kind === 'masked.load') this.access(at(0), type, undefined);
       else if (kind === 'masked.store') this.access(at(1), operands[0].type, undefined);
+      else if (kind === 'masked.gather') this.access(at(0), elementOf(type), undefined);
+      else if (kind === 'masked.scatter') this.access(at(1), elementOf(operands[0].type), undefined);
       else if (!callee?.blocks.length && operands.length > 0 && atomicFunction(calleeText))
         this.visitAtomic(fn, instruction);
       const library = callee?.blocks.length ? undefined : libraryFunctionOf(calleeText, instruction);

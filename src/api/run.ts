@@ -1,8 +1,10 @@
 import { InputError, Unsupported } from '../../interp/base/errors.ts';
 import type { Module, Program } from '../../interp/ir/module.ts';
 import { programOf } from '../../interp/ir/module.ts';
+import { withFixedLengths } from '../../interp/ir/vectors/fixed-length.ts';
 import { oldProgramOf } from '../../interp/ptx/standalone.ts';
 import type { PtxFunction, PtxModule } from '../../interp/ptx/syntax.ts';
+import { requireSupport } from '../../interp/semantics/support.ts';
 import { chosenFunction, chosenName } from '../check/chosen-functions.ts';
 import { judgedInPtx } from '../check/compare-ptx.ts';
 import type { Execution } from '../check/execution.ts';
@@ -11,6 +13,7 @@ import { givenInputs } from '../check/given-inputs.ts';
 import { rowOfArgs } from '../check/input-rows.ts';
 import type { JudgeSettings } from '../check/options.ts';
 import { judgeOptionsOf } from '../check/options.ts';
+import { inputsAtEachLength, unitsFor } from '../check/vector-lengths.ts';
 import { excess, promoted } from '../passes/modes.ts';
 import { SetupError } from '../system/errors.ts';
 import { isPtx } from '../system/ptx-files.ts';
@@ -21,6 +24,8 @@ const modes = { native: (module: Module): Module => module, promoted: promoted.r
 export interface RunFunctionSettings extends JudgeSettings {
   readonly function?: string;
   readonly mode?: keyof typeof modes;
+  /** By default, the least at which the function takes the inputs. */
+  readonly vscale?: number;
 }
 
 /** The name of the function to run, and how to make its program. */
@@ -51,7 +56,16 @@ export function runFunction(code: Module | PtxModule, settings: RunFunctionSetti
     const program = link(make());
     const rows = settings.rows ?? (program.fn.parameters.length === 0 ? [rowOfArgs('')] : undefined);
     if (!rows) throw new InputError(`@${name} has parameters; give --args or --inputs`);
-    return execute(program, () => givenInputs(rows, program), effort.maxSteps);
+    const units = settings.vscale ? [{ vscale: settings.vscale }] : unitsFor([program]);
+    const forms = [...new Set(units.map((unit) => withFixedLengths(program, unit)))];
+    if (forms.length === 0) throw new InputError(`no vscale fits both the vscale_range and the target of @${name}`);
+    requireSupport(forms[0]);
+    const inputs = inputsAtEachLength(forms, (form) => givenInputs(rows, form));
+    const at = Math.max(
+      0,
+      inputs.findIndex(({ length }) => length > 0),
+    );
+    return execute(forms[at], () => inputs[at], effort.maxSteps);
   } catch (error) {
     throw error instanceof Unsupported ? new SetupError(`@${name} is unsupported: ${error.message}`) : error;
   }

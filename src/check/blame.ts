@@ -37,6 +37,16 @@ export function requireJudgeable([first, ...later]: readonly Program[]): void {
   }
 }
 
+/** What cannot be linked in a later form of a function is the subject's doing. */
+export function linkedInTurn([first, ...later]: readonly Program[], link: (program: Program) => Program): Program[] {
+  const old = link(first);
+  try {
+    return [old, ...later.map(link)];
+  } catch (error) {
+    throw blamedUnlessOld(error, () => requireSupport(old));
+  }
+}
+
 const isIntrinsic = ({ name }: IrFunction): boolean => name.startsWith('llvm.');
 
 /** What a program reaches, with the intrinsics that it calls and does not declare, as LLVM allows. */

@@ -11,6 +11,7 @@ import type { InputShape } from '../../interp/signature/shape.ts';
 import { isMain } from '../../interp/signature/start-input.ts';
 import { internalizes } from '../subjects/common/exported-variables.ts';
 import { type Compiled, declined, type Subject } from '../subjects/common/subject.ts';
+import type { NativeEntry } from '../subjects/native/entries.ts';
 import { withTemporaryFolders } from '../system/temporary-folder.ts';
 import { Confirmer, type Retry } from './confirm.ts';
 import { failureWithStubs, unlessFailed } from './failing-main.ts';
@@ -21,6 +22,7 @@ import { runNativeTests } from './native-runs.ts';
 import { NativeTest } from './native-test.ts';
 import type { JudgeOptions } from './options.ts';
 import { judgeStages } from './pipeline.ts';
+import { inputsAtEachLength, onUnit } from './vector-lengths.ts';
 import type { CheckResult } from './verdict.ts';
 import { mergeResults, unlessUnsupported, verdictOnFailure } from './verdict.ts';
 
@@ -95,10 +97,15 @@ export function checkLazily(
             ? [{ ...startInputs(program), isExtra: true }]
             : inputsFromMain(module, program, options)),
         ];
-  const shapesOf = (program: Program): InputShape[] => {
-    const all = (givenInputs ?? inputsOf)(program);
-    given.set(program, all);
-    return all.map((inputs) => inputs?.shape ?? searchedShape([program], options.effort));
+  const shapesOf = (forms: readonly Program[]): InputShape[][] =>
+    (givenInputs ? inputsAtEachLength(forms, givenInputs) : forms.map(inputsOf)).map((all, at) => {
+      given.set(forms[at], all);
+      return all.map((inputs) => inputs?.shape ?? searchedShape([forms[at]], options.effort));
+    });
+  const givenFor = (entry: NativeEntry, all: readonly NativeEntry[]): Inputs | undefined => {
+    const { program } = entry.layout;
+    const alike = all.filter(({ layout, vscale }) => layout.program === program && vscale === entry.vscale);
+    return given.get(program)?.[alike.indexOf(entry)];
   };
   return withTemporaryFolders(async (newFolder) => {
     const all = await subject.compile(module, names, { detail, link, shapesOf, newFolder });
@@ -113,15 +120,15 @@ export function checkLazily(
       if (code?.kind !== 'native')
         return decided ? () => decided.resultOf(program, all[index], how.effort, judge) : judge;
       const own = unlessUnsupported(() =>
-        code.entries.map(
-          (entry, at) => new NativeTest(entry, pass, code.target, how, given.get(entry.layout.program)?.[at]),
-        ),
+        code.entries.map((entry) => new NativeTest(entry, pass, code.target, how, givenFor(entry, code.entries))),
       );
       if (!Array.isArray(own)) return () => own;
       tests.push(...own);
       const run = code.entries[0].layout.program;
       const failure = hasOneInput(run) ? failureWithStubs(run, options.effort.maxSteps) : undefined;
-      return () => unlessFailed(mergeResults(own.map(({ result }) => result)), failure);
+      const resultOf = ({ result, entry: { vscale } }: NativeTest): CheckResult =>
+        vscale === undefined ? result : onUnit(result, { vscale });
+      return () => unlessFailed(mergeResults(own.map(resultOf)), failure);
     });
     await runNativeTests(tests);
     subject.watched?.insistUnchanged();

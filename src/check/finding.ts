@@ -1,5 +1,5 @@
 import { remembering } from '../../interp/base/remembering.ts';
-import type { Program } from '../../interp/ir/module.ts';
+import type { Program, VectorUnit } from '../../interp/ir/module.ts';
 import { Trace } from '../../interp/reference/trace.ts';
 import type { Traces } from '../../interp/refinement/divergence.ts';
 import type { Witnesses } from '../../interp/refinement/failing-inputs.ts';
@@ -19,6 +19,8 @@ export interface Finding {
   readonly unlinked?: { readonly before: Program; readonly after: Program | undefined };
   /** Our translation of the target's code, if that was run in a model. */
   readonly model?: Program;
+  /** Set if it may depend on the length of scalable vectors. */
+  readonly unit?: VectorUnit;
   readonly shape: InputShape;
   readonly input: Input;
   readonly mismatch: Mismatch;

@@ -19,6 +19,7 @@ import { failureOf } from './failing-main.ts';
 import { type Inputs, listedInputs } from './input-source.ts';
 import type { JudgeOptions } from './options.ts';
 import { type RecordedCall, recordCall } from './recorded-call.ts';
+import { atLeastLength } from './vector-lengths.ts';
 
 // A module's `main` is run once in the reference, and the calls that it makes are inputs of their callees.
 
@@ -56,7 +57,8 @@ export function withoutTypeTags({ module, fn }: Program): Program {
 }
 
 function runMain(given: Program, { effort, link }: RunOptions): MainRun {
-  const main = link?.(given) ?? given;
+  const linked = link?.(given) ?? given;
+  const main = unlessUnmodelled(() => atLeastLength(linked)) ?? linked;
   const untagged = withoutTypeTags(main);
   const calls = new Map<string, RecordedCall[]>();
   const slotsLeft = new Map<string, number>();

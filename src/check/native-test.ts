@@ -1,5 +1,6 @@
 import { type BatchProgram, type BatchResult, compileBatch, compileWithCells } from '../../interp/batch/engine.ts';
 import { isNan, isZero } from '../../interp/float/format.ts';
+import { asWritten } from '../../interp/ir/module.ts';
 import { Pointer } from '../../interp/reference/lanes.ts';
 import type { RunOutcome } from '../../interp/reference/outcome.ts';
 import { Trace } from '../../interp/reference/trace.ts';
@@ -173,7 +174,9 @@ export class NativeTest {
     const reason =
       worst && this.target.emulatorFault?.(new Trace(program, shape, worst.input, worst.mismatch.before).events);
     if (reason) return { verdict: 'undecided', inputs, reason };
-    const result = verdictOn([{ pass: this.pass, before: program, after: undefined, tested }], undefined, this.inputs);
+    const unlinked = program.module.fixedFrom && { before: asWritten(program), after: undefined };
+    const pair = { pass: this.pass, before: program, after: undefined, ...(unlinked && { unlinked }), tested };
+    const result = verdictOn([pair], undefined, this.inputs);
     if (this.lack && result.verdict !== 'mismatch') return unsupported(this.lack);
     const mayLackHeap =
       result.verdict === 'undecided' && result.reason === vacuousReason && program.module.globals.has(heapName);

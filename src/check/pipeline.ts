@@ -1,12 +1,14 @@
 import { rememberingLocally } from '../../interp/base/remembering.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
-import { instructionsOf, type Program } from '../../interp/ir/module.ts';
+import { instructionsOf, type Program, type VectorUnit } from '../../interp/ir/module.ts';
+import { withFixedLengths } from '../../interp/ir/vectors/fixed-length.ts';
+import { isScalable } from '../../interp/ir/vectors/lengths.ts';
 import { besideProof, type Effort } from '../../interp/refinement/effort.ts';
 import type { FusedLoop } from '../../interp/refinement/fused-loop.ts';
 import { severityOf, wrongNumberSeverity } from '../../interp/refinement/symptom.ts';
 import type { InputBatch } from '../../interp/signature/inputs.ts';
 import { withPoisonedBuffers } from '../../interp/signature/poisoned-buffers.ts';
-import { requireJudgeable, withNewEffectsBlamed } from './blame.ts';
+import { linkedInTurn, requireJudgeable, withNewEffectsBlamed } from './blame.ts';
 import { BlockCoverage } from './coverage.ts';
 import { unlessFailed } from './failing-main.ts';
 import { type Inputs, searchedInputs, searchedShape } from './input-source.ts';
@@ -18,6 +20,7 @@ import { type ProofByParts, restsOnAssumption } from './proof.ts';
 import { proveByParts } from './proof-by-parts.ts';
 import { RegionSearch } from './region-search.ts';
 import { withSmallRegions } from './region-tests.ts';
+import { inputsAtEachLength, onEachUnit, unitsFor } from './vector-lengths.ts';
 import type { CheckResult } from './verdict.ts';
 import { findingsOf, mergeResults, unlessUnsupported, verdictOn } from './verdict.ts';
 
@@ -86,18 +89,18 @@ function searchAll(
   return search(effort, small, sampled.verdict === 'passed' ? fusedLoop : undefined);
 }
 
-/**
- * Judges each stage against the one before it, and the last against the first, which `pipeline` names. A model gets no
- * poison, and is wrong only if all its choices are.
- */
-export function judgeStages(
+type Stages = readonly { readonly pass: string | undefined; readonly program: Program }[];
+
+/** The verdict where `link` fixes the lengths of vectors. With `onlyScalable`, other passes were judged before. */
+function judgeLinked(
   original: Program,
-  stages: readonly { readonly pass: string | undefined; readonly program: Program }[],
+  stages: Stages,
   pipeline: string | undefined,
   options: JudgeOptions,
-  isModel = false,
+  how: { readonly isModel: boolean; readonly link: (program: Program) => Program; readonly onlyScalable?: boolean },
 ): CheckResult {
-  const { effort, ignored, givenInputs, recorded, link = (program): Program => program } = options;
+  const { effort, ignored, givenInputs, recorded } = options;
+  const { isModel, link, onlyScalable } = how;
   // A model's blocks are those of our own translation.
   const last = isModel ? undefined : stages.at(-1)?.program;
   const coverage = last && new BlockCoverage(last.fn);
@@ -105,7 +108,8 @@ export function judgeStages(
     const given = [original, ...stages.map(({ program }) => program)];
     const main = givenInputs ? undefined : longMain(original, options);
     if (main?.ub) return { verdict: 'undecided', inputs: 1, reason: `the old program has UB: ${main.ub}` };
-    const programs = given.map((program) => (main?.typeClash ? withoutTypeTags(link(program)) : link(program)));
+    const linked = (program: Program): Program => (main?.typeClash ? withoutTypeTags(link(program)) : link(program));
+    const programs = linkedInTurn(given, linked);
     const between = (pass: string | undefined, from: number, to: number): Pair => ({
       ...pairOf(pass, programs[from], programs[to], { before: given[from], after: given[to] }),
       coverage: to === stages.length ? coverage : undefined,
@@ -116,12 +120,14 @@ export function judgeStages(
     const [first] = programs;
     requireJudgeable(programs);
     const accepted = new Set(recorded?.map(fingerprint));
-    const pairs = stages.flatMap(({ pass, program }, index) =>
-      recorded && accepted.has(fingerprint(program)) ? [] : [between(pass, index, index + 1)],
-    );
+    const open = [...stages.keys()].filter((index) => !(recorded && accepted.has(fingerprint(stages[index].program))));
+    const pairs = open
+      .filter((index) => !onlyScalable || isScalable(given[index]) || isScalable(given[index + 1]))
+      .map((index) => between(stages[index].pass, index, index + 1));
     const passes = pairs.length;
     if (passes === 0) return { verdict: 'passed', inputs: 0 };
-    if (passes > 1 && passes === stages.length) pairs.push({ ...between(pipeline, 0, passes), isOfEnds: true });
+    if (passes > 1 && open.length === stages.length)
+      pairs.push({ ...between(pipeline, 0, stages.length), isOfEnds: true });
     const single = pairs.slice(0, passes);
     const judgeOn = (
       inputs: Inputs,
@@ -153,4 +159,46 @@ export function judgeStages(
     return mergeResults([searched, ...real]);
   });
   return coverage && judged.inputs > 0 ? { ...judged, blocks: coverage.count } : judged;
+}
+
+/**
+ * Judges each stage against the one before it, and the last against the first, which `pipeline` names. A model gets no
+ * poison, and is wrong only if all its choices are.
+ */
+export function judgeStages(
+  original: Program,
+  stages: Stages,
+  pipeline: string | undefined,
+  options: JudgeOptions,
+  isModel = false,
+): CheckResult {
+  const { givenInputs } = options;
+  const forms = [original, ...stages.map(({ program }) => program)];
+  const linkFor =
+    (unit: VectorUnit) =>
+    (program: Program): Program =>
+      withFixedLengths(options.link?.(program) ?? program, unit);
+  if (!forms.some(isScalable))
+    return judgeLinked(original, stages, pipeline, options, { isModel, link: linkFor({ vscale: 1 }) });
+  return unlessUnsupported(() => {
+    const units = unitsFor(forms);
+    const given =
+      givenInputs &&
+      inputsAtEachLength(
+        units.map((unit) => linkFor(unit)(original)),
+        givenInputs,
+      );
+    return onEachUnit(units, (unit, isFirst) => {
+      const inputs = given?.[units.indexOf(unit)];
+      if (inputs?.length === 0) return undefined;
+      const how = { isModel, link: linkFor(unit), onlyScalable: !isFirst };
+      return judgeLinked(
+        original,
+        stages,
+        pipeline,
+        { ...options, givenInputs: inputs && ((): Inputs[] => inputs) },
+        how,
+      );
+    });
+  });
 }

@@ -4,7 +4,7 @@ import { type Execution, showExecution } from '../check/execution.ts';
 import { readIrOrPtx } from '../system/ptx-files.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { inputOptions, jsonOption, libraryOption, settingsFrom } from './judge-options.ts';
-import { choice, text } from './option-values.ts';
+import { choice, text, wholeNumber } from './option-values.ts';
 import { print, printJson } from './output.ts';
 
 function describe(execution: Execution): string {
@@ -25,6 +25,7 @@ export const run: Command = command(
           ['native', 'promoted', 'excess'],
           'native (the default); promoted: each operation in f32; excess: f32 kept between them',
         ),
+        vscale: wholeNumber('vscale', 1, 'For scalable vectors [default: the least at which the inputs fit]'),
         ...inputOptions,
         ...libraryOption,
         ...jsonOption,
@@ -34,7 +35,12 @@ export const run: Command = command(
   async (args) => {
     const module = await readIrOrPtx(args.file);
     const settings = await settingsFrom({ ...args, function: undefined });
-    const executions = runFunction(module, { ...settings, function: args.function, mode: args.mode });
+    const executions = runFunction(module, {
+      ...settings,
+      function: args.function,
+      mode: args.mode,
+      vscale: args.vscale,
+    });
     if (args.json) printJson({ results: executions.map((execution) => showExecution(execution, asHex)) });
     else print(executions.map(describe).join('\n'));
     return executions.every(({ outcome }) => outcome.kind === 'gave-up') ? exitCodes.nothingChecked : exitCodes.ok;

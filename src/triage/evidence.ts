@@ -1,3 +1,4 @@
+import type { VectorUnit } from '../../interp/ir/module.ts';
 import { showBounds } from '../../interp/reference/bounds/bounds.ts';
 import {
   asBoth,
@@ -28,6 +29,8 @@ export interface Evidence {
   /** False if it needs a choice that LLVM permits and a plain run does not make. `choice` then says which. */
   readonly observed: boolean;
   readonly choice?: string;
+  /** The length of scalable vectors at which it was seen. */
+  readonly vscale?: number;
   readonly args: readonly Shown[];
   readonly surroundings?: Readonly<Record<string, Shown>>;
   /** The results; or, with `memory` or `call`, the values there. */
@@ -130,6 +133,9 @@ function describeJoint({ shape, mismatch }: Finding): string {
   return `together  ${result}the old program can give each of the new values, but not all in one run`;
 }
 
+const describeUnit = ({ vscale, splitsEvenly }: VectorUnit): string =>
+  `vscale    ${vscale}${splitsEvenly ? ', with get.vector.length giving the least that it may' : ''}`;
+
 function describe(finding: Finding): string[] {
   const { shape, input, before } = finding;
   const given = [
@@ -143,6 +149,7 @@ function describe(finding: Finding): string[] {
   const inputLines = given.join(', ').length <= 100 ? [given.join(', ') || 'none'] : given;
   return [
     ...inputLines.map((line, index) => (index === 0 ? 'input' : '').padEnd(10) + line),
+    ...(finding.unit ? [describeUnit(finding.unit)] : []),
     ...(memory ? [`where     ${memory.buffer}, at byte offset ${memory.offset}`] : []),
     ...(call === undefined ? [] : [`where     the call of @${call}`]),
     ...(lanes ? [`where     ${describeLanes(lanes)}`] : []),
@@ -161,6 +168,7 @@ export function evidenceOf(finding: Finding, cause: Cause = causeOf(finding)): E
     class: cause.class,
     observed: isObserved(finding.mismatch),
     choice: describeChoice(finding),
+    ...(finding.unit && { vscale: finding.unit.vscale }),
     args: showArguments(shape, input, asHex, finding.mismatch.before),
     surroundings: showSurroundings(shape, input, asHex, finding.mismatch.before),
     ...showDifference(finding, asHex),

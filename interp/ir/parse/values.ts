@@ -61,7 +61,7 @@ const readSplat: ConstantReader = (reader, type, start) => {
     type,
     start,
   );
-  if (type.kind !== 'vector' || type.scalable) return verbatim(reader, type, start);
+  if (type.kind !== 'vector') return verbatim(reader, type, start);
   // A lane that is an expression may hold splats of its own, which would multiply.
   if (lane.kind === 'expression') return verbatim(reader, type, start);
   reader.expand(type.length);
@@ -70,7 +70,7 @@ const readSplat: ConstantReader = (reader, type, start) => {
 
 const readAngled: ConstantReader = (reader, type, start) => {
   if (!reader.accept('{')) {
-    demand(reader, type.kind === 'vector', 'a vector', type, start);
+    demand(reader, type.kind === 'vector' && !type.scalable, 'a vector', type, start);
     return aggregate(type, readMembers(reader, '>'));
   }
   demand(reader, type.kind === 'struct' && type.packed, 'a packed struct', type, start);

@@ -70,7 +70,11 @@ function packed(builder: LaneBuilder, base: Value, mask: Value): Place {
 }
 
 /** One lane after another, since several may update one place. */
-export function histogram(builder: LaneBuilder, op: OperationName, [addresses, amount, mask]: readonly Value[]): undefined {
+export function histogram(
+  builder: LaneBuilder,
+  op: OperationName,
+  [addresses, amount, mask]: readonly Value[],
+): undefined {
   const [amounts, none] = [builder.splat(amount, 1), poison(vectorType(1, amount.type))];
   for (let lane = 0; lane < lengthOf(mask); lane++) {
     const [address, enabled] = [addresses, mask].map((vector) => builder.pick(vector, 1, () => lane));

@@ -4,7 +4,7 @@ import { nameSupply } from '../builder.ts';
 import { type Call, calleeName, type Instruction, mapUses } from '../instructions.ts';
 import { type DataLayout, layoutOf } from '../layout.ts';
 import { memoryIntrinsic } from '../memory-intrinsics.ts';
-import { byName, type IrFunction, instructionsOf, type Module, type Program } from '../module.ts';
+import { byName, type IrFunction, instructionsOf, type Module, type Program, type VectorUnit } from '../module.ts';
 import { localNames } from '../printer.ts';
 import { reachedBy } from '../reach.ts';
 import { Retyper } from '../retype.ts';
@@ -13,7 +13,7 @@ import { findType, holdsScalable, type Type, vectorType, voidType } from '../typ
 import { aggregate, constant, type Value } from '../values.ts';
 import { vectorIntrinsicNamed, vectorIntrinsicOf } from '../vector-intrinsics.ts';
 import { expand, requireOnlySums } from './expansion.ts';
-import { LaneBuilder, type VectorUnit } from './lane-builder.ts';
+import { LaneBuilder } from './lane-builder.ts';
 import { isScalable, isScalableFunction, statedRange } from './lengths.ts';
 
 /** Each operation is written out for each lane, and some for each pair of lanes. */
@@ -23,7 +23,8 @@ const mostLanes = 2048;
 function spelledSplat(value: Value): Value | undefined {
   if (value.kind !== 'expression' || value.instruction.op !== 'shufflevector') return undefined;
   const [source, , mask] = value.instruction.operands;
-  if (mask.kind !== 'zero' || source.kind !== 'expression' || source.instruction.op !== 'insertelement') return undefined;
+  if (mask.kind !== 'zero' || source.kind !== 'expression' || source.instruction.op !== 'insertelement')
+    return undefined;
   const [, lane, index] = source.instruction.operands;
   return index.kind === 'bits' && index.bits === 0n ? lane : undefined;
 }
@@ -63,7 +64,9 @@ function withLayoutKept(instruction: Instruction, layout: DataLayout): Instructi
     (part) => part.kind === 'vector' && part.scalable && (part.length * layout.laneBits(part)) % 8 !== 0,
   );
   if (padded) throw new Unsupported(`${padded.text} in memory`);
-  return 'align' in instruction ? { ...instruction, align: instruction.align ?? layout.alignment(laidOut) } : instruction;
+  return 'align' in instruction
+    ? { ...instruction, align: instruction.align ?? layout.alignment(laidOut) }
+    : instruction;
 }
 
 const exactResults: Partial<Record<Instruction['op'], (a: bigint, b: bigint) => bigint>> = {
@@ -81,8 +84,11 @@ function folded({ op, type, operands }: Instruction): Value | undefined {
   if (type.kind !== 'int' || a?.kind !== 'bits' || b.kind !== 'bits') return undefined;
   const exact = exactResults[op]?.(a.bits, b.bits) ?? -1n;
   // No flag objects to a small positive number.
-  const isSmall = (bits: bigint): boolean => bits >= 0n && bits < 1n << BigInt(Math.min(type.widthBits, a.type.widthBits) - 1);
-  return [exact, a.bits, b.bits].every(isSmall) && (op !== 'shl' || b.bits < type.widthBits) ? constant(type, exact) : undefined;
+  const isSmall = (bits: bigint): boolean =>
+    bits >= 0n && bits < 1n << BigInt(Math.min(type.widthBits, a.type.widthBits) - 1);
+  return [exact, a.bits, b.bits].every(isSmall) && (op !== 'shl' || b.bits < type.widthBits)
+    ? constant(type, exact)
+    : undefined;
 }
 
 function requireKnownCallee(call: Call): void {

@@ -2,17 +2,11 @@ import { Unsupported } from '../../base/errors.ts';
 import { Builder } from '../builder.ts';
 import type { Flag, Predicate } from '../flags.ts';
 import type { Call } from '../instructions.ts';
-import type { DataLayout } from '../layout.ts';
 import { plainCallSite } from '../instructions.ts';
+import type { DataLayout } from '../layout.ts';
+import type { VectorUnit } from '../module.ts';
 import { elementOf, i1, i32, laneCount, pointerType, type Type, vectorType, voidType, withElement } from '../types.ts';
 import { aggregate, constant, globalAddress, poison, type Value, zero } from '../values.ts';
-
-/** What the hardware settles, and no program can know beforehand. */
-export interface VectorUnit {
-  readonly vscale: number;
-  /** Whether `get.vector.length` gives the least that it may, which spreads the elements evenly over the trips. */
-  readonly splitsEvenly?: boolean;
-}
 
 export const lengthOf = ({ type }: { readonly type: Type }): number => laneCount(type);
 export const numberIn = (value: Value): number => (value.kind === 'bits' ? Number(value.bits) : Number.NaN);
@@ -30,7 +24,12 @@ export class LaneBuilder extends Builder {
   readonly unit: VectorUnit;
   readonly layout: DataLayout;
 
-  constructor(freshName: () => string, calls: readonly [written: Call, fixed: Call], unit: VectorUnit, layout: DataLayout) {
+  constructor(
+    freshName: () => string,
+    calls: readonly [written: Call, fixed: Call],
+    unit: VectorUnit,
+    layout: DataLayout,
+  ) {
     super(freshName);
     [this.written, this.given] = calls;
     this.unit = unit;
@@ -71,7 +70,12 @@ export class LaneBuilder extends Builder {
   }
 
   /** Lane `i` of the result is lane `source(i)` of the vector, followed by `second`. */
-  pick(vector: Value, length: number, source: (lane: number) => number | undefined, second = poison(vector.type)): Value {
+  pick(
+    vector: Value,
+    length: number,
+    source: (lane: number) => number | undefined,
+    second = poison(vector.type),
+  ): Value {
     return this.shuffle(vector, second, listOf(length, source));
   }
 
@@ -79,7 +83,9 @@ export class LaneBuilder extends Builder {
     const [a, b] = [lengthOf(first), lengthOf(second)];
     const length = Math.max(a, b);
     const padded = (vector: Value): Value =>
-      lengthOf(vector) === length ? vector : this.pick(vector, length, (at) => (at < lengthOf(vector) ? at : undefined));
+      lengthOf(vector) === length
+        ? vector
+        : this.pick(vector, length, (at) => (at < lengthOf(vector) ? at : undefined));
     return this.pick(padded(first), a + b, (at) => (at < a ? at : at - a + length), padded(second));
   }
 

@@ -76,7 +76,10 @@ const activeLanes: Expansion = (builder, [base, count]) => {
   // The sum of the base and the lane's number does not wrap.
   const left = builder.operation('usub.sat', [count, base]);
   const wide = builder.resized(left, elementBits(left.type) > 32 ? left.type : i32);
-  return builder.below(builder.resized(builder.operation('umin', [wide, builder.integer(wide.type, length)]), i32), length);
+  return builder.below(
+    builder.resized(builder.operation('umin', [wide, builder.integer(wide.type, length)]), i32),
+    length,
+  );
 };
 
 const compress: Expansion = (builder, [vector, mask, rest]) => {
@@ -118,7 +121,8 @@ export const rearrangements = {
     return splice(builder, operands, offset < 0 ? lengthOf(operands[0]) + offset : offset);
   },
   'vector.splice.left': (builder, operands) => splice(builder, operands, numberIn(operands[2])),
-  'vector.splice.right': (builder, operands) => splice(builder, operands, lengthOf(operands[0]) - numberIn(operands[2])),
+  'vector.splice.right': (builder, operands) =>
+    splice(builder, operands, lengthOf(operands[0]) - numberIn(operands[2])),
   'vector.compress': compress,
   'vector.extract.last.active': (builder, [vector, mask, otherwise]) => {
     const order = listOf(lengthOf(vector), (lane) => lane).reverse();

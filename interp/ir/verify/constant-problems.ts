@@ -1,6 +1,7 @@
 import type { Module } from '../module.ts';
 import { spellName } from '../names.ts';
-import { i8, memberCount, memberOf, sameType } from '../types.ts';
+import { spellValue } from '../print-value.ts';
+import { i8, isScalableVector, memberCount, memberOf, sameType } from '../types.ts';
 import type { Aggregate, GlobalAddress, Value } from '../values.ts';
 import { instructionProblem } from './instruction-problems.ts';
 
@@ -18,6 +19,8 @@ function aggregateProblem(module: Module, { type, members }: Aggregate): string 
   if (!hasMembers || members.length !== memberCount(type)) {
     return `a constant with ${members.length} members is not a value of type ${type.text}`;
   }
+  if (isScalableVector(type) && members.some((member) => spellValue(member) !== spellValue(members[0])))
+    return `a constant of type ${type.text} must have the same value in each lane`;
   for (let index = 0; index < members.length; index++) {
     const member = members[index];
     if (!sameType(member.type, memberOf(type, index) ?? type)) {

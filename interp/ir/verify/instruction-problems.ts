@@ -4,7 +4,7 @@ import { type Call, type Instruction, isOperation, type Labelled, type Operation
 import { elementPointerType, selectedMember } from '../member-types.ts';
 import { llvmName, operations } from '../operations.ts';
 import { argumentsFit, holdsFloats, impliedResult, signatureProblem } from '../signatures.ts';
-import { elementBits, elementOf, findType, i1, memberCount, sameType, type Type } from '../types.ts';
+import { elementBits, elementOf, findType, i1, isScalableVector, memberCount, sameType, type Type } from '../types.ts';
 import { constantLanes, roundingModeOf, smallFormatOf, type Value } from '../values.ts';
 import { atomicProblem } from './atomic-problems.ts';
 
@@ -37,7 +37,9 @@ function flagProblem(instruction: Instruction): string | undefined {
 function shuffleProblem({ type, operands }: Operation, operandTypes: readonly Type[]): string | undefined {
   const implied = impliedResult('shufflevector', operandTypes);
   if (implied && !sameType(implied, type)) return `this shufflevector gives ${implied.text}, not ${type.text}`;
-  const available = BigInt(2 * memberCount(operands[0].type));
+  if (isScalableVector(type) !== isScalableVector(operands[0].type))
+    return `shufflevector cannot make ${type.text} of ${operands[0].type.text}`;
+  const available = isScalableVector(type) ? 1n : BigInt(2 * memberCount(operands[0].type));
   for (const lane of constantLanes(operands[2])) {
     if (lane.kind === 'local') return 'the mask of shufflevector must be a constant';
     if (lane.kind === 'bits' && lane.bits >= available) return `shufflevector has no lane ${lane.bits} to choose`;

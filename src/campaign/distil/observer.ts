@@ -27,7 +27,7 @@ export function compileAll(subject: Subject, functions: readonly IrFunction[]): 
     subject.compile({ ...emptyModule, functions: named }, [...named.keys()], {
       detail: 'end-to-end',
       link,
-      shapesOf: (program) => [searchedShape([program], quick)],
+      shapesOf: (forms) => forms.map((program) => [searchedShape([program], quick)]),
       newFolder,
     }),
   );

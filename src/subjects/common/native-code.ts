@@ -1,5 +1,7 @@
 import { Unsupported } from '../../../interp/base/errors.ts';
 import type { Program } from '../../../interp/ir/module.ts';
+import { withFixedLengths } from '../../../interp/ir/vectors/fixed-length.ts';
+import { statedRange } from '../../../interp/ir/vectors/lengths.ts';
 import { requireSupport } from '../../../interp/semantics/support.ts';
 import { whyThreadsTalk } from '../../../interp/semantics/threads.ts';
 import { ToolFailure } from '../../system/errors.ts';
@@ -9,6 +11,7 @@ import { loadEntries } from '../native/entries.ts';
 import type { Machine } from '../native/machine.ts';
 import { requireRunnable, retarget } from '../native/retarget.ts';
 import { withStubs } from '../native/stubs.ts';
+import { atVscale, formsFor } from '../native/vector-lengths.ts';
 import { requireOwnAssembly, requirePortableBuiltins } from './portable-builtins.ts';
 import type { Compiled, CompileRequest, TargetRules } from './subject.ts';
 import { declined, failedIn } from './subject.ts';
@@ -22,28 +25,40 @@ export async function compileNative(
 ): Promise<Compiled[]> {
   const layouts = programs.map((original) => {
     try {
-      const linked = link(original);
-      requireSupport(linked);
+      const given = link(original);
+      // To repeat a finding, the program is given as the reference ran it.
+      const { program: linked = given, vscale: only } = given.module.fixedFrom ?? {};
+      requireSupport(withFixedLengths(linked, { vscale: only ?? statedRange(linked.fn)[0] }));
       const talk = whyThreadsTalk(linked);
       if (talk) throw new Unsupported(`threads that talk to each other (${talk}) on a processor`);
       requirePortableBuiltins(linked);
       const program = withStubs(retarget(linked, machine), machine);
       requireOwnAssembly(program);
-      requireRunnable(program, machine);
-      return shapesOf(program).map((shape) => new CallLayout(program, shape));
+      const forms = formsFor(program, machine, only);
+      requireRunnable(forms[0].program, machine);
+      const shapes = shapesOf(forms.map((form) => form.program));
+      if (shapes.flat().length === 0) throw new Unsupported('inputs that fit no length at which the code can be run');
+      return forms.flatMap((form, at) =>
+        shapes[at].map((shape) => ({ layout: new CallLayout(form.program, shape), vscales: form.vscales })),
+      );
     } catch (error) {
       if (error instanceof Unsupported) return error.message;
       throw error;
     }
   });
-  const loaded = await loadEntries(machine, layouts.filter((own) => Array.isArray(own)).flat(), newFolder);
+  const loaded = await loadEntries(
+    machine,
+    layouts.flatMap((own) => (Array.isArray(own) ? own.map(({ layout }) => layout) : [])),
+    newFolder,
+  );
   return layouts.map((own): Compiled => {
     if (typeof own === 'string') return declined(own);
     const entries = loaded.splice(0, own.length);
     const failure = entries.find((entry) => entry instanceof ToolFailure);
     if (failure) return failedIn(machine.pipeline, failure);
-    return {
-      stages: [{ pass: machine.pipeline, code: { kind: 'native', entries: entries as NativeEntry[], target } }],
-    };
+    const sized = (entries as NativeEntry[]).flatMap((entry, at) =>
+      own[at].vscales.map((vscale) => atVscale(entry, machine, vscale)),
+    );
+    return { stages: [{ pass: machine.pipeline, code: { kind: 'native', entries: sized, target } }] };
   });
 }

@@ -74,7 +74,8 @@ export interface CompileRequest {
   readonly detail: Detail;
   /** Machine code needs bodies for declared functions, the shapes of its inputs, and folders that last while it runs. */
   readonly link: (program: Program) => Program;
-  readonly shapesOf: (program: Program) => readonly InputShape[];
+  /** For each form of one function: a scalable one has a form for each length. */
+  readonly shapesOf: (forms: readonly Program[]) => readonly (readonly InputShape[])[];
   readonly newFolder: () => string;
 }
 

@@ -10,6 +10,7 @@ import type { Llc } from './llc.ts';
 import { probeCapabilities } from './probe.ts';
 import { isNative, type Target } from './targets.ts';
 import { type HelperAbi, Toolchain } from './toolchain.ts';
+import { vectorRegistersOf } from './vector-registers.ts';
 import { wasmExecutable } from './wasm.ts';
 
 type Launcher = (program: string, folder: string) => Executable | Promise<Executable | ToolFailure>;
@@ -71,6 +72,7 @@ const permitsOtherResults =
 export async function openCpu(llc: Llc, target: Target): Promise<Subject> {
   const { flags, onWarning } = llc.options;
   if (llc.dataLayout === undefined) throw new SetupError(`${llc.options.tool} does not tell its data layout`);
+  const vectorRegisters = await vectorRegistersOf(target, llc);
   const accepts = await probeCapabilities(llc);
   const { without = [] } = accepts;
   const machine = await smokeTestedMachine(llc, target, !without.includes('bfloat'));
@@ -85,6 +87,7 @@ export async function openCpu(llc: Llc, target: Target): Promise<Subject> {
     accepts: machine.spoilsBfloat ? { ...accepts, without: [...without, 'bfloat'] } : accepts,
     runsTogether: true,
     outputName: 'after.s',
-    compile: (module, names, request) => compileNative(machine, rules, programsOf(module, names), request),
+    compile: (module, names, request) =>
+      compileNative({ ...machine, vectorRegisters }, rules, programsOf(module, names), request),
   };
 }

@@ -1,6 +1,6 @@
 import { type Attribute, isConvention, spellAttribute } from '../../../interp/ir/attributes.ts';
 import { mergeModules } from '../../../interp/ir/merge.ts';
-import type { IrFunction, Module } from '../../../interp/ir/module.ts';
+import { asWritten, type IrFunction, type Module } from '../../../interp/ir/module.ts';
 import { spellName } from '../../../interp/ir/names.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
 import {
@@ -17,6 +17,7 @@ import {
   type Type,
   withElement,
 } from '../../../interp/ir/types.ts';
+import { LengthFixer } from '../../../interp/ir/vectors/fixed-length.ts';
 import { withPtxRestored } from '../../../interp/nvvm/restore.ts';
 import type { CallLayout } from './call-layout.ts';
 import type { Machine } from './machine.ts';
@@ -49,6 +50,8 @@ class Writer {
   readonly lines: string[] = [];
   private readonly typedPointers: boolean;
   private readonly arena: Type;
+  /** For the function of the current case. */
+  private fixer = new LengthFixer(1);
 
   constructor(typedPointers: boolean, arena: Type) {
     this.typedPointers = typedPointers;
@@ -61,7 +64,8 @@ class Writer {
 
   /** With `fromTable`, the case calls `%callee`, and so serves every function of its signature. */
   addCase({ program, parameters, result, memory }: CallLayout, index: number, fromTable: boolean): void {
-    const { fn, module } = program;
+    const { fn, module } = asWritten(program);
+    this.fixer = new LengthFixer(program.module.fixedFrom?.vscale ?? 1);
     const symbol = (name: string): string => `@${spellName(prefixAt(index) + name)}`;
     const addressOf = (name: string): string =>
       this.convert(symbol(name), this.symbolType(module, name), this.pointerTo(i8));
@@ -164,7 +168,7 @@ class Writer {
 
   private load(type: Type, fields: readonly RowField[]): string {
     if (type.kind === 'struct' || type.kind === 'array') {
-      return membersWith(type, fields).reduce(
+      return membersWith(type, fields, this.fixer).reduce(
         (whole, [member, own], at) =>
           this.emit(`insertvalue ${type.text} ${whole}, ${member.text} ${this.load(member, own)}, ${at}`),
         'undef',
@@ -181,7 +185,7 @@ class Writer {
 
   private store(value: string, type: Type, fields: readonly RowField[]): void {
     if (type.kind === 'struct' || type.kind === 'array') {
-      for (const [at, [member, own]] of membersWith(type, fields).entries())
+      for (const [at, [member, own]] of membersWith(type, fields, this.fixer).entries())
         this.store(this.emit(`extractvalue ${type.text} ${value}, ${at}`), member, own);
       return;
     }
@@ -196,26 +200,27 @@ class Writer {
   }
 }
 
-function membersWith(type: Type, fields: readonly RowField[]): [Type, RowField[]][] {
+function membersWith(type: Type, fields: readonly RowField[], fixer: LengthFixer): [Type, RowField[]][] {
   const left = [...fields];
   return Array.from({ length: memberCount(type) }, (_, at) => {
     const member = memberOf(type, at) as Type;
-    return [member, left.splice(0, laneCount(member))];
+    return [member, left.splice(0, laneCount(fixer.type(member)))];
   });
 }
 
 /** All that a call of the function depends on, unless it has memory of its own to fill. */
-function plainSignature({ program: { fn }, memory }: CallLayout): string | undefined {
+function plainSignature({ program, memory }: CallLayout): string | undefined {
+  const { fn } = asWritten(program);
   if (memory || fn.variadic) return undefined;
   const parameters = fn.parameters.map(({ type, attributes }) => `${type.text} ${spellPassing(attributes)}`);
-  return `${spellPassing(fn.resultAttributes)}${fn.resultType.text} ${parameters.join()}`;
+  return `${spellPassing(fn.resultAttributes)}${fn.resultType.text} ${parameters.join()} ${program.module.fixedFrom?.vscale}`;
 }
 
 /** One module: a copy of each function and all that it reaches, then the dispatcher that calls them. */
 export function dispatchingModule(layouts: readonly CallLayout[], { llvmVersion, callsIndirectly }: Machine): string {
   const copies = layouts.map(({ program, shape }, index) => {
     const inputs = shape.objects.flatMap(({ role, owner }) => (role === 'global' ? [owner] : []));
-    return privateCopy(withPtxRestored(program.module), prefixAt(index), inputs);
+    return privateCopy(withPtxRestored(asWritten(program).module), prefixAt(index), inputs);
   });
   const functions = printModule(mergeModules(copies));
   const typedPointers = usesTypedPointers(functions, llvmVersion);

@@ -11,6 +11,8 @@ export interface NativeEntry {
   readonly executable: Executable;
   /** Its position among the functions of that program. */
   readonly index: number;
+  /** On a machine with scalable registers: the length that it is run at. */
+  readonly vscale?: number;
 }
 
 /** Compiles the functions together, as far as that works. */

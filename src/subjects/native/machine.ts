@@ -1,3 +1,4 @@
+import type { VscaleRange } from '../../../interp/ir/vectors/lengths.ts';
 import type { ToolFailure } from '../../system/errors.ts';
 
 /** The inputs of one function, as rows of bytes. */
@@ -31,6 +32,12 @@ export interface RowResults {
  */
 export type Executable = (blocks: readonly RowBlock[], vectorBits?: number) => Promise<RowResults | ToolFailure>;
 
+/** Vector registers whose length the code finds out as it runs. */
+export interface VectorRegisters {
+  readonly bitsPerVscale: number;
+  readonly range: VscaleRange;
+}
+
 /** A way to compile IR and run it. */
 export interface Machine {
   /** What a finding names in place of a pass. */
@@ -48,6 +55,7 @@ export interface Machine {
   readonly spoilsBfloat?: boolean;
   /** Whether calls through a pointer are sure to work. Functions of one signature then share the code that calls them. */
   readonly callsIndirectly?: boolean;
+  readonly vectorRegisters?: VectorRegisters;
   readonly onWarning?: (message: string) => void;
   /** Compiles a module that has a dispatcher. The empty folder is its own for as long as it is run. */
   load(text: string, folder: string): Promise<Executable | ToolFailure>;

@@ -1,0 +1,94 @@
+import { InputError } from '../../interp/base/errors.ts';
+import type { Program, VectorUnit } from '../../interp/ir/module.ts';
+import { reachedInstructions } from '../../interp/ir/reach.ts';
+import { sameType } from '../../interp/ir/types.ts';
+import { vectorIntrinsicOf } from '../../interp/ir/vector-intrinsics.ts';
+import { withFixedLengths } from '../../interp/ir/vectors/fixed-length.ts';
+import {
+  commonRange,
+  isScalable,
+  rangeOfTarget,
+  statedRange,
+  type VscaleRange,
+  vscalesIn,
+} from '../../interp/ir/vectors/lengths.ts';
+import type { Inputs } from './input-source.ts';
+import type { JudgeOptions } from './options.ts';
+import { type CheckResult, mergeResults, unsupported } from './verdict.ts';
+
+/** A tool's flags show as features of the function that it gives back. What the function promises, only the old form can say. */
+const rangeOf = (forms: readonly Program[]): VscaleRange =>
+  commonRange([statedRange(forms[0].fn), ...forms.map(({ fn }) => rangeOfTarget(fn))]);
+
+const asksForLength = (program: Program): boolean =>
+  reachedInstructions(program).some((each) => vectorIntrinsicOf(each)?.stem === 'get.vector.length');
+
+/** The vector units on which the forms of one function are tried, the old form first. */
+export function unitsFor(forms: readonly Program[]): VectorUnit[] {
+  const units = vscalesIn(rangeOf(forms)).map((vscale): VectorUnit => ({ vscale }));
+  return forms.some(asksForLength)
+    ? [...units, ...units.slice(0, 1).map((unit) => ({ ...unit, splitsEvenly: true }))]
+    : units;
+}
+
+/** A function that stands alone, at the least vscale that it permits. */
+export const atLeastLength = (program: Program): Program =>
+  withFixedLengths(program, { vscale: rangeOf([program])[0] });
+
+/**
+ * For each form of one function at some vscale, the given inputs that have as many lanes as it takes. It throws if an
+ * input fits none.
+ */
+export function inputsAtEachLength(
+  forms: readonly Program[],
+  givenInputs: NonNullable<JudgeOptions['givenInputs']>,
+): Inputs[][] {
+  const refusals: InputError[] = [];
+  const fitting = forms.map((program) => {
+    const { parameters, resultType } = program.fn;
+    const fits = ({ shape }: Inputs): boolean =>
+      sameType(shape.resultType, resultType) &&
+      parameters.every(({ type }, at) => sameType(type, shape.parameterTypes[at]));
+    try {
+      return givenInputs(program).filter((inputs) => program.module.fixedFrom?.vscale === undefined || fits(inputs));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      refusals.push(error);
+      return [];
+    }
+  });
+  if (refusals.length === forms.length) throw refusals[0];
+  return fitting;
+}
+
+/** A result on one unit, as it is shown. Other lengths remain, so it proves nothing. */
+export function onUnit(result: CheckResult, unit: VectorUnit): CheckResult {
+  if (result.verdict === 'proved') return { ...result, verdict: 'passed', regions: undefined };
+  if (result.verdict === 'undecided') return { ...result, reason: `${result.reason}, at vscale ${unit.vscale}` };
+  if (result.verdict !== 'mismatch') return result;
+  const findings = result.findings.map((finding) => {
+    const { before, after } = finding.unlinked ?? finding;
+    return !after || isScalable(before) || isScalable(after) ? { ...finding, unit } : finding;
+  });
+  return { ...result, findings };
+}
+
+/** One verdict from those on each unit, up to the first mismatch. `judge` gives none for a unit that has no inputs. */
+export function onEachUnit(
+  units: readonly VectorUnit[],
+  judge: (unit: VectorUnit, isFirst: boolean) => CheckResult | undefined,
+): CheckResult {
+  const results: CheckResult[] = [];
+  for (const unit of units) {
+    const result = judge(unit, results.length === 0);
+    if (result) results.push(onUnit(result, unit));
+    if (result?.verdict === 'mismatch') break;
+  }
+  if (results.length === 0) return unsupported('no vscale fits its vscale_range, its target and its inputs');
+  const merged = mergeResults(results);
+  const doubted = new Set(
+    results.flatMap(({ changes = [] }) => changes.flatMap(({ pass, decided }) => (decided ? [] : pass))),
+  );
+  const changes = results[0].changes?.map(({ pass, decided }) => ({ pass, decided: decided && !doubted.has(pass) }));
+  return changes ? { ...merged, changes } : merged;
+}
