@@ -10,13 +10,13 @@ import { vectorIntrinsicOf } from '../vector-intrinsics.ts';
 /** The values that vscale may have: the powers of two between these. */
 export type VscaleRange = readonly [least: number, most: number];
 
-export const anyVscale: VscaleRange = [1, Number.POSITIVE_INFINITY];
+const anyVscale: VscaleRange = [1, Number.POSITIVE_INFINITY];
 const usualVscales = [1, 2, 4];
 
 const isScalableValue = (value: Value): boolean =>
   holdsScalable(value.type) || (value.kind === 'expression' && dependsOnVscale(value.instruction));
 
-export function dependsOnVscale(instruction: Instruction): boolean {
+function dependsOnVscale(instruction: Instruction): boolean {
   const stem = vectorIntrinsicOf(instruction)?.stem;
   return (
     stem === 'vscale' ||
@@ -47,7 +47,7 @@ export function statedRange({ attributes }: IrFunction): VscaleRange {
 }
 
 /** What a list of RISC-V's features implies. A vscale is 64 bits of a register, and V has 128 at least. */
-export function rangeOfFeatures(features: string): VscaleRange {
+function rangeOfFeatures(features: string): VscaleRange {
   const stated = [...features.matchAll(/\+zvl(\d+)b\b/g)].map(([, bits]) => Number(bits));
   return [Math.max(64, ...stated, /\+v(?![\w.-])/.test(features) ? 128 : 0) / 64, Number.POSITIVE_INFINITY];
 }
