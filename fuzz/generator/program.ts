@@ -4,7 +4,7 @@ import { byName, emptyModule, type IrFunction, type Program } from '../../interp
 import { permits } from '../../interp/ir/needs.ts';
 import { formatOf } from '../../interp/ir/types.ts';
 import type { Value } from '../../interp/ir/values.ts';
-import { pick } from '../random.ts';
+import { chance, pick } from '../random.ts';
 import type { Unit } from './draft/body.ts';
 import { Constants } from './draft/constants.ts';
 import { drawDenormalMode } from './draft/denormal-modes.ts';
@@ -18,6 +18,7 @@ import { drawNvptxPiece, nvptxOutlines } from './nvptx/pieces.ts';
 import { declarationsFor, drawNvptxPlan, type NvptxPlan } from './nvptx/plan.ts';
 import { type Outline, outlines } from './outlines.ts';
 import { drawPiece } from './pieces/catalogue.ts';
+import { drawsStrict, madeStrict, strictOutline } from './strictfp.ts';
 
 export type { GeneratorOptions };
 
@@ -38,16 +39,12 @@ function writeFunction(draft: Draft, outline: Outline): IrFunction | undefined {
   });
 }
 
-/**
- * A valid program that always ends and has no dead code. The names of its globals, helpers and types start with
- * `name` and a dot, so the modules of many programs merge without clashes.
- */
-export function generateProgram(random: Random, name: string, options: GeneratorOptions = {}): Program {
+function plainProgram(random: Random, name: string, options: GeneratorOptions, choices = weightedOutlines): Program {
   let nvptx: NvptxPlan | undefined;
   for (let attempt = 0; ; attempt++) {
     // Many outlines make no kernel, so a plan gets several. With few features permitted, one may get none.
     if (attempt % attemptsForPlan === 0) nvptx = drawNvptxPlan(random, options);
-    const outline = pick(random, nvptx?.hasOutline ? nvptxOutlines : weightedOutlines);
+    const outline = pick(random, nvptx?.hasOutline ? nvptxOutlines : choices);
     const { needs = [] } = outline;
     if (!needs.every((feature) => permits(options, feature))) continue;
     const budget = random.nextInt(...outline.budget);
@@ -65,4 +62,17 @@ export function generateProgram(random: Random, name: string, options: Generator
     const functions = byName([...(nvptx ? declarationsFor(defined) : []), ...defined]);
     return { module: { ...emptyModule, triple: options.triple, types, globals: byName(unit.globals), functions }, fn };
   }
+}
+
+/**
+ * A valid program that always ends and has no dead code. The names of its globals, helpers and types start with
+ * `name` and a dot, so the modules of many programs merge without clashes.
+ */
+export function generateProgram(random: Random, name: string, options: GeneratorOptions = {}): Program {
+  const program = plainProgram(random, name, options);
+  if (!drawsStrict(random, options) || options.triple?.startsWith('nvptx')) return program;
+  const chosen = chance(random, 50)
+    ? program
+    : plainProgram(random, name, options, [strictOutline, strictOutline, outlines[0]]);
+  return madeStrict(random, chosen, options) ?? program;
 }

@@ -1,9 +1,11 @@
+import { constraintOf, hasConstrainedForm } from '../../interp/ir/constrained.ts';
 import { type Instruction, isOperation } from '../../interp/ir/instructions.ts';
 import { instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { lacking, needsOf, permits } from '../../interp/ir/needs.ts';
 import { operations } from '../../interp/ir/operations.ts';
 import { elementOf, i32, partsOf } from '../../interp/ir/types.ts';
 import { membersOf } from '../../interp/ir/values.ts';
+import { isStrict } from '../../interp/semantics/rounding-mode.ts';
 import { flagsOn } from '../generator/draft/flags.ts';
 import type { GeneratorOptions } from '../generator/draft/options.ts';
 import { resultRules } from '../generator/pieces/table.ts';
@@ -28,6 +30,8 @@ function instructionMisfit(instruction: Instruction, llvmVersion: number, triple
   return fits ? undefined : `this ${op}`;
 }
 
+const isUnconstrained = (each: Instruction): boolean => hasConstrainedForm(each.op) && !constraintOf(each);
+
 /** Names the first thing in a program that the generator would not write with these options. */
 export function misfit(program: Program, options: GeneratorOptions): string | undefined {
   const { llvmVersion = 22, denormalModes, triple } = options;
@@ -37,6 +41,8 @@ export function misfit(program: Program, options: GeneratorOptions): string | un
   if (llvmVersion >= 15 && needs.features.has('memory') && !needs.syntax.has('opaque pointers'))
     return 'typed pointers';
   for (const fn of program.module.functions.values()) {
+    if (isStrict(fn) && !(options.strictfp && permits(options, 'attributes'))) return 'strictfp';
+    if (isStrict(fn) && instructionsOf(fn).some(isUnconstrained)) return 'plain arithmetic under strictfp';
     const hasMode = fn.attributes.some(({ name }) => name.startsWith('"denormal-fp-math'));
     if (hasMode && !(denormalModes && permits(options, 'attributes'))) return 'a denormal mode';
     for (const instruction of instructionsOf(fn)) {

@@ -1,10 +1,12 @@
-import { isConvention, noAttributes } from '../../interp/ir/attributes.ts';
+import { type Attribute, isConvention, noAttributes } from '../../interp/ir/attributes.ts';
+import { constrained, constraintOf, strictfp } from '../../interp/ir/constrained.ts';
 import { type Instruction, isOperation, plainCallSite, siteOf } from '../../interp/ir/instructions.ts';
 import { type IrFunction, instructionsOf } from '../../interp/ir/module.ts';
 import { localNames } from '../../interp/ir/printer.ts';
 import { freeName } from '../../interp/ir/rename.ts';
 import { mapInstructions } from '../../interp/ir/rewrite.ts';
 import { constant, local, numberConstant, type Value, zero } from '../../interp/ir/values.ts';
+import { accessesRounding, isStrict } from '../../interp/semantics/rounding-mode.ts';
 import { isData, sample } from './cuts.ts';
 import { replacing } from './edits.ts';
 import { plainerAlternatives } from './related-operations.ts';
@@ -18,16 +20,35 @@ export interface Loosened {
   readonly from?: Instruction;
 }
 
+/** LLVM's rules want it wherever an operation is constrained, so it goes only with the constraints. */
+const isStrictfp = ({ name }: Attribute): boolean => name === strictfp.name;
+
+function withoutConstraints(fn: IrFunction): IrFunction {
+  const plain = mapInstructions(fn, (each) => {
+    const site = siteOf(each);
+    const attributes = site?.attributes.filter((one) => !isStrictfp(one));
+    return {
+      ...each,
+      ...(isOperation(each) && { constraint: undefined }),
+      ...(site && { site: { ...site, attributes } }),
+    } as Instruction;
+  });
+  return { ...plain, attributes: fn.attributes.filter((each) => !isStrictfp(each)) };
+}
+
 function bare(instruction: Instruction): Instruction {
   // A call keeps its convention, without which it is UB. Without `convergent`, a pass may move a barrier.
+  const strictness = siteOf(instruction)?.attributes.filter(isStrictfp) ?? [];
   const site =
     instruction.op === 'call'
       ? {
           ...plainCallSite,
           resultAttributes: instruction.site.resultAttributes.filter(isConvention),
-          attributes: instruction.site.attributes.filter(({ name }) => name === 'convergent'),
+          attributes: instruction.site.attributes.filter(({ name }) => name === 'convergent').concat(strictness),
         }
-      : undefined;
+      : strictness.length > 0
+        ? { ...plainCallSite, attributes: strictness }
+        : undefined;
   return { ...instruction, metadata: undefined, ...(siteOf(instruction) && { site }) } as Instruction;
 }
 
@@ -35,7 +56,7 @@ function withoutAttributes(fn: IrFunction): IrFunction {
   return {
     ...mapInstructions(fn, bare),
     linkage: fn.linkage.filter((word) => word === 'internal' || word === 'private'),
-    attributes: noAttributes,
+    attributes: fn.attributes.some(isStrictfp) ? [strictfp] : noAttributes,
     resultAttributes: fn.resultAttributes.filter(isConvention),
     parameters: fn.parameters.map((parameter) => ({
       ...parameter,
@@ -80,7 +101,7 @@ export function* withoutOneAnnotation(fn: IrFunction): Generator<Loosened> {
       yield { make: () => ({ ...fn, parameters }), dropped: `the attribute ${attribute.name} of %${parameter.name}` };
     }
   }
-  for (const attribute of fn.attributes)
+  for (const attribute of fn.attributes.filter((each) => !isStrictfp(each)))
     yield {
       make: () => ({ ...fn, attributes: without(fn.attributes, attribute) }),
       dropped: `the attribute ${attribute.name}`,
@@ -89,6 +110,13 @@ export function* withoutOneAnnotation(fn: IrFunction): Generator<Loosened> {
 
 export function* fewerAnnotations(fn: IrFunction): Generator<IrFunction> {
   const unflagged = mapInstructions(fn, (instruction) => ({ ...instruction, flags: [] }));
+  if (isStrict(fn)) {
+    if (!instructionsOf(fn).some(accessesRounding)) yield withoutConstraints(fn);
+    for (const change of [{ rounding: 'dynamic' }, { exceptions: 'ignore' }, { signals: false }] as const)
+      yield mapInstructions(fn, (each) =>
+        constraintOf(each) ? constrained(each, { exceptions: 'ignore', ...constraintOf(each), ...change }) : each,
+      );
+  }
   yield withoutAttributes(unflagged);
   yield withoutAttributes(fn);
   yield unflagged;
@@ -101,7 +129,7 @@ export function* fewerAnnotations(fn: IrFunction): Generator<IrFunction> {
 export function* plainerOperations(fn: IrFunction): Generator<IrFunction> {
   for (const instruction of sample(instructionsOf(fn).filter(isOperation))) {
     for (const op of plainerAlternatives(instruction))
-      yield replacing(fn, instruction, { ...instruction, op, site: undefined });
+      yield replacing(fn, instruction, { ...instruction, op, site: instruction.constraint && instruction.site });
     // These are other spellings of the sign operations, which passes turn them into first.
     const [first, second] = instruction.operands;
     if (instruction.op === 'fsub' && first.kind !== 'local')

@@ -1,3 +1,4 @@
+import { constraintOf } from '../../interp/ir/constrained.ts';
 import { type Instruction, siteOf } from '../../interp/ir/instructions.ts';
 import { instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
@@ -38,7 +39,17 @@ function annotations(instruction: Instruction): number {
   const attributes = site
     ? site.attributes.length + site.resultAttributes.length + site.argumentAttributes.flat().length
     : 0;
-  return instruction.flags.length + (instruction.metadata?.length ?? 0) + attributes + Number(site?.tail !== undefined);
+  const { rounding = 'dynamic', exceptions = 'ignore', signals } = constraintOf(instruction) ?? {};
+  const constraints = [constraintOf(instruction), rounding !== 'dynamic', exceptions !== 'ignore', signals].filter(
+    Boolean,
+  );
+  return (
+    constraints.length +
+    instruction.flags.length +
+    (instruction.metadata?.length ?? 0) +
+    attributes +
+    Number(site?.tail !== undefined)
+  );
 }
 
 const sum = <T>(items: readonly T[], measure: (item: T) => number): number =>

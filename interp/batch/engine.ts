@@ -5,6 +5,7 @@ import { reachedInstructions } from '../ir/reach.ts';
 import type { NumberType } from '../ir/types.ts';
 import { footprintsOf } from '../signature/footprint.ts';
 import type { InputBatch, InputSlot } from '../signature/inputs.ts';
+import { roundsToNearest } from '../signature/rounding-slot.ts';
 import { Cells, type Load } from './cells.ts';
 import { Collector } from './collector.ts';
 import { planFunction } from './control-flow.ts';
@@ -309,7 +310,7 @@ export class BatchProgram {
 }
 
 function compileWith(program: Program, shape: BatchShape, model: Model, leaning?: Leaning): BatchProgram | undefined {
-  if (program.fn.blocks.length === 0) return undefined;
+  if (program.fn.blocks.length === 0 || !roundsToNearest(program, shape.slots)) return undefined;
   try {
     return new BatchProgram(program, shape, model, leaning);
   } catch (error) {

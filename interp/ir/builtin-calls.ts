@@ -1,4 +1,5 @@
 import { type Attribute, hasAttribute, spellAttribute } from './attributes.ts';
+import { inAnyMode, strictfp } from './constrained.ts';
 import { type Flag, isRewriteFlag, rewriteFlags } from './flags.ts';
 import { impliedFlags, isDenormalAttribute } from './float-environment.ts';
 import type { Binding } from './inline-operations.ts';
@@ -24,6 +25,9 @@ export function forbidsBuiltin(program: Program, { name, attributes }: IrFunctio
 
 /** Whether `specialiseBuiltins` made this function. */
 export const isFormula = ({ name }: IrFunction): boolean => /\.formula\d/.test(name);
+
+/** The other formulas of more than one operation are exact, or approximate, in every rounding mode. */
+const roundsInCallersMode = /^(?:fdim(?:f\d*)?|fe[gs]etround)$/;
 
 function withFlags(instruction: Instruction, flags: readonly Flag[]): Instruction {
   const takesFlags = isOperation(instruction)
@@ -51,7 +55,8 @@ export function specialiseBuiltins(
     const [outer, inner] = ['builtin', 'formula'].map((word) =>
       freeName(`${declaration.name}.${word}${copies.size}`, (name) => definitionOf(module, name) !== undefined),
     );
-    const formula = mapInstructions(body, (each) => withFlags(each, flags));
+    const flagged = mapInstructions(body, (each) => withFlags(each, flags));
+    const formula = hasAttribute(attributes, strictfp.name) ? mapInstructions(flagged, inAnyMode) : flagged;
     const entry = { ...forwarder(binding, inner), name: outer, linkage: ['internal'] };
     copies.set(key, [entry, { ...formula, name: inner, linkage: ['internal'], attributes }]);
     return entry;
@@ -61,7 +66,10 @@ export function specialiseBuiltins(
     if (call.op !== 'call' || !binding?.isBuiltin) return call;
     const given = [...call.flags, ...impliedFlags(caller)];
     const flags = rewriteFlags.filter((flag) => given.includes(flag));
-    const { name } = copyOf(binding, flags, caller.attributes.filter(isDenormalAttribute));
+    const heedsMode = roundsInCallersMode.test(binding.declaration.name);
+    const isInherited = (each: Attribute): boolean =>
+      isDenormalAttribute(each) || (heedsMode && each.name === strictfp.name);
+    const { name } = copyOf(binding, flags, caller.attributes.filter(isInherited));
     const callee = globalAddress(call.callee.type, name);
     return { ...call, callee, flags: call.flags.filter((flag) => !isRewriteFlag(flag)) };
   };

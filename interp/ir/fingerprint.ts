@@ -1,6 +1,7 @@
 import { remembering, rememberingLocally } from '../base/remembering.ts';
 import { type Attribute, parseClassMask, parseRanges, spellAttribute } from './attributes.ts';
 import { bindingOf } from './binding.ts';
+import { spellConstraint } from './constrained.ts';
 import { type CallSite, calleeName, type Instruction, plainCallSite, siteOf } from './instructions.ts';
 import { type GlobalVariable, type IrFunction, isDefined, isVisible, type Module, type Program } from './module.ts';
 import { spellFlags } from './print-value.ts';
@@ -169,7 +170,7 @@ class FingerprintWriter {
       case 'unreachable':
         return '';
       default:
-        return instruction.predicate ?? '';
+        return (instruction.predicate ?? '') + spellConstraint(instruction);
     }
   }
 

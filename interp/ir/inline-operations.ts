@@ -1,7 +1,9 @@
-import { conventionOf, isConvention } from './attributes.ts';
+import { conventionOf, hasAttribute, isConvention } from './attributes.ts';
+import { inAnyMode, strictfp } from './constrained.ts';
 import { type Call, calleeName, type Instruction, isOperation, type Operation } from './instructions.ts';
 import { type IrFunction, instructionsOf, type Module, mapBodies } from './module.ts';
 import { operations } from './operations.ts';
+import { mapInstructions } from './rewrite.ts';
 import { sameType } from './types.ts';
 
 /** A declaration, and the library function that gives it a meaning. */
@@ -58,13 +60,11 @@ function inlined(call: Call, binding: Binding): Instruction {
  * caller's denormal mode apply to it, as when LLVM turns `sqrtf` into `llvm.sqrt`; and the batch engine can run it.
  */
 export function inlineOperations(module: Module, bindings: ReadonlyMap<string, Binding>): Module {
-  const rewrite = (instruction: Instruction): Instruction => {
-    if (instruction.op !== 'call') return instruction;
-    const binding = bindings.get(calleeName(instruction) ?? '');
-    return binding ? inlined(instruction, binding) : instruction;
+  const rewrite = (caller: IrFunction, instruction: Instruction): Instruction => {
+    const binding = instruction.op === 'call' ? bindings.get(calleeName(instruction) ?? '') : undefined;
+    if (instruction.op !== 'call' || !binding) return instruction;
+    const made = inlined(instruction, binding);
+    return binding.isBuiltin && hasAttribute(caller.attributes, strictfp.name) ? inAnyMode(made) : made;
   };
-  return mapBodies(module, (fn) => ({
-    ...fn,
-    blocks: fn.blocks.map(({ label, instructions }) => ({ label, instructions: instructions.map(rewrite) })),
-  }));
+  return mapBodies(module, (fn) => mapInstructions(fn, (each) => rewrite(fn, each)));
 }

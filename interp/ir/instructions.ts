@@ -1,4 +1,5 @@
 import type { SourceText } from '../base/errors.ts';
+import type { RoundingMode } from '../float/round.ts';
 import { type Attribute, noAttributes } from './attributes.ts';
 import type { Flag, Predicate } from './flags.ts';
 import { isOperationName, type OperationName } from './operations.ts';
@@ -41,10 +42,20 @@ export const plainCallSite: CallSite = {
   attributes: noAttributes,
 };
 
+/** What a constrained intrinsic says besides its operands. */
+export interface Constraint {
+  /** Undefined for an operation that takes no mode. */
+  readonly rounding?: RoundingMode | 'dynamic';
+  readonly exceptions: 'ignore' | 'maytrap' | 'strict';
+  /** Set for `fcmps`. */
+  readonly signals?: boolean;
+}
+
 /** An entry of the table in `operations.ts`. A call of an intrinsic in that table is one of these, not a `Call`. */
 export interface Operation extends Common {
   readonly op: OperationName;
   readonly predicate?: Predicate;
+  readonly constraint?: Constraint;
   /** For an intrinsic. */
   readonly site?: CallSite;
 }

@@ -1,6 +1,7 @@
 import type { Dim3 } from '../base/dimensions.ts';
 import type { SourceText } from '../base/errors.ts';
 import { remembering } from '../base/remembering.ts';
+import type { RoundingMode } from '../float/round.ts';
 import type { Attribute } from './attributes.ts';
 import { type Attachment, calleeName, type Instruction } from './instructions.ts';
 import { memoryIntrinsic } from './memory-intrinsics.ts';
@@ -95,6 +96,8 @@ export interface Module {
   readonly source?: SourceText;
   /** The error, in ulps, of the maths library that it is linked with, if the user has given one. */
   readonly maxUlp?: number;
+  /** If a back end's code is judged against it: the rounding modes that can be set, and whether subnormals are flushed. */
+  readonly targetModes?: { readonly roundings: readonly RoundingMode[]; readonly flushes?: boolean };
   /** How its kernels are launched, if the user has said. */
   readonly launch?: GivenLaunch;
   /** The program as it was written, if its vectors were given fixed lengths or its vector intrinsics were spelled out. */

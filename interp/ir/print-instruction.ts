@@ -1,5 +1,6 @@
 import { type Atomic, atomicOf } from './atomics.ts';
 import { type Attribute, spellAttribute } from './attributes.ts';
+import { constrainedCall, strictfp } from './constrained.ts';
 import { type Attachment, type CallSite, type Instruction, type Operation, plainCallSite } from './instructions.ts';
 import { spellName } from './names.ts';
 import { operations } from './operations.ts';
@@ -22,12 +23,13 @@ export function spellAttachments(attachments: readonly Attachment[] | undefined,
   return attachments?.map(({ kind, node }) => `${separator}!${kind} ${node}`).join('') ?? '';
 }
 
-export function calledIntrinsic({ op, type, operands }: Operation): string {
-  return intrinsicName(
-    op,
-    type,
-    operands.map((operand) => operand.type),
-  );
+/** The name and the arguments of the intrinsic that an operation is written as. Undefined for an instruction. */
+export function calledIntrinsic(operation: Operation): { callee: string; operands: readonly Value[] } | undefined {
+  const { op, type, operands, constraint } = operation;
+  if (constraint) return constrainedCall(operation, constraint);
+  if (operations[op].syntax !== 'intrinsic') return undefined;
+  const types = operands.map((operand) => operand.type);
+  return { callee: intrinsicName(op, type, types), operands };
 }
 
 function spellCall(instruction: Instruction, site: CallSite, target: string, spelling: Spelling): string {
@@ -111,6 +113,13 @@ function spellBody(instruction: Instruction, spelling: Spelling): string {
       return spellCall(instruction, instruction.site, target, spelling);
     }
   }
+  const called = calledIntrinsic(instruction);
+  if (called) {
+    const { site = plainCallSite, constraint } = instruction;
+    const isMarked = !constraint || site.attributes.some(({ name }) => name === strictfp.name);
+    const own = isMarked ? site : { ...site, attributes: [...site.attributes, strictfp] };
+    return spellCall({ ...instruction, operands: called.operands }, own, `${type.text} @${called.callee}`, spelling);
+  }
   switch (operations[instruction.op].syntax) {
     case 'shared': {
       const values = operands.map((operand) => spellValue(operand, nameLocal)).join(', ');
@@ -118,15 +127,8 @@ function spellBody(instruction: Instruction, spelling: Spelling): string {
     }
     case 'typed':
       return `${head} ${list()}`;
-    case 'cast':
+    default:
       return `${head} ${list()} to ${type.text}`;
-    case 'intrinsic':
-      return spellCall(
-        instruction,
-        instruction.site ?? plainCallSite,
-        `${type.text} @${calledIntrinsic(instruction)}`,
-        spelling,
-      );
   }
 }
 

@@ -2,7 +2,6 @@ import { type Attribute, spellAttribute } from './attributes.ts';
 import { isOperation } from './instructions.ts';
 import { type GlobalVariable, type IrFunction, isDefined, type Module } from './module.ts';
 import { isNumbered, spellName } from './names.ts';
-import { operations } from './operations.ts';
 import {
   calledIntrinsic,
   printInstruction,
@@ -89,10 +88,11 @@ function missingIntrinsics(module: Module): string[] {
   for (const fn of module.functions.values()) {
     for (const { instructions } of fn.blocks) {
       for (const instruction of instructions) {
-        if (!isOperation(instruction) || operations[instruction.op].syntax !== 'intrinsic') continue;
-        const name = calledIntrinsic(instruction);
+        const called = isOperation(instruction) ? calledIntrinsic(instruction) : undefined;
+        if (!called) continue;
+        const name = called.callee;
         if (module.functions.has(name) || declarations.has(name)) continue;
-        const parameters = instruction.operands.map((operand) => operand.type.text).join(', ');
+        const parameters = called.operands.map((operand) => operand.type.text).join(', ');
         declarations.set(name, `declare ${instruction.type.text} @${name}(${parameters})\n`);
       }
     }

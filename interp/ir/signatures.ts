@@ -159,10 +159,12 @@ export function intrinsicName(op: OperationName, result: Type, operands: readonl
 const elementSuffixes = ['i\\d+', ...Object.values(mangledFloats)].join('|');
 const typeSuffixes = new RegExp(`(?:\\.(?:(?:nx)?v\\d+)?(?:${elementSuffixes}))*$`);
 
+export const withoutTypeSuffixes = (name: string): string => name.replace(typeSuffixes, '');
+
 /** The operation that a callee names, if it is an intrinsic of the table. */
 export function intrinsicOperation(callee: string): OperationName | undefined {
   if (!callee.startsWith('llvm.')) return undefined;
-  const stem = callee.slice('llvm.'.length).replace(typeSuffixes, '');
+  const stem = withoutTypeSuffixes(callee.slice('llvm.'.length));
   const op = stem === 'trunc' ? 'ftrunc' : stem;
   return isOperationName(op) && operations[op].syntax === 'intrinsic' && llvmName(op) === stem ? op : undefined;
 }

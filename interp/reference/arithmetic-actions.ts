@@ -5,9 +5,9 @@ import type { Operation } from '../ir/instructions.ts';
 import { isFloatOperation, type LaneOperationName, operations } from '../ir/operations.ts';
 import { elementOf, formatOf } from '../ir/types.ts';
 import { poison } from '../ir/values.ts';
-import { boundedOperation } from './bounds/bounded-operation.ts';
 import { Indeterminate, type Lane, openOptions, Pending, sampleOf } from './lanes.ts';
 import { inOneObject } from './pointer-actions.ts';
+import { roundedOperation } from './rounding.ts';
 import { type Action, type FunctionScope, gather, sequence } from './scope.ts';
 import { valueCheck } from './value-checks.ts';
 
@@ -27,7 +27,7 @@ export function lanewiseAction(scope: FunctionScope, given: Operation): Action {
   );
   const results = scope.result(instruction);
   if (results.length === 1) {
-    const operation = boundedOperation(scope, instruction);
+    const operation = roundedOperation(scope, instruction);
     const [[result], [a, b = 0, c = 0]] = [results, operands.map((places) => places[0] ?? 0)];
     if (instruction.op === 'sub') {
       return (frame, machine) => {
@@ -50,7 +50,7 @@ export function lanewiseAction(scope: FunctionScope, given: Operation): Action {
   });
   return sequence(
     operations[instruction.op].result.map((_, field): Action => {
-      const operation = boundedOperation(scope, instruction, field);
+      const operation = roundedOperation(scope, instruction, field);
       const first = field * perField;
       return (frame, machine) => {
         for (let lane = 0; lane < perField; lane++)
@@ -65,7 +65,7 @@ export function reductionAction(scope: FunctionScope, given: Operation): Action 
   const { flags, operands } = withImpliedFlags(scope, given, format !== undefined);
   const op = operations[given.op].step as LaneOperationName;
   const element = poison(elementOf(given.type));
-  const step = boundedOperation(scope, { ...given, op, flags, operands: [element, element] });
+  const step = roundedOperation(scope, { ...given, op, flags, operands: [element, element] });
   const places = operands.flatMap((operand) => scope.read(operand));
   const [result] = scope.result(given);
   const alone = valueCheck(given.type, noAttributes, places.length === 1 ? flags : noFlags, '');

@@ -8,6 +8,7 @@ import { accessTags } from '../ir/promises/metadata.ts';
 import { sameType } from '../ir/types.ts';
 import { metadataAttributes } from '../ir/value-rules.ts';
 import { libraryFunctionOf } from '../semantics/c-library.ts';
+import { roundingAccess } from '../semantics/rounding-mode.ts';
 import type { Lane } from './lanes.ts';
 import { heapCall } from './library/heap-calls.ts';
 import { printCall } from './library/print-calls.ts';
@@ -16,6 +17,7 @@ import { type Builtin, builtinIntrinsic, byvalCopy } from './memory-actions.ts';
 import { mayBreak } from './promises/accesses.ts';
 import { watchingOpaque } from './promises/opaque-calls.ts';
 import { siteWatch } from './promises/watches.ts';
+import { changingRounding, roundingCall } from './rounding.ts';
 import { type Action, type CallFrame, type FunctionScope, gather, scatter, sequence } from './scope.ts';
 import type { Suspension } from './threads/suspension.ts';
 import { threadCall } from './threads/thread-calls.ts';
@@ -70,12 +72,16 @@ function namedCall(scope: FunctionScope, call: Call, name: string): Builtin {
   const { module } = scope.linkage;
   const callee = module.functions.get(name);
   if (callee?.blocks.length) return definedCall(scope, call, callee);
+  const access = roundingAccess(name);
+  if (access) return roundingCall(scope, call, access);
   const builtin = builtinIntrinsic(scope, call, name) ?? threadCall(scope, call, name);
   if (!builtin) {
     const library = libraryFunctionOf(name, call);
     if (library?.kind === 'heap') return heapCall(scope, call, name, library);
     const opaque = watchingOpaque(module, call, name, callee, undefinedCall(scope, call, name, callee));
-    return library ? printCall(scope, call, name, library, opaque) : opaque;
+    return library
+      ? printCall(scope, call, name, library, opaque)
+      : changingRounding(scope, call, name, callee, opaque);
   }
   const watch = memoryIntrinsic(name) && siteWatch(module, scope.fn, call);
   if (!watch) return builtin;

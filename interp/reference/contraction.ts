@@ -62,7 +62,7 @@ export function contracted(rules: FloatRules, settings: RunSettings, operands: r
   const whole = rounded(operands[rules.floatOperands] ?? 0n) as bigint;
   return readings.map((reading) => {
     const exact = formula(reading, context, whole);
-    const bits = round(context.to, exact);
+    const bits = round(context.to, exact, context.rounding);
     const isOpen = exact.kind === 'finite' && (isFree || op in knownContractions);
     const isLost = isOpen && difference(exact, decode(context.to, bits)).significand !== 0n;
     return isLost ? new UnroundedResult(bits, exact, op) : bits;

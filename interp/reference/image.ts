@@ -6,10 +6,12 @@ import { reachedBy } from '../ir/reach.ts';
 import { laneTypes, memberCount, voidType } from '../ir/types.ts';
 import { membersOf, type Value } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
+import { usesRoundingMode } from '../semantics/rounding-mode.ts';
 import { typeProblem } from '../semantics/support.ts';
 import { sumsAcrossThreads } from '../semantics/threads.ts';
 import { addressMap, nextAddress } from '../signature/addresses.ts';
 import type { LaunchLimits } from '../signature/launch.ts';
+import { isRoundingSlot } from '../signature/rounding-slot.ts';
 import type { InputShape } from '../signature/shape.ts';
 import { launchSlotIn } from '../signature/thread-slots.ts';
 import type { Allocation } from './allocation.ts';
@@ -31,6 +33,7 @@ export class Image implements Linkage {
   readonly limits: LaunchLimits;
   readonly runsBlocks: boolean;
   readonly approximation: Approximation;
+  readonly hasRoundingMode: boolean;
   /** The globals and functions, by name. */
   readonly allocations = new Map<string, Allocation>();
   private readonly compiled = new Map<IrFunction, Callable>();
@@ -42,6 +45,7 @@ export class Image implements Linkage {
     this.layout = layoutOf(program.module);
     this.limits = shape.limits;
     this.runsBlocks = launchSlotIn(shape.slots) >= 0;
+    this.hasRoundingMode = shape.slots.some(isRoundingSlot) || usesRoundingMode(program);
     this.traced = traced;
     const { functions, globals } = reachedBy(program);
     this.approximation = this.runsBlocks && sumsAcrossThreads(program) ? 'regrouped' : approximationOf(functions);

@@ -8,6 +8,7 @@ import { holdsPointer, laneTypes, type Type } from '../ir/types.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { requireSupport } from '../semantics/support.ts';
 import { type Input, type InputValue, slotsOf } from '../signature/inputs.ts';
+import { roundingOwner } from '../signature/rounding-slot.ts';
 import type { InputShape } from '../signature/shape.ts';
 import type { Allocation } from './allocation.ts';
 import { regroup } from './bit-pieces.ts';
@@ -22,6 +23,7 @@ import { AbstractMachine, type CallWatch, dependenceOn, type EdgeWatch, type Run
 import { Memory } from './memory.ts';
 import { mistypedCall } from './mistyped-call.ts';
 import type { RunOutcome } from './outcome.ts';
+import { setRounding } from './rounding.ts';
 import type { Callable } from './scope.ts';
 import { LaunchRunner, leavesUndef } from './threads/launch-runner.ts';
 import type { Foresight } from './threads/races.ts';
@@ -125,6 +127,8 @@ export class Interpreter {
     let lanes: Lane[] = [];
     let stop: RunStop | undefined;
     try {
+      const mode = surroundings.get(roundingOwner);
+      if (typeof mode === 'bigint') setRounding(machine, mode, this.program.module.targetModes?.roundings);
       const operands = this.shape.parameterTypes.map((type, position): Lane[] =>
         type.kind === 'pointer'
           ? [this.inputMemory.pointerFor(position, input)]
@@ -155,6 +159,7 @@ export class Interpreter {
       memory,
       calls,
       output: machine.output,
+      rounding: machine.rounding,
       volatiles: machine.promises.volatiles,
       claims: machine.promises.claims,
       guarantees: machine.promises.guarantees,

@@ -231,7 +231,7 @@ const meaningsKept = 4096;
 
 function meaningOf(fn: IrFunction, instruction: Operation, field: number): Meaning {
   const { op, type, flags, predicate, operands } = instruction;
-  let key = `${op} ${field} ${type.text} ${predicate} ${flags} ${isSquare(instruction)}`;
+  let key = `${op} ${field} ${type.text} ${predicate} ${flags} ${isSquare(instruction)} ${instruction.constraint?.rounding}`;
   for (const operand of operands) key += ` ${operand.kind === 'verbatim' ? operand.text : operand.type.text}`;
   const known = meanings(fn.attributes);
   let meaning = known.get(key);

@@ -1,4 +1,5 @@
 import { runLimits } from '../base/limits.ts';
+import type { RoundingMode } from '../float/round.ts';
 import type { Instruction } from '../ir/instructions.ts';
 import type { IrFunction } from '../ir/module.ts';
 import type { Value } from '../ir/values.ts';
@@ -119,6 +120,7 @@ export class AbstractMachine {
   callWatch: CallWatch | undefined;
   stepsLeft: number;
   depth = 0;
+  rounding: RoundingMode = 'tonearest';
   /** Why this run cannot show a mismatch, if it cannot. */
   doubt: string | undefined;
   /** Whether it made up a value, so that hints could lead it elsewhere. */

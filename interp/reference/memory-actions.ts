@@ -9,6 +9,7 @@ import { elementOf, i8, type Type } from '../ir/types.ts';
 import { metadataAttributes } from '../ir/value-rules.ts';
 import type { Value } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
+import { roundingAccess } from '../semantics/rounding-mode.ts';
 import type { Allocation } from './allocation.ts';
 import { Bytes } from './bytes.ts';
 import { type Lane, Pointer, peek } from './lanes.ts';
@@ -336,7 +337,7 @@ export function builtinIntrinsic(scope: FunctionScope, call: Call, callee: strin
 
 /** Whether a call of this intrinsic is run, and not given a made-up result. */
 export const isBuiltinIntrinsic = (callee: string): boolean =>
-  memoryIntrinsic(callee) !== undefined || hintIntrinsic(callee) !== undefined;
+  memoryIntrinsic(callee) !== undefined || hintIntrinsic(callee) !== undefined || roundingAccess(callee) !== undefined;
 
 function hintIntrinsic(callee: string): Builtin | undefined {
   const name = callee.replace(/^llvm\./, '');

@@ -1,3 +1,4 @@
+import type { RoundingMode } from '../float/round.ts';
 import type { ScalarType } from '../ir/types.ts';
 import type { Allocation } from './allocation.ts';
 import type { Conduct } from './callees/history.ts';
@@ -27,6 +28,8 @@ export interface RunOutcome {
   readonly lanes: readonly Lane[];
   readonly memory: Memory;
   readonly calls: readonly CallRecord[];
+  /** The rounding mode that it leaves behind. Undefined where that was not looked at. */
+  readonly rounding?: RoundingMode;
   /** What it printed. */
   readonly output?: readonly Printed[];
   /** Undefined where they cannot be seen, as on a real back end. */

@@ -28,6 +28,8 @@ export interface Linkage {
   /** Whether all the threads of a block run, and may wait for each other. */
   readonly runsBlocks: boolean;
   readonly approximation: Approximation;
+  /** Whether an operation may meet, or name, another rounding mode than the default. */
+  readonly hasRoundingMode: boolean;
   constantLanes(value: Value): Lane[];
   callable(fn: IrFunction): Callable;
 }

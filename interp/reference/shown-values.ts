@@ -17,6 +17,7 @@ import { spellDim3, volumeOf } from '../base/dimensions.ts';
 import { failingAllocation } from '../semantics/c-library.ts';
 import { type Launch, launchSlot, unpackLaunch } from '../signature/launch.ts';
 import { hostOwner, placement } from '../signature/placement.ts';
+import { roundingIn, roundingOwner } from '../signature/rounding-slot.ts';
 import type { InputShape } from '../signature/shape.ts';
 import { type Element, elementsOf } from './shown-buffers.ts';
 
@@ -157,6 +158,8 @@ export function showSurroundings(
     ...shape.slots.flatMap(({ role, owner, type }, slot): [string, Shown][] => {
       if (role === 'query' && owner === launchSlot.owner)
         return showLaunch(shape, input, unpackLaunch(input[slot] as bigint), style);
+      if (role === 'environment' && owner === roundingOwner)
+        return [[owner, `round.${roundingIn(shape.slots, input)}`]];
       const isShown =
         role === 'query' || (role === 'environment' && (owner !== failingAllocation || input[slot] !== 0n));
       return isShown ? [[String(owner), showLane(type, input[slot], style)]] : [];

@@ -24,7 +24,7 @@ import { boundsOf, hasNewLicence, isOutOfReach, placing, ulpsBetween } from './a
 import { unmatchedCallee } from './early-ending.ts';
 import { HeapMatch } from './heap-match.ts';
 import { matchOutput } from './output-match.ts';
-import { type EffectDifference, matchEndings, matchVolatiles, newClaim } from './promise-match.ts';
+import { type EffectDifference, matchEndings, matchRounding, matchVolatiles, newClaim } from './promise-match.ts';
 import { lostGuarantee, matchRaces } from './thread-match.ts';
 
 /** One value of one behaviour. */
@@ -384,7 +384,10 @@ function matchPromises(matcher: Matcher, old: RunOutcome, actual: RunOutcome): v
     })),
   );
   if (volatile === 'split') matcher.doubt ??= 'a volatile access of several values is split';
-  const effect = volatile === 'split' ? undefined : (volatile ?? matchEndings(old, actual) ?? matchRaces(old, actual));
+  const effect =
+    volatile === 'split'
+      ? undefined
+      : (volatile ?? matchEndings(old, actual) ?? matchRaces(old, actual) ?? matchRounding(old, actual));
   matcher.doubt ??= lostGuarantee(old, actual);
   const reason = newClaim(old, actual);
   if (effect) matcher.differences.push(effect);

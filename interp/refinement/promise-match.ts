@@ -54,6 +54,16 @@ export function newClaim({ claims: old }: RunOutcome, { claims, settings }: RunO
   return undefined;
 }
 
+/** The caller goes on in the rounding mode that the function leaves behind. */
+export function matchRounding(old: RunOutcome, actual: RunOutcome): EffectDifference | undefined {
+  if (old.rounding === actual.rounding || !old.rounding || !actual.rounding) return undefined;
+  // An unknown callee may have set it, so a difference in the calls says more.
+  if (old.kind !== 'returned' || actual.kind !== 'returned' || old.calls.length !== actual.calls.length)
+    return undefined;
+  const [expected, found] = [old, actual].map(({ rounding }) => `a return with the mode round.${rounding}`);
+  return { kind: 'effect', symptom: 'number', expected, actual: found };
+}
+
 const endings = { returned: 'a return', exited: 'a call that does not return' } as const;
 
 /** For an old program that is certain never to end, or that returns from a call that the new one takes to be the end. */

@@ -18,12 +18,13 @@ const scaleLimit = 40_000;
 const scaled = (a: exact.Exact, { secondBits }: LaneContext, n: bigint): exact.Exact =>
   exact.scale(a, Math.max(-scaleLimit, Math.min(scaleLimit, Number(BigInt.asIntN(secondBits, n)))));
 
-const productSum: ExactFormula = ([a, b, c]) => exact.sum(exact.product(a, b), c);
+const productSum: ExactFormula = ([a, b, c], { rounding }) =>
+  exact.sum(exact.product(a, b), c, rounding === 'downward');
 
 /** The unrounded results of the operations whose rounding `contract` may drop. */
 export const contractible: Readonly<Partial<Record<FloatOperationName, ExactFormula>>> = {
-  fadd: ([a, b]) => exact.sum(a, b),
-  fsub: ([a, b]) => exact.difference(a, b),
+  fadd: ([a, b], { rounding }) => exact.sum(a, b, rounding === 'downward'),
+  fsub: ([a, b], { rounding }) => exact.sum(a, exact.negate(b), rounding === 'downward'),
   fmul: ([a, b]) => exact.product(a, b),
   fdiv: ([a, b], { to }) => exact.quotient(a, b, to.precision),
   fma: productSum,
@@ -34,12 +35,17 @@ export const contractible: Readonly<Partial<Record<FloatOperationName, ExactForm
   fptrunc: ([a]) => a,
 };
 
-const binary = (compute: typeof arithmetic.add): LaneSemantics => ({ evaluate: ({ to }, a, b) => compute(to, a, b) });
-const integral = (mode: RoundingMode): LaneSemantics => ({ evaluate: ({ to }, a) => arithmetic.integral(to, a, mode) });
+const binary = (compute: typeof arithmetic.add): LaneSemantics => ({
+  evaluate: ({ to, rounding }, a, b) => compute(to, a, b, rounding),
+});
+/** Without a mode of its own, it takes the instruction's. */
+const integral = (mode?: RoundingMode): LaneSemantics => ({
+  evaluate: ({ to, rounding }, a) => arithmetic.integral(to, a, mode ?? rounding),
+});
 const conversion: LaneSemantics = {
   evaluate: ({ from, to, rounding }, a) => arithmetic.convert(from, to, a, rounding),
 };
-const fused: LaneFunction = ({ to }, a, b, c) => arithmetic.fusedMultiplyAdd(to, a, b, c);
+const fused: LaneFunction = ({ to, rounding }, a, b, c) => arithmetic.fusedMultiplyAdd(to, a, b, c, rounding);
 
 const toSmall: LaneFunction = ({ from, small, rounding }, a, saturates) =>
   roundSmall(small as SmallFormat, decode(from, a), rounding, saturates === 1n) ?? POISON;
@@ -72,12 +78,12 @@ function looselySpecified(which: 'less' | 'greater'): LaneSemantics {
 }
 
 const toWhole = (
-  mode: RoundingMode,
+  mode: RoundingMode | undefined,
   isSigned: boolean,
   outOfRange: typeof POISON | typeof ARBITRARY,
 ): LaneSemantics => ({
-  evaluate: ({ from, resultBits }, a) => {
-    const whole = toInteger(decode(from, a), mode);
+  evaluate: ({ from, resultBits, rounding }, a) => {
+    const whole = toInteger(decode(from, a), mode ?? rounding);
     if (whole === undefined) return outOfRange;
     const bits = BigInt.asUintN(resultBits, whole);
     return (isSigned ? BigInt.asIntN(resultBits, bits) : bits) === whole ? bits : outOfRange;
@@ -139,15 +145,19 @@ export const floatSemantics: Readonly<Record<FloatOperationName, LaneSemantics>>
   fdiv: binary(arithmetic.divide),
   frem: binary(arithmetic.truncatedRemainder),
   fma: { evaluate: fused },
-  fmuladd: { evaluate: fused, alternative: ({ to }, a, b, c) => arithmetic.add(to, arithmetic.multiply(to, a, b), c) },
-  sqrt: { evaluate: ({ to }, a) => arithmetic.squareRoot(to, a) },
+  fmuladd: {
+    evaluate: fused,
+    alternative: ({ to, rounding }, a, b, c) =>
+      arithmetic.add(to, arithmetic.multiply(to, a, b, rounding), c, rounding),
+  },
+  sqrt: { evaluate: ({ to, rounding }, a) => arithmetic.squareRoot(to, a, rounding) },
   floor: integral('downward'),
   ceil: integral('upward'),
   ftrunc: integral('towardzero'),
   round: integral('tonearestaway'),
   roundeven: integral('tonearest'),
-  rint: integral('tonearest'),
-  nearbyint: integral('tonearest'),
+  rint: integral(),
+  nearbyint: integral(),
   minnum: looselySpecified('less'),
   maxnum: looselySpecified('greater'),
   minimum: nanPropagating('less'),
@@ -155,7 +165,9 @@ export const floatSemantics: Readonly<Record<FloatOperationName, LaneSemantics>>
   minimumnum: numberPreferring('less'),
   maximumnum: numberPreferring('greater'),
   canonicalize: conversion,
-  ldexp: { evaluate: (context, a, n) => round(context.to, scaled(decode(context.to, a), context, n)) },
+  ldexp: {
+    evaluate: (context, a, n) => round(context.to, scaled(decode(context.to, a), context, n), context.rounding),
+  },
   frexp: {
     evaluate: ({ to }, a) => round(to, exact.scale(decode(to, a), -binade(decode(to, a)))),
     second: ({ from, resultBits }, a) => {
@@ -189,10 +201,12 @@ export const floatSemantics: Readonly<Record<FloatOperationName, LaneSemantics>>
       (isNan(context.from, a) ? context.small?.nans[1] : undefined) ?? toSmall(context, a, b, c),
   },
   'convert.from.arbitrary.fp': { evaluate: ({ to, small }, a) => round(to, decodeSmall(small as SmallFormat, a)) },
-  sitofp: { evaluate: ({ to, widthBits }, a) => arithmetic.fromInteger(to, BigInt.asIntN(widthBits, a)) },
+  sitofp: {
+    evaluate: ({ to, widthBits, rounding }, a) => arithmetic.fromInteger(to, BigInt.asIntN(widthBits, a), rounding),
+  },
   uitofp: {
-    evaluate: ({ to, widthBits, flags }, a) =>
-      flags.includes('nneg') && BigInt.asIntN(widthBits, a) < 0n ? POISON : arithmetic.fromInteger(to, a),
+    evaluate: ({ to, widthBits, flags, rounding }, a) =>
+      flags.includes('nneg') && BigInt.asIntN(widthBits, a) < 0n ? POISON : arithmetic.fromInteger(to, a, rounding),
   },
 
   fcmp: {
@@ -204,8 +218,8 @@ export const floatSemantics: Readonly<Record<FloatOperationName, LaneSemantics>>
   'fptoui.sat': toSaturated(false),
   lround: toWhole('tonearestaway', true, ARBITRARY),
   llround: toWhole('tonearestaway', true, ARBITRARY),
-  lrint: toWhole('tonearest', true, ARBITRARY),
-  llrint: toWhole('tonearest', true, ARBITRARY),
+  lrint: toWhole(undefined, true, ARBITRARY),
+  llrint: toWhole(undefined, true, ARBITRARY),
   'is.fpclass': { evaluate: ({ from }, a, mask) => (classOf(from, a) & Number(mask) ? 1n : 0n) },
 
   powi: {

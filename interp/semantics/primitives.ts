@@ -48,7 +48,7 @@ export const primitives = {
 
 export type PrimitiveName = keyof typeof primitives;
 
-/** The name of basic arithmetic in a rounding mode, which IR has only under `strictfp`. */
+/** The name of basic arithmetic that rounds in a mode of its own, whatever the processor's. */
 export const directedPrimitive = (op: OperationName, mode: RoundingMode): string =>
   `${primitivePrefix}directed.${op}.${mode}`;
 

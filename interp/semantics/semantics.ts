@@ -1,4 +1,5 @@
 import { half } from '../float/format.ts';
+import { staticRoundingOf } from '../ir/constrained.ts';
 import type { Operation } from '../ir/instructions.ts';
 import type { LaneOperationName } from '../ir/operations.ts';
 import { elementBits, formatOf, memberOf } from '../ir/types.ts';
@@ -13,7 +14,8 @@ export const laneSemantics: Readonly<Record<LaneOperationName, LaneSemantics>> =
 };
 
 /** The context in which a lane operation computes its result, or that field of a two-field result. */
-export function laneContext({ type, operands, flags, predicate }: Operation, field = 0): LaneContext {
+export function laneContext(operation: Operation, field = 0): LaneContext {
+  const { type, operands, flags, predicate } = operation;
   const result = type.kind === 'struct' ? (memberOf(type, field) ?? type) : type;
   const [first, second, third] = operands;
   const small = second && smallFormatOf(second);
@@ -27,7 +29,7 @@ export function laneContext({ type, operands, flags, predicate }: Operation, fie
     resultBits: elementBits(result),
     flags,
     predicate: predicate ?? 'false',
-    rounding: (mode && roundingModeOf(mode)) ?? 'tonearest',
+    rounding: (mode && roundingModeOf(mode)) ?? staticRoundingOf(operation) ?? 'tonearest',
     small,
   };
 }

@@ -4,6 +4,7 @@ import { calleeName, type Instruction, usesOf } from '../ir/instructions.ts';
 import type { IrFunction, Program } from '../ir/module.ts';
 import { reachedBy } from '../ir/reach.ts';
 import { findType, laneCount, type Type } from '../ir/types.ts';
+import { isStrict, missingRounding, usesWholeEnvironment } from './rounding-mode.ts';
 import { externalCalls, isUnmodelledCollective } from './threads.ts';
 
 /** A value with more scalars than this is not held in registers. */
@@ -26,11 +27,12 @@ function valueTypeProblem(type: Type): string | undefined {
   return typeProblem(type) ?? (laneCount(type) > laneLimit ? `a value of more than ${laneLimit} scalars` : undefined);
 }
 
-function instructionProblem(instruction: Instruction): string | undefined {
+function instructionProblem(fn: IrFunction, instruction: Instruction): string | undefined {
   if (instruction.op === 'call') {
     if (instruction.callee.kind === 'verbatim') return 'inline assembly';
     const callee = calleeName(instruction) ?? '';
-    if (callee.startsWith('llvm.experimental.constrained.')) return `strictfp (${callee})`;
+    if (callee.startsWith('llvm.experimental.constrained.')) return `the intrinsic ${callee}`;
+    if (usesWholeEnvironment(callee) && isStrict(fn)) return `the floating-point exception flags (${callee})`;
     if (hasAttribute(instruction.site.attributes, 'returns_twice')) return `a call that returns twice (${callee})`;
   }
   let problem = valueTypeProblem(instruction.type);
@@ -43,11 +45,10 @@ function instructionProblem(instruction: Instruction): string | undefined {
 function functionProblem(fn: IrFunction): string | undefined {
   if (fn.unreadBody) return fn.unreadBody.reason;
   if (fn.blocks.length === 0) return undefined;
-  if (hasAttribute(fn.attributes, 'strictfp')) return 'strictfp';
   let problem = valueTypeProblem(fn.resultType);
   for (const { type } of fn.parameters) problem ??= valueTypeProblem(type);
   for (const { instructions } of fn.blocks) {
-    for (const instruction of instructions) problem ??= instructionProblem(instruction);
+    for (const instruction of instructions) problem ??= instructionProblem(fn, instruction);
   }
   return problem;
 }
@@ -59,7 +60,7 @@ export function unsupportedReason(program: Program): string | undefined {
     if (problem) return fn === program.fn ? problem : `${problem}, in @${fn.name}`;
   }
   const [collective] = externalCalls(program).find(([name]) => isUnmodelledCollective(name)) ?? [];
-  return collective && `the cooperative function @${collective}`;
+  return collective ? `the cooperative function @${collective}` : missingRounding(program);
 }
 
 export function requireSupport(program: Program): void {

@@ -8,6 +8,7 @@ import { pointerPromisesIn } from '../ir/promises/declared.ts';
 import { reachedBy } from '../ir/reach.ts';
 import { halfType, i32, isNumber, laneTypes, type Type } from '../ir/types.ts';
 import { failingAllocation, libraryFunctionOf, mayFail } from '../semantics/c-library.ts';
+import { roundingAccess, usesRoundingMode } from '../semantics/rounding-mode.ts';
 import { isThreadFunction } from '../semantics/threads.ts';
 import { type BufferPlan, elementBytes, elementStride, offsetsBelow, planObject } from './buffer-plan.ts';
 import { amountOf } from './buffer-promises.ts';
@@ -19,6 +20,7 @@ import { type LaunchLimits, launchLimits } from './launch.ts';
 import { loadedName, Overlaps, type SharedPlace } from './overlap.ts';
 import { placement } from './placement.ts';
 import type { Repetition } from './repetition.ts';
+import { roundingSlot } from './rounding-slot.ts';
 import { threadSlots } from './thread-slots.ts';
 
 /** An object whose initial contents are inputs. Its slots have its `owner`. */
@@ -316,7 +318,13 @@ export function inputShape(program: Program, { givenBuffers, later = [] }: Shape
   }
   const limits = launchLimits(program, later);
   for (const slot of threadSlots([program, ...later], limits, givenBuffers !== undefined)) builder.slots.push(slot);
-  const answers = ({ name, resultType }: IrFunction): boolean => resultType.kind !== 'void' && !isThreadFunction(name);
+  const hasMode = usesRoundingMode(program);
+  if (hasMode) builder.slots.push(roundingSlot(program, givenBuffers !== undefined));
+  // A callee that returns nothing may still change the rounding mode.
+  const answers = ({ name, resultType }: IrFunction): boolean =>
+    (resultType.kind !== 'void' || (hasMode && !name.startsWith('llvm.'))) &&
+    !isThreadFunction(name) &&
+    !roundingAccess(name);
   const called = new Set(
     instructions.map(
       (each) => each.op === 'call' && !libraryFunctionOf(calleeName(each) ?? '', each) && calleeName(each),

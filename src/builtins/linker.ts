@@ -6,6 +6,7 @@ import { withPtxBodies } from '../../interp/nvvm/link.ts';
 import { type Reflection, withReflection } from '../../interp/nvvm/reflect.ts';
 import { compilerRt } from './compiler-rt.ts';
 import { withoutDispatchLoads } from './dispatch-loads.ts';
+import { fenv } from './fenv.ts';
 import { libm } from './libm.ts';
 import { opencl } from './opencl/opencl.ts';
 import { spirv } from './spirv.ts';
@@ -14,7 +15,12 @@ import { definitionText } from './template.ts';
 const parsed = new Map<string, Program | undefined>();
 
 function shipped(declaration: IrFunction, program: Program, maxUlp?: number): Implementation | undefined {
-  const template = libm(declaration, maxUlp) ?? opencl(declaration) ?? spirv(declaration) ?? compilerRt(declaration);
+  const template =
+    libm(declaration, maxUlp) ??
+    opencl(declaration) ??
+    spirv(declaration) ??
+    compilerRt(declaration) ??
+    fenv(declaration, program);
   if (!template || forbidsBuiltin(program, declaration)) return undefined;
   const text = definitionText(declaration.name, template);
   const found = parsed.get(text) ?? programOf(parseModule(text), declaration.name);

@@ -48,9 +48,10 @@ export function acceptedBy(
   { accepts, kind }: Subject,
   { triple, without }: Pick<CampaignOptions, 'triple' | 'without'>,
 ): GeneratorOptions {
-  // LLVM's own passes must heed a denormal mode. Built-in ones and plugins, which name no version, are not asked to.
+  // LLVM's own passes must heed the denormal and rounding modes. Built-in ones and plugins, which name no version, are not asked to.
   const denormalModes = kind === 'transform' && accepts.llvmVersion !== undefined;
-  return { triple, denormalModes, ...accepts, without: [...without, ...(accepts.without ?? [])] };
+  const strictfp = denormalModes ? 'with-set-rounding' : undefined;
+  return { triple, denormalModes, strictfp, ...accepts, without: [...without, ...(accepts.without ?? [])] };
 }
 
 function chunkOf(programs: readonly Program[], options: JudgeOptions): Chunk {

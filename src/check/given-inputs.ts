@@ -1,9 +1,12 @@
 import { InputError } from '../../interp/base/errors.ts';
+import { type RoundingMode, roundingModes } from '../../interp/float/round.ts';
 import type { IrFunction, Program } from '../../interp/ir/module.ts';
 import { laneCount } from '../../interp/ir/types.ts';
+import { isStrict, numberOfMode } from '../../interp/semantics/rounding-mode.ts';
 import type { Input, InputValue } from '../../interp/signature/inputs.ts';
 import { parseLiteral, type Typed, wordsOf } from '../../interp/signature/literals.ts';
 import { maxPlacementOffset, placement } from '../../interp/signature/placement.ts';
+import { roundingOwner } from '../../interp/signature/rounding-slot.ts';
 import { type InputShape, inputShape } from '../../interp/signature/shape.ts';
 import { at, cellValue, type Row } from './input-rows.ts';
 import { type Inputs, listedInputs } from './input-source.ts';
@@ -80,10 +83,28 @@ function placementOf(
   );
 }
 
-function inputFor(typed: readonly Typed[], fn: IrFunction, { slots, pointees }: InputShape): Input {
+/** The row without its rounding mode, which may stand in any column, and that mode. */
+function splitRounding(row: Row, fn: IrFunction): [Row, RoundingMode | undefined] {
+  const column = row.cells.findIndex((cell) => typeof cell === 'string' && cell.startsWith('round.'));
+  if (column < 0) return [row, undefined];
+  const word = row.cells[column];
+  const mode = roundingModes.find((each) => word === `round.${each}`);
+  if (!mode) throw new InputError(`'${word}' is none of ${roundingModes.map((each) => `round.${each}`).join(', ')}`);
+  if (mode !== 'tonearest' && !isStrict(fn))
+    throw new InputError(`@${fn.name} is not strictfp, so it cannot be called with ${word}`);
+  return [{ ...row, cells: row.cells.toSpliced(column, 1), header: row.header?.toSpliced(column, 1) }, mode];
+}
+
+function inputFor(
+  typed: readonly Typed[],
+  fn: IrFunction,
+  { slots, pointees }: InputShape,
+  mode: RoundingMode | undefined,
+): Input {
   const words = typed.map(wordsOf);
   const used = words.map(() => 0);
   const input = slots.map(({ role, owner, type, choices }) => {
+    if (mode && role === 'environment' && owner === roundingOwner) return numberOfMode(mode);
     if (typeof owner !== 'number') return choices?.[0] ?? 0n;
     return role === 'placement'
       ? placementOf(typed, fn, owner, pointees)
@@ -104,7 +125,8 @@ export function givenInputs(rows: readonly Row[], program: Program): Inputs[] {
   const runs: { readonly key: string; readonly shape: InputShape; readonly inputs: Input[] }[] = [];
   for (const row of rows) {
     at(row.place, () => {
-      const typed = byParameter(row, fn);
+      const [values, mode] = splitRounding(row, fn);
+      const typed = byParameter(values, fn);
       const lengths = typed.flatMap((value, position): [number, number][] =>
         fn.parameters[position].type.kind === 'pointer'
           ? [[position, typeof value === 'string' ? 0 : wordsOf(value).length]]
@@ -114,7 +136,7 @@ export function givenInputs(rows: readonly Row[], program: Program): Inputs[] {
       if (runs.at(-1)?.key !== key)
         runs.push({ key, shape: inputShape(program, { givenBuffers: new Map(lengths) }), inputs: [] });
       const { shape, inputs } = runs[runs.length - 1];
-      inputs.push(inputFor(typed, fn, shape));
+      inputs.push(inputFor(typed, fn, shape, mode));
     });
   }
   return runs.map(({ shape, inputs }) => listedInputs(shape, inputs));

@@ -84,7 +84,7 @@ async function readRecords(text: string, file: string): Promise<{ place: string;
 
 /** Errs towards values: a bad value is refused later, but one taken for a header would be lost. */
 const looksLikeValue = (cell: string): boolean =>
-  /^(?:[-+\u2212.(]*\p{Nd}|[[<{]|#\S|(?:null|undef|n\/a)$)/iu.test(cell) || isLiteral(cell);
+  /^(?:[-+\u2212.(]*\p{Nd}|[[<{]|#\S|round\.|(?:null|undef|n\/a)$)/iu.test(cell) || isLiteral(cell);
 
 /** Reads a table of inputs: with commas, semicolons, tabs or spaces, and with or without a header row. */
 export async function readRows(path: string): Promise<Row[]> {

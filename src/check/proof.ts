@@ -4,6 +4,8 @@ import { isInterposable } from '../../interp/ir/interposition.ts';
 import { type Alias, isVisible, type Program } from '../../interp/ir/module.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { vacuousReason } from '../../interp/refinement/refinement-test.ts';
+import { heedsExceptions } from '../../interp/semantics/rounding-mode.ts';
+import { isRoundingSlot } from '../../interp/signature/rounding-slot.ts';
 import { callsUnknown, restsOnLibrary } from './callee-assumptions.ts';
 import type { TestedPair } from './finding.ts';
 import type { Inputs } from './input-source.ts';
@@ -38,7 +40,7 @@ export function restsOnAssumption(stages: readonly Stage[]): boolean {
   const unlinked = stages.flatMap(({ unlinked }) => [unlinked?.before, unlinked?.after].flatMap((each) => each ?? []));
   return (
     programs.some(assumesSomething) ||
-    reachedBy(programs[0]).functions.some(gainsImpliedFlags) ||
+    reachedBy(programs[0]).functions.some((fn) => gainsImpliedFlags(fn) || heedsExceptions(fn)) ||
     unlinked.some(assumesLibrary)
   );
 }
@@ -47,7 +49,7 @@ export function restsOnAssumption(stages: readonly Stage[]): boolean {
 function coverEverything({ shape: { slots, objects }, exhaustive }: Inputs, stages: readonly TestedPair[]): boolean {
   return (
     exhaustive &&
-    slots.every(({ role }) => role === 'argument') &&
+    slots.every((slot) => slot.role === 'argument' || isRoundingSlot(slot)) &&
     objects.length === 0 &&
     programsOf(stages).every((program) => reachedBy(program).globals.every(({ constant }) => constant)) &&
     !mayShareNans(stages[0].before)

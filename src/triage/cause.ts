@@ -11,6 +11,8 @@ import type { classes } from './classes.ts';
 import { needsDenormalMode } from './denormal-mode.ts';
 import { bestFit, type Fit } from './fits.ts';
 import { reorderedSites } from './reordering.ts';
+import { isDirected, mistakenMode } from './rounding-mode.ts';
+import { directions } from './rounding-suspects.ts';
 
 export type MismatchClass = (typeof classes)[number];
 
@@ -49,6 +51,10 @@ function findCause(finding: Finding): Cause {
   if (isExact && (symptom === 'number' || symptom === 'accuracy')) return { class: 'value', sites: [] };
   if (symptom !== 'number') return { class: symptom, sites: [] };
   const approximation = approximationIn(finding);
+  if (isDirected(finding)) {
+    const found = mistakenMode(finding);
+    if (found) return { class: 'rounding-direction', sites: found.sites, variant: directions[found.mode] };
+  }
   const best = bestFit(finding, !approximation);
   const fit = best?.isConfirmed ? best.fit : undefined;
   // Under a denormal mode, a change of format also changes what is flushed, and so fits by chance.

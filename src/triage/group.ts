@@ -2,6 +2,7 @@ import { sizeOf } from '../../fuzz/reduce/size.ts';
 import type { Instruction } from '../../interp/ir/instructions.ts';
 import type { GivenLaunch, Program } from '../../interp/ir/module.ts';
 import { spell } from '../../interp/reference/shown-values.ts';
+import { roundingOwner } from '../../interp/signature/rounding-slot.ts';
 import type { Method } from '../repro/repro.ts';
 import { rejectionPrefix } from '../subjects/common/ptxas.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
@@ -146,5 +147,8 @@ export function typedInput({
   // The other functions take other arguments.
   if (company) return undefined;
   const hasBuffers = /^define .*\(.*(?:\bptr\b|\*).*\)/m.test(files['before.ll']);
-  return args?.length && !surroundings && !hasBuffers ? args.map((value) => spell(value)).join(', ') : undefined;
+  const { [roundingOwner]: mode, ...others } = surroundings ?? {};
+  const values = [...(args ?? []), ...(mode ? [mode] : [])];
+  const isTypable = values.length > 0 && Object.keys(others).length === 0 && !hasBuffers;
+  return isTypable ? values.map((value) => spell(value)).join(', ') : undefined;
 }

@@ -12,6 +12,7 @@ import { POISON } from '../../interp/semantics/lane-semantics.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
 import type { Finding } from '../check/finding.ts';
 import { type Computed, laneNumber } from './new-values.ts';
+import { isDirected } from './rounding-mode.ts';
 import type { Offer, Suspect } from './suspects.ts';
 
 /** One lane of one run of a site, in which the change alters the result. */
@@ -167,6 +168,7 @@ const mostSitesKept = 2000;
 
 /** Undefined if the old program has no place for this change. */
 export function replayOf(finding: Finding, suspect: Suspect): Replay | undefined {
+  if (isDirected(finding)) return undefined;
   const { before, shape } = finding;
   const known = kept.get(before);
   const replays = known?.shape === shape ? known.replays : new WeakMap<Suspect, Replay | undefined>();

@@ -82,7 +82,7 @@ function inDouble({ op, operands }: Operation, builder: Builder): Value {
   return op === 'fptrunc' ? a : builder.operation(op, wide);
 }
 
-const directions: Readonly<Record<RoundingMode, string>> = {
+export const directions: Readonly<Record<RoundingMode, string>> = {
   towardzero: 'toward zero',
   tonearestaway: 'to nearest with ties away from zero',
   upward: 'upward',

@@ -6,6 +6,8 @@ export interface GeneratorOptions extends Capabilities {
   readonly portable?: boolean;
   /** The target's intrinsics that the subject cannot compile. */
   readonly withoutIntrinsics?: readonly string[];
-  /** Whether some programs flush subnormals. That tests little in a back end, whose code is run without flushing. */
+  /** Whether some programs flush subnormals. */
   readonly denormalModes?: boolean;
+  /** Whether some programs have constrained operations, and whether they may also call `llvm.set.rounding`. */
+  readonly strictfp?: 'with-set-rounding' | 'in-one-mode';
 }

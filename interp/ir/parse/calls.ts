@@ -1,5 +1,6 @@
 import { Unsupported } from '../../base/errors.ts';
 import { type Attribute, noAttributes } from '../attributes.ts';
+import { constrainedOperation, readConstraint } from '../constrained.ts';
 import type { CallSite, Instruction } from '../instructions.ts';
 import { type OperationName, operations } from '../operations.ts';
 import { argumentsFit, intrinsicOperation, signatureProblem } from '../signatures.ts';
@@ -92,6 +93,13 @@ export function readCall(
   };
   const signature = written.kind === 'function' && written.variadic ? written : undefined;
 
+  const strictOp = direct === undefined ? undefined : constrainedOperation(direct);
+  if (direct !== undefined && strictOp) {
+    const read = readConstraint(direct, strictOp, operands);
+    if (typeof read === 'string') return reader.fail(read, typeStart);
+    if (bundles) throw new Unsupported(`an operand bundle on @${direct}`);
+    return { op: strictOp, name, type, flags, offset, ...read, site };
+  }
   const op = direct === undefined || bundles || signature ? undefined : operationFor(direct, type, operands);
   if (!op) {
     if (direct !== undefined) reader.usedGlobals.add(direct);

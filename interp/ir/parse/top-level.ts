@@ -1,3 +1,4 @@
+import { constrainedOperation } from '../constrained.ts';
 import { type Alias, type GlobalVariable, type IrFunction, isDefined, type Module } from '../module.ts';
 import { spellName } from '../names.ts';
 import { intrinsicOperation } from '../signatures.ts';
@@ -32,7 +33,7 @@ class ModuleReader {
     for (const complete of reader.deferred) complete();
     // The printer declares operations under their proper names, with which a wrongly mangled one could clash.
     for (const [name, fn] of functions) {
-      const replaced = intrinsicOperation(name) !== undefined || isDebugIntrinsic(name);
+      const replaced = (intrinsicOperation(name) ?? constrainedOperation(name)) !== undefined || isDebugIntrinsic(name);
       if (replaced && !isDefined(fn) && !reader.usedGlobals.has(name)) functions.delete(name);
     }
     const { dataLayout, source } = reader;

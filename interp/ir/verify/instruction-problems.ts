@@ -1,4 +1,5 @@
 import { atomicOf } from '../atomics.ts';
+import { constraintProblem } from '../constrained.ts';
 import { type Flag, fastMathFlags, noFlags } from '../flags.ts';
 import { type Call, type Instruction, isOperation, type Labelled, type Operation } from '../instructions.ts';
 import { elementPointerType, selectedMember } from '../member-types.ts';
@@ -60,7 +61,7 @@ function smallFormatProblem({ op, type, operands: [value, named, rounding] }: Op
 function operationProblem(instruction: Operation): string | undefined {
   const { op, type, operands, predicate } = instruction;
   const operandTypes = operands.map((operand) => operand.type);
-  const problem = signatureProblem(op, type, operandTypes);
+  const problem = signatureProblem(op, type, operandTypes) ?? constraintProblem(instruction);
   if (problem) return problem;
   const { predicates, operands: slots } = operations[op];
   if (predicate ? !predicates?.includes(predicate) : predicates) return `${op} lacks a predicate that fits it`;

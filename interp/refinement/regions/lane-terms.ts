@@ -1,6 +1,7 @@
 import { gcd } from '../../base/integers.ts';
 import { remembering, rememberingLocally } from '../../base/remembering.ts';
 import { type Attribute, spellAttribute } from '../../ir/attributes.ts';
+import { constraintOf } from '../../ir/constrained.ts';
 import { swappedPredicate } from '../../ir/flags.ts';
 import { type Instruction, isOperation, type Operation, plainCallSite } from '../../ir/instructions.ts';
 import { attachedNode, emptyModule, type Module } from '../../ir/module.ts';
@@ -38,6 +39,7 @@ const isTermOperand = (value: Value): boolean =>
 export function hasTerms(instruction: Instruction): boolean {
   const { op, type, operands } = instruction;
   const isMember = op === 'extractvalue' || op === 'insertvalue';
+  if (constraintOf(instruction)) return false;
   if (!(isMember || isOperation(instruction)) || !holdsOnlyNumbers(type) || !operands.every(isTermOperand))
     return false;
   return isMember || !operations[op as Operation['op']].picksLanes || operands[operands.length - 1].kind !== 'local';

@@ -33,6 +33,7 @@ export async function compileNative(
       if (talk) throw new Unsupported(`threads that talk to each other (${talk}) on a processor`);
       requirePortableBuiltins(linked);
       const program = withStubs(retarget(linked, machine), machine);
+      requireSupport(program);
       requireOwnAssembly(program);
       const forms = formsFor(program, machine, only);
       requireRunnable(forms[0].program, machine);

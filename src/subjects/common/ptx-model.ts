@@ -6,6 +6,7 @@ import { launchChange } from '../../../interp/ptx/kernels.ts';
 import { counterpartIn } from '../../../interp/ptx/symbols.ts';
 import type { PtxModule } from '../../../interp/ptx/syntax.ts';
 import { translatePtx } from '../../../interp/ptx/translate.ts';
+import { defaultModes } from '../../../interp/semantics/rounding-mode.ts';
 import { unsupportedReason } from '../../../interp/semantics/support.ts';
 import { absenceOf } from './absence.ts';
 import type { Compiled } from './subject.ts';
@@ -19,7 +20,7 @@ export const ptxCaveat =
 export function modelOf(before: Program, ptx: PtxModule, pass: string | undefined): Compiled {
   const source = {
     fn: before.fn,
-    module: { ...before.module, triple: tripleFor('nvptx64'), dataLayout: ptxDataLayout },
+    module: { ...before.module, triple: tripleFor('nvptx64'), dataLayout: ptxDataLayout, targetModes: defaultModes },
   };
   const { fn } = before;
   if (!counterpartIn(ptx, fn.name)) {

@@ -3,8 +3,10 @@ import { extract } from '../../../interp/ir/extract.ts';
 import { fingerprint } from '../../../interp/ir/fingerprint.ts';
 import { type Module, type Program, programOf, programsOf } from '../../../interp/ir/module.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
+import { reachedBy } from '../../../interp/ir/reach.ts';
 import { verifyModule } from '../../../interp/ir/verify/verifier.ts';
 import { withPtxBodies } from '../../../interp/nvvm/link.ts';
+import { isStrict } from '../../../interp/semantics/rounding-mode.ts';
 import { unsupportedReason } from '../../../interp/semantics/support.ts';
 import type { Pass } from '../../passes/pass.ts';
 import { SubjectCrash } from '../../system/errors.ts';
@@ -52,7 +54,11 @@ function runPass({ run }: NamedPass, module: Module): Module | string {
 
 function compileOne(pipeline: readonly NamedPass[], first: Program): Compiled {
   const unsupported =
-    unsupportedReason(withPtxBodies(first)) ?? pipeline.map((pass) => pass.declines?.(first)).find(Boolean);
+    unsupportedReason(withPtxBodies(first)) ??
+    (reachedBy(first).functions.some(isStrict)
+      ? 'strictfp, which built-in passes and plugins do not heed'
+      : undefined) ??
+    pipeline.map((pass) => pass.declines?.(first)).find(Boolean);
   if (unsupported) return declined(unsupported);
   const { name } = first.fn;
   const stages: Stage[] = [];

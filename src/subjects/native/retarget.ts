@@ -15,6 +15,7 @@ import { lacking, needsOf } from '../../../interp/ir/needs.ts';
 import { rename } from '../../../interp/ir/rename.ts';
 import { mapInstructions } from '../../../interp/ir/rewrite.ts';
 import type { Type } from '../../../interp/ir/types.ts';
+import { defaultModes } from '../../../interp/semantics/rounding-mode.ts';
 import { requireOnlyDistances } from './address-uses.ts';
 import type { Machine } from './machine.ts';
 
@@ -52,6 +53,7 @@ export function retarget({ module, fn }: Program, machine: Machine): Program {
   const moved: Module = {
     ...mapBodies(own, portable),
     triple: machine.triple ?? module.triple,
+    targetModes: defaultModes,
     dataLayout: machine.dataLayout ?? module.dataLayout ?? machine.fallbackLayout,
     metadata: new Map([...own.metadata].filter(([name]) => /^!\d+$/.test(name))),
     globals: byName([...own.globals.values()].filter(({ name }) => !name.startsWith('llvm.'))),
