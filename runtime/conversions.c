@@ -41,13 +41,26 @@ static float widen(u32 half) {
   return float_of(sign | 0x7f800000 | magnitude << 13 | (magnitude > 0x7c00 ? 0x00400000 : 0));
 }
 
-/* In a float register the 16 bits are the low ones, and RISC-V wants ones above them. */
+/* In a float register the 16 bits are the low ones, and RISC-V wants ones above them. s390x has them at the top, and
+   i686 would return a float on the x87 stack. */
+#if defined(__i386__) && (defined(HALF_IN_FLOAT_REGISTER) || defined(BFLOAT_IN_FLOAT_REGISTER))
+typedef _Float16 in_register;
+#define IN_FLOAT_REGISTER(given) (union { unsigned short bits; _Float16 value; }){given}.value
+#define REGISTER_BITS(given) (union { _Float16 value; unsigned short bits; }){given}.bits
+#elif defined(__s390x__)
+typedef float in_register;
+#define IN_FLOAT_REGISTER(bits) float_of((bits) << 16)
+#define REGISTER_BITS(value) (bits_of(value) >> 16)
+#else
+typedef float in_register;
 #define IN_FLOAT_REGISTER(bits) float_of(0xffff0000 | (bits))
+#define REGISTER_BITS(value) bits_of(value)
+#endif
 
 #ifdef HALF_IN_FLOAT_REGISTER
-typedef float half;
+typedef in_register half;
 #define HALF(bits) IN_FLOAT_REGISTER(bits)
-#define HALF_BITS(value) bits_of(value)
+#define HALF_BITS(value) REGISTER_BITS(value)
 #else
 typedef u32 half;
 #define HALF(bits) (bits)
@@ -55,7 +68,7 @@ typedef u32 half;
 #endif
 
 #ifdef BFLOAT_IN_FLOAT_REGISTER
-typedef float bfloat;
+typedef in_register bfloat;
 #define BFLOAT(bits) IN_FLOAT_REGISTER(bits)
 #else
 typedef u32 bfloat;

@@ -1,4 +1,5 @@
 /* Calls the compiled functions on a file of input blocks: main INPUTS OUT. docs/targets.md describes the blocks. */
+#if __STDC_HOSTED__
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <signal.h>
@@ -7,6 +8,17 @@
 #include <sys/time.h>
 #include <ucontext.h>
 #include <unistd.h>
+
+static void run_on_stack(void (*function)(void), char *stack, size_t size) {
+  static ucontext_t context;
+  getcontext(&context);
+  context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = size};
+  makecontext(&context, function, 0);
+  setcontext(&context);
+}
+#else
+#include "freestanding/linux.h"
+#endif
 
 void halfcheck_call(uint32_t function, const void *input, void *output);
 
@@ -38,6 +50,15 @@ static void write_finished_rows(void) {
   finished_bytes = 0;
 }
 
+/* MIPS numbers two of the signals in its own way. */
+static int usual_number(int signal) {
+#ifdef __mips__
+  if (signal == SIGBUS) return 7;
+  if (signal == SIGVTALRM) return 26;
+#endif
+  return signal;
+}
+
 /* The length of the output then tells which row it was. */
 static void stop(int signal) {
   if (signal == SIGVTALRM && progressed) {
@@ -45,12 +66,16 @@ static void stop(int signal) {
     return;
   }
   write_finished_rows();
-  _exit(STOPPED_BY_SIGNAL + signal);
+  _exit(STOPPED_BY_SIGNAL + usual_number(signal));
 }
 
+static uint32_t little_endian(const uint8_t *at) { return at[0] | at[1] << 8 | at[2] << 16 | (uint32_t)at[3] << 24; }
+
 static void run_blocks(void) {
-  struct { uint32_t function, rows, input_bytes, output_bytes; } block;
-  while (read_all(&block, sizeof block)) {
+  uint8_t head[16];
+  while (read_all(head, sizeof head)) {
+    const struct { uint32_t function, rows, input_bytes, output_bytes; } block = {
+        little_endian(head), little_endian(head + 4), little_endian(head + 8), little_endian(head + 12)};
     char *rows = calloc(block.rows, block.input_bytes);
     results = calloc(block.rows, block.output_bytes);
     if (!rows || !results || !read_all(rows, (size_t)block.rows * block.input_bytes)) _exit(1);
@@ -80,10 +105,6 @@ int main(int count, char **arguments) {
   progressed = 1;
   setitimer(ITIMER_VIRTUAL, &(struct itimerval){{HANG_CPU_SECONDS, 0}, {HANG_CPU_SECONDS, 0}}, 0);
 
-  static ucontext_t context;
-  getcontext(&context);
-  context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
-  makecontext(&context, run_blocks, 0);
-  setcontext(&context);
+  run_on_stack(run_blocks, stack, sizeof stack);
   return 1;
 }

@@ -75,8 +75,11 @@ export interface RunSettings {
   readonly hints?: readonly bigint[];
   /** Whether the new program may fuse under `contract`. The old one always may. */
   readonly fuses?: boolean;
-  /** Whether the target may also give a NaN with every payload bit set, as GPUs do. */
-  readonly ownNans?: boolean;
+  /**
+   * Whether the target may also give a NaN with every payload bit set, as GPUs do. With `inverted` it may also clear the
+   * quiet bit of that, since older MIPS processors read this bit the other way round.
+   */
+  readonly ownNans?: boolean | 'inverted';
   /** Whether the program is our model of a target's code. It then gets every freedom that the target might have. */
   readonly modelled?: boolean;
   /** The rules to follow to the letter, on either side. Without it, each side gets what `Side` says. */

@@ -14,6 +14,7 @@ export function nanPatterns(
   const passes = !quiets && (side === 'old' || modelled || reading !== undefined);
   // There are seldom more than three, and a set of bigints is slow.
   const payloads = ownNans ? [to.quietBit, to.fractionMask] : [to.quietBit];
+  if (ownNans === 'inverted') payloads.push(to.fractionMask ^ to.quietBit);
   for (const operand of operands) {
     if (!isNan(from, operand)) continue;
     const payload = movePayload(from, to, operand);

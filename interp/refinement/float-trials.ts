@@ -41,9 +41,9 @@ export class FloatTrials {
   private onTarget = false;
   private device: Device | undefined;
   private fusions: Fusions | undefined;
-  private readonly ownNans: boolean;
+  private readonly ownNans: RunSettings['ownNans'];
 
-  constructor(seeksProof: () => boolean, ownNans: boolean) {
+  constructor(seeksProof: () => boolean, ownNans: RunSettings['ownNans']) {
     this.ownNans = ownNans;
     this.seeksProof = seeksProof;
   }

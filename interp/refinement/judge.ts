@@ -118,13 +118,18 @@ export class Judge {
   /** The calls of the old program's first run on the input at hand. */
   private followed: RunOutcome['calls'] | undefined;
   private readonly callerMemory: CallerMemory;
-  private readonly ownNans: boolean;
+  private readonly ownNans: RunSettings['ownNans'];
   private bounded: Judge | undefined;
   /** A compiler that fused everything on one input does so on the next. */
   private triesFusedFirst = false;
   private readonly weigh = (callee: string): CallWeight => this.calls.weights.get(callee) ?? 'doubtful';
 
-  constructor(before: Program, shape: InputShape, ownNans = false, seeksProof = (): boolean => false) {
+  constructor(
+    before: Program,
+    shape: InputShape,
+    ownNans: RunSettings['ownNans'] = false,
+    seeksProof = (): boolean => false,
+  ) {
     this.ownNans = ownNans;
     this.trials = new FloatTrials(seeksProof, ownNans);
     this.before = interpreterFor(before, shape);

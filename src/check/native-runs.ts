@@ -57,7 +57,7 @@ async function runRounds(
       hasRun = true;
       const rows = round.chosen.length;
       if (rows === 0) step(test, () => test.receive(round, new Uint8Array(0)));
-      else jobs.push({ test, round, index, rows, inputBytes, outputBytes, data: round.rows.bytes });
+      else jobs.push({ test, round, index, rows, inputBytes, outputBytes, data: round.data });
       bytes += round.batch.count * (inputBytes + outputBytes);
       if (bytes < bytesAtOnce) continue;
       await runJobs(executable, jobs);

@@ -3,7 +3,7 @@ import { symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
 import { rejectionPrefix } from '../subjects/common/ptxas.ts';
 import type { Subject } from '../subjects/common/subject.ts';
-import { targets } from '../subjects/llc/targets.ts';
+import { findTarget } from '../subjects/llc/targets.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import { onlyPassOf } from '../subjects/opt/passes.ts';
 import { shellQuote } from '../system/shell.ts';
@@ -112,12 +112,13 @@ async function* waysToShow(own: Case, finding: Finding, compiler: Compiler, part
   const test = matchingTest(parts, output, noise);
   const expectations = expectationsOf(finding);
   const { differences } = finding.mismatch;
-  const target = targets.find(({ triples }) => triples.test(compiler.triple ?? ''));
+  const target = findTarget(compiler.triple ?? '');
   if (target) {
     const probes = ['half', 'bfloat'].filter((type) => new RegExp(`\\b${type}\\b`).test(ir));
     const driver = driverFor(finding, program, expectations, 'run', probes);
     const stops = differences.some(({ kind }) => kind === 'ub');
-    const body = driver && runningScript({ target, driver, probes, expectations, stops });
+    const body =
+      driver && runningScript({ target, models: subject.emulatedModels, driver, probes, expectations, stops });
     const withCaller = driver && (await callingTest(own, driver, parts, noise));
     if (body) yield { method: 'run', script: scriptOf(own, 'run', compiler, body), test: withCaller || test };
   } else if (compiler.triple === undefined) {

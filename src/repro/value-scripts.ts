@@ -1,9 +1,11 @@
 // The parts of a repro.sh that find the new program's result: by LLVM's constant folder, or by running the code.
 
+import { basename } from 'node:path';
 import { spellName } from '../../interp/ir/names.ts';
 import { peek } from '../../interp/reference/lanes.ts';
 import { asHex, showLane } from '../../interp/reference/shown-values.ts';
 import type { Target } from '../subjects/llc/targets.ts';
+import { clangFlagsFor } from '../subjects/llc/toolchain.ts';
 import { shellQuote } from '../system/shell.ts';
 import { oneLine } from '../system/words.ts';
 import type { Expectation } from './allowed.ts';
@@ -111,6 +113,19 @@ void repro_show(long long bits) { printf("%lld\\n", bits); fflush(0); }
 int main(void) { ${driverName}(); return 0; }
 `;
 
+const freestandingMain = `#include "linux.h"
+void ${driverName}(void);
+void repro_show(long long bits) {
+  char text[24], *end = text + sizeof text, *at = end;
+  unsigned long long left = bits < 0 ? -(unsigned long long)bits : bits;
+  *--at = '\\n';
+  do *--at = '0' + left % 10; while (left /= 10);
+  if (bits < 0) *--at = '-';
+  write(1, at, end - at);
+}
+int main(int count, char **arguments) { ${driverName}(); return 0; }
+`;
+
 const mainInNode = `const code = new WebAssembly.Module(require('fs').readFileSync(process.argv[2]));
 const repro_show = (bits) => require('fs').writeSync(1, \`\${bits}\\n\`);
 new WebAssembly.Instance(code, { env: { repro_show } }).exports.${driverName}();
@@ -118,6 +133,8 @@ new WebAssembly.Instance(code, { env: { repro_show } }).exports.${driverName}();
 
 export interface Running {
   readonly target: Target;
+  /** For qemu's `-cpu`. */
+  readonly models?: readonly string[];
   readonly driver: string;
   readonly probes: readonly string[];
   readonly expectations: readonly Expectation[];
@@ -126,22 +143,22 @@ export interface Running {
 }
 
 /** Defines `run PROCESSOR`, and sets `$processors` to those that are worth trying. */
-function runnersOf({ emulator, name }: Target): string {
+function runnersOf({ emulator, name, compatibleHost }: Target, models = emulator?.processors ?? []): string {
   if (!emulator)
     return `${toolVariable('NODE', 'node')}\nrun() { timeout 20 "$NODE" "$work/main.cjs" "$work/program"; }\nprocessors=any`;
-  return `if [ "$(uname -sm)" = "Linux ${name}" ]; then
+  return `if [ -z "$QEMU" ] && [ "$(uname -sm)" = "Linux ${compatibleHost === 'x64' ? 'x86_64' : name}" ]; then
   run() { timeout 20 "$work/program"; }
   processors=own
 else
   [ -n "$QEMU" ] || QEMU=$(first ${emulator.command}-static ${emulator.command})
   need QEMU "$QEMU"
   run() { timeout 20 "$QEMU" -cpu "$1" "$work/program"; }
-  processors=${shellQuote(emulator.processors.join(' '))}
+  processors=${shellQuote(models.join(' '))}
 fi`;
 }
 
-export function runningScript({ target, driver, probes, expectations, stops }: Running): string {
-  const { emulator, clangTriple, floatHelpersSince } = target;
+export function runningScript({ target, models, driver, probes, expectations, stops }: Running): string {
+  const { emulator, isFreestanding, floatHelpersSince } = target;
   const linking = emulator
     ? '-fuse-ld=lld -static'
     : `-nostartfiles -Wl,--no-entry,--import-undefined,--export=${driverName}`;
@@ -152,14 +169,18 @@ export function runningScript({ target, driver, probes, expectations, stops }: R
       ? `conventions='${orders[1]}'`
       : `conventions='${orders[0]}'
 [ $version -ge ${floatHelpersSince} ] || conventions='${orders[1]}'`;
-  const library = ['conversions.c', 'math.c'].map((name) => fileInWork(name, runtimeText(name)));
+  const library = [
+    'conversions.c',
+    'math.c',
+    ...(isFreestanding ? ['freestanding/library.c', 'freestanding/linux.h'] : []),
+  ].map((name) => fileInWork(basename(name), runtimeText(name)));
   return paragraphs(
     `# It tries some exact conversions and shows a 1. Then it calls the function on the input, and shows each result.\n${fileInWork('driver.ll', driver)}`,
     judging(expectations),
     `# What llc's code may call, since not every C library has these, or has them right.\n${library.join('\n')}`,
-    emulator ? fileInWork('main.c', mainInC) : fileInWork('main.cjs', mainInNode),
+    emulator ? fileInWork('main.c', isFreestanding ? freestandingMain : mainInC) : fileInWork('main.cjs', mainInNode),
     toolVariable('CLANG', newestOf('clang')),
-    runnersOf(target),
+    runnersOf(target, models),
     `compile "$work/before.ll" -filetype=obj >"$work/before.o" || cannot_tell "the compiler failed"
 ${llcVersion}
 typed=
@@ -168,9 +189,9 @@ sed "$typed" "$work/driver.ll" >"$work/typed.ll"
 llc_on "$work/typed.ll" -filetype=obj >"$work/driver.o" || cannot_tell "the compiler failed on the driver"`,
     `# Versions of llc pass half and bfloat to the library in different registers.\n${conventions}`,
     `for convention in $conventions; do
-  "$CLANG" --target=${clangTriple} -w -O0 -fno-builtin -ffp-contract=off \\
+  "$CLANG" ${clangFlagsFor(target).join(' ')} -w -O0 -fno-builtin -ffp-contract=off \\
     "-D\${convention%,*}_IN_FLOAT_REGISTER" "-D\${convention#*,}_IN_FLOAT_REGISTER" \\
-    "$work"/*.c "$work"/*.o ${linking} -Wl,--wrap=fma -lm -o "$work/program" ||
+    "$work"/*.c "$work"/*.o ${linking} -Wl,--wrap=fma${isFreestanding ? '' : ' -lm'} -o "$work/program" ||
     cannot_tell "the code cannot be linked"
   for processor in $processors; do
     run "$processor" >"$work/shown" 2>"$work/log"

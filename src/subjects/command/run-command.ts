@@ -64,7 +64,7 @@ export async function openRunCommand(options: RunCommandOptions): Promise<Subjec
   const absent = placeholders.find((name) => !command.includes(`{${name}}`));
   if (absent) throw new InputError(`--run-cmd lacks {${absent}}; it is like 'my-runner {in} {inputs} {out}'`);
   const machine = machineFor(options);
-  const problems = await smoke(machine, ['integers', 'half', 'bfloat']);
+  const problems = await smoke(machine, ['integers', 'half', 'widening', 'bfloat']);
   const lacksBfloat = problems.get('bfloat')?.kind === 'crash';
   for (const [name, problem] of problems) {
     if (!problem || (name === 'bfloat' && lacksBfloat)) continue;

@@ -8,7 +8,7 @@ import { ToolFailure } from '../../system/errors.ts';
 import { CallLayout } from '../native/call-layout.ts';
 import type { NativeEntry } from '../native/entries.ts';
 import { loadEntries } from '../native/entries.ts';
-import type { Machine } from '../native/machine.ts';
+import { isBigEndian, type Machine } from '../native/machine.ts';
 import { requireRunnable, retarget } from '../native/retarget.ts';
 import { withStubs } from '../native/stubs.ts';
 import { atVscale, formsFor } from '../native/vector-lengths.ts';
@@ -40,7 +40,7 @@ export async function compileNative(
       const shapes = shapesOf(forms.map((form) => form.program));
       if (shapes.flat().length === 0) throw new Unsupported('inputs that fit no length at which the code can be run');
       return forms.flatMap((form, at) =>
-        shapes[at].map((shape) => ({ layout: new CallLayout(form.program, shape), vscales: form.vscales })),
+        shapes[at].map((shape) => ({ layout: new CallLayout(form.program, shape, isBigEndian(machine)), vscales: form.vscales })),
       );
     } catch (error) {
       if (error instanceof Unsupported) return error.message;

@@ -1,6 +1,7 @@
 import type { GeneratorOptions } from '../../../fuzz/generator/draft/options.ts';
 import type { Module, Program } from '../../../interp/ir/module.ts';
 import type { Reflection } from '../../../interp/nvvm/reflect.ts';
+import type { RunSettings } from '../../../interp/reference/machine.ts';
 import type { Trace } from '../../../interp/reference/trace.ts';
 import type { InputShape } from '../../../interp/signature/shape.ts';
 import { ToolFailure } from '../../system/errors.ts';
@@ -9,8 +10,7 @@ import type { FileHash, WatchedFiles } from './watched-files.ts';
 
 /** How a target's results are read. */
 export interface TargetRules {
-  /** Whether a computed NaN may have all its fraction bits set, as on some GPUs. */
-  readonly ownNans?: boolean;
+  readonly ownNans?: RunSettings['ownNans'];
   /** Given what the old program did on a failing input, says why the emulator may be at fault, if it may. */
   readonly emulatorFault?: (events: Trace['events']) => string | undefined;
 }
@@ -118,6 +118,8 @@ export interface Subject extends SubjectIdentity {
   readonly outputName?: 'after.s' | 'after.ptx';
   /** What a reader of its findings must know, such as that they come from a model. */
   readonly caveat?: string;
+  /** The processors to ask qemu for, to run its code. */
+  readonly emulatedModels?: readonly string[];
   /** The command line that compiles this file, for a bug report. */
   commandFor?(file: string): string;
   /** What it makes of the whole module, as text. */

@@ -3,29 +3,27 @@ import { programsOf } from '../../../interp/ir/module.ts';
 import { SetupError, ToolFailure } from '../../system/errors.ts';
 import { compileNative } from '../common/native-code.ts';
 import type { Subject } from '../common/subject.ts';
-import type { Executable, Machine } from '../native/machine.ts';
-import { type SmokeTest, smoke } from '../native/smoke.ts';
+import type { Machine } from '../native/machine.ts';
 import { Emulator } from './emulator.ts';
+import { fitHelpers, type Helpers } from './helper-abi.ts';
 import type { Llc } from './llc.ts';
 import { probeCapabilities } from './probe.ts';
 import { isNative, type Target } from './targets.ts';
-import { type HelperAbi, Toolchain } from './toolchain.ts';
+import { Toolchain } from './toolchain.ts';
 import { vectorRegistersOf } from './vector-registers.ts';
 import { wasmExecutable } from './wasm.ts';
 
-type Launcher = (program: string, folder: string) => Executable | Promise<Executable | ToolFailure>;
-
-async function launcherFor(target: Target, llc: Llc): Promise<Launcher> {
-  if (!target.emulator) return async (program) => wasmExecutable(readFileSync(program));
-  const emulator = await Emulator.open(target, target.emulator, llc);
-  return (program, folder) => emulator.executable(program, folder);
+interface TestedMachine extends Machine {
+  /** Whether our helper that makes a bfloat cannot be used. */
+  readonly spoilsBfloat: boolean;
+  readonly emulatedModels: readonly string[] | undefined;
 }
 
 /** The machine whose helpers take half and bfloat as this llc passes them, which is found by trying. */
-export async function smokeTestedMachine(llc: Llc, target: Target, triesBfloat: boolean): Promise<Machine> {
-  const launch = await launcherFor(target, llc);
+export async function smokeTestedMachine(llc: Llc, target: Target, triesBfloat: boolean): Promise<TestedMachine> {
+  const emulator = target.emulator && (await Emulator.open(target, target.emulator, llc));
   const toolchain = await Toolchain.open(target);
-  const machineWith = (compiler: Llc, abi: HelperAbi): Machine => ({
+  const machineWith = (compiler: Llc, { abi, spoilt }: Helpers): Machine => ({
     pipeline: `llc ${target.name}`,
     triple: llc.options.triple,
     dataLayout: llc.dataLayout,
@@ -35,34 +33,19 @@ export async function smokeTestedMachine(llc: Llc, target: Target, triesBfloat: 
     onWarning: llc.options.onWarning,
     load: async (text, folder) => {
       const object = await compiler.compile(text, 'obj');
-      const program = object instanceof ToolFailure ? object : await toolchain.link(object, abi, folder);
-      return program instanceof ToolFailure ? program : launch(program, folder);
+      if (object instanceof ToolFailure) return object;
+      const helper = spoilt.find((name) => object.includes(name));
+      if (helper) return new ToolFailure('unsupported', `a call of ${helper}, on which the smoke test failed`);
+      const program = await toolchain.link(object, abi, folder);
+      if (program instanceof ToolFailure) return program;
+      return emulator ? emulator.executable(program, folder) : wasmExecutable(readFileSync(program));
     },
   });
-  const names: SmokeTest[] = ['integers', 'floats', 'half', ...(triesBfloat ? (['bfloat'] as const) : [])];
-  const found = new Map<SmokeTest, boolean>();
-  const problems = new Map<SmokeTest, string>();
-  // The code may not call the helper that is tried but call others, so the likelier convention comes first.
-  const likelier = (llc.identity.llvmVersion ?? Number.POSITIVE_INFINITY) >= (target.floatHelpersSince ?? Number.NaN);
-  for (const inFloatRegister of [likelier, !likelier]) {
-    const open = names.filter((name) => !found.has(name));
-    if (open.length === 0) break;
-    const abi = { half: inFloatRegister, bfloat: inFloatRegister };
-    for (const [name, problem] of await smoke(machineWith(llc.patient, abi), open)) {
-      if (!problem || (name === 'bfloat' && problem.kind !== 'wrong')) found.set(name, inFloatRegister);
-      else if (!problems.has(name)) problems.set(name, problem.reason);
-    }
-  }
-  const failed = names.find((name) => !found.has(name));
-  // Whether it is the ABI or the compiler that spoils bfloat cannot be told, but the other types are sound.
-  if (failed === undefined || failed === 'bfloat') {
-    const machine = machineWith(llc, { half: !!found.get('half'), bfloat: !!found.get('bfloat') });
-    return { ...machine, spoilsBfloat: failed !== undefined };
-  }
-  throw new SetupError(
-    `the smoke test of ${llc.identity.description} failed: ${problems.get(failed)}. Its code must follow the ABI of ` +
-      `${target.clangTriple} and run here: drop flags that change the ABI or ask for a newer processor, or use --run-cmd`,
+  const helpers = await fitHelpers(llc.patient, target, triesBfloat, (abi) =>
+    machineWith(llc.patient, { abi, spoilt: [] }),
   );
+  const spoilsBfloat = helpers.spoilt.includes('__truncsfbf2');
+  return { ...machineWith(llc, helpers), spoilsBfloat, emulatedModels: emulator?.models };
 }
 
 const permitsOtherResults =
@@ -77,14 +60,17 @@ export async function openCpu(llc: Llc, target: Target): Promise<Subject> {
   const { without = [] } = accepts;
   const machine = await smokeTestedMachine(llc, target, !without.includes('bfloat'));
   if (machine.spoilsBfloat)
-    onWarning?.(`${llc.identity.description} fails the smoke test on bfloat, so no program with bfloat is checked`);
+    onWarning?.(
+      `${llc.identity.description} fails the smoke test on bfloat, so no code that calls __truncsfbf2 is checked`,
+    );
   for (const flag of flags.filter((each) => permitsOtherResults.test(each)))
     onWarning?.(`${flag} lets llc change results, and each change is reported: only the IR's own flags excuse one`);
-  const rules = { emulatorFault: isNative(target) ? undefined : target.emulator?.fault };
+  const rules = { ownNans: target.ownNans, emulatorFault: isNative(target) ? undefined : target.emulator?.fault };
   return {
     ...llc.asSubject,
     pipeline: machine.pipeline,
     accepts: machine.spoilsBfloat ? { ...accepts, without: [...without, 'bfloat'] } : accepts,
+    emulatedModels: machine.emulatedModels,
     runsTogether: true,
     outputName: 'after.s',
     compile: (module, names, request) =>

@@ -29,6 +29,8 @@ export class Emulator {
   private readonly demands: Demands;
   private readonly qemu: string | undefined;
   private processor: Promise<Processor> | undefined;
+  private usualModel: string | undefined;
+  private isCompatible: Promise<boolean> | undefined;
   private readonly accepted = new Map<string, Promise<boolean>>();
 
   private constructor(target: Target, emulation: Emulation, flags: readonly string[], demands: Demands) {
@@ -42,7 +44,8 @@ export class Emulator {
   static async open(target: Target, emulation: Emulation, llc: Llc): Promise<Emulator> {
     const demands = (await emulation.demands?.(llc)) ?? { extensions: [] };
     const emulator = new Emulator(target, emulation, llc.options.flags, demands);
-    if (!isNative(target) && emulator.qemu === undefined) throw new SetupError(emulator.absence);
+    if (!isNative(target) && target.compatibleHost !== process.arch && emulator.qemu === undefined)
+      throw new SetupError(emulator.absence);
     return emulator;
   }
 
@@ -58,17 +61,34 @@ export class Emulator {
     };
     return async (blocks, vectorBits) => {
       const { qemu } = this;
-      if (isNative(this.target) && (vectorBits === undefined || !this.demands.vectors)) return runWith([])(blocks);
+      const needsLength = vectorBits !== undefined && this.demands.vectors;
+      if (!needsLength && (await this.runsNatively(program))) return runWith([])(blocks);
       if (qemu === undefined) return new ToolFailure('unsupported', this.absence);
       this.processor ??= this.findProcessor(program);
       const processor = await this.processor;
       const model = await this.modelFor(processor, vectorBits, program);
-      return model instanceof ToolFailure ? model : runWith([qemu, '-cpu', model], this.lackOf(processor))(blocks);
+      if (model instanceof ToolFailure) return model;
+      if (vectorBits === undefined) this.usualModel = model;
+      return runWith([qemu, '-cpu', model], this.lackOf(processor))(blocks);
     };
+  }
+
+  private async runsNatively(program: string): Promise<boolean> {
+    if (this.target.compatibleHost !== process.arch || process.platform !== 'linux') return isNative(this.target);
+    this.isCompatible ??= runTool(program, [devNull, devNull], { timeoutMs: runTimeoutMs }).then(
+      succeeded,
+      () => false,
+    );
+    return this.isCompatible;
   }
 
   private get absence(): string {
     return `running ${this.target.name} code needs ${this.emulation.command}: install qemu-user`;
+  }
+
+  /** The values of `-cpu` that a script should try, once some code has run. */
+  get models(): string[] {
+    return [...new Set([...(this.usualModel ? [this.usualModel] : []), ...this.emulation.processors])];
   }
 
   /** What an illegal instruction is put down to. If the flags ask for nothing that qemu may lack, it stays in doubt. */

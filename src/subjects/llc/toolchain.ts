@@ -22,8 +22,14 @@ const placeholders = { objects: '/dev/null', output: 'halfcheck-program' } as co
 
 function missing(target: Target, complaint: string): SetupError {
   const packages = isNative(target) ? ['libc6-dev', 'libgcc-12-dev'] : target.packages;
-  return new SetupError(`cannot build programs for ${target.name} (${complaint}): install ${packages.join(' ')}`);
+  const remedy = target.isFreestanding ? 'clang-22 lld-22' : packages.join(' ');
+  return new SetupError(`cannot build programs for ${target.name} (${complaint}): install ${remedy}`);
 }
+
+export const clangFlagsFor = ({ clangTriple, clangFlags = [] }: Target): string[] => [
+  `--target=${clangTriple}`,
+  ...clangFlags,
+];
 
 const complaintOf = (result: ToolResult): string =>
   firstLine(logTail(result).match(/error: (.*)/)?.[1] ?? describeFailure(result, timeoutMs));
@@ -50,7 +56,8 @@ export class Toolchain {
       : ['-nostartfiles', `-Wl,--no-entry,--export=${entrySymbol},--stack-first,-z,stack-size=${wasmStackBytes}`];
     // WebAssembly's linker only warns of a helper with another signature, and lets the call trap.
     const flags = [...kind, `-Wl,--wrap=fma,--threads=1,--strip-all${target.emulator ? '' : ',--fatal-warnings'}`];
-    const words = [`--target=${target.clangTriple}`, ...flags, placeholders.objects, '-lm', '-o', placeholders.output];
+    const libraries = target.isFreestanding ? [] : ['-lm'];
+    const words = [...clangFlagsFor(target), ...flags, placeholders.objects, ...libraries, '-o', placeholders.output];
     const clangs = installedVersions('clang');
     for (const clang of clangs) {
       const result = await runTool(clang, ['-###', ...words], { timeoutMs });
@@ -77,6 +84,7 @@ export class Toolchain {
       await this.compile('conversions.c', defines),
       await this.compile('math.c'),
       ...(this.target.emulator ? [await this.compile('main.c')] : []),
+      ...(this.target.isFreestanding ? [await this.compile('freestanding/library.c')] : []),
     ];
     const output = join(folder, placeholders.output);
     if (this.lastLinked?.objects.every((last, index) => last.equals(objects[index]))) {
@@ -96,6 +104,11 @@ export class Toolchain {
     const complaint = complaintOf(result);
     if (/^(?:cannot open|unable to find library)/.test(complaint)) throw missing(this.target, complaint);
     const user = logTail(result).match(/^>>> +0\.o:\((.*)\)/m)?.[1];
+    const absent = this.target.isFreestanding && complaint.match(/^undefined symbol: (.*)/)?.[1];
+    if (absent)
+      return new ToolFailure('unsupported', `a call of ${absent}, as ${this.target.name} has no C library here`, {
+        symbol: user,
+      });
     return new ToolFailure('unusable', `its code cannot be linked: ${complaint.replace(/^0\.o: /, '')}`, {
       symbol: user,
     });
@@ -103,7 +116,7 @@ export class Toolchain {
 
   private async compile(file: string, defines: readonly string[] = []): Promise<Buffer> {
     const path = packagePath(`runtime/${file}`);
-    const flags = [`--target=${this.target.clangTriple}`, '-O2', '-fno-builtin', '-ffp-contract=off', ...defines];
+    const flags = [...clangFlagsFor(this.target), '-w', '-O2', '-fno-builtin', '-ffp-contract=off', ...defines];
     const make = (): Promise<Buffer> =>
       withTemporaryFolder(async (folder) => {
         const output = join(folder, 'runtime.o');
@@ -112,7 +125,9 @@ export class Toolchain {
         return readFileSync(output);
       });
     const name = [file, ...defines].join();
-    const object = this.objects.get(name) ?? (await cached([this.plan, flags, readFileSync(path, 'utf8')], make));
+    const sources = (): string[] =>
+      [path, packagePath('runtime/freestanding/linux.h')].map((each) => readFileSync(each, 'utf8'));
+    const object = this.objects.get(name) ?? (await cached([this.plan, flags, sources()], make));
     this.objects.set(name, object);
     return object;
   }

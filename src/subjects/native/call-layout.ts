@@ -16,6 +16,8 @@ export interface Sent {
   readonly batch: InputBatch;
   readonly chosen: Uint32Array;
   readonly rows: Rows;
+  /** The rows as the code reads them. */
+  readonly data: Uint8Array;
 }
 
 /** How the inputs and results of one function are laid out in rows for its compiled code. */
@@ -29,9 +31,11 @@ export class CallLayout {
   readonly inputBytes: number;
   readonly outputBytes: number;
 
+  /** Set for a big-endian machine. Here, the numbers in rows are always little-endian. */
+  private readonly reversed: { readonly input: RowLayout; readonly output: RowLayout } | undefined;
   private interpreter: Interpreter | undefined;
 
-  constructor(program: Program, shape: InputShape) {
+  constructor(program: Program, shape: InputShape, bigEndian = false) {
     const [input, output] = [new RowLayout(), new RowLayout()];
     this.program = program;
     this.shape = shape;
@@ -42,6 +46,7 @@ export class CallLayout {
       holdsPointer(shape.resultType) ||
       [...program.module.globals.values()].some(({ constant }) => !constant);
     this.memory = hasMemory ? new RowMemory(this.reference, input, output) : undefined;
+    this.reversed = bigEndian ? { input, output } : undefined;
     this.inputBytes = input.sizeBytes;
     this.outputBytes = output.sizeBytes;
   }
@@ -56,12 +61,12 @@ export class CallLayout {
         rows.put(parameters[owner][0], memory.pointerColumn(owner, batch, chosen), chosen);
     }
     memory?.putContents(rows, batch, chosen);
-    return { batch, chosen, rows };
+    return { batch, chosen, rows, data: this.reversed?.input.reversed(rows.bytes) ?? rows.bytes };
   }
 
   /** The rows of results in the output of the code. */
   receive({ rows }: Sent, output: Uint8Array): Rows {
-    const results = new Rows(output, this.outputBytes);
+    const results = new Rows(this.reversed?.output.reversed(output) ?? output, this.outputBytes);
     this.memory?.relocate(rows, results);
     return results;
   }

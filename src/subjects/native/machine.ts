@@ -51,8 +51,6 @@ export interface Machine {
   /** Address spaces from this one up are not plain memory. */
   readonly firstSpecialAddressSpace?: number;
 
-  /** Whether even an exact conversion to bfloat goes wrong, so that nothing with bfloat can be judged. */
-  readonly spoilsBfloat?: boolean;
   /** Whether calls through a pointer are sure to work. Functions of one signature then share the code that calls them. */
   readonly callsIndirectly?: boolean;
   readonly vectorRegisters?: VectorRegisters;
@@ -60,6 +58,8 @@ export interface Machine {
   /** Compiles a module that has a dispatcher. The empty folder is its own for as long as it is run. */
   load(text: string, folder: string): Promise<Executable | ToolFailure>;
 }
+
+export const isBigEndian = ({ dataLayout }: Machine): boolean => dataLayout?.split('-').includes('E') ?? false;
 
 export const hang: Stop = { reason: 'the compiled code does not end', blamesCode: true };
 export const trap = (cause: string): Stop => ({ reason: `the compiled code traps (${cause})`, blamesCode: true });

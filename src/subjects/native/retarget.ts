@@ -11,7 +11,6 @@ import {
   mapBodies,
   type Program,
 } from '../../../interp/ir/module.ts';
-import { lacking, needsOf } from '../../../interp/ir/needs.ts';
 import { rename } from '../../../interp/ir/rename.ts';
 import { mapInstructions } from '../../../interp/ir/rewrite.ts';
 import type { Type } from '../../../interp/ir/types.ts';
@@ -63,9 +62,7 @@ export function retarget({ module, fn }: Program, machine: Machine): Program {
 }
 
 /** Throws `Unsupported` if what the machine does with a retargeted program could rightly differ from the reference. */
-export function requireRunnable({ module, fn }: Program, { firstSpecialAddressSpace, spoilsBfloat }: Machine): void {
-  if (spoilsBfloat && lacking(needsOf({ module, fn }), { without: ['bfloat'] }))
-    throw new Unsupported('bfloat, on which the smoke test failed');
+export function requireRunnable({ module }: Program, { firstSpecialAddressSpace }: Machine): void {
   const isSpecial = (type: Type): boolean =>
     type.kind === 'pointer' && type.addressSpace >= (firstSpecialAddressSpace ?? Number.POSITIVE_INFINITY);
   for (const each of module.functions.values()) {

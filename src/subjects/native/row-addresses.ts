@@ -57,6 +57,7 @@ export class RowAddresses {
   readonly symbols: readonly string[];
   readonly outputOffset: number;
   readonly pointerBytes: number;
+  private readonly bigEndian: boolean;
   private readonly places: Map<string, Relative & { readonly allocation: Allocation }>;
 
   /** `buffers` gives the offset of each in the arena. */
@@ -67,8 +68,9 @@ export class RowAddresses {
     ];
     const allocations = defined.flatMap((name) => memory.allocationNamed(`@${name}`) ?? []);
     this.symbols = allocations.map(({ name }) => name.slice(1));
-    this.outputOffset = output.reserve(baseBytes * (bases.firstSymbol + allocations.length), baseBytes);
+    this.outputOffset = output.reserveNumbers(bases.firstSymbol + allocations.length, baseBytes);
     this.pointerBytes = layoutOf(module).pointer(0).widthBits / 8;
+    this.bigEndian = layoutOf(module).bigEndian;
     const places = [
       ...[...buffers].map(([allocation, offsetBytes]) => ({ allocation, base: bases.arena, offsetBytes })),
       ...allocations.map((allocation, at) => ({ allocation, base: bases.firstSymbol + at, offsetBytes: 0 })),
@@ -86,6 +88,16 @@ export class RowAddresses {
   real({ base, offsetBytes }: Relative, results: Rows, row: number): bigint {
     const start = results.value(row, { type: i64, offsetBytes: this.outputOffset + baseBytes * base });
     return BigInt.asUintN(8 * this.pointerBytes, start + BigInt(offsetBytes));
+  }
+
+  /** The address in these bytes of a buffer or variable. */
+  read(bytes: Uint8Array): bigint {
+    return (this.bigEndian ? bytes : bytes.toReversed()).reduce((high, byte) => (high << 8n) | BigInt(byte), 0n);
+  }
+
+  write(bytes: Uint8Array, address: bigint): void {
+    for (const at of bytes.keys()) bytes[at] = Number((address >> BigInt(8 * at)) & 0xffn);
+    if (this.bigEndian) bytes.reverse();
   }
 
   /**

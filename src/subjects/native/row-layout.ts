@@ -20,6 +20,8 @@ export const fieldAlignment = (type: NumberType): number => Math.min(8, fieldByt
 export class RowLayout {
   private endBytes = 0;
   private alignBytes = 1;
+  /** Where numbers lie. All else is a copy of the program's memory. */
+  private readonly numbers: { readonly offsetBytes: number; readonly sizeBytes: number }[] = [];
 
   /** Rows are never empty, so that the length of the output tells how many were finished. */
   get sizeBytes(): number {
@@ -33,11 +35,28 @@ export class RowLayout {
     return offsetBytes;
   }
 
+  /** Room for numbers of one size, side by side. */
+  reserveNumbers(count: number, sizeBytes: number): number {
+    const start = this.reserve(count * sizeBytes, Math.min(8, sizeBytes));
+    for (let at = 0; at < count; at++) this.numbers.push({ offsetBytes: start + at * sizeBytes, sizeBytes });
+    return start;
+  }
+
+  /** A copy of whole rows with each number in the other byte order. */
+  reversed(rows: Uint8Array): Uint8Array {
+    const [copy, rowBytes] = [new Uint8Array(rows), this.sizeBytes];
+    for (const { offsetBytes, sizeBytes } of this.numbers) {
+      for (let at = offsetBytes; at + sizeBytes <= rows.length; at += rowBytes)
+        for (let byte = 0; byte < sizeBytes; byte++) copy[at + byte] = rows[at + sizeBytes - 1 - byte];
+    }
+    return copy;
+  }
+
   /** One field for each lane. That of a pointer holds its address. */
   fields(type: Type): RowField[] {
     return laneTypes(type)
       .map((lane) => (lane.kind === 'pointer' ? i64 : lane))
-      .map((lane) => ({ type: lane, offsetBytes: this.reserve(fieldBytes(lane), fieldAlignment(lane)) }));
+      .map((lane) => ({ type: lane, offsetBytes: this.reserveNumbers(1, fieldBytes(lane)) }));
   }
 }
 

@@ -1,7 +1,7 @@
 import { Unsupported } from '../../../interp/base/errors.ts';
 import type { MemoryImage } from '../../../interp/batch/paged/image.ts';
 import { alignUp, layoutOf } from '../../../interp/ir/layout.ts';
-import { intType, type NumberType } from '../../../interp/ir/types.ts';
+import type { NumberType } from '../../../interp/ir/types.ts';
 import type { Allocation } from '../../../interp/reference/allocation.ts';
 import type { Interpreter } from '../../../interp/reference/interpreter.ts';
 import type { Pointer } from '../../../interp/reference/lanes.ts';
@@ -93,7 +93,7 @@ export class RowMemory {
         guardBytes: guard,
         contents: new RowContents(spelled.map(guarded)),
         pointers: offsets,
-        relocationsOffset: offsets.length > 0 ? input.reserve(relocationBytes * offsets.length, 4) : 0,
+        relocationsOffset: offsets.length > 0 ? input.reserveNumbers((relocationBytes / 4) * offsets.length, 4) : 0,
       });
     }
     this.addresses = showsAddresses(program, shape) ? new RowAddresses(program, zeros, this.starts, output) : undefined;
@@ -130,9 +130,8 @@ export class RowMemory {
         const view = new DataView(inputs.bytes.buffer, inputs.bytes.byteOffset + row * inputs.rowBytes);
         for (let at = relocationsOffset, left = pointers.length; left > 0; left--, at += relocationBytes) {
           const [place, base, offsetBytes] = [0, 4, 8].map((word) => view.getInt32(at + word, true));
-          let bits = addresses.real({ base, offsetBytes }, results, row);
-          for (let byte = 0; byte < addresses.pointerBytes; byte++, bits >>= 8n)
-            view.setUint8(inputOffset + place + byte, Number(bits & 0xffn));
+          const bits = addresses.real({ base, offsetBytes }, results, row);
+          addresses.write(inputs.slice(row, inputOffset + place, addresses.pointerBytes), bits);
         }
       }
     }
@@ -225,13 +224,12 @@ export class RowMemory {
     const { addresses } = this;
     if (!addresses) return;
     const { pointerBytes } = addresses;
-    const type = intType(8 * pointerBytes);
     for (const { allocation, outputOffset, guardBytes } of this.objects) {
       const counterpart = old.allocationNamed(allocation.name);
       if (!allocation.visible || !counterpart) continue;
       const [expected, actual] = [old.bytesOf(counterpart), memory.writable(allocation)];
       const read = (offset: number): Pointer => {
-        const bits = results.value(row, { type, offsetBytes: outputOffset + guardBytes + offset });
+        const bits = addresses.read(results.slice(row, outputOffset + guardBytes + offset, pointerBytes));
         return addresses.pointerFor(bits, results, row, pointerAt(expected, offset));
       };
       for (const offset of pointersIn(expected).offsets) {

@@ -8,23 +8,27 @@ import { withTemporaryFolders } from '../../system/temporary-folder.ts';
 import { CallLayout } from './call-layout.ts';
 import type { NativeEntry } from './entries.ts';
 import { loadEntries } from './entries.ts';
-import type { Machine } from './machine.ts';
+import { isBigEndian, type Machine } from './machine.ts';
 import { retarget } from './retarget.ts';
-import { everyIndex, Rows } from './row-layout.ts';
+import { everyIndex } from './row-layout.ts';
 
-/** Each takes floats that every format holds exactly, so that only a wrong convention gives a wrong answer. */
+/** Each takes numbers that need no rounding, so that only a wrong convention gives a wrong answer. */
 const smokeTests = {
   integers: 'i32 @integers(i32 %a, i32 %b) {\n  ret i32 %b',
   floats: 'float @floats(float %a, float %b) {\n  %r = frem float %b, %a\n  ret float %r',
-  half: `{ half, float } @half(float %a, i32 %b) {
-  %narrow = fptrunc float %a to half
+  half: 'half @half(float %a, float %b) {\n  %r = fptrunc float %a to half\n  ret half %r',
+  widening: `float @widening(float %a, i32 %b) {
   %high = lshr i32 %b, 16
   %bits = trunc i32 %high to i16
   %given = bitcast i16 %bits to half
-  %wide = fpext half %given to float
-  %first = insertvalue { half, float } undef, half %narrow, 0
-  %r = insertvalue { half, float } %first, float %wide, 1
-  ret { half, float } %r`,
+  %r = fpext half %given to float
+  ret float %r`,
+  double: `half @double(i32 %a, i32 %b) {
+  %long = zext i32 %b to i64
+  %bits = shl i64 %long, 32
+  %given = bitcast i64 %bits to double
+  %r = fptrunc double %given to half
+  ret half %r`,
   bfloat: 'bfloat @bfloat(float %a, float %b) {\n  %r = fptrunc float %b to bfloat\n  ret bfloat %r',
 } as const;
 const rows = [
@@ -38,13 +42,17 @@ export type SmokeTest = keyof typeof smokeTests;
 const answers: Record<SmokeTest, bigint[]> = {
   integers: [0x40b0_0000n, 0xc188_0000n],
   floats: [0x4020_0000n, 0xbf00_0000n],
-  half: [0x4200n, 0x4016_0000n, 0xbe00n, 0xc031_0000n],
+  half: [0x4200n, 0xbe00n],
+  widening: [0x4016_0000n, 0xc031_0000n],
+  double: [0x6c00n, 0xfc00n],
   bfloat: [0x40b0n, 0xc188n],
 };
 
-/** With `wrong`, the code was built and run, and misbehaved. */
+export const smokeText = (name: SmokeTest): string => `define ${smokeTests[name]}\n}\n`;
+
+/** With `wrong`, the code was built and run, and misbehaved. With `illegal`, it met an instruction that cannot run. */
 export interface SmokeProblem {
-  readonly kind: ToolFailure['kind'] | 'wrong';
+  readonly kind: ToolFailure['kind'] | 'wrong' | 'illegal';
   readonly reason: string;
 }
 
@@ -53,14 +61,21 @@ async function problemOf(
   { layout, executable, index }: NativeEntry,
 ): Promise<SmokeProblem | undefined> {
   const { inputBytes, outputBytes, shape } = layout;
-  const data = layout.send(InputBatch.of(shape.slots, rows), everyIndex(rows.length)).rows.bytes;
-  const run = await executable([{ index, rows: rows.length, inputBytes, outputBytes, data }]);
+  const sent = layout.send(InputBatch.of(shape.slots, rows), everyIndex(rows.length));
+  const run = await executable([{ index, rows: rows.length, inputBytes, outputBytes, data: sent.data }]);
   if (run instanceof ToolFailure) return run;
-  if (run.stop) return { kind: run.stop.blamesCode ? 'wrong' : 'unsupported', reason: run.stop.reason };
-  const results = new Rows(run.output, outputBytes);
+  if (run.stop)
+    return {
+      kind: run.stop.blamesCode ? 'wrong' : run.stop.isUnsupported ? 'unsupported' : 'illegal',
+      reason: run.stop.reason,
+    };
+  const results = layout.receive(sent, run.output);
   const lanes = rows.flatMap((_, row) => layout.result.map((field) => results.value(row, field)));
   if (isDeepStrictEqual(lanes, answers[name])) return undefined;
-  return { kind: 'wrong', reason: `a trivial function on ${name} gives wrong results` };
+  return {
+    kind: 'wrong',
+    reason: `a trivial function on ${name === 'widening' || name === 'double' ? 'half' : name} gives wrong results`,
+  };
 }
 
 /** Runs a few trivial functions, to see that the compiled code, our run-time library and the runner fit together. */
@@ -69,8 +84,8 @@ export function smoke(
   names: readonly SmokeTest[],
 ): Promise<Map<SmokeTest, SmokeProblem | undefined>> {
   const layouts = names.map((name) => {
-    const program = retarget(programOf(parseModule(`define ${smokeTests[name]}\n}\n`), name) as Program, machine);
-    return new CallLayout(program, inputShape(program));
+    const program = retarget(programOf(parseModule(smokeText(name)), name) as Program, machine);
+    return new CallLayout(program, inputShape(program), isBigEndian(machine));
   });
   return withTemporaryFolders(async (newFolder) => {
     const problems = new Map<SmokeTest, SmokeProblem | undefined>();
