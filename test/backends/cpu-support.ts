@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
@@ -8,20 +8,25 @@ import { quick } from '../../interp/refinement/effort.ts';
 import { linker } from '../../src/builtins/linker.ts';
 import { checkFunctions } from '../../src/check/check.ts';
 import { tripleFor } from '../../src/subjects/common/triples.ts';
+import { isNative, targets } from '../../src/subjects/llc/targets.ts';
 import { openSubject } from '../../src/subjects/open.ts';
 import { hasTool, needTools } from '../support/environment.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'halfcheck-test-'));
 afterAll(() => rmSync(scratch, { recursive: true }));
 
-const emulators = { aarch64: 'qemu-aarch64', riscv64: 'qemu-riscv64', armv7: 'qemu-arm', powerpc64le: 'qemu-ppc64le' };
 const opened = new Map();
 
-/** CI has LLVM 16 and 22 and the libraries of three targets, so it skips what needs more. */
-export function needTarget(context, version, target) {
-  const tools = [`llc-${version}`, 'clang-22', 'ld.lld-22', ...(emulators[target] ? [emulators[target]] : [])];
-  const inCi = [16, 22].includes(version) && ['x86_64', 'aarch64', 'wasm32'].includes(target);
-  if (!inCi && (process.env.CI === 'true' || !tools.every(hasTool))) context.skip(`needs llc-${version} for ${target}`);
+/** CI has LLVM 16 and 22 and the libraries of some targets, so it skips what needs more. */
+export function needTarget(context, version, name) {
+  const target = targets.find((each) => each.name === name);
+  const emulator = target?.emulator && !isNative(target) ? [target.emulator.command] : [];
+  const tools = [`llc-${version}`, 'clang-22', 'ld.lld-22', ...emulator];
+  const inCi = [16, 22].includes(version) && /^(?:x86_64|aarch64|riscv64|s390x|loongarch64|wasm32)$/.test(name);
+  const hasLibrary =
+    !target?.packages[0]?.endsWith('-cross') || isNative(target) || existsSync(`/usr/${target.clangTriple}/lib/libc.a`);
+  if (!inCi && (process.env.CI === 'true' || !tools.every(hasTool) || !hasLibrary))
+    context.skip(`needs llc-${version} for ${name}`);
   needTools(context, ...tools);
 }
 

@@ -14,7 +14,7 @@ describe('code that llc compiles rightly', () => {
     'passes on %s, whatever the file says of its target',
     async (name, context) => {
       needTarget(context, 22, name);
-      const rulings = await checkText(backend('llc-22', name), portable);
+      const rulings = await checkText(backend('llc-22', name, name === 'i686' ? ['-mattr=+sse2'] : []), portable);
       expect(Object.keys(rulings)).toHaveLength(10);
       expect(unchecked(rulings)).toEqual([]);
     },

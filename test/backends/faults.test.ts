@@ -50,11 +50,11 @@ describe('a faulty llc', () => {
     expect([rulings.b.reason, rulings.d.reason]).toEqual(Array(2).fill('LLVM ERROR: Cannot select: f32 = bf16_to_fp'));
   });
 
-  test('that fails the smoke test on bfloat alone still has half checked', async (context) => {
+  test('that miscompiles the smoke test without any helper of ours has a finding', async (context) => {
     needTarget(context, 16, 'aarch64');
     const narrowing = 'define bfloat @narrow(float %a) {\n %r = fptrunc float %a to bfloat\n ret bfloat %r\n}\n';
     const rulings = await checkText(backend('llc-16', 'aarch64', ['-O0']), good('sum') + narrowing);
-    expect(verdictsOf(rulings)).toEqual({ sum: 'passed', narrow: 'unsupported' });
+    expect(verdictsOf(rulings)).toEqual({ sum: 'passed', narrow: 'mismatch' });
   });
 
   test('that lacks a type or an intrinsic is given no programs with it, and says so once', async (context) => {
