@@ -11,7 +11,7 @@ import { Unusable } from './unusable.ts';
 export type LlcSpec = Extract<SubjectSpec, { kind: 'llc' }>;
 
 const architectures: ReadonlyMap<string, string> = new Map(
-  Object.entries({ 'x86-64': 'x86_64', amd64: 'x86_64', x86: 'i386', ppc64le: 'powerpc64le' }),
+  Object.entries({ 'x86-64': 'x86_64', amd64: 'x86_64', x86: 'i386', ppc64le: 'powerpc64le', systemz: 's390x' }),
 );
 
 function tripleOf(flags: readonly Flag[], module: Module): string {
@@ -19,7 +19,7 @@ function tripleOf(flags: readonly Flag[], module: Module): string {
   const given = lastValue(flags, 'mtriple') || module.triple || tripleFor(hostTarget().name);
   const [own, ...rest] = given.split('-');
   // `-march=arm` leaves the version of an ARM triple as it is.
-  const chosen = march && !own.startsWith(march) ? march : own;
+  const chosen = march && !(/^(?:arm|thumb)$/.test(march) && own.startsWith(`${march}v`)) ? march : own;
   const architecture = architectures.get(chosen) ?? chosen;
   if (architecture === 'nvptx64' && chosen !== own) return tripleFor(architecture);
   return [architecture, ...(rest.some(Boolean) ? rest : ['unknown', 'unknown'])].join('-');
@@ -33,13 +33,25 @@ function insistOnTarget(triple: string): void {
   }
 }
 
-/** The C library and the conversion helpers take floats in float registers. */
+const softFloat = /^-float-abi=soft|^-mattr=(?:.*,)?(?:\+?soft-float|-(?:fp-armv8|fpregs|hard-float))(?:,|$)/;
+
+/** By target, the flags that pass floats in another way than its C library takes them. */
+const otherAbis: Readonly<Record<string, RegExp>> = {
+  x86_64: /^-mattr=(?:.*,)?-sse2?(?:,|$)/,
+  i686: /^-mattr=(?:.*,)?-x87(?:,|$)/,
+  armel: /^-float-abi=hard/,
+  mips: /^-mcpu=mips(?:64|[345]$)|^-mattr=.*single-float/,
+  loongarch64: /^-mattr=(?:.*,)?-[df](?:,|$)/,
+};
+
 function insistOnAbi({ triple, flags }: LlcSpec): void {
-  const otherAbi = flags.find((flag) =>
-    /^-float-abi=soft|^-target-abi=(?:lp64[fe]?$|apcs)|^-mattr=(?:.*,)?(?:\+?soft-float|-(?:sse2?|fp-armv8|fpregs|hard-float))(?:,|$)/.test(
-      flag,
-    ),
-  );
+  const { name } = targetFor(triple);
+  const patterns = [
+    /^-target-abi=(?:lp64[fes]?$|apcs|n32)/,
+    ...(name === 'armel' ? [] : [softFloat]),
+    ...[otherAbis[name.replace(/^mipsel$/, 'mips')] ?? []].flat(),
+  ];
+  const otherAbi = flags.find((flag) => patterns.some((pattern) => pattern.test(flag)));
   if (otherAbi !== undefined) throw new Unusable(`${otherAbi} asks for an ABI that cannot be run`);
   const hasDoubles = flags.some((flag) =>
     /^-(?:mcpu|target-abi)=|^-mattr=(?:.*,)?\+?(?:[dv]|zve64d)(?:,|$)/.test(flag),

@@ -17,7 +17,7 @@ export function nameOfSubject(spec: LitSpec): string {
 const lacks =
   /unknown .*(?:pass|alias analysis)|invalid .*pass parameter|Unknown command line argument|is not a recognized|ignoring target-abi|unable to get target|No available targets|invalid target/i;
 const cannotRunHere =
-  /an instruction that this processor may lack|(?:that|which) qemu-\S+ lacks|different floating-point ABI/;
+  /an instruction that this processor may lack|(?:that|which) qemu-\S+ lacks|different floating-point ABI|cannot be linked: .*incompatible/;
 
 /** Any other complaint may be the compiler's own fault, as when it miscompiles the smoke test. */
 export const obstacleIn = (complaint: string): Obstacle =>

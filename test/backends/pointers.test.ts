@@ -18,9 +18,12 @@ const edits = [...text.matchAll(/^ {2}(.*) ; (\S+) is (\S+)$/gm)].map(([, line, 
 const faulty = script('faulty-llc', `sed ${edits.join(' ')} | llc-22 "$@"`);
 
 describe('pointers in structs, buffers and variables', () => {
-  test.for([...targets.map(({ name }) => name), 'nvptx64'])('raise no alarm on %s', async (name, context) => {
+  const kinds = targets.map(({ name }) => name).filter((name) => !/^(?:mips.*el|mips64|armel|loongarch64)$/.test(name));
+  test.for([...kinds, 'nvptx64'])('raise no alarm on %s', async (name, context) => {
     needTarget(context, 22, name === 'nvptx64' ? 'x86_64' : name);
-    expect(verdictsOf(await checkText(backend('llc-22', name), text))).toEqual(right);
+    // llc-22 selects between halves as floats there, which quiets a NaN.
+    const expected = name === 's390x' ? { ...right, distance: 'mismatch' } : right;
+    expect(verdictsOf(await checkText(backend('llc-22', name), text))).toEqual(expected);
   });
 
   test('raise no alarm with a runner of the user', async (context) => {

@@ -63,7 +63,8 @@ export class Emulator {
       const { qemu } = this;
       const needsLength = vectorBits !== undefined && this.demands.vectors;
       if (!needsLength && (await this.runsNatively(program))) return runWith([])(blocks);
-      if (qemu === undefined) return new ToolFailure('unsupported', this.absence);
+      if (qemu === undefined && needsLength) return new ToolFailure('unsupported', this.absence);
+      if (qemu === undefined) throw new SetupError(this.absence);
       this.processor ??= this.findProcessor(program);
       const processor = await this.processor;
       const model = await this.modelFor(processor, vectorBits, program);

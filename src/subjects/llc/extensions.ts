@@ -79,3 +79,10 @@ export async function riscvDemands(llc: Llc): Promise<Demands> {
   const property = (bits: number): string => `vext_spec=v1.0,vlen=${bits}`;
   return { extensions, vectors: { leastBits: Math.max(leastBits, ...promised), mostBits, property } };
 }
+
+/** No processor of qemu has these beside the old NaNs of Debian's libraries, and it skips an instruction of MSA. */
+export async function mipsDemands({ options: { flags } }: Llc): Promise<Demands> {
+  const named = [...featuresIn(flags), processorIn(flags) ?? ''];
+  const absent = named.filter((name) => /^(?:msa|micromips|mips16|cnmipsp?|octeon\+?|p5600)$/.test(name));
+  return { extensions: absent.map((name) => ({ name, spellings: [], reusesEncodings: true })) };
+}

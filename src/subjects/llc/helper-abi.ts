@@ -59,11 +59,12 @@ export async function fitHelpers(
   };
   const abi = { half: conventionOf(halfTests), bfloat: conventionOf(['bfloat']) };
 
-  // One test that passes shows that our driver works.
-  const drives = names.some((name) => !first.get(name) || !second.get(name));
+  // One test that passes shows that our driver works. If the emulator lacks something, each function will say so.
+  const isLacking = (name: SmokeTest): boolean => first.get(name)?.kind === 'lacking';
+  const drives = names.some((name) => !first.get(name) || !second.get(name) || isLacking(name));
   const blamed = names.find((name) => {
-    const { kind, reason } = first.get(name) ?? {};
-    if (kind === 'unsupported' && reason?.endsWith(' lacks')) return false;
+    const kind = first.get(name)?.kind;
+    if (isLacking(name)) return false;
     const isEssential = name !== 'bfloat' && name !== 'double';
     return !drives || (isEssential && (kind === 'illegal' || failed.has(name)));
   });

@@ -2,7 +2,7 @@ import { InputError } from '../../../interp/base/errors.ts';
 import type { TargetRules } from '../common/subject.ts';
 import { architectureOf } from '../common/triples.ts';
 import { vsxFault } from './emulator-faults.ts';
-import { aarch64Demands, type Demands, riscvDemands } from './extensions.ts';
+import { aarch64Demands, type Demands, mipsDemands, riscvDemands } from './extensions.ts';
 import type { Llc } from './llc.ts';
 
 /** How qemu runs a target's code. */
@@ -58,7 +58,7 @@ const mips = (name: string, is64: boolean): Target => ({
   clangFlags: ['-Wl,-z,execstack'],
   llcFlags: is64 ? ['-relocation-model=pic'] : [],
   ownNans: 'inverted',
-  emulator: { command: `qemu-${name}`, processors: [is64 ? 'mips64dspr2' : '74Kf'] },
+  emulator: { command: `qemu-${name}`, processors: [is64 ? 'mips64dspr2' : '74Kf'], demands: mipsDemands },
   packages: crossPackages(name),
 });
 
@@ -114,7 +114,7 @@ export const targets: readonly Target[] = [
   },
   {
     name: 'armel',
-    triples: /^(?:arm|thumb)(?:v[4-8][\w.]*)?(?<!eb)(?:-(?:arm|none|unknown|linux|))*-(?:gnu|musl)?eabi$/,
+    triples: /^(?:arm|thumb)(?!v8\.1m)(?:v[4-8][\w.]*)?(?<!eb)(?:-(?:arm|none|unknown|linux|))*-(?:gnu|musl)?eabi$/,
     clangTriple: 'arm-linux-gnueabi',
     emulator: { command: 'qemu-arm', processors: ['max'] },
     packages: crossPackages('armel'),

@@ -50,9 +50,12 @@ const answers: Record<SmokeTest, bigint[]> = {
 
 export const smokeText = (name: SmokeTest): string => `define ${smokeTests[name]}\n}\n`;
 
-/** With `wrong`, the code was built and run, and misbehaved. With `illegal`, it met an instruction that cannot run. */
+/**
+ * With `wrong`, the code was built and run, and misbehaved. With `illegal`, it met an instruction that cannot run, and
+ * with `lacking` the emulator is known to be why.
+ */
 export interface SmokeProblem {
-  readonly kind: ToolFailure['kind'] | 'wrong' | 'illegal';
+  readonly kind: ToolFailure['kind'] | 'wrong' | 'illegal' | 'lacking';
   readonly reason: string;
 }
 
@@ -63,10 +66,10 @@ async function problemOf(
   const { inputBytes, outputBytes, shape } = layout;
   const sent = layout.send(InputBatch.of(shape.slots, rows), everyIndex(rows.length));
   const run = await executable([{ index, rows: rows.length, inputBytes, outputBytes, data: sent.data }]);
-  if (run instanceof ToolFailure) return run;
+  if (run instanceof ToolFailure) return run.kind === 'unsupported' ? { kind: 'lacking', reason: run.reason } : run;
   if (run.stop)
     return {
-      kind: run.stop.blamesCode ? 'wrong' : run.stop.isUnsupported ? 'unsupported' : 'illegal',
+      kind: run.stop.blamesCode ? 'wrong' : run.stop.isUnsupported ? 'lacking' : 'illegal',
       reason: run.stop.reason,
     };
   const results = layout.receive(sent, run.output);
