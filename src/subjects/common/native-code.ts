@@ -40,7 +40,10 @@ export async function compileNative(
       const shapes = shapesOf(forms.map((form) => form.program));
       if (shapes.flat().length === 0) throw new Unsupported('inputs that fit no length at which the code can be run');
       return forms.flatMap((form, at) =>
-        shapes[at].map((shape) => ({ layout: new CallLayout(form.program, shape, isBigEndian(machine)), vscales: form.vscales })),
+        shapes[at].map((shape) => ({
+          layout: new CallLayout(form.program, shape, isBigEndian(machine)),
+          vscales: form.vscales,
+        })),
       );
     } catch (error) {
       if (error instanceof Unsupported) return error.message;
