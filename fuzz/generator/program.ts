@@ -19,6 +19,7 @@ import { declarationsFor, drawNvptxPlan, type NvptxPlan } from './nvptx/plan.ts'
 import { type Outline, outlines } from './outlines.ts';
 import { drawPiece } from './pieces/catalogue.ts';
 import { drawsStrict, madeStrict, strictOutline } from './strictfp.ts';
+import { vectorProgram } from './vectors/programs.ts';
 
 export type { GeneratorOptions };
 
@@ -40,6 +41,8 @@ function writeFunction(draft: Draft, outline: Outline): IrFunction | undefined {
 }
 
 function plainProgram(random: Random, name: string, options: GeneratorOptions, choices = weightedOutlines): Program {
+  const ofVectors = vectorProgram(random, name, options);
+  if (ofVectors) return ofVectors;
   let nvptx: NvptxPlan | undefined;
   for (let attempt = 0; ; attempt++) {
     // Many outlines make no kernel, so a plan gets several. With few features permitted, one may get none.

@@ -3,8 +3,9 @@ import { type Instruction, isOperation } from '../../interp/ir/instructions.ts';
 import { instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { lacking, needsOf, permits } from '../../interp/ir/needs.ts';
 import { operations } from '../../interp/ir/operations.ts';
-import { elementOf, i32, partsOf } from '../../interp/ir/types.ts';
+import { elementOf, holdsScalable, i32, partsOf } from '../../interp/ir/types.ts';
 import { membersOf } from '../../interp/ir/values.ts';
+import { vectorIntrinsicOf } from '../../interp/ir/vector-intrinsics.ts';
 import { isStrict } from '../../interp/semantics/rounding-mode.ts';
 import { flagsOn } from '../generator/draft/flags.ts';
 import type { GeneratorOptions } from '../generator/draft/options.ts';
@@ -12,6 +13,8 @@ import { resultRules } from '../generator/pieces/table.ts';
 
 function instructionMisfit(instruction: Instruction, llvmVersion: number, triple = ''): string | undefined {
   if (instruction.op === 'alloca' && triple.startsWith('amdgcn')) return 'alloca';
+  // A mutation does not keep the name of such a call in step with its types.
+  if (vectorIntrinsicOf(instruction) || holdsScalable(instruction.type)) return 'a vector intrinsic or scalable vector';
   if (!isOperation(instruction)) return undefined;
   const { op, type, flags, operands } = instruction;
   const last = operands[operands.length - 1];

@@ -16,6 +16,7 @@ import { bypassedStretches, mostStretches, pathsTaken, windows, withoutStackSlot
 import { plainerTypes } from './retyping.ts';
 import { compareSizes, sizeOf } from './size.ts';
 import { tidy, withoutUnusedParameters } from './tidy.ts';
+import { withoutPredication } from './vector-intrinsics.ts';
 
 export interface Candidate {
   readonly program: Program;
@@ -111,7 +112,7 @@ function stepsFor(
     { programs: () => ofAll(forwardedOperands) },
     { programs: () => ofAll((one) => constantResults(one, observedIn(one))) },
     { programs: () => ofAll(fewerAnnotations) },
-    { programs: () => ofAll(plainerOperations) },
+    { programs: () => joined(ofAll(withoutPredication), ofAll(plainerOperations)) },
     { programs: () => ofEntry(freedOperands) },
     { programs: () => each(plainerTypes(program), ({ module, fn }) => ({ module: withFunctions(module, [fn]), fn })) },
     { programs: () => ofAll(plainerConstants) },

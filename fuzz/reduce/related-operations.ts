@@ -1,5 +1,6 @@
 import { type Instruction, isOperation } from '../../interp/ir/instructions.ts';
 import type { OperationName } from '../../interp/ir/operations.ts';
+import { vectorIntrinsicOf } from '../../interp/ir/vector-intrinsics.ts';
 
 /** Operations that compilers tend to handle with one piece of code, the plainest first. */
 const related: readonly (readonly OperationName[])[] = [
@@ -20,4 +21,8 @@ const plainer = new Map(related.flatMap((names) => names.map((name, index) => [n
 export const plainerAlternatives = (instruction: Instruction): readonly OperationName[] =>
   (isOperation(instruction) && plainer.get(instruction.op)) || [];
 
-export const operationRank = (instruction: Instruction): number => plainerAlternatives(instruction).length;
+/** Any plain operation is plainer than a predicated one. */
+const predicatedRank = Math.max(...related.map(({ length }) => length));
+
+export const operationRank = (instruction: Instruction): number =>
+  vectorIntrinsicOf(instruction)?.stem.startsWith('vp.') ? predicatedRank : plainerAlternatives(instruction).length;

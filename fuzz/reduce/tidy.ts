@@ -4,6 +4,7 @@ import { type Block, type IrFunction, instructionsOf } from '../../interp/ir/mod
 import { incomingValue } from '../../interp/ir/phis.ts';
 import { isRemovable, mapInstructions, substitute, withoutDeadCode } from '../../interp/ir/rewrite.ts';
 import type { Value } from '../../interp/ir/values.ts';
+import { isPureVectorCall } from '../../interp/ir/vector-intrinsics.ts';
 import { isPurePtx } from '../../interp/nvvm/origins.ts';
 
 /** Drops the blocks that cannot be reached, and what phis say of edges that are gone. */
@@ -54,7 +55,7 @@ export function tidy(fn: IrFunction): IrFunction {
   const flat = fn.blocks.length === 1 && successorsOf(fn.blocks[0]).length === 0;
   return withoutDeadCode(
     flat ? fn : withBlocksJoined(withoutLostEdges(fn)),
-    (one) => isRemovable(one) || isPurePtx(one),
+    (one) => isRemovable(one) || isPurePtx(one) || isPureVectorCall(one),
   );
 }
 

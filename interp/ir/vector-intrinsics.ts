@@ -1,5 +1,7 @@
+import type { Predicate } from './flags.ts';
 import { calleeName, type Instruction } from './instructions.ts';
 import { isOperationName, type OperationName, operations } from './operations.ts';
+import type { Value } from './values.ts';
 
 /**
  * Each operand is one letter: `v` a vector, `w` one of the first vector's type, `m` a mask, `n` an integer, `#` a constant
@@ -89,3 +91,20 @@ export function vectorIntrinsicNamed(callee: string): VectorIntrinsic | undefine
 
 export const vectorIntrinsicOf = (instruction: Instruction): VectorIntrinsic | undefined =>
   instruction.op === 'call' ? vectorIntrinsicNamed(calleeName(instruction) ?? '') : undefined;
+
+/** Whether it is a vector intrinsic that writes no memory. */
+export const isPureVectorCall = (instruction: Instruction): boolean =>
+  instruction.type.kind !== 'void' && vectorIntrinsicOf(instruction) !== undefined;
+
+/** The predicate that a metadata operand names. */
+export const predicateIn = (value: Value): Predicate | undefined =>
+  value.kind === 'verbatim' ? (/"(\w+)"/.exec(value.text)?.[1] as Predicate | undefined) : undefined;
+
+/** Why LLVM would refuse a call for an operand that must be a constant, if it would. */
+export function immediateProblem(call: Instruction): string | undefined {
+  const { stem, operands = '' } = vectorIntrinsicOf(call) ?? {};
+  const at = call.operands.findIndex(
+    ({ kind, type }, index) => operands[index] === '#' && type.kind === 'int' && kind !== 'bits',
+  );
+  return at < 0 ? undefined : `operand ${at + 1} of llvm.${stem} must be a constant`;
+}

@@ -5,7 +5,19 @@ import { spellName } from '../../interp/ir/names.ts';
 import { spellAttributes } from '../../interp/ir/print-instruction.ts';
 import { spellValue } from '../../interp/ir/print-value.ts';
 import { printModule, printTypeDefinition } from '../../interp/ir/printer.ts';
-import { isNumber, laneCount, memberCount, memberOf, type Type } from '../../interp/ir/types.ts';
+import {
+  arrayType,
+  holdsScalable,
+  i1,
+  i8,
+  intType,
+  isNumber,
+  laneCount,
+  memberCount,
+  memberOf,
+  type Type,
+  withElement,
+} from '../../interp/ir/types.ts';
 import { aggregate, poison, type Value } from '../../interp/ir/values.ts';
 import type { Allocation } from '../../interp/reference/allocation.ts';
 import { interpreterFor } from '../../interp/reference/interpreter.ts';
@@ -156,11 +168,24 @@ class Driver {
     return this.emit(`load volatile ${type}, ${this.pointerTo(type)} ${name}`);
   }
 
+  /** A scalable vector has no constants but splats, so it is loaded from an array. A mask takes a byte a lane. */
+  private scalable(type: Type, lanes: readonly InputValue[]): string {
+    if (type.kind !== 'vector') throw new Unsupported('a scalable vector inside an argument');
+    const element = type.element === i1 ? i8 : type.element;
+    const [name, array] = [`@repro_input${this.lines.length}`, arrayType(lanes.length, element)];
+    this.declarations.add(`${name} = global ${array.text} ${spellValue(this.constantOf(array, lanes))}, align 16`);
+    const { text } = withElement(type, element);
+    const address = this.cast(name, this.pointerTo(array.text), this.pointerTo(text));
+    const loaded = this.emit(`load volatile ${text}, ${this.pointerTo(text)} ${address}, align 16`);
+    return text === type.text ? loaded : this.emit(`trunc ${text} ${loaded} to ${type.text}`);
+  }
+
   private argument(type: Type, position: number): string {
     const { before, shape, input } = this.finding;
     if (type.kind === 'pointer')
       return this.pointer(interpreterFor(before, shape).inputMemory.pointerFor(position, input), type.text);
     const lanes = slotsOf(shape.slots, 'argument', position).map((slot) => input[slot]);
+    if (holdsScalable(type)) return this.scalable(type, lanes);
     return this.opaque(type.text, spellValue(this.constantOf(type, lanes)));
   }
 
@@ -168,9 +193,10 @@ class Driver {
   private laneOf(value: string, type: Type, lane: number, widthBits: number): string {
     if (isNumber(type)) return this.cast(value, type.text, `i${widthBits}`);
     if (type.kind === 'vector') {
-      const integers = `<${type.length} x i${widthBits}>`;
+      const integers = withElement(type, intType(widthBits)).text;
       return this.emit(`extractelement ${integers} ${this.cast(value, type.text, integers)}, i32 ${lane}`);
     }
+    if (holdsScalable(type)) throw new Unsupported('a scalable vector inside a result');
     let [index, rest] = [0, lane];
     while (rest >= laneCount(memberOf(type, index) as Type)) rest -= laneCount(memberOf(type, index++) as Type);
     const member = this.emit(`extractvalue ${type.text} ${value}, ${index}`);
@@ -262,7 +288,8 @@ export function driverFor(
   kind: DriverKind,
   probes: readonly string[] = [],
 ): string | undefined {
-  if (program.fn.variadic) return undefined;
+  // LLVM folds nothing that depends on vscale.
+  if (program.fn.variadic || (finding.unit && kind !== 'run')) return undefined;
   try {
     return new Driver(finding, program, kind).write(expectations, probes);
   } catch (error) {

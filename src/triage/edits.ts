@@ -7,6 +7,7 @@ import { localNames } from '../../interp/ir/printer.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { elementOf, i1 } from '../../interp/ir/types.ts';
 import { constantLanes, type Value } from '../../interp/ir/values.ts';
+import { vectorIntrinsicOf } from '../../interp/ir/vector-intrinsics.ts';
 import { ptxOperationOf } from '../../interp/nvvm/origins.ts';
 import { findDivergence, rewrittenBehind } from '../../interp/refinement/divergence.ts';
 import { type Finding, tracesOf } from '../check/finding.ts';
@@ -44,7 +45,8 @@ export interface Parting {
 }
 
 /** `fadd`. NVPTX's intrinsics and assembly are told apart, as operations are. */
-export const nameOf = (instruction: Instruction): string => ptxOperationOf(instruction) ?? instruction.op;
+export const nameOf = (instruction: Instruction): string =>
+  ptxOperationOf(instruction) ?? vectorIntrinsicOf(instruction)?.stem ?? instruction.op;
 
 /** `fadd`, `fcmp olt`. */
 export const opcodeOf = (instruction: Instruction): string =>

@@ -1,6 +1,7 @@
 import { ordinal } from '../../interp/float/arithmetic.ts';
 import { isNan } from '../../interp/float/format.ts';
 import { type Instruction, isTerminator } from '../../interp/ir/instructions.ts';
+import { asWritten, instructionsOf } from '../../interp/ir/module.ts';
 import { spellValue } from '../../interp/ir/print-value.ts';
 import type { Value } from '../../interp/ir/values.ts';
 import { asBoth, showValue, spell } from '../../interp/reference/shown-values.ts';
@@ -46,7 +47,8 @@ const lanesShown = 16;
 const linesShown = 120;
 
 function linesOf(trace: Trace, divergence: Value | undefined, chosen: readonly Instruction[] = []): TraceLine[] {
-  const { blocks } = trace.program.fn;
+  const { blocks } = asWritten(trace.program).fn;
+  const fixedTypes = new Map(instructionsOf(trace.program.fn).map(({ name, type }) => [name, type]));
   const line = (instruction: Instruction): TraceLine => {
     const lanes = instruction.name === undefined ? undefined : trace.named(instruction.name);
     const parts =
@@ -56,7 +58,7 @@ function linesOf(trace: Trace, divergence: Value | undefined, chosen: readonly I
     const code = codeOf(instruction);
     return {
       code,
-      value: lanes && spell(showValue(instruction.type, lanes, asBoth), lanesShown),
+      value: lanes && spell(showValue(fixedTypes.get(instruction.name) ?? instruction.type, lanes, asBoth), lanesShown),
       parts: parts || undefined,
       chosen: chosen.includes(instruction) || undefined,
     };

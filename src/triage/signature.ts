@@ -4,8 +4,9 @@ import { instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { isOperationName, operations, traitsOf } from '../../interp/ir/operations.ts';
 import { spellTyped } from '../../interp/ir/print-value.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
-import { bfloatType, elementOf, formatOf, halfType, type Type } from '../../interp/ir/types.ts';
+import { bfloatType, elementOf, formatOf, halfType, partsOf, type Type } from '../../interp/ir/types.ts';
 import { constantLanes } from '../../interp/ir/values.ts';
+import { vectorIntrinsicOf } from '../../interp/ir/vector-intrinsics.ts';
 import { ptxOperationOf } from '../../interp/nvvm/origins.ts';
 import { symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
@@ -36,6 +37,9 @@ export function describeOperation(instruction: Instruction): string {
   if (ptx) return ptx;
   const { op, type, operands } = instruction;
   const name = (part: Type): string => (elementOf(part).kind === 'int' ? 'integer' : elementOf(part).text);
+  const intrinsic = vectorIntrinsicOf(instruction);
+  if (intrinsic)
+    return `${intrinsic.stem} ${name(type.kind === 'void' ? operands[0].type : (partsOf(type)[0] ?? type))}`;
   const [from, to] = [operands.at(op === 'select' ? 1 : 0)?.type ?? type, type].map(name);
   const { predicates, result } = traitsOf(op);
   const namesOperand = op === 'store' || predicates || (traitsOf(op).neverRounds && result?.length === 2);

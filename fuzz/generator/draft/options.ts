@@ -1,7 +1,19 @@
 import type { Capabilities } from '../../../interp/ir/needs.ts';
 
+/** What a subject does with scalable vectors and the vector intrinsics. */
+export interface VectorPrograms {
+  /** A back end has scalable vectors only with the registers, and only some operations on them. */
+  readonly isBackEnd?: boolean;
+  /** Set if the target has scalable registers. */
+  readonly leastVscale?: number;
+  /** Makes every operand a plain input. */
+  readonly isProbe?: boolean;
+}
+
 export interface GeneratorOptions extends Capabilities {
   readonly triple?: string;
+  /** Without it, no program has either. */
+  readonly vectorPrograms?: VectorPrograms;
   /** Keeps programs free of the target's own intrinsics, assembly and kernels. */
   readonly portable?: boolean;
   /** The target's intrinsics that the subject cannot compile. */

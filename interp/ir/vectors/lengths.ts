@@ -47,7 +47,7 @@ export function statedRange({ attributes }: IrFunction): VscaleRange {
 }
 
 /** What a list of RISC-V's features implies. A vscale is 64 bits of a register, and V has 128 at least. */
-function rangeOfFeatures(features: string): VscaleRange {
+export function rangeOfFeatures(features: string): VscaleRange {
   const stated = [...features.matchAll(/\+zvl(\d+)b\b/g)].map(([, bits]) => Number(bits));
   return [Math.max(64, ...stated, /\+v(?![\w.-])/.test(features) ? 128 : 0) / 64, Number.POSITIVE_INFINITY];
 }

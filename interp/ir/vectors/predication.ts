@@ -1,7 +1,7 @@
-import type { Predicate } from '../flags.ts';
 import { type OperationName, operations } from '../operations.ts';
 import { formatOf, i32 } from '../types.ts';
 import { numberConstant, type Value, zero } from '../values.ts';
+import { predicateIn } from '../vector-intrinsics.ts';
 import { type Expansion, type LaneBuilder, lengthOf, signedIn } from './lane-builder.ts';
 import { nonZero, trailingZeros } from './rearrangements.ts';
 
@@ -12,8 +12,8 @@ export function predicatedOperation(builder: LaneBuilder, op: OperationName, giv
   const enabled = builder.enabled(given[given.length - 2], given[given.length - 1]);
   const operands = given.slice(0, slots.length);
   if (divides) operands[1] = builder.select(enabled, operands[1], builder.integer(operands[1].type, 1));
-  const named = predicates && given[2].kind === 'verbatim' ? /"(\w+)"/.exec(given[2].text)?.[1] : undefined;
-  const options = { type, predicate: named as Predicate, flags: flags.filter((flag) => permitted.includes(flag)) };
+  const predicate = predicates && predicateIn(given[2]);
+  const options = { type, predicate, flags: flags.filter((flag) => permitted.includes(flag)) };
   return builder.poisonUnless(enabled, builder.operation(op, operands, options));
 }
 

@@ -7,6 +7,7 @@ import { llvmName, operations } from '../operations.ts';
 import { argumentsFit, holdsFloats, impliedResult, signatureProblem } from '../signatures.ts';
 import { elementBits, elementOf, findType, i1, isScalableVector, memberCount, sameType, type Type } from '../types.ts';
 import { constantLanes, roundingModeOf, smallFormatOf, type Value } from '../values.ts';
+import { immediateProblem } from '../vector-intrinsics.ts';
 import { atomicProblem } from './atomic-problems.ts';
 
 // What can be wrong with an instruction taken alone. Each function gives the problem, or undefined.
@@ -177,7 +178,7 @@ function typeProblem(instruction: Instruction): string | undefined {
     }
     case 'call': {
       const atomic = atomicOf(instruction);
-      return atomic ? atomicProblem(atomic, instruction) : callProblem(instruction);
+      return atomic ? atomicProblem(atomic, instruction) : (immediateProblem(instruction) ?? callProblem(instruction));
     }
     default:
       return operationProblem(instruction);

@@ -10,7 +10,7 @@ import type { Llc } from './llc.ts';
 import { probeCapabilities } from './probe.ts';
 import { isNative, type Target } from './targets.ts';
 import { Toolchain } from './toolchain.ts';
-import { vectorRegistersOf } from './vector-registers.ts';
+import { vectorRegistersOf, withVectorPrograms } from './vector-registers.ts';
 import { wasmExecutable } from './wasm.ts';
 
 interface TestedMachine extends Machine {
@@ -56,7 +56,7 @@ export async function openCpu(llc: Llc, target: Target): Promise<Subject> {
   const { flags, onWarning } = llc.options;
   if (llc.dataLayout === undefined) throw new SetupError(`${llc.options.tool} does not tell its data layout`);
   const vectorRegisters = await vectorRegistersOf(target, llc);
-  const accepts = await probeCapabilities(llc);
+  const accepts = await withVectorPrograms(await probeCapabilities(llc), llc, vectorRegisters);
   const { without = [] } = accepts;
   const machine = await smokeTestedMachine(llc, target, !without.includes('bfloat'));
   if (machine.spoilsBfloat)

@@ -1,4 +1,10 @@
+import type { GeneratorOptions } from '../../../fuzz/generator/draft/options.ts';
+import { type VectorProbe, vectorProbes } from '../../../fuzz/generator/vectors/programs.ts';
+import { mergeModules } from '../../../interp/ir/merge.ts';
+import { printModule } from '../../../interp/ir/printer.ts';
+import { cached } from '../../system/cache.ts';
 import { ToolFailure } from '../../system/errors.ts';
+import { failedBatch, splitOnFailure } from '../../system/split-batch.ts';
 import type { VectorRegisters } from '../native/machine.ts';
 import { featuresIn, processorIn } from './extensions.ts';
 import type { Llc } from './llc.ts';
@@ -26,4 +32,35 @@ export async function vectorRegistersOf(target: Target, llc: Llc): Promise<Vecto
   const { leastBits, mostBits } = demands.vectors;
   // Neither has more than 16 in qemu.
   return { bitsPerVscale: bits, range: [2 ** Math.ceil(Math.log2(leastBits / bits)), Math.min(16, mostBits / bits)] };
+}
+
+async function gapsAmong(llc: Llc, probes: readonly VectorProbe[]): Promise<string[]> {
+  const textOf = (some: readonly VectorProbe[]): string =>
+    printModule(mergeModules(some.map(({ program }) => program.module)));
+  const find = async (): Promise<Buffer> => {
+    const outputs = await splitOnFailure<VectorProbe, unknown>(probes, async (some) => {
+      const output = await llc.patient.compile(textOf(some), 'asm');
+      return output instanceof ToolFailure
+        ? failedBatch(some, output, ({ program }, symbol) => program.fn.name === symbol)
+        : some;
+    });
+    return Buffer.from(
+      JSON.stringify(probes.flatMap(({ gap }, at) => (outputs[at] instanceof ToolFailure ? gap : []))),
+    );
+  };
+  return probes.length === 0 ? [] : JSON.parse((await cached([llc.identity, textOf(probes)], find)).toString());
+}
+
+/** Lets the generator make vector intrinsics, and those scalable programs whose plainest form this llc compiles. */
+export async function withVectorPrograms(
+  accepts: GeneratorOptions,
+  llc: Llc,
+  registers: VectorRegisters | undefined,
+): Promise<GeneratorOptions> {
+  const vectorPrograms = { isBackEnd: true, leastVscale: registers?.range[0] };
+  if (!registers || llc.options.onlyUserModules) return { ...accepts, vectorPrograms };
+  const { llvmVersion = 22, withoutIntrinsics = [] } = accepts;
+  const types = await gapsAmong(llc, vectorProbes(llvmVersion));
+  const others = await gapsAmong(llc, vectorProbes(llvmVersion, types));
+  return { ...accepts, vectorPrograms, withoutIntrinsics: [...withoutIntrinsics, ...types, ...others] };
 }

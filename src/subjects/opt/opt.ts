@@ -1,6 +1,7 @@
 import { extract } from '../../../interp/ir/extract.ts';
 import { type Module, programOf } from '../../../interp/ir/module.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
+import { rangeOfFeatures } from '../../../interp/ir/vectors/lengths.ts';
 import { hashOfTool } from '../../system/executables.ts';
 import { shellQuote } from '../../system/shell.ts';
 import { runTool, type ToolResult } from '../../system/tool.ts';
@@ -198,6 +199,12 @@ class Opt implements Runner {
   }
 }
 
+/** Undefined unless the flags name SVE or V. */
+function leastVscaleWith(flags: readonly string[]): number | undefined {
+  const text = flags.join(' ');
+  return /\+(?:v\b|zv|sve|v9)/.test(text) ? rangeOfFeatures(text)[0] : undefined;
+}
+
 /** LLVM's `opt` with a pipeline as a subject. */
 export async function openOpt(options: OptOptions): Promise<Subject> {
   const { pipeline, triple, version, llvmVersion } = await probeOpt(options);
@@ -211,7 +218,7 @@ export async function openOpt(options: OptOptions): Promise<Subject> {
   return {
     kind: 'transform',
     pipeline: options.passes,
-    accepts: { llvmVersion },
+    accepts: { vectorPrograms: { leastVscale: leastVscaleWith(options.flags) }, llvmVersion },
     reflection: reflectionOf(options.flags, llvmVersion, options.passes),
     sharesRuns: true,
     description: opt.description,
