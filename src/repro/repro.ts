@@ -117,8 +117,9 @@ async function* waysToShow(own: Case, finding: Finding, compiler: Compiler, part
     const probes = ['half', 'bfloat'].filter((type) => new RegExp(`\\b${type}\\b`).test(ir));
     const driver = driverFor(finding, program, expectations, 'run', probes);
     const stops = differences.some(({ kind }) => kind === 'ub');
+    const length = finding.unit && subject.emulatedLength?.(finding.unit.vscale);
     const body =
-      driver && runningScript({ target, models: subject.emulatedModels, driver, probes, expectations, stops });
+      driver && runningScript({ target, models: subject.emulatedModels, length, driver, probes, expectations, stops });
     const withCaller = driver && (await callingTest(own, driver, parts, noise));
     if (body) yield { method: 'run', script: scriptOf(own, 'run', compiler, body), test: withCaller || test };
   } else if (compiler.triple === undefined) {

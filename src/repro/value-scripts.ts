@@ -135,6 +135,8 @@ export interface Running {
   readonly target: Target;
   /** For qemu's `-cpu`. */
   readonly models?: readonly string[];
+  /** The property that sets the length of its vector registers, if that matters. */
+  readonly length?: string;
   readonly driver: string;
   readonly probes: readonly string[];
   readonly expectations: readonly Expectation[];
@@ -143,21 +145,27 @@ export interface Running {
 }
 
 /** Defines `run PROCESSOR`, and sets `$processors` to those that are worth trying. */
-function runnersOf({ emulator, name, compatibleHost }: Target, models = emulator?.processors ?? []): string {
+function runnersOf(
+  { emulator, name, compatibleHost }: Target,
+  models = emulator?.processors ?? [],
+  length?: string,
+): string {
   if (!emulator)
     return `${toolVariable('NODE', 'node')}\nrun() { timeout 20 "$NODE" "$work/main.cjs" "$work/program"; }\nprocessors=any`;
+  const emulating = `  [ -n "$QEMU" ] || QEMU=$(first ${emulator.command}-static ${emulator.command})
+  need QEMU "$QEMU"
+  run() { timeout 20 "$QEMU" -cpu "$1" "$work/program"; }
+  processors=${shellQuote(models.map((model) => (length ? `${model},${length}` : model)).join(' '))}`;
+  if (length) return emulating.replace(/^ {2}/gm, '');
   return `if [ -z "$QEMU" ] && [ "$(uname -sm)" = "Linux ${compatibleHost === 'x64' ? 'x86_64' : name}" ]; then
   run() { timeout 20 "$work/program"; }
   processors=own
 else
-  [ -n "$QEMU" ] || QEMU=$(first ${emulator.command}-static ${emulator.command})
-  need QEMU "$QEMU"
-  run() { timeout 20 "$QEMU" -cpu "$1" "$work/program"; }
-  processors=${shellQuote(models.join(' '))}
+${emulating}
 fi`;
 }
 
-export function runningScript({ target, models, driver, probes, expectations, stops }: Running): string {
+export function runningScript({ target, models, length, driver, probes, expectations, stops }: Running): string {
   const { emulator, isFreestanding, floatHelpersSince } = target;
   const linking = emulator
     ? '-fuse-ld=lld -static'
@@ -180,7 +188,7 @@ export function runningScript({ target, models, driver, probes, expectations, st
     `# What llc's code may call, since not every C library has these, or has them right.\n${library.join('\n')}`,
     emulator ? fileInWork('main.c', isFreestanding ? freestandingMain : mainInC) : fileInWork('main.cjs', mainInNode),
     toolVariable('CLANG', newestOf('clang')),
-    runnersOf(target, models),
+    runnersOf(target, models, length),
     `compile "$work/before.ll" -filetype=obj >"$work/before.o" || cannot_tell "the compiler failed"
 ${llcVersion}
 typed=

@@ -33,9 +33,9 @@ export async function compileNative(
       if (talk) throw new Unsupported(`threads that talk to each other (${talk}) on a processor`);
       requirePortableBuiltins(linked);
       const program = withStubs(retarget(linked, machine), machine);
-      requireSupport(program);
       requireOwnAssembly(program);
       const forms = formsFor(program, machine, only);
+      requireSupport(forms[0].program);
       requireRunnable(forms[0].program, machine);
       const shapes = shapesOf(forms.map((form) => form.program));
       if (shapes.flat().length === 0) throw new Unsupported('inputs that fit no length at which the code can be run');

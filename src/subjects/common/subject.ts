@@ -120,6 +120,8 @@ export interface Subject extends SubjectIdentity {
   readonly caveat?: string;
   /** The processors to ask qemu for, to run its code. */
   readonly emulatedModels?: readonly string[];
+  /** What to add to one of those for a vscale. */
+  readonly emulatedLength?: (vscale: number) => string;
   /** The command line that compiles this file, for a bug report. */
   commandFor?(file: string): string;
   /** What it makes of the whole module, as text. */

@@ -71,6 +71,7 @@ export async function openCpu(llc: Llc, target: Target): Promise<Subject> {
     pipeline: machine.pipeline,
     accepts: machine.spoilsBfloat ? { ...accepts, without: [...without, 'bfloat'] } : accepts,
     emulatedModels: machine.emulatedModels,
+    emulatedLength: vectorRegisters?.property,
     runsTogether: true,
     outputName: 'after.s',
     compile: (module, names, request) =>

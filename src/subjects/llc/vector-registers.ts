@@ -29,9 +29,13 @@ export async function vectorRegistersOf(target: Target, llc: Llc): Promise<Vecto
     llc.patient.compile(scalableProbe, 'asm'),
   ]);
   if (!demands?.vectors || code instanceof ToolFailure) return undefined;
-  const { leastBits, mostBits } = demands.vectors;
+  const { leastBits, mostBits, property } = demands.vectors;
   // Neither has more than 16 in qemu.
-  return { bitsPerVscale: bits, range: [2 ** Math.ceil(Math.log2(leastBits / bits)), Math.min(16, mostBits / bits)] };
+  return {
+    bitsPerVscale: bits,
+    property: (vscale) => property(vscale * bits),
+    range: [2 ** Math.ceil(Math.log2(leastBits / bits)), Math.min(16, mostBits / bits)],
+  };
 }
 
 async function gapsAmong(llc: Llc, probes: readonly VectorProbe[]): Promise<string[]> {

@@ -14,7 +14,17 @@ export interface BlockPaths {
 /** A runner that has written all the rows before the one that failed exits with this plus the signal's number. */
 const stoppedBySignal = 200;
 
-function stopOf({ status }: ToolResult, lack: string | undefined): Stop | undefined {
+/** qemu's abort reaches the program as a signal. Version 7 has one on RVV's conversions that round towards zero. */
+const emulatorAssertion = /^qemu-\S+: .*?(\w+): Assertion /m;
+
+function stopOf({ status, stderr }: ToolResult, lack: string | undefined): Stop | undefined {
+  const [, failedIn] = emulatorAssertion.exec(stderr.toString()) ?? [];
+  if (failedIn)
+    return {
+      reason: `an instruction on which qemu fails an assertion, in ${failedIn}`,
+      blamesCode: false,
+      isUnsupported: true,
+    };
   const [signal] = Object.entries(constants.signals).find(([, number]) => status === stoppedBySignal + number) ?? [];
   if (signal === 'SIGILL' && lack) return { reason: lack, blamesCode: false, isUnsupported: true };
   if (signal === 'SIGILL')

@@ -36,6 +36,8 @@ export type Executable = (blocks: readonly RowBlock[], vectorBits?: number) => P
 export interface VectorRegisters {
   readonly bitsPerVscale: number;
   readonly range: VscaleRange;
+  /** How qemu is asked for a vscale. */
+  readonly property: (vscale: number) => string;
 }
 
 /** A way to compile IR and run it. */
