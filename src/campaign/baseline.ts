@@ -158,7 +158,8 @@ function targetFlags(flags: readonly string[]): string[] {
 /** What makes two subjects the same for a baseline. The tool is no part of it, as it is rebuilt and upgraded. */
 export function baselineSubject(spec: SubjectSpec): NonNullable<Baseline['subject']> {
   const flags = 'flags' in spec ? targetFlags(spec.flags) : [];
-  const target = [...(('triple' in spec && spec.triple && [spec.triple]) || []), ...flags].join(' ');
+  const mode = spec.kind === 'llc' && spec.compileOnly ? ['--compile-only'] : [];
+  const target = [...(('triple' in spec && spec.triple && [spec.triple]) || []), ...flags, ...mode].join(' ');
   return { kind: spec.kind, passes: 'passes' in spec ? spec.passes : undefined, target: target || undefined };
 }
 

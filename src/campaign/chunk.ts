@@ -122,7 +122,10 @@ export class ChunkRunner {
       const result = lack ? exempted(`left out for this subject: ${lack}`) : (results.shift() as CheckResult);
       if (subject.kind !== 'backend' || result.verdict === 'unsupported' || result.verdict === 'crash') return result;
       // A back end changes every function that it compiles, which `--require-pass` goes by.
-      return { ...result, changes: [{ pass: subject.pipeline, decided: result.verdict !== 'undecided' }] };
+      return {
+        ...result,
+        changes: [{ pass: subject.pipeline, decided: !['undecided', 'compiled'].includes(result.verdict) }],
+      };
     });
   }
 

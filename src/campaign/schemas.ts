@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { features } from '../../interp/ir/needs.ts';
 import type { Shown } from '../../interp/reference/shown-values.ts';
-import { type Verdict, verdicts } from '../check/verdict.ts';
+import { verdicts } from '../check/verdict.ts';
 import { classes } from '../triage/classes.ts';
 import { entrySchema } from './pool-file.ts';
 
@@ -62,11 +62,12 @@ const example = v.looseObject({
 const tally = v.looseObject({
   totals: v.object({
     ...(Object.fromEntries(['programs', 'inputs', ...verdicts].map((name) => [name, whole])) as Record<
-      'programs' | 'inputs' | Verdict,
+      'programs' | 'inputs' | (typeof verdicts)[number],
       typeof whole
     >),
     blamed: v.optional(whole),
     exempt: v.optional(whole),
+    compiled: v.optional(whole),
   }),
   unchecked: counts,
   coverage: v.object({ operations: counts, types: counts, changed: counts, decided: counts }),
@@ -158,7 +159,8 @@ export const runSchema = v.pipe(
       const ids = new Set(tally.groups.map(([id]) => id));
       return (
         tally.keys.every(([, { id }]) => ids.has(id)) &&
-        tally.totals.programs === verdicts.reduce((sum, verdict) => sum + tally.totals[verdict], 0) &&
+        tally.totals.programs ===
+          verdicts.reduce((sum, verdict) => sum + tally.totals[verdict], tally.totals.compiled ?? 0) &&
         tally.totals.programs === shards.reduce((sum, { done }) => sum + done, 0)
       );
     }, 'its counts do not add up'),

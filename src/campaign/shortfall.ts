@@ -31,7 +31,8 @@ function shortfallsOfShard(run: Run, shard: Shard): string[] {
 export function shortfallsOfRun(run: Run, requiredPasses: readonly string[] = []): string[] {
   const { shards, minDecided, tally } = run;
   const { totals, firstBlamed, coverage } = tally;
-  const hasRun = totals.proved + totals.passed + totals.mismatch > 0;
+  // Under `--compile-only`, compiling is all that was asked for.
+  const hasRun = totals.proved + totals.passed + totals.mismatch + (totals.compiled ?? 0) > 0;
   return [
     ...shards.flatMap((shard) => shortfallsOfShard(run, shard)),
     ...(isAllUnchanged(totals) ? ['nothing was checked: no pass changed any function'] : []),

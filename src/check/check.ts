@@ -35,10 +35,11 @@ const isOnlyInternalized = (first: Program, { module, fn }: Program): boolean =>
 /** The verdict on IR or on a model. */
 export function judgeCompiled(
   first: Program,
-  { stages, failure }: Compiled,
+  { stages, failure, isOnlyCompiled }: Compiled,
   pipeline: string | undefined,
   options: JudgeOptions,
 ): CheckResult {
+  if (isOnlyCompiled) return { verdict: 'compiled', inputs: 0 };
   const may = { internalizes: internalizes(pipeline), isPartial: true };
   const programs = stages.flatMap(({ pass, code }) =>
     code.kind === 'native' || (may.internalizes && isOnlyInternalized(first, code.program))

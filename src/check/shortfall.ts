@@ -14,8 +14,8 @@ export const isAllUnchanged = ({ programs, unchanged, exempt = 0 }: Totals): boo
 
 /** Why these verdicts prove too little to be green, one line a cause. `firstBlamed` names a blamed function and why. */
 export function shortfallsOf(totals: Totals, minDecided = defaultMinDecided, firstBlamed?: string): string[] {
-  const { programs, unchanged, proved, passed, mismatch, crash, blamed = 0, exempt = 0 } = totals;
-  const [decided, changed] = [proved + passed + mismatch + crash, programs - unchanged - exempt];
+  const { programs, unchanged, proved, passed, mismatch, crash, blamed = 0, exempt = 0, compiled = 0 } = totals;
+  const [decided, changed] = [proved + passed + mismatch + crash + compiled, programs - unchanged - exempt];
   const causes: string[] = [];
   if (decided === 0 && !isAllUnchanged(totals)) causes.push('nothing was checked: no function was decided');
   else if (100 * decided < minDecided * changed)

@@ -5,8 +5,9 @@ import type { Finding, TestedPair } from './finding.ts';
 import type { Inputs } from './input-source.ts';
 import { type ProofByParts, proofOf } from './proof.ts';
 
+/** Totals always count these. `--compile-only` has one more verdict, `compiled`, which says nothing of the code. */
 export const verdicts = ['proved', 'passed', 'unchanged', 'mismatch', 'undecided', 'unsupported', 'crash'] as const;
-export type Verdict = (typeof verdicts)[number];
+export type Verdict = (typeof verdicts)[number] | 'compiled';
 
 /** Why a function has no decision. */
 interface Unjudged {
@@ -29,7 +30,7 @@ export type CheckResult = {
   /** Of the new program, if it is IR. */
   readonly blocks?: BlockCount;
 } & (
-  | { readonly verdict: 'unchanged' }
+  | { readonly verdict: 'unchanged' | 'compiled' }
   /** `skipped` counts the inputs that a limit or the budget left unjudged, and `regions` those of a proof by parts. */
   | { readonly verdict: 'proved' | 'passed'; readonly skipped?: number; readonly regions?: number }
   /** One finding for each pass that made one, in the pipeline's order. */
@@ -147,8 +148,9 @@ export function mergeResults(results: readonly CheckResult[]): CheckResult {
   return { ...(worst ?? results[0]), inputs };
 }
 
-/** `blamed` and `exempt` count the results with those marks, and are absent while there are none. */
-export type Totals = Record<'programs' | 'inputs' | Verdict, number> & { blamed?: number; exempt?: number };
+/** `blamed` and `exempt` count the results with those marks. They and `compiled` are absent while there are none. */
+export type Totals = Record<'programs' | 'inputs' | (typeof verdicts)[number], number> &
+  Partial<Record<'blamed' | 'exempt' | 'compiled', number>>;
 
 type Counted = Pick<CheckResult, 'verdict' | 'inputs'> & Pick<Unjudged, 'blamesSubject' | 'exempt'>;
 
@@ -158,7 +160,7 @@ export const emptyTotals = (): Totals =>
 export function count(totals: Totals, { verdict, inputs, blamesSubject, exempt }: Counted): Totals {
   totals.programs++;
   totals.inputs += inputs;
-  totals[verdict]++;
+  totals[verdict] = (totals[verdict] ?? 0) + 1;
   if (blamesSubject) totals.blamed = (totals.blamed ?? 0) + 1;
   if (exempt) totals.exempt = (totals.exempt ?? 0) + 1;
   return totals;

@@ -46,7 +46,7 @@ function replayOf({ file, function: name, with: company = [], run }: LitResult, 
   const words = [
     ...[...ownCommand(), 'check', '--lit', file.replace(/^-/, './-')],
     ...Object.entries(options).flatMap(([key, given]) => [given ?? []].flat().map((value) => `--${key}=${value}`)),
-    ...(['exhaustive', 'end-to-end'] as const).filter((key) => args[key]).map((key) => `--${key}`),
+    ...(['exhaustive', 'end-to-end', 'compile-only'] as const).filter((key) => args[key]).map((key) => `--${key}`),
   ];
   return `(cd ${shellQuote(process.cwd())} && ${words.map(shellQuote).join(' ')})`;
 }

@@ -11,7 +11,7 @@ import type { JudgeArgs } from './judge-options.ts';
 import { listener, print, printJson, showProgress } from './output.ts';
 
 export const needsAttention = ({ verdict, exempt }: FunctionResult): boolean =>
-  !exempt && verdict !== 'proved' && verdict !== 'passed' && verdict !== 'unchanged';
+  !exempt && !['proved', 'passed', 'unchanged', 'compiled'].includes(verdict);
 
 /** Prints the results that `isShown` picks as they come, or all as one JSON object. Gives the exit code. */
 export async function printResults(

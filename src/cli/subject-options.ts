@@ -1,6 +1,6 @@
 import type { InferredOptionTypes } from 'yargs';
 import type { SubjectOptions } from '../subjects/choice.ts';
-import { choice, duration, flagWords, text, texts } from './option-values.ts';
+import { choice, duration, flag, flagWords, text, texts } from './option-values.ts';
 
 const group = 'What is under test:';
 
@@ -22,6 +22,7 @@ export const subjectOptions = {
   cmd: { ...text("Any IR-to-IR command: 'my-opt {in} -o {out}'"), group },
   llc: { ...text("LLVM's llc, such as llc-22, whose code for --target is run [default target: this machine]"), group },
   'llc-flags': { ...flagWords('llc-flags', 'More flags for llc'), group },
+  'compile-only': { ...flag('With --llc, for any target: run nothing, and look only for crashes'), group },
   'run-cmd': { ...text("Any other back end, or real hardware: 'my-runner {in} {inputs} {out}'"), group },
   target: { ...targetOption, group },
   timeout: {
@@ -33,5 +34,6 @@ export const subjectOptions = {
 export function subjectFrom(args: InferredOptionTypes<typeof subjectOptions>): SubjectOptions {
   const { mode, passes, opt, cmd, llc, target, plugin: plugins, timeout: timeoutMs } = args;
   const { 'opt-flags': optFlags, 'llc-flags': llcFlags, 'run-cmd': runCmd } = args;
-  return { mode, passes, plugins, opt, optFlags, cmd, llc, llcFlags, runCmd, target, timeoutMs };
+  const compileOnly = args['compile-only'] || undefined;
+  return { mode, passes, plugins, opt, optFlags, cmd, llc, llcFlags, compileOnly, runCmd, target, timeoutMs };
 }

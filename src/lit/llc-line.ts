@@ -29,7 +29,9 @@ function insistOnTarget(triple: string): void {
   try {
     if (architectureOf(triple) !== 'nvptx64') targetFor(triple);
   } catch (error) {
-    throw error instanceof InputError ? new Unusable(`code for ${triple} cannot be run`) : error;
+    throw error instanceof InputError
+      ? new Unusable(`code for ${triple} cannot be run; --compile-only looks for crashes`)
+      : error;
   }
 }
 
@@ -65,10 +67,19 @@ export function llcSubject(given: readonly Flag[], module: Module, tool: LitTool
   const partial = given.find(({ name }) => /^(?:(?:start|stop)-(?:before|after)|run-pass|passes)$/.test(name));
   if (partial) throw new Unusable(`-${partial.name} runs only a part of llc`);
   const triple = tripleOf(given, module);
-  insistOnTarget(triple);
+  const { compileOnly } = tool;
+  if (!compileOnly) insistOnTarget(triple);
   const others = given.filter(({ name }) => name !== 'mtriple' && name !== 'march');
   const flags = [...safeFlags(others, tool), ...tool.flags];
-  return { kind: 'llc', tool: tool.command, triple, flags, onlyUserModules: true, timeoutMs: tool.timeoutMs };
+  return {
+    kind: 'llc',
+    tool: tool.command,
+    triple,
+    flags,
+    onlyUserModules: true,
+    ...(compileOnly && { compileOnly }),
+    timeoutMs: tool.timeoutMs,
+  };
 }
 
 function attributeOf({ attributes }: IrFunction, key: string): string | undefined {
@@ -90,8 +101,8 @@ function withFallback(flags: readonly string[]): string[] {
  * overrides `-mcpu`, and `-mattr` overrides its `target-features`.
  */
 export function subjectOfFunction(spec: LlcSpec, fn: IrFunction): LlcSpec {
-  // PTX is compiled from the module as it is.
-  if (architectureOf(spec.triple) === 'nvptx64') return spec;
+  // PTX, and code that is not run, is compiled from the module as it is.
+  if (spec.compileOnly || architectureOf(spec.triple) === 'nvptx64') return spec;
   const [cpu, features] = [attributeOf(fn, 'target-cpu'), attributeOf(fn, 'target-features')];
   const flags = [
     ...(cpu === undefined ? [] : [`-mcpu=${cpu}`]),

@@ -52,14 +52,17 @@ async function toolsFor(choice: SubjectOptions, tests: readonly LitTest[]): Prom
   const others = Object.entries({ mode, passes, plugin, cmd, 'run-cmd': runCmd, target });
   const [other] = others.find(([, value]) => value !== undefined) ?? [];
   if (other) throw new InputError(`--${other} does not go with --lit, where each RUN line says what is under test`);
+  const { compileOnly } = choice;
+  if (compileOnly && choice.opt)
+    throw new InputError('--compile-only is for the llc lines, and does not go with --opt');
   const tools: LitTools = {};
-  for (const name of ['opt', 'llc'] as const) {
+  for (const name of compileOnly ? (['llc'] as const) : (['opt', 'llc'] as const)) {
     const isDefault = !choice.opt && !choice.llc && tests.some(({ text }) => new RegExp(`\\b${name}\\b`).test(text));
     const [command, flags] = [isDefault ? name : choice[name], choice[`${name}Flags`]];
     if (command !== undefined) tools[name] = await openLitTool(name, command, flags ?? [], timeoutMs);
     else if (flags) throw new InputError(`--${name}-flags needs --${name}`);
   }
-  return tools;
+  return compileOnly && tools.llc ? { llc: { ...tools.llc, compileOnly } } : tools;
 }
 
 /** Every target counts as registered, since a tool that lacks one refuses the line. */

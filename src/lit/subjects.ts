@@ -11,7 +11,13 @@ export type LitSpec = OptSpec | LlcSpec;
 /** The same for a tool that is rebuilt or upgraded, and for a plugin that has moved. */
 export function nameOfSubject(spec: LitSpec): string {
   const flags = spec.flags.filter((flag) => !/^--?load(?:-pass-plugin)?(?:=|$)|\//.test(flag));
-  return [spec.kind, spec.kind === 'opt' ? `-passes=${spec.passes}` : `-mtriple=${spec.triple}`, ...flags].join(' ');
+  const mode = spec.kind === 'llc' && spec.compileOnly ? ['--compile-only'] : [];
+  return [
+    spec.kind,
+    spec.kind === 'opt' ? `-passes=${spec.passes}` : `-mtriple=${spec.triple}`,
+    ...flags,
+    ...mode,
+  ].join(' ');
 }
 
 const lacks =

@@ -19,6 +19,7 @@ export interface LitTool {
   readonly flags: readonly string[];
   readonly timeoutMs: number;
   readonly hasAssertions: boolean;
+  readonly compileOnly?: true;
   readonly options: ReadonlyMap<string, ToolOption>;
   /** For each pass, its heading in `--print-passes`, such as `Loop passes`; or `legacy`, if only the help lists it. */
   readonly passes: ReadonlyMap<string, string>;

@@ -72,7 +72,8 @@ export function uncheckedLines({ results }: GateOutcome): string[] {
 
 export function conclusionOf(outcome: GateOutcome): string {
   const known = outcome.groups.filter(({ status }) => status === 'known').length;
-  return describeCounts(outcome.groups.length - known, known, outcome);
+  const counts = describeCounts(outcome.groups.length - known, known, outcome);
+  return outcome.totals.compiled ? `${counts}; only crashes were looked for` : counts;
 }
 
 function describeCounts(

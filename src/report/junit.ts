@@ -29,6 +29,7 @@ function element(name: string, attributes: Record<string, string | number>, cont
 /** Only a new group fails. What is known, or was not judged, is skipped and never shown as a pass. */
 function problemOf(outcome: GateOutcome, { verdict, reason, status, groups: ids = [] }: GateResult): Element[] {
   if (verdict === 'proved' || verdict === 'passed') return [];
+  if (verdict === 'compiled') return [element('skipped', { message: 'compiled, and not run' })];
   const groups = outcome.groups.filter(({ id }) => ids.includes(id));
   const fresh = status === 'new' ? groups : [];
   if (fresh.length > 0) {
@@ -74,7 +75,7 @@ export function junitReport(outcome: GateOutcome): string {
   const { shortfalls, subject } = outcome;
   add(
     '(gate)',
-    'enough was checked',
+    outcome.totals.compiled ? 'enough was compiled' : 'enough was checked',
     shortfalls.length > 0 ? [element('error', { message: shortfalls.join('; ') })] : [],
   );
   const root = element(

@@ -9,6 +9,10 @@ export function describeTotals(totals: Totals, noun: string): string {
   const parts = verdicts
     .filter((verdict) => totals[verdict] > 0)
     .map((verdict) => `${totals[verdict].toLocaleString('en-US')} ${verdict}`);
+  if (totals.compiled) {
+    const all = [`${totals.compiled.toLocaleString('en-US')} compiled`, ...parts].join(', ');
+    return `${plural(totals.programs, noun)}, none of them run: ${all}`;
+  }
   return `${plural(totals.programs, noun)}, ${plural(totals.inputs, 'input')}: ${parts.join(', ') || 'nothing checked'}`;
 }
 
@@ -31,6 +35,7 @@ export function describeResult(result: FunctionResult): string {
     ]
       .map(oneLine)
       .join('\n');
+  if (verdict === 'compiled') return `${place}: compiled, and not run`;
   if (result.regions !== undefined)
     return `${place}: proved by parts, with ${plural(result.regions, 'changed region')}`;
   const tried = verdict === 'proved' || verdict === 'passed' ? ` on ${plural(inputs, 'input')}` : '';

@@ -14,6 +14,8 @@ export interface SubjectOptions {
   readonly cmd?: string;
   readonly llc?: string;
   readonly llcFlags?: readonly string[];
+  /** With `llc`: nothing is run, and only crashes are found. */
+  readonly compileOnly?: boolean;
   readonly runCmd?: string;
   readonly target?: string;
   readonly timeoutMs?: number;
@@ -21,8 +23,11 @@ export interface SubjectOptions {
 
 export const defaultTimeoutMs = 30_000;
 
-export const tripleOf = ({ target }: Pick<SubjectOptions, 'target'>): string | undefined =>
-  target === undefined ? undefined : tripleFor(target);
+export const tripleOf = ({
+  target,
+  compileOnly,
+}: Pick<SubjectOptions, 'target' | 'compileOnly'>): string | undefined =>
+  target === undefined ? undefined : tripleFor(target, compileOnly);
 
 /** `retargets` is set where the modules are the user's, so that `--target` has to reach `opt` as a flag. */
 export function subjectSpec(args: SubjectOptions, retargets = true): SubjectSpec {
@@ -32,6 +37,7 @@ export function subjectSpec(args: SubjectOptions, retargets = true): SubjectSpec
   if (given.length > 1) throw new InputError(`--${given[0][0]} and --${given[1][0]} each name a subject; give one`);
   if (args.optFlags && opt === undefined) throw new InputError('--opt-flags needs --opt');
   if (args.llcFlags && llc === undefined) throw new InputError('--llc-flags needs --llc');
+  if (args.compileOnly && llc === undefined) throw new InputError('--compile-only needs --llc');
   if (args.plugins && (passes === undefined || opt !== undefined)) {
     throw new InputError(
       "--plugin needs --passes and no --opt; opt loads its plugins with --opt-flags='-load-pass-plugin=FILE'",
@@ -45,6 +51,7 @@ export function subjectSpec(args: SubjectOptions, retargets = true): SubjectSpec
       triple: triple ?? tripleFor(hostTarget().name),
       flags: args.llcFlags ?? [],
       onlyUserModules: retargets,
+      ...(args.compileOnly && { compileOnly: true }),
       timeoutMs,
     };
   }

@@ -6,10 +6,11 @@ import { architectureOf } from './common/triples.ts';
 import { WatchedFiles } from './common/watched-files.ts';
 import { openPasses } from './in-process/passes.ts';
 import { loadPasses } from './in-process/plugins.ts';
+import { openCompileOnly } from './llc/compile-only.ts';
 import { openCpu } from './llc/cpu.ts';
 import { openLlc } from './llc/llc.ts';
 import { openNvptx } from './llc/nvptx.ts';
-import { flagsFor, targetFor } from './llc/targets.ts';
+import { findTarget, flagsFor, targetFor } from './llc/targets.ts';
 import { openOpt } from './opt/opt.ts';
 
 /** Names a subject in plain data, so that workers and run folders can hold it. */
@@ -30,6 +31,13 @@ async function openKind(spec: SubjectSpec, onWarning?: (message: string) => void
     case 'command':
       return openCommand(spec);
     case 'llc': {
+      if (spec.compileOnly) {
+        // What llc needs to know of Linux's ABI matters also to code that is not run.
+        const known = findTarget(spec.triple) && { ...targetFor(spec.triple), baselineFlags: [] };
+        return openCompileOnly(
+          await openLlc({ ...spec, onWarning, flags: known ? flagsFor(known, spec.flags) : spec.flags }),
+        );
+      }
       if (architectureOf(spec.triple) === 'nvptx64') return openNvptx(await openLlc({ ...spec, onWarning }));
       const target = targetFor(spec.triple);
       return openCpu(await openLlc({ ...spec, onWarning, flags: flagsFor(target, spec.flags) }), target);

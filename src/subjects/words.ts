@@ -13,7 +13,14 @@ export function subjectWords(spec: SubjectSpec, directory: string): string[] {
     case 'opt':
       return ['--opt', tool(spec.tool), '--passes', spec.passes, ...flags('opt-flags', spec.flags)];
     case 'llc':
-      return ['--llc', tool(spec.tool), '--target', spec.triple, ...flags('llc-flags', spec.flags)];
+      return [
+        '--llc',
+        tool(spec.tool),
+        '--target',
+        spec.triple,
+        ...flags('llc-flags', spec.flags),
+        ...(spec.compileOnly ? ['--compile-only'] : []),
+      ];
     case 'command':
       return ['--cmd', spec.command];
     case 'run-command':

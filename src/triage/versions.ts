@@ -39,7 +39,7 @@ export async function resultWithTool(example: Example, tool: string): Promise<Ve
       // An old version may crash on a type or an intrinsic long before it gets to the fault.
       const isAlike = verdict !== 'crash' || crashSignature(result.reason) === crashSignature(example.reason ?? '');
       if (verdict === example.verdict && isAlike) return 'wrong';
-      outcome = verdict === 'proved' || verdict === 'passed' || verdict === 'unchanged' ? 'right' : 'unknown';
+      outcome = ['proved', 'passed', 'unchanged', 'compiled'].includes(verdict) ? 'right' : 'unknown';
     }
     return outcome;
   } catch (error) {

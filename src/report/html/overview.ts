@@ -4,6 +4,7 @@ import { commonestFirst } from '../../campaign/summary.ts';
 import type { Group } from '../../campaign/tally.ts';
 import { type Totals, type Verdict, verdicts } from '../../check/verdict.ts';
 import { ptxCaveat } from '../../subjects/common/ptx-model.ts';
+import type { LlcSettings } from '../../subjects/common/subject.ts';
 import { architectureOf } from '../../subjects/common/triples.ts';
 import { plural } from '../../system/words.ts';
 import { type Content, facts, figure, html, type Markup } from './markup.ts';
@@ -17,6 +18,7 @@ const meanings: Readonly<Record<Verdict, string>> = {
   undecided: 'could not be judged',
   unsupported: 'uses what is not modelled',
   crash: 'the subject failed',
+  compiled: 'did not crash, and was not run',
 };
 
 /** A run that checked nothing must not look like one that found nothing. */
@@ -31,6 +33,8 @@ export function outcomeOf(
       tone: 'mismatch',
       words: `${plural(groups, 'group')} of findings in ${figure(mismatch + crash)} of ${plural(programs, 'program')}`,
     };
+  if (totals.compiled)
+    return { tone: 'compiled', words: `Nothing was run: no crash in ${plural(totals.compiled, 'compiled program')}` };
   if (proved + passed > 0 && shortfalls.length > 0)
     return { tone: 'undecided', words: `Too little was checked: no findings in ${plural(proved + passed, 'program')}` };
   if (proved + passed > 0)
@@ -57,10 +61,15 @@ export function whatWasRun({ options, subject, shards, elapsedMs }: Run): Markup
   );
 }
 
+function llcCaveat({ compileOnly, triple }: LlcSettings): string | undefined {
+  if (compileOnly) return 'the programs were only compiled, so wrong code cannot have been found';
+  return architectureOf(triple) === 'nvptx64' ? ptxCaveat : undefined;
+}
+
 /** What weakens every result of the run, with findings or without. */
 export function caveats({ options: { subject, detail } }: Run, groups: readonly Group[]): Content {
   const all = [
-    subject.kind === 'llc' && architectureOf(subject.triple) === 'nvptx64' ? ptxCaveat : undefined,
+    subject.kind === 'llc' && llcCaveat(subject),
     ...groups.map(({ caveat }) => caveat),
     detail === 'end-to-end'
       ? 'only the last program was judged against the first, so a later pass can hide a fault'
@@ -69,11 +78,13 @@ export function caveats({ options: { subject, detail } }: Run, groups: readonly 
   return [...new Set(all)].map((words) => words && html`<p class="caveat"><b>Caveat:</b> ${words}.</p>`);
 }
 
-export function totalsSection(totals: Totals): Markup {
-  const shares = verdicts
+export function totalsSection(given: Totals): Markup {
+  const totals = { compiled: 0, ...given };
+  const shown = totals.compiled > 0 ? (['compiled', 'unsupported', 'crash'] as const) : verdicts;
+  const shares = shown
     .filter((verdict) => totals[verdict] > 0)
     .map((verdict) => html`<i class="${verdict}" style="flex-grow:${totals[verdict]}"></i>`);
-  const tiles = verdicts.map(
+  const tiles = shown.map(
     (verdict) => html`<li class="${totals[verdict] > 0 ? verdict : 'none'}">
       <b>${figure(totals[verdict])}</b> <span>${verdict}</span> <small>${meanings[verdict]}</small></li>`,
   );
@@ -86,9 +97,10 @@ export function totalsSection(totals: Totals): Markup {
 
 export function notChecked(run: Run): Markup {
   const { tally, options, shards } = run;
-  const { unchanged, crash } = tally.totals;
+  const { unchanged, crash, compiled } = tally.totals;
   const reasons = commonestFirst(tally.unchecked);
   if (crash > 0) reasons.push(['crash: the subject gave no result to judge', crash]);
+  if (compiled) reasons.push(['compiled: the code was not run', compiled]);
   if (unchanged > 0) reasons.push(['unchanged: the subject left the program as it was', unchanged]);
   const missing = shards[0].of - shards.length;
   const isCounted = run.programs !== undefined;

@@ -42,7 +42,7 @@ main { display: grid; grid-template-columns: minmax(0, 1fr); gap: 16px; margin-t
 .outcome { font-size: 18px; font-weight: 600; color: var(--tone); }
 .proved, .right { --tone: var(--green); }
 .passed { --tone: var(--mint); }
-.unchanged { --tone: var(--grey); }
+.unchanged, .compiled { --tone: var(--grey); }
 .mismatch, .wrong { --tone: var(--red); }
 .undecided { --tone: var(--amber); }
 .unsupported { --tone: var(--blue); }

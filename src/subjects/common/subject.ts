@@ -48,6 +48,8 @@ export interface Compiled {
   /** One for each pass that changed the function or what it reaches. Those before a failure still count. */
   readonly stages: readonly Stage[];
   readonly failure?: ToolFailure;
+  /** Set if a back end made code of it that is not to be run. */
+  readonly isOnlyCompiled?: true;
 }
 
 export const irStage = (pass: string | undefined, program: Program): Stage => ({ pass, code: { kind: 'ir', program } });
@@ -86,6 +88,8 @@ export interface LlcSettings {
   readonly timeoutMs: number;
   /** Set if no programs will be generated for it, which saves finding out what it cannot compile. */
   readonly onlyUserModules?: boolean;
+  /** Set if its code is not to be run, so that any triple will do. */
+  readonly compileOnly?: true;
 }
 
 export interface SubjectIdentity {

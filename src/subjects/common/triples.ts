@@ -30,13 +30,14 @@ const otherNames: Readonly<Record<string, string>> = {
 
 export const architectureOf = (triple: string): string => triple.split('-')[0];
 
-/** A whole triple stands for itself. */
-export function tripleFor(target: string): string {
+/** A whole triple stands for itself. With `takesAny`, a word that is not listed is an architecture without a system. */
+export function tripleFor(target: string, takesAny = false): string {
   const name = Object.hasOwn(otherNames, target) ? otherNames[target] : target;
   const triple = /^\w[\w.]*(?:-[\w.]*)+$/.test(name) ? name : triples.find((known) => architectureOf(known) === name);
+  if (triple === undefined && takesAny && /^\w[\w.]*$/.test(name)) return `${name}-unknown-unknown`;
   if (triple === undefined)
     throw new InputError(
-      `unknown target '${target}'; give a whole triple, or one of ${[...triples.map(architectureOf), 'armel'].join(', ')}`,
+      `unknown target '${target}'; give a whole triple, or one of ${[...triples.map(architectureOf), 'armel'].join(', ')}; --llc with --compile-only takes any`,
     );
   return triple;
 }

@@ -15,7 +15,7 @@ export interface LlcOptions extends LlcSettings {
   readonly onWarning?: (message: string) => void;
 }
 
-type FileType = 'asm' | 'obj';
+export type FileType = 'asm' | 'obj';
 
 /** A short time-out is meant for the user's functions, not for loading the tool from a cold disk. */
 const shortestProbeMs = 10_000;

@@ -39,7 +39,7 @@ function portableCall(instruction: Instruction): Instruction {
   return { ...instruction, site: { ...instruction.site, ...kept } };
 }
 
-const portable = (fn: IrFunction): IrFunction => ({
+export const portable = (fn: IrFunction): IrFunction => ({
   ...mapInstructions(fn, portableCall),
   resultAttributes: fn.resultAttributes.filter(isPortable),
   attributes: fn.attributes.filter(isPortable),
