@@ -3,7 +3,7 @@ import { findPtxas } from '../subjects/common/ptxas.ts';
 import { tripleFor } from '../subjects/common/triples.ts';
 import { smokeTestedMachine } from '../subjects/llc/cpu.ts';
 import { openLlc } from '../subjects/llc/llc.ts';
-import { flagsFor, targets } from '../subjects/llc/targets.ts';
+import { flagsFor, isNative, librariesOf, targets } from '../subjects/llc/targets.ts';
 import { openOpt } from '../subjects/opt/opt.ts';
 import { SetupError } from '../system/errors.ts';
 import { installedVersions } from '../system/executables.ts';
@@ -17,6 +17,14 @@ export interface Diagnosis {
   /** What is wrong, and what to install. */
   readonly problem?: string;
 }
+
+/** By target, the Debian packages that running its code takes, beside `llc`, `clang` and `lld`. */
+export const targetPackages: Readonly<Record<string, readonly string[]>> = Object.fromEntries(
+  targets.map((target) => [
+    target.name,
+    [...(target.emulator && !isNative(target) ? ['qemu-user'] : []), ...librariesOf(target)],
+  ]),
+);
 
 const timeoutMs = 30_000;
 

@@ -1,4 +1,4 @@
-import { type Diagnosis, surveyTools } from '../api/doctor.ts';
+import { type Diagnosis, surveyTools, targetPackages } from '../api/doctor.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { jsonOption } from './judge-options.ts';
 import { print, printJson, showProgress } from './output.ts';
@@ -30,8 +30,12 @@ export const doctor: Command = command(
         tools.filter(({ tool }) => tool === name),
       ),
     );
-    if (args.json) printJson({ tools });
-    else print([...lines, 'The built-in passes, run, compare and sweep need no other tool.'].join('\n'));
+    const packages = [
+      'Debian packages for each target, beside llvm-22, clang-22 and lld-22:',
+      ...Object.entries(targetPackages).map(([target, needed]) => `  ${target.padEnd(13)}${needed.join(' ')}`),
+    ];
+    if (args.json) printJson({ tools, packages: targetPackages });
+    else print([...lines, ...packages, 'The built-in passes, run, compare and sweep need no other tool.'].join('\n'));
     return exitCodes.ok;
   },
 );

@@ -8,7 +8,7 @@ import { type Finding, tracesOf } from '../check/finding.ts';
 import { type Replay, replayOf } from './replay.ts';
 import { roundingSuspects } from './rounding-suspects.ts';
 import { SiteSearch } from './site-search.ts';
-import { flushesIn, type Suspect, suspects } from './suspects.ts';
+import { flushesIn, type Suspect, suspectsFor } from './suspects.ts';
 import { judgeOf, otherFindings, witnessesOf } from './witnesses.ts';
 
 /** A change with which the old program gives the new one's bits on one input. */
@@ -45,7 +45,7 @@ export function* fitsOf(finding: Finding, changes: readonly Suspect[]): Generato
 }
 
 function* allFits(finding: Finding, withRoundings: boolean): Generator<Fit> {
-  yield* fitsOf(finding, suspects);
+  yield* fitsOf(finding, suspectsFor(finding));
   yield* fitsOf(finding, flushesOf(finding));
   if (withRoundings) yield* fitsOf(finding, roundingSuspects);
 }
@@ -58,7 +58,11 @@ function sitesOn(other: Finding, { suspect, replay, sites }: Fit): readonly Inst
     const changed = new Set(sites);
     if (replay.fit(other, () => (occasion) => changed.has(occasion.site))) return sites;
     const isStrict = suspect.class === 'rounding-direction' || suspect.class === 'narrowed';
-    const like = [...suspects, ...roundingSuspects, ...(suspect.class === 'subnormal' ? flushesOf(other) : [])];
+    const like = [
+      ...suspectsFor(other),
+      ...roundingSuspects,
+      ...(suspect.class === 'subnormal' ? flushesOf(other) : []),
+    ];
     const [fit] = fitsOf(other, isStrict ? [suspect] : like.filter((one) => one.class === suspect.class));
     return fit?.sites;
   };

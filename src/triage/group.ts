@@ -26,6 +26,7 @@ import {
 } from './signature.ts';
 import type { SourcePlace } from './source-place.ts';
 import type { Survey } from './survey.ts';
+import { x87FaultOf } from './x87.ts';
 
 /** A reduced program that shows a fault. All of it is plain data, so that it can cross threads and be stored. */
 export interface Example extends Partial<Evidence>, Recognised {
@@ -75,6 +76,8 @@ const keys = new WeakMap<Failure, string>();
 export function keyOf(failure: Failure): string {
   if (failure.verdict === 'crash') return shortHash([failure.pass, ...crashKey(failure.reason, failure.program)]);
   const { finding } = failure;
+  const x87 = x87FaultOf(finding);
+  if (x87) return shortHash([failure.pass, x87]);
   const key = keys.get(failure) ?? rewriteKey(finding, finding.after ? namingCause(finding) : causeOf(finding));
   keys.set(failure, key);
   return key;
@@ -121,6 +124,7 @@ export async function exampleOf(reduction: Reduction, original: Program, survey?
     launch: finding.before.module.launch,
     operation: [...new Set(suspects.map(forTitle))].slice(0, 4).join(', ') || undefined,
     ...common,
+    caveat: x87FaultOf(finding) ?? common.caveat,
     explanation: explain(finding, cause, survey),
   };
 }

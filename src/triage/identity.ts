@@ -18,6 +18,7 @@ import {
   shortHash,
 } from './signature.ts';
 import { regionBetween } from './value-numbering.ts';
+import { x87FaultOf } from './x87.ts';
 
 /** What a reduced failure has in common with the others of its bug. */
 export interface Identity {
@@ -62,6 +63,8 @@ export async function identityOf(subject: Subject, failure: Failure): Promise<Id
   if (failure.verdict === 'crash')
     return { id: shortHash([pass, ...crashOutline(failure.reason, program)]), described: failure };
   const { finding } = failure;
+  const x87 = x87FaultOf(finding);
+  if (x87) return { id: shortHash([pass, x87]), described: failure };
   const originsIn = async (one: Finding, of = program): Promise<string[] | undefined> =>
     one.after && !company ? constantOrigins(subject, pass, of, editsOf(one).length > 0) : undefined;
   const origins = await originsIn(finding);

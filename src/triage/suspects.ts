@@ -13,11 +13,13 @@ import {
   type FloatType,
   floatType,
   formatOf,
+  fp80Type,
   halfType,
 } from '../../interp/ir/types.ts';
 import { constant, type Value, zero } from '../../interp/ir/values.ts';
 import { peek } from '../../interp/reference/lanes.ts';
 import type { Event, Trace } from '../../interp/reference/trace.ts';
+import type { Finding } from '../check/finding.ts';
 import { promote, workingType } from '../passes/promote.ts';
 import { remainders } from '../passes/remainders.ts';
 import { encodesSmall } from './small-ties.ts';
@@ -134,11 +136,11 @@ function roundingSites(fn: IrFunction, wide: FloatType): Instruction[] {
   );
 }
 
-const doubleRounding = (wide: FloatType): Suspect => ({
+const doubleRounding = (wide: FloatType, isTwiceAsWide = true): Suspect => ({
   class: 'double-rounding',
   variant: wide.text,
   // For the basic operations, a format twice as wide is provably harmless.
-  sites: (fn) => roundingSites(fn, wide).filter(({ op }) => !laneTraitsOf(op).basic),
+  sites: (fn) => roundingSites(fn, wide).filter(({ op }) => !isTwiceAsWide || !laneTraitsOf(op).basic),
   change: (fn, sites, offer) =>
     promote(fn, { wideType: (instruction) => (sites.has(instruction) ? wide : undefined), offer }),
 });
@@ -228,7 +230,7 @@ export function flushesIn({ events }: Trace): Suspect[] {
 }
 
 /** In the order of the classes. */
-export const suspects: readonly Suspect[] = [
+const suspects: readonly Suspect[] = [
   contraction(0),
   contraction(1),
   doubleRounding(floatType),
@@ -240,3 +242,11 @@ export const suspects: readonly Suspect[] = [
   ...(Object.keys(remainders) as (keyof typeof remainders)[]).map(remainder),
   flushing,
 ];
+
+export const mayUseX87 = ({ before, after }: Finding): boolean =>
+  !after && /^i[3-6]86/.test(before.module.triple ?? '');
+
+const withX87 = [...suspects, doubleRounding(fp80Type, false), excessPrecision(fp80Type, 64)];
+
+/** Only code for 32-bit x86 widens to `x86_fp80`, which elsewhere could only fit by chance. */
+export const suspectsFor = (finding: Finding): readonly Suspect[] => (mayUseX87(finding) ? withX87 : suspects);

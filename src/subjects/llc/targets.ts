@@ -160,6 +160,10 @@ export const targets: readonly Target[] = [
 
 export const isNative = ({ host }: Target): boolean => host === process.arch && process.platform === 'linux';
 
+/** The Debian packages with its C library and compiler support library, on this machine. */
+export const librariesOf = (target: Target): readonly string[] =>
+  isNative(target) ? ['libc6-dev', 'libgcc-12-dev'] : target.packages;
+
 export function hostTarget(): Target {
   const native = targets.find(isNative);
   if (!native) throw new InputError(`--llc needs --target on this machine (${process.platform}, ${process.arch})`);

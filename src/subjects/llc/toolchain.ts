@@ -8,7 +8,7 @@ import { runTool, type ToolResult } from '../../system/tool.ts';
 import { describeFailure, firstLine, logTail, succeeded } from '../../system/tool-failure.ts';
 import { packagePath } from '../../system/version.ts';
 import { entrySymbol } from '../native/dispatcher.ts';
-import { isNative, type Target } from './targets.ts';
+import { librariesOf, type Target } from './targets.ts';
 
 /** Whether llc passes each type to the conversion helpers in a float register, and not as an integer. */
 export interface HelperAbi {
@@ -21,8 +21,7 @@ const wasmStackBytes = 96 * 2 ** 20;
 const placeholders = { objects: '/dev/null', output: 'halfcheck-program' } as const;
 
 function missing(target: Target, complaint: string): SetupError {
-  const packages = isNative(target) ? ['libc6-dev', 'libgcc-12-dev'] : target.packages;
-  const remedy = target.isFreestanding ? 'clang-22 lld-22' : packages.join(' ');
+  const remedy = target.isFreestanding ? 'clang-22 lld-22' : librariesOf(target).join(' ');
   return new SetupError(`cannot build programs for ${target.name} (${complaint}): install ${remedy}`);
 }
 
