@@ -24,6 +24,10 @@ typedef __UINT64_TYPE__ u64;
 
 DEFINE(float, u32, f, 0x1p23f)
 DEFINE(double, u64, , 0x1p52)
+#ifdef __mips64
+/* Its C library takes every other target's quiet NaN for a signalling one. */
+DEFINE(long double, unsigned __int128, l, 0x1p112L)
+#endif
 
 /* The product is exact in a double. The sum is rounded to odd, which a second rounding cannot spoil. */
 float fmaf(float a, float b, float c) {

@@ -45,7 +45,7 @@ export interface Outline {
   readonly write: (draft: Draft) => Value | undefined;
 }
 
-function shaped(draft: Draft, element: Type): Type {
+export function shaped(draft: Draft, element: Type): Type {
   return draft.has('vectors') && draft.chance(70) ? vectorType(draft.profile.lanes, element) : element;
 }
 
@@ -57,7 +57,7 @@ function resultType(draft: Draft): Type {
   return shaped(draft, roll < 80 ? draft.pick(integers) : i1);
 }
 
-const expression = (draft: Draft): Value => draft.rest(resultType(draft));
+export const expression = (draft: Draft): Value => draft.rest(resultType(draft));
 
 /** The value itself, or one step on from it that hides little of it. */
 function lightlyUsed(draft: Draft, value: Value): Value {
@@ -124,7 +124,7 @@ function constantTruncation(draft: Draft): Value {
 }
 
 /** Any of these pieces, whatever its weight, so that the rare operations are tried too. */
-function anyOf(draft: Draft, pieces: readonly Piece[]): Value {
+export function anyOf(draft: Draft, pieces: readonly Piece[]): Value {
   const piece = draft.pick(pieces);
   const { floats, integers } = draft.profile;
   const types = [...floats, ...floats, ...integers, i1, i16, i32, i64].map((element) => shaped(draft, element));
@@ -137,7 +137,7 @@ function anyOf(draft: Draft, pieces: readonly Piece[]): Value {
 /** What compilers have patterns for, other than single operations. */
 const idioms = [...selectPieces, ...comparePieces, ...algebraPieces, ...conversionPieces, ...bitPieces];
 /** A wrong flag does most harm where a select or a logical and hides an operand. */
-const flaggedIdioms = [...idioms, ...selectPieces, ...selectPieces, ...comparePieces];
+export const flaggedIdioms = [...idioms, ...selectPieces, ...selectPieces, ...comparePieces];
 
 function constantExpression(draft: Draft): Value {
   if (draft.chance(50)) return draft.folded(0, () => anyOf(draft, floatTablePieces));

@@ -5,6 +5,7 @@ import { permits } from '../../interp/ir/needs.ts';
 import { formatOf } from '../../interp/ir/types.ts';
 import type { Value } from '../../interp/ir/values.ts';
 import { chance, pick } from '../random.ts';
+import { atomicOutlines } from './atomics.ts';
 import type { Unit } from './draft/body.ts';
 import { Constants } from './draft/constants.ts';
 import { drawDenormalMode } from './draft/denormal-modes.ts';
@@ -20,12 +21,27 @@ import { type Outline, outlines } from './outlines.ts';
 import { drawPiece } from './pieces/catalogue.ts';
 import { drawsStrict, madeStrict, strictOutline } from './strictfp.ts';
 import { vectorProgram } from './vectors/programs.ts';
+import { wideOutlines } from './wide-formats.ts';
 
 export type { GeneratorOptions };
 
 const weightedOutlines = byWeight(outlines);
 const longBudget = 10;
 const attemptsForPlan = 20;
+
+/** One in so many programs has a wide format or atomics, if the subject takes them all. */
+const uncommonOdds = 18;
+const allUncommon = byWeight([...wideOutlines({}), ...atomicOutlines]);
+
+/** It only looks ahead in the random source, so every other program is the same whatever the subject takes. */
+function drawUncommon(random: Random, options: GeneratorOptions): Outline | undefined {
+  const ahead = Math.imul(random.clone().nextInt(), 0x9e37_79b1) >>> 12;
+  const outline = allUncommon[ahead % (uncommonOdds * allUncommon.length)];
+  if (!outline) return undefined;
+  return [...wideOutlines(options), ...(options.portable ? [] : atomicOutlines)].includes(outline)
+    ? outline
+    : undefined;
+}
 
 function resultAttributes(draft: Draft, result: Value | undefined): Attribute[] {
   if (!draft.has('attributes') || result?.kind !== 'local' || !draft.chance(35)) return [];
@@ -44,10 +60,12 @@ function plainProgram(random: Random, name: string, options: GeneratorOptions, c
   const ofVectors = vectorProgram(random, name, options);
   if (ofVectors) return ofVectors;
   let nvptx: NvptxPlan | undefined;
+  const uncommon = choices === weightedOutlines && drawUncommon(random, options);
   for (let attempt = 0; ; attempt++) {
     // Many outlines make no kernel, so a plan gets several. With few features permitted, one may get none.
     if (attempt % attemptsForPlan === 0) nvptx = drawNvptxPlan(random, options);
-    const outline = pick(random, nvptx?.hasOutline ? nvptxOutlines : choices);
+    const outline =
+      (attempt < 3 && !nvptx && uncommon) || pick(random, nvptx?.hasOutline ? nvptxOutlines : choices);
     const { needs = [] } = outline;
     if (!needs.every((feature) => permits(options, feature))) continue;
     const budget = random.nextInt(...outline.budget);

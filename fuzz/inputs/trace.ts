@@ -1,10 +1,11 @@
 import { Unsupported } from '../../interp/base/errors.ts';
+import { type Atomic, accessedBy, atomicOf, operationOf } from '../../interp/ir/atomics.ts';
 import { ControlFlow } from '../../interp/ir/cfg.ts';
 import { type Call, calleeName, type Instruction, type Labelled } from '../../interp/ir/instructions.ts';
 import { layoutOf } from '../../interp/ir/layout.ts';
 import type { Block, IrFunction, Module, Parameter, Program } from '../../interp/ir/module.ts';
-import { elementBits, isNumber, laneCount, laneTypes, locateMember } from '../../interp/ir/types.ts';
-import { constantLanes, type Value } from '../../interp/ir/values.ts';
+import { elementBits, i1, isNumber, laneCount, laneTypes, locateMember } from '../../interp/ir/types.ts';
+import { constantLanes, poison, type Value } from '../../interp/ir/values.ts';
 import type { InputSlot } from '../../interp/signature/inputs.ts';
 import { Graph, unknown } from './graph.ts';
 import { numberOfBits } from './numbers.ts';
@@ -157,12 +158,35 @@ class GraphTracer {
   }
 
   private call(instruction: Call, args: readonly TracedLanes[]): TracedLanes {
+    const atomic = atomicOf(instruction);
+    if (atomic) return atomic.op === 'fence' ? [] : this.atomic(instruction, atomic, args);
     const callee = this.module.functions.get(calleeName(instruction) ?? '');
     if (!callee || callee.blocks.length === 0 || this.depth >= callDepthLimit) return [];
     this.depth++;
     const result = this.run(callee, args);
     this.depth--;
     return result;
+  }
+
+  private atomic(
+    call: Call,
+    { op, update }: Atomic,
+    [[address = unknown], ...values]: readonly TracedLanes[],
+  ): TracedLanes {
+    const type = accessedBy(call);
+    const old = this.memory.load(address, type);
+    const operation = op === 'cmpxchg' ? 'icmp' : update && operationOf(update);
+    const operands = [poison(type), poison(type)];
+    const result = operation
+      ? traceOperation(
+          this.graph,
+          { ...call, op: operation, operands, ...(op === 'cmpxchg' ? { type: i1, predicate: 'eq' } : { type }) },
+          [old, values[0]],
+        )
+      : [];
+    if (op !== 'load')
+      this.memory.store(address, type, update && update !== 'xchg' ? result : values[values.length - 1]);
+    return op === 'cmpxchg' ? [old[0] ?? unknown, ...result] : old;
   }
 
   private lanesOf(value: Value, locals: Locals): TracedLanes {

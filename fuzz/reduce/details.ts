@@ -7,6 +7,7 @@ import { freeName } from '../../interp/ir/rename.ts';
 import { mapInstructions } from '../../interp/ir/rewrite.ts';
 import { constant, local, numberConstant, type Value, zero } from '../../interp/ir/values.ts';
 import { accessesRounding, isStrict } from '../../interp/semantics/rounding-mode.ts';
+import { plainerAtomics } from './atomics.ts';
 import { isData, sample } from './cuts.ts';
 import { replacing } from './edits.ts';
 import { plainerAlternatives } from './related-operations.ts';
@@ -127,6 +128,8 @@ export function* fewerAnnotations(fn: IrFunction): Generator<IrFunction> {
 }
 
 export function* plainerOperations(fn: IrFunction): Generator<IrFunction> {
+  for (const instruction of instructionsOf(fn))
+    for (const plainer of plainerAtomics(instruction)) yield replacing(fn, instruction, plainer);
   for (const instruction of sample(instructionsOf(fn).filter(isOperation))) {
     for (const op of plainerAlternatives(instruction))
       yield replacing(fn, instruction, { ...instruction, op, site: instruction.constraint && instruction.site });

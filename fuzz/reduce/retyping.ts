@@ -1,3 +1,4 @@
+import { atomicOf } from '../../interp/ir/atomics.ts';
 import { byName, instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { traitsOf } from '../../interp/ir/operations.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
@@ -65,7 +66,7 @@ export function* plainerTypes(program: Program): Generator<Program> {
   ]);
   // A declaration's types are not ours to change, and a typed pointer may lead round in a circle.
   const isFixed = ({ type }: { readonly type: Type }): boolean => type.kind === 'pointer' && type.pointee !== undefined;
-  if (instructionsOf(program.fn).some(({ op }) => op === 'call') || values.some(isFixed)) return;
+  if (instructionsOf(program.fn).some((one) => one.op === 'call' && !atomicOf(one)) || values.some(isFixed)) return;
   if (program.module.types.size > 0) {
     yield retyped(program, { scalar: (type) => type, structName: () => undefined });
     return;

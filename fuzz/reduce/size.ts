@@ -4,6 +4,7 @@ import { instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
 import { elementOf, laneCount, type Type } from '../../interp/ir/types.ts';
 import { constantLanes, type Value } from '../../interp/ir/values.ts';
+import { plainerAtomics } from './atomics.ts';
 import { operationRank } from './related-operations.ts';
 
 const typeRanks: Readonly<Record<string, number>> = {
@@ -45,6 +46,7 @@ function annotations(instruction: Instruction): number {
   );
   return (
     constraints.length +
+    plainerAtomics(instruction).length +
     instruction.flags.length +
     (instruction.metadata?.length ?? 0) +
     attributes +

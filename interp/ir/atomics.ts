@@ -1,4 +1,5 @@
 import { type Call, calleeName, type Instruction, plainCallSite } from './instructions.ts';
+import type { LaneOperationName } from './operations.ts';
 import { i1, pointerType, structType, type Type, voidType } from './types.ts';
 import { globalAddress, type Value } from './values.ts';
 
@@ -24,6 +25,8 @@ export interface Atomic {
   /** A `cmpxchg` has a second, for when it fails. */
   readonly orderings: readonly Ordering[];
   readonly modifiers?: readonly ('weak' | 'volatile')[];
+  /** For PTX's addition of floats, which flushes subnormals in global memory. LLVM has no word for it. */
+  readonly flushes?: boolean;
   readonly align?: number;
   /** Undefined for the whole system. */
   readonly scope?: string;
@@ -31,8 +34,15 @@ export interface Atomic {
 
 const prefix = 'llvm.atomic.';
 
-function nameOf({ op, update, orderings, modifiers = [], align, scope }: Atomic): string {
-  const words = [op, ...(update ? [update] : []), ...orderings, ...modifiers, ...(align ? [align] : [])];
+function nameOf({ op, update, orderings, modifiers = [], flushes, align, scope }: Atomic): string {
+  const words = [
+    op,
+    ...(update ? [update] : []),
+    ...orderings,
+    ...modifiers,
+    ...(flushes ? ['ftz'] : []),
+    ...(align ? [align] : []),
+  ];
   return `${prefix}${words.join('.')}${scope === undefined ? '' : `:${scope}`}`;
 }
 
@@ -50,6 +60,7 @@ export function atomicNamed(callee: string | undefined): Atomic | undefined {
     update: among(updates)[0],
     orderings: among(orderings),
     modifiers: among(['weak', 'volatile']),
+    flushes: words.includes('ftz'),
     align: Number(words.at(-1)) || undefined,
     scope,
   };
@@ -76,3 +87,26 @@ export function atomicInstruction(
 /** The type in memory, also for a function that does the same. */
 export const accessedBy = ({ type, operands }: Call): Type =>
   (type.kind === 'void' || type.kind === 'struct' ? operands[1]?.type : undefined) ?? type;
+
+const updatesSince: Partial<Record<Update, number>> = {
+  ...{ fmax: 15, fmin: 15, uinc_wrap: 16, udec_wrap: 16 },
+  ...{ usub_cond: 20, usub_sat: 20, fmaximum: 21, fminimum: 21 },
+};
+
+/** The first version of LLVM that reads the instruction. */
+export const versionFor = ({ update }: Atomic, accessed: Type): number =>
+  Math.max((update && updatesSince[update]) ?? 0, accessed.kind !== 'vector' ? 0 : update ? 19 : 22);
+
+const renamed: Partial<Record<Update, LaneOperationName>> = {
+  max: 'smax',
+  min: 'smin',
+  usub_sat: 'usub.sat',
+  fmax: 'maxnum',
+  fmin: 'minnum',
+  fmaximum: 'maximum',
+  fminimum: 'minimum',
+};
+
+/** The one operation that computes an update, if there is one. */
+export const operationOf = (update: Update): LaneOperationName | undefined =>
+  /^(?:xchg|nand|u\w+_(?:wrap|cond))$/.test(update) ? undefined : (renamed[update] ?? (update as LaneOperationName));

@@ -1,10 +1,10 @@
-import { atomicOf } from './atomics.ts';
+import { accessedBy, atomicOf, versionFor } from './atomics.ts';
 import type { Attribute } from './attributes.ts';
 import { hasAttribute } from './attributes.ts';
 import { ControlFlow } from './cfg.ts';
 import type { Flag } from './flags.ts';
 import { fastMathFlags, rewriteFlags } from './flags.ts';
-import type { Instruction } from './instructions.ts';
+import type { Call, Instruction } from './instructions.ts';
 import { calleeName, isOperation, siteOf } from './instructions.ts';
 import type { Program } from './module.ts';
 import { instructionsOf } from './module.ts';
@@ -28,6 +28,7 @@ import { visitValue } from './values.ts';
  * | `attributes` | `noundef` and `nofpclass` |
  * | `undef` | `undef` and `freeze` |
  * | `structs` | structs and arrays as values |
+ * | `atomics` | atomic accesses and fences |
  */
 export const features = [
   'bfloat',
@@ -76,6 +77,12 @@ const syntaxSince = {
   samesign: 20,
   'flags on fpext': 20,
   'flags on fptrunc': 20,
+  'the atomics of LLVM 15': 15,
+  'the atomics of LLVM 16': 16,
+  'the atomics of LLVM 19': 19,
+  'the atomics of LLVM 20': 20,
+  'the atomics of LLVM 21': 21,
+  'the atomics of LLVM 22': 22,
 } as const;
 type Syntax = keyof typeof syntaxSince;
 
@@ -138,7 +145,10 @@ export function needsOf(program: Program): Needs {
     if (site) noteAttributes([...site.resultAttributes, ...site.argumentAttributes.flat()]);
     need('branches', op === 'br' || op === 'switch');
     need('undef', op === 'freeze');
-    need('atomics', atomicOf(instruction) !== undefined);
+    const atomic = atomicOf(instruction);
+    need('atomics', atomic !== undefined);
+    const since = atomic && versionFor(atomic, accessedBy(instruction as Call));
+    if (since) needs.syntax.add(`the atomics of LLVM ${since}` as Syntax);
     if (instruction.op === 'call') need('calls', !calleeName(instruction)?.startsWith('llvm.'));
     if (instruction.op === 'alloca') noteType(instruction.allocated);
     if (instruction.op === 'getelementptr') noteType(instruction.indexed);

@@ -1,4 +1,5 @@
 import { fromNumber } from '../float/arithmetic.ts';
+import { wellFormed } from '../float/format.ts';
 import { type RoundingMode, roundingModes } from '../float/round.ts';
 import { type SmallFormat, smallFormats } from '../float/small-formats.ts';
 import type { Instruction } from './instructions.ts';
@@ -64,7 +65,8 @@ export const aggregate = (type: Type, members: readonly Value[]): Aggregate => (
 export function constant(type: Type, bits: bigint): Value {
   if (type.kind === 'vector') return aggregate(type, new Array<Value>(type.length).fill(constant(type.element, bits)));
   if (!isNumber(type)) throw new TypeError(`${type.text} has no numeric constants`);
-  return { kind: 'bits', type, bits: BigInt.asUintN(type.widthBits, bits) };
+  const own = BigInt.asUintN(type.widthBits, bits);
+  return { kind: 'bits', type, bits: type.kind === 'float' ? wellFormed(type.format, own) : own };
 }
 
 /** As `constant`, from a value rather than its bits. */

@@ -104,7 +104,8 @@ function updateOf(op: string, { element, signed }: PtxType): Update {
 function atomic(step: Step): void {
   const { emitter } = step;
   const first = step.mnemonic === 'atom' ? 1 : 0;
-  step.ignore(/^(?:global|shared(?:::cta)?|noftz)$/);
+  const keepsSubnormals = step.take('noftz') !== undefined;
+  step.ignore(/^(?:global|shared(?:::cta)?)$/);
   const ordering = step.lookUp(orderings) ?? 'monotonic';
   const op = step.take('add', 'min', 'max', 'and', 'or', 'xor', 'inc', 'dec', 'exch', 'cas') ?? step.unsupported();
   const parts = step.lookUp({ v2: 2, v4: 4, v8: 8 }) ?? 1;
@@ -120,6 +121,7 @@ function atomic(step: Step): void {
     ...(op === 'cas'
       ? { op: 'cmpxchg', orderings: [ordering, 'monotonic'] }
       : { op: 'atomicrmw', update: updateOf(op, type), orderings: [ordering] }),
+    flushes: op === 'add' && type.element === floatType && !keepsSubnormals,
     scope: takeScope(step),
     align: (parts * type.widthBits) / 8,
   };

@@ -8,7 +8,7 @@ import { membersOf, type Value } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { usesRoundingMode } from '../semantics/rounding-mode.ts';
 import { typeProblem } from '../semantics/support.ts';
-import { sumsAcrossThreads } from '../semantics/threads.ts';
+import { sharedSpace, sumsAcrossThreads } from '../semantics/threads.ts';
 import { addressMap, nextAddress } from '../signature/addresses.ts';
 import type { LaunchLimits } from '../signature/launch.ts';
 import { isRoundingSlot } from '../signature/rounding-slot.ts';
@@ -39,6 +39,7 @@ export class Image implements Linkage {
   private readonly compiled = new Map<IrFunction, Callable>();
   private readonly contents = new Map<Allocation, Bytes>();
   private readonly traced: boolean;
+  private readonly shape: InputShape;
 
   constructor(program: Program, shape: InputShape, traced: boolean) {
     this.module = program.module;
@@ -47,6 +48,7 @@ export class Image implements Linkage {
     this.runsBlocks = launchSlotIn(shape.slots) >= 0;
     this.hasRoundingMode = shape.slots.some(isRoundingSlot) || usesRoundingMode(program);
     this.traced = traced;
+    this.shape = shape;
     const { functions, globals } = reachedBy(program);
     this.approximation = this.runsBlocks && sumsAcrossThreads(program) ? 'regrouped' : approximationOf(functions);
     let end: number = addressMap.globals;
@@ -92,6 +94,13 @@ export class Image implements Linkage {
       run ??= this.compiled.get(fn) ?? compileFunction(this, fn, this.traced);
       return run(machine, lanes);
     };
+  }
+
+  isShared({ name, kind }: Allocation): boolean {
+    const { parameterTypes, objects } = this.shape;
+    if (kind !== 'buffer') return this.module.globals.get(name.slice(1))?.addressSpace === sharedSpace;
+    const type = parameterTypes[Number(objects.find((object) => object.name === name)?.owner)];
+    return type?.kind === 'pointer' && type.addressSpace === sharedSpace;
   }
 
   constantLanes(value: Value): Lane[] {

@@ -74,7 +74,7 @@ export class Interpreter {
     this.inputMemory = new InputMemory(shape, this.image.layout.bigEndian, this.image.allocations);
     this.exposure = new Exposure(program, shape, this.inputMemory);
     const objects = [...this.inputMemory.buffers, ...this.image.allocations.values()];
-    this.launches = this.image.runsBlocks ? new LaunchRunner(program, shape, this.image.layout, objects) : undefined;
+    this.launches = this.image.runsBlocks ? new LaunchRunner(program, shape, this.image, objects) : undefined;
     this.allocations = this.launches?.results ? [...objects, this.launches.results] : objects;
     this.argumentSlots = parameters.map((_, position) => slotsOf(shape.slots, 'argument', position));
     this.surroundingSlots = [...shape.slots.keys()].filter((slot) =>

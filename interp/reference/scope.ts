@@ -7,6 +7,7 @@ import { laneCount, type Type } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import type { LaunchLimits } from '../signature/launch.ts';
+import type { Allocation } from './allocation.ts';
 import type { Approximation } from './bounds/accuracy.ts';
 import type { Lane } from './lanes.ts';
 import type { AbstractMachine } from './machine.ts';
@@ -30,6 +31,8 @@ export interface Linkage {
   readonly approximation: Approximation;
   /** Whether an operation may meet, or name, another rounding mode than the default. */
   readonly hasRoundingMode: boolean;
+  /** Whether an object lies in a GPU's shared memory. */
+  isShared(object: Allocation): boolean;
   constantLanes(value: Value): Lane[];
   callable(fn: IrFunction): Callable;
 }

@@ -17,9 +17,10 @@ function ofNvvm(name: string): Atomic | undefined {
   const [, operation, number] =
     /^atomic\.(?:load\.)?(add|inc|dec|exch|max|min|and|or|xor|cas)\.(?:gen\.)?(f|i|32)/.exec(name) ?? [];
   if (!operation || operation === 'cas') return operation ? exchanging : undefined;
-  return updating(
-    { inc: 'uinc_wrap', dec: 'udec_wrap', exch: 'xchg' }[operation] ?? (number === 'f' ? 'fadd' : operation),
-  );
+  const update =
+    { inc: 'uinc_wrap', dec: 'udec_wrap', exch: 'xchg' }[operation] ?? (number === 'f' ? 'fadd' : operation);
+  // These stand for PTX's own instruction.
+  return { ...updating(update), flushes: update === 'fadd' && /\.gen\.f\.\w+\.f32/.test(name) };
 }
 
 function ofOpenCl(overload: string): AtomicFunction | undefined {

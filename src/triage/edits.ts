@@ -1,4 +1,5 @@
 import { withLocalsRenamed } from '../../fuzz/reduce/canonical.ts';
+import { atomicOf } from '../../interp/ir/atomics.ts';
 import { type Instruction, isOperation } from '../../interp/ir/instructions.ts';
 import { type IrFunction, instructionsOf, type Program } from '../../interp/ir/module.ts';
 import { isNumbered } from '../../interp/ir/names.ts';
@@ -44,9 +45,12 @@ export interface Parting {
   readonly edits: readonly Edit[];
 }
 
-/** `fadd`. NVPTX's intrinsics and assembly are told apart, as operations are. */
-export const nameOf = (instruction: Instruction): string =>
-  ptxOperationOf(instruction) ?? vectorIntrinsicOf(instruction)?.stem ?? instruction.op;
+/** `fadd`. Atomics, and NVPTX's intrinsics and assembly, are told apart, as operations are. */
+export function nameOf(instruction: Instruction): string {
+  const atomic = atomicOf(instruction);
+  if (!atomic) return ptxOperationOf(instruction) ?? vectorIntrinsicOf(instruction)?.stem ?? instruction.op;
+  return /load|store/.test(atomic.op) ? `${atomic.op} atomic` : `${atomic.op} ${atomic.update ?? ''}`.trim();
+}
 
 /** `fadd`, `fcmp olt`. */
 export const opcodeOf = (instruction: Instruction): string =>

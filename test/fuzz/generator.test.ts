@@ -7,6 +7,7 @@ import { randomFor } from '../../fuzz/random.ts';
 import { compareSizes, sizeOf } from '../../fuzz/reduce/size.ts';
 import { toNumber } from '../../interp/float/arithmetic.ts';
 import { half } from '../../interp/float/format.ts';
+import { atomicOf } from '../../interp/ir/atomics.ts';
 import { rewriteFlags } from '../../interp/ir/flags.ts';
 import { mergeModules } from '../../interp/ir/merge.ts';
 import { instructionsOf } from '../../interp/ir/module.ts';
@@ -54,7 +55,9 @@ describe('generated programs', () => {
     for (const fn of sample.flatMap(({ module }) => [...module.functions.values()])) {
       const instructions = instructionsOf(fn);
       const used = new Set(instructions.flatMap(({ operands }) => operands.map((operand) => operand.name)));
-      const unused = [...fn.parameters, ...instructions].filter(({ name }) => name !== undefined && !used.has(name));
+      const unused = [...fn.parameters, ...instructions.filter((one) => !atomicOf(one)?.update)].filter(
+        ({ name }) => name !== undefined && !used.has(name),
+      );
       expect(
         unused.map(({ name }) => name),
         fn.name,
@@ -129,6 +132,9 @@ describe('options', () => {
     structs: /insertvalue|= type|define.*[{[].*\)/,
     memory: /\b(load|store|alloca|ptr)\b/,
     calls: /@f\d+\.helper/,
+    fp128: /fp128/,
+    x86_fp80: /x86_fp80/,
+    atomics: /atomic|cmpxchg|^ +fence/m,
   };
   const unrestricted = printAll(sample.slice(0, 1500));
 

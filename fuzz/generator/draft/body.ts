@@ -6,6 +6,7 @@ import type { Block, GlobalVariable, IrFunction, Parameter } from '../../../inte
 import type { Feature } from '../../../interp/ir/needs.ts';
 import { type OperationName, operations } from '../../../interp/ir/operations.ts';
 import {
+  elementBits,
   type PointerType,
   pointerType,
   type StructType,
@@ -111,6 +112,9 @@ export class FunctionWriter {
   /** Appends an operation, with the program's flags unless others are given. */
   op(op: OperationName, operands: readonly Value[], { type, predicate, flags }: OperationOptions = {}): Value {
     if (!allowsOperation(this.profile, op)) this.decline();
+    // Most bit patterns are no `x86_fp80`, and an `i128` has an odd width.
+    const castBits = op === 'bitcast' ? Math.max(elementBits(operands[0].type), elementBits(type as Type)) : 0;
+    if (castBits === 80 || (castBits > 64 && !this.has('odd-widths'))) this.decline();
     const chosen = flags ?? drawFlags(this.unit.random, this.profile, op, operands[operands.length - 1].type);
     const result = this.builder.operation(op, operands, { type, predicate, flags: chosen });
     const suspect = chosen.length > 0 || operations[op].partial || !operands.every((value) => this.isSafe(value));

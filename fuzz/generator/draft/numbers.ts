@@ -1,10 +1,11 @@
 import type { Random } from 'fast-check';
-import { convert, fromNumber } from '../../../interp/float/arithmetic.ts';
-import { type FloatFormat, formats } from '../../../interp/float/format.ts';
+import { convert, fromNumber, stepped } from '../../../interp/float/arithmetic.ts';
+import { double, type FloatFormat, formats, wellFormed } from '../../../interp/float/format.ts';
 import type { NumberType } from '../../../interp/ir/types.ts';
 import type { Bits } from '../../../interp/ir/values.ts';
 import { chance, pick } from '../../random.ts';
 import type { Profile } from './profile.ts';
+import { times } from './weights.ts';
 
 const ordinary = [1, 1, 1, 1, 2, 2, 0.5, 0.5, 3, 4, 1.5, 0.25, 0.75, 2.5, 5, 7, 10, 0.1, 1 / 3, 100, Math.PI];
 const integerLimits = [7, 8, 15, 16, 31, 32, 63, 64].flatMap((bits) => [2 ** bits, 2 ** bits - 1, 2 ** bits - 0.5]);
@@ -32,16 +33,29 @@ const pools = perFormat((format) => {
     ordinary: encode(ordinary),
     nans: [preferredNan, preferredNan, preferredNan, magnitudeMask, infinity | (quietBit >> 1n), infinity + 1n],
     integerLimits: finite(integerLimits),
-    limits: perFormat((other) => finite(limitsOf(other))),
+    limits: perFormat((other) =>
+      other.exceedsDouble && format.exceedsDouble
+        ? [
+            1n,
+            format.fractionMask,
+            stepped(format, format.fractionMask, 1n),
+            stepped(format, infinity, -1n),
+            ...finite(limitsOf(double)),
+          ]
+        : finite(limitsOf(other.exceedsDouble ? format : other)),
+    ),
   };
 });
 
 const randomBits = (random: Random, widthBits: number): bigint =>
-  BigInt.asUintN(widthBits, (BigInt(random.nextInt() >>> 0) << 32n) | BigInt(random.nextInt() >>> 0));
+  BigInt.asUintN(
+    widthBits,
+    times(widthBits > 64 ? 4 : 2, () => BigInt(random.nextInt() >>> 0)).reduce((high, low) => (high << 32n) | low),
+  );
 
 /** A magnitude from 1/16 to 256, with every bit of its fraction random. */
 function moderate(random: Random, format: FloatFormat): bigint {
-  const exponent = BigInt(random.nextInt(-4, 7)) << BigInt(format.fractionBits);
+  const exponent = BigInt(random.nextInt(-4, 7)) << BigInt(format.widthBits - 1 - format.exponentBits);
   return format.one + exponent + randomBits(random, format.fractionBits);
 }
 
@@ -55,10 +69,11 @@ function floatMagnitude(random: Random, profile: Profile, format: FloatFormat): 
   if (roll < 65) return pick(random, pool.nans);
   if (roll < 68) return randomBits(random, chance(random, 50) ? format.widthBits - 1 : format.fractionBits);
   const inPlay = pick(random, profile.floats).format;
-  const scale = inPlay.maxExponent < format.maxExponent ? inPlay : format;
+  const narrowest = inPlay.maxExponent < format.maxExponent ? inPlay : format;
+  const scale = narrowest.exceedsDouble ? double : narrowest;
   if (roll < 75) return fromNumber(format, 2 ** random.nextInt(scale.minUlpExponent, scale.maxExponent));
   const limit = pick(random, roll < 82 ? pool.integerLimits : pool.limits[inPlay.name]);
-  return chance(random, 25) ? limit + pick(random, [1n, -1n]) : limit;
+  return chance(random, 25) ? stepped(format, limit, pick(random, [1n, -1n])) : limit;
 }
 
 /** Bit patterns that mean something in a float of this format. */
@@ -83,7 +98,7 @@ function integerBits(random: Random, profile: Profile, widthBits: number): bigin
 
 export function drawBits(random: Random, profile: Profile, type: NumberType): bigint {
   if (type.kind === 'int') return BigInt.asUintN(type.widthBits, integerBits(random, profile, type.widthBits));
-  const magnitude = floatMagnitude(random, profile, type.format);
+  const magnitude = wellFormed(type.format, floatMagnitude(random, profile, type.format));
   return chance(random, magnitude === 0n ? 45 : 30) ? magnitude | type.format.signBit : magnitude;
 }
 
@@ -98,5 +113,5 @@ export function relatedBits(random: Random, { type: from, bits }: Bits, to: Numb
   const same = from === to ? bits : convert(from.format, to.format, bits);
   if (roll < 3) return same ^ to.format.signBit;
   const magnitude = same & to.format.magnitudeMask;
-  return magnitude === 0n || magnitude >= to.format.infinity ? same : same + step;
+  return magnitude === 0n || magnitude >= to.format.infinity ? same : stepped(to.format, same, step);
 }

@@ -7,6 +7,8 @@ import {
   doubleType,
   type FloatType,
   floatType,
+  fp80Type,
+  fp128Type,
   halfType,
   type IntType,
   intType,
@@ -108,6 +110,8 @@ export function drawProfile(
   const floats = [narrow, narrow, narrow, narrow, floatType, floatType];
   if (on.has('bfloat')) floats.push(halfType, bfloatType);
   if (on.has('double')) floats.push(doubleType);
+  if (on.has('fp128')) floats.push(...times(5, () => fp128Type));
+  if (on.has('x86_fp80')) floats.push(...times(5, () => fp80Type));
   const integers = [pick(random, usualIntegers), pick(random, usualIntegers), pick(random, usualIntegers)];
   if (on.has('odd-widths')) integers.push(pick(random, oddIntegers), pick(random, oddIntegers));
   const flagSets = on.has('approximate') ? rewriteFlagSets : valueFlagSets;

@@ -1,5 +1,5 @@
 import type { Attribute } from '../../../interp/ir/attributes.ts';
-import { arrayType, elementBits, elementOf, i32, i64, type Type } from '../../../interp/ir/types.ts';
+import { arrayType, elementBits, elementOf, i32, i64, laneCount, type Type } from '../../../interp/ir/types.ts';
 import { aggregate, constant, globalAddress, type Value } from '../../../interp/ir/values.ts';
 import type { Draft } from '../draft/draft.ts';
 import { bitsLike, floatWhere, isFloat } from '../draft/emit.ts';
@@ -33,7 +33,7 @@ function placed(draft: Draft, pointer: Value, place: Place): Value {
 
 /** A pointer parameter, to elements of one type. Some promise more than their accesses need, so that passes can use it. */
 export function buffer(draft: Draft, element: Type): Value {
-  const elementBytes = alignOf(element);
+  const elementBytes = alignOf(element) * laneCount(element);
   const alignBytes = elementBytes * draft.pick([1, 1, 1, 2, 4, 8]);
   const attributes: Attribute[] = [
     ...(draft.chance(60) ? [{ name: 'noalias' }] : []),
@@ -70,7 +70,7 @@ export function elementAt(draft: Draft, base: Value, element: Type, index: Value
 }
 
 /** A typed pointer must be cast to what is accessed. */
-function pointing(draft: Draft, pointer: Value, type: Type): Value {
+export function pointing(draft: Draft, pointer: Value, type: Type): Value {
   const wanted = draft.pointerTo(type);
   if (pointer.type.text === wanted.text) return pointer;
   draft.require('bitcast');
@@ -146,7 +146,7 @@ function localStruct(draft: Draft, type: Type): Value {
 }
 
 // AMDGPU wants its allocas in an address space of their own.
-const hasStack = (draft: Draft): boolean => !draft.profile.triple?.startsWith('amdgcn');
+export const hasStack = (draft: Draft): boolean => !draft.profile.triple?.startsWith('amdgcn');
 
 export const memoryPieces: readonly Piece[] = [
   {

@@ -1,14 +1,26 @@
 import { Unsupported } from '../../base/errors.ts';
-import { accessedBy, type Update } from '../../ir/atomics.ts';
+import { float, isSubnormal } from '../../float/format.ts';
+import { accessedBy, operationOf, type Update } from '../../ir/atomics.ts';
 import { noFlags, type Predicate } from '../../ir/flags.ts';
 import { type Call, usesOf } from '../../ir/instructions.ts';
 import { instructionsOf } from '../../ir/module.ts';
 import type { LaneOperationName } from '../../ir/operations.ts';
-import { elementOf, i1, type Type } from '../../ir/types.ts';
+import { elementOf, floatType, i1, type Type } from '../../ir/types.ts';
 import { poison } from '../../ir/values.ts';
 import type { AtomicFunction } from '../../semantics/atomic-functions.ts';
 import { boundedOperation } from '../bounds/bounded-operation.ts';
-import { allOnes, Indeterminate, type Lane, sampleOf, Unrounded } from '../lanes.ts';
+import {
+  allOnes,
+  Indeterminate,
+  indeterminacyOf,
+  type Lane,
+  openOptions,
+  Pending,
+  type Pointer,
+  peek,
+  sampleOf,
+  Unrounded,
+} from '../lanes.ts';
 import type { AbstractMachine } from '../machine.ts';
 import { type Builtin, locateAtomic } from '../memory-actions.ts';
 import { atomicWrite } from '../promises/ledger.ts';
@@ -17,16 +29,6 @@ import type { FunctionScope } from '../scope.ts';
 import { TypedAccess } from '../typed-access.ts';
 
 type Formula = (machine: AbstractMachine, old: Lane, given: Lane) => Lane;
-
-const renamed: Partial<Record<Update, LaneOperationName>> = {
-  max: 'smax',
-  min: 'smin',
-  usub_sat: 'usub.sat',
-  fmax: 'maxnum',
-  fmin: 'minnum',
-  fmaximum: 'maximum',
-  fminimum: 'minimum',
-};
 
 /** The name that updates share if they leave the same value in any order; empty for the others. */
 const commutingKind = (update: Update | undefined): string =>
@@ -62,7 +64,8 @@ function formulaOf(scope: FunctionScope, update: Update | undefined, type: Type)
     return (machine, a, b) => apply(machine, a, b, 0n);
   };
   if (!update || update === 'xchg') return (_, __, given) => given;
-  if (!/^(?:nand|u\w+_(?:wrap|cond))$/.test(update)) return operation(renamed[update] ?? (update as LaneOperationName));
+  const single = operationOf(update);
+  if (single) return operation(single);
   const [add, sub, and, xor] = (['add', 'sub', 'and', 'xor'] as const).map(operation);
   const [isBelow, isEqual] = (['ult', 'eq'] as const).map((predicate) => comparison(scope, type, predicate));
   if (update === 'nand')
@@ -75,6 +78,20 @@ function formulaOf(scope: FunctionScope, update: Update | undefined, type: Type)
   return (machine, old, given) =>
     isEqual(machine, old, 0n) || isBelow(machine, given, old) ? given : sub(machine, old, 1n);
 }
+
+/** A subnormal float becomes the zero of its sign. */
+function flushed(machine: AbstractMachine, lane: Lane): Lane {
+  const sample = sampleOf(lane);
+  const options = sample instanceof Pending ? openOptions(sample) : [peek(sample)];
+  if (!options.some((option) => typeof option === 'bigint' && isSubnormal(float, option))) return lane;
+  const bits = sample instanceof Pending ? machine.settle(sample) : options[0];
+  const result = typeof bits === 'bigint' && isSubnormal(float, bits) ? bits & float.signBit : (bits as Lane);
+  return machine.markIndeterminate(result, indeterminacyOf([lane]));
+}
+
+/** The metadata by which a front end says that an addition may flush. */
+const ignoresDenormalMode = ({ metadata }: Call): boolean =>
+  metadata?.some(({ kind }) => kind.endsWith('.ignore.denormal.mode')) ?? false;
 
 /** What an access or a fence guarantees to other threads, in words. A stronger one guarantees all that a weaker does. */
 function guaranteesOf({ op, orderings: [ordering] }: AtomicFunction): string[] {
@@ -118,6 +135,16 @@ export function atomicCall(scope: FunctionScope, call: Call, callee: string, ato
   const { sizeBytes } = access;
   const site = accessSite(module, call, call.operands[0], modifiers.includes('volatile'));
   const formula = formulaOf(scope, update, elementOf(type));
+  const flushing: Formula = (machine, old, given) =>
+    flushed(machine, formula(machine, flushed(machine, old), flushed(machine, given)));
+  const mayFlush = update === 'fadd' && elementOf(type) === floatType && ignoresDenormalMode(call);
+  const formulaAt = (machine: AbstractMachine, pointer: Pointer): Formula => {
+    const object = machine.memory.allocationOf(pointer);
+    if (atomic.flushes && object && object.kind !== 'stack' && !scope.linkage.isShared(object)) return flushing;
+    return mayFlush && machine.settings.side === 'old' && machine.settings.chooser.choose(2, call) === 1
+      ? flushing
+      : formula;
+  };
   const isEqual = op === 'cmpxchg' ? equality(scope, type) : undefined;
   const kind = op === 'load' ? undefined : commutingKind(update);
   const isRead = instructionsOf(scope.fn).some((each) =>
@@ -152,8 +179,9 @@ export function atomicCall(scope: FunctionScope, call: Call, callee: string, ato
     if (site.volatile) machine.promises.noteVolatile(pointer, sizeBytes, false, false);
     if (op === 'load') return seen;
     const given = amount === undefined ? values[isEqual ? 1 : 0] : [BigInt.asUintN(8 * sizeBytes, amount)];
+    const apply = formulaAt(machine, pointer);
     const updated = succeeds
-      ? given.map((lane, at) => formula(machine, old[at], lane instanceof Unrounded ? lane.bits : lane))
+      ? given.map((lane, at) => apply(machine, old[at], lane instanceof Unrounded ? lane.bits : lane))
       : old;
     const stored = contention?.inMemory ? updated.map((lane) => inAnyOrder(machine, lane)) : updated;
     access.store(machine, located.bytes, located.offset, stored);

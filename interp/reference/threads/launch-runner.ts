@@ -3,7 +3,6 @@ import type { DataLayout } from '../../ir/layout.ts';
 import type { Program } from '../../ir/module.ts';
 import { laneTypes } from '../../ir/types.ts';
 import { POISON } from '../../semantics/lane-semantics.ts';
-import { sharedSpace } from '../../semantics/threads.ts';
 import { slotsOf } from '../../signature/inputs.ts';
 import { type Launch, unpackLaunch } from '../../signature/launch.ts';
 import type { InputShape } from '../../signature/shape.ts';
@@ -13,6 +12,7 @@ import { Indeterminate, type Lane, Undef } from '../lanes.ts';
 import type { AbstractMachine } from '../machine.ts';
 import type { Memory } from '../memory.ts';
 import { byvalCopy } from '../memory-actions.ts';
+import type { Linkage } from '../scope.ts';
 import { type Foresight, RaceDetector } from './races.ts';
 import { runBlock } from './scheduler.ts';
 import type { Thread } from './thread.ts';
@@ -33,17 +33,12 @@ export class LaunchRunner {
   private readonly slot: number;
   private readonly shared: ReadonlySet<Allocation>;
 
-  constructor(program: Program, shape: InputShape, layout: DataLayout, objects: readonly Allocation[]) {
+  constructor(program: Program, shape: InputShape, linkage: Linkage, objects: readonly Allocation[]) {
     this.program = program;
     this.shape = shape;
-    this.layout = layout;
+    this.layout = linkage.layout;
     this.slot = launchSlotIn(shape.slots);
-    const isShared = ({ name, kind }: Allocation): boolean => {
-      if (kind !== 'buffer') return program.module.globals.get(name.slice(1))?.addressSpace === sharedSpace;
-      const type = shape.parameterTypes[Number(shape.objects.find((object) => object.name === name)?.owner)];
-      return type?.kind === 'pointer' && type.addressSpace === sharedSpace;
-    };
-    this.shared = new Set(objects.filter(isShared));
+    this.shared = new Set(objects.filter((object) => linkage.isShared(object)));
     const sizeBytes = resultsKept * this.resultBytes.reduce((total, size) => total + size, 0);
     this.results =
       sizeBytes > 0

@@ -81,7 +81,9 @@ export class Toolchain {
     const objects = [
       object,
       await this.compile('conversions.c', defines),
+      await this.compile('wide.c', defines),
       await this.compile('math.c'),
+      await this.compile('atomics.c'),
       ...(this.target.emulator ? [await this.compile('main.c')] : []),
       ...(this.target.isFreestanding ? [await this.compile('freestanding/library.c')] : []),
     ];

@@ -1,0 +1,106 @@
+/* The conversions that llc calls between half or bfloat and the two formats that are wider than double. They go through
+   those of conversions.c, and are compiled with the same definitions. They use no arithmetic of the wide types, for which
+   a target may have no library. */
+typedef __UINT16_TYPE__ u16;
+typedef __UINT32_TYPE__ u32;
+typedef __UINT64_TYPE__ u64;
+
+#ifdef HALF_IN_FLOAT_REGISTER
+typedef float half;
+#else
+typedef u32 half;
+#endif
+#ifdef BFLOAT_IN_FLOAT_REGISTER
+typedef float bfloat;
+#else
+typedef u32 bfloat;
+#endif
+
+half __truncdfhf2(double value);
+bfloat __truncdfbf2(double value);
+float __extendhfsf2(half value);
+
+enum { BIAS = 16383, INFINITE = 0x7fff };
+
+/* What both formats have: a sign above 15 bits of exponent, and the top of a fraction. */
+typedef struct { u32 top; u64 fraction; } wide;
+
+/* The value rounded to odd, which a second rounding cannot spoil. Far outside a float's range, only the side counts. */
+static inline double to_odd(wide value, int has_more_bits) {
+  const int field = value.top & INFINITE, power = field - BIAS;
+  const u64 fraction = value.fraction >> 12 | (has_more_bits || (value.fraction & 0xfff));
+  const u64 exponent = field == INFINITE ? 0x7ff : !field && !fraction ? 0 : 1023 + (power < -500 ? -500 : power > 500 ? 500 : power);
+  return (union { u64 bits; double value; }){(u64)(value.top >> 15) << 63 | exponent << 52 | fraction}.value;
+}
+
+/* No half is a subnormal float. */
+static inline wide from_half(half value) {
+  const u32 bits = (union { float value; u32 bits; }){__extendhfsf2(value)}.bits, field = bits >> 23 & 0xff;
+  return (wide){bits >> 31 << 15 | (field == 0xff ? INFINITE : field ? field - 127 + BIAS : 0), (u64)bits << 41};
+}
+
+/* The caller may look for the result in the wrong kind of register, and must not find it there by luck. */
+static volatile u32 other_integer = 0x5555;
+static volatile float other_float = 0x1.55aaaap+0f;
+static u32 spoil_integer(void) { return other_integer; }
+static float spoil_float(void) { return other_float; }
+static u32 (*const volatile integer_spoiler)(void) = spoil_integer;
+static float (*const volatile float_spoiler)(void) = spoil_float;
+#define RETURN_ONLY(T, value)    \
+  volatile T result = (value);   \
+  float_spoiler();               \
+  integer_spoiler();             \
+  return result
+
+#define DEFINE(T, letter)                                                                           \
+  half __trunc##letter##fhf2(T value) { RETURN_ONLY(half, __truncdfhf2(narrow_##T(value))); }       \
+  bfloat __trunc##letter##fbf2(T value) { RETURN_ONLY(bfloat, __truncdfbf2(narrow_##T(value))); }   \
+  T __extendhf##letter##f2(half value) { return make_##T(from_half(value)); }
+
+#if __LDBL_MANT_DIG__ == 113
+#define QUAD long double
+#elif defined __powerpc64__
+/* It is passed as a vector is. */
+#define QUAD u64 __attribute__((vector_size(16)))
+#elif defined __SIZEOF_FLOAT128__
+#define QUAD __float128
+#endif
+
+#ifdef QUAD
+typedef QUAD quad;
+typedef union { quad value; u64 words[2]; } quad_words;
+enum { HIGH = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, LOW = !HIGH };
+
+static double narrow_quad(quad value) {
+  const quad_words given = {value};
+  return to_odd((wide){given.words[HIGH] >> 48, given.words[HIGH] << 16 | given.words[LOW] >> 48}, given.words[LOW] << 16 != 0);
+}
+
+static quad make_quad(wide value) {
+  quad_words made = {.words = {0}};
+  made.words[HIGH] = (u64)value.top << 48 | value.fraction >> 16;
+  return made.value;
+}
+
+DEFINE(quad, t)
+#ifdef __powerpc64__
+DEFINE(quad, k)
+#endif
+#endif
+
+#if __LDBL_MANT_DIG__ == 64
+typedef long double extended;
+typedef union { extended value; struct { u64 significand; u16 top; }; } extended_fields;
+
+static double narrow_extended(extended value) {
+  const extended_fields given = {value};
+  return to_odd((wide){given.top, given.significand << 1}, 0);
+}
+
+static extended make_extended(wide value) {
+  const u64 integer_bit = (u64)((value.top & INFINITE) != 0) << 63;
+  return (extended_fields){.significand = integer_bit | value.fraction >> 1, .top = value.top}.value;
+}
+
+DEFINE(extended, x)
+#endif
