@@ -186,11 +186,9 @@ export function atomicCall(scope: FunctionScope, call: Call, callee: string, ato
     const stored = contention?.inMemory ? updated.map((lane) => inAnyOrder(machine, lane)) : updated;
     access.store(machine, located.bytes, located.offset, stored);
     machine.promises.stored(module, pointer, sizeBytes, site, stored);
-    if (
-      machine.memory.allocationOf(pointer)?.visible &&
-      stored.some((lane, at) => sampleOf(lane) !== sampleOf(old[at]))
-    )
-      machine.promises.guarantees.add(indivisible);
+    // A write that changes nothing need not stay, but does stand for one that might have.
+    const counts = machine.settings.side === 'new' || stored.some((lane, at) => sampleOf(lane) !== sampleOf(old[at]));
+    if (counts && machine.memory.allocationOf(pointer)?.visible) machine.promises.guarantees.add(indivisible);
     return call.type.kind === 'struct' ? [...seen, BigInt(succeeds)] : seen;
   };
 }
