@@ -64,8 +64,7 @@ function plainProgram(random: Random, name: string, options: GeneratorOptions, c
   for (let attempt = 0; ; attempt++) {
     // Many outlines make no kernel, so a plan gets several. With few features permitted, one may get none.
     if (attempt % attemptsForPlan === 0) nvptx = drawNvptxPlan(random, options);
-    const outline =
-      (attempt < 3 && !nvptx && uncommon) || pick(random, nvptx?.hasOutline ? nvptxOutlines : choices);
+    const outline = (attempt < 3 && !nvptx && uncommon) || pick(random, nvptx?.hasOutline ? nvptxOutlines : choices);
     const { needs = [] } = outline;
     if (!needs.every((feature) => permits(options, feature))) continue;
     const budget = random.nextInt(...outline.budget);

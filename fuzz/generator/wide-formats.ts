@@ -8,7 +8,7 @@ import { floatTablePieces } from './pieces/table.ts';
 
 /** The targets whose libraries have the arithmetic of each format. */
 const triples = {
-  fp128: /^(?:x86_64|i\d86|aarch64|arm64|riscv64|s390x|loongarch64|p(?:ower)?pc64le|wasm)/,
+  fp128: /^(?:x86_64|i\d86|aarch64|arm64|riscv64|s390x|mips64|p(?:ower)?pc64le|wasm)/,
   x86_fp80: /^(?:x86_64|i\d86)/,
 } as const;
 

@@ -81,7 +81,6 @@ export class Toolchain {
     const objects = [
       object,
       await this.compile('conversions.c', defines),
-      await this.compile('wide.c', defines),
       await this.compile('math.c'),
       await this.compile('atomics.c'),
       ...(this.target.emulator ? [await this.compile('main.c')] : []),
@@ -127,7 +126,7 @@ export class Toolchain {
       });
     const name = [file, ...defines].join();
     const sources = (): string[] =>
-      [path, packagePath('runtime/freestanding/linux.h')].map((each) => readFileSync(each, 'utf8'));
+      [file, 'wide.h', 'freestanding/linux.h'].map((each) => readFileSync(packagePath(`runtime/${each}`), 'utf8'));
     const object = this.objects.get(name) ?? (await cached([this.plan, flags, sources()], make));
     this.objects.set(name, object);
     return object;

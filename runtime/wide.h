@@ -1,24 +1,5 @@
-/* The conversions that llc calls between half or bfloat and the two formats that are wider than double. They go through
-   those of conversions.c, and are compiled with the same definitions. They use no arithmetic of the wide types, for which
-   a target may have no library. */
-typedef __UINT16_TYPE__ u16;
-typedef __UINT32_TYPE__ u32;
-typedef __UINT64_TYPE__ u64;
-
-#ifdef HALF_IN_FLOAT_REGISTER
-typedef float half;
-#else
-typedef u32 half;
-#endif
-#ifdef BFLOAT_IN_FLOAT_REGISTER
-typedef float bfloat;
-#else
-typedef u32 bfloat;
-#endif
-
-half __truncdfhf2(double value);
-bfloat __truncdfbf2(double value);
-float __extendhfsf2(half value);
+/* The part of conversions.c that is for the two formats wider than double. It uses no arithmetic of these, for which a
+   target may have no library. */
 
 enum { BIAS = 16383, INFINITE = 0x7fff };
 
@@ -35,7 +16,7 @@ static inline double to_odd(wide value, int has_more_bits) {
 
 /* No half is a subnormal float. */
 static inline wide from_half(half value) {
-  const u32 bits = (union { float value; u32 bits; }){__extendhfsf2(value)}.bits, field = bits >> 23 & 0xff;
+  const u32 bits = bits_of(__extendhfsf2(value)), field = bits >> 23 & 0xff;
   return (wide){bits >> 31 << 15 | (field == 0xff ? INFINITE : field ? field - 127 + BIAS : 0), (u64)bits << 41};
 }
 
@@ -90,7 +71,7 @@ DEFINE(quad, k)
 
 #if __LDBL_MANT_DIG__ == 64
 typedef long double extended;
-typedef union { extended value; struct { u64 significand; u16 top; }; } extended_fields;
+typedef union { extended value; struct { u64 significand; unsigned short top; }; } extended_fields;
 
 static double narrow_extended(extended value) {
   const extended_fields given = {value};
