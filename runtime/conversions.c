@@ -94,4 +94,7 @@ BASE_CONVENTION u32 __aeabi_d2h(double value) { return from_double(value, HALF_F
 BASE_CONVENTION float __gnu_h2f_ieee(u32 bits) { return widen(bits); }
 BASE_CONVENTION u32 __gnu_f2h_ieee(float value) { return from_float(value, HALF_FRACTION); }
 
+/* A script that repeats a finding leaves it out where the program has no use for it. */
+#if __has_include("wide.h")
 #include "wide.h"
+#endif

@@ -25,6 +25,8 @@ export function wideOperand(
 ): [value: number, rest: number] | undefined {
   const operand = inverses[kind]?.(exactSum(wanted, rest), exactSum(other, 0), isFirst);
   if (!operand) return undefined;
+  // No operand helps where the other is zero or infinite, and a NaN asks for none.
+  if (operand.kind !== 'finite' || !Number.isFinite(other)) return [Number.NaN, 0];
   const value = nearestNumber(operand);
   return [value, nearestNumber(difference(operand, exactSum(value, 0))) || 0];
 }

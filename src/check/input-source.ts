@@ -4,6 +4,9 @@ import { randomFor } from '../../fuzz/random.ts';
 import type { BatchProgram } from '../../interp/batch/engine.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import type { Program } from '../../interp/ir/module.ts';
+import { needsOf } from '../../interp/ir/needs.ts';
+import { reachedInstructions } from '../../interp/ir/reach.ts';
+import { laneCount } from '../../interp/ir/types.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
 import type { FusedLoop } from '../../interp/refinement/fused-loop.ts';
 import type { InputClaims } from '../../interp/refinement/refinement-test.ts';
@@ -64,6 +67,14 @@ export function searchedShape(
   });
 }
 
+/** The batch engine refuses wide formats and atomics, but the reference is quick on a few such instructions. */
+function isShortAndRefused(program: Program): boolean {
+  const { features } = needsOf(program);
+  const isRefused = features.has('fp128') || features.has('x86_fp80') || features.has('atomics');
+  const lanes = reachedInstructions(program).reduce((total, { type }) => total + Math.max(1, laneCount(type)), 0);
+  return isRefused && !features.has('loops') && lanes <= 24;
+}
+
 /** The search is seeded by what the function does, so it gives the same inputs wherever the function stands. */
 export function searchedInputs(
   programs: readonly Program[],
@@ -79,7 +90,9 @@ export function searchedInputs(
   const filteredBits = isCostly ? effort.costlyExhaustiveBits : effort.exhaustiveBits;
   const search = searchInputs(programs, shape.slots, {
     random: randomFor(hashOf(fingerprint(programs[0]))),
-    count: filtered ? effort.inputs : effort.referenceInputs,
+    count: filtered
+      ? effort.inputs
+      : effort.referenceInputs * (launchSlotIn(shape.slots) < 0 && programs.some(isShortAndRefused) ? 4 : 1),
     sweeps: filtered ? effort.sweeps : 0,
     exhaustiveBits: Math.min(effort.exhaustiveBits, filtered || effort.judgesAll ? filteredBits : affordableBits),
     poison,

@@ -1,8 +1,8 @@
-import { fromNumber } from '../../interp/float/arithmetic.ts';
+import { fromNumber, fromOrdinal } from '../../interp/float/arithmetic.ts';
 import { type FloatFormat, isNan } from '../../interp/float/format.ts';
 import { instructionsOf } from '../../interp/ir/module.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
-import { isNumber, laneTypes, type NumberType } from '../../interp/ir/types.ts';
+import { intType, isNumber, laneTypes, type NumberType } from '../../interp/ir/types.ts';
 import type { Interval } from '../../interp/reference/bounds/interval.ts';
 import { Exploration } from '../../interp/reference/chooser.ts';
 import { interpreterFor } from '../../interp/reference/interpreter.ts';
@@ -24,6 +24,8 @@ export type Place = { readonly type: NumberType } & (
 /** What the old program may leave in one place on the finding's input. */
 export interface Expectation {
   readonly place: Place;
+  /** Set if `place` has only some bits of a wider value. */
+  readonly within?: { readonly widthBits: number; readonly lowestBit: number };
   readonly label: string;
   /** The usual value, for people. */
   readonly expected: string;
@@ -42,9 +44,10 @@ const nansOf = ({ infinity, magnitudeMask, signBit }: FloatFormat): Range[] => [
   [signBit + infinity + 1n, signBit + magnitudeMask],
 ];
 
-function within(format: FloatFormat, { low, high }: Interval): Range[] {
-  const [from, to] = [fromNumber(format, low), fromNumber(format, high)];
-  const { signBit } = format;
+const within = (format: FloatFormat, { low, high }: Interval): Range[] =>
+  between(format, fromNumber(format, low), fromNumber(format, high));
+
+function between({ signBit }: FloatFormat, from: bigint, to: bigint): Range[] {
   if (to >= signBit) return [[to, from]];
   return from < signBit
     ? [[from, to]]
@@ -56,6 +59,10 @@ function within(format: FloatFormat, { low, high }: Interval): Range[] {
 
 /** Undefined if it may be anything. */
 function rangesOf(lane: Lane, type: NumberType): Range[] | undefined {
+  if (lane instanceof Indeterminate && lane.bounds?.ordinals) {
+    const { format, ordinals } = lane.bounds;
+    return between(format, fromOrdinal(format, ordinals[0]), fromOrdinal(format, ordinals[1]));
+  }
   if (lane instanceof Indeterminate && lane.bounds) return within(lane.bounds.format, lane.bounds.values);
   const sample = sampleOf(lane);
   const values = sample instanceof Pending ? sample.options.map(rounded) : [peek(sample)];
@@ -83,7 +90,7 @@ function placesOf({ shape, mismatch }: Finding): Place[] {
     inMemory.set(`${offsetBytes}${object}`, { type: difference.type, object, offsetBytes });
   }
   return [...inResult, ...[...inMemory.values()].slice(0, mostPlacesInMemory)].filter(
-    ({ type }) => type.widthBits <= 64,
+    ({ type }) => type.widthBits <= 128,
   );
 }
 
@@ -106,6 +113,27 @@ function labelOf(place: Place, { shape }: Finding): string {
   return `${place.object} at byte offset ${place.offsetBytes - origin}`;
 }
 
+/** The scripts compare at most 64 bits at a time. */
+function inParts(whole: Expectation): Expectation[] {
+  const { place, label, allowed, onlyWrong } = whole;
+  const { widthBits } = place.type;
+  if (widthBits <= 64) return [whole];
+  return [widthBits - 64, 0].map((lowestBit) => {
+    const type = intType(lowestBit > 0 ? 64 : widthBits - 64);
+    const cut = (bits: bigint): bigint => BigInt.asUintN(type.widthBits, bits >> BigInt(lowestBit));
+    const wraps = allowed?.some(([low, high]) => (low ^ high) >> BigInt(lowestBit + type.widthBits) !== 0n);
+    const wrong = onlyWrong?.value === undefined ? undefined : peek(onlyWrong.value);
+    return {
+      ...whole,
+      place: { ...place, type },
+      within: { widthBits, lowestBit },
+      label: `bits ${lowestBit} to ${lowestBit + type.widthBits - 1} of ${label}`,
+      allowed: wraps ? undefined : allowed?.map(([low, high]) => [cut(low), cut(high)]),
+      ...(typeof wrong === 'bigint' && { onlyWrong: { value: cut(wrong) } }),
+    };
+  });
+}
+
 /** The results that a right compiler may give on a finding's input. Each place is taken by itself. */
 export function expectationsOf(finding: Finding): Expectation[] {
   const { before, shape, input, mismatch } = finding;
@@ -122,18 +150,18 @@ export function expectationsOf(finding: Finding): Expectation[] {
     .some(({ flags }) => flags.some((flag) => loosening.includes(flag)));
   const isComplete = exploration.complete && !isLoose && all.every(({ kind, doubt }) => kind === 'returned' && !doubt);
   if (runs.length === 0) return [];
-  return placesOf(finding).map((place) => {
+  return placesOf(finding).flatMap((place) => {
     const { type } = place;
     const lanes = runs.map((run) => laneAt(place, run));
     const each = lanes.map((lane) => (lane === undefined ? [] : rangesOf(lane, type)));
     const ranges = new Map(each.flatMap((own) => own ?? []).map((range) => [range.join(), range]));
     const isListed = lanes.every((lane) => lane !== undefined && !(lane instanceof Indeterminate && !lane.bounds));
-    return {
+    return inParts({
       place,
       label: labelOf(place, finding),
       expected: showLane(type, lanes[0] ?? POISON, asBoth),
       allowed: each.includes(undefined) ? undefined : [...ranges.values()],
       ...(!(isComplete && isListed) && { onlyWrong: { value: wrongValueAt(place, finding) } }),
-    };
+    });
   });
 }

@@ -243,8 +243,9 @@ class Driver {
     const call = `call${callee}(${values.join(', ')})${this.kind === 'fold' ? ' alwaysinline' : ''}`;
     if (fn.resultType.kind === 'void') this.lines.push(call);
     const result = fn.resultType.kind === 'void' ? '' : this.emit(call);
-    for (const { place, allowed } of expectations) {
-      const type = `i${place.type.widthBits}`;
+    for (const { place, allowed, within } of expectations) {
+      const { widthBits } = within ?? place.type;
+      const type = `i${widthBits}`;
       const pointer = this.pointerTo(type);
       const load = (object: string, offsetBytes: number): string => {
         const allocation = this.finding.mismatch.before.memory.allocationNamed(object);
@@ -253,9 +254,12 @@ class Driver {
       };
       const bits =
         'lane' in place
-          ? this.laneOf(result, fn.resultType, place.lane, place.type.widthBits)
+          ? this.laneOf(result, fn.resultType, place.lane, widthBits)
           : load(place.object, place.offsetBytes);
-      this.show(bits, place.type.widthBits, allowed);
+      const part =
+        within &&
+        this.emit(`trunc ${type} ${this.emit(`lshr ${type} ${bits}, ${within.lowestBit}`)} to ${place.type.text}`);
+      this.show(part ?? bits, place.type.widthBits, allowed);
     }
     // They decide how subnormals are folded, and in which registers arguments are passed.
     const shared = spellAttributes(

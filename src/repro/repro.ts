@@ -1,4 +1,5 @@
 import { instructionsOf, type Program } from '../../interp/ir/module.ts';
+import { needsOf } from '../../interp/ir/needs.ts';
 import { symptomOf } from '../../interp/refinement/symptom.ts';
 import type { Finding } from '../check/finding.ts';
 import { rejectionPrefix } from '../subjects/common/ptxas.ts';
@@ -119,7 +120,17 @@ async function* waysToShow(own: Case, finding: Finding, compiler: Compiler, part
     const stops = differences.some(({ kind }) => kind === 'ub');
     const length = finding.unit && subject.emulatedLength?.(finding.unit.vscale);
     const body =
-      driver && runningScript({ target, models: subject.emulatedModels, length, driver, probes, expectations, stops });
+      driver &&
+      runningScript({
+        target,
+        models: subject.emulatedModels,
+        length,
+        driver,
+        probes,
+        expectations,
+        stops,
+        features: needsOf(program).features,
+      });
     const withCaller = driver && (await callingTest(own, driver, parts, noise));
     if (body) yield { method: 'run', script: scriptOf(own, 'run', compiler, body), test: withCaller || test };
   } else if (compiler.triple === undefined) {

@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import { spellName } from '../../interp/ir/names.ts';
+import type { Feature } from '../../interp/ir/needs.ts';
 import { peek } from '../../interp/reference/lanes.ts';
 import { asHex, showLane } from '../../interp/reference/shown-values.ts';
 import type { Target } from '../subjects/llc/targets.ts';
@@ -142,6 +143,7 @@ export interface Running {
   readonly expectations: readonly Expectation[];
   /** Whether the fault is that the code traps or hangs. */
   readonly stops: boolean;
+  readonly features: ReadonlySet<Feature>;
 }
 
 /** Defines `run PROCESSOR`, and sets `$processors` to those that are worth trying. */
@@ -165,7 +167,7 @@ ${emulating}
 fi`;
 }
 
-export function runningScript({ target, models, length, driver, probes, expectations, stops }: Running): string {
+export function runningScript({ target, models, length, driver, probes, expectations, stops, features }: Running): string {
   const { emulator, isFreestanding, floatHelpersSince } = target;
   const linking = emulator
     ? '-fuse-ld=lld -static'
@@ -180,6 +182,8 @@ export function runningScript({ target, models, length, driver, probes, expectat
   const library = [
     'conversions.c',
     'math.c',
+    ...(features.has('fp128') || features.has('x86_fp80') ? ['wide.h'] : []),
+    ...(features.has('atomics') ? ['atomics.c'] : []),
     ...(isFreestanding ? ['freestanding/library.c', 'freestanding/linux.h'] : []),
   ].map((name) => fileInWork(basename(name), runtimeText(name)));
   return paragraphs(

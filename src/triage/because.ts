@@ -51,7 +51,7 @@ export interface TwoRoundings {
 }
 
 export function twoRoundings({ before }: Traces, { sites, variant }: Cause): TwoRoundings | undefined {
-  const wide = variant === 'double' ? formats.double : formats.float;
+  const wide = variant === 'double' || variant === 'x86_fp80' ? formats[variant] : formats.float;
   const changed = new Set(sites);
   for (const { instruction, result, operands } of before.events.filter((event) => changed.has(event.instruction))) {
     const { to } = laneContext(instruction as Operation);

@@ -1,5 +1,6 @@
 import { withSymbols } from '../../fuzz/reduce/canonical.ts';
 import { fromNumber, toNumber } from '../../interp/float/arithmetic.ts';
+import { shortestDecimal } from '../../interp/float/decimal.ts';
 import type { Instruction } from '../../interp/ir/instructions.ts';
 import { instructionsOf, type Program, withFunctions } from '../../interp/ir/module.ts';
 import { traitsOf } from '../../interp/ir/operations.ts';
@@ -47,6 +48,7 @@ const numberOf = ({ type, bits }: Bits): number =>
 /** The same for one number in any float format. */
 function nameOf(lane: Bits): string {
   if (lane.type.kind === 'int') return spellTyped(lane);
+  if (lane.type.format.exceedsDouble) return shortestDecimal(lane.type.format, lane.bits);
   return Object.is(numberOf(lane), -0) ? '-0' : `${numberOf(lane)}`;
 }
 

@@ -13,6 +13,6 @@ export function exactResult(instruction: Operation, [a, b, c]: readonly bigint[]
   if (op === 'fadd' || op === 'fsub' || op === 'fmul')
     return { fadd: exact.sum, fsub: exact.difference, fmul: exact.product }[op](decode(from, a), decode(from, b));
   if (op === 'ldexp')
-    return exact.scale(decode(from, a), Math.max(-2200, Math.min(2200, Number(BigInt.asIntN(secondBits, b)))));
+    return exact.scale(decode(from, a), Math.max(-40_000, Math.min(40_000, Number(BigInt.asIntN(secondBits, b)))));
   return op === 'fptrunc' || op === 'convert.to.fp16' ? decode(from, a) : undefined;
 }

@@ -129,7 +129,7 @@ const laneTraitsOf = (op: string): Partial<OperationDeclaration> => traitsOf(tra
 function roundingSites(fn: IrFunction, wide: FloatType): Instruction[] {
   return instructionsOf(fn).filter(
     (instruction) =>
-      (workingType(instruction)?.widthBits ?? 64) < wide.widthBits &&
+      (workingType(instruction)?.widthBits ?? wide.widthBits) < wide.widthBits &&
       isOperation(instruction) &&
       operations[instruction.op].family !== 'inspect' &&
       !laneTraitsOf(instruction.op).neverRounds,
@@ -235,6 +235,11 @@ const suspects: readonly Suspect[] = [
   contraction(1),
   doubleRounding(floatType),
   doubleRounding(doubleType),
+  {
+    ...doubleRounding(fp80Type),
+    // It is less than twice as wide as double.
+    sites: (fn) => roundingSites(fn, fp80Type).filter((instruction) => workingType(instruction) === doubleType),
+  },
   ...[halfType, bfloatType, floatType].map(smallDoubleRounding),
   excessPrecision(floatType, 16),
   excessPrecision(doubleType, 16),
