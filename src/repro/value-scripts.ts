@@ -167,7 +167,16 @@ ${emulating}
 fi`;
 }
 
-export function runningScript({ target, models, length, driver, probes, expectations, stops, features }: Running): string {
+export function runningScript({
+  target,
+  models,
+  length,
+  driver,
+  probes,
+  expectations,
+  stops,
+  features,
+}: Running): string {
   const { emulator, isFreestanding, floatHelpersSince } = target;
   const linking = emulator
     ? '-fuse-ld=lld -static'
