@@ -13,7 +13,7 @@ test.for([
 ])('a literal of %s is read and printed', ([type, literal, bits]) => {
   const text = `define ${type} @f() {\n  ret ${type} ${literal}\n}\n`;
   expect(print(parse(text))).toContain(literal);
-  expect(run(text).result).toBe(bits);
+  expect(run(text).value).toBe(bits);
 });
 
 test.for([
