@@ -26,6 +26,8 @@ const predicable = words(`
   fadd fsub fmul fdiv fma fmuladd sqrt fneg fabs copysign minnum maxnum minimum maximum floor ceil ftrunc round roundeven
   rint nearbyint fcmp fpext fptrunc sitofp uitofp fptosi fptoui add sub mul udiv sdiv urem srem shl lshr ashr and or xor icmp
   trunc zext sext smin smax umin umax`);
+/** Only RISC-V's back end has these under `llvm.vp`. */
+const rarelyPredicated = words('copysign minimum maximum floor ceil ftrunc round roundeven rint nearbyint');
 const alwaysThere = words('select bitcast freeze');
 
 interface CallOptions {
@@ -98,7 +100,7 @@ export class VectorWriter {
   evl(): Value {
     const { draft } = this;
     const roll = draft.between(0, 9);
-    if (roll < 2) return constant(i32, BigInt(draft.between(0, this.lanes)));
+    if (roll < 2) return constant(i32, BigInt(draft.between(1, this.lanes)));
     if (roll < 4) return this.length();
     const count = draft.op('and', [draft.source(i32), constant(i32, BigInt(8 * this.lanes - 1))], { flags: [] });
     if (roll < 8) return draft.op('umin', [count, this.length()]);
@@ -170,7 +172,8 @@ export class VectorWriter {
         [type],
         { flags },
       );
-    if (!predicable.has(op) || this.draft.chance(10)) return this.plain(operation);
+    const isLacking = this.subject.isBackEnd && rarelyPredicated.has(op) && !this.draft.profile.triple?.startsWith('riscv');
+    if (!predicable.has(op) || isLacking || this.draft.chance(10)) return this.plain(operation);
     const named: Value[] = predicate ? [{ kind: 'verbatim', type: metadataType, text: `!"${predicate}"` }] : [];
     const overloaded = syntax === 'cast' ? [type, operands[0].type] : [operands[0].type];
     return this.call(stemOf(op), type, [...operands, ...named, ...this.maskAndLength()], overloaded, { flags });
