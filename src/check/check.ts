@@ -22,9 +22,9 @@ import { runNativeTests } from './native-runs.ts';
 import { NativeTest } from './native-test.ts';
 import type { JudgeOptions } from './options.ts';
 import { judgeStages } from './pipeline.ts';
-import { inputsAtEachLength, onUnit } from './vector-lengths.ts';
+import { inputsAtEachLength, mergedOnUnits } from './vector-lengths.ts';
 import type { CheckResult } from './verdict.ts';
-import { mergeResults, unlessUnsupported, verdictOnFailure } from './verdict.ts';
+import { unlessUnsupported, verdictOnFailure } from './verdict.ts';
 
 /** The code of this many functions is held in memory at once. */
 export const functionsAtOnce = 500;
@@ -127,9 +127,15 @@ export function checkLazily(
       tests.push(...own);
       const run = code.entries[0].layout.program;
       const failure = hasOneInput(run) ? failureWithStubs(run, options.effort.maxSteps) : undefined;
-      const resultOf = ({ result, entry: { vscale } }: NativeTest): CheckResult =>
-        vscale === undefined ? result : onUnit(result, { vscale });
-      return () => unlessFailed(mergeResults(own.map(resultOf)), failure);
+      const units = code.entries.map(({ vscale }) => (vscale === undefined ? undefined : { vscale }));
+      return () =>
+        unlessFailed(
+          mergedOnUnits(
+            own.map(({ result }) => result),
+            units,
+          ),
+          failure,
+        );
     });
     await runNativeTests(tests);
     subject.watched?.insistUnchanged();

@@ -62,9 +62,10 @@ export function inputsAtEachLength(
 }
 
 /** A result on one unit, as it is shown. Other lengths remain, so it proves nothing. */
-export function onUnit(result: CheckResult, unit: VectorUnit): CheckResult {
+function onUnit(result: CheckResult, unit: VectorUnit, others: readonly CheckResult[]): CheckResult {
   if (result.verdict === 'proved') return { ...result, verdict: 'passed', regions: undefined };
-  if (result.verdict === 'undecided') return { ...result, reason: `${result.reason}, at vscale ${unit.vscale}` };
+  if (result.verdict === 'undecided' && others.some(({ verdict }) => verdict !== 'undecided'))
+    return { ...result, reason: `${result.reason}, at vscale ${unit.vscale}` };
   if (result.verdict !== 'mismatch') return result;
   const findings = result.findings.map((finding) => {
     const { before, after } = finding.unlinked ?? finding;
@@ -73,19 +74,30 @@ export function onUnit(result: CheckResult, unit: VectorUnit): CheckResult {
   return { ...result, findings };
 }
 
+/** One result from those on several units. Without a unit, the machine has no scalable registers. */
+export function mergedOnUnits(
+  results: readonly CheckResult[],
+  units: readonly (VectorUnit | undefined)[],
+): CheckResult {
+  return mergeResults(results.map((result, at) => (units[at] ? onUnit(result, units[at], results) : result)));
+}
+
 /** One verdict from those on each unit, up to the first mismatch. `judge` gives none for a unit that has no inputs. */
 export function onEachUnit(
   units: readonly VectorUnit[],
   judge: (unit: VectorUnit, isFirst: boolean) => CheckResult | undefined,
 ): CheckResult {
   const results: CheckResult[] = [];
+  const tried: VectorUnit[] = [];
   for (const unit of units) {
     const result = judge(unit, results.length === 0);
-    if (result) results.push(onUnit(result, unit));
-    if (result?.verdict === 'mismatch') break;
+    if (!result) continue;
+    results.push(result);
+    tried.push(unit);
+    if (result.verdict === 'mismatch') break;
   }
   if (results.length === 0) return unsupported('no vscale fits its vscale_range, its target and its inputs');
-  const merged = mergeResults(results);
+  const merged = mergedOnUnits(results, tried);
   const doubted = new Set(
     results.flatMap(({ changes = [] }) => changes.flatMap(({ pass, decided }) => (decided ? [] : pass))),
   );

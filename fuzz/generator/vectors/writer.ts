@@ -172,7 +172,8 @@ export class VectorWriter {
         [type],
         { flags },
       );
-    const isLacking = this.subject.isBackEnd && rarelyPredicated.has(op) && !this.draft.profile.triple?.startsWith('riscv');
+    const isLacking =
+      this.subject.isBackEnd && rarelyPredicated.has(op) && !this.draft.profile.triple?.startsWith('riscv');
     if (!predicable.has(op) || isLacking || this.draft.chance(10)) return this.plain(operation);
     const named: Value[] = predicate ? [{ kind: 'verbatim', type: metadataType, text: `!"${predicate}"` }] : [];
     const overloaded = syntax === 'cast' ? [type, operands[0].type] : [operands[0].type];
