@@ -19,7 +19,7 @@ import { gapName, VectorWriter } from './writer.ts';
 /** From here on LLVM reads `splat`, and most of the intrinsics have their present names. */
 const firstVersion = 19;
 /** Of a thousand programs: for a target with scalable vectors, and for any other. */
-const shares = { scalable: 250, other: 20 } as const;
+const shares = { scalable: 180, other: 20 } as const;
 const attempts = 30;
 
 const named: readonly (readonly [string, Template])[] = Object.entries(templates);
@@ -72,7 +72,7 @@ function attempt(
   const hasRegisters = leastVscale !== undefined;
   const range = hasRegisters || !isBackEnd ? drawRange(random, subject) : [];
   const loopNeeds: Feature[] = ['memory', 'loops', 'branches'];
-  if (hasRegisters && !isBackEnd && chance(random, 45) && loopNeeds.every((feature) => permits(options, feature)))
+  if (hasRegisters && !isBackEnd && chance(random, 35) && loopNeeds.every((feature) => permits(options, feature)))
     return programOf(random, name, options, loopNeeds, longLoop, range);
   const [what, { needs, since = 0, isRare, write }] = pick(random, weightedTemplates);
   const isScalable = (hasRegisters || !isBackEnd) && chance(random, hasRegisters ? 80 : 60);
