@@ -1,7 +1,8 @@
+import { formats } from '../../interp/float/format.ts';
 import type { IrFunction } from '../../interp/ir/module.ts';
 import { defaultMaxUlp } from '../../interp/reference/bounds/bounds.ts';
-import { exact, type MathsFunction, mathsFunctions, operation, remquo } from './maths.ts';
-import { entryOf, type Formula, type Shape, scalar, type Template, template, widthOf } from './template.ts';
+import { exact, type MathsFunction, mathsFunctions, operation, remquo, nextafter } from './maths.ts';
+import { entryOf, type Formula, type Shape, scalar, type Template, template, widthOf, constant } from './template.ts';
 
 const typeBySuffix: Readonly<Record<string, string>> = {
   '': 'double',
@@ -32,6 +33,17 @@ const sincos: Formula = (body, x, sine, cosine) => {
   return 'void';
 };
 
+/** A quiet NaN. What payload a tag asks for is up to the implementation. */
+const taggedNan =
+  (type: Shape): Formula =>
+  (body, tag) => {
+    const plain = constant(type, Number.NaN);
+    const payload = (1n << BigInt(formats[type.element as keyof typeof formats].fractionBits - 1)) - 1n;
+    const tagged = body.cast('bitcast', body.withAnyBits(body.bitsOf(plain), payload), type.element);
+    const isEmpty = body.binary('icmp eq', body.load(scalar('i8'), tag, 1), 0);
+    return body.select(isEmpty, body.binary('fadd', plain, plain), tagged);
+  };
+
 function withSuffix(
   { name, parameters, resultType }: IrFunction,
   suffix: string,
@@ -47,6 +59,12 @@ function withSuffix(
   const long = scalar(resultType.text === 'i32' ? 'i32' : 'i64');
   if (/^ll?(?:round|rint)$/.test(stem)) return template([type], (body, x) => body.apply(stem, [x], undefined, long));
   if (stem === 'sincos') return template(shapes('fFF'), sincos);
+  if (stem === 'nan' && widthOf(type) <= 64) return template(shapes('F'), taggedNan(type));
+  const second = scalar(parameters[1]?.type.text ?? '');
+  if (stem === 'scalbln' && /^i(?:32|64)$/.test(second.element))
+    return template([type, second], (body, ...operands) => body.apply('ldexp', operands));
+  if (stem === 'nexttoward' && widthOf(type) <= 64 && /^(?:double|x86_fp80|fp128)$/.test(second.element))
+    return template([type, second], nextafter);
   const found = entryOf(functions, stem);
   if (widthOf(type) > 64 && (found?.isInDoubles || stem === 'remquo' || (stem === 'nextafter' && widthOf(type) === 80)))
     return undefined;

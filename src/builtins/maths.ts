@@ -54,13 +54,19 @@ function remainder(body: Body, x: Operand, y: Operand): Operand {
 /** Only the low bits of the quotient are promised. */
 export const remquo = (promisedBits: number): MathsFunction =>
   exact('ffI', (body, x, y, address) => {
-    const rest = remainder(body, x, y);
-    const [whole, part, divisor] = [x, rest, y].map((value) => body.cast('fpext', value, 'double'));
+    const [dividend, divisor] = [x, y].map((value) => body.abs(body.cast('fpext', value, 'double')));
+    // Whole periods are taken off first, so that a double holds what is left of the quotient.
+    const period = body.binary('fmul', divisor, 2 ** promisedBits);
+    const whole = body.apply('frem', [dividend, period]);
+    const part = remainder(body, whole, divisor);
     const near = body.binary('fsub', body.binary('fdiv', whole, divisor), body.binary('fdiv', part, divisor));
+    const sign = body.cast('fpext', body.binary('fmul', body.apply('copysign', [constant(x, 1), x]), body.apply('copysign', [constant(x, 1), y])), 'double');
     const quotient = body.apply('rint', [near]);
-    const bits = body.apply('fptosi.sat', [quotient], undefined, { ...x, element: 'i32' });
-    body.store(body.unspecifiedIf(body.binary('fcmp uge', body.abs(quotient), 2 ** promisedBits), bits), address);
-    return rest;
+    const bits = body.apply('fptosi.sat', [body.binary('fmul', quotient, sign)], undefined, { ...x, element: 'i32' });
+    const isLong = body.binary('or', body.binary('fcmp oge', dividend, period), body.binary('fcmp oge', quotient, 2 ** promisedBits));
+    const given = body.select(isLong, body.withAnyBits(bits, BigInt(-(2 ** promisedBits))), bits);
+    body.store(body.unspecifiedIf(body.hasClass(quotient, nan), given), address);
+    return remainder(body, x, y);
   });
 
 /** The exponent of a finite number that is not zero, and 0 for the rest. */
@@ -69,13 +75,15 @@ function exponentOf(body: Body, x: Operand): Operand {
   return body.binary('sub', exponent, 1);
 }
 
-function nextafter(body: Body, x: Operand, y: Operand): Operand {
+/** `goal` may be of a wider format, as for `nexttoward`. */
+export function nextafter(body: Body, x: Operand, goal: Operand): Operand {
+  const [wide, y] = [body.cast('fpext', x, goal.element), body.cast('fptrunc', goal, x.element)];
   const bits = body.bitsOf(x);
-  const isAway = body.binary('xor', body.binary('fcmp olt', x, y), body.binary('fcmp olt', x, 0));
+  const isAway = body.binary('xor', body.binary('fcmp olt', wide, goal), body.binary('fcmp olt', x, 0));
   const moved = body.select(isAway, body.binary('add', bits, 1), body.binary('sub', bits, 1));
   const least = body.apply('copysign', [body.cast('bitcast', constant(bits, 1), x.element), y]);
   const next = body.select(body.binary('fcmp oeq', x, 0), least, body.cast('bitcast', moved, x.element));
-  const ordered = body.select(body.binary('fcmp oeq', x, y), y, next);
+  const ordered = body.select(body.binary('fcmp oeq', wide, goal), y, next);
   return body.select(body.binary('fcmp uno', x, y), body.binary('fadd', x, y), ordered);
 }
 

@@ -77,6 +77,11 @@ export class Body {
     return this.apply(`${primitivePrefix}unspecified`, [value, condition]);
   }
 
+  /** The integer, with the bits of the mask left to the implementation. */
+  withAnyBits(value: Operand, mask: bigint): Operand {
+    return this.binary('or', this.binary('and', value, ~mask), this.binary('and', { ...value, text: 'undef' }, mask));
+  }
+
   /** Both results of an intrinsic that has two. */
   pair(name: string, a: Operand, secondElement = a.element, tolerance?: Tolerance): [Operand, Operand] {
     const second = { ...a, element: secondElement };
