@@ -1,8 +1,8 @@
 import { formats } from '../../interp/float/format.ts';
 import type { IrFunction } from '../../interp/ir/module.ts';
 import { defaultMaxUlp } from '../../interp/reference/bounds/bounds.ts';
-import { exact, type MathsFunction, mathsFunctions, operation, remquo, nextafter } from './maths.ts';
-import { entryOf, type Formula, type Shape, scalar, type Template, template, widthOf, constant } from './template.ts';
+import { exact, type MathsFunction, mathsFunctions, nextafter, operation, remquo } from './maths.ts';
+import { constant, entryOf, type Formula, type Shape, scalar, type Template, template, widthOf } from './template.ts';
 
 const typeBySuffix: Readonly<Record<string, string>> = {
   '': 'double',

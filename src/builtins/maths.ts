@@ -60,10 +60,18 @@ export const remquo = (promisedBits: number): MathsFunction =>
     const whole = body.apply('frem', [dividend, period]);
     const part = remainder(body, whole, divisor);
     const near = body.binary('fsub', body.binary('fdiv', whole, divisor), body.binary('fdiv', part, divisor));
-    const sign = body.cast('fpext', body.binary('fmul', body.apply('copysign', [constant(x, 1), x]), body.apply('copysign', [constant(x, 1), y])), 'double');
+    const sign = body.cast(
+      'fpext',
+      body.binary('fmul', body.apply('copysign', [constant(x, 1), x]), body.apply('copysign', [constant(x, 1), y])),
+      'double',
+    );
     const quotient = body.apply('rint', [near]);
     const bits = body.apply('fptosi.sat', [body.binary('fmul', quotient, sign)], undefined, { ...x, element: 'i32' });
-    const isLong = body.binary('or', body.binary('fcmp oge', dividend, period), body.binary('fcmp oge', quotient, 2 ** promisedBits));
+    const isLong = body.binary(
+      'or',
+      body.binary('fcmp oge', dividend, period),
+      body.binary('fcmp oge', quotient, 2 ** promisedBits),
+    );
     const given = body.select(isLong, body.withAnyBits(bits, BigInt(-(2 ** promisedBits))), bits);
     body.store(body.unspecifiedIf(body.hasClass(quotient, nan), given), address);
     return remainder(body, x, y);

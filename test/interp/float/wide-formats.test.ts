@@ -1,6 +1,3 @@
-import { execFileSync } from 'node:child_process';
-import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { FastRandom } from '../../../fuzz/inputs/fast-random.ts';
 import * as arithmetic from '../../../interp/float/arithmetic.ts';
@@ -9,51 +6,12 @@ import { formats, fp128, isNan, x86_fp80 } from '../../../interp/float/format.ts
 import { decode, round, toInteger } from '../../../interp/float/round.ts';
 import { floatSemantics } from '../../../interp/semantics/float-semantics.ts';
 import { scratchFiles } from '../../support/cli.ts';
-import { fixturePath } from '../../support/environment.ts';
+import { expectAsMpfr, exponentFor, modes, operand, pattern } from './mpfr-cases.ts';
 
 // mpfr/wide.txt has digests of MPFR's results for the first cases. With WIDE_CASES=1000000, that many of each format are
 // compared with MPFR itself, and a stale digest is reported along with the right one.
 const count = Number(process.env.WIDE_CASES ?? 0);
-const modes = ['tonearest', 'towardzero', 'upward', 'downward', 'tonearestaway'];
 const file = scratchFiles();
-
-const anyBits = (rng, width) =>
-  BigInt.asUintN(
-    width,
-    [0, 1, 2, 3].reduce((bits) => (bits << 32n) | BigInt(rng.word() >>> 0), 0n),
-  );
-
-/** Runs of ones and lone bits make ties and carries at every precision. */
-function pattern(rng, width) {
-  const bit = () => 1n << BigInt(rng.below(width + 1));
-  const short = () => anyBits(rng, width) & -bit();
-  const forms = [
-    () => anyBits(rng, width),
-    short,
-    () => short() + BigInt(rng.sign()),
-    () => bit() - bit(),
-    () => bit() | bit(),
-  ];
-  return BigInt.asUintN(width, forms[rng.below(forms.length)]());
-}
-
-function operand(rng, format, exponent) {
-  const { maxExponent, fractionBits, storesIntegerBit, signBit } = format;
-  const field = rng.chance(3)
-    ? rng.below(2) * (2 * maxExponent + 1)
-    : Math.max(0, Math.min(2 * maxExponent, exponent + maxExponent));
-  const top = storesIntegerBit ? 2 * field + Math.sign(field) : field;
-  return (
-    (rng.chance(40) ? signBit : 0n) |
-    (BigInt(top) << BigInt(fractionBits)) |
-    (rng.chance(4) ? 0n : pattern(rng, fractionBits))
-  );
-}
-
-/** About 1, or where the format underflows or overflows, or anywhere. */
-const exponentFor = (rng, { maxExponent, precision }) =>
-  [0, 0, -maxExponent, maxExponent, rng.between(-maxExponent, maxExponent)][rng.below(5)] +
-  (rng.chance(50) ? rng.between(-2, 2) : rng.between(-precision - 2, precision + 2));
 
 const binary = {
   add: arithmetic.add,
@@ -133,20 +91,6 @@ function libraryCase(rng, format) {
   return { words: [op, format.name, format.name, 0, a, b, 0n], to: format, result };
 }
 
-const spelled = ({ to, result }) =>
-  typeof result === 'string' ? result : isNan(to, result) ? 'nan' : result.toString(16);
-const lineOf = ({ words }) => words.map((word) => word.toString(16)).join(' ');
-const digestOf = (results) => createHash('sha256').update(results.join('\n')).digest('hex').slice(0, 16);
-
-function mpfrResults(cases) {
-  const program = file('wide', '');
-  execFileSync('cc', ['-O1', '-frounding-math', fixturePath('mpfr/wide.c'), '-lmpfr', '-lgmp', '-lm', '-o', program]);
-  return execFileSync(program, { input: cases.map(lineOf).join('\n'), maxBuffer: 2 ** 30 })
-    .toString()
-    .trim()
-    .split('\n');
-}
-
 describe.each([fp128, x86_fp80])('$name', (format) => {
   const suites = [
     { name: 'arithmetic', draw: arithmeticCase, quick: 20_000, full: count },
@@ -155,17 +99,7 @@ describe.each([fp128, x86_fp80])('$name', (format) => {
   test.each(suites)('$name agree with MPFR', { timeout: 600_000 }, ({ name, draw, quick, full }) => {
     const rng = new FastRandom(format.widthBits);
     const cases = Array.from({ length: Math.max(quick, full) }, () => draw(rng, format));
-    const ours = cases.map(spelled);
-    if (count > 0) {
-      const theirs = mpfrResults(cases);
-      const wrong = cases.flatMap((one, at) =>
-        ours[at] === theirs[at] ? [] : `${lineOf(one)}: ${ours[at]}, not ${theirs[at]}`,
-      );
-      expect(wrong.slice(0, 10)).toEqual([]);
-    }
-    const stored = readFileSync(fixturePath('mpfr/wide.txt'), 'utf8').split('\n');
-    const line = `${format.name} ${name} ${digestOf(ours.slice(0, quick))}`;
-    expect(stored.includes(line), `mpfr/wide.txt lacks "${line}"`).toBe(true);
+    expectAsMpfr(cases, `${format.name} ${name}`, quick, count > 0 && file('wide', ''));
   });
 
   test('a value reads back from its shortest decimal', () => {
