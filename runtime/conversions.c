@@ -1,4 +1,4 @@
-/* The conversions that llc calls for half and bfloat. They round to nearest even and quiet a NaN, as hardware does.
+/* The conversions that llc calls for half and bfloat. They round in the processor's mode and quiet a NaN, as hardware does.
    HALF_IN_FLOAT_REGISTER and BFLOAT_IN_FLOAT_REGISTER say how llc passes these types; else it is as integers. */
 typedef __UINT32_TYPE__ u32;
 typedef __UINT64_TYPE__ u64;
@@ -8,7 +8,16 @@ enum { HALF_FRACTION = 10, BFLOAT_FRACTION = 7 };
 static u32 bits_of(float value) { return (union { float value; u32 bits; }){value}.bits; }
 static float float_of(u32 bits) { return (union { u32 bits; float value; }){bits}.value; }
 
-/* The 16-bit number with `fraction` bits of fraction that is nearest to a wider one. */
+/* The rounding mode shows in sums that are not exact. Without SSE, llc sets only that of the x87. */
+#ifdef __i386__
+static volatile long double tiny = 0x1p-100;
+#else
+static volatile float tiny = 0x1p-100f;
+#endif
+static int rounds_to_nearest(void) { return 1 + tiny == 1 - tiny; }
+static int rounds_away(int is_negative) { return is_negative ? -1 - tiny < -1 : 1 + tiny > 1; }
+
+/* A wider number, rounded to the 16-bit format with `fraction` bits of fraction. */
 static u32 narrow(u64 bits, int wide_fraction, int wide_exponent, int fraction) {
   const int wide_bias = (1 << (wide_exponent - 1)) - 1, bias = (1 << (14 - fraction)) - 1;
   const u32 infinity = 0x7fff >> fraction << fraction, sign = (u32)(bits >> (wide_fraction + wide_exponent)) << 15;
@@ -22,11 +31,13 @@ static u32 narrow(u64 bits, int wide_fraction, int wide_exponent, int fraction) 
     dropped -= above_least;
     above_least = 0;
   }
-  if (dropped > wide_fraction + 1) return sign;
-  const u64 rounded = (significand + ((u64)1 << (dropped - 1)) - 1 + (significand >> dropped & 1)) >> dropped;
+  if (dropped > wide_fraction + 2) dropped = wide_fraction + 2;
+  const int is_nearest = rounds_to_nearest(), is_away = !is_nearest && rounds_away(sign != 0);
+  const u64 unit = (u64)1 << dropped;
+  const u64 rounded = (significand + (is_nearest ? unit / 2 - 1 + (significand >> dropped & 1) : is_away ? unit - 1 : 0)) >> dropped;
   /* The leading bit, and any carry out of it, add to the exponent. */
   const u64 magnitude = ((u64)above_least << fraction) + rounded;
-  return sign | (magnitude < infinity ? magnitude : infinity);
+  return sign | (magnitude < infinity ? magnitude : is_nearest || is_away ? infinity : infinity - 1);
 }
 
 static u32 from_float(float value, int fraction) { return narrow(bits_of(value), 23, 8, fraction); }
@@ -36,7 +47,7 @@ static u32 from_double(double value, int fraction) {
 
 static float widen(u32 half) {
   const u32 sign = (half & 0x8000) << 16, magnitude = half & 0x7fff;
-  if (magnitude < 0x0400) return float_of(sign | bits_of((float)magnitude * 0x1p-24f));
+  if (magnitude < 0x0400) return float_of(sign | bits_of((float)(int)magnitude * 0x1p-24f));
   if (magnitude < 0x7c00) return float_of(sign | ((magnitude << 13) + ((127 - 15) << 23)));
   return float_of(sign | 0x7f800000 | magnitude << 13 | (magnitude > 0x7c00 ? 0x00400000 : 0));
 }

@@ -6,20 +6,25 @@ typedef __UINT64_TYPE__ u64;
 #define DEFINE(T, U, suffix, first_without_fraction)                                                   \
   static U bits_of##suffix(T value) { return (union { T value; U bits; }){value}.bits; }               \
   static T value_of##suffix(U bits) { return (union { U bits; T value; }){bits}.value; }               \
-  /* Equal numbers differ at most in the sign of a zero, and the negative one is the less. */          \
-  T fminimum##suffix(T a, T b) {                                                                       \
-    return a < b ? a : b < a ? b : a == b ? value_of##suffix(bits_of##suffix(a) | bits_of##suffix(b)) : a + b; \
+  /* By their bits, which also order the two zeros, and subnormals that the processor flushes. */      \
+  static int is_less##suffix(T a, T b) {                                                               \
+    const U x = bits_of##suffix(a), y = bits_of##suffix(b);                                            \
+    return (x | y) >> (8 * sizeof x - 1) ? x > y : x < y;                                              \
   }                                                                                                    \
-  T fmaximum##suffix(T a, T b) {                                                                       \
-    return a > b ? a : b > a ? b : a == b ? value_of##suffix(bits_of##suffix(a) & bits_of##suffix(b)) : a + b; \
-  }                                                                                                    \
+  T fminimum##suffix(T a, T b) { return a != a || b != b ? a + b : is_less##suffix(a, b) ? a : b; }    \
+  T fmaximum##suffix(T a, T b) { return a != a || b != b ? a + b : is_less##suffix(a, b) ? b : a; }    \
   T fminimum_num##suffix(T a, T b) { return fminimum##suffix(a == a ? a : b, b == b ? b : a); }        \
   T fmaximum_num##suffix(T a, T b) { return fmaximum##suffix(a == a ? a : b, b == b ? b : a); }        \
   T fmin##suffix(T a, T b) { return fminimum_num##suffix(a, b); }                                      \
   T fmax##suffix(T a, T b) { return fmaximum_num##suffix(a, b); }                                      \
   T roundeven##suffix(T value) {                                                                       \
     const T size = __builtin_fabs##suffix(value), large = first_without_fraction;                      \
-    return size < large ? __builtin_copysign##suffix(size + large - large, value) : value + 0;         \
+    if (!(size < large)) return value + 0;                                                             \
+    /* The sum is rounded in the processor's mode, and its last bit is that of the whole number. */    \
+    const T sum = size + large, whole = sum - large, below = whole > size ? whole - 1 : whole;         \
+    const int is_odd = (bits_of##suffix(sum) ^ (whole > size)) & 1;                                    \
+    const int is_up = size - below > (T)0.5 || (size - below == (T)0.5 && is_odd);                     \
+    return __builtin_copysign##suffix(is_up ? below + 1 : below, value);                               \
   }
 
 DEFINE(float, u32, f, 0x1p23f)
@@ -29,9 +34,12 @@ DEFINE(double, u64, , 0x1p52)
 DEFINE(long double, unsigned __int128, l, 0x1p112L)
 #endif
 
-/* The product is exact in a double. The sum is rounded to odd, which a second rounding cannot spoil. */
+/* The product is exact in a double. The sum is rounded to odd, which a second rounding cannot spoil. Nor can
+   rounding twice in one direction. */
 float fmaf(float a, float b, float c) {
+  static volatile float tiny = 0x1p-100f;
   const double product = (double)a * b, sum = product + c;
+  if (1 + tiny != 1 - tiny) return sum;
   const double from_c = sum - product, error = (product - (sum - from_c)) + (c - from_c);
   const u64 bits = bits_of(sum);
   if (!(error < 0 || error > 0) || bits % 2 == 1) return sum;

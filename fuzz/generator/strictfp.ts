@@ -90,7 +90,7 @@ export function madeStrict(random: Random, { module, fn }: Program, options: Gen
     return undefined;
   // Bounds are known only for rounding to nearest, which a dynamic mode includes.
   const isExact = approximationOf(defined) === 'none';
-  const isDynamic = !isExact || chance(random, 60);
+  const isDynamic = !isExact || options.strictfp === 'dynamic' || chance(random, 60);
   let mode = pick(random, usualModes);
   const exceptions = pick(random, exceptionBehaviours);
   const setsMode =

@@ -79,6 +79,12 @@ export interface VectorUnit {
   readonly splitsEvenly?: boolean;
 }
 
+/** The rounding modes in which a target's code can be run, and whether the processor is set to flush subnormals. */
+export interface TargetModes {
+  readonly roundings: readonly RoundingMode[];
+  readonly flushes?: boolean;
+}
+
 export interface Module {
   readonly triple: string | undefined;
   readonly dataLayout: string | undefined;
@@ -96,8 +102,8 @@ export interface Module {
   readonly source?: SourceText;
   /** The error, in ulps, of the maths library that it is linked with, if the user has given one. */
   readonly maxUlp?: number;
-  /** If a back end's code is judged against it: the rounding modes that can be set, and whether subnormals are flushed. */
-  readonly targetModes?: { readonly roundings: readonly RoundingMode[]; readonly flushes?: boolean };
+  /** Set if a back end's code is judged against it. */
+  readonly targetModes?: TargetModes;
   /** How its kernels are launched, if the user has said. */
   readonly launch?: GivenLaunch;
   /** The program as it was written, if its vectors were given fixed lengths or its vector intrinsics were spelled out. */

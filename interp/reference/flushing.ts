@@ -9,8 +9,10 @@ export interface DenormalEnvironment {
   readonly entry: IrFunction;
   /** What `dynamic` stands for. Without it, the old program may take any mode at each operation. */
   readonly dynamic?: DenormalModes;
-  /** Whether a back end's code is judged, which runs without flushing whatever the attributes say. */
+  /** Whether a back end's code is judged, which need not flush whatever the attributes say. */
   readonly onTarget?: boolean;
+  /** Whether the processor is set to flush while that code runs. */
+  readonly isSet?: boolean;
 }
 
 /** One float that an instruction takes or gives. */
@@ -41,6 +43,14 @@ function under(mode: DenormalMode, format: FloatFormat, bits: bigint): bigint[] 
   return { ieee: [bits], preservesign: [signed], positivezero: [0n], dynamic: [bits, signed, 0n] }[mode];
 }
 
+/** A 16-bit format may be widened first, and then it is no subnormal to the processor. */
+const mayStayUnflushed = ({ widthBits }: FloatFormat, { denormals }: RunSettings): boolean =>
+  !!denormals?.onTarget && !(denormals.isSet && widthBits > 16);
+
+/** A processor may flush a result that is tiny before it is rounded. */
+export const mayHaveBeenTiny = (format: FloatFormat, bits: bigint, { denormals }: RunSettings): boolean =>
+  !!denormals?.isSet && (bits & format.magnitudeMask) === format.fractionMask + 1n;
+
 const isLenient = ({ side, reading }: RunSettings): boolean => side === 'old' && !reading;
 
 /**
@@ -53,12 +63,13 @@ export function operandAsFlushed(site: FlushSite, bits: bigint, isKept: boolean,
   const [own, outer] = modesAt(site, 'input', settings);
   if (!isLenient(settings)) return under(own, format, bits).slice(0, 1);
   const flushed = [...under(own, format, bits), ...under(outer, format, bits)];
-  return [...new Set(settings.denormals?.onTarget ? [bits, ...flushed] : isKept ? flushed : [...flushed, bits])];
+  return [...new Set(mayStayUnflushed(format, settings) ? [bits, ...flushed] : isKept ? flushed : [...flushed, bits])];
 }
 
 /** What a result may become. Only `canonicalize`, which `isBound`, has to flush it. */
 export function resultAsFlushed(site: FlushSite, bits: bigint, isBound: boolean, settings: RunSettings): bigint[] {
   const { format } = site;
+  if (mayHaveBeenTiny(format, bits, settings)) return [bits, bits & format.signBit];
   if (!isSubnormal(format, bits)) return [bits];
   const [own, outer] = modesAt(site, 'output', settings);
   if (isLenient(settings)) return [...new Set([bits, ...under(own, format, bits), ...under(outer, format, bits)])];
@@ -68,6 +79,6 @@ export function resultAsFlushed(site: FlushSite, bits: bigint, isBound: boolean,
 
 /** A back end may test for "zero or subnormal" by comparing with zero, which is right only while the processor flushes. */
 export function mayMisclassify(site: FlushSite, bits: bigint, settings: RunSettings): boolean {
-  if (!settings.denormals?.onTarget || !isLenient(settings) || !isSubnormal(site.format, bits)) return false;
+  if (!mayStayUnflushed(site.format, settings) || !isLenient(settings) || !isSubnormal(site.format, bits)) return false;
   return !['ieee', 'dynamic'].includes(modesAt(site, 'input', settings)[0]);
 }

@@ -12,6 +12,7 @@ import { ARBITRARY, POISON, UB } from '../semantics/lane-semantics.ts';
 import { laneContext, laneSemantics } from '../semantics/semantics.ts';
 import { allNans, combine } from './combine.ts';
 import { type FloatRules, permittedResults } from './float-rules.ts';
+import { mayHaveBeenTiny } from './flushing.ts';
 import {
   Choice,
   type Indeterminacy,
@@ -213,6 +214,7 @@ function shortcutFor(instruction: Operation, rules: FloatRules): Shortcut {
     if (typeof result !== 'bigint' || (computes && isNan(to, result))) return undefined;
     if (alternative && alternative(context, a, b, c) !== result) return undefined;
     if ((hasModes || machine.settings.denormals) && meetsSubnormal([a, b, c], result)) return undefined;
+    if (computes && mayHaveBeenTiny(to, result, machine.settings)) return undefined;
     if (!flagged) return result;
     const ordinary = [a, b, c].every((operand, index) => index >= floatOperands || isOrdinary(from, operand));
     return ordinary && (!rules.floatResult || isOrdinary(to, result)) ? result : undefined;

@@ -68,7 +68,9 @@ export class FloatTrials {
       disputes,
       device: this.device,
       fusion: this.fusions?.[side],
-      denormals: mayFlush(program) ? { entry: program.fn, dynamic, onTarget } : undefined,
+      denormals: mayFlush(program)
+        ? { entry: program.fn, dynamic, onTarget, isSet: program.module.targetModes?.flushes }
+        : undefined,
     };
   }
 
@@ -92,7 +94,7 @@ export class FloatTrials {
     }
   }
 
-  /** `onTarget` tells that the new program is a back end's, whose denormal mode is not ours to set. */
+  /** `onTarget` tells that the new program is a back end's, which runs in only one denormal mode. */
   judge(onOneDevice: () => Judgement, onTarget: boolean): Judgement {
     const trial = (): Judgement =>
       judgeOnDevices((device) => {

@@ -3,7 +3,7 @@ import type { RoundingMode } from '../float/round.ts';
 import { hasAttribute } from '../ir/attributes.ts';
 import { constraintOf, hasConstrainedForm, staticRoundingOf, strictfp } from '../ir/constrained.ts';
 import { calleeName, type Instruction } from '../ir/instructions.ts';
-import { type IrFunction, instructionsOf, type Module, type Program } from '../ir/module.ts';
+import { type IrFunction, instructionsOf, type Program, type TargetModes } from '../ir/module.ts';
 import { isFloatOperation, traitsOf } from '../ir/operations.ts';
 import { reachedBy, reachedInstructions } from '../ir/reach.ts';
 import { primitivePrefix } from './callees.ts';
@@ -24,7 +24,7 @@ export const numberOfMode = (mode: RoundingMode): bigint => BigInt(numberedModes
 export const usualModes: readonly RoundingMode[] = ['tonearest', 'downward', 'upward', 'towardzero'];
 
 /** Of a target on which no mode can be set. */
-export const defaultModes: NonNullable<Module['targetModes']> = { roundings: ['tonearest'] };
+export const defaultModes: TargetModes = { roundings: ['tonearest'] };
 
 /** The bodies of `fegetround` and `fesetround` call these, which a back end takes from our run-time library. */
 export const roundingPrimitives = {

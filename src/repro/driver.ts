@@ -22,8 +22,11 @@ import { aggregate, poison, type Value } from '../../interp/ir/values.ts';
 import type { Allocation } from '../../interp/reference/allocation.ts';
 import { interpreterFor } from '../../interp/reference/interpreter.ts';
 import { type Lane, Pointer } from '../../interp/reference/lanes.ts';
+import { numberOfMode } from '../../interp/semantics/rounding-mode.ts';
 import { type InputValue, slotsOf } from '../../interp/signature/inputs.ts';
+import { roundingIn } from '../../interp/signature/rounding-slot.ts';
 import type { Finding } from '../check/finding.ts';
+import { enterSymbol, withEnvironment } from '../subjects/native/dispatcher.ts';
 import type { Expectation, Place } from './allowed.ts';
 
 /**
@@ -41,6 +44,12 @@ const passing = (attributes: readonly Attribute[]): string =>
   spellAttributes(attributes.filter((one) => isConvention(one) || passingAttributes.includes(one.name)));
 
 export const driverName = 'repro_main';
+
+/** The arguments that set the processor's modes, unless the finding has the default ones. */
+function modesOf({ before, shape, input }: Finding): string | undefined {
+  const [mode, flushes] = [roundingIn(shape.slots, input), before.module.targetModes?.flushes];
+  return mode !== 'tonearest' || flushes ? `i32 ${numberOfMode(mode)}, i32 ${flushes ? 1 : 0}` : undefined;
+}
 
 /** Writes the IR of a function that calls the finding's on its input, and hands each result to `@repro_show`. */
 class Driver {
@@ -241,8 +250,11 @@ class Driver {
     if (this.kind === 'run') this.declarations.add(`declare${callee}(${types.join(', ')})`);
     // The compiler may give the function features that its caller lacks.
     const call = `call${callee}(${values.join(', ')})${this.kind === 'fold' ? ' alwaysinline' : ''}`;
+    const modes = this.kind === 'run' && modesOf(this.finding);
+    if (modes) this.lines.push(`call void @${enterSymbol}(${modes})`);
     if (fn.resultType.kind === 'void') this.lines.push(call);
     const result = fn.resultType.kind === 'void' ? '' : this.emit(call);
+    if (modes) this.emit('call i32 @halfcheck_leave()');
     for (const { place, allowed, within } of expectations) {
       const { widthBits } = within ?? place.type;
       const type = `i${widthBits}`;
@@ -295,7 +307,8 @@ export function driverFor(
   // LLVM folds nothing that depends on vscale.
   if (program.fn.variadic || (finding.unit && kind !== 'run')) return undefined;
   try {
-    return new Driver(finding, program, kind).write(expectations, probes);
+    const text = new Driver(finding, program, kind).write(expectations, probes);
+    return text.includes(enterSymbol) ? withEnvironment(text) : text;
   } catch (error) {
     if (error instanceof Unsupported) return undefined;
     throw error;

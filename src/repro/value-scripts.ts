@@ -7,6 +7,7 @@ import { peek } from '../../interp/reference/lanes.ts';
 import { asHex, showLane } from '../../interp/reference/shown-values.ts';
 import type { Target } from '../subjects/llc/targets.ts';
 import { clangFlagsFor } from '../subjects/llc/toolchain.ts';
+import { enterSymbol } from '../subjects/native/dispatcher.ts';
 import { shellQuote } from '../system/shell.ts';
 import { oneLine } from '../system/words.ts';
 import type { Expectation } from './allowed.ts';
@@ -193,6 +194,7 @@ export function runningScript({
     'math.c',
     ...(features.has('fp128') || features.has('x86_fp80') ? ['wide.h'] : []),
     ...(features.has('atomics') ? ['atomics.c'] : []),
+    ...(driver.includes(enterSymbol) ? ['environment.c'] : []),
     ...(isFreestanding ? ['freestanding/library.c', 'freestanding/linux.h'] : []),
   ].map((name) => fileInWork(basename(name), runtimeText(name)));
   return paragraphs(

@@ -20,6 +20,6 @@ export interface GeneratorOptions extends Capabilities {
   readonly withoutIntrinsics?: readonly string[];
   /** Whether some programs flush subnormals. */
   readonly denormalModes?: boolean;
-  /** Whether some programs have constrained operations, and whether they may also call `llvm.set.rounding`. */
-  readonly strictfp?: 'with-set-rounding' | 'in-one-mode';
+  /** Whether some programs have constrained operations: in a dynamic mode, also in a static one, or also in several. */
+  readonly strictfp?: 'dynamic' | 'in-one-mode' | 'with-set-rounding';
 }

@@ -2,12 +2,14 @@ import { Unsupported } from '../../../interp/base/errors.ts';
 import type { Program } from '../../../interp/ir/module.ts';
 import { withFixedLengths } from '../../../interp/ir/vectors/fixed-length.ts';
 import { statedRange } from '../../../interp/ir/vectors/lengths.ts';
+import { defaultModes } from '../../../interp/semantics/rounding-mode.ts';
 import { requireSupport } from '../../../interp/semantics/support.ts';
 import { whyThreadsTalk } from '../../../interp/semantics/threads.ts';
 import { ToolFailure } from '../../system/errors.ts';
 import { CallLayout } from '../native/call-layout.ts';
 import type { NativeEntry } from '../native/entries.ts';
 import { loadEntries } from '../native/entries.ts';
+import { heedsModes, withTargetModes } from '../native/environment.ts';
 import { isBigEndian, type Machine } from '../native/machine.ts';
 import { requireRunnable, retarget } from '../native/retarget.ts';
 import { withStubs } from '../native/stubs.ts';
@@ -23,6 +25,7 @@ export async function compileNative(
   programs: readonly Program[],
   { link, shapesOf, newFolder }: CompileRequest,
 ): Promise<Compiled[]> {
+  const modes = (programs.some(heedsModes) && (await machine.modes?.())) || defaultModes;
   const layouts = programs.map((original) => {
     try {
       const given = link(original);
@@ -32,7 +35,7 @@ export async function compileNative(
       const talk = whyThreadsTalk(linked);
       if (talk) throw new Unsupported(`threads that talk to each other (${talk}) on a processor`);
       requirePortableBuiltins(linked);
-      const program = withStubs(retarget(linked, machine), machine);
+      const program = withTargetModes(withStubs(retarget(linked, machine), machine), modes);
       requireOwnAssembly(program);
       const forms = formsFor(program, machine, only);
       requireSupport(forms[0].program);

@@ -6,12 +6,15 @@ import { traitsOf } from '../../../interp/ir/operations.ts';
 import { reachedBy } from '../../../interp/ir/reach.ts';
 import { originOf, standsForPtx } from '../../../interp/nvvm/origins.ts';
 import { isPrimitive } from '../../../interp/semantics/callees.ts';
+import { accessesRounding } from '../../../interp/semantics/rounding-mode.ts';
 
 /** Throws `Unsupported` if a shipped body needs what a back end may lack, which would be no fault of the back end's. */
 export function requirePortableBuiltins(linked: Program): void {
   for (const fn of reachedBy(linked).functions.filter(isFormula)) {
     const isPortable = instructionsOf(fn).every((each) =>
-      each.op === 'call' ? !isPrimitive(calleeName(each) ?? '') : traitsOf(each.op).since === undefined,
+      each.op === 'call'
+        ? !isPrimitive(calleeName(each) ?? '') || accessesRounding(each)
+        : traitsOf(each.op).since === undefined,
     );
     if (!isPortable)
       throw new Unsupported(`a call of @${fn.name.replace(/\.formula.*/, '')}, which only the reference can run`);

@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { programsOf } from '../../../interp/ir/module.ts';
+import type { GeneratorOptions } from '../../../fuzz/generator/draft/options.ts';
+import { programsOf, type TargetModes } from '../../../interp/ir/module.ts';
 import { SetupError, ToolFailure } from '../../system/errors.ts';
 import { compileNative } from '../common/native-code.ts';
 import type { Subject } from '../common/subject.ts';
+import { probeModes } from '../native/environment.ts';
 import type { Machine } from '../native/machine.ts';
 import { Emulator } from './emulator.ts';
 import { fitHelpers, type Helpers } from './helper-abi.ts';
@@ -45,7 +47,18 @@ export async function smokeTestedMachine(llc: Llc, target: Target, triesBfloat: 
     machineWith(llc.patient, { abi, spoilt: [] }),
   );
   const spoilsBfloat = helpers.spoilt.includes('__truncsfbf2');
-  return { ...machineWith(llc, helpers), spoilsBfloat, emulatedModels: emulator?.models };
+  let found: Promise<TargetModes> | undefined;
+  const modes = (): Promise<TargetModes> => (found ??= probeModes(machineWith(llc.patient, helpers)));
+  return { ...machineWith(llc, helpers), modes: emulator && modes, spoilsBfloat, emulatedModels: emulator?.models };
+}
+
+/** Every version of llc compiles `llvm.set.rounding` for these, and their processors can flush. */
+const hasEveryMode = ['x86_64', 'aarch64', 'armv7'];
+const hasNoMode = ['wasm32', 'armel'];
+
+function modesToGenerate({ name }: Target): GeneratorOptions {
+  if (hasEveryMode.includes(name)) return { strictfp: 'with-set-rounding', denormalModes: true };
+  return { strictfp: hasNoMode.includes(name) ? 'dynamic' : 'in-one-mode' };
 }
 
 const permitsOtherResults =
@@ -69,7 +82,11 @@ export async function openCpu(llc: Llc, target: Target): Promise<Subject> {
   return {
     ...llc.asSubject,
     pipeline: machine.pipeline,
-    accepts: machine.spoilsBfloat ? { ...accepts, without: [...without, 'bfloat'] } : accepts,
+    accepts: {
+      ...accepts,
+      ...modesToGenerate(target),
+      ...(machine.spoilsBfloat && { without: [...without, 'bfloat'] }),
+    },
     emulatedModels: machine.emulatedModels,
     emulatedLength: vectorRegisters?.property,
     runsTogether: true,

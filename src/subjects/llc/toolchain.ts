@@ -7,7 +7,7 @@ import { withTemporaryFolder } from '../../system/temporary-folder.ts';
 import { runTool, type ToolResult } from '../../system/tool.ts';
 import { describeFailure, firstLine, logTail, succeeded } from '../../system/tool-failure.ts';
 import { packagePath } from '../../system/version.ts';
-import { entrySymbol } from '../native/dispatcher.ts';
+import { enterSymbol, entrySymbol } from '../native/dispatcher.ts';
 import { librariesOf, type Target } from './targets.ts';
 
 /** Whether llc passes each type to the conversion helpers in a float register, and not as an integer. */
@@ -83,6 +83,7 @@ export class Toolchain {
       await this.compile('conversions.c', defines),
       await this.compile('math.c'),
       await this.compile('atomics.c'),
+      ...(object.includes(enterSymbol) ? [await this.compile('environment.c')] : []),
       ...(this.target.emulator ? [await this.compile('main.c')] : []),
       ...(this.target.isFreestanding ? [await this.compile('freestanding/library.c')] : []),
     ];

@@ -5,7 +5,9 @@ import { holdsPointer, i32, laneTypes } from '../../../interp/ir/types.ts';
 import { Interpreter } from '../../../interp/reference/interpreter.ts';
 import { type Lane, Pointer, sampleOf } from '../../../interp/reference/lanes.ts';
 import type { RunOutcome } from '../../../interp/reference/outcome.ts';
+import { numberedModes, numberOfMode } from '../../../interp/semantics/rounding-mode.ts';
 import type { Input, InputBatch } from '../../../interp/signature/inputs.ts';
+import { isRoundingSlot } from '../../../interp/signature/rounding-slot.ts';
 import type { InputShape } from '../../../interp/signature/shape.ts';
 import type { Stop } from './machine.ts';
 import { type RowField, RowLayout, Rows } from './row-layout.ts';
@@ -28,6 +30,8 @@ export class CallLayout {
   readonly parameters: readonly (readonly RowField[])[];
   readonly result: readonly RowField[];
   readonly memory: RowMemory | undefined;
+  /** If the processor's modes are set for the call: the rounding mode before it, and after it. */
+  readonly rounding: { readonly input: RowField; readonly output: RowField } | undefined;
   readonly inputBytes: number;
   readonly outputBytes: number;
 
@@ -41,6 +45,9 @@ export class CallLayout {
     this.shape = shape;
     this.parameters = shape.parameterTypes.map((type) => input.fields(type.kind === 'pointer' ? i32 : type));
     this.result = output.fields(shape.resultType);
+    const { roundings = [], flushes } = program.module.targetModes ?? {};
+    const setsModes = flushes || (roundings.length > 1 && shape.slots.some(isRoundingSlot));
+    this.rounding = setsModes ? { input: input.fields(i32)[0], output: output.fields(i32)[0] } : undefined;
     const hasMemory =
       shape.objects.length > 0 ||
       holdsPointer(shape.resultType) ||
@@ -59,6 +66,14 @@ export class CallLayout {
       if (role === 'argument') rows.put(parameters[owner][index], batch.columns[slot], chosen);
       if (role === 'placement' && memory)
         rows.put(parameters[owner][0], memory.pointerColumn(owner, batch, chosen), chosen);
+    }
+    if (this.rounding) {
+      const given = batch.columns[batch.slots.findIndex(isRoundingSlot)];
+      rows.put(
+        this.rounding.input,
+        given ?? new Uint32Array(batch.count).fill(Number(numberOfMode('tonearest'))),
+        chosen,
+      );
     }
     memory?.putContents(rows, batch, chosen);
     return { batch, chosen, rows, data: this.reversed?.input.reversed(rows.bytes) ?? rows.bytes };
@@ -106,7 +121,8 @@ export class CallLayout {
     const overrun = row < results.count ? this.memory?.replay(memory, rows, results, row) : undefined;
     const reason = row < results.count ? overrun && `the compiled code writes outside ${overrun}` : `${stop?.reason}`;
     if (reason) return { kind: 'ub', reason, lanes: [], ...common };
-    return { kind: 'returned', lanes: this.result.map((field) => results.value(row, field)), ...common };
+    const rounding = this.rounding && numberedModes[Number(results.value(row, this.rounding.output))];
+    return { kind: 'returned', lanes: this.result.map((field) => results.value(row, field)), rounding, ...common };
   }
 
   /** A row's outcome with its real addresses read as pointers. Only an outcome of the old program tells where they are. */

@@ -8,6 +8,7 @@ import {
   functionType,
   holdsPointer,
   i8,
+  i32,
   i64,
   intType,
   laneCount,
@@ -19,6 +20,7 @@ import {
 } from '../../../interp/ir/types.ts';
 import { LengthFixer } from '../../../interp/ir/vectors/fixed-length.ts';
 import { withPtxRestored } from '../../../interp/nvvm/restore.ts';
+import { roundingPrimitives } from '../../../interp/semantics/rounding-mode.ts';
 import type { CallLayout } from './call-layout.ts';
 import type { Machine } from './machine.ts';
 import { memorySupport } from './memory-support.ts';
@@ -29,6 +31,18 @@ import { nullOffset } from './row-memory.ts';
 
 /** `void halfcheck_call(i32 function, ptr input, ptr output)` runs one function on one row. */
 export const entrySymbol = 'halfcheck_call';
+
+/** Code that names this needs runtime/environment.c. */
+export const enterSymbol = 'halfcheck_enter';
+
+/** The text with the functions of that file declared, and in place of the reference's own. */
+export const withEnvironment = (text: string): string =>
+  `${text.replaceAll(`@${roundingPrimitives.get}`, '@halfcheck_get_rounding').replaceAll(`@${roundingPrimitives.set}`, '@halfcheck_set_rounding')}
+declare void @${enterSymbol}(i32, i32)
+declare i32 @halfcheck_leave()
+declare i32 @halfcheck_get_rounding()
+declare void @halfcheck_set_rounding(i32)
+`;
 
 /** What the symbols of the function at this position start with. */
 export const prefixAt = (index: number): string => `t${index}.`;
@@ -63,7 +77,7 @@ class Writer {
   }
 
   /** With `fromTable`, the case calls `%callee`, and so serves every function of its signature. */
-  addCase({ program, parameters, result, memory }: CallLayout, index: number, fromTable: boolean): void {
+  addCase({ program, parameters, result, memory, rounding }: CallLayout, index: number, fromTable: boolean): void {
     const { fn, module } = asWritten(program);
     this.fixer = new LengthFixer(program.module.fixedFrom?.vscale ?? 1);
     const symbol = (name: string): string => `@${spellName(prefixAt(index) + name)}`;
@@ -97,8 +111,13 @@ class Writer {
     const signature = fn.variadic ? functionType(fn.resultType, types, true) : fn.resultType;
     const callee = fromTable ? '%callee' : symbol(fn.name);
     const call = `notail call ${spellPassing(fn.resultAttributes)}${signature.text} ${callee}(${values.join(', ')}) noinline`;
+    if (rounding) {
+      const flushes = program.module.targetModes?.flushes ? 1 : 0;
+      this.lines.push(`  call void @${enterSymbol}(i32 ${this.load(i32, [rounding.input])}, i32 ${flushes})`);
+    }
     if (fn.resultType.kind === 'void') this.lines.push(`  ${call}`);
     else this.store(this.emit(call), fn.resultType, result);
+    if (rounding) this.store(this.emit('call i32 @halfcheck_leave()'), i32, [rounding.output]);
     for (const { place, outputOffset, sizeBytes } of objects)
       this.callSupport('copy', [this.at('%output', outputOffset), place()], sizeBytes);
     this.lines.push('  ret void');
@@ -209,9 +228,9 @@ function membersWith(type: Type, fields: readonly RowField[], fixer: LengthFixer
 }
 
 /** All that a call of the function depends on, unless it has memory of its own to fill. */
-function plainSignature({ program, memory }: CallLayout): string | undefined {
+function plainSignature({ program, memory, rounding }: CallLayout): string | undefined {
   const { fn } = asWritten(program);
-  if (memory || fn.variadic) return undefined;
+  if (memory || rounding || fn.variadic) return undefined;
   const parameters = fn.parameters.map(({ type, attributes }) => `${type.text} ${spellPassing(attributes)}`);
   return `${spellPassing(fn.resultAttributes)}${fn.resultType.text} ${parameters.join()} ${program.module.fixedFrom?.vscale}`;
 }
@@ -240,7 +259,7 @@ export function dispatchingModule(layouts: readonly CallLayout[], { llvmVersion,
   const lookUp = `  %entry = getelementptr ${table}, ptr @halfcheck.table, i32 0, i32 %function
   %callee = load ptr, ptr %entry
 `;
-  return `${functions}
+  return `${layouts.some(({ rounding }) => rounding) ? withEnvironment(functions) : functions}
 ${layouts.some(({ memory }) => memory) ? memorySupport(arena, (type) => writer.pointerTo(type)) : ''}
 ${firstWith.size > 0 ? `@halfcheck.table = internal constant ${table} [${callees.join(', ')}]` : ''}
 define void @${entrySymbol}(i32 %function, ${pointer} %input, ${pointer} %output) nounwind {

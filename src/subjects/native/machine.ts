@@ -1,3 +1,4 @@
+import type { TargetModes } from '../../../interp/ir/module.ts';
 import type { VscaleRange } from '../../../interp/ir/vectors/lengths.ts';
 import type { ToolFailure } from '../../system/errors.ts';
 
@@ -56,6 +57,8 @@ export interface Machine {
   /** Whether calls through a pointer are sure to work. Functions of one signature then share the code that calls them. */
   readonly callsIndirectly?: boolean;
   readonly vectorRegisters?: VectorRegisters;
+  /** The modes that runtime/environment.c can set for its code. Without this, it runs in the default ones. */
+  readonly modes?: () => Promise<TargetModes>;
   readonly onWarning?: (message: string) => void;
   /** Compiles a module that has a dispatcher. The empty folder is its own for as long as it is run. */
   load(text: string, folder: string): Promise<Executable | ToolFailure>;

@@ -14,13 +14,12 @@ import {
 import { rename } from '../../../interp/ir/rename.ts';
 import { mapInstructions } from '../../../interp/ir/rewrite.ts';
 import type { Type } from '../../../interp/ir/types.ts';
-import { defaultModes } from '../../../interp/semantics/rounding-mode.ts';
 import { requireOnlyDistances } from './address-uses.ts';
 import type { Machine } from './machine.ts';
 
 /** Every other intrinsic without an operation belongs to some target, or has no meaning in the reference. */
 const portableIntrinsic =
-  /^llvm\.(?:mem(?:cpy|move|set)\.|lifetime\.|masked\.|dbg\.|assume$|donothing$|sideeffect$|trap$|experimental\.noalias\.)/;
+  /^llvm\.(?:mem(?:cpy|move|set)\.|lifetime\.|masked\.|dbg\.|assume$|[gs]et\.rounding$|flt\.rounds$|donothing$|sideeffect$|trap$|experimental\.noalias\.)/;
 const choosesProcessor = /^"(?:target-cpu|target-features|tune-cpu)"/;
 /** These ask for one target's or one system's support. */
 const needsSurroundings =
@@ -52,7 +51,6 @@ export function retarget({ module, fn }: Program, machine: Machine): Program {
   const moved: Module = {
     ...mapBodies(own, portable),
     triple: machine.triple ?? module.triple,
-    targetModes: defaultModes,
     dataLayout: machine.dataLayout ?? module.dataLayout ?? machine.fallbackLayout,
     metadata: new Map([...own.metadata].filter(([name]) => /^!\d+$/.test(name))),
     globals: byName([...own.globals.values()].filter(({ name }) => !name.startsWith('llvm.'))),
