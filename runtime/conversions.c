@@ -81,15 +81,18 @@ typedef u32 half;
 #ifdef BFLOAT_IN_FLOAT_REGISTER
 typedef in_register bfloat;
 #define BFLOAT(bits) IN_FLOAT_REGISTER(bits)
+#define BFLOAT_BITS(value) REGISTER_BITS(value)
 #else
 typedef u32 bfloat;
 #define BFLOAT(bits) (bits)
+#define BFLOAT_BITS(value) (value)
 #endif
 
 float __extendhfsf2(half value) { return widen(HALF_BITS(value)); }
 double __extendhfdf2(half value) { return widen(HALF_BITS(value)); }
 half __truncsfhf2(float value) { return HALF(from_float(value, HALF_FRACTION)); }
 half __truncdfhf2(double value) { return HALF(from_double(value, HALF_FRACTION)); }
+float __extendbfsf2(bfloat value) { return float_of((u32)BFLOAT_BITS(value) << 16); }
 bfloat __truncsfbf2(float value) { return BFLOAT(from_float(value, BFLOAT_FRACTION)); }
 bfloat __truncdfbf2(double value) { return BFLOAT(from_double(value, BFLOAT_FRACTION)); }
 

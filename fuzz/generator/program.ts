@@ -91,8 +91,6 @@ function plainProgram(random: Random, name: string, options: GeneratorOptions, c
 export function generateProgram(random: Random, name: string, options: GeneratorOptions = {}): Program {
   const program = plainProgram(random, name, options);
   if (!drawsStrict(random, options) || options.triple?.startsWith('nvptx')) return program;
-  const chosen = chance(random, 50)
-    ? program
-    : plainProgram(random, name, options, [strictOutline, strictOutline, outlines[0]]);
+  const chosen = chance(random, 50) ? program : plainProgram(random, name, options, [strictOutline(options)]);
   return madeStrict(random, chosen, options) ?? program;
 }

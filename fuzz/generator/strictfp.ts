@@ -6,7 +6,7 @@ import { type IrFunction, instructionsOf, type Program, withFunctions } from '..
 import { permits } from '../../interp/ir/needs.ts';
 import { type OperationName, operations } from '../../interp/ir/operations.ts';
 import { mapInstructions } from '../../interp/ir/rewrite.ts';
-import { i32, pointerType, vectorType, voidType } from '../../interp/ir/types.ts';
+import { elementOf, floatType, i32, pointerType, vectorType, voidType } from '../../interp/ir/types.ts';
 import { constant, globalAddress, type Value } from '../../interp/ir/values.ts';
 import { approximationOf } from '../../interp/reference/bounds/accuracy.ts';
 import { assumedRounding, numberOfMode, usualModes } from '../../interp/semantics/rounding-mode.ts';
@@ -37,9 +37,10 @@ const heedingMode = weighted<OperationName>([
 ]);
 
 /** One operation that heeds the mode, on constants as often as on inputs. LLVM folds little else under `strictfp`. */
-function roundingOperation(draft: Draft): Value {
-  const { narrow, floats, integers, lanes } = draft.profile;
-  const element = draft.chance(60) ? narrow : draft.pick(floats);
+function roundingOperation(draft: Draft, lacked: readonly string[]): Value {
+  const { narrow, integers, lanes } = draft.profile;
+  const floats = [floatType, ...draft.profile.floats.filter(({ text }) => !lacked.includes(text))];
+  const element = floats.includes(narrow) && draft.chance(60) ? narrow : draft.pick(floats);
   const type = draft.has('vectors') && draft.chance(30) ? vectorType(lanes, element) : element;
   const isFolded = draft.chance(40);
   const operand = (of = type as Value['type']): Value =>
@@ -55,7 +56,19 @@ function roundingOperation(draft: Draft): Value {
   return draft.chance(15) ? draft.op('fsub', [result, draft.op(op, operands)]) : result;
 }
 
-export const strictOutline: Outline = { weight: 1, budget: [0, 0], write: roundingOperation };
+export const strictOutline = ({ withoutConstrained = [] }: GeneratorOptions): Outline => ({
+  weight: 1,
+  budget: [0, 0],
+  write: (draft) => roundingOperation(draft, withoutConstrained),
+});
+
+function isLacked({ op, type, operands }: Instruction, { withoutConstrained = [] }: GeneratorOptions): boolean {
+  const words = [
+    op === 'maximum' ? 'minimum' : op,
+    ...[{ type }, ...operands].map((each) => elementOf(each.type).text),
+  ];
+  return hasConstrainedForm(op) && words.some((word) => withoutConstrained.includes(word));
+}
 
 const setRounding = plainFunction('llvm.set.rounding', voidType, [{ name: '', type: i32 }]);
 
@@ -85,9 +98,8 @@ export function madeStrict(random: Random, { module, fn }: Program, options: Gen
   const strictForm = { ...fn, attributes: [strictfp] };
   const isPlain = (each: Instruction): boolean =>
     constrained(each, { exceptions: 'ignore' }) === each && assumedRounding(strictForm, each) !== undefined;
-  // The last is constrained only for a scalar exponent.
-  if (all.some(isPlain) || !all.some(({ op }) => hasConstrainedForm(op)) || all.some(({ op }) => op === 'powi'))
-    return undefined;
+  if (all.some((each) => isLacked(each, options))) return undefined;
+  if (all.some(isPlain) || !all.some(({ op }) => hasConstrainedForm(op))) return undefined;
   // Bounds are known only for rounding to nearest, which a dynamic mode includes.
   const isExact = approximationOf(defined) === 'none';
   const isDynamic = !isExact || options.strictfp === 'dynamic' || chance(random, 60);

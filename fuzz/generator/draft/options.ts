@@ -22,4 +22,6 @@ export interface GeneratorOptions extends Capabilities {
   readonly denormalModes?: boolean;
   /** Whether some programs have constrained operations: in a dynamic mode, also in a static one, or also in several. */
   readonly strictfp?: 'dynamic' | 'in-one-mode' | 'with-set-rounding';
+  /** The types and operations that the subject cannot compile when constrained. `minimum` stands for `maximum` too. */
+  readonly withoutConstrained?: readonly string[];
 }

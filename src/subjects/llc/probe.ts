@@ -9,8 +9,9 @@ import {
   operations,
   type Slot,
 } from '../../../interp/ir/operations.ts';
-import { intrinsicName } from '../../../interp/ir/signatures.ts';
+import { intrinsicName, mangle } from '../../../interp/ir/signatures.ts';
 import {
+  bfloatType,
   floatType,
   halfType,
   i1,
@@ -36,6 +37,7 @@ interface Probe {
   readonly text: string;
   readonly feature?: Feature;
   readonly operation?: OperationName;
+  readonly constrained?: string;
   /** Some of the target's own. */
   readonly intrinsics?: readonly string[];
 }
@@ -47,6 +49,28 @@ const featureProbes: readonly Probe[] = Object.entries(featureTypes).map(([featu
   feature: feature as Feature,
   text: `define ${type} @${feature}(${type} %a, ${type} %b) {\n  %r = fadd ${type} %a, %b\n  ret ${type} %r\n}\n`,
 }));
+
+function constrainedProbe(constrained: string, op: string, type: Type, mode = ''): Probe {
+  const [name, { text }] = [`constrained.${constrained}`, type];
+  const callee = `${text} @llvm.experimental.constrained.${op}.${mangle(type)}`;
+  return {
+    name,
+    constrained,
+    text: `declare ${callee}(${text}, ${text}, ${mode && 'metadata, '}metadata)
+define ${text} @${name}(${text} %a, ${text} %b) strictfp {
+  %r = call ${callee}(${text} %a, ${text} %b, ${mode && `metadata !"${mode}", `}metadata !"fpexcept.strict") strictfp
+  ret ${text} %r
+}
+`,
+  };
+}
+
+/** Most back ends compile no constrained arithmetic at all on a type that they promote. */
+const constrainedProbes: readonly Probe[] = [
+  ...[halfType, bfloatType].map((type) => constrainedProbe(type.text, 'fadd', type, 'round.dynamic')),
+  constrainedProbe('minimum', 'minimum', floatType),
+  constrainedProbe('frem', 'frem', halfType, 'round.dynamic'),
+];
 
 const immediates: Partial<Record<Slot, string>> = { '#i1': 'false', '#i32': '3', '#rounding': '!"round.upward"' };
 
@@ -119,7 +143,9 @@ function nvptxProbes(llvmVersion: number): Probe[] {
   }));
 }
 
-type Gaps = Required<Pick<GeneratorOptions, 'without' | 'withoutOperations' | 'withoutIntrinsics'>>;
+type Gaps = Required<
+  Pick<GeneratorOptions, 'without' | 'withoutOperations' | 'withoutIntrinsics' | 'withoutConstrained'>
+>;
 
 async function findGaps(llc: Llc, probes: readonly Probe[]): Promise<Gaps> {
   const outputs = await splitOnFailure<Probe, unknown>(probes, async (some) => {
@@ -131,7 +157,8 @@ async function findGaps(llc: Llc, probes: readonly Probe[]): Promise<Gaps> {
   const counts = ({ name }: Probe): boolean => !without.includes('vectors') || name.endsWith('.1');
   const failed = probes.flatMap((probe) => (failures.has(probe) && counts(probe) && probe.operation) || []);
   const withoutIntrinsics = probes.flatMap((probe) => (failures.has(probe) && probe.intrinsics) || []);
-  return { without, withoutOperations: [...new Set(failed)], withoutIntrinsics };
+  const withoutConstrained = probes.flatMap((probe) => (failures.has(probe) && probe.constrained) || []);
+  return { without, withoutOperations: [...new Set(failed)], withoutIntrinsics, withoutConstrained };
 }
 
 /** Finds the types and intrinsics whose plainest use this llc cannot compile, so that programs do without them. */
@@ -139,7 +166,7 @@ export async function probeCapabilities(llc: Llc): Promise<GeneratorOptions> {
   const { llvmVersion, description } = llc.identity;
   const base = { llvmVersion, triple: llc.options.triple };
   if (llc.options.onlyUserModules) return base;
-  const own = base.triple.startsWith('nvptx') ? nvptxProbes(llvmVersion ?? 22) : [];
+  const own = base.triple.startsWith('nvptx') ? nvptxProbes(llvmVersion ?? 22) : constrainedProbes;
   const probes = [...featureProbes, ...intrinsicProbes(llvmVersion ?? Number.POSITIVE_INFINITY), ...own];
   const find = async (): Promise<Buffer> => Buffer.from(JSON.stringify(await findGaps(llc.patient, probes)));
   const files = await hashesOf(await filesNamedBy([llc.options.tool, ...llc.options.flags].map(shellQuote).join(' ')));
