@@ -1,10 +1,17 @@
 import type { Random } from 'fast-check';
 import { plainFunction } from '../../interp/ir/builder.ts';
 import { constrained, exceptionBehaviours, hasConstrainedForm, strictfp } from '../../interp/ir/constrained.ts';
-import { type Constraint, type Instruction, isOperation, plainCallSite } from '../../interp/ir/instructions.ts';
+import {
+  type Constraint,
+  calleeName,
+  type Instruction,
+  isOperation,
+  plainCallSite,
+} from '../../interp/ir/instructions.ts';
 import { type IrFunction, instructionsOf, type Program, withFunctions } from '../../interp/ir/module.ts';
 import { permits } from '../../interp/ir/needs.ts';
 import { type OperationName, operations } from '../../interp/ir/operations.ts';
+import { calledIntrinsic } from '../../interp/ir/print-instruction.ts';
 import { mapInstructions } from '../../interp/ir/rewrite.ts';
 import { elementOf, floatType, i32, pointerType, vectorType, voidType } from '../../interp/ir/types.ts';
 import { constant, globalAddress, type Value } from '../../interp/ir/values.ts';
@@ -84,8 +91,7 @@ const settingMode = (mode: (typeof usualModes)[number]): Instruction => ({
 
 /** In a `strictfp` function, each call must say so too. */
 function marked(instruction: Instruction): Instruction {
-  const isCall =
-    instruction.op === 'call' || (isOperation(instruction) && operations[instruction.op].syntax === 'intrinsic');
+  const isCall = instruction.op === 'call' || (isOperation(instruction) && calledIntrinsic(instruction) !== undefined);
   if (!isCall) return instruction;
   const { site = plainCallSite } = instruction;
   return { ...instruction, site: { ...site, attributes: [...site.attributes, strictfp] } };
@@ -97,7 +103,8 @@ export function madeStrict(random: Random, { module, fn }: Program, options: Gen
   const all = defined.flatMap(instructionsOf);
   const strictForm = { ...fn, attributes: [strictfp] };
   const isPlain = (each: Instruction): boolean =>
-    constrained(each, { exceptions: 'ignore' }) === each && assumedRounding(strictForm, each) !== undefined;
+    (each.op === 'call' && !!calleeName(each)?.startsWith('llvm.vp.')) ||
+    (constrained(each, { exceptions: 'ignore' }) === each && assumedRounding(strictForm, each) !== undefined);
   if (all.some((each) => isLacked(each, options))) return undefined;
   if (all.some(isPlain) || !all.some(({ op }) => hasConstrainedForm(op))) return undefined;
   // Bounds are known only for rounding to nearest, which a dynamic mode includes.

@@ -17,7 +17,7 @@ import { type Builtin, builtinIntrinsic, byvalCopy } from './memory-actions.ts';
 import { mayBreak } from './promises/accesses.ts';
 import { watchingOpaque } from './promises/opaque-calls.ts';
 import { siteWatch } from './promises/watches.ts';
-import { changingRounding, roundingCall } from './rounding.ts';
+import { assumingMode, changingRounding, roundingCall } from './rounding.ts';
 import { type Action, type CallFrame, type FunctionScope, gather, scatter, sequence } from './scope.ts';
 import type { Suspension } from './threads/suspension.ts';
 import { threadCall } from './threads/thread-calls.ts';
@@ -84,7 +84,7 @@ function namedCall(scope: FunctionScope, call: Call, name: string): Builtin {
       : changingRounding(scope, call, name, callee, opaque);
   }
   const watch = memoryIntrinsic(name) && siteWatch(module, scope.fn, call);
-  if (!watch) return builtin;
+  if (!watch) return assumingMode(scope, call, builtin);
   return (machine, operands) =>
     machine.promises.watching(watch, operands.flat(), () => [...builtin(machine, operands)]);
 }

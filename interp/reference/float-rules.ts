@@ -1,6 +1,14 @@
 import { flatMap } from '../base/lists.ts';
 import { divide, multiply } from '../float/arithmetic.ts';
-import { type FloatFormat, floatClasses, isInfinite, isNan, isSignalling, isZero } from '../float/format.ts';
+import {
+  type FloatFormat,
+  floatClasses,
+  isInfinite,
+  isNan,
+  isSignalling,
+  isSubnormal,
+  isZero,
+} from '../float/format.ts';
 import { type LaneOperationName, operations } from '../ir/operations.ts';
 import { type LaneContext, type LaneFunction, type LaneResult, POISON } from '../semantics/lane-semantics.ts';
 import { sameSettled } from './combine.ts';
@@ -82,6 +90,16 @@ function evaluated(rules: FloatRules, settings: RunSettings, operands: readonly 
     const small = floatClasses.zero | floatClasses.sub;
     if ([0, small].includes(Number(b) & small)) return [results[0], results[0] === 0n ? 1n : 0n];
   }
+  // To a processor that flushes, the two are equal, and a comparison may pick either.
+  const isTiny = (bits: bigint): boolean => isSubnormal(context.from, bits) || isZero(context.from, bits);
+  if (
+    settings.denormals?.isSet &&
+    /^m(?:in|ax)/.test(op) &&
+    isTiny(a) &&
+    isTiny(b) &&
+    (a | b) & context.from.magnitudeMask
+  )
+    return [...results, a, b];
   if (operations[op].heedsSignalling && settings.side === 'old') {
     const floats = operands.slice(0, rules.floatOperands);
     if (floats.some((bits) => isSignalling(context.from, bits))) return [...results, context.to.preferredNan];

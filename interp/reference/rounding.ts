@@ -48,10 +48,24 @@ function directedOperation(scope: FunctionScope, instruction: Operation, field: 
   };
 }
 
-/**
- * A lane operation in the processor's rounding mode. A mode that it names is a promise, and to break that is UB. The new
- * program is only taken to round as it says, since a pass may speculate the operation.
- */
+/** To count on the wrong mode is UB. The new program is only taken to round as it says, since a pass may speculate. */
+function assumeMode({ rounding, settings }: AbstractMachine, mode: RoundingMode, what: string): void {
+  if (mode === rounding) return;
+  settings.disputes?.add('leniency');
+  if (settings.side === 'old' || settings.reading)
+    undefinedBehaviour(`${what} counts on round.${mode}, but the mode is round.${rounding}`);
+}
+
+/** A call that stands for an instruction, which may count on the default mode. */
+export function assumingMode({ fn, linkage }: FunctionScope, call: Call, run: Builtin): Builtin {
+  if (!linkage.hasRoundingMode || !assumedRounding(fn, call)) return run;
+  return (machine, operands) => {
+    assumeMode(machine, 'tonearest', 'atomicrmw');
+    return run(machine, operands);
+  };
+}
+
+/** A lane operation in the processor's rounding mode. */
 export function roundedOperation(scope: FunctionScope, instruction: Operation, field = 0): LaneOperation {
   const { fn, linkage } = scope;
   const assumed = linkage.hasRoundingMode ? assumedRounding(fn, instruction) : undefined;
@@ -65,12 +79,7 @@ export function roundedOperation(scope: FunctionScope, instruction: Operation, f
   };
   return (machine, a, b, c) => {
     const mode = assumed === 'dynamic' ? machine.rounding : assumed;
-    if (mode !== machine.rounding) {
-      const { side, reading, disputes } = machine.settings;
-      disputes?.add('leniency');
-      if (side === 'old' || reading)
-        undefinedBehaviour(`${instruction.op} counts on round.${mode}, but the mode is round.${machine.rounding}`);
-    }
+    assumeMode(machine, mode, instruction.op);
     byMode[mode] ??= inMode(mode);
     return byMode[mode](machine, a, b, c);
   };

@@ -1,5 +1,6 @@
 import { remembering } from '../base/remembering.ts';
 import type { RoundingMode } from '../float/round.ts';
+import { atomicOf } from '../ir/atomics.ts';
 import { hasAttribute } from '../ir/attributes.ts';
 import { constraintOf, hasConstrainedForm, staticRoundingOf, strictfp } from '../ir/constrained.ts';
 import { calleeName, type Instruction } from '../ir/instructions.ts';
@@ -66,6 +67,8 @@ export const usesRoundingMode: (program: Program) => boolean = remembering(
 export function assumedRounding(fn: IrFunction, instruction: Instruction): RoundingMode | 'dynamic' | undefined {
   const constraint = constraintOf(instruction);
   if (constraint) return constraint.rounding;
+  // An atomic sum may round in the caller's mode or in another.
+  if (/^f(?:add|sub)$/.test(atomicOf(instruction)?.update ?? '')) return 'tonearest';
   const op = traitsOf(instruction.op).step ?? instruction.op;
   if (!isFloatOperation(op)) return undefined;
   const { family, neverRounds, operands } = traitsOf(op);

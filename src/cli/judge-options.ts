@@ -14,7 +14,9 @@ import { amount, choices, flag, percent, sizes, text, texts, wholeNumber } from 
 export const jsonOption = { json: flag('Print one JSON object') } as const;
 
 export const inputOptions = {
-  args: text("One input: '0x3c00, -1.5, [1, 2]'. 0x… is bits, and a list is a vector or a buffer"),
+  args: text(
+    "One input: '0x3c00, -1.5, [1, 2]'. 0x… is bits, a list is a vector or a buffer, and round.upward a rounding mode",
+  ),
   inputs: text('A CSV file with one input a row'),
   block: sizes('block', "A kernel's threads in a block, as X[,Y,Z] [default: what it promises, or a search]"),
   grid: sizes('grid', 'Its blocks, as X[,Y,Z] [default: a search; on given inputs, 1]'),

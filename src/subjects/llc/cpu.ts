@@ -56,7 +56,9 @@ export async function smokeTestedMachine(llc: Llc, target: Target, triesBfloat: 
 const hasEveryMode = ['x86_64', 'aarch64', 'armv7'];
 const hasNoMode = ['wasm32', 'armel'];
 
-function modesToGenerate({ name }: Target): GeneratorOptions {
+function modesToGenerate({ name, isFreestanding }: Target): GeneratorOptions {
+  // Constrained operations become calls there, of a library that we lack.
+  if (isFreestanding) return {};
   if (hasEveryMode.includes(name)) return { strictfp: 'with-set-rounding', denormalModes: true };
   return { strictfp: hasNoMode.includes(name) ? 'dynamic' : 'in-one-mode' };
 }
