@@ -10,6 +10,7 @@ import type { Lane } from '../../interp/reference/lanes.ts';
 import { Pending, Pointer, peek, sampleOf } from '../../interp/reference/lanes.ts';
 import type { Trace } from '../../interp/reference/trace.ts';
 import { POISON } from '../../interp/semantics/lane-semantics.ts';
+import { calleeName } from '../ir/instructions.ts';
 import { demandedLanes } from './demanded-lanes.ts';
 
 /** The first place where the two programs differ on the failing input. */
@@ -70,9 +71,11 @@ function divergenceOf(
 
 /** What is returned, stored or passed to a call, in order. */
 function outputsOf({ program }: Trace): Value[] {
-  return instructionsOf(program.fn).flatMap(({ op, operands }) =>
-    op === 'ret' || op === 'store' ? operands.slice(0, 1) : op === 'call' ? operands : [],
-  );
+  return instructionsOf(program.fn).flatMap((instruction) => {
+    const { op, operands } = instruction;
+    if (op === 'ret' || op === 'store') return operands.slice(0, 1);
+    return op === 'call' && calleeName(instruction) !== 'llvm.assume' ? operands : [];
+  });
 }
 
 export function findDivergence({ before, after }: Traces): Divergence | undefined {

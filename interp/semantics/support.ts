@@ -4,6 +4,8 @@ import { calleeName, type Instruction, usesOf } from '../ir/instructions.ts';
 import type { IrFunction, Program } from '../ir/module.ts';
 import { reachedBy } from '../ir/reach.ts';
 import { findType, laneCount, type Type } from '../ir/types.ts';
+import { withFixedLengths } from '../ir/vectors/fixed-length.ts';
+import { statedRange } from '../ir/vectors/lengths.ts';
 import { isStrict, missingRounding, usesWholeEnvironment } from './rounding-mode.ts';
 import { externalCalls, isUnmodelledCollective } from './threads.ts';
 
@@ -66,4 +68,14 @@ export function unsupportedReason(program: Program): string | undefined {
 export function requireSupport(program: Program): void {
   const reason = unsupportedReason(program);
   if (reason) throw new Unsupported(reason);
+}
+
+/** As `unsupportedReason`, for a program whose vectors have yet to be given their lengths. */
+export function unsupportedAsWritten(program: Program): string | undefined {
+  try {
+    return unsupportedReason(withFixedLengths(program, { vscale: statedRange(program.fn)[0] }));
+  } catch (error) {
+    if (error instanceof Unsupported) return error.message;
+    throw error;
+  }
 }

@@ -3,15 +3,14 @@ import { remembering, rememberingLocally } from '../../interp/base/remembering.t
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { isDefined, judgedFunctions, type Module, type Program, programOf } from '../../interp/ir/module.ts';
 import { withPtxBodies } from '../../interp/nvvm/link.ts';
-import { requireSupport } from '../../interp/semantics/support.ts';
+import { unsupportedAsWritten } from '../../interp/semantics/support.ts';
 import { absenceOf, isUsedIn } from '../subjects/common/absence.ts';
 import { unusedVariables, variableChange } from '../subjects/common/exported-variables.ts';
 import { interfaceChange, withChangeBlamed } from './interface.ts';
 import type { JudgeOptions } from './options.ts';
 import { judgeStages } from './pipeline.ts';
-import { atLeastLength } from './vector-lengths.ts';
 import type { CheckResult } from './verdict.ts';
-import { blamed, exempted, unlessUnsupported } from './verdict.ts';
+import { blamed, exempted, unsupported } from './verdict.ts';
 
 /** A function and what it is compared with. */
 export interface Counterparts {
@@ -50,8 +49,8 @@ export function pairFunctions(before: Module, after: Module | undefined): Counte
 }
 
 function compareBehaviours(before: Program, after: Program, options: JudgeOptions): CheckResult {
-  const refusal = unlessUnsupported(() => void requireSupport(atLeastLength(withPtxBodies(before))));
-  if (refusal) return refusal;
+  const reason = unsupportedAsWritten(withPtxBodies(before));
+  if (reason) return unsupported(reason);
   if (fingerprint(before) === fingerprint(after)) return { verdict: 'unchanged', inputs: 0 };
   return judgeStages(before, [{ pass: undefined, program: after }], undefined, options);
 }

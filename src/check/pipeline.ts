@@ -2,7 +2,7 @@ import { rememberingLocally } from '../../interp/base/remembering.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { instructionsOf, type Program, type VectorUnit } from '../../interp/ir/module.ts';
 import { withFixedLengths } from '../../interp/ir/vectors/fixed-length.ts';
-import { isScalable } from '../../interp/ir/vectors/lengths.ts';
+import { dependsOnUnit } from '../../interp/ir/vectors/lengths.ts';
 import { besideProof, type Effort } from '../../interp/refinement/effort.ts';
 import type { FusedLoop } from '../../interp/refinement/fused-loop.ts';
 import { severityOf, wrongNumberSeverity } from '../../interp/refinement/symptom.ts';
@@ -122,7 +122,7 @@ function judgeLinked(
     const accepted = new Set(recorded?.map(fingerprint));
     const open = [...stages.keys()].filter((index) => !(recorded && accepted.has(fingerprint(stages[index].program))));
     const pairs = open
-      .filter((index) => !onlyScalable || isScalable(given[index]) || isScalable(given[index + 1]))
+      .filter((index) => !onlyScalable || dependsOnUnit(given[index]) || dependsOnUnit(given[index + 1]))
       .map((index) => between(stages[index].pass, index, index + 1));
     const passes = pairs.length;
     if (passes === 0) return { verdict: 'passed', inputs: 0 };
@@ -178,7 +178,7 @@ export function judgeStages(
     (unit: VectorUnit) =>
     (program: Program): Program =>
       withFixedLengths(options.link?.(program) ?? program, unit);
-  if (!forms.some(isScalable))
+  if (!forms.some(dependsOnUnit))
     return judgeLinked(original, stages, pipeline, options, { isModel, link: linkFor({ vscale: 1 }) });
   return unlessUnsupported(() => {
     const units = unitsFor(forms);

@@ -1,12 +1,11 @@
 import { InputError } from '../../interp/base/errors.ts';
 import type { Program, VectorUnit } from '../../interp/ir/module.ts';
-import { reachedInstructions } from '../../interp/ir/reach.ts';
 import { sameType } from '../../interp/ir/types.ts';
-import { vectorIntrinsicOf } from '../../interp/ir/vector-intrinsics.ts';
 import { withFixedLengths } from '../../interp/ir/vectors/fixed-length.ts';
 import {
+  asksForLength,
   commonRange,
-  isScalable,
+  dependsOnUnit,
   rangeOfTarget,
   statedRange,
   type VscaleRange,
@@ -19,9 +18,6 @@ import { type CheckResult, mergeResults, unsupported } from './verdict.ts';
 /** A tool's flags show as features of the function that it gives back. What the function promises, only the old form can say. */
 const rangeOf = (forms: readonly Program[]): VscaleRange =>
   commonRange([statedRange(forms[0].fn), ...forms.map(({ fn }) => rangeOfTarget(fn))]);
-
-const asksForLength = (program: Program): boolean =>
-  reachedInstructions(program).some((each) => vectorIntrinsicOf(each)?.stem === 'get.vector.length');
 
 /** The vector units on which the forms of one function are tried, the old form first. */
 export function unitsFor(forms: readonly Program[]): VectorUnit[] {
@@ -69,7 +65,7 @@ function onUnit(result: CheckResult, unit: VectorUnit, others: readonly CheckRes
   if (result.verdict !== 'mismatch') return result;
   const findings = result.findings.map((finding) => {
     const { before, after } = finding.unlinked ?? finding;
-    return !after || isScalable(before) || isScalable(after) ? { ...finding, unit } : finding;
+    return !after || dependsOnUnit(before) || dependsOnUnit(after) ? { ...finding, unit } : finding;
   });
   return { ...result, findings };
 }

@@ -2,7 +2,7 @@ import { remembering } from '../../base/remembering.ts';
 import { findAttribute } from '../attributes.ts';
 import { type Instruction, usesOf } from '../instructions.ts';
 import { type IrFunction, instructionsOf, type Program } from '../module.ts';
-import { reachedBy } from '../reach.ts';
+import { reachedBy, reachedInstructions } from '../reach.ts';
 import { holdsScalable } from '../types.ts';
 import type { Value } from '../values.ts';
 import { vectorIntrinsicOf } from '../vector-intrinsics.ts';
@@ -18,9 +18,10 @@ const isScalableValue = (value: Value): boolean =>
 
 function dependsOnVscale(instruction: Instruction): boolean {
   const stem = vectorIntrinsicOf(instruction)?.stem;
+  const last = instruction.operands.at(-1);
   return (
     stem === 'vscale' ||
-    stem === 'get.vector.length' ||
+    (stem === 'get.vector.length' && last?.kind === 'bits' && last.bits === 1n) ||
     holdsScalable(instruction.type) ||
     (instruction.op === 'alloca' && holdsScalable(instruction.allocated)) ||
     (instruction.op === 'getelementptr' && holdsScalable(instruction.indexed)) ||
@@ -37,6 +38,12 @@ export const isScalableFunction: (fn: IrFunction) => boolean = remembering(
 
 /** Whether what the program does may depend on vscale. */
 export const isScalable = (program: Program): boolean => reachedBy(program).functions.some(isScalableFunction);
+
+export const asksForLength = (program: Program): boolean =>
+  reachedInstructions(program).some((each) => vectorIntrinsicOf(each)?.stem === 'get.vector.length');
+
+/** Whether it may depend on anything that a vector unit settles. */
+export const dependsOnUnit = (program: Program): boolean => isScalable(program) || asksForLength(program);
 
 /** What the function's `vscale_range` says. */
 export function statedRange({ attributes }: IrFunction): VscaleRange {

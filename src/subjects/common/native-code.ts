@@ -1,9 +1,7 @@
 import { Unsupported } from '../../../interp/base/errors.ts';
 import type { Program } from '../../../interp/ir/module.ts';
-import { withFixedLengths } from '../../../interp/ir/vectors/fixed-length.ts';
-import { statedRange } from '../../../interp/ir/vectors/lengths.ts';
 import { defaultModes } from '../../../interp/semantics/rounding-mode.ts';
-import { requireSupport } from '../../../interp/semantics/support.ts';
+import { requireSupport, unsupportedAsWritten } from '../../../interp/semantics/support.ts';
 import { whyThreadsTalk } from '../../../interp/semantics/threads.ts';
 import { ToolFailure } from '../../system/errors.ts';
 import { CallLayout } from '../native/call-layout.ts';
@@ -31,7 +29,8 @@ export async function compileNative(
       const given = link(original);
       // To repeat a finding, the program is given as the reference ran it.
       const { program: linked = given, vscale: only } = given.module.fixedFrom ?? {};
-      requireSupport(withFixedLengths(linked, { vscale: only ?? statedRange(linked.fn)[0] }));
+      const unmodelled = unsupportedAsWritten(linked);
+      if (unmodelled) return unmodelled;
       const talk = whyThreadsTalk(linked);
       if (talk) throw new Unsupported(`threads that talk to each other (${talk}) on a processor`);
       requirePortableBuiltins(linked);

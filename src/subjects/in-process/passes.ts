@@ -7,7 +7,7 @@ import { reachedBy } from '../../../interp/ir/reach.ts';
 import { verifyModule } from '../../../interp/ir/verify/verifier.ts';
 import { withPtxBodies } from '../../../interp/nvvm/link.ts';
 import { isStrict } from '../../../interp/semantics/rounding-mode.ts';
-import { unsupportedReason } from '../../../interp/semantics/support.ts';
+import { unsupportedAsWritten } from '../../../interp/semantics/support.ts';
 import type { Pass } from '../../passes/pass.ts';
 import { SubjectCrash } from '../../system/errors.ts';
 import type { Compiled, Stage, Subject } from '../common/subject.ts';
@@ -54,7 +54,7 @@ function runPass({ run }: NamedPass, module: Module): Module | string {
 
 function compileOne(pipeline: readonly NamedPass[], first: Program): Compiled {
   const unsupported =
-    unsupportedReason(withPtxBodies(first)) ??
+    unsupportedAsWritten(withPtxBodies(first)) ??
     (reachedBy(first).functions.some(isStrict)
       ? 'strictfp, which built-in passes and plugins do not heed'
       : undefined) ??
