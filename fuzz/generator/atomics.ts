@@ -22,7 +22,9 @@ const bytesOf = (type: Type): number => (laneCount(type) * elementBits(type)) / 
 function emit(draft: Draft, atomic: Atomic, type: Type, [address, ...values]: readonly Value[]): Value {
   if (versionFor(atomic, type) > draft.profile.llvmVersion) draft.decline();
   const modifiers = [...(atomic.modifiers ?? []), ...(draft.chance(8) ? (['volatile'] as const) : [])];
-  const access = { ...atomic, modifiers, align: bytesOf(type), scope: draft.chance(8) ? 'singlethread' : undefined };
+  // NVPTX has no scope below the block.
+  const isAlone = draft.chance(8) && !draft.profile.triple?.startsWith('nvptx');
+  const access = { ...atomic, modifiers, align: bytesOf(type), scope: isAlone ? 'singlethread' : undefined };
   return draft.builder.emit(atomicInstruction(access, type, [pointing(draft, address, type), ...values]));
 }
 

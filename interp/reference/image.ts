@@ -1,4 +1,5 @@
 import { Unsupported } from '../base/errors.ts';
+import { atomicNamed } from '../ir/atomics.ts';
 import { plainFunction } from '../ir/builder.ts';
 import { type DataLayout, layoutOf } from '../ir/layout.ts';
 import { type GlobalVariable, type IrFunction, isVisible, type Module, type Program } from '../ir/module.ts';
@@ -8,7 +9,7 @@ import { membersOf, type Value } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { usesRoundingMode } from '../semantics/rounding-mode.ts';
 import { typeProblem } from '../semantics/support.ts';
-import { sharedSpace, sumsAcrossThreads } from '../semantics/threads.ts';
+import { externalCalls, sharedSpace, sumsAcrossThreads } from '../semantics/threads.ts';
 import { addressMap, nextAddress } from '../signature/addresses.ts';
 import type { LaunchLimits } from '../signature/launch.ts';
 import { isRoundingSlot } from '../signature/rounding-slot.ts';
@@ -32,6 +33,7 @@ export class Image implements Linkage {
   readonly layout: DataLayout;
   readonly limits: LaunchLimits;
   readonly runsBlocks: boolean;
+  readonly hasAtomics: boolean;
   readonly approximation: Approximation;
   readonly hasRoundingMode: boolean;
   /** The globals and functions, by name. */
@@ -49,6 +51,7 @@ export class Image implements Linkage {
     this.hasRoundingMode = shape.slots.some(isRoundingSlot) || usesRoundingMode(program);
     this.traced = traced;
     this.shape = shape;
+    this.hasAtomics = externalCalls(program).some(([name]) => atomicNamed(name));
     const { functions, globals } = reachedBy(program);
     this.approximation = this.runsBlocks && sumsAcrossThreads(program) ? 'regrouped' : approximationOf(functions);
     let end: number = addressMap.globals;

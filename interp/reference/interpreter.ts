@@ -121,6 +121,7 @@ export class Interpreter {
     const machine = new AbstractMachine(settings, this.unusedMemory ?? this.memoryFor(input), surroundings);
     if (this.image.approximation === 'regrouped') machine.exactValues = new ExactValues();
     machine.input = input;
+    machine.hasAtomics = this.image.hasAtomics;
     machine.exposure = this.exposure;
     machine.edgeWatch = this.edgeWatch;
     machine.callWatch = this.callWatch;

@@ -118,6 +118,7 @@ export class AbstractMachine {
   /** Set from when a thread comes to a collective until all its calls have returned. */
   waiting: Suspension | undefined;
   input: Input = [];
+  hasAtomics = false;
   exposure: Exposure | undefined;
   edgeWatch: EdgeWatch | undefined;
   callWatch: CallWatch | undefined;

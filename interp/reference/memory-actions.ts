@@ -5,13 +5,14 @@ import { type Module, type Parameter, startsDead } from '../ir/module.ts';
 import { scopesDeclaredBy } from '../ir/promises/metadata.ts';
 import { onPickedLanes } from '../ir/promises/picked-lanes.ts';
 import { stackAlignment } from '../ir/promises/stack-alignment.ts';
-import { elementOf, i8, type Type } from '../ir/types.ts';
+import { elementBits, elementOf, i8, type Type } from '../ir/types.ts';
 import { metadataAttributes } from '../ir/value-rules.ts';
 import type { Value } from '../ir/values.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { roundingAccess } from '../semantics/rounding-mode.ts';
 import type { Allocation } from './allocation.ts';
 import { Bytes } from './bytes.ts';
+import { type EnclosingWord, enclosingWord, maskPointer, noteEnclosingWord } from './enclosing-word.ts';
 import { type Lane, Pointer, peek } from './lanes.ts';
 import { heapSize } from './library/heap.ts';
 import { type AbstractMachine, undefinedBehaviour } from './machine.ts';
@@ -94,6 +95,8 @@ export function locateLoad(
   site: AccessSite,
 ): Located {
   machine.races?.settle();
+  const word = enclosingWord(machine, pointer, sizeBytes);
+  if (word) return word;
   const located = locatePromised(machine, module, pointer, sizeBytes, align, site);
   const common = amongThreads(machine, pointer);
   return (common && machine.races?.read(...common, sizeBytes, located)) ?? located;
@@ -134,12 +137,20 @@ export function locateAtomic(
   [sizeBytes, align]: readonly [number, number],
   site: AccessSite,
   use: AtomicUse,
-): { readonly located: Located; readonly read: Located; readonly contention: Contention | undefined } {
+): {
+  readonly located: Located;
+  readonly read: Located;
+  readonly contention?: Contention;
+  readonly word?: EnclosingWord;
+} {
   machine.races?.settle();
+  const word = enclosingWord(machine, pointer, sizeBytes);
+  if (word) return { located: word, read: word, word };
   const written = use.kind === undefined ? undefined : locateWritable(machine, pointer, sizeBytes, align);
   const read = written && !use.loads ? written : locatePromised(machine, module, pointer, sizeBytes, align, site);
   const common = amongThreads(machine, pointer);
   const located = written ?? read;
+  noteEnclosingWord(machine, pointer, sizeBytes);
   const contention =
     common && machine.races?.atomic(common[0], common[1], [{ ...located, offset: common[2] }, read], sizeBytes, use);
   return { located, read: contention?.racing ?? read, contention };
@@ -325,6 +336,7 @@ const assume: Builtin = (machine, [[condition]]) =>
 
 /** The meaning of an intrinsic that touches memory or only informs the optimiser; undefined for any other. */
 export function builtinIntrinsic(scope: FunctionScope, call: Call, callee: string): Builtin | undefined {
+  if (callee.startsWith('llvm.ptrmask.')) return maskPointer(elementBits(call.operands[1].type));
   const { module } = scope.linkage;
   const kind = memoryIntrinsic(callee);
   if (kind === 'memcpy' || kind === 'memmove') return copy(module, call, kind === 'memmove');

@@ -4,6 +4,13 @@ export class ObjectUse {
   from = Number.POSITIVE_INFINITY;
   to = Number.NEGATIVE_INFINITY;
   alignBytes = 1;
+  private wordOffsets: Set<number> | undefined;
+
+  /** The offsets of the aligned words around its narrow atomic accesses. */
+  get words(): Set<number> {
+    this.wordOffsets ??= new Set();
+    return this.wordOffsets;
+  }
 
   note(from: number, to: number, alignBytes: number): void {
     if (from < this.from) this.from = from;

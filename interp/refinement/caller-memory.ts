@@ -114,6 +114,10 @@ function usedBy(olds: readonly RunOutcome[], name: string): Grant {
     const allocation = memory.allocationNamed(name);
     const use = allocation && memory.uses.get(allocation);
     if (use) grant.use.note(use.from, use.to, use.alignBytes);
+    for (const from of use?.words ?? []) {
+      grant.use.note(from, from + 4, 4);
+      grant.writable.push({ from, to: from + 4 });
+    }
     const written = allocation && memory.writtenIn(allocation);
     if (written) grant.written.push(written);
   }

@@ -340,6 +340,7 @@ export class FootprintAnalysis {
       const kind = memoryIntrinsic(calleeText);
       if (kind === 'memcpy' || kind === 'memmove' || kind === 'memset')
         this.copy(at(0), at(1), constantIndex(operands[2]));
+      else if (calleeText.startsWith('llvm.ptrmask.')) this.merge(this.local(fn, name), at(0));
       else if (kind === 'masked.load') this.access(at(0), type, undefined);
       else if (kind === 'masked.store') this.access(at(1), operands[0].type, undefined);
       else if (kind === 'masked.gather') this.access(at(0), elementOf(type), undefined);

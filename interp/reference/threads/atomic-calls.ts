@@ -9,6 +9,7 @@ import { elementOf, floatType, i1, type Type } from '../../ir/types.ts';
 import { poison } from '../../ir/values.ts';
 import type { AtomicFunction } from '../../semantics/atomic-functions.ts';
 import { boundedOperation } from '../bounds/bounded-operation.ts';
+import { widenedAccess } from '../enclosing-word.ts';
 import {
   allOnes,
   Indeterminate,
@@ -161,7 +162,7 @@ export function atomicCall(scope: FunctionScope, call: Call, callee: string, ato
   };
   return (machine, [[address], ...values]) => {
     const pointer = machine.decidePointer(address, 'an address');
-    const { located, read, contention } = locateAtomic(
+    const { located, read, contention, word } = locateAtomic(
       machine,
       module,
       pointer,
@@ -176,7 +177,7 @@ export function atomicCall(scope: FunctionScope, call: Call, callee: string, ato
       (isEqual(machine, contention?.inMemory ? inAnyOrder(machine, old[0]) : seen[0], values[0][0]) &&
         !failsSpuriously(machine));
     if (machine.memory.allocationOf(pointer)?.kind !== 'stack') noteGuarantees(machine);
-    if (site.volatile) machine.promises.noteVolatile(pointer, sizeBytes, false, false);
+    if (site.volatile) machine.promises.noteVolatile(...widenedAccess(pointer, sizeBytes), false, false);
     if (op === 'load') return seen;
     const given = amount === undefined ? values[isEqual ? 1 : 0] : [BigInt.asUintN(8 * sizeBytes, amount)];
     const apply = formulaAt(machine, pointer);
@@ -185,10 +186,11 @@ export function atomicCall(scope: FunctionScope, call: Call, callee: string, ato
       : old;
     const stored = contention?.inMemory ? updated.map((lane) => inAnyOrder(machine, lane)) : updated;
     access.store(machine, located.bytes, located.offset, stored);
-    machine.promises.stored(module, pointer, sizeBytes, site, stored);
+    if (word) word.writeBack();
+    else machine.promises.stored(module, pointer, sizeBytes, site, stored);
     // A write that changes nothing need not stay, but does stand for one that might have.
     const counts = machine.settings.side === 'new' || stored.some((lane, at) => sampleOf(lane) !== sampleOf(old[at]));
-    if (counts && machine.memory.allocationOf(pointer)?.visible) machine.promises.guarantees.add(indivisible);
+    if (counts && (word || machine.memory.allocationOf(pointer)?.visible)) machine.promises.guarantees.add(indivisible);
     return call.type.kind === 'struct' ? [...seen, BigInt(succeeds)] : seen;
   };
 }
