@@ -52,12 +52,15 @@ static float widen(u32 half) {
   return float_of(sign | 0x7f800000 | magnitude << 13 | (magnitude > 0x7c00 ? 0x00400000 : 0));
 }
 
-/* In a float register the 16 bits are the low ones, and RISC-V wants ones above them. s390x has them at the top, and
-   i686 would return a float on the x87 stack. */
-#if defined(__i386__) && (defined(HALF_IN_FLOAT_REGISTER) || defined(BFLOAT_IN_FLOAT_REGISTER))
-typedef _Float16 in_register;
-#define IN_FLOAT_REGISTER(given) (union { unsigned short bits; _Float16 value; }){given}.value
-#define REGISTER_BITS(given) (union { _Float16 value; unsigned short bits; }){given}.bits
+/* In a float register the 16 bits are the low ones, and RISC-V wants ones above them. s390x has them at the top. */
+#ifdef __i386__
+/* Arguments are on the stack either way, and a result is in xmm0 or eax. The other is spoilt, so that the smoke test
+   cannot pass by what was left there. */
+typedef u32 in_register;
+#define RETURNED(xmm0, eax) ({ const u32 both = eax; __asm__ volatile("movd %0, %%xmm0" : : "r"(xmm0) : "xmm0"); both; })
+#define IN_FLOAT_REGISTER(bits) RETURNED((u32)(bits), 0xdead)
+#define IN_INTEGER_REGISTER(bits) RETURNED(0xdead, (bits))
+#define REGISTER_BITS(value) (value)
 #elif defined(__s390x__)
 typedef float in_register;
 #define IN_FLOAT_REGISTER(bits) float_of((bits) << 16)
@@ -67,6 +70,9 @@ typedef float in_register;
 #define IN_FLOAT_REGISTER(bits) float_of(0xffff0000 | (bits))
 #define REGISTER_BITS(value) bits_of(value)
 #endif
+#ifndef IN_INTEGER_REGISTER
+#define IN_INTEGER_REGISTER(bits) (bits)
+#endif
 
 #ifdef HALF_IN_FLOAT_REGISTER
 typedef in_register half;
@@ -74,7 +80,7 @@ typedef in_register half;
 #define HALF_BITS(value) REGISTER_BITS(value)
 #else
 typedef u32 half;
-#define HALF(bits) (bits)
+#define HALF(bits) IN_INTEGER_REGISTER(bits)
 #define HALF_BITS(value) (value)
 #endif
 
@@ -84,7 +90,7 @@ typedef in_register bfloat;
 #define BFLOAT_BITS(value) REGISTER_BITS(value)
 #else
 typedef u32 bfloat;
-#define BFLOAT(bits) (bits)
+#define BFLOAT(bits) IN_INTEGER_REGISTER(bits)
 #define BFLOAT_BITS(value) (value)
 #endif
 

@@ -27,11 +27,16 @@ static u32 spoil_integer(void) { return other_integer; }
 static float spoil_float(void) { return other_float; }
 static u32 (*const volatile integer_spoiler)(void) = spoil_integer;
 static float (*const volatile float_spoiler)(void) = spoil_float;
+#ifdef __i386__
+/* There the narrowing itself spoils the other register. */
+#define RETURN_ONLY(T, value) return (value)
+#else
 #define RETURN_ONLY(T, value)    \
   volatile T result = (value);   \
   float_spoiler();               \
   integer_spoiler();             \
   return result
+#endif
 
 #define DEFINE(T, letter)                                                                           \
   half __trunc##letter##fhf2(T value) { RETURN_ONLY(half, __truncdfhf2(narrow_##T(value))); }       \

@@ -19,6 +19,7 @@ import { type SameFailure, shrink } from './reducer.ts';
 import { withOutputRemembered } from './remembered-output.ts';
 import { keepsFault } from './same-fault.ts';
 import { crashSignature } from './signature.ts';
+import { x87FaultOf } from './x87.ts';
 
 /** A subject, and what names it. */
 export interface OpenedSubject {
@@ -50,6 +51,9 @@ export function sameAs(start: Failure, keep: ReductionOptions['keep']): SameFail
     if (current.verdict === 'crash') return false;
     const [was, now] = [current.finding, next.finding];
     if (isObserved(was.mismatch) && !isObserved(now.mismatch)) return false;
+    // Its example stands for all that x87 explains, so it must not become one of another fault.
+    const x87 = x87FaultOf(was);
+    if (x87 && x87FaultOf(now) !== x87) return false;
     if (keep === 'class') return causeOf(now).class === causeOf(was).class;
     // An edit is the same fault however it shows, and its worst showing names the group.
     const isWorse = partingOf(was).edits.length > 0 && severityOf(now.mismatch) > severityOf(was.mismatch);

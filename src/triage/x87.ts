@@ -24,6 +24,7 @@ function isQuieted(difference: Difference): boolean {
 export function x87FaultOf(finding: Finding): string | undefined {
   if (!mayUseX87(finding)) return undefined;
   if (finding.mismatch.differences.every(isQuieted)) return faults.quiets;
-  const { class: kind, variant } = causeOf(finding);
+  const { class: kind, variant, sites } = causeOf(finding);
+  if (sites.every(({ type }) => formatOf(type)?.widthBits === 16)) return undefined;
   return variant === 'x86_fp80' || (kind === 'excess-precision' && variant === 'double') ? faults.widens : undefined;
 }

@@ -68,6 +68,13 @@ test('the faults of x87 are told from each other, whatever the operation', async
   expect(reports).toEqual(['#66803', '#44218', '#44218']);
 });
 
+test.for([[[]], [['-mattr=+sse2']]])('i686 with %j gets its bfloat in the right register', async ([flags], context) => {
+  needTarget(context, 22, 'i686');
+  const text =
+    'define i16 @f(double %a) { %n = fptrunc double %a to bfloat  %r = bitcast bfloat %n to i16  ret i16 %r }';
+  expect(verdictsOf(await checkText(backend('llc-22', 'i686', flags), text))).toEqual({ f: 'passed' });
+});
+
 describe('--compile-only', () => {
   const text = `define float @fine(float %a) { %r = fadd float %a, %a  ret float %r }
 define float @fatal(float %a) {

@@ -18,6 +18,8 @@ export interface HelperAbi {
 
 const timeoutMs = 120_000;
 const wasmStackBytes = 96 * 2 ** 20;
+/** libgcc and glibc have those for 128-bit numbers only on some targets. */
+const wideHelper = /^__\w+t[fi](?:[hbsdtx][fi])?\d?$|f128$|^f(?:min|max)imum(?:_num)?l$/;
 const placeholders = { objects: '/dev/null', output: 'halfcheck-program' } as const;
 
 function missing(target: Target, complaint: string): SetupError {
@@ -105,9 +107,9 @@ export class Toolchain {
     const complaint = complaintOf(result);
     if (/^(?:cannot open|unable to find library)/.test(complaint)) throw missing(this.target, complaint);
     const user = logTail(result).match(/^>>> +0\.o:\((.*)\)/m)?.[1];
-    const absent = this.target.isFreestanding && complaint.match(/^undefined symbol: (.*)/)?.[1];
-    if (absent)
-      return new ToolFailure('unsupported', `a call of ${absent}, as ${this.target.name} has no C library here`, {
+    const absent = complaint.match(/^undefined symbol: (.*)/)?.[1];
+    if (absent && (this.target.isFreestanding || wideHelper.test(absent)))
+      return new ToolFailure('unsupported', `a call of ${absent}, which no library for ${this.target.name} has here`, {
         symbol: user,
       });
     return new ToolFailure('unusable', `its code cannot be linked: ${complaint.replace(/^0\.o: /, '')}`, {
