@@ -35,7 +35,9 @@ async function stage(name, search) {
 
 async function open(choice) {
   const subject = await openSubject(subjectSpec(choice, false), console.error);
-  return { subject, options: acceptedBy(subject, { without: [] }) };
+  // The neighbours of a fold are made of plain operations, and a back end's has no denormal mode.
+  const modes = { strictfp: undefined, denormalModes: subject.kind === 'transform' };
+  return { subject, options: { ...acceptedBy(subject, { without: [] }), ...modes } };
 }
 
 /** LLVM 19 is left out, so that the gate can be measured on a compiler that its programs were not chosen by. */

@@ -20,6 +20,7 @@ import { assumedRounding, numberOfMode, usualModes } from '../../interp/semantic
 import { chance, pick } from '../random.ts';
 import type { Draft } from './draft/draft.ts';
 import { convert } from './draft/emit.ts';
+import { relatedBits } from './draft/numbers.ts';
 import type { GeneratorOptions } from './draft/options.ts';
 import { weighted } from './draft/weights.ts';
 import type { Outline } from './outlines.ts';
@@ -57,7 +58,13 @@ function roundingOperation(draft: Draft, lacked: readonly string[]): Value {
     return convert(draft, operand(type.kind === 'vector' ? vectorType(lanes, from) : from), type);
   }
   const op = draft.pick(heedingMode);
-  const operands = operations[op].operands.map(() => operand());
+  const first = operand();
+  // Results that are exact, which a compiler may fold in any mode, mostly come from operands that are related.
+  const next = (): Value =>
+    first.kind === 'bits' && isFolded && draft.chance(60)
+      ? constant(first.type, relatedBits(draft.unit.random, first, first.type))
+      : operand();
+  const operands = [first, ...operations[op].operands.slice(1).map(next)];
   const result = draft.op(op, operands);
   // The same again, for a pass to merge although the mode may have changed.
   return draft.chance(15) ? draft.op('fsub', [result, draft.op(op, operands)]) : result;

@@ -1,9 +1,9 @@
 import { type RoundingMode, roundingModes } from '../float/round.ts';
 import type { Attribute } from './attributes.ts';
-import type { Predicate } from './flags.ts';
+import type { Flag, Predicate } from './flags.ts';
 import type { Constraint, Instruction, Operation } from './instructions.ts';
 import { isOperationName, llvmName, type OperationName, operations } from './operations.ts';
-import { mangle, withoutTypeSuffixes } from './signatures.ts';
+import { holdsFloats, mangle, withoutTypeSuffixes } from './signatures.ts';
 import { metadataType } from './types.ts';
 import type { Value } from './values.ts';
 
@@ -34,20 +34,20 @@ export function staticRoundingOf(instruction: Instruction): RoundingMode | undef
   return rounding === 'dynamic' ? undefined : rounding;
 }
 
+/** A call has only fast-math flags, and only if it gives floats. */
+const flagsOfCall = ({ type, flags }: Instruction): Flag[] =>
+  flags.filter((flag) => holdsFloats(type) && flag !== 'nneg');
+
 /** The instruction in its constrained form, if it has one. It takes as much of the constraint as applies to it. */
 export function constrained(instruction: Instruction, { rounding, exceptions, signals }: Constraint): Instruction {
-  const { op, type } = instruction;
-  const { predicate } = instruction as Operation;
+  const { op, predicate } = instruction as Operation;
   if (!hasConstrainedForm(op) || predicate === 'true' || predicate === 'false') return instruction;
   const constraint = {
     rounding: withRounding.has(op) ? rounding : undefined,
     exceptions,
     signals: signals && op === 'fcmp',
   };
-  // A call has only fast-math flags, and only if it gives floats.
-  const givesFloats = !/\bi\d+>?$/.test(type.text);
-  const flags = instruction.flags.filter((flag) => givesFloats && flag !== 'nneg');
-  return { ...instruction, flags, constraint } as Operation;
+  return { ...instruction, flags: flagsOfCall(instruction), constraint } as Operation;
 }
 
 /** The instruction as a step of a library function, which rounds in whichever mode its caller has set. */
@@ -85,8 +85,12 @@ export function readConstraint(
   return { operands: given.slice(0, slots.length), predicate, constraint: { rounding, exceptions, signals } };
 }
 
-export function constraintProblem({ op, constraint }: Operation): string | undefined {
+export function constraintProblem(operation: Operation): string | undefined {
+  const { op, constraint, flags, predicate } = operation;
   if (!constraint) return undefined;
+  const stray = flags.find((flag) => !flagsOfCall(operation).includes(flag));
+  if (stray) return `a constrained ${llvmName(op)} cannot have the flag ${stray}`;
+  if (predicate === 'true' || predicate === 'false') return `a constrained fcmp cannot have the predicate ${predicate}`;
   if (!hasConstrainedForm(op)) return `${llvmName(op)} has no constrained form`;
   return withRounding.has(op) === (constraint.rounding !== undefined)
     ? undefined
