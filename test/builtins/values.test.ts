@@ -114,7 +114,7 @@ test.for([
 });
 
 test.for([
-  ['llvm.nvvm.fma.rn.f16', 'h h h h', '1, 2, 3'],
+  ['llvm.aarch64.neon.frecps.f16', 'h h h', '1, 2'],
   ['vendor', 'h h', '1'],
   ['_Z11convert_intf', 'i f', 'inf'],
 ])('the value of %s is not made up', ([name, signature, args]) => {
