@@ -4,8 +4,16 @@ import { decode, type RoundingMode, round, roundToIntegral } from './round.ts';
 
 type BinaryArithmetic = (format: FloatFormat, a: bigint, b: bigint, mode?: RoundingMode) => bigint;
 
+/** More bits than any product has. A term this far below another counts only by its sign, and is costly to align. */
+const farBelow = 512;
+
+const broughtNear = (a: exact.Exact, other: exact.Exact): exact.Exact =>
+  a.exponent < other.exponent - farBelow && other.significand !== 0n
+    ? { ...a, exponent: other.exponent - farBelow }
+    : a;
+
 const roundedSum = (format: FloatFormat, a: exact.Exact, b: exact.Exact, mode?: RoundingMode): bigint =>
-  round(format, exact.sum(a, b, mode === 'downward'), mode);
+  round(format, exact.sum(broughtNear(a, b), broughtNear(b, a), mode === 'downward'), mode);
 
 export const add: BinaryArithmetic = (format, a, b, mode) =>
   roundedSum(format, decode(format, a), decode(format, b), mode);

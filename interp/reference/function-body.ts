@@ -4,9 +4,9 @@ import { ControlFlow } from '../ir/cfg.ts';
 import { noFlags } from '../ir/flags.ts';
 import { type Instruction, isTerminator, type Operation } from '../ir/instructions.ts';
 import type { Block, IrFunction } from '../ir/module.ts';
-import { isReduction, type MoveName, operations } from '../ir/operations.ts';
+import { isReduction, type MoveName, operations, traitsOf } from '../ir/operations.ts';
 import { incomingValue, phisOf } from '../ir/phis.ts';
-import { elementOf, laneCount } from '../ir/types.ts';
+import { elementOf, formatOf, laneCount } from '../ir/types.ts';
 import { lanewiseAction, reductionAction } from './arithmetic-actions.ts';
 import { callAction, withSiteAttributes } from './call-actions.ts';
 import { illFormedCheck } from './ill-formed.ts';
@@ -114,12 +114,19 @@ function exitFor(scope: FunctionScope, flow: ControlFlow, { label, instructions 
 
 const nothing: Action = () => {};
 
+/** The step limit would mean little if a long vector, or a series for a wide format, counted as one. */
+function stepsOf({ op, type }: Instruction): number {
+  if (!formatOf(type)?.exceedsDouble) return Math.max(1, laneCount(type) >> 3);
+  return laneCount(type) * (traitsOf(op).family === 'library' ? 400 : 4);
+}
+
 function compileBlock(scope: FunctionScope, flow: ControlFlow, block: Block, traced: boolean): CompiledBlock {
   const body = block.instructions.filter((instruction) => !isTerminator(instruction));
   const actions = body.flatMap((instruction): Action[] => {
     const action = actionFor(scope, instruction);
     const takesBits = instruction.op === 'load' || instruction.op === 'bitcast' || instruction.op === 'call';
-    const check = takesBits && illFormedCheck(instruction.type, () => scope.result(instruction));
+    const check =
+      takesBits && illFormedCheck(instruction.type, () => scope.result(instruction), instruction.op === 'load');
     const steps = [...(action ? [action] : []), ...(check ? [check] : [])];
     if (!traced) return steps;
     const results = scope.result(instruction);
@@ -128,8 +135,7 @@ function compileBlock(scope: FunctionScope, flow: ControlFlow, block: Block, tra
       (frame, machine) => machine.settings.tracer?.(scope.fn, instruction, gather(frame, results)),
     ];
   });
-  // A wide vector costs as much as its lanes, so the step limit would mean little if it counted as one.
-  const steps = block.instructions.reduce((total, { type }) => total + Math.max(1, laneCount(type) >> 3), 0);
+  const steps = block.instructions.reduce((total, instruction) => total + stepsOf(instruction), 0);
   return { actions, exit: exitFor(scope, flow, block), steps };
 }
 

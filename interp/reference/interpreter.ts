@@ -165,7 +165,9 @@ export class Interpreter {
       claims: machine.promises.claims,
       guarantees: machine.promises.guarantees,
       races: machine.races,
-      isSpoilt: machine.races?.gaveUndef && (doubt === dependenceOn('undef') || leavesUndef(memory)),
+      isSpoilt:
+        machine.loadedIllFormed ||
+        (machine.races?.gaveUndef && (doubt === dependenceOn('undef') || leavesUndef(memory))),
       endless: machine.promises.endless,
       steps,
       doubt,

@@ -119,6 +119,8 @@ export class AbstractMachine {
   waiting: Suspension | undefined;
   input: Input = [];
   hasAtomics = false;
+  /** Whether it has read an ill-formed `x86_fp80` from memory, as where two buffers overlap. */
+  loadedIllFormed = false;
   exposure: Exposure | undefined;
   edgeWatch: EdgeWatch | undefined;
   callWatch: CallWatch | undefined;

@@ -40,7 +40,10 @@ export interface RunOutcome {
   readonly guarantees?: ReadonlySet<Guarantee>;
   /** Set if all the threads of a block ran. */
   readonly races?: RaceReport;
-  /** Whether a race, an absent lane or unwritten shared memory has left undef in its results. */
+  /**
+   * Whether a race, an absent lane or unwritten shared memory has left undef in its results, or it loaded an
+   * ill-formed `x86_fp80`.
+   */
   readonly isSpoilt?: boolean;
   /** Set if it gave up in a loop that is certain never to end. */
   readonly endless?: boolean;
