@@ -56,7 +56,8 @@ export const handleFrem: Pass = {
       rewriteInstructions(fn, ({ op, type, operands }, builder) => {
         const scalable = type.kind === 'vector' && type.scalable;
         // A module that defines the builtin would otherwise call it from itself.
-        if (op !== 'frem' || !formatOf(type) || scalable || fn.name.startsWith(builtinPrefix)) return undefined;
+        if (op !== 'frem' || formatOf(type)?.exceedsDouble !== false || scalable || fn.name.startsWith(builtinPrefix))
+          return undefined;
         if (option === 'quotient') return remainders['float-quotient'](builder, operands[0], operands[1]);
         return callBuiltin(builder, operands, declare);
       }),
