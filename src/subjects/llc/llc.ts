@@ -5,6 +5,7 @@ import type { ToolFailure } from '../../system/errors.ts';
 import { SetupError, SubjectCrash } from '../../system/errors.ts';
 import { hashOfTool } from '../../system/executables.ts';
 import { shellQuote } from '../../system/shell.ts';
+import { TimeLimit } from '../../system/time-limit.ts';
 import { runTool, type ToolResult } from '../../system/tool.ts';
 import { describeFailure, firstLine, logTail, refusalIn, succeeded } from '../../system/tool-failure.ts';
 import { llcFailure } from '../common/llc-failure.ts';
@@ -26,11 +27,13 @@ export class Llc {
   readonly identity: SubjectIdentity;
   /** The layout that it compiles with, whatever a module says. */
   readonly dataLayout: string | undefined;
+  private readonly limit: TimeLimit;
 
   constructor(options: LlcOptions, identity: SubjectIdentity, dataLayout: string | undefined) {
     this.options = options;
     this.identity = identity;
     this.dataLayout = dataLayout;
+    this.limit = new TimeLimit(options.timeoutMs);
   }
 
   /** The same tool, with time enough for our own questions. */
@@ -46,8 +49,12 @@ export class Llc {
   }
 
   async compile(text: string, fileType: FileType): Promise<Buffer | ToolFailure> {
-    const result = await run(this.options, text, [`-filetype=${fileType}`]);
-    return succeeded(result) ? result.stdout : llcFailure(result, this.options.timeoutMs);
+    const [timeoutMs, start] = [this.limit.msFor(text.length), performance.now()];
+    const result = await run({ ...this.options, timeoutMs }, text, [`-filetype=${fileType}`]);
+    if (result.timedOut) this.limit.noteHang();
+    if (!succeeded(result)) return llcFailure(result, timeoutMs);
+    this.limit.noteFinished(text.length, performance.now() - start);
+    return result.stdout;
   }
 
   /** What every subject that is an `llc` has. */
