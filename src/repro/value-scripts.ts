@@ -195,6 +195,7 @@ export function runningScript({
     ...(features.has('fp128') || features.has('x86_fp80') ? ['wide.h'] : []),
     ...(features.has('atomics') ? ['atomics.c'] : []),
     ...(driver.includes(enterSymbol) ? ['environment.c'] : []),
+    ...(target.name === 'riscv64' && length ? ['rvv.c'] : []),
     ...(isFreestanding ? ['freestanding/library.c', 'freestanding/linux.h'] : []),
   ].map((name) => fileInWork(basename(name), runtimeText(name)));
   return paragraphs(

@@ -8,6 +8,10 @@ define <vscale x 4 x half> @masked(<vscale x 4 x half> %a, <vscale x 4 x half> %
   %r = select <vscale x 4 x i1> %m, <vscale x 4 x half> %reversed, <vscale x 4 x half> %a
   ret <vscale x 4 x half> %r
 }
+define <vscale x 2 x i32> @whole(<vscale x 2 x half> %a) {
+  %r = fptosi <vscale x 2 x half> %a to <vscale x 2 x i32>
+  ret <vscale x 2 x i32> %r
+}
 define i32 @lanes(i32 %x) {
   %v = call i32 @llvm.vscale.i32()
   %r = xor i32 %x, %v
@@ -27,7 +31,7 @@ test.for([
     sed 's/%v = call i32 @llvm.vscale.i32()/${capped}/' | llc-22 "$@"`,
   );
   const results = await checkText(backend(llc, target, [flag]), right);
-  expect(verdictsOf(results)).toEqual({ masked: 'passed', lanes: 'mismatch' });
+  expect(verdictsOf(results)).toEqual({ masked: 'passed', whole: 'passed', lanes: 'mismatch' });
   expect(results.lanes.findings[0].unit).toEqual({ vscale: 4 });
 });
 

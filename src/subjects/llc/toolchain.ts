@@ -20,6 +20,8 @@ const timeoutMs = 120_000;
 const wasmStackBytes = 96 * 2 ** 20;
 /** libgcc and glibc have those for 128-bit numbers only on some targets. */
 const wideHelper = /^__\w+t[fi](?:[hbsdtx][fi])?\d?$|f128$|^f(?:min|max)imum(?:_num)?l$/;
+/** In the attributes of an object for any kind of RVV with floats. */
+const hasVectors = '_zve32f';
 const placeholders = { objects: '/dev/null', output: 'halfcheck-program' } as const;
 
 function missing(target: Target, complaint: string): SetupError {
@@ -86,6 +88,7 @@ export class Toolchain {
       await this.compile('math.c'),
       await this.compile('atomics.c'),
       ...(object.includes(enterSymbol) ? [await this.compile('environment.c')] : []),
+      ...(this.target.name === 'riscv64' && object.includes(hasVectors) ? [await this.compile('rvv.c')] : []),
       ...(this.target.emulator ? [await this.compile('main.c')] : []),
       ...(this.target.isFreestanding ? [await this.compile('freestanding/library.c')] : []),
     ];

@@ -14,7 +14,7 @@ export interface BlockPaths {
 /** A runner that has written all the rows before the one that failed exits with this plus the signal's number. */
 const stoppedBySignal = 200;
 
-/** qemu's abort reaches the program as a signal. Version 7 has one on RVV's conversions that round towards zero. */
+/** qemu's abort reaches the program as a signal. runtime/rvv.c avoids the one assertion that is known. */
 const emulatorAssertion = /^qemu-\S+: .*?(\w+): Assertion /m;
 
 function stopOf({ status, stderr }: ToolResult, lack: string | undefined): Stop | undefined {
