@@ -3,6 +3,7 @@ import { ControlFlow } from '../ir/cfg.ts';
 import type { Program } from '../ir/module.ts';
 import { reachedInstructions } from '../ir/reach.ts';
 import type { NumberType } from '../ir/types.ts';
+import { hasExceptionsJudged } from '../semantics/rounding-mode.ts';
 import { footprintsOf } from '../signature/footprint.ts';
 import type { InputBatch, InputSlot } from '../signature/inputs.ts';
 import { roundsToNearest } from '../signature/rounding-slot.ts';
@@ -310,7 +311,8 @@ export class BatchProgram {
 }
 
 function compileWith(program: Program, shape: BatchShape, model: Model, leaning?: Leaning): BatchProgram | undefined {
-  if (program.fn.blocks.length === 0 || !roundsToNearest(program, shape.slots)) return undefined;
+  if (program.fn.blocks.length === 0 || !roundsToNearest(program, shape.slots) || hasExceptionsJudged(program))
+    return undefined;
   try {
     return new BatchProgram(program, shape, model, leaning);
   } catch (error) {

@@ -11,6 +11,7 @@ import { declaresScopes } from './promises/metadata.ts';
 import { type Definition, definitionOf, isFunction, isVariable, References, replaceNames } from './references.ts';
 import type { Type } from './types.ts';
 import type { Value } from './values.ts';
+import { statedRange } from './vectors/lengths.ts';
 
 const wordSet = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
 
@@ -18,7 +19,7 @@ const wordSet = (text: string): ReadonlySet<string> => new Set(text.trim().split
 const hints = wordSet(`
   alignstack alwaysinline ccc cold convergent hot immarg inlinehint minsize mustprogress nocallback nocreateundeforpoison
   noduplicate nofree noimplicitfloat noinline nomerge nonlazybind noprofile norecurse noredzone nosync optdebug
-  optforfuzzing optnone optsize ssp sspreq sspstrong uwtable vscale_range`);
+  optforfuzzing optnone optsize ssp sspreq sspstrong uwtable`);
 
 /** These tell what a callee without a body may do. On a body they count only if a run may break them. */
 const effects = wordSet(`
@@ -39,6 +40,7 @@ const isHintForCall = (name: string): boolean => isHint(name) || name === 'nounw
 function spellCanonically(attribute: Attribute): string {
   const { name, argument = '' } = attribute;
   if (name === 'nofpclass') return `nofpclass(${parseClassMask(argument) ?? argument})`;
+  if (name === 'vscale_range') return `${name}(${statedRange({ attributes: [attribute] })})`;
   if (name !== 'range') return spellAttribute(attribute);
   const widthBits = Number(argument.match(/^\s*i(\d+)/)?.[1] ?? 0);
   const bounds = parseRanges(argument)

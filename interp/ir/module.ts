@@ -77,6 +77,8 @@ export interface VectorUnit {
   readonly vscale: number;
   /** Whether `get.vector.length` gives the least that it may, which spreads the elements evenly over the trips. */
   readonly splitsEvenly?: boolean;
+  /** Whether it is beyond the usual lengths, and tried only in search of a mismatch. */
+  readonly isFar?: boolean;
 }
 
 /** The rounding modes in which a target's code can be run, and whether the processor is set to flush subnormals. */

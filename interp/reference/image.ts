@@ -36,6 +36,7 @@ export class Image implements Linkage {
   readonly hasAtomics: boolean;
   readonly approximation: Approximation;
   readonly hasRoundingMode: boolean;
+  readonly notesExceptions: boolean;
   /** The globals and functions, by name. */
   readonly allocations = new Map<string, Allocation>();
   private readonly compiled = new Map<IrFunction, Callable>();
@@ -49,6 +50,7 @@ export class Image implements Linkage {
     this.limits = shape.limits;
     this.runsBlocks = launchSlotIn(shape.slots) >= 0;
     this.hasRoundingMode = shape.slots.some(isRoundingSlot) || usesRoundingMode(program);
+    this.notesExceptions = this.hasRoundingMode && !program.module.targetModes;
     this.traced = traced;
     this.shape = shape;
     this.hasAtomics = externalCalls(program).some(([name]) => atomicNamed(name));

@@ -8,6 +8,7 @@ import { holdsPointer, laneTypes, type Type } from '../ir/types.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { requireSupport } from '../semantics/support.ts';
 import { type Input, type InputValue, slotsOf } from '../signature/inputs.ts';
+import { addressInInteger } from '../signature/integer-addresses.ts';
 import { roundingOwner } from '../signature/rounding-slot.ts';
 import type { InputShape } from '../signature/shape.ts';
 import type { Allocation } from './allocation.ts';
@@ -15,6 +16,7 @@ import { regroup } from './bit-pieces.ts';
 import { ExactValues } from './bounds/operands.ts';
 import type { Bytes } from './bytes.ts';
 import { Exposure } from './callees/exposure.ts';
+import { forbidsNewExceptions } from './exceptions.ts';
 import { tooDeep } from './function-body.ts';
 import { Image } from './image.ts';
 import { InputMemory } from './input-memory.ts';
@@ -120,6 +122,10 @@ export class Interpreter {
         : new Map(this.surroundingSlots.map((slot) => [String(this.shape.slots[slot].owner), input[slot]]));
     const machine = new AbstractMachine(settings, this.unusedMemory ?? this.memoryFor(input), surroundings);
     if (this.image.approximation === 'regrouped') machine.exactValues = new ExactValues();
+    if (this.image.notesExceptions) {
+      const forbidsOthers = forbidsNewExceptions(this.program);
+      machine.exceptions = { certain: 0, possible: 0, heeded: 0, promised: 0, kept: 0, forbidsOthers };
+    }
     machine.input = input;
     machine.hasAtomics = this.image.hasAtomics;
     machine.exposure = this.exposure;
@@ -145,8 +151,9 @@ export class Interpreter {
       if (!overflowed && !(thrown instanceof RunStop)) throw thrown;
       stop = thrown instanceof RunStop ? thrown : tooDeep();
     }
-    if (stop?.kind === 'ub' && machine.madeUpPointer && mayStemFromPointer.test(stop.reason)) {
-      const reason = `the memory that @${machine.madeUpPointer} returns is not modelled`;
+    const absent = stop?.kind === 'ub' && mayStemFromPointer.test(stop.reason) && this.absentMemory(machine);
+    if (absent) {
+      const reason = `the memory ${absent} is not modelled`;
       if (settings.side === 'old' || settings.marksInvented) stop = new RunStop('gave-up', reason);
       machine.doubt = reason;
     }
@@ -161,6 +168,7 @@ export class Interpreter {
       calls,
       output: machine.output,
       rounding: machine.rounding,
+      exceptions: machine.exceptions,
       volatiles: machine.promises.volatiles,
       claims: machine.promises.claims,
       guarantees: machine.promises.guarantees,
@@ -175,6 +183,13 @@ export class Interpreter {
       narrowed,
       settings,
     };
+  }
+
+  /** Memory that a real caller may give, and that a run lacks. */
+  private absentMemory({ madeUpPointer, settings }: AbstractMachine): string | undefined {
+    if (madeUpPointer) return `that @${madeUpPointer} returns`;
+    const parameter = settings.side === 'old' ? addressInInteger(this.program) : undefined;
+    return parameter === undefined ? undefined : `whose address %${parameter} holds as an integer`;
   }
 
   /** Values are matched bit for bit, so that a pass may turn `half` into `i16`, or `<2 x half>` into `i32`. */

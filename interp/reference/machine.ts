@@ -26,7 +26,7 @@ import {
 } from './lanes.ts';
 import type { Printed } from './library/output.ts';
 import type { Memory } from './memory.ts';
-import type { CallRecord, RunOutcome } from './outcome.ts';
+import type { CallRecord, ExceptionRecord, RunOutcome } from './outcome.ts';
 import { PromiseLedger } from './promises/ledger.ts';
 import type { Dispute, Reading } from './readings.ts';
 import type { RaceDetector } from './threads/races.ts';
@@ -127,6 +127,7 @@ export class AbstractMachine {
   stepsLeft: number;
   depth = 0;
   rounding: RoundingMode = 'tonearest';
+  exceptions: ExceptionRecord | undefined;
   /** Why this run cannot show a mismatch, if it cannot. */
   doubt: string | undefined;
   /** Whether it made up a value, so that hints could lead it elsewhere. */

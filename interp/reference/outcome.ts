@@ -19,6 +19,20 @@ export interface CallRecord {
   readonly keeps: readonly boolean[];
 }
 
+/** The floating-point exceptions of a run, as sets of bits. */
+export interface ExceptionRecord {
+  /** Those that any operation certainly raised, and those that one may have. */
+  certain: number;
+  possible: number;
+  /** Those that were certainly raised without `fpexcept.ignore`. */
+  heeded: number;
+  /** Those that were certainly raised under `fpexcept.strict`, and those that may have been. */
+  promised: number;
+  kept: number;
+  /** Whether no operation of the program ignores them. */
+  readonly forbidsOthers: boolean;
+}
+
 /** What one run did. Its lanes may still wait for choices. */
 export interface RunOutcome {
   /** A run has `exited` if it called a function that does not return. */
@@ -30,6 +44,8 @@ export interface RunOutcome {
   readonly calls: readonly CallRecord[];
   /** The rounding mode that it leaves behind. Undefined where that was not looked at. */
   readonly rounding?: RoundingMode;
+  /** Undefined where they were not looked at. */
+  readonly exceptions?: Readonly<ExceptionRecord>;
   /** What it printed. */
   readonly output?: readonly Printed[];
   /** Undefined where they cannot be seen, as on a real back end. */

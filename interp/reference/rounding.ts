@@ -13,6 +13,7 @@ import { assumedRounding, numberedModes, numberOfMode, usualModes } from '../sem
 import { roundingOwner } from '../signature/rounding-slot.ts';
 import { accuracyOf } from './bounds/accuracy.ts';
 import { boundedOperation } from './bounds/bounded-operation.ts';
+import { notingExceptions } from './exceptions.ts';
 import { type LaneOperation, laneOperation } from './lane-operation.ts';
 import { Indeterminate, indeterminacyOf, type Lane, peek, sampleOf } from './lanes.ts';
 import { type AbstractMachine, undefinedBehaviour } from './machine.ts';
@@ -65,8 +66,13 @@ export function assumingMode({ fn, linkage }: FunctionScope, call: Call, run: Bu
   };
 }
 
-/** A lane operation in the processor's rounding mode. */
+/** A lane operation in the processor's rounding mode, with its exceptions. */
 export function roundedOperation(scope: FunctionScope, instruction: Operation, field = 0): LaneOperation {
+  const operation = inCurrentMode(scope, instruction, field);
+  return scope.linkage.notesExceptions ? notingExceptions(scope.fn, instruction, operation) : operation;
+}
+
+function inCurrentMode(scope: FunctionScope, instruction: Operation, field: number): LaneOperation {
   const { fn, linkage } = scope;
   const assumed = linkage.hasRoundingMode ? assumedRounding(fn, instruction) : undefined;
   // A formula gives the same in every mode, but not if a processor runs it.

@@ -31,6 +31,7 @@ export interface Linkage {
   readonly approximation: Approximation;
   /** Whether an operation may meet, or name, another rounding mode than the default. */
   readonly hasRoundingMode: boolean;
+  readonly notesExceptions: boolean;
   /** Whether an object lies in a GPU's shared memory. */
   isShared(object: Allocation): boolean;
   constantLanes(value: Value): Lane[];

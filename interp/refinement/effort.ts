@@ -102,6 +102,15 @@ export const briefly = (effort: Effort): Effort => ({ ...effort, limitSteps: Mat
 /** For a reduction, to which `passed` and `undecided` are the same. */
 export const reducing: Effort = { ...quick, limitSteps: 0 };
 
+/** For a test that can only add a mismatch to the verdict of others. */
+export const glancing = ({ inputs, budgetSteps, suggest }: Effort): Effort => ({
+  ...reducing,
+  inputs: inputs / 16,
+  budgetSteps: budgetSteps / 4,
+  steeredInputs: 0,
+  suggest,
+});
+
 /** For a function that is proved already. The same inputs are run, but the reference owes it no pass. */
 export const besideProof = (effort: Effort): Effort => ({
   ...effort,

@@ -22,6 +22,7 @@ import type { CallRecord, RunOutcome } from '../reference/outcome.ts';
 import { POISON } from '../semantics/lane-semantics.ts';
 import { boundsOf, hasNewLicence, isOutOfReach, placing, ulpsBetween } from './approximate-match.ts';
 import { unmatchedCallee } from './early-ending.ts';
+import { matchExceptions } from './exception-match.ts';
 import { HeapMatch } from './heap-match.ts';
 import { matchOutput } from './output-match.ts';
 import { type EffectDifference, matchEndings, matchRounding, matchVolatiles, newClaim } from './promise-match.ts';
@@ -459,7 +460,12 @@ export function matchOutcomes(
   matchPrinted(matcher, old, actual);
   if (old.calls.length + actual.calls.length > 0) matchWeighedCalls(matcher, old, actual, weigh);
   if (haveReturned) matchHeap(matcher);
-  return matcher.finish();
+  matcher.finish();
+  const exception = matchExceptions(old, actual);
+  if (typeof exception === 'string') matcher.doubt ??= exception;
+  // A wrong value says more.
+  else if (exception && matcher.differences.length === 0) matcher.differences.push(exception);
+  return matcher;
 }
 
 function matchWeighedCalls(

@@ -5,7 +5,7 @@ import type { VolatileAccess } from '../reference/promises/ledger.ts';
 /** Something besides a value that one program does and the other does not, in words. */
 export interface EffectDifference {
   readonly kind: 'effect';
-  readonly symptom: 'poison' | 'memory' | 'number';
+  readonly symptom: 'poison' | 'memory' | 'exception' | 'number';
   readonly expected: string;
   readonly actual: string;
 }

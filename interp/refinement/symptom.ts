@@ -6,7 +6,7 @@ import { POISON } from '../semantics/lane-semantics.ts';
 import { outputPrefix } from '../signature/shape.ts';
 
 /** What a mismatch looks like, whatever its cause. */
-export type Symptom = 'poison' | 'memory' | 'nan-bits' | 'signed-zero' | 'accuracy' | 'number';
+export type Symptom = 'poison' | 'memory' | 'exception' | 'nan-bits' | 'signed-zero' | 'accuracy' | 'number';
 
 function symptomOfOne(difference: Difference): Symptom {
   if (difference.kind === 'effect') return difference.symptom;
@@ -39,7 +39,7 @@ export function leadingDifference(mismatch: Mismatch): Difference {
   return mismatch.differences.find((difference) => symptomOfOne(difference) === symptom) ?? mismatch.differences[0];
 }
 
-const ladder = ['nan-bits', 'signed-zero', 'poison', 'special', 'number', 'memory'] as const;
+const ladder = ['exception', 'nan-bits', 'signed-zero', 'poison', 'special', 'number', 'memory'] as const;
 
 function isOrdinary(difference: Difference): boolean {
   if (difference.kind !== 'value' || difference.type.kind !== 'float') return true;

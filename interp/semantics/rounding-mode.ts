@@ -96,6 +96,10 @@ export function entryModes(program: Program): readonly RoundingMode[] {
 export const heedsExceptions = (fn: IrFunction): boolean =>
   isStrict(fn) && instructionsOf(fn).some((each) => (constraintOf(each)?.exceptions ?? 'ignore') !== 'ignore');
 
+/** Whether the program's exceptions are among its results. Those of a target's code are not seen. */
+export const hasExceptionsJudged = (program: Program): boolean =>
+  !program.module.targetModes && reachedBy(program).functions.some(heedsExceptions);
+
 /** These read the exception flags, or save or replace the whole environment. */
 export const usesWholeEnvironment = (callee: string): boolean =>
   /^(?:fe(?:test|hold|enable)except|fe[gs]etexceptflag|fe(?:[gs]et|update)(?:env|mode)|llvm\.(?:get|set|reset)\.fp(?:env|mode)(?:\.\w+)?)$/.test(

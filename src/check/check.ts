@@ -80,7 +80,7 @@ export function checkLazily(
   names: readonly string[],
   asked: JudgeOptions,
 ): Promise<(() => CheckResult)[]> {
-  const options = withSubjectsAnswers(subject, module, asked);
+  const options = { ...withSubjectsAnswers(subject, module, asked), vscaleRange: subject.vscaleRange };
   const { givenInputs, detail = 'each-pass' } = options;
   const link = (program: Program): Program => {
     const linked = options.link?.(program) ?? program;

@@ -3,6 +3,7 @@ import { uncheckedPromises } from '../../interp/ir/promises/unchecked.ts';
 import { isKernel } from '../../interp/semantics/threads.ts';
 import { promisedLimits, spellLimits, widestAlong } from '../../interp/signature/launch.ts';
 import type { Finding } from './finding.ts';
+import { narrowerRange } from './vector-lengths.ts';
 import type { CheckResult } from './verdict.ts';
 
 /** A promise that some launch of the old kernel breaks. */
@@ -25,7 +26,8 @@ export function withNewPromisesDoubted(
     const old = [...before.fn.attributes.map(({ name }) => name), ...uncheckedPromises(before.module, before.fn)];
     const added =
       uncheckedPromises(after.module, after.fn).find((promise) => !old.includes(promise)) ??
-      narrowerLaunch(before, after);
+      narrowerLaunch(before, after) ??
+      narrowerRange(before, after);
     if (added === undefined) continue;
     const reason = `only the new program promises ${added}, which is not modelled`;
     return { verdict: 'undecided', inputs: result.inputs, changes: result.changes, pass, reason };

@@ -3,6 +3,7 @@ import { InputError } from '../../interp/base/errors.ts';
 import type { GivenLaunch, Module, Program } from '../../interp/ir/module.ts';
 import { judgedFunctions } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
+import type { VscaleRange } from '../../interp/ir/vectors/lengths.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
 import { exhaustive, quick, thorough } from '../../interp/refinement/effort.ts';
 import type { Dismissal } from '../../interp/refinement/ignored-inputs.ts';
@@ -23,6 +24,8 @@ export interface JudgeOptions {
   readonly givenInputs?: (program: Program) => Inputs[];
   /** Gives bodies to functions that have none. */
   readonly link?: Linker;
+  /** What the subject was told of vscale. */
+  readonly vscaleRange?: VscaleRange;
   /** Wrong programs that a baseline accepts: an input on which the new program does just the same counts as agreeing. */
   readonly recorded?: readonly Program[];
   /** Takes the wrong results of machine code, which are then no findings. */

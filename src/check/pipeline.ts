@@ -3,7 +3,7 @@ import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { instructionsOf, type Program, type VectorUnit } from '../../interp/ir/module.ts';
 import { withFixedLengths } from '../../interp/ir/vectors/fixed-length.ts';
 import { dependsOnUnit } from '../../interp/ir/vectors/lengths.ts';
-import { besideProof, type Effort } from '../../interp/refinement/effort.ts';
+import { besideProof, type Effort, glancing } from '../../interp/refinement/effort.ts';
 import type { FusedLoop } from '../../interp/refinement/fused-loop.ts';
 import { severityOf, wrongNumberSeverity } from '../../interp/refinement/symptom.ts';
 import type { InputBatch } from '../../interp/signature/inputs.ts';
@@ -20,7 +20,7 @@ import { type ProofByParts, restsOnAssumption } from './proof.ts';
 import { proveByParts } from './proof-by-parts.ts';
 import { RegionSearch } from './region-search.ts';
 import { withSmallRegions } from './region-tests.ts';
-import { inputsAtEachLength, onEachUnit, unitsFor } from './vector-lengths.ts';
+import { inputsAtEachLength, isJudgedAgain, onEachUnit, unitsFor } from './vector-lengths.ts';
 import type { CheckResult } from './verdict.ts';
 import { findingsOf, mergeResults, unlessUnsupported, verdictOn } from './verdict.ts';
 
@@ -97,10 +97,10 @@ function judgeLinked(
   stages: Stages,
   pipeline: string | undefined,
   options: JudgeOptions,
-  how: { readonly isModel: boolean; readonly link: (program: Program) => Program; readonly onlyScalable?: boolean },
+  how: { readonly isModel: boolean; readonly link: (program: Program) => Program; readonly laterUnit?: VectorUnit },
 ): CheckResult {
   const { effort, ignored, givenInputs, recorded } = options;
-  const { isModel, link, onlyScalable } = how;
+  const { isModel, link, laterUnit } = how;
   // A model's blocks are those of our own translation.
   const last = isModel ? undefined : stages.at(-1)?.program;
   const coverage = last && new BlockCoverage(last.fn);
@@ -121,12 +121,14 @@ function judgeLinked(
     requireJudgeable(programs);
     const accepted = new Set(recorded?.map(fingerprint));
     const open = [...stages.keys()].filter((index) => !(recorded && accepted.has(fingerprint(stages[index].program))));
+    const isJudged = (from: number, to: number): boolean =>
+      !laterUnit || isJudgedAgain(laterUnit, given[from], given[to]);
     const pairs = open
-      .filter((index) => !onlyScalable || dependsOnUnit(given[index]) || dependsOnUnit(given[index + 1]))
+      .filter((index) => isJudged(index, index + 1))
       .map((index) => between(stages[index].pass, index, index + 1));
     const passes = pairs.length;
     if (passes === 0) return { verdict: 'passed', inputs: 0 };
-    if (passes > 1 && open.length === stages.length)
+    if (passes > 1 && open.length === stages.length && (!laterUnit?.splitsEvenly || isJudged(0, stages.length)))
       pairs.push({ ...between(pipeline, 0, stages.length), isOfEnds: true });
     const single = pairs.slice(0, passes);
     const judgeOn = (
@@ -181,7 +183,7 @@ export function judgeStages(
   if (!forms.some(dependsOnUnit))
     return judgeLinked(original, stages, pipeline, options, { isModel, link: linkFor({ vscale: 1 }) });
   return unlessUnsupported(() => {
-    const units = unitsFor(forms);
+    const units = unitsFor(forms, options.vscaleRange);
     const given =
       givenInputs &&
       inputsAtEachLength(
@@ -191,12 +193,13 @@ export function judgeStages(
     return onEachUnit(units, (unit, isFirst) => {
       const inputs = given?.[units.indexOf(unit)];
       if (inputs?.length === 0) return undefined;
-      const how = { isModel, link: linkFor(unit), onlyScalable: !isFirst };
+      const how = { isModel, link: linkFor(unit), laterUnit: isFirst ? undefined : unit };
+      const effort = unit.isFar && !inputs ? glancing(options.effort) : options.effort;
       return judgeLinked(
         original,
         stages,
         pipeline,
-        { ...options, givenInputs: inputs && ((): Inputs[] => inputs) },
+        { ...options, effort, givenInputs: inputs && ((): Inputs[] => inputs) },
         how,
       );
     });

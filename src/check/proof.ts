@@ -3,6 +3,7 @@ import { gainsImpliedFlags } from '../../interp/ir/float-environment.ts';
 import { isInterposable } from '../../interp/ir/interposition.ts';
 import { type Alias, isVisible, type Program } from '../../interp/ir/module.ts';
 import { reachedBy } from '../../interp/ir/reach.ts';
+import { forbidsNewExceptions } from '../../interp/reference/exceptions.ts';
 import { vacuousReason } from '../../interp/refinement/refinement-test.ts';
 import { heedsExceptions } from '../../interp/semantics/rounding-mode.ts';
 import { isRoundingSlot } from '../../interp/signature/rounding-slot.ts';
@@ -41,6 +42,7 @@ export function restsOnAssumption(stages: readonly Stage[]): boolean {
   return (
     programs.some(assumesSomething) ||
     reachedBy(programs[0]).functions.some((fn) => gainsImpliedFlags(fn) || heedsExceptions(fn)) ||
+    (forbidsNewExceptions(programs[0]) && !programs.every(forbidsNewExceptions)) ||
     unlinked.some(assumesLibrary)
   );
 }

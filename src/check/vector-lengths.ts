@@ -3,9 +3,12 @@ import type { Program, VectorUnit } from '../../interp/ir/module.ts';
 import { sameType } from '../../interp/ir/types.ts';
 import { withFixedLengths } from '../../interp/ir/vectors/fixed-length.ts';
 import {
+  anyVscale,
   asksForLength,
   commonRange,
   dependsOnUnit,
+  farVscale,
+  isScalable,
   rangeOfTarget,
   statedRange,
   type VscaleRange,
@@ -20,11 +23,24 @@ const rangeOf = (forms: readonly Program[]): VscaleRange =>
   commonRange([statedRange(forms[0].fn), ...forms.map(({ fn }) => rangeOfTarget(fn))]);
 
 /** The vector units on which the forms of one function are tried, the old form first. */
-export function unitsFor(forms: readonly Program[]): VectorUnit[] {
-  const units = vscalesIn(rangeOf(forms)).map((vscale): VectorUnit => ({ vscale }));
-  return forms.some(asksForLength)
-    ? [...units, ...units.slice(0, 1).map((unit) => ({ ...unit, splitsEvenly: true }))]
-    : units;
+export function unitsFor(forms: readonly Program[], told = anyVscale): VectorUnit[] {
+  const range = commonRange([rangeOf(forms), told]);
+  const usual = vscalesIn(range);
+  const units = usual.map((vscale): VectorUnit => ({ vscale }));
+  if (usual.length > 0 && forms.some(asksForLength)) units.push({ vscale: usual[0], splitsEvenly: true });
+  // What a pass infers from the top of the range goes wrong only there.
+  const far = forms.some(isScalable) ? farVscale(forms, range) : 0;
+  return usual.length > 0 && far > Math.max(...usual) ? [...units, { vscale: far, isFar: true }] : units;
+}
+
+/** Whether a change is judged again on a unit after the first. A form without `get.vector.length` has made its choice. */
+export const isJudgedAgain = ({ splitsEvenly }: VectorUnit, before: Program, after: Program): boolean =>
+  splitsEvenly ? asksForLength(after) : dependsOnUnit(before) || dependsOnUnit(after);
+
+/** The new function's `vscale_range`, if it rules out a length at which the old one may run. */
+export function narrowerRange(before: Program, after: Program): string | undefined {
+  const [was, [least, most]] = [rangeOf([before, after]), statedRange(after.fn)];
+  return least > was[0] || most < was[1] ? `vscale_range(${least},${Number.isFinite(most) ? most : 0})` : undefined;
 }
 
 /** A function that stands alone, at the least vscale that it permits. */
@@ -87,7 +103,7 @@ export function onEachUnit(
   const tried: VectorUnit[] = [];
   for (const unit of units) {
     const result = judge(unit, results.length === 0);
-    if (!result) continue;
+    if (!result || (unit.isFar && results.length > 0 && result.verdict !== 'mismatch')) continue;
     results.push(result);
     tried.push(unit);
     if (result.verdict === 'mismatch') break;

@@ -252,6 +252,8 @@ function aboutClass(finding: Finding, cause: Cause, traces: Traces): string {
     }
     case 'race':
       return aboutRace(finding.mismatch);
+    case 'exception':
+      return 'The values agree, but fpexcept.strict keeps each floating-point exception, and a function that never ignores them may gain none.';
     case 'nan-bits':
       return visibleLanes(finding.mismatch.before).some((lane) => lane instanceof Pending && lane.computedNan)
         ? 'The old program computes this NaN, but sets its sign or makes it quiet. The new one can give a NaN that it cannot.'

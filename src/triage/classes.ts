@@ -3,6 +3,7 @@ export const classes = [
   'poison',
   'memory',
   'race',
+  'exception',
   'nan-bits',
   'signed-zero',
   'contraction',

@@ -8,6 +8,7 @@ import { readModule } from '../../interp/ir/parse/parser.ts';
 import { printModule } from '../../interp/ir/printer.ts';
 import { withFixedLengths } from '../../interp/ir/vectors/fixed-length.ts';
 import { run } from '../../src/api/library.ts';
+import { vscaleRangeIn } from '../../src/subjects/common/flags.ts';
 import { runTool } from '../../src/system/tool.ts';
 import { needTools } from '../support/environment.ts';
 import { judged } from './support.ts';
@@ -93,6 +94,8 @@ describe('each permitted vscale is tried', () => {
     [upTo(2), '', 4],
     [upTo(2), 'vscale_range(1,2)', undefined],
     [upTo(8), 'vscale_range(8,16)', 16],
+    [upTo(8), 'vscale_range(1,16)', 16],
+    [upTo(8), 'vscale_range(1,8)', undefined],
     [from(2), '', 1],
     [from(2), '"target-features"="+v"', undefined],
   ])('%s %s', (body, attributes, vscale) => {
@@ -105,6 +108,43 @@ describe('each permitted vscale is tried', () => {
       verdict: 'mismatch',
       vscale: 4,
     }));
+
+  test.each([
+    ['vscale_range(1,16)', 'vscale_range(1,8)', 'mismatch'],
+    ['vscale_range(2,4096)', 'vscale_range(2,2048)', 'undecided'],
+    ['vscale_range(1,8)', 'vscale_range(1,16)', 'passed'],
+    ['vscale_range(2)', 'vscale_range(2, 2)', 'unchanged'],
+  ])('%s becomes %s', (before, after, verdict) =>
+    expect(quickly(scaled(sum, before), scaled(sum, after)).verdict).toBe(verdict),
+  );
+
+  test("opt's flags bound it too", () =>
+    expect(vscaleRangeIn(['-riscv-v-vector-bits-min=256', '-riscv-v-vector-bits-max', '512'])).toEqual([4, 8]));
+});
+
+test('a pass may settle what get.vector.length gives', () => {
+  const giving = (call) => `define i32 @f(i32 %n) {\n%r = call i32 @llvm.${call}\nret i32 %r\n}`;
+  const asked = giving('experimental.get.vector.length.i32(i32 %n, i32 4, i1 false)');
+  expect(quickly(asked, giving('umin.i32(i32 %n, i32 4)')).verdict).toBe('passed');
+});
+
+test('memory behind an address that arrives as an integer is never passed unseen', () => {
+  const storing = (value) => `define void @f([2 x i64] %span) {
+      %size = extractvalue [2 x i64] %span, 0
+      %empty = icmp slt i64 %size, 1
+      br i1 %empty, label %exit, label %body
+    body:
+      %address = extractvalue [2 x i64] %span, 1
+      %p = inttoptr i64 %address to ptr
+      store i8 ${value}, ptr %p
+      br label %exit
+    exit:
+      ret void
+    }`;
+  expect(quickly(storing(1), storing(2))).toMatchObject({
+    verdict: 'undecided',
+    reason: expect.stringContaining('%span'),
+  });
 });
 
 describe('a vectorised loop', () => {

@@ -3,14 +3,14 @@ import { findAttribute } from '../attributes.ts';
 import { type Instruction, usesOf } from '../instructions.ts';
 import { type IrFunction, instructionsOf, type Program } from '../module.ts';
 import { reachedBy, reachedInstructions } from '../reach.ts';
-import { holdsScalable } from '../types.ts';
+import { holdsScalable, laneCount } from '../types.ts';
 import type { Value } from '../values.ts';
 import { vectorIntrinsicOf } from '../vector-intrinsics.ts';
 
 /** The values that vscale may have: the powers of two between these. */
 export type VscaleRange = readonly [least: number, most: number];
 
-const anyVscale: VscaleRange = [1, Number.POSITIVE_INFINITY];
+export const anyVscale: VscaleRange = [1, Number.POSITIVE_INFINITY];
 const usualVscales = [1, 2, 4];
 
 const isScalableValue = (value: Value): boolean =>
@@ -46,7 +46,7 @@ export const asksForLength = (program: Program): boolean =>
 export const dependsOnUnit = (program: Program): boolean => isScalable(program) || asksForLength(program);
 
 /** What the function's `vscale_range` says. */
-export function statedRange({ attributes }: IrFunction): VscaleRange {
+export function statedRange({ attributes }: Pick<IrFunction, 'attributes'>): VscaleRange {
   const argument = findAttribute(attributes, 'vscale_range')?.argument;
   if (argument === undefined) return anyVscale;
   const [least, most = least] = argument.split(',').map(Number);
@@ -72,4 +72,20 @@ export function vscalesIn([least, most]: VscaleRange): number[] {
   const permitted = (vscale: number): boolean => vscale >= least && vscale <= most;
   const usual = usualVscales.filter(permitted);
   return usual.length > 1 ? usual : [least, 2 * least].filter(permitted);
+}
+
+/** The most that RVV permits, the most that SVE does, and the lanes of SVE's longest vector. */
+const far = { vscale: 1024, vscaleOfVectors: 16, lanes: 256 } as const;
+
+/** The greatest vscale in the range at which these programs can be run at a fair cost. */
+export function farVscale(programs: readonly Program[], [, most]: VscaleRange): number {
+  const values = programs.flatMap((program) => [
+    ...program.fn.parameters,
+    ...reachedInstructions(program).flatMap((each) => [each, ...usesOf(each)]),
+  ]);
+  const lanes = values.reduce((max, { type }) => (holdsScalable(type) ? Math.max(max, laneCount(type)) : max), 0);
+  // Without a range, a pass may still know what its target permits.
+  const isOfTarget = !Number.isFinite(most) && programs.some(({ module }) => module.triple);
+  const affordable = lanes === 0 && !isOfTarget ? far.vscale : Math.min(far.vscaleOfVectors, far.lanes / lanes);
+  return 2 ** Math.floor(Math.log2(Math.min(most, affordable)));
 }

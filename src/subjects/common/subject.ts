@@ -1,5 +1,6 @@
 import type { GeneratorOptions } from '../../../fuzz/generator/draft/options.ts';
 import type { Module, Program } from '../../../interp/ir/module.ts';
+import type { VscaleRange } from '../../../interp/ir/vectors/lengths.ts';
 import type { Reflection } from '../../../interp/nvvm/reflect.ts';
 import type { RunSettings } from '../../../interp/reference/machine.ts';
 import type { Trace } from '../../../interp/reference/trace.ts';
@@ -118,6 +119,8 @@ export interface Subject extends SubjectIdentity {
   readonly runsTogether?: boolean;
   readonly watched?: WatchedFiles;
   readonly reflection?: Reflection;
+  /** What its flags promise of vscale, if it gives IR. */
+  readonly vscaleRange?: VscaleRange;
   /** The name of a back end's code in a finding's folder, if it can be shown. */
   readonly outputName?: 'after.s' | 'after.ptx';
   /** What a reader of its findings must know, such as that they come from a model. */

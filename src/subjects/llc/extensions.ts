@@ -1,4 +1,5 @@
 import { ToolFailure } from '../../system/errors.ts';
+import { valuesOf, vectorBitsIn } from '../common/flags.ts';
 import type { Llc } from './llc.ts';
 
 /** An extension that qemu must be asked for, with the properties by which its versions know it. */
@@ -20,12 +21,6 @@ export interface Demands {
   };
 }
 
-const valuesOf = (flags: readonly string[], option: string): string[] =>
-  flags.flatMap((flag, at) => {
-    const [, name, value = flags[at + 1] ?? ''] = flag.match(/^--?([^=]+)(?:=(.*))?/) ?? [];
-    return name === option ? value : [];
-  });
-
 export const processorIn = (flags: readonly string[]): string | undefined => valuesOf(flags, 'mcpu').at(-1);
 
 /** The features that the flags turn on by name, and leave on. */
@@ -36,8 +31,8 @@ export function featuresIn(flags: readonly string[]): string[] {
 }
 
 function vectorBounds(flags: readonly string[], prefix: string): { leastBits: number; mostBits: number } {
-  const [least, most] = ['min', 'max'].map((end) => Number(valuesOf(flags, `${prefix}-vector-bits-${end}`).at(-1)));
-  return { leastBits: Math.max(128, least || 0), mostBits: most > 0 ? most : Number.POSITIVE_INFINITY };
+  const [least, mostBits] = vectorBitsIn(flags, prefix);
+  return { leastBits: Math.max(128, least), mostBits };
 }
 
 /** qemu's most able processor has all that it knows of Arm. */

@@ -13,6 +13,7 @@ import {
   refusalIn,
   succeeded,
 } from '../../system/tool-failure.ts';
+import { vscaleRangeIn } from '../common/flags.ts';
 import { applyToModule, type Batch, compileWith, inOneStage, type Runner, readPrinted } from '../common/ir-tool.ts';
 import { reflectionOf } from '../common/reflection.ts';
 import type { Compiled, Detail, Subject } from '../common/subject.ts';
@@ -220,6 +221,7 @@ export async function openOpt(options: OptOptions): Promise<Subject> {
     pipeline: options.passes,
     accepts: { vectorPrograms: { leastVscale: leastVscaleWith(options.flags) }, llvmVersion },
     reflection: reflectionOf(options.flags, llvmVersion, options.passes),
+    vscaleRange: vscaleRangeIn(options.flags),
     sharesRuns: true,
     description: opt.description,
     version,
