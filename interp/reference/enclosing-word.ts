@@ -1,5 +1,6 @@
 import { POISON } from '../semantics/lane-semantics.ts';
 import { fillerByte } from '../signature/buffer-plan.ts';
+import type { Allocation } from './allocation.ts';
 import { Bytes } from './bytes.ts';
 import { type Lane, Pointer, peek } from './lanes.ts';
 import { type AbstractMachine, undefinedBehaviour } from './machine.ts';
@@ -34,6 +35,7 @@ export function noteEnclosingWord({ memory }: AbstractMachine, pointer: Pointer,
 }
 
 export interface EnclosingWord extends Located {
+  readonly object: Allocation;
   /** Copies the bytes back to the object. It is UB if one outside it has changed. */
   writeBack(): void;
 }
@@ -77,5 +79,5 @@ export function enclosingWord(
     }
     locate(true).bytes.paste(from, bytes.slice(from - start, to - start));
   };
-  return { bytes, offset: 0, writeBack };
+  return { bytes, offset: 0, object, writeBack };
 }

@@ -1,5 +1,5 @@
 import type { RunOutcome } from '../reference/outcome.ts';
-import { atomicWrite, type Guarantee } from '../reference/promises/ledger.ts';
+import { atomicRead, atomicWrite, type Guarantee } from '../reference/promises/ledger.ts';
 import type { Race } from '../reference/threads/races.ts';
 import type { EffectDifference } from './promise-match.ts';
 
@@ -25,6 +25,10 @@ export function matchRaces(old: RunOutcome, actual: RunOutcome): EffectDifferenc
 export const newLoadRace = (old: RunOutcome, { races }: RunOutcome): Race | undefined =>
   old.races?.load ? undefined : races?.load;
 
+/** A fence orders the accesses of every object. */
+const isAtSamePlace = (was: Guarantee, is: Guarantee): boolean =>
+  was.object === undefined || is.isFence || was.object === is.object;
+
 /**
  * No run shows what a weaker ordering or a narrower scope lets threads outside it see. PTX has other scopes, and llc
  * leaves the ordering of an access to the hardware, so a model need only keep its atomics and its fences.
@@ -38,12 +42,12 @@ export function lostGuarantee(
   const covers = (was: Guarantee, is: Guarantee): boolean =>
     isModel && was.isFence
       ? is.isFence
-      : was.what === is.what && (isModel || is.scope === undefined || is.scope === was.scope);
+      : was.what === is.what && isAtSamePlace(was, is) && (isModel || is.scope === undefined || is.scope === was.scope);
   const counts = ({ what, isFence, scope }: Guarantee): boolean =>
     scope !== 'singlethread' && (!isModel || isFence || what === atomicWrite);
   const lost = [...old].find((was) => counts(was) && ![...guarantees].some((is) => covers(was, is)));
   return (
     lost &&
-    `only the old program has ${lost.what === atomicWrite ? lost.what : `the ordering ${lost.what}`}${lost.scope ? ` in the scope "${lost.scope}"` : ''}, which matters to threads that were not run`
+    `only the old program has ${[atomicRead, atomicWrite].includes(lost.what) ? lost.what : `the ordering ${lost.what}`}${lost.scope ? ` in the scope "${lost.scope}"` : ''}, which matters to threads that were not run`
   );
 }

@@ -7,6 +7,7 @@ import { type Reflection, withReflection } from '../../interp/nvvm/reflect.ts';
 import { compilerRt } from './compiler-rt.ts';
 import { withoutDispatchLoads } from './dispatch-loads.ts';
 import { fenv } from './fenv.ts';
+import { libatomic } from './libatomic.ts';
 import { libm } from './libm.ts';
 import { opencl } from './opencl/opencl.ts';
 import { spirv } from './spirv.ts';
@@ -15,13 +16,15 @@ import { definitionText } from './template.ts';
 const parsed = new Map<string, Program | undefined>();
 
 function shipped(declaration: IrFunction, program: Program, maxUlp?: number): Implementation | undefined {
-  const template =
+  const known =
     libm(declaration, maxUlp) ??
     opencl(declaration) ??
     spirv(declaration) ??
     compilerRt(declaration) ??
     fenv(declaration, program);
-  if (!template || forbidsBuiltin(program, declaration)) return undefined;
+  // LLVM calls the atomic functions whatever the program says of builtins.
+  const template = known && !forbidsBuiltin(program, declaration) ? known : libatomic(declaration);
+  if (!template) return undefined;
   const text = definitionText(declaration.name, template);
   const found = parsed.get(text) ?? programOf(parseModule(text), declaration.name);
   parsed.set(text, found);

@@ -33,8 +33,11 @@ export interface Guarantee {
   /** Undefined for the whole system. */
   readonly scope: string | undefined;
   readonly isFence: boolean;
+  /** The name of the object, if the caller can see it. A pass may split and rename the others. */
+  readonly object?: string;
 }
 
+export const atomicRead = 'an atomic read';
 export const atomicWrite = 'an atomic write';
 
 /** Where an access falls. */

@@ -1,6 +1,6 @@
 import { Unsupported } from '../../base/errors.ts';
 import { float, isSubnormal } from '../../float/format.ts';
-import { accessedBy, operationOf, type Update } from '../../ir/atomics.ts';
+import { accessedBy, type Ordering, operationOf, type Update } from '../../ir/atomics.ts';
 import { noFlags, type Predicate } from '../../ir/flags.ts';
 import { type Call, usesOf } from '../../ir/instructions.ts';
 import { instructionsOf } from '../../ir/module.ts';
@@ -8,6 +8,7 @@ import type { LaneOperationName } from '../../ir/operations.ts';
 import { elementOf, floatType, i1, type Type } from '../../ir/types.ts';
 import { poison } from '../../ir/values.ts';
 import type { AtomicFunction } from '../../semantics/atomic-functions.ts';
+import type { Allocation } from '../allocation.ts';
 import { boundedOperation } from '../bounds/bounded-operation.ts';
 import { widenedAccess } from '../enclosing-word.ts';
 import {
@@ -24,7 +25,7 @@ import {
 } from '../lanes.ts';
 import type { AbstractMachine } from '../machine.ts';
 import { type Builtin, locateAtomic } from '../memory-actions.ts';
-import { atomicWrite } from '../promises/ledger.ts';
+import { atomicRead, atomicWrite, type Guarantee } from '../promises/ledger.ts';
 import { accessSite } from '../promises/watches.ts';
 import type { FunctionScope } from '../scope.ts';
 import { TypedAccess } from '../typed-access.ts';
@@ -95,7 +96,7 @@ const ignoresDenormalMode = ({ metadata }: Call): boolean =>
   metadata?.some(({ kind }) => kind.endsWith('.ignore.denormal.mode')) ?? false;
 
 /** What an access or a fence guarantees to other threads, in words. A stronger one guarantees all that a weaker does. */
-function guaranteesOf({ op, orderings: [ordering] }: AtomicFunction): string[] {
+function guaranteesOf(op: AtomicFunction['op'], ordering: Ordering): string[] {
   const acquires = op !== 'store' && /^(?:acq|seq)/.test(ordering);
   const releases = op !== 'load' && /rel|seq/.test(ordering);
   return [
@@ -119,14 +120,19 @@ function equality(scope: FunctionScope, type: Type): ReturnType<typeof compariso
 /** An atomic access, or a fence. */
 export function atomicCall(scope: FunctionScope, call: Call, callee: string, atomic: AtomicFunction): Builtin {
   const { op, update, modifiers = [], amount } = atomic;
-  const guarantees = guaranteesOf(atomic).map((what) => ({ what, scope: atomic.scope, isFence: op === 'fence' }));
-  const noteGuarantees = ({ promises }: AbstractMachine): void => {
-    promises.effects++;
-    for (const guarantee of guarantees) promises.guarantees.add(guarantee);
+  const made = new Map<string, Guarantee>();
+  const note = ({ promises }: AbstractMachine, what: string, place?: Allocation): void => {
+    const object = place?.visible ? place.name : undefined;
+    const key = `${what} ${object}`;
+    if (!made.has(key)) made.set(key, { what, scope: atomic.scope, isFence: op === 'fence', object });
+    promises.guarantees.add(made.get(key) as Guarantee);
   };
+  const [ordering, failureOrdering = ordering] = atomic.orderings;
+  const [onSuccess, onFailure] = [guaranteesOf(op, ordering), guaranteesOf('load', failureOrdering)];
   if (op === 'fence')
     return (machine) => {
-      noteGuarantees(machine);
+      machine.promises.effects++;
+      for (const what of onSuccess) note(machine, what);
       return [];
     };
   if (call.operands[0]?.type.kind !== 'pointer') throw new Unsupported(`a call of @${callee} without a pointer`);
@@ -152,7 +158,6 @@ export function atomicCall(scope: FunctionScope, call: Call, callee: string, ato
     usesOf(each).some((value) => value.kind === 'local' && value.name === call.name),
   );
   const use = { kind, isRead, loads: op !== 'store' };
-  const indivisible = { what: atomicWrite, scope: atomic.scope, isFence: false };
   const hasFailed = new WeakSet<AbstractMachine>();
   // A weak exchange may fail at any time. Once is enough to tell whether the program copes.
   const failsSpuriously = (machine: AbstractMachine): boolean => {
@@ -176,7 +181,15 @@ export function atomicCall(scope: FunctionScope, call: Call, callee: string, ato
       !isEqual ||
       (isEqual(machine, contention?.inMemory ? inAnyOrder(machine, old[0]) : seen[0], values[0][0]) &&
         !failsSpuriously(machine));
-    if (machine.memory.allocationOf(pointer)?.kind !== 'stack') noteGuarantees(machine);
+    const object = word?.object ?? machine.memory.allocationOf(pointer);
+    const isNew = machine.settings.side === 'new';
+    if (object?.kind !== 'stack') {
+      machine.promises.effects++;
+      for (const what of succeeds ? onSuccess : onFailure) note(machine, what, object);
+    }
+    // An unordered load may be forwarded or dropped, as any load of a constant may.
+    const mustStay = op === 'load' && isRead && ordering !== 'unordered' && !object?.constant;
+    if (object?.visible && (isNew ? op !== 'store' : mustStay)) note(machine, atomicRead, object);
     if (site.volatile) machine.promises.noteVolatile(...widenedAccess(pointer, sizeBytes), false, false);
     if (op === 'load') return seen;
     const given = amount === undefined ? values[isEqual ? 1 : 0] : [BigInt.asUintN(8 * sizeBytes, amount)];
@@ -189,8 +202,8 @@ export function atomicCall(scope: FunctionScope, call: Call, callee: string, ato
     if (word) word.writeBack();
     else machine.promises.stored(module, pointer, sizeBytes, site, stored);
     // A write that changes nothing need not stay, but does stand for one that might have.
-    const counts = machine.settings.side === 'new' || stored.some((lane, at) => sampleOf(lane) !== sampleOf(old[at]));
-    if (counts && (word || machine.memory.allocationOf(pointer)?.visible)) machine.promises.guarantees.add(indivisible);
+    const counts = isNew || stored.some((lane, at) => sampleOf(lane) !== sampleOf(old[at]));
+    if (counts && (word || object?.visible)) note(machine, atomicWrite, object);
     return call.type.kind === 'struct' ? [...seen, BigInt(succeeds)] : seen;
   };
 }
