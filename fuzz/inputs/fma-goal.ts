@@ -1,4 +1,4 @@
-import { double, type FloatFormat, float, half } from '../../interp/float/format.ts';
+import { double, type FloatFormat, float, fp128, half } from '../../interp/float/format.ts';
 import type { FastRandom } from './fast-random.ts';
 import type { Node } from './graph.ts';
 import { exponentOf, midpointNear, powerOfTwo, roundTo, ulp } from './numbers.ts';
@@ -125,4 +125,16 @@ export function steerToDoubleRounding(solver: Solver, format: FloatFormat, a: No
   const factor = solver.steer(first, first === last ? partner : proposal);
   if (factor !== proposal && first !== last) partner = factorBeside(format, wide, factor, addend, rng);
   return roundsTwice(format, wide, factor * solver.steer(last, partner), addend);
+}
+
+/** For doubles, whose product is no number here: it is put on a midpoint, and the addend is too small for any wider format. */
+export function steerDoublesToTie(solver: Solver, a: Node, b: Node, c: Node): boolean {
+  const { rng } = solver;
+  const [first, last] = solver.isFree(b, a.fields) ? [a, b] : [b, a];
+  const odd = 2 * rng.between(1, 500) + 1;
+  const partner = 2 * Math.floor((powerOfTwo(double.precision - 1) * (1 + rng.between(1, 999) / 1000)) / odd) + 1;
+  solver.steer(first, rng.sign() * withExponent(odd, rng.between(-2, 2)));
+  solver.steer(last, rng.sign() * withExponent(partner, rng.between(-2, 2)));
+  solver.steer(c, rng.sign() * powerOfTwo(-fp128.precision - rng.between(8, 40)));
+  return true;
 }

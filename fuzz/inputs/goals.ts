@@ -1,6 +1,6 @@
 import { double, type FloatFormat, float, x86_fp80 } from '../../interp/float/format.ts';
 import type { FastRandom } from './fast-random.ts';
-import { againstTie, steerToDoubleRounding } from './fma-goal.ts';
+import { againstTie, steerDoublesToTie, steerToDoubleRounding } from './fma-goal.ts';
 import type { Node } from './graph.ts';
 import { exponentOf, midpointNear, powerOfTwo, roundTo, smallFormatList, ulp } from './numbers.ts';
 import { smallNarrowing } from './small-goal.ts';
@@ -168,6 +168,7 @@ export function doubleRoundingGoal(node: Node): Goal | undefined {
   if (kind === 'encode' && a?.format) return smallNarrowing(a, a.format, smallFormatList[node.detail]);
   if (kind === 'convert' && format && a?.format?.exceedsDouble && a.format.precision > format.precision)
     return wideNarrowing(a, a.format, format);
+  if (kind === 'fma' && format === double && a && b && c) return (solver) => steerDoublesToTie(solver, a, b, c);
   if (!format || format.precision >= double.precision || !a) return undefined;
   if (kind === 'fma' && b && c) return (solver) => steerToDoubleRounding(solver, format, a, b, c);
   if (kind !== 'convert' && kind !== 'unsigned') return undefined;
