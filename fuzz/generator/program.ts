@@ -13,6 +13,7 @@ import { Draft } from './draft/draft.ts';
 import type { GeneratorOptions } from './draft/options.ts';
 import { drawProfile } from './draft/profile.ts';
 import { byWeight } from './draft/weights.ts';
+import { withIntegerSignature } from './integer-signature.ts';
 import { acceptedIntrinsics } from './nvptx/intrinsics.ts';
 import { writeKernel } from './nvptx/kernel.ts';
 import { drawNvptxPiece, nvptxOutlines } from './nvptx/pieces.ts';
@@ -84,13 +85,18 @@ function plainProgram(random: Random, name: string, options: GeneratorOptions, c
   }
 }
 
+function plainOrStrictProgram(random: Random, name: string, options: GeneratorOptions): Program {
+  const program = plainProgram(random, name, options);
+  if (!drawsStrict(random, options) || options.triple?.startsWith('nvptx')) return program;
+  const chosen = chance(random, 50) ? program : plainProgram(random, name, options, [strictOutline(options)]);
+  return madeStrict(random, chosen, options) ?? program;
+}
+
 /**
  * A valid program that always ends and has no dead code. The names of its globals, helpers and types start with
  * `name` and a dot, so the modules of many programs merge without clashes.
  */
 export function generateProgram(random: Random, name: string, options: GeneratorOptions = {}): Program {
-  const program = plainProgram(random, name, options);
-  if (!drawsStrict(random, options) || options.triple?.startsWith('nvptx')) return program;
-  const chosen = chance(random, 50) ? program : plainProgram(random, name, options, [strictOutline(options)]);
-  return madeStrict(random, chosen, options) ?? program;
+  const program = plainOrStrictProgram(random, name, options);
+  return options.passesNoHalfVectors ? withIntegerSignature(program) : program;
 }

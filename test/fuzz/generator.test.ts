@@ -42,6 +42,13 @@ describe('generated programs', () => {
     expect(printAll(generate(300, {}, 2))).not.toBe(printAll(sample.slice(0, 300)));
   });
 
+  test('pass the bits of vectors of half where the subject needs that', () => {
+    const programs = generate(300, { passesNoHalfVectors: true });
+    for (const { module } of programs) verifyModule(module);
+    expect(printAll(programs)).toMatch(/= fadd <\d x half>/);
+    expect(printAll(programs)).not.toMatch(/^define (?=.*@f\d+\().*x half>/m);
+  });
+
   test('verify', () => {
     for (const { module } of sample) expect(() => verifyModule(module)).not.toThrow();
   });

@@ -18,6 +18,8 @@ export interface GeneratorOptions extends Capabilities {
   readonly portable?: boolean;
   /** The target's intrinsics that the subject cannot compile. */
   readonly withoutIntrinsics?: readonly string[];
+  /** Set if the subject computes with vectors of `half`, but cannot pass them, as with x87. */
+  readonly passesNoHalfVectors?: boolean;
   /** Whether some programs flush subnormals. */
   readonly denormalModes?: boolean;
   /** Whether some programs have constrained operations: in a dynamic mode, also in a static one, or also in several. */

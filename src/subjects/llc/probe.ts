@@ -50,6 +50,17 @@ const featureProbes: readonly Probe[] = Object.entries(featureTypes).map(([featu
   text: `define ${type} @${feature}(${type} %a, ${type} %b) {\n  %r = fadd ${type} %a, %b\n  ret ${type} %r\n}\n`,
 }));
 
+const unpassedVectors: Probe = {
+  name: 'unpassed',
+  text: `define <4 x i16> @unpassed(<4 x i16> %bits) {
+  %a = bitcast <4 x i16> %bits to <4 x half>
+  %sum = fadd <4 x half> %a, %a
+  %r = bitcast <4 x half> %sum to <4 x i16>
+  ret <4 x i16> %r
+}
+`,
+};
+
 function constrainedProbe(constrained: string, op: string, type: Type, mode = ''): Probe {
   const [name, { text }] = [`constrained.${constrained}`, type];
   const callee = `${text} @llvm.experimental.constrained.${op}.${mangle(type)}`;
@@ -144,21 +155,38 @@ function nvptxProbes(llvmVersion: number): Probe[] {
 }
 
 type Gaps = Required<
-  Pick<GeneratorOptions, 'without' | 'withoutOperations' | 'withoutIntrinsics' | 'withoutConstrained'>
+  Pick<
+    GeneratorOptions,
+    'without' | 'withoutOperations' | 'withoutIntrinsics' | 'withoutConstrained' | 'passesNoHalfVectors'
+  >
 >;
 
-async function findGaps(llc: Llc, probes: readonly Probe[]): Promise<Gaps> {
+async function failuresAmong(llc: Llc, probes: readonly Probe[]): Promise<Probe[]> {
   const outputs = await splitOnFailure<Probe, unknown>(probes, async (some) => {
     const output = await llc.compile(some.map(({ text }) => text).join(''), 'asm');
     return output instanceof ToolFailure ? failedBatch(some, output, ({ name }, symbol) => name === symbol) : some;
   });
-  const failures = new Set(probes.filter((_, at) => outputs[at] instanceof ToolFailure));
-  const without = probes.flatMap((probe) => (failures.has(probe) && probe.feature) || []);
-  const counts = ({ name }: Probe): boolean => !without.includes('vectors') || name.endsWith('.1');
-  const failed = probes.flatMap((probe) => (failures.has(probe) && counts(probe) && probe.operation) || []);
-  const withoutIntrinsics = probes.flatMap((probe) => (failures.has(probe) && probe.intrinsics) || []);
-  const withoutConstrained = probes.flatMap((probe) => (failures.has(probe) && probe.constrained) || []);
-  return { without, withoutOperations: [...new Set(failed)], withoutIntrinsics, withoutConstrained };
+  return probes.filter((_, at) => outputs[at] instanceof ToolFailure);
+}
+
+async function findGaps(llc: Llc, probes: readonly Probe[]): Promise<Gaps> {
+  const lacking = (await failuresAmong(llc, featureProbes)).flatMap(({ feature }) => feature ?? []);
+  const lacksVectors = lacking.includes('vectors');
+  const passesNoHalfVectors = lacksVectors && (await failuresAmong(llc, [unpassedVectors])).length === 0;
+  const without = lacking.filter((feature) => feature !== 'vectors' || !passesNoHalfVectors);
+  // Each would crash for its signature alone.
+  const counts = ({ name, operation }: Probe): boolean => !lacksVectors || !operation || name.endsWith('.1');
+  const failures = await failuresAmong(llc, probes.filter(counts));
+  const failed = failures.flatMap(({ operation }) => operation ?? []);
+  const withoutIntrinsics = failures.flatMap(({ intrinsics }) => intrinsics ?? []);
+  const withoutConstrained = failures.flatMap(({ constrained }) => constrained ?? []);
+  return {
+    without,
+    withoutOperations: [...new Set(failed)],
+    withoutIntrinsics,
+    withoutConstrained,
+    passesNoHalfVectors,
+  };
 }
 
 /** Finds the types and intrinsics whose plainest use this llc cannot compile, so that programs do without them. */
@@ -167,11 +195,17 @@ export async function probeCapabilities(llc: Llc): Promise<GeneratorOptions> {
   const base = { llvmVersion, triple: llc.options.triple };
   if (llc.options.onlyUserModules) return base;
   const own = base.triple.startsWith('nvptx') ? nvptxProbes(llvmVersion ?? 22) : constrainedProbes;
-  const probes = [...featureProbes, ...intrinsicProbes(llvmVersion ?? Number.POSITIVE_INFINITY), ...own];
+  const probes = [
+    ...featureProbes,
+    unpassedVectors,
+    ...intrinsicProbes(llvmVersion ?? Number.POSITIVE_INFINITY),
+    ...own,
+  ];
   const find = async (): Promise<Buffer> => Buffer.from(JSON.stringify(await findGaps(llc.patient, probes)));
   const files = await hashesOf(await filesNamedBy([llc.options.tool, ...llc.options.flags].map(shellQuote).join(' ')));
-  const gaps: Gaps = JSON.parse((await cached([llc.identity, files, probes], find)).toString());
+  const gaps: Gaps = JSON.parse((await cached([llc.identity, files, featureProbes, probes], find)).toString());
   const missing = [...gaps.without, ...gaps.withoutOperations.map((operation) => `llvm.${llvmName(operation)}`)];
+  if (gaps.passesNoHalfVectors) missing.push('vectors of half as arguments or results');
   if (missing.length > 0)
     llc.options.onWarning?.(`${description} cannot compile ${missing.join(', ')}; generated programs do without`);
   return { ...base, ...gaps };
