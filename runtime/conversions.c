@@ -94,25 +94,40 @@ typedef u32 bfloat;
 #define BFLOAT_BITS(value) (value)
 #endif
 
-float __extendhfsf2(half value) { return widen(HALF_BITS(value)); }
-double __extendhfdf2(half value) { return widen(HALF_BITS(value)); }
-half __truncsfhf2(float value) { return HALF(from_float(value, HALF_FRACTION)); }
-half __truncdfhf2(double value) { return HALF(from_double(value, HALF_FRACTION)); }
-float __extendbfsf2(bfloat value) { return float_of((u32)BFLOAT_BITS(value) << 16); }
-bfloat __truncsfbf2(float value) { return BFLOAT(from_float(value, BFLOAT_FRACTION)); }
-bfloat __truncdfbf2(double value) { return BFLOAT(from_double(value, BFLOAT_FRACTION)); }
+/* The caller may look for the result in the wrong kind of register, and must not find it there by luck. So a helper
+   fills that one with rubbish, and then loads its result. */
+#if defined __i386__ || defined __wasm__
+/* The one has done so above, and the other has no registers. */
+#define RETURN_ONLY(T, value) return (value)
+#else
+__attribute__((weak)) u32 halfcheck_other_integer(void) { return 0x55555555; }
+__attribute__((weak)) float halfcheck_other_float(void) { return 0x1.aaaaaap+0f; }
+#define RETURN_ONLY(T, value)                                                      \
+  volatile T result = (value);                                                     \
+  _Generic((T)0, u32: halfcheck_other_float, default: halfcheck_other_integer)();  \
+  return result
+#endif
+
+float __extendhfsf2(half value) { RETURN_ONLY(float, widen(HALF_BITS(value))); }
+double __extendhfdf2(half value) { RETURN_ONLY(double, widen(HALF_BITS(value))); }
+half __truncsfhf2(float value) { RETURN_ONLY(half, HALF(from_float(value, HALF_FRACTION))); }
+half __truncdfhf2(double value) { RETURN_ONLY(half, HALF(from_double(value, HALF_FRACTION))); }
+float __extendbfsf2(bfloat value) { RETURN_ONLY(float, float_of((u32)BFLOAT_BITS(value) << 16)); }
+bfloat __truncsfbf2(float value) { RETURN_ONLY(bfloat, BFLOAT(from_float(value, BFLOAT_FRACTION))); }
+bfloat __truncdfbf2(double value) { RETURN_ONLY(bfloat, BFLOAT(from_double(value, BFLOAT_FRACTION))); }
 
 /* On Arm these take floats in integer registers even where all other functions do not. */
 #ifdef __arm__
 #define BASE_CONVENTION __attribute__((pcs("aapcs")))
-BASE_CONVENTION float __aeabi_h2f(u32 bits) { return widen(bits); }
-BASE_CONVENTION u32 __aeabi_f2h(float value) { return from_float(value, HALF_FRACTION); }
-BASE_CONVENTION u32 __aeabi_d2h(double value) { return from_double(value, HALF_FRACTION); }
+BASE_CONVENTION u32 __aeabi_h2f(u32 bits) { RETURN_ONLY(u32, bits_of(widen(bits))); }
+BASE_CONVENTION u32 __aeabi_f2h(float value) { RETURN_ONLY(u32, from_float(value, HALF_FRACTION)); }
+BASE_CONVENTION u32 __aeabi_d2h(double value) { RETURN_ONLY(u32, from_double(value, HALF_FRACTION)); }
+u32 __gnu_h2f_ieee(u32 bits) { return __aeabi_h2f(bits); }
 #else
 #define BASE_CONVENTION
+float __gnu_h2f_ieee(u32 bits) { RETURN_ONLY(float, widen(bits)); }
 #endif
-BASE_CONVENTION float __gnu_h2f_ieee(u32 bits) { return widen(bits); }
-BASE_CONVENTION u32 __gnu_f2h_ieee(float value) { return from_float(value, HALF_FRACTION); }
+BASE_CONVENTION u32 __gnu_f2h_ieee(float value) { RETURN_ONLY(u32, IN_INTEGER_REGISTER(from_float(value, HALF_FRACTION))); }
 
 /* A script that repeats a finding leaves it out where the program has no use for it. */
 #if __has_include("wide.h")

@@ -20,27 +20,9 @@ static inline wide from_half(half value) {
   return (wide){bits >> 31 << 15 | (field == 0xff ? INFINITE : field ? field - 127 + BIAS : 0), (u64)bits << 41};
 }
 
-/* The caller may look for the result in the wrong kind of register, and must not find it there by luck. */
-static volatile u32 other_integer = 0x5555;
-static volatile float other_float = 0x1.55aaaap+0f;
-static u32 spoil_integer(void) { return other_integer; }
-static float spoil_float(void) { return other_float; }
-static u32 (*const volatile integer_spoiler)(void) = spoil_integer;
-static float (*const volatile float_spoiler)(void) = spoil_float;
-#ifdef __i386__
-/* There the narrowing itself spoils the other register. */
-#define RETURN_ONLY(T, value) return (value)
-#else
-#define RETURN_ONLY(T, value)    \
-  volatile T result = (value);   \
-  float_spoiler();               \
-  integer_spoiler();             \
-  return result
-#endif
-
 #define DEFINE(T, letter)                                                                           \
-  half __trunc##letter##fhf2(T value) { RETURN_ONLY(half, __truncdfhf2(narrow_##T(value))); }       \
-  bfloat __trunc##letter##fbf2(T value) { RETURN_ONLY(bfloat, __truncdfbf2(narrow_##T(value))); }   \
+  half __trunc##letter##fhf2(T value) { return __truncdfhf2(narrow_##T(value)); }                   \
+  bfloat __trunc##letter##fbf2(T value) { return __truncdfbf2(narrow_##T(value)); }                 \
   T __extendhf##letter##f2(half value) { return make_##T(from_half(value)); }
 
 #if __LDBL_MANT_DIG__ == 113
