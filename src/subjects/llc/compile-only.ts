@@ -11,7 +11,8 @@ import type { FileType, Llc } from './llc.ts';
 import { probeCapabilities } from './probe.ts';
 
 /** An orderly diagnostic for what the target does not offer, as BPF has no floats. */
-const refusal = /^error: .*(?:not supported|unsupported|disabled|too many arguments)/i;
+const refusal =
+  /^error: .*(?:not supported|unsupported|disabled|too many arguments)|requires the following SPIR-V extension/i;
 
 /** An object file takes the code through the encoder too, but some targets have none. */
 async function fileTypeOf(llc: Llc): Promise<FileType> {
