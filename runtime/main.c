@@ -1,4 +1,4 @@
-/* Calls the compiled functions on a file of input blocks: main INPUTS OUT. docs/targets.md describes the blocks. */
+/* Calls the compiled functions on a file of input blocks: main INPUTS OUT [brief]. docs/targets.md describes the blocks. */
 #if __STDC_HOSTED__
 #define _GNU_SOURCE
 #include <fcntl.h>
@@ -22,7 +22,10 @@ static void run_on_stack(void (*function)(void), char *stack, size_t size) {
 
 void halfcheck_call(uint32_t function, const void *input, void *output);
 
-enum { STOPPED_BY_SIGNAL = 200, HANG_CPU_SECONDS = 1 };
+enum { STOPPED_BY_SIGNAL = 200 };
+/* The code hangs if one row takes all of so many slices of CPU time. */
+enum { HANG_SLICES = 4 };
+static const struct itimerval slice = {{0, 250000}, {0, 250000}}, brief_slice = {{0, 5000}, {0, 5000}};
 
 static int inputs, out;
 static char *results;
@@ -61,9 +64,11 @@ static int usual_number(int signal) {
 
 /* The length of the output then tells which row it was. */
 static void stop(int signal) {
-  if (signal == SIGVTALRM && progressed) {
+  static int idle_slices;
+  if (signal == SIGVTALRM) {
+    idle_slices = progressed ? 0 : idle_slices + 1;
     progressed = 0;
-    return;
+    if (idle_slices < HANG_SLICES) return;
   }
   write_finished_rows();
   _exit(STOPPED_BY_SIGNAL + usual_number(signal));
@@ -92,7 +97,7 @@ static void run_blocks(void) {
 }
 
 int main(int count, char **arguments) {
-  if (count != 3) return 2;
+  if (count < 3) return 2;
   inputs = open(arguments[1], O_RDONLY);
   out = open(arguments[2], O_WRONLY | O_CREAT | O_TRUNC, 0600);
   if (inputs < 0 || out < 0) return 2;
@@ -103,7 +108,7 @@ int main(int count, char **arguments) {
   static const int signals[] = {SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV, SIGVTALRM};
   for (size_t at = 0; at < sizeof signals / sizeof *signals; at++) sigaction(signals[at], &action, 0);
   progressed = 1;
-  setitimer(ITIMER_VIRTUAL, &(struct itimerval){{HANG_CPU_SECONDS, 0}, {HANG_CPU_SECONDS, 0}}, 0);
+  setitimer(ITIMER_VIRTUAL, count > 3 ? &brief_slice : &slice, 0);
 
   run_on_stack(run_blocks, stack, sizeof stack);
   return 1;

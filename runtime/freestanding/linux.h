@@ -24,7 +24,7 @@ static int open(const char *path, int flags, ...) { return system_call(56, -100,
 static ssize_t read(int file, void *into, size_t size) { return system_call(63, file, (long)into, size, 0, 0); }
 static ssize_t write(int file, const void *from, size_t size) { return system_call(64, file, (long)from, size, 0, 0); }
 static void _exit(int status) { system_call(94, status, 0, 0, 0, 0); }
-static void setitimer(int which, struct itimerval *timer, void *old) { system_call(103, which, (long)timer, (long)old, 0, 0); }
+static void setitimer(int which, const struct itimerval *timer, void *old) { system_call(103, which, (long)timer, (long)old, 0, 0); }
 static void sigaltstack(stack_t *stack, void *old) { system_call(132, (long)stack, (long)old, 0, 0, 0); }
 static void sigfillset(unsigned long *mask) { *mask = -1; }
 static void sigaction(int signal, struct sigaction *action, void *old) {

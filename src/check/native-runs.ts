@@ -21,7 +21,7 @@ function step(test: NativeTest, action: () => void): void {
 /** Runs the jobs in one process, and in one more after each that does not finish. */
 async function runJobs(executable: Executable, jobs: readonly Job[]): Promise<void> {
   const attempt = async (some: readonly Job[]): Promise<readonly (Job | ToolFailure)[] | BatchFailure> => {
-    const run = await executable(some);
+    const run = await executable(some.map((job) => ({ ...job, expectsHang: job.test.expectsHang })));
     if (run instanceof ToolFailure) return failedBatch(some, run);
     let start = 0;
     for (const [at, { test, round, rows, outputBytes }] of some.entries()) {
@@ -29,7 +29,11 @@ async function runJobs(executable: Executable, jobs: readonly Job[]): Promise<vo
       start += rows * outputBytes;
       const stop = start > run.output.length ? run.stop : undefined;
       step(test, () => test.receive(round, output, stop));
-      if (stop) return runJobs(executable, some.slice(at + 1)).then(() => some);
+      if (!stop) continue;
+      const rest = some.slice(at + 1);
+      const parts = [true, false].map((expects) => rest.filter((job) => job.test.expectsHang === expects));
+      for (const part of parts) await runJobs(executable, part);
+      break;
     }
     return some;
   };

@@ -17,7 +17,7 @@ import type { Input, InputBatch } from '../../interp/signature/inputs.ts';
 import type { TargetRules } from '../subjects/common/subject.ts';
 import type { Sent } from '../subjects/native/call-layout.ts';
 import type { NativeEntry } from '../subjects/native/entries.ts';
-import type { Stop } from '../subjects/native/machine.ts';
+import { hang, type Stop } from '../subjects/native/machine.ts';
 import { pointersIn } from '../subjects/native/row-addresses.ts';
 import type { Rows } from '../subjects/native/row-layout.ts';
 import { heapName } from '../subjects/native/stub-text.ts';
@@ -79,6 +79,8 @@ export class NativeTest {
   private readonly room: number;
   private readonly batches: Iterator<InputBatch>;
   private readonly reserve: Iterator<InputBatch> | undefined;
+  private readonly seeksHang: boolean;
+  private hasHung = false;
   private hasTriedLong = false;
   /** What the machine lacked to finish a row. */
   private lack: string | undefined;
@@ -92,11 +94,12 @@ export class NativeTest {
     entry: NativeEntry,
     pass: string | undefined,
     target: TargetRules,
-    { effort, wrongResults, ignored }: JudgeOptions,
+    { effort, wrongResults, ignored, expectsHang = false }: JudgeOptions,
     given?: Inputs,
   ) {
     const { program, shape } = entry.layout;
     this.entry = entry;
+    this.seeksHang = expectsHang;
     this.pass = pass;
     this.target = target;
     this.effort = effort;
@@ -113,6 +116,11 @@ export class NativeTest {
       new IgnoredInputs((failing) => ignored({ pass, before: program, after: undefined, shape, ...failing }), shape);
     this.test = new RefinementTest(() => this.openJudge?.steps ?? 0, effort, this.inputs, dropping);
     this.admission = new Admission(() => this.judge.before, effort, this.test, !!this.filter && !given);
+  }
+
+  /** Once one hang is known, the others are not worth a wait. */
+  get expectsHang(): boolean {
+    return this.seeksHang || this.hasHung;
   }
 
   /** The next inputs to run; undefined once the search is over. */
@@ -139,7 +147,8 @@ export class NativeTest {
   }
 
   /** Judges the results of a round. With a `stop`, the row after the last one did not finish. */
-  receive(round: Round, output: Uint8Array, stop?: Stop): void {
+  receive(round: Round, output: Uint8Array, given?: Stop): void {
+    const stop = given === hang && this.hasHung ? { ...hang, blamesCode: false } : given;
     const { batch, chosen } = round;
     const { layout } = this.entry;
     const results = layout.receive(round, output);
@@ -153,6 +162,7 @@ export class NativeTest {
       this.wrongResults.addJudged(layout.shape, batch, index, wrong);
       return { kind: 'agree', complete: false };
     });
+    this.hasHung ||= stop === hang && this.test.hasMismatch;
     if (stop?.isUnsupported) this.lack = stop.reason;
     const notRun = batch.count - round.vacuous - results.count - (stop?.blamesCode ? 1 : 0);
     this.test.addNotRun(notRun, stop?.blamesCode ? undefined : stop?.reason);

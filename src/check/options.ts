@@ -32,6 +32,8 @@ export interface JudgeOptions {
   readonly wrongResults?: WrongResults;
   /** Says which mismatches are dropped, each as one input. The search goes on past them. */
   readonly ignored?: (finding: Finding) => Dismissal | undefined;
+  /** Machine code counts as hung far sooner. What is found so must be confirmed without this. */
+  readonly expectsHang?: boolean;
   readonly decided?: DecidedPrograms;
   /** By default, each pass is judged. */
   readonly detail?: Detail;

@@ -129,6 +129,7 @@ async function* waysToShow(own: Case, finding: Finding, compiler: Compiler, part
         probes,
         expectations,
         stops,
+        steps: finding.mismatch.before.steps,
         features: needsOf(program).features,
       });
     const withCaller = driver && (await callingTest(own, driver, parts, noise));

@@ -133,6 +133,9 @@ const repro_show = (bits) => require('fs').writeSync(1, \`\${bits}\\n\`);
 new WebAssembly.Instance(code, { env: { repro_show } }).exports.${driverName}();
 `;
 
+/** Far fewer than even an emulator does, so code that takes longer has hung. */
+const stepsInSecond = 500_000;
+
 export interface Running {
   readonly target: Target;
   /** For qemu's `-cpu`. */
@@ -144,6 +147,8 @@ export interface Running {
   readonly expectations: readonly Expectation[];
   /** Whether the fault is that the code traps or hangs. */
   readonly stops: boolean;
+  /** How long the reference's run is. */
+  readonly steps: number;
   readonly features: ReadonlySet<Feature>;
 }
 
@@ -176,6 +181,7 @@ export function runningScript({
   probes,
   expectations,
   stops,
+  steps,
   features,
 }: Running): string {
   const { emulator, isFreestanding, floatHelpersSince } = target;
@@ -218,7 +224,7 @@ llc_on "$work/typed.ll" -filetype=obj >"$work/driver.o" || cannot_tell "the comp
     "$work"/*.c "$work"/*.o ${linking} -Wl,--wrap=fma${isFreestanding ? '' : ' -lm'} -o "$work/program" ||
     cannot_tell "the code cannot be linked"
   for processor in $processors; do
-    run "$processor" >"$work/shown" 2>"$work/log"
+    (${stops ? `ulimit -t ${Math.ceil(steps / stepsInSecond) || 1}; ` : ''}run "$processor") >"$work/shown" 2>"$work/log"
     status=$?
     [ "$(head -n ${ready.length} "$work/shown" | tr '\\n' ' ')" = '${ready.join(' ')} ' ] || continue
     [ $status -eq 132 ] && cannot_tell "this processor lacks an instruction"

@@ -5,6 +5,7 @@ import type { JudgeOptions } from '../check/options.ts';
 import type { CheckResult } from '../check/verdict.ts';
 import { findingsOf } from '../check/verdict.ts';
 import type { Subject } from '../subjects/common/subject.ts';
+import { hang } from '../subjects/native/machine.ts';
 
 /** One way in which a subject fails on a program. */
 export type Failure = {
@@ -16,6 +17,11 @@ export type Failure = {
   | { readonly verdict: 'mismatch'; readonly finding: Finding }
   | { readonly verdict: 'crash'; readonly reason: string }
 );
+
+export const isHang = (failure: Failure): boolean =>
+  failure.verdict === 'mismatch' &&
+  failure.finding.mismatch.after.kind === 'ub' &&
+  failure.finding.mismatch.after.reason === hang.reason;
 
 export function failuresIn(program: Program, result: CheckResult): Failure[] {
   const needs = result.company?.length ? { company: result.company } : {};

@@ -11,7 +11,7 @@ import type { CheckResult } from '../check/verdict.ts';
 import type { Subject } from '../subjects/common/subject.ts';
 import { unlessRefused } from '../system/errors.ts';
 import { carriedFrom } from './carried-input.ts';
-import { type Failure, failuresIn } from './failure.ts';
+import { type Failure, failuresIn, isHang } from './failure.ts';
 
 /** Whether a candidate's failure is the one being reduced. */
 export type SameFailure = (failure: Failure, isPart: boolean) => boolean;
@@ -58,7 +58,8 @@ class Reducer {
   /** The first candidate that still fails, or undefined if none does. */
   async step(current: Failure): Promise<Failure | undefined> {
     const carried = current.verdict === 'mismatch' ? carriedFrom(current.finding) : undefined;
-    const options = { ...this.options, effort: { ...this.options.effort, suggest: carried?.suggest } };
+    const effort = { ...this.options.effort, suggest: carried?.suggest };
+    const options = { ...this.options, effort, expectsHang: isHang(current) };
     const remaining = candidates(current.program, { ...carried, lastStep: this.lastStep });
     const inProcess = !this.subject.sharesRuns;
     const fixedSize = inProcess ? batchSizes.inProcess : current.verdict === 'crash' ? batchSizes.crash : undefined;

@@ -3,11 +3,11 @@ import { thorough } from '../../interp/refinement/effort.ts';
 import { certaintyOf } from '../../interp/refinement/symptom.ts';
 import { type Input, type InputSlot, type InputValue, slotsOf } from '../../interp/signature/inputs.ts';
 import type { Finding } from '../check/finding.ts';
-import { listedInputs } from '../check/input-source.ts';
+import { type Inputs, listedInputs } from '../check/input-source.ts';
 import type { JudgeOptions } from '../check/options.ts';
 import type { Subject } from '../subjects/common/subject.ts';
 import { causeOf } from './cause.ts';
-import { type Failure, failuresOf } from './failure.ts';
+import { type Failure, failuresOf, isHang } from './failure.ts';
 
 /** Each round is one start of the tool. */
 const rounds = 12;
@@ -108,9 +108,9 @@ export async function withSimplestInput(
     const givenInputs: JudgeOptions['givenInputs'] = () => [listedInputs(shape, inputs)];
     const failures = await failuresOf(subject, current.program, {
       effort: thorough,
-
       link,
       givenInputs,
+      expectsHang: isHang(start),
     });
     const found = failures.find(({ pass }) => pass === start.pass);
     if (found?.verdict !== 'mismatch') break;
@@ -119,5 +119,8 @@ export async function withSimplestInput(
     if (certaintyOf(finding.mismatch) < certaintyOf(current.finding.mismatch) || causeOf(finding).class !== kind) break;
     current = { ...found, finding };
   }
-  return current;
+  if (current === start || !isHang(current)) return current;
+  const { shape, input } = current.finding;
+  const options = { effort: thorough, link, givenInputs: (): Inputs[] => [listedInputs(shape, [input])] };
+  return (await failuresOf(subject, current.program, options)).some(isHang) ? current : start;
 }

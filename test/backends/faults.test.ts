@@ -18,6 +18,8 @@ const faulty = script(
   `sed -e 's/%wrong = add/%wrong = sub/' -e 's/%traps = or/%traps = udiv/' \\
     -e 's/^  ret i32 %hangs/  br label %again\\nagain:\\n  br label %again/' \\
     -e 's/store half %overruns, ptr %p.*/store <2 x half> zeroinitializer, ptr %p, align 2/' \\
+    -e 's/%lucky = fptrunc \\(.*\\) to half/%bits = call i16 @__truncsfhf2(\\1)\\n%lucky = bitcast i16 %bits to half/' \\
+    -e 's/^define .*@t0.lucky/declare i16 @__truncsfhf2(float)\\n&/' \\
     -e '/store half %lost/d' | llc-22 "$@"`,
 );
 
@@ -39,6 +41,12 @@ describe('a faulty llc', () => {
     expect(mismatchOf('overruns').after.reason).toContain('writes outside %p');
     expect(mismatchOf('lost').differences[0].place).toMatchObject({ kind: 'memory', storedBy: 'old' });
     if (name === 'x86_64') expect(mismatchOf('hangs').after.reason).toContain('does not end');
+  });
+
+  test("that reads a helper's result from the wrong register is not right by luck", async (context) => {
+    needTarget(context, 22, 'x86_64');
+    const text = 'define half @lucky(float %a) {\n %lucky = fptrunc float %a to half\n ret half %lucky\n}\n';
+    expect(verdictsOf(await checkText(backend(faulty), text))).toEqual({ lucky: 'mismatch' });
   });
 
   test('that crashes has one message for one cause, and the other functions are checked', async (context) => {
@@ -66,6 +74,13 @@ describe('a faulty llc', () => {
     expect(accepts.withoutOperations).toContain('fptrunc.round');
     expect(accepts.withoutOperations).not.toContain('fma');
     expect(notices).toEqual([expect.stringContaining('cannot compile bfloat')]);
+  });
+
+  test('that cannot pass vectors of half still gets programs with them', async (context) => {
+    needTarget(context, 22, 'x86_64');
+    const options = { tool: 'llc-22', triple: 'i686-linux-gnu', flags: [], timeoutMs: 120_000, compileOnly: true };
+    const { accepts } = await openSubject({ kind: 'llc', ...options }, () => {});
+    expect(accepts).toMatchObject({ passesNoHalfVectors: true, without: [] });
   });
 
   test('that hangs on one function still has the others checked', async (context) => {

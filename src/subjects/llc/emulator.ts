@@ -3,10 +3,10 @@ import { cached } from '../../system/cache.ts';
 import { SetupError, ToolFailure } from '../../system/errors.ts';
 import { findExecutable } from '../../system/executables.ts';
 import { stampOf } from '../../system/file-stamp.ts';
-import { runTool } from '../../system/tool.ts';
+import { runTool, type ToolResult } from '../../system/tool.ts';
 import { succeeded } from '../../system/tool-failure.ts';
-import { throughFiles } from '../native/block-files.ts';
-import type { Executable } from '../native/machine.ts';
+import { type BlockPaths, throughFiles } from '../native/block-files.ts';
+import { type Executable, expectsHang } from '../native/machine.ts';
 import { type Demands, featuresIn, processorIn } from './extensions.ts';
 import type { Llc } from './llc.ts';
 import { type Emulation, isNative, type Target } from './targets.ts';
@@ -50,19 +50,17 @@ export class Emulator {
   }
 
   executable(program: string, folder: string): Executable {
-    const runWith = (prefix: readonly string[], lack?: string): Executable => {
-      const [command, ...words] = [...prefix, program];
-      return throughFiles(
-        folder,
-        runTimeoutMs,
-        ({ inputs, out }) => runTool(command, [...words, inputs, out], { timeoutMs: runTimeoutMs, cwd: folder }),
-        lack,
-      );
-    };
     return async (blocks, vectorBits) => {
+      const runWith = (prefix: readonly string[], lack?: string): ReturnType<Executable> => {
+        const [command, ...words] = [...prefix, program];
+        const slice = expectsHang(blocks) ? ['brief'] : [];
+        const start = ({ inputs, out }: BlockPaths): Promise<ToolResult> =>
+          runTool(command, [...words, inputs, out, ...slice], { timeoutMs: runTimeoutMs, cwd: folder });
+        return throughFiles(folder, runTimeoutMs, start, lack)(blocks);
+      };
       const { qemu } = this;
       const needsLength = vectorBits !== undefined && this.demands.vectors;
-      if (!needsLength && (await this.runsNatively(program))) return runWith([])(blocks);
+      if (!needsLength && (await this.runsNatively(program))) return runWith([]);
       if (qemu === undefined && needsLength) return new ToolFailure('unsupported', this.absence);
       if (qemu === undefined) throw new SetupError(this.absence);
       this.processor ??= this.findProcessor(program);
@@ -70,7 +68,7 @@ export class Emulator {
       const model = await this.modelFor(processor, vectorBits, program);
       if (model instanceof ToolFailure) return model;
       if (vectorBits === undefined) this.usualModel = model;
-      return runWith([qemu, '-cpu', model], this.lackOf(processor))(blocks);
+      return runWith([qemu, '-cpu', model], this.lackOf(processor));
     };
   }
 

@@ -1,17 +1,25 @@
 import { Script } from 'node:vm';
 import { ToolFailure } from '../../system/errors.ts';
 import { entrySymbol } from '../native/dispatcher.ts';
-import { type Executable, hang, outputSize, type RowBlock, type RowResults, trap } from '../native/machine.ts';
+import {
+  type Executable,
+  expectsHang,
+  hang,
+  outputSize,
+  type RowBlock,
+  type RowResults,
+  trap,
+} from '../native/machine.ts';
 
 const pageBytes = 65_536;
 /** The code has hung if one row takes all of a slice. Slices are in wall time, so they leave room for a busy machine. */
-const sliceMs = 3000;
+const sliceMs = { usual: 3000, brief: 200 };
 const callWork = new Script('work()');
 
 /** False if the work was interrupted. */
-function finishes(work: () => void): boolean {
+function finishes(work: () => void, timeout: number): boolean {
   try {
-    callWork.runInNewContext({ work }, { timeout: sliceMs });
+    callWork.runInNewContext({ work }, { timeout });
     return true;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT') return false;
@@ -55,10 +63,11 @@ interface Progress {
 function run(module: WebAssembly.Module, blocks: readonly RowBlock[]): RowResults {
   const output = new Uint8Array(outputSize(blocks));
   const progress: Progress = { bytes: 0 };
+  const timeout = sliceMs[expectsHang(blocks) ? 'brief' : 'usual'];
   for (;;) {
     const before = progress.bytes;
     try {
-      if (finishes(() => runFrom(module, blocks, output, progress))) return { output };
+      if (finishes(() => runFrom(module, blocks, output, progress), timeout)) return { output };
       if (progress.bytes === before) return { output: output.subarray(0, before), stop: hang };
     } catch (error) {
       const overflows = error instanceof RangeError && error.message.includes('call stack');

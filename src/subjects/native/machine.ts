@@ -10,6 +10,8 @@ export interface RowBlock {
   readonly inputBytes: number;
   readonly outputBytes: number;
   readonly data: Uint8Array;
+  /** Lets a row count as hung far sooner, and so perhaps wrongly. */
+  readonly expectsHang?: boolean;
 }
 
 /** Why the code did not finish a row. */
@@ -68,6 +70,8 @@ export const isBigEndian = ({ dataLayout }: Machine): boolean => dataLayout?.spl
 
 export const hang: Stop = { reason: 'the compiled code does not end', blamesCode: true };
 export const trap = (cause: string): Stop => ({ reason: `the compiled code traps (${cause})`, blamesCode: true });
+
+export const expectsHang = (blocks: readonly RowBlock[]): boolean => blocks.every((block) => block.expectsHang);
 
 export const outputSize = (blocks: readonly RowBlock[]): number =>
   blocks.reduce((total, { rows, outputBytes }) => total + rows * outputBytes, 0);
