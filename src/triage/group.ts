@@ -130,7 +130,7 @@ export async function exampleOf(reduction: Reduction, original: Program, survey?
 }
 
 /** A wrong number comes before a crash, a poison flag, a zero's sign and NaN bits. What is not observed is last. */
-const mildClasses = ['crash', 'poison', 'signed-zero', 'nan-bits'];
+const mildClasses = ['crash', 'poison', 'signed-zero', 'nan-bits', 'exception'];
 
 export function worstFirst(
   a: Pick<Example, 'id' | 'class' | 'verdict' | 'observed'> & { readonly count: number },
