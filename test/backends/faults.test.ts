@@ -58,6 +58,17 @@ describe('a faulty llc', () => {
     expect([rulings.b.reason, rulings.d.reason]).toEqual(Array(2).fill('LLVM ERROR: Cannot select: f32 = bf16_to_fp'));
   });
 
+  test('that crashes only on code of ours has no finding', async (context) => {
+    needTarget(context, 16, 's390x');
+    const calling = (name, call, rest = '') =>
+      `define void @${name}(ptr %p) {\n %r = call ${call}\n ${rest}\n ret void\n}\n`;
+    const text = `declare half @unknown()\ndeclare float @__extendhfsf2(i16)
+      ${calling('stub', 'half @unknown()')}${calling('body', 'float @__extendhfsf2(i16 1)')}
+      ${calling('own', 'half @unknown()', 'store half %r, ptr %p')}`;
+    const rulings = await checkText(backend('llc-16', 's390x'), text);
+    expect(verdictsOf(rulings)).toEqual({ stub: 'unsupported', body: 'unsupported', own: 'crash' });
+  });
+
   test('that miscompiles the smoke test without any helper of ours has a finding', async (context) => {
     needTarget(context, 16, 'aarch64');
     const narrowing = 'define bfloat @narrow(float %a) {\n %r = fptrunc float %a to bfloat\n ret bfloat %r\n}\n';

@@ -1,5 +1,6 @@
 import { Unsupported } from '../../../interp/base/errors.ts';
-import type { Program } from '../../../interp/ir/module.ts';
+import { asWritten, isDefined, mapBodies, type Program } from '../../../interp/ir/module.ts';
+import { printModule } from '../../../interp/ir/printer.ts';
 import { defaultModes } from '../../../interp/semantics/rounding-mode.ts';
 import { requireSupport, unsupportedAsWritten } from '../../../interp/semantics/support.ts';
 import { whyThreadsTalk } from '../../../interp/semantics/threads.ts';
@@ -15,6 +16,19 @@ import { atVscale, formsFor } from '../native/vector-lengths.ts';
 import { requireOwnAssembly, requirePortableBuiltins } from './portable-builtins.ts';
 import type { Compiled, CompileRequest, TargetRules } from './subject.ts';
 import { declined, failedIn } from './subject.ts';
+
+/** A crash is no finding against a function that compiles without our caller, and the bodies that we give its callees. */
+async function unlessOurs(failure: ToolFailure, machine: Machine, original: Program): Promise<ToolFailure> {
+  const { kind, reason, symbol, company } = failure;
+  if (kind !== 'crash' || company || reason.startsWith('timed out') || !machine.compiles) return failure;
+  const { module } = retarget(asWritten(original), machine);
+  const getsBodies = [...module.functions.values()].some((fn) => !isDefined(fn) && !fn.name.startsWith('llvm.'));
+  // Then the tool has named one of the user's own functions.
+  if (symbol && !getsBodies) return failure;
+  const visible = mapBodies(module, (fn) => ({ ...fn, linkage: [] }));
+  if (!(await machine.compiles(printModule(visible)))) return failure;
+  return new ToolFailure('unsupported', `it compiles alone, but not with the code that runs it: ${reason}`);
+}
 
 /** What a machine makes of these functions of a module. */
 export async function compileNative(
@@ -57,14 +71,17 @@ export async function compileNative(
     layouts.flatMap((own) => (Array.isArray(own) ? own.map(({ layout }) => layout) : [])),
     newFolder,
   );
-  return layouts.map((own): Compiled => {
+  const compiledOf = async (original: Program, own: (typeof layouts)[number]): Promise<Compiled> => {
     if (typeof own === 'string') return declined(own);
     const entries = loaded.splice(0, own.length);
     const failure = entries.find((entry) => entry instanceof ToolFailure);
-    if (failure) return failedIn(machine.pipeline, failure);
+    if (failure) return failedIn(machine.pipeline, await unlessOurs(failure, machine, original));
     const sized = (entries as NativeEntry[]).flatMap((entry, at) =>
       own[at].vscales.map((vscale) => atVscale(entry, machine, vscale)),
     );
     return { stages: [{ pass: machine.pipeline, code: { kind: 'native', entries: sized, target } }] };
-  });
+  };
+  const compiled: Compiled[] = [];
+  for (const [at, own] of layouts.entries()) compiled.push(await compiledOf(programs[at], own));
+  return compiled;
 }

@@ -33,6 +33,7 @@ export async function smokeTestedMachine(llc: Llc, target: Target, triesBfloat: 
     firstSpecialAddressSpace: target.firstSpecialAddressSpace,
     callsIndirectly: true,
     onWarning: llc.options.onWarning,
+    compiles: async (text) => !((await compiler.compile(text, 'obj')) instanceof ToolFailure),
     load: async (text, folder) => {
       const object = await compiler.compile(text, 'obj');
       if (object instanceof ToolFailure) return object;

@@ -62,6 +62,8 @@ export interface Machine {
   /** The modes that runtime/environment.c can set for its code. Without this, it runs in the default ones. */
   readonly modes?: () => Promise<TargetModes>;
   readonly onWarning?: (message: string) => void;
+  /** Whether it makes code of a module, which need not be fit to run. */
+  readonly compiles?: (text: string) => Promise<boolean>;
   /** Compiles a module that has a dispatcher. The empty folder is its own for as long as it is run. */
   load(text: string, folder: string): Promise<Executable | ToolFailure>;
 }
