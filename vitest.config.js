@@ -17,6 +17,7 @@ export default defineConfig({
     hookTimeout: 300_000,
     execArgv: [...engineFlags],
     globalSetup: 'test/support/build.js',
+    setupFiles: 'test/support/long-tests.ts',
     server: { deps: { external: [/\/halfcheck-tests-/] } },
     env: {
       HALFCHECK_TEST_BUILD: folder,

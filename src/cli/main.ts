@@ -40,6 +40,8 @@ async function main(given: readonly string[]): Promise<number> {
   );
   isBisecting = asksToBisect(words);
   let code: number = exitCodes.ok;
+  // yargs lays out the help before it runs any command, which takes a tenth of a second if lines are wrapped.
+  const asksForHelp = words.some((word) => /^(?:-h|(?:--)?help)\b/.test(word));
   const parser = yargs(words.map((word) => (word === '-' ? standardInput : word)))
     .scriptName('halfcheck')
     .usage('$0 <command> [options]\n\nFinds half-precision miscompiles by running LLVM IR bit for bit.')
@@ -55,7 +57,7 @@ async function main(given: readonly string[]): Promise<number> {
     .locale('en')
     .version(version)
     .alias('help', 'h')
-    .wrap(Math.min(120, process.stdout.columns || 120))
+    .wrap(asksForHelp ? Math.min(120, process.stdout.columns || 120) : null)
     .demandCommand(1, 'give a command, such as check or fuzz')
     .recommendCommands()
     .strict()

@@ -1,3 +1,4 @@
+import { atomicOf } from '../../interp/ir/atomics.ts';
 import type { Builder } from '../../interp/ir/builder.ts';
 import { type Call, calleeName, type Instruction, isOperation, usesOf } from '../../interp/ir/instructions.ts';
 import { byName, type IrFunction, instructionsOf, type Module, type Program } from '../../interp/ir/module.ts';
@@ -26,6 +27,8 @@ const renamed = (name: string): string => (movingIntrinsic.test(name) ? name.rep
 /** Whether it calls something whose signature is not ours to change. */
 function isForeign(instruction: Instruction, kept: ReadonlySet<string>): instruction is Call {
   if (instruction.op !== 'call' || !touchesHalf(instruction)) return false;
+  const atomic = atomicOf(instruction);
+  if (atomic) return atomic.update !== undefined && atomic.update !== 'xchg';
   const name = calleeName(instruction) ?? '';
   return (
     instruction.callee.kind === 'verbatim' ||
@@ -134,6 +137,7 @@ function declines(program: Program): string | undefined {
   const call = reachedBy(program)
     .functions.flatMap(instructionsOf)
     .find((instruction) => isForeign(instruction, new Set()));
+  if (call && atomicOf(call)) return 'promote-half does not expand atomic arithmetic on half';
   return call && `promote-half cannot change the signature of @${calleeName(call)}`;
 }
 

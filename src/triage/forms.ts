@@ -84,5 +84,8 @@ const operationOf = (form: string): string => form.split(' ')[0];
 /** The seen forms that have a recorded operation on other types. Any other operation only shows the fault. */
 export function formsBeyond(seen: readonly string[], recorded: readonly string[]): string[] {
   const known = new Set(recorded.map(operationOf));
-  return seen.filter((form) => known.has(operationOf(form)) && !recorded.includes(form));
+  // No variant has a format wider than double, and older baselines name none, so double stands for those too.
+  const isRecorded = (form: string): boolean =>
+    recorded.includes(form) || recorded.includes(form.replace(/\b(?:fp128|x86_fp80)\b/g, 'double'));
+  return seen.filter((form) => known.has(operationOf(form)) && !isRecorded(form));
 }

@@ -40,7 +40,7 @@ describe.each(Object.entries(commands))('%s', (command, wordsFor) => {
     ['a changed signature', /different parameters/, ['s/@f1\\(([^)])/@f1(i8 %more, \\1/']],
     ['a new endless loop', /step limit/, atReturn(['br label %spin', 'spin:', 'br label %spin', 'never:'])],
     ['a missing helper', /calls @helper/, atReturn(['call void @helper()']), 'declare void @helper()'],
-    ['an added fence', /fence/, atReturn(['fence seq_cst'])],
+    ['an added va_arg', /va_arg/, atReturn(['%next = va_arg ptr null, i32'])],
   ])('exits with 3 on %s in one function, though the others pass', async ([name, cause, ...fault]) => {
     const { code, totals, shortfalls } = await run(`${command} ${name}`, ...fault);
     expect([code, totals.blamed, shortfalls]).toEqual([3, 1, [expect.stringMatching(cause)]]);

@@ -35,11 +35,12 @@ test.for([
   ...['read.ptx.sreg.ctaid', 'fma.rn', 'fmin', 'ff2', 'barrier', 'shfl', 'vote'].map((name) => `@llvm.nvvm.${name}`),
   ' asm "',
   ' asm sideeffect "',
-  'atomicrmw',
   '"nvvm.reqntid"',
 ])('some have %s, and none for another target does', (text) => {
   expect([sampleText, others].map((all) => all.includes(text))).toEqual([true, false]);
 });
+
+test('some have atomicrmw', () => expect(sampleText).toContain('atomicrmw'));
 
 test.for([16, 22])('opt-%i takes those for its version', (llvmVersion, context) => {
   needTools(context, `opt-${llvmVersion}`);

@@ -37,11 +37,16 @@ describe('the corpus', () => {
     }
   });
 
-  test.each(features)('has programs that --without %s leaves out', async (feature) => {
-    const left = programs.filter((program) => !isTaken(program, { without: [feature] })).map(({ fn }) => fn.name);
-    expect(left).not.toHaveLength(0);
-    expect(left).not.toContain('fadd');
-  });
+  // Not every target has these, so only the gate's generated programs use them.
+  const generatedOnly = ['fp128', 'x86_fp80', 'atomics'];
+  test.each(features.filter((feature) => !generatedOnly.includes(feature)))(
+    'has programs that --without %s leaves out',
+    async (feature) => {
+      const left = programs.filter((program) => !isTaken(program, { without: [feature] })).map(({ fn }) => fn.name);
+      expect(left).not.toHaveLength(0);
+      expect(left).not.toContain('fadd');
+    },
+  );
 
   test.each([
     ['promote-half:double-via-float', 'fptrunc_f64_to_f16', 'double-rounding'],

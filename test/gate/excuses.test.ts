@@ -90,9 +90,13 @@ describe('an entry of a transform', () => {
     const text = binary('fadd') + define('fast', 'half', '  %r = fmul fast half %a, %b');
     const first = 's/= fadd/= fsub/';
     const gate = await accepted(text, { cmd: sed(first) });
-    const outcome = await gate({ cmd: sed(first, 's/%r = fmul fast half %a, %b/fence seq_cst\\n&/') }, text, {
-      minDecided: 0,
-    });
+    const outcome = await gate(
+      { cmd: sed(first, 's/%r = fmul fast half %a, %b/%v = va_arg ptr null, i32\\n&/') },
+      text,
+      {
+        minDecided: 0,
+      },
+    );
     expect(outcome.shortfalls).toContainEqual(
       expect.stringContaining('@fast was decided when the baseline was written'),
     );

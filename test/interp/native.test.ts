@@ -14,7 +14,7 @@ import { needTools } from '../support/environment.ts';
 
 // LLVM 22 gets some bfloat operations and ldexp wrong, and for x86 it fails to compile some uses of the other three.
 const options = {
-  without: ['bfloat', 'memory'],
+  without: ['bfloat', 'memory', 'fp128', 'x86_fp80'],
   withoutOperations: ['ldexp', 'canonicalize', 'modf', 'fptrunc.round'],
 };
 const inputsEach = 16;

@@ -17,7 +17,9 @@ test('each usable line of 30 tests is judged, and only the one with -O0 is wrong
   needTools(context, 'opt-22', 'llc-22', 'qemu-aarch64', 'qemu-riscv64');
   const { code, lit, results, totals, shortfalls, stderr } = await check(fixturePath('lit'));
   const place = (path, line) => `${relative(fixturePath('lit'), path)}:${line}`;
-  expect({ code, shortfalls, stderr }).toEqual({ code: 1, shortfalls: [], stderr: '' });
+  expect({ code, shortfalls }).toEqual({ code: 1, shortfalls: [] });
+  // Where ptxas is installed, it may not know an old architecture.
+  expect(stderr.replace(/^warning: ptxas .* does not take .*\n/gm, '')).toBe('');
   expect(lit).toMatchObject({ tests: 30, lines: 47, judged: 29 });
   expect(totals).toMatchObject({ undecided: 0, unsupported: 0, crash: 0 });
   expect(Object.fromEntries(lit.unused.map(({ file, line, reason }) => [place(file, line), reason]))).toEqual({

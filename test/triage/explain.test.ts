@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { classes } from '../../src/triage/classes.ts';
+import { cuda, kept } from '../gpu/support.ts';
 import { halfcheck, halfcheckJson, scratchFiles } from '../support/cli.ts';
 
 const file = scratchFiles();
@@ -20,10 +21,26 @@ const fma = '%r = call half @llvm.fma.f16(half %a, half %b, half %c)';
 const sum = '%r = fadd half %a, %b';
 const sums = '%s = fadd half %a, %b; %r = fadd half %s, %c';
 
-/** For each class: the old body, the new body, an input that tells them apart, and what the cause must say. */
+const barrier = 'call void @llvm.nvvm.barrier0()';
+const exchange = (between) =>
+  cuda(
+    kept(`%own = getelementptr i32, ptr addrspace(3) @s, i32 %t
+store i32 %v, ptr addrspace(3) %own
+${between}
+%r = load i32, ptr addrspace(3) @s`),
+    '@s = internal addrspace(3) global [64 x i32] undef',
+  );
+const strictQuotient =
+  '%d = call half @llvm.experimental.constrained.fdiv.f16(half %a, half %b, metadata !"round.dynamic", metadata !"fpexcept.strict") strictfp';
+const strictly = (body) => `declare half @llvm.experimental.constrained.fdiv.f16(half, half, metadata, metadata)
+define half @f(half %a, half %b) strictfp {\n${body}\nret half %a\n}`;
+
+/** For each class: the old body or module, the new one, an input that tells them apart, and what the cause must say. */
 const pairs = {
   poison: [sum, '%r = fadd ninf half %a, %b', '65504, 65504, 0', /flag ninf on `%r = fadd ninf/],
   memory: [`store half %a, ptr @g; ${sum}`, sum, undefined, /lacks a store/],
+  race: [exchange(barrier), exchange(''), undefined, /with no barrier between them/],
+  exception: [strictly(strictQuotient), strictly(''), '1, 0', /fpexcept.strict keeps/],
   'nan-bits': ['%r = fneg half %a', '%r = fsub half -0.0, %a', '0x7d01, 0, 0', /only moves this NaN/],
   'signed-zero': ['%r = fneg half %a', '%r = fsub half 0.0, %a', '0, 0, 0', /zero of the other sign/],
   contraction: ['%p = fmul half %a, %b; %r = fadd half %p, %c', fma, '0x3c01, 0x3c01, 0xbc02', /fused into `%r = fadd/],
@@ -87,7 +104,9 @@ const pairs = {
 function wordsFor(kind) {
   const [before, after, args] = pairs[kind];
   const more = kind === 'memory' ? '@g = global half 0.0' : '';
-  const files = [before, after].map((body, index) => file(`${kind}.${index}.ll`, program(body, more)));
+  const files = [before, after].map((body, index) =>
+    file(`${kind}.${index}.ll`, body.includes('define ') ? body : program(body, more)),
+  );
   return ['explain', ...files, ...(args ? ['--args', args] : [])];
 }
 

@@ -139,9 +139,7 @@ describe('modules', () => {
   });
 
   test.each([
-    ['fence seq_cst', 'fence'],
-    ['%v = load atomic half, ptr %p acquire, align 2', 'load atomic'],
-    ['%v = atomicrmw fadd ptr %p, half 1.0 monotonic', 'atomicrmw'],
+    ['indirectbr ptr %p, []', 'indirectbr'],
     ['%v = va_arg ptr %p, half', 'va_arg'],
   ])('a body with "%s" is kept as text', (instruction, name) => {
     const { functions } = readModule(
@@ -188,7 +186,7 @@ describe('errors', () => {
   test.each([
     ['define void @f() { faddd half 1.0, 1.0 }', "expected an instruction, found 'faddd'"],
     ['define void @f() { ret void', 'the end of the file'],
-    ['define void @f() { fence seq_cst', "expected '}'"],
+    ['define void @f() { %v = va_arg ptr null, half', "expected '}'"],
     ['@g = global [1 x i8] c"a', 'never closed'],
     ['@g = global %T undef', 'the type %T is not defined'],
     ['%T = type {} %T = type {}', 'defined twice'],
