@@ -1,5 +1,5 @@
 /* The exact math functions that some C libraries lack or get wrong, so that neither is held against llc.
-   Compile with -fno-builtin and -ffp-contract=off, and link with --wrap=fma. */
+   Compile with -fno-builtin and -ffp-contract=off, and link with --wrap for each __wrap_ function below. */
 typedef __UINT32_TYPE__ u32;
 typedef __UINT64_TYPE__ u64;
 
@@ -50,3 +50,9 @@ double __real_fma(double a, double b, double c);
 
 /* musl adds a zero to the rounded product, which loses the sign of a product that underflows. */
 double __wrap_fma(double a, double b, double c) { return c == 0 && a != 0 && b != 0 ? a * b : __real_fma(a, b, c); }
+
+#if defined __arm__ && defined __SOFTFP__
+/* libgcc loses the last bit of a difference that falls below a power of two. The C library's fma works on integers. */
+double __wrap___aeabi_dadd(double a, double b) { return __real_fma(a, 1, b); }
+double __wrap___aeabi_dsub(double a, double b) { return __real_fma(b, -1, a); }
+#endif

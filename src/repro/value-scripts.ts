@@ -5,7 +5,7 @@ import { spellName } from '../../interp/ir/names.ts';
 import type { Feature } from '../../interp/ir/needs.ts';
 import { peek } from '../../interp/reference/lanes.ts';
 import { asHex, showLane } from '../../interp/reference/shown-values.ts';
-import type { Target } from '../subjects/llc/targets.ts';
+import { type Target, wrappingFlag } from '../subjects/llc/targets.ts';
 import { clangFlagsFor } from '../subjects/llc/toolchain.ts';
 import { enterSymbol } from '../subjects/native/dispatcher.ts';
 import { shellQuote } from '../system/shell.ts';
@@ -221,7 +221,7 @@ llc_on "$work/typed.ll" -filetype=obj >"$work/driver.o" || cannot_tell "the comp
     `for convention in $conventions; do
   "$CLANG" ${clangFlagsFor(target).join(' ')} -w -O0 -fno-builtin -ffp-contract=off \\
     "-D\${convention%,*}_IN_FLOAT_REGISTER" "-D\${convention#*,}_IN_FLOAT_REGISTER" \\
-    "$work"/*.c "$work"/*.o ${linking} -Wl,--wrap=fma${isFreestanding ? '' : ' -lm'} -o "$work/program" ||
+    "$work"/*.c "$work"/*.o ${linking} ${wrappingFlag}${isFreestanding ? '' : ' -lm'} -o "$work/program" ||
     cannot_tell "the code cannot be linked"
   for processor in $processors; do
     (${stops ? `ulimit -t ${Math.ceil(steps / stepsInSecond) || 1}; ` : ''}run "$processor") >"$work/shown" 2>"$work/log"

@@ -113,3 +113,19 @@ define float @fatal(float %a) {
     expectRefusal(refusal, 2, /--compile-only/);
   });
 });
+
+test("libgcc's misrounded sum of doubles on soft-float Arm is not held against llc", async (context) => {
+  needTarget(context, 22, 'armel');
+  // The load keeps llc from folding 2^31 - 1/3, which is 0x41DFFFFFFFEAAAAB.
+  const sum = (op, addend) => `define double @${op}() {
+  %slot = alloca double
+  store volatile double 0x41E0000000000000, ptr %slot
+  %a = load volatile double, ptr %slot
+  %r = ${op} double %a, ${addend}
+  ret double %r
+}
+`;
+  const text = sum('fadd', '0xBFD5555555555555') + sum('fsub', '0x3FD5555555555555');
+  const right = expect.stringMatching(/^p(?:assed|roved)$/);
+  expect(verdictsOf(await checkText(backend('llc-22', 'armel'), text))).toEqual({ fadd: right, fsub: right });
+});

@@ -158,6 +158,9 @@ export const targets: readonly Target[] = [
   },
 ];
 
+/** For the functions that `runtime/math.c` puts in place of the libraries' own. */
+export const wrappingFlag = '-Wl,--wrap=fma,--wrap=__aeabi_dadd,--wrap=__aeabi_dsub';
+
 export const isNative = ({ host }: Target): boolean => host === process.arch && process.platform === 'linux';
 
 /** The Debian packages with its C library and compiler support library, on this machine. */

@@ -8,7 +8,7 @@ import { runTool, type ToolResult } from '../../system/tool.ts';
 import { describeFailure, firstLine, logTail, succeeded } from '../../system/tool-failure.ts';
 import { packagePath } from '../../system/version.ts';
 import { enterSymbol, entrySymbol } from '../native/dispatcher.ts';
-import { librariesOf, type Target } from './targets.ts';
+import { librariesOf, type Target, wrappingFlag } from './targets.ts';
 
 /** Whether llc passes each type to the conversion helpers in a float register, and not as an integer. */
 export interface HelperAbi {
@@ -58,7 +58,7 @@ export class Toolchain {
       ? ['-fuse-ld=lld', '-static']
       : ['-nostartfiles', `-Wl,--no-entry,--export=${entrySymbol},--stack-first,-z,stack-size=${wasmStackBytes}`];
     // WebAssembly's linker only warns of a helper with another signature, and lets the call trap.
-    const flags = [...kind, `-Wl,--wrap=fma,--threads=1,--strip-all${target.emulator ? '' : ',--fatal-warnings'}`];
+    const flags = [...kind, `${wrappingFlag},--threads=1,--strip-all${target.emulator ? '' : ',--fatal-warnings'}`];
     const libraries = target.isFreestanding ? [] : ['-lm'];
     const words = [...clangFlagsFor(target), ...flags, placeholders.objects, ...libraries, '-o', placeholders.output];
     const clangs = installedVersions('clang');
