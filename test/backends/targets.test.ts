@@ -129,3 +129,12 @@ test("libgcc's misrounded sum of doubles on soft-float Arm is not held against l
   const right = expect.stringMatching(/^p(?:assed|roved)$/);
   expect(verdictsOf(await checkText(backend('llc-22', 'armel'), text))).toEqual({ fadd: right, fsub: right });
 });
+
+test('a fixed vector is passed as the vscale_range of the callee says', async (context) => {
+  needTarget(context, 22, 'riscv64');
+  const text = `define <8 x i32> @sum(<8 x i32> %a, <8 x i32> %b) vscale_range(4,4) {
+  %r = add <8 x i32> %a, %b
+  ret <8 x i32> %r
+}`;
+  expect(verdictsOf(await checkText(backend('llc-22', 'riscv64', ['-mattr=+v']), text))).toEqual({ sum: 'passed' });
+});

@@ -1,4 +1,4 @@
-import { type Attribute, isConvention, spellAttribute } from '../../../interp/ir/attributes.ts';
+import { type Attribute, findAttribute, isConvention, spellAttribute } from '../../../interp/ir/attributes.ts';
 import { mergeModules } from '../../../interp/ir/merge.ts';
 import { asWritten, type IrFunction, type Module } from '../../../interp/ir/module.ts';
 import { spellName } from '../../../interp/ir/names.ts';
@@ -62,6 +62,8 @@ export const usesTypedPointers = (text: string, version = Number.POSITIVE_INFINI
 /** Writes the dispatcher. It only moves integers: a float is a bitcast away from the call. */
 class Writer {
   readonly lines: string[] = [];
+  /** Cases that are functions of their own. */
+  readonly outlined: string[] = [];
   private readonly typedPointers: boolean;
   private readonly arena: Type;
   /** For the function of the current case. */
@@ -89,7 +91,7 @@ class Writer {
         arenaOffset === undefined ? addressOf(allocation.name.slice(1)) : this.inArena(arenaOffset);
       return { ...object, place };
     });
-    this.lines.push(`case${index}:`);
+    const start = this.lines.push(`case${index}:`);
     for (const { place, inputOffset, sizeBytes } of objects)
       this.callSupport('copy', [place(), this.at('%input', inputOffset)], sizeBytes);
     const addresses = memory?.addresses;
@@ -121,6 +123,18 @@ class Writer {
     for (const { place, outputOffset, sizeBytes } of objects)
       this.callSupport('copy', [this.at('%output', outputOffset), place()], sizeBytes);
     this.lines.push('  ret void');
+    const range = findAttribute(fn.attributes, 'vscale_range');
+    if (range) this.outline(start, `@${entrySymbol}.${index}`, range);
+  }
+
+  /** On RISC-V, `vscale_range` decides which registers pass a fixed vector, so the caller must have it too. */
+  private outline(start: number, name: string, range: Attribute): void {
+    const { text } = this.pointerTo(i8);
+    const callee = `void ${name}(${text} %input, ${text} %output)`;
+    const body = this.lines.splice(start, this.lines.length, `  call ${callee}`, '  ret void');
+    this.outlined.push(
+      `define internal ${callee} noinline nounwind ${spellAttribute(range)} {\n${body.join('\n')}\n}\n`,
+    );
   }
 
   private emit(instruction: string): string {
@@ -230,7 +244,7 @@ function membersWith(type: Type, fields: readonly RowField[], fixer: LengthFixer
 /** All that a call of the function depends on, unless it has memory of its own to fill. */
 function plainSignature({ program, memory, rounding }: CallLayout): string | undefined {
   const { fn } = asWritten(program);
-  if (memory || rounding || fn.variadic) return undefined;
+  if (memory || rounding || fn.variadic || findAttribute(fn.attributes, 'vscale_range')) return undefined;
   const parameters = fn.parameters.map(({ type, attributes }) => `${type.text} ${spellPassing(attributes)}`);
   return `${spellPassing(fn.resultAttributes)}${fn.resultType.text} ${parameters.join()} ${program.module.fixedFrom?.vscale}`;
 }
@@ -262,7 +276,7 @@ export function dispatchingModule(layouts: readonly CallLayout[], { llvmVersion,
   return `${layouts.some(({ rounding }) => rounding) ? withEnvironment(functions) : functions}
 ${layouts.some(({ memory }) => memory) ? memorySupport(arena, (type) => writer.pointerTo(type)) : ''}
 ${firstWith.size > 0 ? `@halfcheck.table = internal constant ${table} [${callees.join(', ')}]` : ''}
-define void @${entrySymbol}(i32 %function, ${pointer} %input, ${pointer} %output) nounwind {
+${writer.outlined.join('')}define void @${entrySymbol}(i32 %function, ${pointer} %input, ${pointer} %output) nounwind {
 ${firstWith.size > 0 ? lookUp : ''}  switch i32 %function, label %none [${cases.join('')} ]
 none:
   ret void
