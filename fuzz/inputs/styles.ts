@@ -128,15 +128,15 @@ function fillIntegers(
 /** An integer that is read as one float or several. */
 function fillFloatBits(
   column: Uint32Array,
-  { widthBits }: NumberType,
+  type: NumberType,
   format: FloatFormat,
   rows: RowRange,
   fillLane: (lane: Uint32Array) => void,
 ): void {
-  const stride = Math.ceil(widthBits / 32);
+  const stride = wordsPerValue(type);
   const lane = new Uint32Array(rows.to);
   column.fill(0, rows.from * stride, rows.to * stride);
-  for (let start = 0; start < widthBits; start += format.widthBits) {
+  for (let start = 0; start < type.widthBits; start += format.widthBits) {
     fillLane(lane);
     for (let row = rows.from; row < rows.to; row++) column[row * stride + (start >> 5)] |= lane[row] << (start & 31);
   }

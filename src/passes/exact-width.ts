@@ -12,7 +12,7 @@ export const isNarrowing = ({ op }: Operation): boolean => op === 'fptrunc' || o
  */
 export function exactWidth(instruction: Operation): FloatType {
   const source = elementOf(instruction.operands[0].type);
-  if (isNarrowing(instruction) && source.kind === 'float' && source.widthBits > doubleType.widthBits) return source;
+  if (isNarrowing(instruction) && source.kind === 'float' && source.format.exceedsDouble) return source;
   const needsDouble =
     isFused(instruction) || isNarrowing(instruction) || operations[instruction.op].family === 'library';
   return needsDouble ? doubleType : floatType;
