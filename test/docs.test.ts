@@ -19,7 +19,7 @@ const textOf = (page) => readFileSync(projectPath(page), 'utf8');
 const commandsOf = (page) =>
   [...textOf(page).matchAll(/^```sh\n(.*?)^```/gms)]
     .flatMap(([, block]) => block.split('\n'))
-    .filter((line) => /^(?!npm |#)\S/.test(line));
+    .filter((line) => /^(?!(?:\w+=\S+ )*npm |#)\S/.test(line));
 
 /** The same command, cut down to seconds where it would take a night. */
 function shortened(command) {
