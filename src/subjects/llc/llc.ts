@@ -75,8 +75,11 @@ export class Llc {
   }
 }
 
+/** From LLVM 18, a crash then lists addresses and looks up no names, which can take longer than the compilation. */
+const bareStackDump = { LLVM_ENABLE_SYMBOLIZER_MARKUP: '1' } as const;
+
 function run({ tool, triple, flags, timeoutMs }: LlcOptions, input: string, more: string[]): Promise<ToolResult> {
-  return runTool(tool, [`-mtriple=${triple}`, ...flags, ...more, '-o', '-'], { input, timeoutMs });
+  return runTool(tool, [`-mtriple=${triple}`, ...flags, ...more, '-o', '-'], { input, timeoutMs, env: bareStackDump });
 }
 
 /** llc goes on without a processor, feature or ABI that it does not know, which would test something else. */

@@ -161,12 +161,38 @@ type Gaps = Required<
   >
 >;
 
+const isOnVectors = ({ name, operation }: Probe): boolean => operation !== undefined && !name.endsWith('.1');
+
 async function failuresAmong(llc: Llc, probes: readonly Probe[]): Promise<Probe[]> {
+  const alone = new Map<Probe, Buffer | ToolFailure>();
+  let lastFailed = false;
+  const compileAlone = async (probe: Probe): Promise<Buffer | ToolFailure> => {
+    const output = alone.get(probe) ?? (await llc.compile(probe.text, 'asm'));
+    alone.set(probe, output);
+    lastFailed = output instanceof ToolFailure;
+    return output;
+  };
   const outputs = await splitOnFailure<Probe, unknown>(probes, async (some) => {
+    if (some.length === 1) return [await compileAlone(some[0])];
+    // What a back end lacks comes in runs, such as the trigonometric functions. This finds each with one crash, not two.
+    if (lastFailed && (await compileAlone(some[0])) instanceof ToolFailure) return { culprit: 0, timedOut: false };
     const output = await llc.compile(some.map(({ text }) => text).join(''), 'asm');
-    return output instanceof ToolFailure ? failedBatch(some, output, ({ name }, symbol) => name === symbol) : some;
+    if (!(output instanceof ToolFailure)) return some;
+    return failedBatch(some, output, ({ text }, symbol) => text.includes(`@${symbol}(`));
   });
   return probes.filter((_, at) => outputs[at] instanceof ToolFailure);
+}
+
+/** An operation that fails on a scalar is left out in any case, so it is not tried on a vector. */
+async function scalarsFirst(llc: Llc, probes: readonly Probe[]): Promise<Probe[]> {
+  const vectors = probes.filter(isOnVectors);
+  const failures = await failuresAmong(
+    llc,
+    probes.filter((probe) => !isOnVectors(probe)),
+  );
+  const open = vectors.filter((probe) => !failures.some(({ operation }) => operation === probe.operation));
+  failures.push(...(await failuresAmong(llc, open)));
+  return probes.filter((probe) => failures.includes(probe));
 }
 
 async function findGaps(llc: Llc, probes: readonly Probe[]): Promise<Gaps> {
@@ -175,8 +201,8 @@ async function findGaps(llc: Llc, probes: readonly Probe[]): Promise<Gaps> {
   const passesNoHalfVectors = lacksVectors && (await failuresAmong(llc, [unpassedVectors])).length === 0;
   const without = lacking.filter((feature) => feature !== 'vectors' || !passesNoHalfVectors);
   // Each would crash for its signature alone.
-  const counts = ({ name, operation }: Probe): boolean => !lacksVectors || !operation || name.endsWith('.1');
-  const failures = await failuresAmong(llc, probes.filter(counts));
+  const counts = (probe: Probe): boolean => !lacksVectors || !isOnVectors(probe);
+  const failures = await scalarsFirst(llc, probes.filter(counts));
   const failed = failures.flatMap(({ operation }) => operation ?? []);
   const withoutIntrinsics = failures.flatMap(({ intrinsics }) => intrinsics ?? []);
   const withoutConstrained = failures.flatMap(({ constrained }) => constrained ?? []);
