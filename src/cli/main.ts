@@ -24,6 +24,16 @@ function refuseEmptyValues(args: object): void {
   if (name !== undefined) throw new InputError(`the value of '${name}' is empty`);
 }
 
+interface YargsInternals {
+  getInternalMethods?(): { getUsageInstance?(): { cacheHelpMessage(): void } };
+}
+
+/** yargs lays out the help with each command that it runs, for a failure that we report without it. No option stops that. */
+function skipCachedHelp(parser: object): void {
+  const usage = (parser as YargsInternals).getInternalMethods?.().getUsageInstance?.();
+  if (usage) usage.cacheHelpMessage = (): void => {};
+}
+
 const nameIn = (usage: string): string => usage.split(' ')[0];
 
 let isBisecting = asksToBisect(process.argv);
@@ -40,8 +50,6 @@ async function main(given: readonly string[]): Promise<number> {
   );
   isBisecting = asksToBisect(words);
   let code: number = exitCodes.ok;
-  // yargs lays out the help before it runs any command, which takes a tenth of a second if lines are wrapped.
-  const asksForHelp = words.some((word) => /^(?:-h|(?:--)?help)\b/.test(word));
   const parser = yargs(words.map((word) => (word === '-' ? standardInput : word)))
     .scriptName('halfcheck')
     .usage('$0 <command> [options]\n\nFinds half-precision miscompiles by running LLVM IR bit for bit.')
@@ -57,7 +65,7 @@ async function main(given: readonly string[]): Promise<number> {
     .locale('en')
     .version(version)
     .alias('help', 'h')
-    .wrap(asksForHelp ? Math.min(120, process.stdout.columns || 120) : null)
+    .wrap(Math.min(120, process.stdout.columns || 120))
     .demandCommand(1, 'give a command, such as check or fuzz')
     .recommendCommands()
     .strict()
@@ -67,6 +75,7 @@ async function main(given: readonly string[]): Promise<number> {
         ? error
         : new InputError(`${message.replace(/\s*\n\s*/g, ' ')}${error ? '' : ' (see --help)'}`);
     });
+  skipCachedHelp(parser);
   for (const { usage, summary, load } of commands) {
     // The builder cannot do the loading: after an asynchronous one, yargs does not report a bad value to `fail`.
     const command = words.includes(nameIn(usage)) ? await load() : undefined;

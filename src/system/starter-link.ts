@@ -32,7 +32,8 @@ export function openStarter(): MessagePort {
       stdio: 'ignore',
       serialization: 'advanced',
       execArgv: [],
-      env: { ...process.env, NODE_OPTIONS: undefined },
+      // Node 20 reads those certificates at its start, which takes longer than all the rest of it.
+      env: { ...process.env, NODE_OPTIONS: undefined, NODE_EXTRA_CA_CERTS: undefined },
     })
       .on('message', (answer) => port.postMessage(answer))
       .on('error', close)
