@@ -1,12 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 
-/**
- * V8 11, that of Node 20, optimises a function after so little use that compiling takes a third of a short run's CPU.
- * Later versions lack the flag.
- */
-export const engineFlags: readonly string[] = process.versions.v8.startsWith('11.')
-  ? ['--interrupt-budget=1500000']
-  : [];
+/** V8 11, that of Node 20, optimises a function after so little use that compiling takes a third of a short run's CPU. */
+const shortRunFlag = '--interrupt-budget=1500000';
 
 /** A longer run gains from optimising sooner, if little is inlined. */
 const longRun = { afterMs: 5000, flags: ['--interrupt-budget=250000', '--max-inlined-bytecode-size-cumulative=150'] };
@@ -17,12 +12,15 @@ const longRun = { afterMs: 5000, flags: ['--interrupt-budget=250000', '--max-inl
  */
 const heapFlags = ['--min-semi-space-size=32', '--no-parallel-scavenge', '--heap-growing-percent=150'];
 
+/** Later versions of V8 lack the first. */
+export const engineFlags: readonly string[] = process.versions.v8.startsWith('11.') ? [shortRunFlag, ...heapFlags] : [];
+
 function set(flags: readonly string[]): void {
   for (const flag of flags) setFlagsFromString(flag);
 }
 
 export function tuneEngine(): void {
   if (engineFlags.length === 0) return;
-  set([...engineFlags, ...heapFlags]);
+  set(engineFlags);
   setTimeout(set, longRun.afterMs, longRun.flags).unref();
 }

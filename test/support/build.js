@@ -4,6 +4,8 @@ import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { build } from 'rolldown';
+import { engineFlags } from '../../src/system/engine-flags.ts';
+import { makeScript, prepareBytecode } from './bytecode.js';
 
 const root = fileURLToPath(new URL('../..', import.meta.url));
 const sources = ['interp', 'fuzz', 'src'].flatMap((folder) =>
@@ -40,8 +42,8 @@ const sharedPackages = {
 
 export const mainIn = (folder) => builtAs(folder, 'programs', 'src/cli/main.ts');
 
-/** The first spies on exports, and the second adds a format before the other modules are loaded. */
-const needsOwnModules = /(?:system\/outputs|batch\/formats)\.test\.ts$/;
+/** The first spies on exports, the second adds a format before the other modules are loaded, and the third is this file. */
+const needsOwnModules = /(?:system\/outputs\.test\.ts|batch\/formats\.test\.ts|support\/build\.js)$/;
 
 /** A plugin that leads the tests' imports of sources to the compiled modules. */
 export const compiledSources = (folder) => ({
@@ -78,6 +80,16 @@ export default async function setup({ config }) {
       }),
     ),
   ]);
-  writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
+  writeFileSync(join(folder, 'modules/package.json'), '{ "type": "module" }');
+  writeFileSync(join(folder, 'programs/package.json'), '{ "type": "commonjs" }');
+  const programs = sources.filter(isProgram).map((source) => builtAs(folder, 'programs', source));
+  for (const path of programs) makeScript(path);
+  const workers = programs.filter((path) => path.endsWith('worker.js'));
+  await Promise.all([
+    prepareBytecode([mainIn(folder)], {}),
+    // The workers of the command line, and those that a test starts itself.
+    prepareBytecode(workers, { set: engineFlags }),
+    prepareBytecode(workers, { given: engineFlags }),
+  ]);
   return () => rmSync(folder, { recursive: true, force: true });
 }
