@@ -9,6 +9,7 @@ const layers = [
   ['interp/refinement/'],
   ['interp/ptx/'],
   ['interp/nvvm/'],
+  ['interp/amdgcn/'],
   ['fuzz/'],
   ['src/system/'],
   ['src/builtins/', 'src/passes/'],

@@ -1,4 +1,6 @@
+import { noFlags } from './flags.ts';
 import type { Block, IrFunction } from './module.ts';
+import { voidType } from './types.ts';
 
 export function successorsOf({ instructions }: Block): readonly string[] {
   const last = instructions.at(-1);
@@ -18,7 +20,7 @@ export class ControlFlow {
   private dominatorTree: { readonly first: number[]; readonly size: number[] } | undefined;
 
   /** Branches to blocks that do not exist are left out; the verifier reports them. */
-  constructor({ blocks }: IrFunction) {
+  constructor({ blocks }: Pick<IrFunction, 'blocks'>) {
     this.indexOf = new Map(blocks.map((block, index) => [block.label, index]));
     this.successors = blocks.map((block) =>
       successorsOf(block)
@@ -86,6 +88,22 @@ export class ControlFlow {
     }
     return parent;
   }
+}
+
+/** The flow between blocks of which only the successors are known. */
+export function flowBetween(successors: readonly (readonly number[])[]): ControlFlow {
+  const blocks = successors.map((targets, block) => {
+    const jump = {
+      op: 'switch',
+      name: undefined,
+      type: voidType,
+      operands: [],
+      flags: noFlags,
+      labels: targets.map(String),
+    } as const;
+    return { label: String(block), instructions: [jump] };
+  });
+  return new ControlFlow({ blocks });
 }
 
 function postorder(successors: readonly (readonly number[])[]): number[] {

@@ -19,6 +19,13 @@ const plainly =
   (_, marked, ...operands) =>
     marked(op, ...operands);
 
+/** `pow` has other rules for -0 and for negative infinity. */
+export const reciprocalRoot: Formula = (emitter, marked, a) => {
+  const isNegative = emitter.test('olt', a, 0);
+  const power = marked('pow', emitter.select(isNegative, numberConstant(a.type, -1), a), numberConstant(a.type, -0.5));
+  return emitter.select(emitter.test('oeq', a, 0), emitter.op('fdiv', numberConstant(a.type, 1), a), power);
+};
+
 const formulas: Readonly<Record<string, Formula>> = {
   'div.full': plainly('fdiv'),
   // It multiplies by a reciprocal, which is zero for the largest divisors.
@@ -29,16 +36,7 @@ const formulas: Readonly<Record<string, Formula>> = {
   },
   'rcp.approx': (_, marked, a) => marked('fdiv', numberConstant(a.type, 1), a),
   'sqrt.approx': plainly('sqrt'),
-  // `pow` has other rules for -0 and for negative infinity.
-  'rsqrt.approx': (emitter, marked, a) => {
-    const isNegative = emitter.test('olt', a, 0);
-    const power = marked(
-      'pow',
-      emitter.select(isNegative, numberConstant(a.type, -1), a),
-      numberConstant(a.type, -0.5),
-    );
-    return emitter.select(emitter.test('oeq', a, 0), emitter.op('fdiv', numberConstant(a.type, 1), a), power);
-  },
+  'rsqrt.approx': reciprocalRoot,
   'sin.approx': plainly('sin'),
   'cos.approx': plainly('cos'),
   'tanh.approx': plainly('tanh'),

@@ -56,6 +56,10 @@ export class Emitter extends Builder {
     return value;
   }
 
+  definitionOf(value: Value): Instruction | undefined {
+    return this.definitions.get(value);
+  }
+
   /** Whether the word may be computed from an address. */
   isExposed(word: Word): boolean {
     return word.some(({ value }) => this.exposed.has(value) || value.type.kind === 'pointer');

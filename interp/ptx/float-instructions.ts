@@ -58,7 +58,7 @@ function sumToOdd(emitter: Emitter, a: Value, b: Value): Value {
 }
 
 /** In double a product of floats is exact, and an inexact quotient or root never lands on a float. */
-function directed(emitter: Emitter, op: OperationName, operands: readonly Value[], mode: RoundingMode): Value {
+export function directed(emitter: Emitter, op: OperationName, operands: readonly Value[], mode: RoundingMode): Value {
   const { type } = operands[0];
   if (type === doubleType) return emitter.call(plainFunction(directedPrimitive(op, mode), type, []), operands);
   const [a, ...rest] = operands.map((operand) => emitter.cast('fpext', operand, doubleType));

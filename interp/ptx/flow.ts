@@ -1,8 +1,5 @@
 import { SourceError, type SourceText } from '../base/errors.ts';
-import { plainFunction } from '../ir/builder.ts';
-import { ControlFlow } from '../ir/cfg.ts';
-import { noFlags } from '../ir/flags.ts';
-import { voidType } from '../ir/types.ts';
+import { type ControlFlow, flowBetween } from '../ir/cfg.ts';
 import { carryFlag } from './frame.ts';
 import { type Body, labelIn, mnemonicOf, type Statement, type Variable, variablesIn } from './syntax.ts';
 
@@ -89,12 +86,7 @@ export class Flow {
 
   constructor(body: Body, results: readonly Variable[], source: SourceText) {
     this.runs = cutIntoRuns(body, source);
-    const blocks = this.runs.map(({ targets }, run) => {
-      const labels = targets.map(labelOf);
-      const jump = { op: 'switch', name: undefined, type: voidType, operands: [], flags: noFlags, labels } as const;
-      return { label: labelOf(run), instructions: [jump] };
-    });
-    this.graph = new ControlFlow(plainFunction('', voidType, [], blocks));
+    this.graph = flowBetween(this.runs.map(({ targets }) => targets));
     this.written = this.runs.map(() => new Set());
     this.live = this.runs.map(() => new Set());
     const uses: [number, Variable][] = [];

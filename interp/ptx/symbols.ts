@@ -57,7 +57,7 @@ const passing = (attributes: readonly Attribute[], hasBody: boolean): Attribute[
     hasBody ? /^(?:signext|byval)$/.test(one.name) : !valueRules([one]) && !isConvention(one),
   );
 
-function signatureLike(old: IrFunction, hasBody: boolean): IrFunction {
+export function signatureLike(old: IrFunction, hasBody: boolean): IrFunction {
   if (old.variadic) throw new UnsupportedSignature(`the variadic function @${old.name} in PTX`);
   const parameters = old.parameters.map(({ type, attributes }, index) => ({
     name: `p${index}`,

@@ -73,6 +73,6 @@ export function judgeOnDevices(trial: Trial): Judgement {
   if (ideal.kind === 'mismatch') return ideal;
   return {
     kind: 'undecided',
-    reason: 'they differ only if an approximate instruction has the error that PTX allows it',
+    reason: 'they differ only if an approximate instruction has the error that its ISA allows it',
   };
 }

@@ -26,8 +26,16 @@ const periodic: Approximation = {
 /** It works on the upper words of doubles. */
 const upperWord: Approximation = { ...within({ relative: 2 ** -19 }), zeroBits: 32 };
 
-/** The bounds are those of the PTX ISA. It gives none for f64, where they are about twice what an H200 shows. */
+/** The bounds of AMD's manuals. They state none for `v_sqrt_f16`, which is taken to round correctly. */
+const ofAmdgpu = Object.fromEntries(
+  Object.entries({ f16: 0.51, f32: 1, f64: 2 ** 29 }).flatMap(([kind, ulps]) =>
+    ['rcp', 'rsq', 'sqrt', 'exp', 'log'].map((name) => [`v_${name}_${kind}`, within({ ulps })]),
+  ),
+);
+
+/** For PTX the bounds are those of its ISA. It gives none for f64, where they are about twice what an H200 shows. */
 export const approximations: Readonly<Record<string, Approximation>> = {
+  ...ofAmdgpu,
   'div.approx.f32': { tolerance: (divisor) => (divisor < 2 ** -126 ? undefined : { ulps: 2 }) },
   'div.full.f32': within({ ulps: 2 }),
   'rcp.approx.f32': within({ ulps: 1 }),

@@ -7,36 +7,13 @@ import { rewriteInstructions, withoutDeadCode } from '../../interp/ir/rewrite.ts
 import { elementOf, i1, intType, pointerType } from '../../interp/ir/types.ts';
 import { constant, globalAddress, type Value } from '../../interp/ir/values.ts';
 import { primitivePrefix } from '../../interp/semantics/callees.ts';
+import { type DispatchField, dispatchPacket, hiddenArguments } from '../../interp/semantics/dispatch-fields.ts';
 
-// AMDGPU has no intrinsic for the size of a block or a grid. HIP's `blockDim` and `gridDim` are loads from what the
-// run-time fills in, and here become the queries that other targets have.
-
-/** Without a query it is zero. */
-interface Field {
-  readonly offsetBytes: number;
-  readonly sizeBytes: number;
-  readonly query: string | undefined;
-}
-
-const alongAxes = (firstBytes: number, sizeBytes: number, query?: string): Field[] =>
-  [...'xyz'].map((axis, at) => ({
-    offsetBytes: firstBytes + at * sizeBytes,
-    sizeBytes,
-    query: query && `${primitivePrefix}${query}.${axis}`,
-  }));
-
-const dispatchPacket = [...alongAxes(4, 2, 'local_size'), ...alongAxes(12, 4, 'global_size')];
-/** From version 5 of the code object. The zeros are the sizes of a partial last block, and the grid's offsets. */
-const hiddenArguments = [
-  ...alongAxes(0, 4, 'num_groups'),
-  ...alongAxes(12, 2, 'local_size'),
-  ...alongAxes(18, 2),
-  ...alongAxes(40, 8),
-];
+// Loads from AMDGPU's dispatch packet and hidden arguments become the queries that other targets have.
 
 const pointerIntrinsics = ['llvm.amdgcn.dispatch.ptr', 'llvm.amdgcn.implicitarg.ptr'];
 
-function fieldsAt({ metadata }: Module, callee: string | undefined): readonly Field[] {
+function fieldsAt({ metadata }: Module, callee: string | undefined): readonly DispatchField[] {
   const [packet, hidden] = pointerIntrinsics;
   if (callee !== hidden) return callee === packet ? dispatchPacket : [];
   const versions = [...metadata.values()].map((node) => /_code_object_version",\s*i32 (\d+)/.exec(node)?.[1]);
@@ -49,7 +26,7 @@ function fieldsAt({ metadata }: Module, callee: string | undefined): readonly Fi
  */
 type Reading = (builder: Builder, promises?: Instruction['metadata']) => Value;
 
-function readingOf(fields: readonly Field[], offsetBytes: number, sizeBytes: number): Reading | undefined {
+function readingOf(fields: readonly DispatchField[], offsetBytes: number, sizeBytes: number): Reading | undefined {
   const read = fields.filter(
     (field) => field.offsetBytes >= offsetBytes && field.offsetBytes + field.sizeBytes <= offsetBytes + sizeBytes,
   );
@@ -59,7 +36,7 @@ function readingOf(fields: readonly Field[], offsetBytes: number, sizeBytes: num
     read.reduce(
       (low, { query, offsetBytes: at }) => {
         if (!query) return low;
-        const callee = globalAddress(pointerType(), query);
+        const callee = globalAddress(pointerType(), primitivePrefix + query);
         const metadata = read.length === 1 ? promises : undefined;
         const value = builder.emit({ op: 'call', type, operands: [], callee, site: plainCallSite, metadata });
         const high = builder.operation('shl', [value, constant(type, BigInt(8 * (at - offsetBytes)))]);

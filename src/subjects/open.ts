@@ -6,6 +6,7 @@ import { architectureOf } from './common/triples.ts';
 import { WatchedFiles } from './common/watched-files.ts';
 import { openPasses } from './in-process/passes.ts';
 import { loadPasses } from './in-process/plugins.ts';
+import { openAmdgcn } from './llc/amdgcn.ts';
 import { openCompileOnly } from './llc/compile-only.ts';
 import { openCpu } from './llc/cpu.ts';
 import { openLlc } from './llc/llc.ts';
@@ -39,6 +40,7 @@ async function openKind(spec: SubjectSpec, onWarning?: (message: string) => void
         );
       }
       if (architectureOf(spec.triple) === 'nvptx64') return openNvptx(await openLlc({ ...spec, onWarning }));
+      if (architectureOf(spec.triple) === 'amdgcn') return openAmdgcn(await openLlc({ ...spec, onWarning }));
       const target = targetFor(spec.triple);
       return openCpu(await openLlc({ ...spec, onWarning, flags: flagsFor(target, spec.flags) }), target);
     }

@@ -1,0 +1,48 @@
+import { parseAmdgcn } from '../../../interp/amdgcn/parser.ts';
+import { isModelledProcessor, modelledProcessors } from '../../../interp/amdgcn/processors.ts';
+import type { TargetFlags } from '../../../interp/amdgcn/translate.ts';
+import { InputError } from '../../../interp/base/errors.ts';
+import { printModule } from '../../../interp/ir/printer.ts';
+import { amdgcnCaveat, amdgcnModelOf } from '../common/amdgcn-model.ts';
+import type { Subject } from '../common/subject.ts';
+import type { Llc } from './llc.ts';
+import { compileToModels, type ModelledBackEnd, withProcessor } from './modelled.ts';
+import { probeCapabilities } from './probe.ts';
+
+const pipeline = 'llc amdgcn';
+/** llc's own default has no half arithmetic at all. Every version from 13 on knows this one. */
+export const defaultAmdProcessor = 'gfx900';
+
+export function targetFlagsIn(words: readonly string[]): TargetFlags {
+  const valuesOf = (name: string): string[] =>
+    Array.from(words.join(' ').matchAll(new RegExp(String.raw`(?:^| )--?${name}[= ](\S+)`, 'g')), ([, value]) => value);
+  return { processor: valuesOf('mcpu').at(-1), features: valuesOf('mattr').join() };
+}
+
+/** `llc` for amdgcn. Its assembly is read into the IR and run by the engines, so no GPU is needed. */
+export async function openAmdgcn(given: Llc): Promise<Subject> {
+  const llc = withProcessor(given, defaultAmdProcessor);
+  const flags = targetFlagsIn(llc.options.flags);
+  if (!isModelledProcessor(flags.processor ?? ''))
+    throw new InputError(
+      `halfcheck has no model of ${flags.processor}, only of ${modelledProcessors}; --compile-only takes any`,
+    );
+  return {
+    ...llc.asSubject,
+    pipeline,
+    accepts: await probeCapabilities(llc),
+    outputName: 'after.s',
+    caveat: amdgcnCaveat,
+    compile: (module, names, { link }) => {
+      const read: ModelledBackEnd['read'] = (text) => {
+        const assembly = parseAmdgcn(text, 'after.s');
+        return (program) => amdgcnModelOf(program, assembly, { pass: pipeline, link, flags });
+      };
+      return compileToModels(
+        { pipeline, read, compile: (part) => llc.compile(printModule(part), 'asm') },
+        module,
+        names,
+      );
+    },
+  };
+}
