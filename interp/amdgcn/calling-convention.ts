@@ -40,8 +40,7 @@ export const clobbered: readonly string[] = [
   'scc',
 ];
 
-export const isShortPointer = (type: Type): boolean =>
-  type.kind === 'pointer' && ![0, 1, 4].includes(type.addressSpace);
+const isShortPointer = (type: Type): boolean => type.kind === 'pointer' && ![0, 1, 4].includes(type.addressSpace);
 
 /** Throws if the function passes something in a way that is not modelled. `takesStack` permits addresses on the stack. */
 export function requirePlainSignature(fn: IrFunction, takesStack = false): void {

@@ -22,7 +22,7 @@ export function requireNearest(step: Step, type: Value['type']): void {
   if (roundingTo(step, type) !== 'tonearest') step.unsupported('in a directed rounding mode');
 }
 
-export function rounded(step: Step, op: OperationName, ...operands: Value[]): Value {
+function rounded(step: Step, op: OperationName, ...operands: Value[]): Value {
   const mode = roundingTo(step, operands[0].type);
   return mode === 'tonearest' ? step.emitter.operation(op, operands) : directed(step.emitter, op, operands, mode);
 }
@@ -33,7 +33,7 @@ export function narrowed(step: Step, value: Value, type: NumberType, mode = roun
 }
 
 /** `v_mad` rounds and flushes its product. */
-export const unfused = (step: Step, [a, b, c]: readonly Value[]): Value =>
+const unfused = (step: Step, [a, b, c]: readonly Value[]): Value =>
   rounded(step, 'fadd', flushed(step.emitter, rounded(step, 'fmul', a, b)), c);
 
 const signallingClass = 1n;

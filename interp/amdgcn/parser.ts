@@ -12,8 +12,6 @@ const named = new RegExp(String.raw`^(${symbolPattern})\s*(?:,\s*(.*))?$`);
 const beforeComment = /^(?:"(?:[^"\\]|\\.)*"|(?!\/\/)[^;])*/;
 const dataDirective = /^(?:byte|short|long|quad|zero|fill|asci[iz])$/;
 
-export const looksLikeAmdgcn = (text: string): boolean => /^\s*\.(?:amdgcn_target|amd_amdgpu_isa)\s/m.test(text);
-
 /** A label is a line of its own. Comments and the metadata for the loader are left out. */
 function* linesOf({ text }: SourceText): Generator<Line> {
   let isMetadata = false;

@@ -18,9 +18,10 @@ const unknowable = inexactMarks | mark.undef | mark.arbitrary;
 const codeIf = (where: Mask, code: number, otherwise: Quad | number): Quad =>
   select(where, intConstant(code), otherwise);
 
-/** What the new program's freedoms make of an input on which the two behaviours agree. */
-function judgeFreedoms(before: Quad, after: Quad): Quad {
+/** What the new program's freedoms make of an input on which the two behaviours agree. One that agrees clears a model. */
+function judgeFreedoms(before: Quad, after: Quad, isModel: boolean): Quad {
   const excused = [
+    intConstant(isModel ? mark.chosen | mark.arbitrary : 0),
     and(before, rewriteMarks | mark.undef),
     and(hasBits(before, freedomMarks), mark.chosen),
     and(hasBits(before, inexactMarks), mark.library),
@@ -40,7 +41,14 @@ function isNear(type: NumberType, a: Quad, b: Quad): Mask {
 }
 
 /** Judges a lane that is not poison in the old program. The marks include those of the paths. */
-function judgeLane(before: NumberType, after: NumberType, [a, b]: Quad[], oldMarks: Quad, newMarks: Quad): Quad {
+function judgeLane(
+  before: NumberType,
+  after: NumberType,
+  [a, b]: Quad[],
+  oldMarks: Quad,
+  newMarks: Quad,
+  isModel: boolean,
+): Quad {
   const [wasComputed, isComputed] = [hasBits(oldMarks, mark.computed), hasBits(newMarks, mark.computed)];
   let [had, has] = [oldMarks, newMarks];
   let matchesNan = int.eq(a, b);
@@ -66,17 +74,17 @@ function judgeLane(before: NumberType, after: NumberType, [a, b]: Quad[], oldMar
   return codeIf(
     hasBits(newMarks, mark.poison),
     screening.suspect,
-    [difference, unproved, judgeFreedoms(had, has)].reduce(int.max),
+    [difference, unproved, judgeFreedoms(had, has, isModel)].reduce(int.max),
   );
 }
 
 /** Adds one lane to what is known so far: the code, the old program's marks, and whether it gave more than poison. */
 const addLane =
-  (before: NumberType, after: NumberType): Recipe =>
+  (before: NumberType, after: NumberType, isModel: boolean): Recipe =>
   (code, freedoms, defined, oldPath, newPath, oldMarks, newMarks, ...bits) => {
     const had = or(oldMarks, oldPath);
     const counts = not(hasBits(had, mark.poison));
-    const judged = judgeLane(before, after, bits, had, or(newMarks, newPath));
+    const judged = judgeLane(before, after, bits, had, or(newMarks, newPath), isModel);
     return [int.max(code, and(judged, counts)), or(freedoms, had), or(defined, counts)];
   };
 
@@ -91,16 +99,18 @@ const findDoubts =
     ].reduce(or),
   ];
 
-const conclude: Recipe = (lanesCode, freedoms, defined, oldStatus, newStatus) => {
-  // Not even poison permits UB, which another behaviour of the new program might have.
-  let code = int.max(lanesCode, judgeFreedoms(or(freedoms, oldStatus), newStatus));
-  code = int.max(code, andNot(intConstant(screening.vacuous), defined));
-  code = codeIf(hasBits(newStatus, mark.ub), screening.suspect, code);
-  code = codeIf(hasBits(newStatus, mark.gaveUp), screening.unfinished, code);
-  code = codeIf(hasBits(oldStatus, mark.gaveUp), screening.unknown, code);
-  code = codeIf(and(hasBits(oldStatus, mark.late), hasBits(newStatus, mark.gaveUp)), screening.long, code);
-  return [codeIf(hasBits(oldStatus, mark.ub), screening.vacuous, code)];
-};
+const conclude =
+  (isModel: boolean): Recipe =>
+  (lanesCode, freedoms, defined, oldStatus, newStatus) => {
+    // Not even poison permits UB, which another behaviour of the new program might have.
+    let code = int.max(lanesCode, judgeFreedoms(or(freedoms, oldStatus), newStatus, isModel));
+    code = int.max(code, andNot(intConstant(screening.vacuous), defined));
+    code = codeIf(hasBits(newStatus, mark.ub), screening.suspect, code);
+    code = codeIf(hasBits(newStatus, mark.gaveUp), screening.unfinished, code);
+    code = codeIf(hasBits(oldStatus, mark.gaveUp), screening.unknown, code);
+    code = codeIf(and(hasBits(oldStatus, mark.late), hasBits(newStatus, mark.gaveUp)), screening.long, code);
+    return [codeIf(hasBits(oldStatus, mark.ub), screening.vacuous, code)];
+  };
 
 /** The lanes of the results, and of the memory that either program may have written. */
 export function pairLanes(before: BatchResult, after: BatchResult): [ResultLane, ResultLane][] {
@@ -115,14 +125,19 @@ const columns = Array.from({ length: 11 }, (_, index) => columnAt(index));
 const known = columns.slice(0, 3);
 const single = (count: number): number[][] => columns.slice(0, count).map((column) => [column]);
 
-function screenLanes(before: BatchResult, after: BatchResult, pairs: readonly [ResultLane, ResultLane][]): Uint8Array {
+function screenLanes(
+  before: BatchResult,
+  after: BatchResult,
+  pairs: readonly [ResultLane, ResultLane][],
+  isModel: boolean,
+): Uint8Array {
   const codes = new Uint8Array(before.count);
   const memory = workspace();
   const lanes = pairs.map(([a, b]) => {
     const bits = a.high && b.high ? [a.low, a.high, b.low, b.high] : [a.low, b.low];
     const value = columns.slice(0, bits.length / 2);
-    const key = `screen ${a.type.text} ${b.type.text}`;
-    const { run } = memory.kernel(key, [...single(7), value, value], addLane(a.type, b.type));
+    const key = `screen ${a.type.text} ${b.type.text} ${isModel}`;
+    const { run } = memory.kernel(key, [...single(7), value, value], addLane(a.type, b.type, isModel));
     const anyNanMatches = a.type.kind === 'float' && a.type.text === b.type.text;
     const doubt = memory.kernel(
       `doubt ${bits.length} ${anyNanMatches}`,
@@ -138,7 +153,7 @@ function screenLanes(before: BatchResult, after: BatchResult, pairs: readonly [R
       addresses: [...columns.slice(0, 7 + bits.length), ...known],
     };
   });
-  const finish = memory.kernel('screen', single(5), conclude).run;
+  const finish = memory.kernel(`screen ${isModel}`, single(5), conclude(isModel)).run;
   const [code, freedoms, defined, oldColumn, newColumn] = columns;
   const put = (sources: readonly Units[], first: number): void => {
     for (let at = 0; at < sources.length; at++) memory.put(columns[5 + at], sources[at], first);
@@ -174,7 +189,13 @@ function screenLanes(before: BatchResult, after: BatchResult, pairs: readonly [R
 }
 
 /** Screens two runs with paged memory. All that they leave alike counts as one more lane, with the marks of it all. */
-function screenPaged(before: BatchResult, after: BatchResult, old: MemoryImage, made: MemoryImage): Uint8Array {
+function screenPaged(
+  before: BatchResult,
+  after: BatchResult,
+  old: MemoryImage,
+  made: MemoryImage,
+  isModel: boolean,
+): Uint8Array {
   const { oldMarks, sharedMarks, differences, suspects } = new ImageComparison(before, after, [old, made]);
   const low = new Uint32Array(before.count);
   const laneOf = (marks: Uint32Array): ResultLane => ({ type: i8, low, high: undefined, marks });
@@ -188,7 +209,7 @@ function screenPaged(before: BatchResult, after: BatchResult, old: MemoryImage, 
     const unwritten = after.pathMarks.map((marks) => (marks === 0 ? mark.poison : 0));
     pairs.push([laneOf(unwritten), laneOf(unwritten)]);
   }
-  const codes = screenLanes(before, after, pairs);
+  const codes = screenLanes(before, after, pairs, isModel);
   const raise = (input: number, code: number): void => {
     if (code > codes[input] && !(before.status[input] & mark.ub)) codes[input] = code;
   };
@@ -203,14 +224,14 @@ function screenPaged(before: BatchResult, after: BatchResult, old: MemoryImage, 
           [],
         ),
     );
-    const found = screenLanes(was, is, [list.lanes(type)]);
+    const found = screenLanes(was, is, [list.lanes(type)], isModel);
     for (let at = 0; at < inputs.length; at++) raise(inputs[at], found[at]);
   }
   for (const input of suspects) raise(input, screening.suspect);
   return codes;
 }
 
-function screenOneBehaviour(before: BatchResult, after: BatchResult): Uint8Array {
+function screenOneBehaviour(before: BatchResult, after: BatchResult, isModel: boolean): Uint8Array {
   const unknown = (): Uint8Array => new Uint8Array(before.count).fill(screening.unknown);
   const comparable =
     before.count === after.count &&
@@ -219,9 +240,9 @@ function screenOneBehaviour(before: BatchResult, after: BatchResult): Uint8Array
   if (!comparable) return unknown();
   if (before.image || after.image) {
     const [old, made] = [before, after].map((result) => (result.image ? result : result.asPaged?.()));
-    return old?.image && made?.image ? screenPaged(old, made, old.image, made.image) : unknown();
+    return old?.image && made?.image ? screenPaged(old, made, old.image, made.image, isModel) : unknown();
   }
-  const codes = screenLanes(before, after, pairLanes(before, after));
+  const codes = screenLanes(before, after, pairLanes(before, after), isModel);
   screenUses(before, after, codes);
   return codes;
 }
@@ -230,12 +251,12 @@ function screenOneBehaviour(before: BatchResult, after: BatchResult): Uint8Array
 const worthAnotherRun = 16;
 
 /** One of the codes of `screening` for each input of the batch that both programs ran. */
-export function screen(before: BatchResult, after: BatchResult): Uint8Array {
-  const codes = screenOneBehaviour(before, after);
+export function screen(before: BatchResult, after: BatchResult, isModel = false): Uint8Array {
+  const codes = screenOneBehaviour(before, after, isModel);
   if (!before.otherBehaviours || after.image || !codes.includes(screening.excusable)) return codes;
   let left = countCodes(codes)[screening.excusable];
   for (const other of left < worthAnotherRun ? [] : before.otherBehaviours()) {
-    const again = screenOneBehaviour(other, after);
+    const again = screenOneBehaviour(other, after, isModel);
     for (let input = 0; input < codes.length; input++) {
       if (codes[input] !== screening.excusable || again[input] !== screening.agree) continue;
       codes[input] = screening.agree;

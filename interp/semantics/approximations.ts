@@ -1,6 +1,7 @@
 import type { Attachment, Instruction } from '../ir/instructions.ts';
-import { attachedNode, type Module, type Program } from '../ir/module.ts';
-import { reachedInstructions } from '../ir/reach.ts';
+import { attachedNode, type Module, type Program, withBodies } from '../ir/module.ts';
+import { reachedBy, reachedInstructions } from '../ir/reach.ts';
+import { mapInstructions } from '../ir/rewrite.ts';
 
 /** How far a result may be from the true value: the sum of these. */
 export interface Tolerance {
@@ -26,9 +27,9 @@ const periodic: Approximation = {
 /** It works on the upper words of doubles. */
 const upperWord: Approximation = { ...within({ relative: 2 ** -19 }), zeroBits: 32 };
 
-/** The bounds of AMD's manuals. They state none for `v_sqrt_f16`, which is taken to round correctly. */
+/** The bounds of AMD's manuals. Their "1 ULP" is read as either neighbour of the true value. */
 const ofAmdgpu = Object.fromEntries(
-  Object.entries({ f16: 0.51, f32: 1, f64: 2 ** 29 }).flatMap(([kind, ulps]) =>
+  Object.entries({ f16: 0.51, f32: 1 - 2 ** -20, f64: 2 ** 29 }).flatMap(([kind, ulps]) =>
     ['rcp', 'rsq', 'sqrt', 'exp', 'log'].map((name) => [`v_${name}_${kind}`, within({ ulps })]),
   ),
 );
@@ -69,3 +70,13 @@ export function approximationNamedBy(module: Module, instruction: Instruction): 
 
 export const hasApproximateInstruction = (program: Program): boolean =>
   reachedInstructions(program).some((each) => each.metadata && approximationNamedBy(program.module, each));
+
+/** The program as it runs on a device whose approximate instructions make no error. */
+export function withoutApproximationErrors(program: Program): Program {
+  const exact = (each: Instruction): Instruction =>
+    each.metadata && approximationNamedBy(program.module, each) ? { ...each, metadata: undefined } : each;
+  return withBodies(
+    program,
+    reachedBy(program).functions.map((fn) => mapInstructions(fn, exact)),
+  );
+}

@@ -19,6 +19,7 @@ import type { TestSummary } from '../../interp/refinement/refinement-test.ts';
 import { RefinementTest } from '../../interp/refinement/refinement-test.ts';
 import { screen } from '../../interp/refinement/screen.ts';
 import { screening } from '../../interp/refinement/screening.ts';
+import { hasApproximateInstruction, withoutApproximationErrors } from '../../interp/semantics/approximations.ts';
 import type { Input } from '../../interp/signature/inputs.ts';
 import { InputBatch } from '../../interp/signature/inputs.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
@@ -67,6 +68,16 @@ interface Judging extends Pick<JudgeOptions, 'effort' | 'ignored'> {
   readonly steer?: (pair: Pair) => InputBatch | undefined;
 }
 
+/**
+ * Whether only a back end's code has approximate instructions, as in a division by Newton's method. A mismatch must show
+ * without their errors too, so the batch engine seeks one that way. The reference tries the errors on a sample.
+ */
+const onlyModelApproximates = ({ before, after }: Pair, isModel: boolean): boolean =>
+  isModel && hasApproximateInstruction(after) && !hasApproximateInstruction(before);
+
+/** The least size of that sample. Its first sixteen inputs are special values, on which no instruction errs. */
+const inputsWithErrors = 24;
+
 function testOf(pair: Pair, inputs: Inputs, { effort, ignored, isModel, first }: Judging): PairTest {
   const { before, after, recorded, pass, coverage } = pair;
   const { shape } = inputs;
@@ -75,7 +86,8 @@ function testOf(pair: Pair, inputs: Inputs, { effort, ignored, isModel, first }:
   const dropping =
     ignored && new IgnoredInputs((failing) => ignored({ pass, before, after, shape, ...failing }), shape);
   // The batch engine knows that a value passed through `contract`, but not at which instructions.
-  const chosenInputs = effort.chosenInputs * (maySpreadContract(before, after) ? 16 : 1);
+  const sampled = effort.chosenInputs * (maySpreadContract(before, after) ? 16 : 1);
+  const chosenInputs = onlyModelApproximates(pair, isModel) ? Math.max(sampled, inputsWithErrors) : sampled;
   const claims = pair.isOfEnds ? { ...inputs, provesNothing: true } : inputs;
   const test = new RefinementTest(() => judge?.steps ?? 0, { ...effort, chosenInputs }, claims, dropping);
   let blame: string | undefined;
@@ -109,13 +121,19 @@ function testOf(pair: Pair, inputs: Inputs, { effort, ignored, isModel, first }:
 }
 
 /** Each program of the pairs, as the batch engine runs it. A pipeline often comes back to a form, which then runs once. */
-export function compileAll(pairs: readonly Pair[], shape: InputShape): Map<Program, BatchProgram | undefined> {
+export function compileAll(
+  pairs: readonly Pair[],
+  shape: InputShape,
+  isModel = false,
+): Map<Program, BatchProgram | undefined> {
   const programs = new Set(pairs.flatMap(({ before, after }) => [before, after]));
   const watched = new Set(pairs.flatMap(({ after, coverage }) => (coverage ? [after] : [])));
+  const refined = new Set(pairs.filter((pair) => onlyModelApproximates(pair, isModel)).map(({ after }) => after));
   const byForm = new Map<Program | string, BatchProgram | undefined>();
   const compiledOnce = (program: Program): BatchProgram | undefined => {
     const form = programs.size <= 3 || watched.has(program) ? program : fingerprint(program);
-    if (!byForm.has(form)) byForm.set(form, compileBatch(program, shape));
+    if (!byForm.has(form))
+      byForm.set(form, compileBatch(refined.has(program) ? withoutApproximationErrors(program) : program, shape));
     return byForm.get(form);
   };
   return new Map([...programs].map((program) => [program, compiledOnce(program)]));
@@ -128,7 +146,12 @@ export function fusedLoopFor(
   { slots }: InputShape,
   { exhaustiveBits }: Effort,
 ): FusedLoop | undefined {
-  if (exhaustiveBits < 32 || [...compiled.values()].includes(undefined)) return undefined;
+  if (
+    exhaustiveBits < 32 ||
+    pairs.some(({ after }) => hasApproximateInstruction(after)) ||
+    [...compiled.values()].includes(undefined)
+  )
+    return undefined;
   const programs = pairs.map(({ before, after }) => [compiled.get(before), compiled.get(after)] as ProgramPair);
   return FusedLoop.of(programs, slots);
 }
@@ -150,6 +173,7 @@ export function runTests(
 ): TestedPair[] {
   const { effort, isModel } = judging;
   const tests = pairs.map((pair) => testOf(pair, inputs, judging));
+  const areRefined = pairs.map((pair) => onlyModelApproximates(pair, isModel));
   // What long loops leave in memory is large, so a result is kept only until its last pair.
   const lastPairs = new Map(
     pairs.flatMap(({ before, after }, index) =>
@@ -173,9 +197,11 @@ export function runTests(
       if (!isWanted(test)) continue;
       const filterable = compiled.get(before) && compiled.get(after);
       const [old, actual] = filterable ? [resultOf(before), resultOf(after)] : [];
-      const codes = old && actual && screen(old, actual);
+      const codes = old && actual && screen(old, actual, isModel);
       if (codes && actual) known?.clear(batch, codes, actual, effort.maxSteps);
       if (codes) coverage?.addCleared(codes);
+      if (codes && areRefined[index])
+        codes.set(codes.map((code) => (code === screening.agree ? screening.chosen : code)));
       const isScreened = codes?.some((code) => code !== screening.unknown);
       const runSteps = expectedSteps && Math.max(shortRunSteps, 4 * expectedSteps);
       test.examine({ batch, codes: isScreened ? codes : undefined, actual, runSteps }, decide);

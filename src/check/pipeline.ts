@@ -71,7 +71,7 @@ function searchAll(
   judgeOn: (inputs: Inputs, compiled: Filters, parts?: Parts) => CheckResult,
 ): CheckResult {
   const shape = withPoisonedBuffers(searchedShape(programs, effort), programs);
-  const compiled = compileAll(pairs, shape);
+  const compiled = compileAll(pairs, shape, isModel);
   const means = { filters: [...compiled.values()], poison: !isModel };
   const search = (used: Effort, forRegions: Effort, fusedLoop?: FusedLoop): CheckResult => {
     const inputs = searchedInputs(programs, shape, used, { ...means, fusedLoop });
@@ -133,7 +133,7 @@ function judgeLinked(
     const single = pairs.slice(0, passes);
     const judgeOn = (
       inputs: Inputs,
-      compiled = compileAll(pairs, inputs.shape),
+      compiled = compileAll(pairs, inputs.shape, isModel),
       parts?: Parts,
       chosen = pairs,
     ): CheckResult => {

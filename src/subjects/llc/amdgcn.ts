@@ -11,9 +11,9 @@ import { probeCapabilities } from './probe.ts';
 
 const pipeline = 'llc amdgcn';
 /** llc's own default has no half arithmetic at all. Every version from 13 on knows this one. */
-export const defaultAmdProcessor = 'gfx900';
+const defaultAmdProcessor = 'gfx900';
 
-export function targetFlagsIn(words: readonly string[]): TargetFlags {
+function targetFlagsIn(words: readonly string[]): TargetFlags {
   const valuesOf = (name: string): string[] =>
     Array.from(words.join(' ').matchAll(new RegExp(String.raw`(?:^| )--?${name}[= ](\S+)`, 'g')), ([, value]) => value);
   return { processor: valuesOf('mcpu').at(-1), features: valuesOf('mattr').join() };
