@@ -235,8 +235,8 @@ export class WaveEmitter extends Emitter {
     if (op === 'and' && widthBits === 32 && bits !== undefined && (bits >> 16n === 0n || (bits & 0xffffn) === 0n))
       return concat([0, 16].map((at) => this.logicOnField(op, slice(a, at, 16), slice(b, at, 16))));
     const [x, y] = [this.integer(same), this.integer(b)];
-    const areOpposite = x !== y && this.rootOf(x) === this.rootOf(y);
-    if (areOpposite) return literalWord(widthBits, op === 'and' ? 0n : -1n);
-    return wordOf(this.op(op, x, y));
+    if (this.rootOf(x) !== this.rootOf(y)) return wordOf(this.op(op, x, y));
+    if (this.negated.has(x) !== this.negated.has(y)) return literalWord(widthBits, op === 'and' ? 0n : -1n);
+    return op === 'xor' ? literalWord(widthBits, 0n) : same;
   }
 }
