@@ -14,7 +14,7 @@ export function shifted(emitter: WaveEmitter, op: Shift, word: Word, amount: Wor
   const count = emitter.fit(slice(amount, 0, Math.log2(widthBits)), widthBits);
   const known = Number(knownBits(count));
   if (op === 'shl' && known % 8 === 0) return slice(concat([literalWord(known, 0n), word]), 0, widthBits);
-  if (op === 'lshr' && (known % 8 === 0 || word.length > 2))
+  if (op === 'lshr' && (known % 8 === 0 || (known > 0 && word.length > 2)))
     return emitter.fit(slice(word, known, widthBits), widthBits);
   return wordOf(emitter.op(op, emitter.integer(word), emitter.integer(count)));
 }
