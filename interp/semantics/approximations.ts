@@ -27,12 +27,31 @@ const periodic: Approximation = {
 /** It works on the upper words of doubles. */
 const upperWord: Approximation = { ...within({ relative: 2 ** -19 }), zeroBits: 32 };
 
-/** The bounds of AMD's manuals. Their "1 ULP" is read as either neighbour of the true value. */
-const ofAmdgpu = Object.fromEntries(
-  Object.entries({ f16: 0.51, f32: 1 - 2 ** -20, f64: 2 ** 29 }).flatMap(([kind, ulps]) =>
-    ['rcp', 'rsq', 'sqrt', 'exp', 'log'].map((name) => [`v_${name}_${kind}`, within({ ulps })]),
-  ),
-);
+const belowHalf = 0.5 - 2 ** -30;
+
+/**
+ * The reciprocal of a number just below a power of two is so near a tie that Newton's method cannot mend it. AMD's manuals
+ * promise that their division converges, so within `gap` of such a power it must be rounded correctly.
+ */
+const reciprocal = (ulps: number, gap: number): Approximation => ({
+  tolerance: (magnitude) => {
+    const fraction = magnitude / 2 ** (Math.round(Math.log2(magnitude)) - 1) / 2;
+    return { ulps: fraction < 1 && fraction >= 1 - gap ? belowHalf : ulps };
+  },
+});
+
+/** The manuals' "1 ULP" is read as either neighbour of the true value. */
+const [ofHalf, ofFloat, ofDouble] = [0.51, 1 - 2 ** -20, 2 ** 29];
+
+/** The bounds of AMD's manuals. They state none for `v_sqrt_f16`. */
+const ofAmdgpu: Readonly<Record<string, Approximation>> = {
+  ...Object.fromEntries(['rcp', 'rsq', 'exp', 'log'].map((name) => [`v_${name}_f16`, within({ ulps: ofHalf })])),
+  ...Object.fromEntries(['sqrt', 'rsq', 'exp', 'log'].map((name) => [`v_${name}_f32`, within({ ulps: ofFloat })])),
+  v_rcp_f32: reciprocal(ofFloat, 2 ** -24),
+  v_rcp_f64: reciprocal(ofDouble, 2 ** -40),
+  v_sqrt_f64: within({ ulps: ofDouble }),
+  v_rsq_f64: within({ ulps: ofDouble }),
+};
 
 /** For PTX the bounds are those of its ISA. It gives none for f64, where they are about twice what an H200 shows. */
 export const approximations: Readonly<Record<string, Approximation>> = {
