@@ -188,7 +188,11 @@ export class Convention {
       return emitter.value(each.kind === 'pointer' ? wordOf(this.stack.flatPointer(bits)) : bits, each);
     };
     const value = assembled(emitter, type, laneTypes(type).map(scalarAt));
-    this.wave.requireEqual(word, extended(emitter, value, attributes) ?? word);
+    this.wave.requireEqual(
+      word,
+      extended(emitter, value, attributes) ?? word,
+      'an integer is passed without its signext or zeroext',
+    );
     return value;
   }
 }

@@ -166,7 +166,7 @@ export class Control {
     if (step && last.name === 's_setpc_b64') {
       const address = step.plain(step.expectOperands(1)[0], 64);
       if (wholePointer(address)) return this.underExec(() => this.call(step, address));
-      wave.requireEqual(address, returnAddress);
+      wave.requireEqual(address, returnAddress, 'the code returns to a wrong address');
       return true;
     }
     const paths =
@@ -183,6 +183,6 @@ export class Control {
     const { emitter } = this.wave;
     if (last?.name === 's_trap') emitter.call(this.surroundings.symbols.intrinsic('llvm.trap', []), []);
     if (last?.name === 's_endpgm' && this.isKernel) emitter.ret();
-    else emitter.unreachable();
+    else emitter.unreachable(last ? `the code stops at ${last.opcode}` : 'the code runs past its last instruction');
   }
 }

@@ -108,9 +108,10 @@ function translateOnce(
     descriptor !== undefined,
   );
   if (control.enter(entry, returnAddress)) {
-    wave.requireEqual(wave.exec, exec);
+    wave.requireEqual(wave.exec, exec, 'the code does not restore exec');
     for (const name of preserved)
-      if (wave.registers.words.has(name)) wave.requireEqual(wave.registers.get(name), atEntry.get(name));
+      if (wave.registers.words.has(name))
+        wave.requireEqual(wave.registers.get(name), atEntry.get(name), `the code does not restore ${name}`);
     const { resultType } = signature;
     emitter.ret(resultType.kind === 'void' ? undefined : convention.takeResult(resultType, old.fn.resultAttributes));
   }

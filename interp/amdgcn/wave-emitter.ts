@@ -103,8 +103,8 @@ export class WaveEmitter extends Emitter {
     [this.block, this.instructions, this.wideSelects] = [block, block.instructions, []];
   }
 
-  unreachable(): void {
-    this.emit({ op: 'unreachable', type: voidType, operands: [] });
+  unreachable(breach: string): void {
+    this.emit({ op: 'unreachable', type: voidType, operands: [], breach });
   }
 
   override not(value: Value): Value {

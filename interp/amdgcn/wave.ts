@@ -69,14 +69,14 @@ export class Wave {
   }
 
   /** The code breaks the calling convention unless the two are equal. That is undefined behaviour. */
-  requireEqual(actual: Word, expected: Word): void {
+  requireEqual(actual: Word, expected: Word, breach: string): void {
     if (sameWord(actual, expected)) return;
     const { emitter } = this;
     const differs = emitter.isNonZero(emitter.logic('xor', actual, expected));
     const [broken, kept] = fork(emitter, this.registers, differs);
     if (broken) {
       emitter.resume(broken.block);
-      emitter.unreachable();
+      emitter.unreachable(breach);
     }
     emitter.resume(kept?.block ?? emitter.newBlock());
   }

@@ -72,6 +72,8 @@ export interface Labelled extends Common {
 
 interface Exit extends Common {
   readonly op: 'ret' | 'unreachable';
+  /** In a translation: what the machine code has done wrong if it comes here. */
+  readonly breach?: string;
 }
 
 export interface MemberAccess extends Common {

@@ -99,7 +99,8 @@ function exitFor(scope: FunctionScope, flow: ControlFlow, { label, instructions 
   const last = instructions[instructions.length - 1];
   const places = last.operands.length > 0 ? scope.read(last.operands[0]) : [];
   if (last.op === 'ret') return (frame) => gather(frame, places);
-  if (last.op !== 'br' && last.op !== 'switch') return () => undefinedBehaviour('unreachable is reached');
+  if (last.op !== 'br' && last.op !== 'switch')
+    return () => undefinedBehaviour(('breach' in last && last.breach) || 'unreachable is reached');
   const edges = last.labels.map((target) => edge(scope, flow, label, target));
   const [tested] = places;
   if (tested === undefined) return edges[0];

@@ -208,7 +208,8 @@ class BoundedOperation {
       else range = passedOn(hasExactOperands ? listed : floatRange(op, context, field, typed()), operands);
       if (accuracy.ulps > 0) {
         const real = withError(to, range.real, accuracy);
-        const values = withError(to, range.values, accuracy);
+        // A result that only just overflows is within a few ulps of the largest number.
+        const values = withError(to, hasExactOperands ? hull(range.values, range.real) : range.values, accuracy);
         range = { values, real, terms: written ? range.terms : leaf(values) };
       }
     }
