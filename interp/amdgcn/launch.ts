@@ -9,6 +9,7 @@ import { concat, junk, literalWord, overwrite, slice, type Word, widthOf, wordOf
 import { primitivePrefix } from '../semantics/callees.ts';
 import { type DispatchField, dispatchPacket, hiddenArguments } from '../semantics/dispatch-fields.ts';
 import { scalarsOf } from './calling-convention.ts';
+import { settingIn } from './statements.ts';
 import type { KernelDescriptor } from './syntax.ts';
 import type { Wave } from './wave.ts';
 
@@ -68,7 +69,8 @@ export class Launch {
 
   startKernel(fn: IrFunction, values: readonly Value[], descriptor: KernelDescriptor): void {
     const { registers, processor } = this.wave;
-    const setting = (name: string): number => Number(descriptor.get(name) ?? 0);
+    const setting = (name: string): number =>
+      settingIn(descriptor, name) ?? Number(name === 'system_sgpr_workgroup_id_x');
     this.layOut(fn, values);
     let next = 0;
     const give = (word: Word): void => {

@@ -1,16 +1,18 @@
 import { type Atomic, atomicInstruction, type Update } from '../ir/atomics.ts';
 import { doubleType, floatType, halfType, intType, type Type, vectorType } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
-import { concat, knownBits, literalWord, slice, type Word, wordOf } from '../ptx/words.ts';
+import { concat, knownBits, literalWord, slice, type Word, widthOf, wordOf } from '../ptx/words.ts';
 import type { Launch } from './launch.ts';
+import type { LocalData } from './local-data.ts';
 import type { Stack } from './stack.ts';
 import { isNamed, operandOf } from './statements.ts';
-import type { Step } from './step.ts';
+import { privateAperture, type Step } from './step.ts';
 import type { Operand } from './syntax.ts';
 
 export interface Memories {
   readonly stack: Stack;
   readonly launch: Launch;
+  readonly localData: LocalData;
 }
 
 /** What a load or store moves. */
@@ -36,8 +38,8 @@ function transferOf(suffix: string): Transfer | undefined {
 /** These matter only to caches. */
 const cacheHints = ['glc', 'slc', 'dlc', 'sc0', 'sc1', 'nt'];
 
-function immediateOffset(step: Step, widthBits: number): Word {
-  const operand = operandOf(step.take('offset') ?? '0');
+function immediateOffset(step: Step, widthBits: number, modifier = 'offset'): Word {
+  const operand = operandOf(step.take(modifier) ?? '0');
   return operand.kind === 'integer' ? literalWord(widthBits, operand.bits) : step.malformed('has a bad offset');
 }
 
@@ -79,33 +81,79 @@ function moveOtherLanes(step: Step, stack: Stack, address: Word, data: Operand, 
     step.wave.copyOtherLanes(isLoad ? name : slots[at], isLoad ? slots[at] : name);
 }
 
-function load(step: Step, { stack, launch }: Memories, segment: string, { widthBits, isSigned, half }: Transfer): void {
+/** The address on the stack, if it is known to lie there. */
+function placeOnStack(segment: string, address: Word): Word | undefined {
+  const isFlatThere = segment === 'flat' && knownBits(slice(address, 32, 32)) === privateAperture;
+  return isOnStack(segment) || isFlatThere ? slice(address, 0, 32) : undefined;
+}
+
+function putLoaded(step: Step, target: Operand, word: Word, { isSigned, half }: Transfer): void {
+  if (half === undefined) step.write(target, step.emitter.fit(word, Math.max(32, widthOf(word)), isSigned));
+  else step.writeHalf(target, half, step.emitter.fit(word, 16, isSigned));
+}
+
+function storedWord(step: Step, data: Operand, { widthBits, half = 0 }: Transfer): Word {
+  const from = (data.kind === 'registers' && data.half) || half;
+  return slice(step.plain(data, Math.max(32, widthBits)), 16 * from, widthBits);
+}
+
+function load(step: Step, { stack, launch }: Memories, segment: string, transfer: Transfer): void {
   const { emitter, wave } = step;
+  const { widthBits } = transfer;
   const [target, ...operands] = step.expectOperands(1 + addressOperands[segment]);
   const address = (isOnStack(segment) ? stackAddress : flatAddress)(step, segment, operands);
   if (isOnStack(segment) && wave.hasOtherLanes) moveOtherLanes(step, stack, address, target, true);
   if (segment !== 's' && !wave.isActive) return;
-  const known = isOnStack(segment) ? undefined : knownBits(address);
-  const word = isOnStack(segment)
-    ? stack.load(address, widthBits)
+  const [place, known] = [placeOnStack(segment, address), knownBits(address)];
+  const word = place
+    ? stack.load(place, widthBits)
     : // A scalar load ignores the two low bits of its address.
       (known !== undefined && launch.read(segment === 's' ? known & ~3n : known, widthBits)) ||
       emitter.loadWord(stack.flatPointer(address), widthBits, segment === 's' ? 4 : 1);
-  if (half === undefined) step.write(target, emitter.fit(word, Math.max(32, widthBits), isSigned));
-  else step.writeHalf(target, half, emitter.fit(word, 16, isSigned));
+  putLoaded(step, target, word, transfer);
 }
 
-function store(step: Step, { stack }: Memories, segment: string, { widthBits, half = 0 }: Transfer): void {
+function store(step: Step, { stack }: Memories, segment: string, transfer: Transfer): void {
   const { emitter, wave } = step;
   const operands = [...step.expectOperands(1 + addressOperands[segment])];
   const [data] = operands.splice(segment === 'buffer' ? 0 : 1, 1);
   const address = (isOnStack(segment) ? stackAddress : flatAddress)(step, segment, operands);
   if (isOnStack(segment) && wave.hasOtherLanes) moveOtherLanes(step, stack, address, data, false);
   if (!wave.isActive) return;
-  const from = (data.kind === 'registers' && data.half) || half;
-  const word = slice(step.plain(data, Math.max(32, widthBits)), 16 * from, widthBits);
-  if (isOnStack(segment)) stack.store(address, word);
+  const [place, word] = [placeOnStack(segment, address), storedWord(step, data, transfer)];
+  if (place) stack.store(place, word);
   else emitter.storeWord(word, stack.flatPointer(address), 1);
+}
+
+/** A load or store of the LDS. One with two addresses counts its offsets in elements, or in 64 of them. */
+function localInstruction(name: string): ((step: Step, memories: Memories) => void) | undefined {
+  const [, action, two, strided, suffix = ''] =
+    /^ds_(read|load|write|store)(2|_2addr)?(st64|_stride64)?_(\w+)$/.exec(name) ?? [];
+  const transfer = transferOf(suffix);
+  if (!transfer) return undefined;
+  const isLoad = action === 'read' || action === 'load';
+  const [offsets, unitBytes] = two
+    ? [['offset0', 'offset1'], (transfer.widthBits / 8) * (strided ? 64 : 1)]
+    : [['offset'], 1];
+  return (step, { localData }) => {
+    const { emitter, wave } = step;
+    const operands = step.expectOperands(isLoad ? 2 : 1 + offsets.length);
+    const address = step.plain(operands[Number(isLoad)], 32);
+    const places = offsets.map((each) => unitBytes * Number(knownBits(immediateOffset(step, 32, each))));
+    if (wave.hasOtherLanes) step.unsupported('in other lanes');
+    if (!wave.isActive) return;
+    const pointers = places.map((place) => localData.pointerTo(step, address, place));
+    if (isLoad)
+      putLoaded(
+        step,
+        operands[0],
+        concat(pointers.map((each) => emitter.loadWord(each, transfer.widthBits, 1))),
+        transfer,
+      );
+    else
+      for (const [at, each] of pointers.entries())
+        emitter.storeWord(storedWord(step, operands[1 + at], transfer), each, 1);
+  };
 }
 
 /** By the names of gfx9, and those of gfx11 where they differ. */
@@ -144,6 +192,7 @@ function atomic(step: Step, { stack }: Memories, segment: string, suffix: string
 
 /** Undefined if the instruction is no load, store or atomic that is modelled. */
 export function memoryInstruction(name: string): ((step: Step, memories: Memories) => void) | undefined {
+  if (name.startsWith('ds_')) return localInstruction(name);
   const [, segment, action, suffix] = /^(flat|global|scratch|buffer|s)_(load|store|atomic)_(\w+)$/.exec(name) ?? [];
   const transfer = suffix === undefined ? undefined : transferOf(suffix);
   const isAtomic = action === 'atomic' && (segment === 'flat' || segment === 'global');

@@ -6,6 +6,7 @@ import { denormalModes } from '../ir/float-environment.ts';
 import type { IrFunction } from '../ir/module.ts';
 import { scalarBits, type Type } from '../ir/types.ts';
 import { knownBits, literalWord, slice, type Word } from '../ptx/words.ts';
+import { settingIn } from './statements.ts';
 import type { KernelDescriptor } from './syntax.ts';
 
 /** The fields of the MODE register, by their names in a kernel's descriptor: first bit, width, and default. */
@@ -29,8 +30,7 @@ function wordWith(settingOf: (field: Field) => number | undefined): Word {
   return literalWord(32, BigInt(placed.reduce((a, b) => a | b)));
 }
 
-export const modeOfKernel = (descriptor: KernelDescriptor): Word =>
-  wordWith((field) => (descriptor.has(field) ? Number(descriptor.get(field)) : undefined));
+export const modeOfKernel = (descriptor: KernelDescriptor): Word => wordWith((field) => settingIn(descriptor, field));
 
 /** What a function's attributes tell its callers to set. */
 export function modeOfFunction(fn: IrFunction): Word {

@@ -9,19 +9,37 @@ interface Line {
 
 const label = new RegExp(String.raw`^(${symbolPattern}):\s*`);
 const named = new RegExp(String.raw`^(${symbolPattern})\s*(?:,\s*(.*))?$`);
-const beforeComment = /^(?:"(?:[^"\\]|\\.)*"|(?!\/\/)[^;])*/;
-const dataDirective = /^(?:byte|short|long|quad|zero|fill|asci[iz])$/;
+const stringOrComment = /"(?:[^"\\\n]|\\.)*"|(?:;|\/\/|^[ \t]*#).*|\/\*[\s\S]*?(?:\*\/|(?![\s\S]))/gm;
+const loaderMetadata =
+  /^[ \t]*\.amdgpu_(?:pal_)?metadata\b[\s\S]*?(?:^[ \t]*\.end_amdgpu_(?:pal_)?metadata\b.*\n*|(?![\s\S]))/gm;
+const scratchComment = new RegExp(
+  String.raw`\.size\s+(${symbolPattern}),(?:(?!\.size\s)[\s\S])*?; ScratchSize: (\d+)`,
+  'g',
+);
+/** These add nothing to the code or the data around them. */
+const harmlessDirective =
+  /^(?:loc|file|ident|cfi_\w+|b?align|p2align[lw]|globl|global|local|weak|hidden|protected|internal|type|set|addrsig\w*|(?:end_)?amd\w+)$/;
+/** With these the text is not the code. */
+const expandingDirective = /^(?:macro|rept?|irpc?|if\w*|include|incbin)$/;
+
+/** By its name, or by the directive that names its processor. */
+export const looksLikeAmdgcn = (text: string, file: string): boolean =>
+  /\.amdgcn$/i.test(file) || /^[ \t]*\.(?:amdgcn_target|amd_amdgpu_isa)\s/m.test(text);
+
+/** Without the YAML that tells the loader of the kernels, which is often longer than they are. */
+export const withoutLoaderMetadata = (text: string): string => text.replace(loaderMetadata, '');
+
+const blank = (text: string): string => text.replace(/[^\n]/g, ' ');
 
 /** A label is a line of its own. Comments and the metadata for the loader are left out. */
 function* linesOf({ text }: SourceText): Generator<Line> {
-  let isMetadata = false;
-  for (const { 0: line, index: offset } of text.matchAll(/[^\s;][^\r\n]*|;[^\r\n]*/g)) {
-    if (/^\.(?:end_)?amdgpu_(?:pal_)?metadata/.test(line)) isMetadata = !line.startsWith('.end');
-    if (isMetadata || line.startsWith(';')) continue;
-    const code = (beforeComment.exec(line) as RegExpExecArray)[0].trimEnd();
-    const own = label.exec(code)?.[0] ?? '';
+  const code = text
+    .replace(loaderMetadata, blank)
+    .replace(stringOrComment, (found) => (found[0] === '"' ? found : blank(found)));
+  for (const { 0: line, index: offset } of code.matchAll(/\S(?:.*\S)?/g)) {
+    const own = label.exec(line)?.[0] ?? '';
     if (own) yield { text: own.trimEnd(), offset };
-    if (code.length > own.length) yield { text: code.slice(own.length), offset: offset + own.length };
+    if (line.length > own.length) yield { text: line.slice(own.length), offset: offset + own.length };
   }
 }
 
@@ -31,8 +49,10 @@ function bodyOf(lines: readonly Line[], source: SourceText): Body {
   let position = 0;
   for (const { text, offset } of lines) {
     const name = label.exec(text)?.[1];
+    if (name !== undefined && labels.has(symbolName(name)))
+      throw new SourceError(source, offset, `${name} is defined twice`);
     if (name !== undefined) labels.set(symbolName(name), statements.length);
-    else if (/^\.?[a-z]\w*(?:\s|$)/.test(text)) {
+    else if (/^(?:\.\w|[a-z])\w*(?:\s|$)/.test(text)) {
       statements.push(statementOf(text, offset, position));
       position += text.includes('@') ? 8 : 4;
     } else throw new SourceError(source, offset, 'expected an instruction');
@@ -63,9 +83,16 @@ class Parser {
     const [, directive, rest] = /^\.(\w+)\s*(.*)$/.exec(line.text) ?? [];
     if (name !== undefined) this.define(symbolName(name), line);
     else if (directive === undefined) this.code?.push(line);
-    // Among instructions it is one in numbers, which must not pass unseen.
-    else if (dataDirective.test(directive) && this.isInCode) this.code?.push(line);
-    else this.obey(directive, rest);
+    else if (expandingDirective.test(directive))
+      throw new SourceError(
+        this.source,
+        line.offset,
+        `.${directive} is not expanded; give the assembly as llvm-mc prints it`,
+      );
+    else if (this.obey(directive, rest) || harmlessDirective.test(directive)) return;
+    // Among instructions it may be one in numbers, which must not pass unseen.
+    else if (this.isInCode) this.code?.push(line);
+    else this.data?.push({ directive, text: rest });
   }
 
   private define(name: string, line: Line): void {
@@ -74,6 +101,7 @@ class Parser {
       this.variables.set(name, { data: this.data, alignBytes: this.alignBytes });
       this.alignBytes = 1;
     } else if (this.functionNames.has(name) || (!this.code && !name.startsWith('.L'))) {
+      if (this.functions.has(name)) throw new SourceError(this.source, line.offset, `${name} is defined twice`);
       const lines: Line[] = [];
       let body: Body | undefined;
       this.code = lines;
@@ -81,11 +109,11 @@ class Parser {
     } else this.code?.push(line);
   }
 
-  private obey(directive: string, text: string): void {
+  /** False if the directive is none that says where something lies, or how it is run. */
+  private obey(directive: string, text: string): boolean {
     const [, symbol = '', value = ''] = named.exec(text) ?? [];
     const name = symbolName(symbol);
-    if (dataDirective.test(directive)) this.data?.push({ directive, text });
-    else if (/^(?:text|data|bss|section)$/.test(directive)) {
+    if (/^(?:text|data|bss|section)$/.test(directive)) {
       this.isInCode = directive === 'text' || /^"?\.text/.test(text);
       [this.data, this.alignBytes] = [undefined, 1];
     } else if (directive === 'type' && value === '@function') this.functionNames.add(name);
@@ -100,8 +128,10 @@ class Parser {
       this.descriptor = new Map();
       this.kernels.set(name, this.descriptor);
     } else if (directive.startsWith('amdhsa_')) this.descriptor?.set(directive.slice('amdhsa_'.length), text);
-    else if (directive === 'set' && name.endsWith('.private_seg_size'))
+    else if (directive === 'set' && name.endsWith('.private_seg_size') && /^\d/.test(value))
       this.frameBytes.set(name.replace(/^\.L|\.private_seg_size$/g, ''), Number.parseInt(value, 10));
+    else return false;
+    return true;
   }
 }
 
@@ -110,5 +140,8 @@ export function parseAmdgcn(text: string, file: string): AssemblyModule {
   const parser = new Parser(source);
   for (const line of linesOf(source)) parser.read(line);
   const { processor, functions, variables, kernels, frameBytes } = parser;
+  // Before LLVM 20, only a comment gives the size of a frame.
+  for (const [, name, bytes] of frameBytes.size > 0 ? [] : text.matchAll(scratchComment))
+    frameBytes.set(symbolName(name), Number(bytes));
   return { source, processor, functions, variables, kernels, frameBytes };
 }

@@ -1,7 +1,7 @@
 import { Unsupported } from '../base/errors.ts';
 import { Builder } from '../ir/builder.ts';
 import type { Instruction } from '../ir/instructions.ts';
-import { arrayType, i1, i8, i16, i64, pointerType } from '../ir/types.ts';
+import { arrayType, i1, i16, i64, pointerType } from '../ir/types.ts';
 import { constant, local, type Value } from '../ir/values.ts';
 import { junk, knownBits, overwrite, slice, type Word, widthOf } from '../ptx/words.ts';
 import { privateAperture } from './step.ts';
@@ -14,6 +14,16 @@ export const stackStartBytes = 64;
 
 const largestStackBytes = 2 ** 16;
 const slotName = (index: number): string => `stack${index}`;
+
+/** An alloca of this name, in which nothing is undefined. */
+export function junkMemory(name: string, sizeBytes: number, symbols: Symbols): Instruction[] {
+  const builder = new Builder(() => name);
+  const allocated = arrayType(Math.ceil(sizeBytes / 2), i16);
+  const base = builder.emit({ op: 'alloca', type: pointerType(), operands: [], allocated, align: stackStartBytes });
+  const operands = [base, junk(8)[0].value, constant(i64, BigInt(sizeBytes)), constant(i1, 0n)];
+  builder.call(symbols.intrinsic('llvm.memset.p0.i64', operands), operands);
+  return builder.instructions;
+}
 
 /** An address on the stack is not constant, or leaves the code. */
 export class NeedsMemory extends Error {}
@@ -84,16 +94,6 @@ export class Stack {
     const framesBytes = [...this.frames.values()].reduce((sum, each) => sum + each, 2 * stackStartBytes);
     const sizeBytes = Math.max(this.reachedBytes, framesBytes);
     if (sizeBytes > largestStackBytes) throw new Unsupported(`a stack of more than ${largestStackBytes} bytes`);
-    const builder = new Builder(() => name);
-    const allocated = arrayType(Math.ceil(sizeBytes / 2), i16);
-    builder.emit({ op: 'alloca', type: pointerType(), operands: [], allocated, align: stackStartBytes });
-    const operands = [
-      this.base,
-      this.wave.emitter.read(junk(8), i8),
-      constant(i64, BigInt(sizeBytes)),
-      constant(i1, 0n),
-    ];
-    builder.call(symbols.intrinsic('llvm.memset.p0.i64', operands), operands);
-    return builder.instructions;
+    return junkMemory(name, sizeBytes, symbols);
   }
 }

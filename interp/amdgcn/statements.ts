@@ -1,4 +1,5 @@
-import type { Operand, Statement } from './syntax.ts';
+import { Unsupported } from '../base/errors.ts';
+import type { KernelDescriptor, Operand, Statement } from './syntax.ts';
 
 export const symbolPattern = String.raw`"(?:[^"\\]|\\.)*"|[\w.$]+`;
 export const symbolName = (text: string): string =>
@@ -52,3 +53,12 @@ export function statementOf(text: string, offset: number, position: number): Sta
 
 export const isNamed = (operand: Operand | undefined, name: string): boolean =>
   operand?.kind === 'symbol' && operand.name === name && !operand.relocation;
+
+/** Undefined if the descriptor leaves it at its default. */
+export function settingIn(descriptor: KernelDescriptor, name: string): number | undefined {
+  const text = descriptor.get(name);
+  if (text === undefined) return undefined;
+  const operand = operandOf(text);
+  if (operand.kind !== 'integer') throw new Unsupported(`an .amdhsa_${name} that is no plain number`);
+  return Number(operand.bits);
+}

@@ -91,7 +91,7 @@ export class Symbols {
     const unreadable = (): never => {
       throw new Unsupported(`the initial value of ${symbol} (.${directive} ${text})`);
     };
-    if (directive.startsWith('asci'))
+    if (directive === 'ascii' || directive === 'asciz')
       return [...bytesOfString(text), ...(directive === 'asciz' ? [0] : [])].map((byte) => constant(i8, BigInt(byte)));
     const operands = text.split(',').map((each) => operandOf(each.trim()));
     if (directive === 'zero' || directive === 'fill') {
@@ -101,6 +101,7 @@ export class Symbols {
       const type = arrayType(Number(count), element.type);
       return [bits === 0n ? zero(type) : aggregate(type, new Array(Number(count)).fill(element))];
     }
+    if (!Object.hasOwn(datumBits, directive)) unreadable();
     return operands.map((operand) => {
       if (operand.kind === 'integer') return constant(intType(datumBits[directive]), operand.bits);
       if (operand.kind !== 'symbol' || operand.relocation || directive !== 'quad') return unreadable();

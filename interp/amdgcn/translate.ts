@@ -13,10 +13,12 @@ import { externalCalls, isKernel } from '../semantics/threads.ts';
 import { Convention, preserved, requirePlainSignature } from './calling-convention.ts';
 import { Control, type Loops } from './control.ts';
 import { amdgcnDataLayout, Launch } from './launch.ts';
+import { LocalData } from './local-data.ts';
 import { modeOfFunction, modeOfKernel } from './mode.ts';
 import { processorNamed } from './processors.ts';
 import { Registers } from './registers.ts';
 import { NeedsMemory, Stack, stackStartBytes } from './stack.ts';
+import { settingIn } from './statements.ts';
 import { Symbols } from './symbols.ts';
 import type { AssemblyFunction, AssemblyModule, Statement } from './syntax.ts';
 import { Wave } from './wave.ts';
@@ -100,10 +102,11 @@ function translateOnce(
       ]) => (name === 'llvm.amdgcn.s.setreg' && field.kind === 'bits' ? field.bits : []),
     ),
   );
+  const localData = new LocalData(wave, (descriptor && settingIn(descriptor, 'group_segment_fixed_size')) ?? 0);
   const control = new Control(
     assembly,
     wave,
-    { symbols, launch, stack, setByProgram },
+    { symbols, launch, stack, localData, setByProgram },
     loops,
     descriptor !== undefined,
   );
@@ -115,7 +118,7 @@ function translateOnce(
     const { resultType } = signature;
     emitter.ret(resultType.kind === 'void' ? undefined : convention.takeResult(resultType, old.fn.resultAttributes));
   }
-  emitter.blocks[0].instructions.unshift(...stack.prologue(symbols));
+  emitter.blocks[0].instructions.unshift(...stack.prologue(symbols), ...localData.prologue(symbols));
   const resultAttributes = descriptor ? old.fn.resultAttributes.filter(isConvention) : [];
   const fn = withoutDeadCode(
     { ...signature, resultAttributes, blocks: emitter.blocks },

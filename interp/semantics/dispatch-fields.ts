@@ -17,6 +17,8 @@ const alongAxes = (firstBytes: number, sizeBytes: number, query?: string): Dispa
 
 export const dispatchPacket: readonly DispatchField[] = [
   ...alongAxes(4, 2, 'local_size'),
+  // Reserved. llc reads it with the size before it.
+  { offsetBytes: 10, sizeBytes: 2, query: undefined },
   ...alongAxes(12, 4, 'global_size'),
 ];
 

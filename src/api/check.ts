@@ -6,7 +6,7 @@ import { checkFiles } from '../campaign/sharing/shared-check.ts';
 import type { SubjectOptions } from '../subjects/choice.ts';
 import { subjectSpec } from '../subjects/choice.ts';
 import type { Detail, SubjectIdentity } from '../subjects/common/subject.ts';
-import { openSubject } from '../subjects/open.ts';
+import { caveatOf, openSubject } from '../subjects/open.ts';
 import { plural } from '../system/words.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
 import type { Example } from '../triage/group.ts';
@@ -35,7 +35,7 @@ export async function* checkModules(
   };
   const named = sourceNamer(modules);
   for await (const result of checkFiles(files, { subject, settings, jobs, onWarning: listener.onWarning, onProgress }))
-    yield named(result);
+    yield named({ ...result, ...caveatOf(subject) });
 }
 
 /** Cuts the worst failure of a module down. It throws an `InputError` if nothing fails. */

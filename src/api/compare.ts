@@ -1,3 +1,5 @@
+import type { AssemblyModule } from '../../interp/amdgcn/syntax.ts';
+import { counterpartIn as amdgcnCounterpartIn } from '../../interp/amdgcn/translate.ts';
 import { InputError } from '../../interp/base/errors.ts';
 import type { Module, Program } from '../../interp/ir/module.ts';
 import { judgedFunctions, programsOf } from '../../interp/ir/module.ts';
@@ -10,8 +12,10 @@ import { comparePrograms, pairFunctions } from '../check/compare.ts';
 import { comparePtxFunction, judgedInPtx, withApproximationBlamed } from '../check/compare-ptx.ts';
 import type { CheckResult } from '../check/verdict.ts';
 import { findingsOf } from '../check/verdict.ts';
+import { amdgcnCaveat, amdgcnModelOf } from '../subjects/common/amdgcn-model.ts';
 import { modelOf, ptxCaveat } from '../subjects/common/ptx-model.ts';
-import { isPtx, readIrOrPtx } from '../system/ptx-files.ts';
+import type { Compiled, CompileRequest } from '../subjects/common/subject.ts';
+import { isAmdgcn, isPtx, readIrOrPtx, readNewCode } from '../system/code-files.ts';
 import { causeOf } from '../triage/cause.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
 import { evidenceOf, functionResultOf } from '../triage/evidence.ts';
@@ -54,21 +58,57 @@ export function* compareModules(
 const noneInCommon = (old: string, made: string): InputError =>
   new InputError(`${old} and ${made} define no externally visible function of the same name`);
 
-function* compareWithPtx(
+/** A file of code for a GPU, which is run in a model. */
+interface ModelledFile {
+  readonly file: string;
+  readonly note?: string;
+  readonly has: (name: string) => boolean;
+  readonly model: (program: Program, link: CompileRequest['link']) => Compiled;
+}
+
+function* compareWithModel(
+  old: Module,
+  { file, note, has, model }: ModelledFile,
+  settings: CompareSettings,
+  listener: Listener,
+): Generator<Explained> {
+  if (!judgedFunctions(old).some(({ name }) => has(name))) throw noneInCommon(fileOf(old), file);
+  const [{ names }] = functionsToCheck([old], settings.functions, listener);
+  const options = judgingOf(settings);
+  if (note) listener.onNote?.(note);
+  for (const program of programsOf(old, names)) {
+    const result = judgeCompiled(program, model(program, options.link), undefined, options);
+    yield compared(program, withApproximationBlamed(result), settings);
+  }
+}
+
+function compareWithPtx(
   old: Module,
   ptx: PtxModule,
   settings: CompareSettings,
   listener: Listener,
 ): Generator<Explained> {
-  if (!judgedFunctions(old).some(({ name }) => counterpartIn(ptx, name)))
-    throw noneInCommon(fileOf(old), ptx.source.file);
-  const [{ names }] = functionsToCheck([old], settings.functions, listener);
-  const options = judgingOf(settings);
-  listener.onNote?.(ptxCaveat);
-  for (const program of programsOf(old, names)) {
-    const result = judgeCompiled(program, modelOf(program, ptx, undefined), undefined, options);
-    yield compared(program, withApproximationBlamed(result), settings);
-  }
+  const made: ModelledFile = {
+    file: ptx.source.file,
+    note: ptxCaveat,
+    has: (name) => counterpartIn(ptx, name) !== undefined,
+    model: (program) => modelOf(program, ptx, undefined),
+  };
+  return compareWithModel(old, made, settings, listener);
+}
+
+function* compareWithAmdgcn(
+  old: Module,
+  assembly: AssemblyModule,
+  settings: CompareSettings,
+  listener: Listener,
+): Generator<Explained> {
+  const made: ModelledFile = {
+    file: assembly.source.file,
+    has: (name) => amdgcnCounterpartIn(assembly, name) !== undefined,
+    model: (program, link) => amdgcnModelOf(program, assembly, { pass: undefined, link }),
+  };
+  for (const result of compareWithModel(old, made, settings, listener)) yield { ...result, caveat: amdgcnCaveat };
 }
 
 function* comparePtxFiles(
@@ -89,7 +129,7 @@ function* comparePtxFiles(
   }
 }
 
-/** The new file may be PTX, and then so may the old. Without a new one, the old may be a folder. */
+/** The new file may be AMDGPU assembly, or PTX, as then may the old. Without a new one, the old may be a folder. */
 export async function compareFiles(
   before: string,
   after: string | undefined,
@@ -98,7 +138,12 @@ export async function compareFiles(
 ): Promise<Iterable<Explained>> {
   if (after === undefined) return compareModules(await readModules([before]), undefined, settings);
   const given = await readIrOrPtx(before);
-  const [old, made] = [isPtx(given) ? given : insistOnFunction(given), await readIrOrPtx(after)];
+  const [old, made] = [isPtx(given) ? given : insistOnFunction(given), await readNewCode(after)];
+  if (isAmdgcn(made)) {
+    if (isPtx(old))
+      throw new InputError(`${made.source.file} is AMDGPU assembly, so the old file must be its IR, and not PTX`);
+    return compareWithAmdgcn(old, made, settings, listener);
+  }
   if (isPtx(made))
     return isPtx(old)
       ? unlessRejected(comparePtxFiles(old, made, settings, listener), made, undefined, listener)

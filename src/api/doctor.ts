@@ -1,6 +1,6 @@
 import { InputError } from '../../interp/base/errors.ts';
 import { findPtxas } from '../subjects/common/ptxas.ts';
-import { tripleFor } from '../subjects/common/triples.ts';
+import { modelledTargets, tripleFor } from '../subjects/common/triples.ts';
 import { smokeTestedMachine } from '../subjects/llc/cpu.ts';
 import { openLlc } from '../subjects/llc/llc.ts';
 import { flagsFor, isNative, librariesOf, targets } from '../subjects/llc/targets.ts';
@@ -44,7 +44,7 @@ async function diagnose(
 async function tryLlc(tool: string, name: string): Promise<string | undefined> {
   const target = targets.find((each) => each.name === name);
   const llc = await openLlc({ tool, triple: tripleFor(name), flags: target ? flagsFor(target, []) : [], timeoutMs });
-  // PTX is read into our own engines, so llc is enough.
+  // A GPU's code is read into our own engines, so llc is enough.
   if (target) await smokeTestedMachine(llc, target, false);
   return llc.identity.version;
 }
@@ -66,7 +66,7 @@ export async function* surveyTools(): AsyncGenerator<Diagnosis> {
       async () => (await openOpt({ tool, passes: 'verify', flags: [], timeoutMs })).version,
     );
   if (llcs.length === 0) yield absent('llc');
-  const names = [...targets.map(({ name }) => name), 'nvptx64'];
+  const names = [...targets.map(({ name }) => name), ...modelledTargets];
   for (const tool of llcs)
     yield* await Promise.all(names.map((name) => diagnose(tool, name, () => tryLlc(tool, name))));
   const { version, problem } = await findPtxas('.version 7.0\n.target sm_80');

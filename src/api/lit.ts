@@ -6,6 +6,7 @@ import { bySubject, type LitPlan, type LitTest, planTests } from '../lit/plan.ts
 import type { SubjectOptions } from '../subjects/choice.ts';
 import type { Detail } from '../subjects/common/subject.ts';
 import { droppedFeaturesWarning } from '../subjects/native/retarget.ts';
+import { caveatOf } from '../subjects/open.ts';
 import type { CheckSettings, Listener } from './options.ts';
 
 export interface LitSettings extends CheckSettings {
@@ -50,6 +51,6 @@ export async function* checkPlan(
       onWarning,
       onProgress: () => {},
     }))
-      yield { ...result, run: runs.next().value };
+      yield { ...result, ...caveatOf(own[0].spec), run: runs.next().value };
   }
 }

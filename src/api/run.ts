@@ -15,8 +15,8 @@ import type { JudgeSettings } from '../check/options.ts';
 import { judgeOptionsOf } from '../check/options.ts';
 import { inputsAtEachLength, unitsFor } from '../check/vector-lengths.ts';
 import { excess, promoted } from '../passes/modes.ts';
+import { isPtx } from '../system/code-files.ts';
 import { SetupError } from '../system/errors.ts';
-import { isPtx } from '../system/ptx-files.ts';
 import { fileOf } from './user-files.ts';
 
 const modes = { native: (module: Module): Module => module, promoted: promoted.run, excess: excess.run };

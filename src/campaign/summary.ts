@@ -1,5 +1,6 @@
 import type { Totals } from '../check/verdict.ts';
 import type { SubjectIdentity } from '../subjects/common/subject.ts';
+import { caveatOf } from '../subjects/open.ts';
 import type { Counts } from './coverage.ts';
 import type { CampaignOptions } from './options.ts';
 import { isUnfinished, type Run, type Shard } from './run.ts';
@@ -19,6 +20,8 @@ export interface Summary {
   readonly halfcheck: string;
   readonly options: CampaignOptions;
   readonly subject: SubjectIdentity;
+  /** What weakens every result of the run. */
+  readonly caveat?: string;
   readonly shards: readonly Shard[];
   readonly totals: Totals;
   /** Why too little was checked for the run to be green; empty if enough was. */
@@ -56,6 +59,7 @@ export function summaryOf(run: Run): Summary {
     halfcheck,
     options,
     subject,
+    ...caveatOf(options.subject),
     shards,
     totals: tally.totals,
     shortfalls: shortfallsOfRun(run),

@@ -10,7 +10,7 @@ import { holdsRun } from '../report/run-folder.ts';
 import type { Example } from '../triage/group.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { type JudgeArgs, judgeOptions, settingsFrom } from './judge-options.ts';
-import { listener, print, printJson } from './output.ts';
+import { listener, noteCaveats, print, printJson } from './output.ts';
 
 function describe(place: string, explained: Explained | Example): string {
   const { lines = [], explanation, reason } = explained;
@@ -30,6 +30,7 @@ async function explainFiles(before: string, after: string | undefined, args: Jud
   else if (wrong.length > 0)
     print(wrong.map((result) => describe(`${result.file}: @${result.function}`, result)).join('\n\n'));
   else print([...results.map(describeResult), 'No mismatch was found, so there is nothing to explain.'].join('\n'));
+  noteCaveats(results);
 }
 
 export const explain: Command = command(
@@ -40,7 +41,7 @@ export const explain: Command = command(
         demandOption: true,
         describe: "A finding's folder, or the old IR or PTX",
       })
-      .positional('after', { type: 'string', describe: 'The new IR or PTX' })
+      .positional('after', { type: 'string', describe: 'The new IR, PTX or AMDGPU assembly' })
       .options(judgeOptions)
       .example('$0 explain night/findings/poison-0123456789', 'A finding of a campaign')
       .example('$0 explain before.ll after.ll', 'Any two programs, as compare takes them'),

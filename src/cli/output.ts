@@ -33,6 +33,10 @@ export function note(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }
 
+export function noteCaveats(results: readonly { readonly caveat?: string }[]): void {
+  for (const caveat of new Set(results.flatMap((result) => result.caveat ?? []))) note(caveat);
+}
+
 const warned = new Set<string>();
 
 function warn(message: string): void {

@@ -8,7 +8,7 @@ import { describeResult, describeTotals } from '../report/results.ts';
 import type { FunctionResult } from '../triage/evidence.ts';
 import { exitCodeOf } from './exit-code.ts';
 import type { JudgeArgs } from './judge-options.ts';
-import { listener, print, printJson, showProgress } from './output.ts';
+import { listener, noteCaveats, print, printJson, showProgress } from './output.ts';
 
 export const needsAttention = ({ verdict, exempt }: FunctionResult): boolean =>
   !exempt && !['proved', 'passed', 'unchanged', 'compiled'].includes(verdict);
@@ -37,6 +37,7 @@ export async function printResults(
   const hint = unlisted > 0 ? `; ${unlisted} of them needed no check (--verbose says why)` : '';
   if (args.json) printJson({ ...more, totals, results, shortfalls });
   else print(describeTotals(totals, 'function') + hint + (more.endToEnd ? ' (end to end, not pass by pass)' : ''));
+  noteCaveats(results);
   if (isAllUnchanged(totals)) listener.onWarning('every function was left unchanged, so nothing was run');
   return exitCodeOf(args, totals.mismatch + totals.crash, shortfalls);
 }

@@ -1,7 +1,7 @@
 import { asBoth, asHex, spell } from '../../interp/reference/shown-values.ts';
 import { runFunction } from '../api/run.ts';
 import { type Execution, showExecution } from '../check/execution.ts';
-import { readIrOrPtx } from '../system/ptx-files.ts';
+import { readIrOrPtx } from '../system/code-files.ts';
 import { type Command, command, exitCodes } from './command.ts';
 import { inputOptions, jsonOption, libraryOption, settingsFrom } from './judge-options.ts';
 import { choice, text, wholeNumber } from './option-values.ts';

@@ -1,7 +1,9 @@
+import { isModelledProcessor } from '../../interp/amdgcn/processors.ts';
 import { InputError } from '../../interp/base/errors.ts';
-import { findAttribute } from '../../interp/ir/attributes.ts';
+import { conventionOf, findAttribute } from '../../interp/ir/attributes.ts';
 import type { IrFunction, Module } from '../../interp/ir/module.ts';
-import { architectureOf, tripleFor } from '../subjects/common/triples.ts';
+import { optionValues } from '../subjects/common/llvm-options.ts';
+import { architectureOf, isModelled, tripleFor } from '../subjects/common/triples.ts';
 import { hostTarget, targetFor } from '../subjects/llc/targets.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import { type Flag, lastValue, safeFlags } from './flags.ts';
@@ -21,18 +23,25 @@ function tripleOf(flags: readonly Flag[], module: Module): string {
   // `-march=arm` leaves the version of an ARM triple as it is.
   const chosen = march && !(/^(?:arm|thumb)$/.test(march) && own.startsWith(`${march}v`)) ? march : own;
   const architecture = architectures.get(chosen) ?? chosen;
-  if (architecture === 'nvptx64' && chosen !== own) return tripleFor(architecture);
+  if (isModelled(architecture) && chosen !== own) return tripleFor(architecture);
   return [architecture, ...(rest.some(Boolean) ? rest : ['unknown', 'unknown'])].join('-');
 }
 
 function insistOnTarget(triple: string): void {
   try {
-    if (architectureOf(triple) !== 'nvptx64') targetFor(triple);
+    if (!isModelled(triple)) targetFor(triple);
   } catch (error) {
     throw error instanceof InputError
       ? new Unusable(`code for ${triple} cannot be run; --compile-only looks for crashes`)
       : error;
   }
+}
+
+/** Without `-mcpu`, the test is of llc's oldest processor. */
+function insistOnAmdProcessor(flags: readonly string[]): void {
+  const processor = optionValues(flags, 'mcpu').at(-1) ?? "llc's default for amdgcn";
+  if (!isModelledProcessor(processor))
+    throw new Unusable(`there is no model of ${processor}; --compile-only looks for crashes`);
 }
 
 const softFloat = /^-float-abi=soft|^-mattr=(?:.*,)?(?:\+?soft-float|-(?:fp-armv8|fpregs|hard-float))(?:,|$)/;
@@ -71,6 +80,7 @@ export function llcSubject(given: readonly Flag[], module: Module, tool: LitTool
   if (!compileOnly) insistOnTarget(triple);
   const others = given.filter(({ name }) => name !== 'mtriple' && name !== 'march');
   const flags = [...safeFlags(others, tool), ...tool.flags];
+  if (!compileOnly && architectureOf(triple) === 'amdgcn') insistOnAmdProcessor(flags);
   return {
     kind: 'llc',
     tool: tool.command,
@@ -101,8 +111,12 @@ function withFallback(flags: readonly string[]): string[] {
  * overrides `-mcpu`, and `-mattr` overrides its `target-features`.
  */
 export function subjectOfFunction(spec: LlcSpec, fn: IrFunction): LlcSpec {
-  // PTX, and code that is not run, is compiled from the module as it is.
-  if (spec.compileOnly || architectureOf(spec.triple) === 'nvptx64') return spec;
+  // Only under HSA does the assembly say how a kernel is started.
+  const isAmdKernel = conventionOf(fn.resultAttributes) === 'amdgpu_kernel' && architectureOf(spec.triple) === 'amdgcn';
+  if (isAmdKernel && !spec.compileOnly && !spec.triple.includes('amdhsa'))
+    return { ...spec, triple: tripleFor('amdgcn') };
+  // A GPU's code, and code that is not run, is compiled from the module as it is.
+  if (spec.compileOnly || isModelled(spec.triple)) return spec;
   const [cpu, features] = [attributeOf(fn, 'target-cpu'), attributeOf(fn, 'target-features')];
   const flags = [
     ...(cpu === undefined ? [] : [`-mcpu=${cpu}`]),

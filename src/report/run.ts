@@ -3,6 +3,7 @@ import type { Run } from '../campaign/run.ts';
 import { shortfallsOfRun } from '../campaign/shortfall.ts';
 import { byStanding, type RankedGroup, rankedGroups } from '../campaign/standing.ts';
 import { commonestFirst, folderOf } from '../campaign/summary.ts';
+import { caveatOf } from '../subjects/open.ts';
 import { oneLine, plural } from '../system/words.ts';
 import { titleOf } from './bug-report.ts';
 import { pageFile } from './html/page.ts';
@@ -46,7 +47,7 @@ export function describeRun(
   });
   return [
     ...described,
-    ...new Set(groups.flatMap(({ caveat }) => caveat ?? [])),
+    ...new Set([caveatOf(options.subject), ...groups].flatMap((each) => each?.caveat ?? [])),
     describeTotals(tally.totals, 'program') +
       (options.detail === 'end-to-end' ? ' (end to end, not pass by pass)' : ''),
     ...commonestFirst(tally.unchecked)

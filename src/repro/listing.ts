@@ -4,6 +4,8 @@ import { shellQuote } from '../system/shell.ts';
 export interface Noise {
   readonly comment: string;
   readonly lines: string;
+  /** The line from which on nothing counts. */
+  readonly end?: string;
 }
 
 const irNoise = (hasAttributes: boolean): Noise => ({
@@ -14,14 +16,16 @@ const irNoise = (hasAttributes: boolean): Noise => ({
 const directives =
   'file|text|section|globl|p2align|align|type|size|ident|cfi_|addrsig|attribute|eabi_attribute|syntax|code|fnstart|fnend|cantunwind|save|vsave|pad|setfp|fpu|cpu|arch|abiversion|localentry|machine|option|variant_|functype|globaltype|hidden|version|target|address_size|reg |Lfunc_end';
 
+/** Of a kernel's descriptor, what says how its code starts and rounds is kept. */
+const amdgcnNoise: Noise = {
+  comment: ' ?;.*',
+  lines: `^ ?([.](${directives}|set |protected|fill [0-9]+. 4. 32|amdhsa_(code|exception|next|reserve|accum|tg_|uses|workgroup_pro|memory|forward|shared|inst))|$)`,
+  end: '^ ?[.]amdgpu_(pal_)?metadata',
+};
+
 function assemblyNoise(triple: string): Noise {
-  const marker = /^(?:aarch64|arm64|nvptx)/.test(triple)
-    ? '//'
-    : /^(?:arm|thumb)/.test(triple)
-      ? '@'
-      : /^amdgcn/.test(triple)
-        ? ';'
-        : '#';
+  if (triple.startsWith('amdgcn')) return amdgcnNoise;
+  const marker = /^(?:aarch64|arm64|nvptx)/.test(triple) ? '//' : /^(?:arm|thumb)/.test(triple) ? '@' : '#';
   // WebAssembly lists its features in a section of bytes.
   const features = triple.startsWith('wasm') ? '|[.]int8 [0-9]+$|[.]ascii "[a-z0-9-]+"$' : '';
   return { comment: ` ?${marker}.*`, lines: `^ ?([.](${directives})${features}|$)` };
@@ -32,18 +36,17 @@ export const noiseIn = (output: string, triple: string | undefined): Noise =>
   triple === undefined ? irNoise(/^define .* #\d/m.test(output)) : assemblyNoise(triple);
 
 /** The instructions, labels and data. Each keeps its indent, as one space. */
-export function listingOf(output: string, { comment, lines }: Noise): string[] {
-  return output
-    .split('\n')
-    .map((line) =>
-      line
-        .replace(/[\t ]+/g, ' ')
-        .replace(new RegExp(comment), '')
-        .replace(/ $/, ''),
-    )
-    .filter((line) => !new RegExp(lines).test(line));
+export function listingOf(output: string, { comment, lines, end }: Noise): string[] {
+  const all = output.split('\n').map((line) =>
+    line
+      .replace(/[\t ]+/g, ' ')
+      .replace(new RegExp(comment), '')
+      .replace(/ $/, ''),
+  );
+  const last = end === undefined ? -1 : all.findIndex((line) => new RegExp(end).test(line));
+  return all.slice(0, last < 0 ? undefined : last).filter((line) => !new RegExp(lines).test(line));
 }
 
 /** `listingOf` as a pipeline for the shell. */
-export const listingFilter = ({ comment, lines }: Noise): string =>
-  `tr -s '\\t ' '  ' | sed -E ${shellQuote(`s,${comment},,; s/ $//; /${lines}/d`)}`;
+export const listingFilter = ({ comment, lines, end }: Noise): string =>
+  `tr -s '\\t ' '  ' | sed -E ${shellQuote(`s,${comment},,; s/ $//; ${end === undefined ? '' : `/${end}/,$d; `}/${lines}/d`)}`;

@@ -62,7 +62,7 @@ export interface Matching {
 function otherAssembly(llvmVersion: number | undefined): string {
   const older = `${llcVersion}
 [ $version -lt ${llvmVersion} ] && cannot_tell "an older llc may have the same fault in other instructions"\n`;
-  return `opcodes() { awk '/^ / && $1 !~ /^(ld|st|mov|[.])/ { print $1 }' "$1" | sort; }
+  return `opcodes() { awk '/^ / && $1 !~ /^(ld|st|([sv]_)?mov|s_(wait|nop|delay|clause)|[.])/ { print $1 }' "$1" | sort; }
 [ -n "$(opcodes "$work/after")" ] || cannot_tell "the compiler prints no instructions"
 [ "$(opcodes "$work/after")" = "$(opcodes "$work/wrong")" ] && cannot_tell "the same operations have other operands"
 ${llvmVersion === undefined ? '' : older}right "the wrong instructions are gone; those in their place were not run"`;

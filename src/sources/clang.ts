@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import { architectureOf } from '../subjects/common/triples.ts';
 import type { Language } from '../system/languages.ts';
 import { runFrontEnd, type Unit } from './front-end.ts';
+import { choosesProcessor } from './processor.ts';
 
 /** Exceptions would need `invoke`, which is not modelled. The user's flags come after these. */
 const defaults = ['-O2', '-w', '-fignore-exceptions', '-fno-color-diagnostics', '-fno-crash-diagnostics'];
@@ -30,5 +31,11 @@ function targetFlags(triple: string | undefined): string[] {
 }
 
 export function compileWithClang(unit: Unit, language: Exclude<Language, 'rust' | 'cuda'>): Promise<string> {
-  return runClang(unit, language, targetFlags(unit.triple ?? (language === 'cl' ? 'spir64' : undefined)));
+  const { triple, processor } = unit;
+  // AMDGPU's builtins and macros depend on the processor.
+  const isAmdgpu = processor !== undefined && triple?.startsWith('amdgcn') && !choosesProcessor(unit.flags);
+  return runClang(unit, language, [
+    ...targetFlags(triple ?? (language === 'cl' ? 'spir64' : undefined)),
+    ...(isAmdgpu ? [`-mcpu=${processor}`] : []),
+  ]);
 }

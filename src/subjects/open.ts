@@ -1,6 +1,7 @@
 import { shellQuote } from '../system/shell.ts';
 import { openCommand } from './command/command.ts';
 import { openRunCommand } from './command/run-command.ts';
+import { amdgcnCaveat } from './common/amdgcn-model.ts';
 import type { LlcSettings, Subject } from './common/subject.ts';
 import { architectureOf } from './common/triples.ts';
 import { WatchedFiles } from './common/watched-files.ts';
@@ -48,6 +49,12 @@ async function openKind(spec: SubjectSpec, onWarning?: (message: string) => void
       return openRunCommand({ ...spec, onWarning });
   }
 }
+
+/** What weakens every result of a subject, those that pass too. */
+export const caveatOf = (spec: SubjectSpec): { readonly caveat: string } | undefined =>
+  spec.kind === 'llc' && !spec.compileOnly && architectureOf(spec.triple) === 'amdgcn'
+    ? { caveat: amdgcnCaveat }
+    : undefined;
 
 /** A line for the shell that names all that the subject starts from. */
 function lineOf(spec: SubjectSpec): string {

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { looksLikeAmdgcn } from '../../interp/amdgcn/parser.ts';
 import { InputError } from '../../interp/base/errors.ts';
 import type { Module } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
@@ -48,6 +49,10 @@ export function moduleOf(text: string, path: string): Module {
   if (looksLikePtx(text))
     throw new InputError(
       `${displayName(path)} is PTX, and IR is needed here; run takes PTX, and compare does with two files`,
+    );
+  if (looksLikeAmdgcn(text, path))
+    throw new InputError(
+      `${displayName(path)} is AMDGPU assembly, and IR is needed here; compare and explain take it as the new file, after its IR`,
     );
   try {
     return readModule(text, displayName(path));

@@ -1,3 +1,4 @@
+import { withoutLoaderMetadata } from '../../interp/amdgcn/parser.ts';
 import { judgedFunctions, type Module, programOf } from '../../interp/ir/module.ts';
 import { readModule } from '../../interp/ir/parse/parser.ts';
 import { thorough } from '../../interp/refinement/effort.ts';
@@ -8,6 +9,7 @@ import { judgeOptionsOf } from '../check/options.ts';
 import { type Standing, standingBy } from '../repro/run-script.ts';
 import { readPrinted } from '../subjects/common/ir-tool.ts';
 import type { LlcSettings } from '../subjects/common/subject.ts';
+import { isModelled } from '../subjects/common/triples.ts';
 import { SetupError, unlessRefused } from '../system/errors.ts';
 import { shellQuote } from '../system/shell.ts';
 import { runTool, type ToolResult } from '../system/tool.ts';
@@ -41,14 +43,14 @@ export class BackEndTrials {
 
   /** Whether the flags of a trial reach the function alone, so that its passes can be counted. */
   get isAlone(): boolean {
-    return this.example.repro === 'run' || this.example.repro === 'crash' || 'after.ptx' in this.example.files;
+    return this.example.repro === 'run' || this.example.repro === 'crash' || isModelled(this.spec.triple);
   }
 
   async standingWith(flags: readonly string[]): Promise<Standing> {
     if (this.example.verdict === 'crash') return this.judge(flags);
     const result = await runOwnCommand(this.example, flags);
     if (!succeeded(result)) return 'unknown';
-    const output = result.stdout.toString();
+    const output = withoutLoaderMetadata(result.stdout.toString());
     const standing = this.byOutput.get(output) ?? (await this.judge(flags));
     this.byOutput.set(output, standing);
     return standing;

@@ -68,6 +68,8 @@ export interface FunctionResult extends Partial<Evidence> {
   readonly blocks?: CheckResult['blocks'];
   readonly blamesSubject?: true;
   readonly exempt?: true;
+  /** What weakens the verdict, whichever it is. */
+  readonly caveat?: string;
 }
 
 function showDifference(

@@ -1,4 +1,5 @@
 import { withSymbols } from '../../fuzz/reduce/canonical.ts';
+import { withoutLoaderMetadata } from '../../interp/amdgcn/parser.ts';
 import { InputError } from '../../interp/base/errors.ts';
 import { inModuleOrder, type Program } from '../../interp/ir/module.ts';
 import { printModule } from '../../interp/ir/printer.ts';
@@ -33,7 +34,9 @@ async function outputFiles({ subject, failure }: Reduction): Promise<Record<stri
   if (failure.verdict === 'crash') return {};
   if (subject.kind === 'backend') {
     try {
-      return subject.outputName ? { [subject.outputName]: await subject.apply(failure.program.module) } : {};
+      return subject.outputName
+        ? { [subject.outputName]: withoutLoaderMetadata(await subject.apply(failure.program.module)) }
+        : {};
     } catch (error) {
       if (error instanceof SetupError) return {};
       throw error;

@@ -3,6 +3,8 @@ import { thorough } from '../../interp/refinement/effort.ts';
 import { listedInputs } from '../check/input-source.ts';
 import type { JudgeOptions } from '../check/options.ts';
 import { judgeOptionsOf } from '../check/options.ts';
+import { optionValues } from '../subjects/common/llvm-options.ts';
+import { architectureOf } from '../subjects/common/triples.ts';
 import { SetupError } from '../system/errors.ts';
 import { type Failure, failuresOf } from './failure.ts';
 import { opened, type Reduction } from './reduction.ts';
@@ -36,7 +38,11 @@ export async function withFewerFlags(reduction: Reduction): Promise<Reduction> {
     link: judgeOptionsOf({ maxUlp: finding?.before.module.maxUlp, launch: finding?.before.module.launch }).link,
     givenInputs: finding && (() => [listedInputs(finding.shape, [finding.input])]),
   };
+  // Without `-mcpu`, AMDGPU code would be that of a processor which we choose, with other instructions.
+  const isAmdgpu = !spec.compileOnly && architectureOf(spec.triple) === 'amdgcn';
+  const processorIn = (flags: readonly string[]): string | undefined => optionValues(flags, 'mcpu').at(-1);
   for (const flags of withoutOne(spec.flags)) {
+    if (isAmdgpu && processorIn(flags) !== processorIn(spec.flags)) continue;
     try {
       const subject = await opened({ ...spec, flags, onlyUserModules: true });
       const failures = subject ? await failuresOf(subject, failure.program, options) : [];

@@ -4,7 +4,6 @@ import type { GivenLaunch, Program } from '../../interp/ir/module.ts';
 import { spell } from '../../interp/reference/shown-values.ts';
 import { roundingOwner } from '../../interp/signature/rounding-slot.ts';
 import type { Method } from '../repro/repro.ts';
-import { rejectionPrefix } from '../subjects/common/ptxas.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
 import { causeOf } from './cause.ts';
 import { nameOf } from './edits.ts';
@@ -105,7 +104,7 @@ export async function exampleOf(reduction: Reduction, original: Program, survey?
     ...(formerId && { formerId }),
     subject: spec,
     command: subject.commandFor?.('before.ll'),
-    caveat: failure.verdict === 'crash' && failure.reason.startsWith(rejectionPrefix) ? undefined : subject.caveat,
+    caveat: failure.verdict === 'crash' ? undefined : subject.caveat,
     size,
     ...(await filesOf(reduction, original)),
   };

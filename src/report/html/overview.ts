@@ -6,6 +6,7 @@ import { type Totals, type Verdict, verdicts } from '../../check/verdict.ts';
 import { ptxCaveat } from '../../subjects/common/ptx-model.ts';
 import type { LlcSettings } from '../../subjects/common/subject.ts';
 import { architectureOf } from '../../subjects/common/triples.ts';
+import { caveatOf } from '../../subjects/open.ts';
 import { plural } from '../../system/words.ts';
 import { type Content, facts, figure, html, type Markup } from './markup.ts';
 import { describeTime } from './timeline.ts';
@@ -70,6 +71,7 @@ function llcCaveat({ compileOnly, triple }: LlcSettings): string | undefined {
 export function caveats({ options: { subject, detail } }: Run, groups: readonly Group[]): Content {
   const all = [
     subject.kind === 'llc' && llcCaveat(subject),
+    caveatOf(subject)?.caveat,
     ...groups.map(({ caveat }) => caveat),
     detail === 'end-to-end'
       ? 'only the last program was judged against the first, so a later pass can hide a fault'

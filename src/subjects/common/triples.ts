@@ -30,6 +30,10 @@ const otherNames: Readonly<Record<string, string>> = {
 
 export const architectureOf = (triple: string): string => triple.split('-')[0];
 
+/** The GPUs. Their code is read into the IR, and not run. */
+export const modelledTargets: readonly string[] = ['nvptx64', 'amdgcn'];
+export const isModelled = (triple: string): boolean => modelledTargets.includes(architectureOf(triple));
+
 /** A whole triple stands for itself. With `takesAny`, a word that is not listed is an architecture without a system. */
 export function tripleFor(target: string, takesAny = false): string {
   const name = Object.hasOwn(otherNames, target) ? otherNames[target] : target;

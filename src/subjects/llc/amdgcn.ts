@@ -4,6 +4,7 @@ import type { TargetFlags } from '../../../interp/amdgcn/translate.ts';
 import { InputError } from '../../../interp/base/errors.ts';
 import { printModule } from '../../../interp/ir/printer.ts';
 import { amdgcnCaveat, amdgcnModelOf } from '../common/amdgcn-model.ts';
+import { optionValues } from '../common/llvm-options.ts';
 import type { Subject } from '../common/subject.ts';
 import type { Llc } from './llc.ts';
 import { compileToModels, type ModelledBackEnd, withProcessor } from './modelled.ts';
@@ -13,11 +14,10 @@ const pipeline = 'llc amdgcn';
 /** llc's own default has no half arithmetic at all. Every version from 13 on knows this one. */
 const defaultAmdProcessor = 'gfx900';
 
-function targetFlagsIn(words: readonly string[]): TargetFlags {
-  const valuesOf = (name: string): string[] =>
-    Array.from(words.join(' ').matchAll(new RegExp(String.raw`(?:^| )--?${name}[= ](\S+)`, 'g')), ([, value]) => value);
-  return { processor: valuesOf('mcpu').at(-1), features: valuesOf('mattr').join() };
-}
+const targetFlagsIn = (words: readonly string[]): TargetFlags => ({
+  processor: optionValues(words, 'mcpu').at(-1),
+  features: optionValues(words, 'mattr').join(),
+});
 
 /** `llc` for amdgcn. Its assembly is read into the IR and run by the engines, so no GPU is needed. */
 export async function openAmdgcn(given: Llc): Promise<Subject> {

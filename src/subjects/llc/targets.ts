@@ -1,6 +1,6 @@
 import { InputError } from '../../../interp/base/errors.ts';
 import type { TargetRules } from '../common/subject.ts';
-import { architectureOf } from '../common/triples.ts';
+import { architectureOf, modelledTargets } from '../common/triples.ts';
 import { vsxFault } from './emulator-faults.ts';
 import { aarch64Demands, type Demands, mipsDemands, riscvDemands } from './extensions.ts';
 import type { Llc } from './llc.ts';
@@ -180,7 +180,7 @@ export function targetFor(triple: string): Target {
   // Linux implies some features of RISC-V. Without a system, only the user's flags count.
   if (target)
     return target.name !== 'riscv64' || triple.includes('linux') ? target : { ...target, llcFlags: undefined };
-  const names = [...targets.map(({ name }) => name), 'nvptx64'];
+  const names = [...targets.map(({ name }) => name), ...modelledTargets];
   const hint = names.includes(architectureOf(triple)) ? ', with the ABI of Linux where that applies' : '';
   throw new InputError(
     `cannot run code for ${triple}: --llc runs ${names.join(', ')}${hint}; --run-cmd runs others, ` +
