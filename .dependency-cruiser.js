@@ -10,6 +10,7 @@ const layers = [
   ['interp/ptx/'],
   ['interp/nvvm/'],
   ['interp/amdgcn/'],
+  ['interp/target-calls/'],
   ['fuzz/'],
   ['src/system/'],
   ['src/builtins/', 'src/passes/'],

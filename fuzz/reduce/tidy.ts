@@ -5,7 +5,7 @@ import { incomingValue } from '../../interp/ir/phis.ts';
 import { isRemovable, mapInstructions, substitute, withoutDeadCode } from '../../interp/ir/rewrite.ts';
 import type { Value } from '../../interp/ir/values.ts';
 import { isPureVectorCall } from '../../interp/ir/vector-intrinsics.ts';
-import { isPurePtx } from '../../interp/nvvm/origins.ts';
+import { isPureTargetCall } from '../../interp/target-calls/origins.ts';
 
 /** Drops the blocks that cannot be reached, and what phis say of edges that are gone. */
 function withoutLostEdges(fn: IrFunction): IrFunction {
@@ -55,7 +55,7 @@ export function tidy(fn: IrFunction): IrFunction {
   const flat = fn.blocks.length === 1 && successorsOf(fn.blocks[0]).length === 0;
   return withoutDeadCode(
     flat ? fn : withBlocksJoined(withoutLostEdges(fn)),
-    (one) => isRemovable(one) || isPurePtx(one) || isPureVectorCall(one),
+    (one) => isRemovable(one) || isPureTargetCall(one) || isPureVectorCall(one),
   );
 }
 

@@ -80,7 +80,7 @@ export function scalarsOf(emitter: WaveEmitter, value: Value): Value[] {
 }
 
 /** Takes its scalars from the front of the list. */
-function assembled(emitter: WaveEmitter, type: Type, scalars: Value[]): Value {
+export function assembled(emitter: WaveEmitter, type: Type, scalars: Value[]): Value {
   if (isScalar(type)) return scalars.shift() as Value;
   return indicesOf(type).reduce((built, index) => {
     const member = assembled(emitter, memberOf(type, index) as Type, scalars);

@@ -268,12 +268,17 @@ const conversions: Rows = {
 };
 
 /** Its sources are the low halves of two pairs, their high halves, and the addend. No manual fixes the order of the sums. */
-export const dotProduct: Row = numeric('f16 f16 f16 f16 f32 -> f32', (emitter, operands, step) => {
-  const [a, b, c, d] = operands.slice(0, 4).map((each) => emitter.cast('fpext', each, floatType));
-  const inOrder = rounded(step, 'fma', c, d, rounded(step, 'fma', a, b, operands[4]));
-  const reversed = rounded(step, 'fma', a, b, rounded(step, 'fma', c, d, operands[4]));
-  return either(emitter, emitter.test('one', inOrder, reversed), inOrder, reversed);
-});
+export const dotProduct = (kind: 'f16' | 'bf16'): Row =>
+  numeric(`${`${kind} `.repeat(4)}f32 -> f32`, (emitter, operands, step) => {
+    const [a, b, c, d] = operands.slice(0, 4).map((each) => emitter.cast('fpext', each, floatType));
+    const inOrder = rounded(step, 'fma', c, d, rounded(step, 'fma', a, b, operands[4]));
+    const reversed = rounded(step, 'fma', a, b, rounded(step, 'fma', c, d, operands[4]));
+    const addendLast = rounded(step, 'fadd', rounded(step, 'fma', c, d, rounded(step, 'fmul', a, b)), operands[4]);
+    return [reversed, addendLast].reduce(
+      (sum, other) => either(emitter, emitter.test('one', inOrder, other), sum, other),
+      inOrder,
+    );
+  });
 
 export const floatRows: Rows = {
   // The rows whose names have no star are those of the last.

@@ -158,6 +158,16 @@ const ternary = 'i32 i32 i32 -> i32';
 const add = (emitter: WaveEmitter, a: Word, b: Word): Word =>
   wordOf(emitter.op('add', emitter.integer(a), emitter.integer(b)));
 
+/** Adds the distances between the fields of two words, moved left, to a third. */
+const differences = (fieldBits: number, shift = 0): Row =>
+  bitwise(ternary, (emitter, [a, b, c]) =>
+    Array.from({ length: 32 / fieldBits }, (_, at) => {
+      const [x, y] = [a, b].map((word) => emitter.integer(emitter.fit(slice(word, at * fieldBits, fieldBits), 32)));
+      const distance = wordOf(emitter.op('sub', emitter.op('umax', x, y), emitter.op('umin', x, y)));
+      return shifted(emitter, 'shl', distance, literalWord(32, BigInt(shift)));
+    }).reduce((sum, each) => add(emitter, sum, each), c),
+  );
+
 /** The ones of a half of a mask in the lanes below ours. */
 const countBelow = (half: number): Row =>
   bitwise('i32 i32 -> i32', (emitter, [mask, base], { wave }) => {
@@ -186,8 +196,21 @@ export const integerRows: Rows = {
   v_lshl_add_u64: bitwise('i64 i32 i64 -> i64', (emitter, [a, b, c]) =>
     emitter.addWide(shifted(emitter, 'shl', a, emitter.fit(slice(b, 0, 3), 32)), c),
   ),
-  v_sad_u32: numeric(ternary, (emitter, [a, b, c]) =>
-    emitter.op('add', emitter.op('sub', emitter.op('umax', a, b), emitter.op('umin', a, b)), c),
+  v_sad_u32: differences(32),
+  v_sad_u16: differences(16),
+  v_sad_u8: differences(8),
+  v_sad_hi_u8: differences(8, 16),
+  v_lerp_u8: bitwise(ternary, (emitter, [a, b, c]) =>
+    concat(
+      [0, 8, 16, 24].map((at) => {
+        const terms = [slice(a, at, 8), slice(b, at, 8), slice(c, at, 1)].map((word) => emitter.fit(word, 16));
+        return slice(
+          terms.reduce((x, y) => add(emitter, x, y)),
+          1,
+          8,
+        );
+      }),
+    ),
   ),
   v_sat_pk_u8_i16: bitwise('i32 -> i16', (emitter, [a]) =>
     concat([0, 16].map((at) => saturated(emitter, emitter.op('smax', emitter.integer(slice(a, at, 16)), 0), 8, 'u'))),

@@ -1,7 +1,7 @@
 import { Unsupported } from '../base/errors.ts';
 import { float, half } from '../float/format.ts';
 import type { RoundingMode } from '../float/round.ts';
-import { findAttribute } from '../ir/attributes.ts';
+import { conventionOf, findAttribute } from '../ir/attributes.ts';
 import { denormalModes } from '../ir/float-environment.ts';
 import type { IrFunction } from '../ir/module.ts';
 import { scalarBits, type Type } from '../ir/types.ts';
@@ -38,12 +38,14 @@ export function modeOfFunction(fn: IrFunction): Word {
     const { input, output } = denormalModes(fn, format) ?? {};
     return (input === 'preservesign' ? 0 : 1) | (output === 'preservesign' ? 0 : 2);
   });
-  const unlessOff = (name: string): number => (findAttribute(fn.attributes, `"${name}"`)?.argument === 'false' ? 0 : 1);
+  const setting = (name: string, usual: boolean): number =>
+    Number((findAttribute(fn.attributes, `"${name}"`)?.argument ?? `${usual}`) !== 'false');
+  const isShader = /^amdgpu_[vghelpc]s/.test(conventionOf(fn.resultAttributes));
   const given: Partial<Record<Field, number>> = {
     float_denorm_mode_32: single,
     float_denorm_mode_16_64: other,
-    dx10_clamp: unlessOff('amdgpu-dx10-clamp'),
-    ieee_mode: unlessOff('amdgpu-ieee'),
+    dx10_clamp: setting('amdgpu-dx10-clamp', true),
+    ieee_mode: setting('amdgpu-ieee', !isShader),
   };
   return wordWith((field) => given[field]);
 }

@@ -61,16 +61,20 @@ function mixed(step: Step, row: Row, half: number | undefined): void {
   else step.writeHalf(target, half, wordOf(finished(step, widening, narrowed(step, sum, halfType))));
 }
 
-function dot(step: Step, accumulates: boolean): void {
+function dot(step: Step, kind: 'f16' | 'bf16', accumulates: boolean): void {
   const [target, a, b, c = target] = step.expectOperands(accumulates ? 3 : 4);
-  const addend = modified(step, dotProduct, 'f32', step.plain(c, 32), { neg: step.bitList('neg_lo')?.[2] === 1 });
-  step.write(target, computed(step, dotProduct, [...halves(step, dotProduct, 'f16', [a, b]).flat(), addend])[0]);
+  // The manuals do not say in which format it comes.
+  if (kind === 'bf16' && [a, b].some((each) => each.kind === 'float')) step.unsupported('with an inline constant');
+  const row = dotProduct(kind);
+  const addend = modified(step, row, 'f32', step.plain(c, 32), { neg: step.bitList('neg_lo')?.[2] === 1 });
+  step.write(target, computed(step, row, [...halves(step, row, kind, [a, b]).flat(), addend])[0]);
 }
 
 /** Undefined if the instruction is none of these. */
 export function packedInstruction(name: string): ((step: Step) => void) | undefined {
   if (name === 'v_pk_mov_b32') return movePair;
-  if (/^v_dot2c?_f32_f16$/.test(usualName(name))) return (step) => dot(step, name !== 'v_dot2_f32_f16');
+  const [, accumulates, kind] = /^v_dot2(c?)_f32_(b?f16)$/.exec(usualName(name)) ?? [];
+  if (kind) return (step) => dot(step, kind as 'f16' | 'bf16', accumulates !== '');
   const [, op, half] = /^v_(fma|mad)_mix(?:_f32|(lo|hi)_f16)$/.exec(name) ?? [];
   if (op) return (step) => mixed(step, rowNamed(`v_${op}_f32`) as Row, half ? Number(half === 'hi') : undefined);
   const row = name.startsWith('v_pk_') ? rowNamed(name.replace('pk_', '')) : undefined;

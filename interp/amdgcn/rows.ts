@@ -1,4 +1,4 @@
-import { doubleType, floatType, halfType, i1, i16, i32, i64, type NumberType } from '../ir/types.ts';
+import { bfloatType, doubleType, floatType, halfType, i1, i16, i32, i64, type NumberType } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
 import { type Word, wordOf } from '../ptx/words.ts';
 import type { Step } from './step.ts';
@@ -7,6 +7,7 @@ import type { WaveEmitter } from './wave-emitter.ts';
 /** A `mask` is our lane's bit of a scalar operand. `scc` is that register, which is not written as an operand. */
 export const kinds = {
   f16: halfType,
+  bf16: bfloatType,
   f32: floatType,
   f64: doubleType,
   i16,

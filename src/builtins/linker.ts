@@ -2,8 +2,8 @@ import { forbidsBuiltin } from '../../interp/ir/builtin-calls.ts';
 import { type Implementation, link, signatureFits } from '../../interp/ir/link.ts';
 import { type IrFunction, isVisible, type Module, type Program, programOf } from '../../interp/ir/module.ts';
 import { parseModule } from '../../interp/ir/parse/parser.ts';
-import { withPtxBodies } from '../../interp/nvvm/link.ts';
 import { type Reflection, withReflection } from '../../interp/nvvm/reflect.ts';
+import { withTargetBodies } from '../../interp/target-calls/link.ts';
 import { compilerRt } from './compiler-rt.ts';
 import { withoutDispatchLoads } from './dispatch-loads.ts';
 import { fenv } from './fenv.ts';
@@ -42,14 +42,14 @@ export type Linker = (program: Program, reflection?: Reflection) => Program;
 
 /**
  * Gives declared functions their bodies: from the first of the user's libraries that has one, else a shipped one.
- * Inline PTX and NVVM's intrinsics get theirs too.
+ * Inline PTX and the intrinsics of GPUs get theirs too.
  */
 export function linker(userLibraries: readonly Module[], maxUlp?: number): Linker {
   return (program, reflection) => {
     const resolve = (declaration: IrFunction): Implementation | undefined =>
       userLibraries.map((library) => exported(library, declaration.name)).find(Boolean) ??
       shipped(declaration, program, maxUlp);
-    const linked = withPtxBodies(withReflection(withoutDispatchLoads(link(program, resolve)), reflection));
+    const linked = withTargetBodies(withReflection(withoutDispatchLoads(link(program, resolve)), reflection));
     return maxUlp === undefined ? linked : { ...linked, module: { ...linked.module, maxUlp } };
   };
 }

@@ -2,8 +2,8 @@ import { InputError } from '../../interp/base/errors.ts';
 import { remembering, rememberingLocally } from '../../interp/base/remembering.ts';
 import { fingerprint } from '../../interp/ir/fingerprint.ts';
 import { isDefined, judgedFunctions, type Module, type Program, programOf } from '../../interp/ir/module.ts';
-import { withPtxBodies } from '../../interp/nvvm/link.ts';
 import { unsupportedAsWritten } from '../../interp/semantics/support.ts';
+import { withTargetBodies } from '../../interp/target-calls/link.ts';
 import { absenceOf, isUsedIn } from '../subjects/common/absence.ts';
 import { unusedVariables, variableChange } from '../subjects/common/exported-variables.ts';
 import { interfaceChange, withChangeBlamed } from './interface.ts';
@@ -49,7 +49,7 @@ export function pairFunctions(before: Module, after: Module | undefined): Counte
 }
 
 function compareBehaviours(before: Program, after: Program, options: JudgeOptions): CheckResult {
-  const reason = unsupportedAsWritten(withPtxBodies(before));
+  const reason = unsupportedAsWritten(withTargetBodies(before));
   if (reason) return unsupported(reason);
   if (fingerprint(before) === fingerprint(after)) return { verdict: 'unchanged', inputs: 0 };
   return judgeStages(before, [{ pass: undefined, program: after }], undefined, options);

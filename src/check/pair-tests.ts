@@ -4,7 +4,6 @@ import { withoutSharedAssumptions } from '../../interp/ir/float-environment.ts';
 import { withHintedReductions } from '../../interp/ir/hinted-reductions.ts';
 import { type Program, withFunctions } from '../../interp/ir/module.ts';
 import { hasLoopPromise } from '../../interp/ir/promises/breakable.ts';
-import { runsPtx, withoutPtxFusion, withPtxFlushingAs } from '../../interp/nvvm/freedoms.ts';
 import { maySpreadContract } from '../../interp/reference/contraction.ts';
 import { interpreterFor } from '../../interp/reference/interpreter.ts';
 import type { Effort } from '../../interp/refinement/effort.ts';
@@ -23,6 +22,8 @@ import { hasApproximateInstruction, withoutApproximationErrors } from '../../int
 import type { Input } from '../../interp/signature/inputs.ts';
 import { InputBatch } from '../../interp/signature/inputs.ts';
 import type { InputShape } from '../../interp/signature/shape.ts';
+import { withAmdgcnFreedoms } from '../../interp/target-calls/amdgcn-freedoms.ts';
+import { runsPtx, withoutPtxFusion, withPtxFlushingAs } from '../../interp/target-calls/ptx-freedoms.ts';
 import { withZeroOrderOnly } from '../builtins/zero-order.ts';
 import { blamedUnlessOld } from './blame.ts';
 import type { BlockCoverage } from './coverage.ts';
@@ -44,7 +45,7 @@ export interface Pair {
 }
 
 export function pairOf(pass: string | undefined, old: Program, given: Program, unlinked: Pair['unlinked']): Pair {
-  const before = withPtxFlushingAs(withHintedReductions(old), given);
+  const before = withAmdgcnFreedoms(withPtxFlushingAs(withHintedReductions(old), given));
   const after = withZeroOrderOnly(withoutPtxFusion(given), unlinked.before);
   const fn = withoutSharedAssumptions(after.fn, before.fn);
   return { pass, before, unlinked, after: fn === after.fn ? after : { fn, module: withFunctions(after.module, [fn]) } };

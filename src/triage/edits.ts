@@ -9,8 +9,8 @@ import { reachedBy } from '../../interp/ir/reach.ts';
 import { elementOf, i1 } from '../../interp/ir/types.ts';
 import { constantLanes, type Value } from '../../interp/ir/values.ts';
 import { vectorIntrinsicOf } from '../../interp/ir/vector-intrinsics.ts';
-import { ptxOperationOf } from '../../interp/nvvm/origins.ts';
 import { findDivergence, rewrittenBehind } from '../../interp/refinement/divergence.ts';
+import { targetOperationOf } from '../../interp/target-calls/origins.ts';
 import { type Finding, tracesOf } from '../check/finding.ts';
 
 /** An instruction that the subject kept in its place, but changed. */
@@ -48,7 +48,7 @@ export interface Parting {
 /** `fadd`. Atomics, and NVPTX's intrinsics and assembly, are told apart, as operations are. */
 export function nameOf(instruction: Instruction): string {
   const atomic = atomicOf(instruction);
-  if (!atomic) return ptxOperationOf(instruction) ?? vectorIntrinsicOf(instruction)?.stem ?? instruction.op;
+  if (!atomic) return targetOperationOf(instruction) ?? vectorIntrinsicOf(instruction)?.stem ?? instruction.op;
   return /load|store/.test(atomic.op) ? `${atomic.op} atomic` : `${atomic.op} ${atomic.update ?? ''}`.trim();
 }
 

@@ -1,6 +1,6 @@
 import type { Instruction } from '../../interp/ir/instructions.ts';
 import { printInstruction } from '../../interp/ir/print-instruction.ts';
-import { asWritten, templateBehind } from '../../interp/nvvm/origins.ts';
+import { asWritten, templateBehind } from '../../interp/target-calls/origins.ts';
 import { plural } from '../system/words.ts';
 
 function statementOf({ source: { text }, offset }: NonNullable<Instruction['readFrom']>): string {

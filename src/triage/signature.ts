@@ -7,8 +7,8 @@ import { reachedBy } from '../../interp/ir/reach.ts';
 import { bfloatType, elementOf, formatOf, halfType, partsOf, type Type } from '../../interp/ir/types.ts';
 import { constantLanes } from '../../interp/ir/values.ts';
 import { vectorIntrinsicOf } from '../../interp/ir/vector-intrinsics.ts';
-import { ptxOperationOf } from '../../interp/nvvm/origins.ts';
 import { symptomOf } from '../../interp/refinement/symptom.ts';
+import { targetOperationOf } from '../../interp/target-calls/origins.ts';
 import type { Finding } from '../check/finding.ts';
 import { type Cause, causeOf, type MismatchClass } from './cause.ts';
 import { newConstants } from './constants.ts';
@@ -33,8 +33,8 @@ const withPredicate = (instruction: Instruction): string =>
 
 /** `fma half`, `fptrunc double to half`. The width of an integer is left out. */
 export function describeOperation(instruction: Instruction): string {
-  const ptx = ptxOperationOf(instruction);
-  if (ptx) return ptx;
+  const own = targetOperationOf(instruction);
+  if (own) return own;
   const { op, type, operands } = instruction;
   const name = (part: Type): string => (elementOf(part).kind === 'int' ? 'integer' : elementOf(part).text);
   const intrinsic = vectorIntrinsicOf(instruction);

@@ -4,9 +4,9 @@ import { calleeName } from '../../../interp/ir/instructions.ts';
 import { instructionsOf, type Program } from '../../../interp/ir/module.ts';
 import { traitsOf } from '../../../interp/ir/operations.ts';
 import { reachedBy } from '../../../interp/ir/reach.ts';
-import { originOf, standsForPtx } from '../../../interp/nvvm/origins.ts';
 import { isPrimitive } from '../../../interp/semantics/callees.ts';
 import { accessesRounding } from '../../../interp/semantics/rounding-mode.ts';
+import { originOf, targetOf } from '../../../interp/target-calls/origins.ts';
 
 /** Throws `Unsupported` if a shipped body needs what a back end may lack, which would be no fault of the back end's. */
 export function requirePortableBuiltins(linked: Program): void {
@@ -21,9 +21,11 @@ export function requirePortableBuiltins(linked: Program): void {
   }
 }
 
-/** Throws `Unsupported` if the program holds PTX, and the machine is no NVIDIA GPU. */
+/** Throws `Unsupported` if the program holds instructions of a GPU, and the machine is another. */
 export function requireOwnAssembly(retargeted: Program): void {
-  const ptx = reachedBy(retargeted).functions.find(standsForPtx);
-  if (ptx && !retargeted.module.triple?.startsWith('nvptx'))
-    throw new Unsupported(`${originOf(ptx.name)}, which only nvptx64 can compile`);
+  for (const { name } of reachedBy(retargeted).functions) {
+    const target = targetOf(name);
+    if (target && !retargeted.module.triple?.startsWith(target.replace('64', '')))
+      throw new Unsupported(`${originOf(name)}, which only ${target} can compile`);
+  }
 }

@@ -1,6 +1,5 @@
 import { Unsupported } from '../../../interp/base/errors.ts';
 import type { Program } from '../../../interp/ir/module.ts';
-import { withPtxBodies } from '../../../interp/nvvm/link.ts';
 import { ptxDataLayout, UnsupportedSignature } from '../../../interp/ptx/abi.ts';
 import { launchChange } from '../../../interp/ptx/kernels.ts';
 import { counterpartIn } from '../../../interp/ptx/symbols.ts';
@@ -8,6 +7,7 @@ import type { PtxModule } from '../../../interp/ptx/syntax.ts';
 import { translatePtx } from '../../../interp/ptx/translate.ts';
 import { defaultModes } from '../../../interp/semantics/rounding-mode.ts';
 import { unsupportedReason } from '../../../interp/semantics/support.ts';
+import { withTargetBodies } from '../../../interp/target-calls/link.ts';
 import { absenceOf } from './absence.ts';
 import type { Compiled } from './subject.ts';
 import { declined, unusable } from './subject.ts';
@@ -29,7 +29,7 @@ export function modelOf(before: Program, ptx: PtxModule, pass: string | undefine
       ? { stages: [], failure }
       : unusable(`there is no ${fn.name} in the PTX to compare it with`);
   }
-  const reason = unsupportedReason(withPtxBodies(source));
+  const reason = unsupportedReason(withTargetBodies(source));
   if (reason) return declined(reason);
   try {
     const program = translatePtx(ptx, source);

@@ -5,9 +5,9 @@ import { type Module, type Program, programOf, programsOf } from '../../../inter
 import { printModule } from '../../../interp/ir/printer.ts';
 import { reachedBy } from '../../../interp/ir/reach.ts';
 import { verifyModule } from '../../../interp/ir/verify/verifier.ts';
-import { withPtxBodies } from '../../../interp/nvvm/link.ts';
 import { isStrict } from '../../../interp/semantics/rounding-mode.ts';
 import { unsupportedAsWritten } from '../../../interp/semantics/support.ts';
+import { withTargetBodies } from '../../../interp/target-calls/link.ts';
 import type { Pass } from '../../passes/pass.ts';
 import { SubjectCrash } from '../../system/errors.ts';
 import type { Compiled, Stage, Subject } from '../common/subject.ts';
@@ -54,7 +54,7 @@ function runPass({ run }: NamedPass, module: Module): Module | string {
 
 function compileOne(pipeline: readonly NamedPass[], first: Program): Compiled {
   const unsupported =
-    unsupportedAsWritten(withPtxBodies(first)) ??
+    unsupportedAsWritten(withTargetBodies(first)) ??
     (reachedBy(first).functions.some(isStrict)
       ? 'strictfp, which built-in passes and plugins do not heed'
       : undefined) ??

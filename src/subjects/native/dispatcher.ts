@@ -19,8 +19,8 @@ import {
   withElement,
 } from '../../../interp/ir/types.ts';
 import { LengthFixer } from '../../../interp/ir/vectors/fixed-length.ts';
-import { withPtxRestored } from '../../../interp/nvvm/restore.ts';
 import { roundingPrimitives } from '../../../interp/semantics/rounding-mode.ts';
+import { withTargetCallsRestored } from '../../../interp/target-calls/restore.ts';
 import type { CallLayout } from './call-layout.ts';
 import type { Machine } from './machine.ts';
 import { memorySupport } from './memory-support.ts';
@@ -253,7 +253,7 @@ function plainSignature({ program, memory, rounding }: CallLayout): string | und
 export function dispatchingModule(layouts: readonly CallLayout[], { llvmVersion, callsIndirectly }: Machine): string {
   const copies = layouts.map(({ program, shape }, index) => {
     const inputs = shape.objects.flatMap(({ role, owner }) => (role === 'global' ? [owner] : []));
-    return privateCopy(withPtxRestored(asWritten(program).module), prefixAt(index), inputs);
+    return privateCopy(withTargetCallsRestored(asWritten(program).module), prefixAt(index), inputs);
   });
   const functions = printModule(mergeModules(copies));
   const typedPointers = usesTypedPointers(functions, llvmVersion);

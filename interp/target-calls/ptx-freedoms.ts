@@ -6,13 +6,15 @@ import { reachedBy } from '../ir/reach.ts';
 import { mapInstructions } from '../ir/rewrite.ts';
 import { formatOf, i1 } from '../ir/types.ts';
 import { local, poison } from '../ir/values.ts';
-import { nvvmIntrinsics } from './intrinsics.ts';
-import { originOf, standsForPtx } from './origins.ts';
-import { ptxBodyOf } from './ptx-function.ts';
+import { nvvmIntrinsics } from '../nvvm/intrinsics.ts';
+import { ptxBodyOf } from '../nvvm/ptx-function.ts';
+import { originOf, targetOf } from './origins.ts';
 
 // The old program gets every freedom that its PTX might have, and the new one only those that it certainly has.
 
-const ptxFunctionsOf = remembering((program: Program) => reachedBy(program).functions.filter(standsForPtx));
+const ptxFunctionsOf = remembering((program: Program) =>
+  reachedBy(program).functions.filter(({ name }) => targetOf(name) === 'nvptx64'),
+);
 
 /** Such a program may give the NaN of NVIDIA's hardware, which is also the one that LLVM folds intrinsics to. */
 export const runsPtx = (program: Program): boolean => ptxFunctionsOf(program).length > 0;
