@@ -5,6 +5,7 @@ import { permits } from '../../interp/ir/needs.ts';
 import { formatOf } from '../../interp/ir/types.ts';
 import type { Value } from '../../interp/ir/values.ts';
 import { chance, pick } from '../random.ts';
+import { drawAmdgcnPlan } from './amdgcn/plan.ts';
 import { atomicOutlines } from './atomics.ts';
 import type { Unit } from './draft/body.ts';
 import { Constants } from './draft/constants.ts';
@@ -13,11 +14,10 @@ import { Draft } from './draft/draft.ts';
 import type { GeneratorOptions } from './draft/options.ts';
 import { drawProfile } from './draft/profile.ts';
 import { byWeight } from './draft/weights.ts';
+import { declarationsFor } from './gpu/calls.ts';
+import type { GpuPlan } from './gpu/plan.ts';
 import { withIntegerSignature } from './integer-signature.ts';
-import { acceptedIntrinsics } from './nvptx/intrinsics.ts';
-import { writeKernel } from './nvptx/kernel.ts';
-import { drawNvptxPiece, nvptxOutlines } from './nvptx/pieces.ts';
-import { declarationsFor, drawNvptxPlan, type NvptxPlan } from './nvptx/plan.ts';
+import { drawNvptxPlan } from './nvptx/plan.ts';
 import { type Outline, outlines } from './outlines.ts';
 import { drawPiece } from './pieces/catalogue.ts';
 import { drawsStrict, madeStrict, strictOutline } from './strictfp.ts';
@@ -60,27 +60,28 @@ function writeFunction(draft: Draft, outline: Outline): IrFunction | undefined {
 function plainProgram(random: Random, name: string, options: GeneratorOptions, choices = weightedOutlines): Program {
   const ofVectors = vectorProgram(random, name, options);
   if (ofVectors) return ofVectors;
-  let nvptx: NvptxPlan | undefined;
+  let plan: GpuPlan | undefined;
   const uncommon = choices === weightedOutlines && drawUncommon(random, options);
   for (let attempt = 0; ; attempt++) {
     // Many outlines make no kernel, so a plan gets several. With few features permitted, one may get none.
-    if (attempt % attemptsForPlan === 0) nvptx = drawNvptxPlan(random, options);
-    const outline = (attempt < 3 && !nvptx && uncommon) || pick(random, nvptx?.hasOutline ? nvptxOutlines : choices);
+    if (attempt % attemptsForPlan === 0) plan = drawNvptxPlan(random, options) ?? drawAmdgcnPlan(random, options);
+    const outline = (attempt < 3 && !plan && uncommon) || pick(random, plan?.outlines ?? choices);
     const { needs = [] } = outline;
     if (!needs.every((feature) => permits(options, feature))) continue;
     const budget = random.nextInt(...outline.budget);
-    const profile = drawProfile(random, options, needs, budget >= longBudget, nvptx && acceptedIntrinsics(options));
+    const profile = drawProfile(random, options, needs, budget >= longBudget, plan?.intrinsics);
     const constants = new Constants(random, profile);
     const unit: Unit = { name, random, profile, constants, types: [], globals: [], helpers: [] };
-    const draft = new Draft(unit, budget, nvptx?.hasPieces ? drawNvptxPiece : drawPiece);
-    const written = nvptx?.isKernel ? draft.attempt(() => writeKernel(draft, outline)) : writeFunction(draft, outline);
+    const draft = new Draft(unit, budget, plan?.drawPiece ?? drawPiece);
+    const writeKernel = plan?.writeKernel;
+    const written = writeKernel ? draft.attempt(() => writeKernel(draft, outline)) : writeFunction(draft, outline);
     if (!written) continue;
     const mode = drawDenormalMode(random, options);
     const inMode = (one: IrFunction): IrFunction => (mode ? { ...one, attributes: [...one.attributes, mode] } : one);
     const fn = inMode(written);
     const types = new Map(unit.types.map((type) => [type.name ?? '', type]));
     const defined = [...unit.helpers.map(inMode), fn];
-    const functions = byName([...(nvptx ? declarationsFor(defined) : []), ...defined]);
+    const functions = byName([...(plan ? declarationsFor(defined) : []), ...defined]);
     return { module: { ...emptyModule, triple: options.triple, types, globals: byName(unit.globals), functions }, fn };
   }
 }
@@ -89,7 +90,9 @@ function plainOrStrictProgram(random: Random, name: string, options: GeneratorOp
   const program = plainProgram(random, name, options);
   if (!drawsStrict(random, options) || options.triple?.startsWith('nvptx')) return program;
   const chosen = chance(random, 50) ? program : plainProgram(random, name, options, [strictOutline(options)]);
-  return madeStrict(random, chosen, options) ?? program;
+  // A GPU's intrinsics have no constrained forms.
+  const callsIntrinsic = declarationsFor([...chosen.module.functions.values()]).length > 0;
+  return (callsIntrinsic ? undefined : madeStrict(random, chosen, options)) ?? program;
 }
 
 /**

@@ -129,7 +129,7 @@ function* declared(): Generator<AmdgcnIntrinsic> {
 let table: readonly AmdgcnIntrinsic[] | undefined;
 
 /** The table is made when it is first needed, which for most runs is never. */
-function amdgcnIntrinsics(): readonly AmdgcnIntrinsic[] {
+export function amdgcnIntrinsics(): readonly AmdgcnIntrinsic[] {
   table ??= [...declared()];
   return table;
 }

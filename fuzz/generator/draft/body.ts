@@ -1,6 +1,7 @@
 import type { Random } from 'fast-check';
 import { type Attribute, noAttributes } from '../../../interp/ir/attributes.ts';
 import { Builder, nameSupply, type OperationOptions, plainFunction } from '../../../interp/ir/builder.ts';
+import type { Flag } from '../../../interp/ir/flags.ts';
 import { type Instruction, isOperation } from '../../../interp/ir/instructions.ts';
 import type { Block, GlobalVariable, IrFunction, Parameter } from '../../../interp/ir/module.ts';
 import type { Feature } from '../../../interp/ir/needs.ts';
@@ -160,9 +161,9 @@ export class FunctionWriter {
     return value;
   }
 
-  /** Offers a value that is poison only if one of these is. */
-  computedFrom(operands: readonly Value[], value: Value): Value {
-    if (!operands.every((operand) => this.isSafe(operand))) this.suspects.add(value);
+  /** Offers a value that is poison only if one of these is, or through its flags. */
+  computedFrom(operands: readonly Value[], value: Value, flags: readonly Flag[] = []): Value {
+    if (flags.length > 0 || !operands.every((operand) => this.isSafe(operand))) this.suspects.add(value);
     return this.offer(value);
   }
 

@@ -21,7 +21,7 @@ const excludedClasses = [
 ];
 
 /** A piece that makes the type within the budget, if one is found. */
-type PieceSource = (draft: Draft, type: Type, budget: number) => Piece | undefined;
+export type PieceSource = (draft: Draft, type: Type, budget: number) => Piece | undefined;
 
 /**
  * Writes a function from its result backwards: a piece asks for its operands, and each of those is another piece or,

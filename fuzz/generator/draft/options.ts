@@ -16,6 +16,8 @@ export interface GeneratorOptions extends Capabilities {
   readonly vectorPrograms?: VectorPrograms;
   /** Keeps programs free of the target's own intrinsics, assembly and kernels. */
   readonly portable?: boolean;
+  /** Set for a GPU's back end, which compiles kernels but has no library. */
+  readonly isBackEnd?: boolean;
   /** The target's intrinsics that the subject cannot compile. */
   readonly withoutIntrinsics?: readonly string[];
   /** Set if the subject computes with vectors of `half`, but cannot pass them, as with x87. */

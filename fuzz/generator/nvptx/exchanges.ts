@@ -14,9 +14,9 @@ import { aggregate, constant, globalAddress, undef, type Value } from '../../../
 import type { Draft } from '../draft/draft.ts';
 import { binaryFor, compare } from '../draft/emit.ts';
 import { times } from '../draft/weights.ts';
+import { callIntrinsic } from '../gpu/calls.ts';
+import { bytesOf, spaces, type Thread } from '../gpu/thread.ts';
 import { asType, callAssembly } from './inline-ptx.ts';
-import { callIntrinsic } from './intrinsics.ts';
-import { bytesOf, spaces, type Thread } from './thread.ts';
 
 // What a kernel does with a value before it stores it. Every thread takes each step, and none of them races.
 

@@ -1,17 +1,16 @@
 import type { Attribute } from '../../../interp/ir/attributes.ts';
-import type { Builder } from '../../../interp/ir/builder.ts';
-import type { IrFunction, Parameter } from '../../../interp/ir/module.ts';
-import { permits } from '../../../interp/ir/needs.ts';
-import { substitute } from '../../../interp/ir/rewrite.ts';
-import { elementOf, i1, i8, i32, intType, type Type, voidType } from '../../../interp/ir/types.ts';
-import { constant, local, type Value } from '../../../interp/ir/values.ts';
+import { type Builder, plainFunction } from '../../../interp/ir/builder.ts';
+import type { IrFunction } from '../../../interp/ir/module.ts';
+import { i32, intType, voidType } from '../../../interp/ir/types.ts';
+import { constant, type Value } from '../../../interp/ir/values.ts';
 import { constraintFor } from '../../../interp/nvvm/assembly.ts';
 import type { Draft } from '../draft/draft.ts';
 import { weighted } from '../draft/weights.ts';
+import { finishKernel, storable } from '../gpu/kernel.ts';
+import { bytesOf, spaces, Thread, type ThreadIds } from '../gpu/thread.ts';
 import type { Outline } from '../outlines.ts';
 import { ownSteps, sharedSteps } from './exchanges.ts';
 import { asType, callAssembly } from './inline-ptx.ts';
-import { bytesOf, isStorable, spaces, Thread } from './thread.ts';
 
 /** Most are small, as every thread of a block is run. Some are a warp, and a few are two. */
 const blockSizes = weighted([
@@ -22,9 +21,11 @@ const blockSizes = weighted([
   [64, 1],
 ]);
 
-function storable(draft: Draft, value: Value): Value {
-  const stored = elementOf(value.type) === i1 ? draft.cast('zext', value, i8) : value;
-  return isStorable(stored.type) ? stored : draft.decline();
+function idsOf(draft: Draft, start: Builder, cooperates: boolean): ThreadIds {
+  const register = (name: string): Value => start.call(plainFunction(`llvm.nvvm.read.ptx.sreg.${name}.x`, i32, []), []);
+  const id = register('tid');
+  if (draft.chance(cooperates ? 75 : 40)) return { id, index: id };
+  return { id, index: start.operation('add', [start.operation('mul', [register('ctaid'), register('ntid')]), id]) };
 }
 
 function storeResult(draft: Draft, thread: Thread, value: Value): void {
@@ -44,17 +45,6 @@ function storeResult(draft: Draft, thread: Thread, value: Value): void {
   callAssembly(draft, assembly, voidType, [asType(draft, value, intType(widthBits)), address, guard], 'volatile');
 }
 
-/** A driver passes whole bytes. */
-const isArgument = (type: Type): boolean => isStorable(type) && type.kind !== 'vector';
-
-/** The thread's own value for a parameter of the function that it runs. */
-function fetched(draft: Draft, thread: Thread, builder: Builder, type: Type): Value {
-  const stored = elementOf(type) === i1 && type.kind !== 'vector' ? i8 : type;
-  if (!isStorable(stored)) draft.decline();
-  const value = builder.load(stored, thread.place(builder, stored), bytesOf(stored));
-  return stored === type ? value : builder.cast('trunc', value, type);
-}
-
 /**
  * Makes a kernel of any outline: each thread loads the parameters from its own places in buffers, and stores the result
  * in another. In some kernels the threads first pass their results to each other.
@@ -62,7 +52,9 @@ function fetched(draft: Draft, thread: Thread, builder: Builder, type: Type): Va
 export function writeKernel(draft: Draft, outline: Outline): IrFunction {
   // Only the reference runs a whole block, at ten times the cost of a kernel whose threads keep to themselves.
   const cooperates = draft.chance(15);
-  const thread = new Thread(draft, cooperates ? draft.pick(blockSizes) : undefined);
+  const thread = new Thread(draft, cooperates ? draft.pick(blockSizes) : undefined, (start) =>
+    idsOf(draft, start, cooperates),
+  );
   let value = storable(draft, outline.write(draft) ?? draft.decline());
   const steps = [
     ...(draft.chance(25) ? [ownSteps] : []),
@@ -71,34 +63,7 @@ export function writeKernel(draft: Draft, outline: Outline): IrFunction {
   ];
   for (const kinds of steps) value = draft.pick(kinds)(draft, thread, value);
   storeResult(draft, thread, value);
-  const body = draft.finish(draft.unit.name, undefined);
-
-  const { start } = thread;
-  const [entry, ...rest] = body.blocks;
-  start.instructions.unshift(...entry.instructions.filter(({ op }) => op === 'alloca'));
-  const isBounded = !cooperates && permits(draft.profile, 'branches') && draft.chance(40);
-  const count: Parameter = { name: 'n', type: i32, attributes: [] };
-  if (isBounded) {
-    const isInside = start.operation('icmp', [thread.index, local(i32, count.name)], { predicate: 'slt' });
-    start.branch(isInside, entry.label, 'outside');
-  }
-  const before = isBounded ? [start.finishBlock('start')] : [];
-  const kept = body.parameters.filter(({ type }, at) => at > 0 && isArgument(type) && draft.chance(30));
-  const loaded = body.parameters
-    .filter((parameter) => !kept.includes(parameter))
-    .map(({ name, type }) => [name, fetched(draft, thread, start, type)] as const);
-  start.instructions.push(...entry.instructions.filter(({ op }) => op !== 'alloca'));
-  const blocks = [...before, start.finishBlock(entry.label), ...rest];
-  start.ret();
-  if (isBounded) blocks.push(start.finishBlock('outside'));
-
+  const kernel = finishKernel(draft, thread, (index) => index > 0 && draft.chance(30));
   const launch: Attribute[] = [{ name: 'convergent' }, { name: '"nvvm.reqntid"', argument: `${thread.blockSize}` }];
-  const kernel: IrFunction = {
-    ...body,
-    resultAttributes: [{ name: 'ptx_kernel' }],
-    parameters: [...thread.buffers, ...kept, ...(isBounded ? [count] : [])],
-    attributes: cooperates ? launch : [],
-    blocks,
-  };
-  return substitute(kernel, new Map(loaded));
+  return { ...kernel, resultAttributes: [{ name: 'ptx_kernel' }], attributes: cooperates ? launch : [] };
 }

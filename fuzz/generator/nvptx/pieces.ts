@@ -1,13 +1,13 @@
 import { floatType, halfType, type Type, vectorType } from '../../../interp/ir/types.ts';
 import type { Value } from '../../../interp/ir/values.ts';
 import type { Draft } from '../draft/draft.ts';
-import { extend } from '../draft/emit.ts';
 import { numbers, type Piece } from '../draft/piece.ts';
 import { byWeight } from '../draft/weights.ts';
+import { callIntrinsic, maybeUsed } from '../gpu/calls.ts';
 import type { Outline } from '../outlines.ts';
 import { drawPiece } from '../pieces/catalogue.ts';
 import { assemblyIdiom, spelledOut } from './inline-ptx.ts';
-import { callIntrinsic, drawIntrinsic, operandsFor } from './intrinsics.ts';
+import { drawIntrinsic, operandsFor } from './intrinsics.ts';
 
 function intrinsicCall(draft: Draft, type?: Type): Value {
   const { name, result, operands } = drawIntrinsic(draft, type);
@@ -26,8 +26,6 @@ const pieces = byWeight<Piece>([
 export function drawNvptxPiece(draft: Draft, type: Type, budget: number): Piece | undefined {
   return draft.chance(40) ? draft.pick(pieces) : drawPiece(draft, type, budget);
 }
-
-const maybeUsed = (draft: Draft, value: Value): Value => (draft.chance(40) ? extend(draft, value) : value);
 
 function anyIdiom(draft: Draft): Value {
   const types = [halfType, halfType, floatType, ...(draft.has('vectors') ? [vectorType(2, halfType)] : [])];

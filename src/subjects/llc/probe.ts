@@ -1,3 +1,4 @@
+import { amdgcnIntrinsicsOf } from '../../../fuzz/generator/amdgcn/intrinsics.ts';
 import type { GeneratorOptions } from '../../../fuzz/generator/draft/options.ts';
 import { exchangeIntrinsics } from '../../../fuzz/generator/nvptx/exchanges.ts';
 import { intrinsicsOf } from '../../../fuzz/generator/nvptx/intrinsics.ts';
@@ -126,17 +127,23 @@ function intrinsicProbes(llvmVersion: number): Probe[] {
   });
 }
 
-type Intrinsic = Pick<NvvmIntrinsic, 'name' | 'result' | 'operands'> & { readonly since?: number };
+type Intrinsic = Pick<NvvmIntrinsic, 'name' | 'result' | 'operands'> & {
+  readonly since?: number;
+  readonly hasImmediate?: boolean;
+};
 
-function callerOf({ name, result, operands }: Intrinsic): string {
-  const values = operands.map(({ text }, at) => `${text} %a${at}`).join(', ');
-  return `declare ${result.text} @${name}(${values})
-define ${result.text} @${name.replaceAll('.', '_')}(${values}) {
-  %r = call ${result.text} @${name}(${values})
+function callerOf({ name, result, operands, hasImmediate }: Intrinsic): string {
+  const values = operands.map(({ text }, at) => `${text} %a${at}`);
+  return `declare ${result.text} @${name}(${values.join(', ')})
+define ${result.text} @${name.replaceAll('.', '_')}(${values.join(', ')}) {
+  %r = call ${result.text} @${name}(${(hasImmediate ? values.with(-1, 'i1 false') : values).join(', ')})
   ret ${result.text} %r
 }
 `;
 }
+
+const amdgcnProbes = (llvmVersion: number): Probe[] =>
+  amdgcnIntrinsicsOf(llvmVersion).map((each) => ({ name: each.name, intrinsics: [each.name], text: callerOf(each) }));
 
 /** Those that came with one processor or version of PTX have the same words in their names. */
 const generationOf = ({ name, since }: Intrinsic): string =>
@@ -218,7 +225,8 @@ async function findGaps(llc: Llc, probes: readonly Probe[]): Promise<Gaps> {
 /** Finds the types and intrinsics whose plainest use this llc cannot compile, so that programs do without them. */
 export async function probeCapabilities(llc: Llc): Promise<GeneratorOptions> {
   const { llvmVersion, description } = llc.identity;
-  const base = { llvmVersion, triple: llc.options.triple };
+  const isAmdgcn = llc.options.triple.startsWith('amdgcn');
+  const base = { llvmVersion, triple: llc.options.triple, ...(isAmdgcn && { isBackEnd: true }) };
   if (llc.options.onlyUserModules) return base;
   const own = base.triple.startsWith('nvptx') ? nvptxProbes(llvmVersion ?? 22) : constrainedProbes;
   const probes = [
@@ -226,6 +234,7 @@ export async function probeCapabilities(llc: Llc): Promise<GeneratorOptions> {
     unpassedVectors,
     ...intrinsicProbes(llvmVersion ?? Number.POSITIVE_INFINITY),
     ...own,
+    ...(isAmdgcn ? amdgcnProbes(llvmVersion ?? 22) : []),
   ];
   const find = async (): Promise<Buffer> => Buffer.from(JSON.stringify(await findGaps(llc.patient, probes)));
   const files = await hashesOf(await filesNamedBy([llc.options.tool, ...llc.options.flags].map(shellQuote).join(' ')));

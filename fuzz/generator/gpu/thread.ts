@@ -1,6 +1,6 @@
-import { Builder, nameSupply, plainFunction } from '../../../interp/ir/builder.ts';
+import { Builder, nameSupply } from '../../../interp/ir/builder.ts';
 import type { Parameter } from '../../../interp/ir/module.ts';
-import { elementBits, i32, i64, laneCount, pointerType, type Type } from '../../../interp/ir/types.ts';
+import { elementBits, i64, laneCount, pointerType, type Type } from '../../../interp/ir/types.ts';
 import { local, type Value } from '../../../interp/ir/values.ts';
 import type { Draft } from '../draft/draft.ts';
 
@@ -12,6 +12,8 @@ export const isStorable = (type: Type): boolean =>
   [8, 16, 32, 64].includes(elementBits(type));
 
 export const bytesOf = (type: Type): number => (laneCount(type) * elementBits(type)) / 8;
+
+export type ThreadIds = Pick<Thread, 'id' | 'index'>;
 
 /** What a kernel works out before all else: where its thread is, and that thread's place in each buffer. */
 export class Thread {
@@ -25,16 +27,11 @@ export class Thread {
   private readonly draft: Draft;
   private readonly offset: Value;
 
-  constructor(draft: Draft, blockSize: number | undefined) {
+  constructor(draft: Draft, blockSize: number | undefined, idsOf: (start: Builder) => ThreadIds) {
     const { start } = this;
-    const register = (name: string): Value =>
-      start.call(plainFunction(`llvm.nvvm.read.ptx.sreg.${name}.x`, i32, []), []);
     this.draft = draft;
     this.blockSize = blockSize;
-    this.id = register('tid');
-    this.index = draft.chance(blockSize ? 75 : 40)
-      ? this.id
-      : start.operation('add', [start.operation('mul', [register('ctaid'), register('ntid')]), this.id]);
+    ({ id: this.id, index: this.index } = idsOf(start));
     this.offset = start.cast(draft.pick(['zext', 'sext']), this.index, i64);
   }
 
