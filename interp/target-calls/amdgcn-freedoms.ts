@@ -3,7 +3,7 @@ import { modeOfFunction } from '../amdgcn/mode.ts';
 import { remembering } from '../base/remembering.ts';
 import { floatClasses } from '../float/format.ts';
 import { nameSupply } from '../ir/builder.ts';
-import { type Flag, isRewriteFlag } from '../ir/flags.ts';
+import { isRewriteFlag } from '../ir/flags.ts';
 import { isDenormalAttribute } from '../ir/float-environment.ts';
 import { type Call, calleeName } from '../ir/instructions.ts';
 import { type IrFunction, instructionsOf, type Program, withBodies } from '../ir/module.ts';
@@ -41,16 +41,13 @@ function withFreedoms(fn: IrFunction, call: Call, caller: IrFunction): IrFunctio
   const intrinsic = amdgcnIntrinsicOf(call) as AmdgcnIntrinsic;
   const { family, result } = intrinsic;
   const flags = [...new Set(instructionsOf(fn).flatMap((each) => each.flags.filter(isRewriteFlag)))];
-  // With `contract`, a reciprocal and a root may become one instruction.
-  const merges = family === 'rcp' && flags.includes('contract');
   const denormals = caller.attributes.filter(isDenormalAttribute);
   const mayFlush = denormals.length > 0 && family !== 'class' && family !== 'div.scale';
-  if (!mayFlush && !merges && family !== 'fmed3' && family !== 'fma.legacy') return [];
+  if (!mayFlush && family !== 'fmed3' && family !== 'fma.legacy') return [];
 
   const mode = modeOfFunction({ ...caller, attributes: caller.attributes.filter((each) => !denormals.includes(each)) });
-  const freed: Flag[] = merges ? [...new Set<Flag>([...flags, 'afn', 'arcp'])] : flags;
   const keeping = {
-    ...intrinsicBody({ intrinsic, operands: call.operands, mode, flags: freed }),
+    ...intrinsicBody({ intrinsic, operands: call.operands, mode, flags }),
     name: `keeping ${fn.name}`,
   };
   const emitter = new Emitter(nameSupply('free'));

@@ -50,7 +50,7 @@ const forPasses = [
 export function drawAmdgcnPlan(random: Random, options: GeneratorOptions): GpuPlan | undefined {
   if (!options.triple?.startsWith('amdgcn') || options.portable) return undefined;
   const { isBackEnd, llvmVersion = 22 } = options;
-  const isKernel = chance(random, 6) && isBackEnd && permits(options, 'memory') && llvmVersion >= 15;
+  const isKernel = chance(random, 5) && isBackEnd && permits(options, 'memory') && llvmVersion >= 15;
   const hasPieces = chance(random, isBackEnd ? 35 : 50);
   if (!isKernel && !hasPieces) return undefined;
   return {
