@@ -75,17 +75,29 @@ function* compiledPrograms(processor, seed) {
         .body()
         .statements.filter((each) => !isHint(each))
         .map(({ offset }) => ({ offset, line: /[^;\n]*/.exec(text.slice(offset))[0].trimEnd() }));
-      if (sites.length <= mostInstructions) yield { program: programOf(module, name), text, sites };
+      if (sites.length <= mostInstructions)
+        yield {
+          program: programOf(module, name),
+          text,
+          sites,
+          random: randomFor(seed, 2 ** 20 + Number(name.slice(1))),
+        };
     }
   }
 }
 
 /** First a way is drawn, so that the rare ones get their share, then a place, then a form that assembles. */
-function drawFault(random, { sites }, ways, processor) {
-  const tried = ways.flatMap((way) => sites.flatMap((site) => faultyForms(site.line, way).map((planted) => ({ way, site, planted }))));
+function drawFault({ sites, random }, ways, processor) {
+  const tried = ways.flatMap((way) =>
+    sites.flatMap((site) => faultyForms(site.line, way).map((planted) => ({ way, site, planted }))),
+  );
   if (tried.length === 0) return undefined;
   const features = processor === 'gfx1100' ? ['-mattr=+real-true16'] : [];
-  const { stderr } = runOn('llvm-mc-22', [`-triple=${triple}`, `-mcpu=${processor}`, ...features], tried.map(({ planted }) => planted).join('\n'));
+  const { stderr } = runOn(
+    'llvm-mc-22',
+    [`-triple=${triple}`, `-mcpu=${processor}`, ...features],
+    tried.map(({ planted }) => planted).join('\n'),
+  );
   let valid = tried.filter((_, at) => !new RegExp(`^<stdin>:${at + 1}:\\d+: error`, 'm').test(stderr));
   for (const key of valid.length > 0 ? ['way', 'site', 'planted'] : []) {
     const chosen = pick(random, [...new Set(valid.map((each) => each[key]))]);
@@ -115,24 +127,29 @@ function* outcomesOn(processor, index) {
   const seed = Number(SEED) * processors.length + index;
   const kinds = Object.keys(faultKinds);
   const wanted = Array.from({ length: faults / processors.length }, (_, at) => kinds[(at + index) % kinds.length]);
-  const random = randomFor(seed, 2 ** 20);
   for (const compiled of compiledPrograms(processor, seed)) {
     // Few programs have packed instructions, so each that has gets an op_sel fault.
-    const kind = wanted.includes('op_sel') && compiled.sites.some(({ line }) => /v_pk_|_mix/.test(line)) ? 'op_sel' : wanted[0];
-    const fault = drawFault(random, compiled, faultKinds[kind], processor);
+    const kind =
+      wanted.includes('op_sel') && compiled.sites.some(({ line }) => /v_pk_|_mix/.test(line)) ? 'op_sel' : wanted[0];
+    const fault = drawFault(compiled, faultKinds[kind], processor);
     const outcome = fault && outcomeOf(compiled, fault);
     if (!outcome) continue;
     const { program, text, sites } = compiled;
     const ir = printModule(extract(program.module, [program.fn.name]));
     const code = sites.map((site) => (site === fault.site ? `${fault.planted}   ; was ${site.line}` : site.line));
-    const id = createHash('sha256').update([processor, ir, ...code].join('\n')).digest('hex').slice(0, 8);
+    const id = createHash('sha256')
+      .update([processor, ir, ...code].join('\n'))
+      .digest('hex')
+      .slice(0, 8);
     yield { ...outcome, kind, processor, id, ir, code, fault, isKernel: text.includes(`_kernel ${program.fn.name}\n`) };
     wanted.splice(wanted.indexOf(kind), 1);
     if (wanted.length === 0) return;
   }
 }
 
-const reasons = new Map(Object.entries(harmless).flatMap(([reason, ids]) => ids.split(' ').map((id) => [id, reason])));
+const reasons = new Map(
+  Object.entries(harmless).flatMap(([reason, ids]) => ids.match(/\w+/g).map((id) => [id, reason])),
+);
 
 function standingOf({ verdict, id }) {
   if (verdict === 'mismatch') return reasons.has(id) ? 'false alarm' : 'caught';
@@ -144,22 +161,38 @@ function report(outcomes) {
   const count = (some, standing) => some.filter((each) => standingOf(each) === standing).length;
   for (const each of outcomes.filter((one) => !['caught', 'harmless'].includes(standingOf(one)))) {
     const { id, processor, verdict, reason, fault, ir, code } = each;
-    console.log(`  ${id} ${processor} ${standingOf(each)} (${reason ?? verdict}): ${fault.site.line} -> ${fault.planted}`);
+    console.log(
+      `  ${id} ${processor} ${standingOf(each)} (${reason ?? verdict}): ${fault.site.line} -> ${fault.planted}`,
+    );
     if (SHOW) console.log(`${ir}${code.join('\n')}\n`);
   }
   const rows = [...Object.keys(faultKinds), ...processors, 'kernels', 'all'].map((name) => {
-    const own = outcomes.filter(({ kind, processor, isKernel }) => [kind, processor, isKernel && 'kernels', 'all'].includes(name));
+    const own = outcomes.filter(({ kind, processor, isKernel }) =>
+      [kind, processor, isKernel && 'kernels', 'all'].includes(name),
+    );
     const counts = ['harmless', 'caught', 'not decided', 'missed'].map((standing) => [standing, count(own, standing)]);
-    return [name, { planted: own.length, ...Object.fromEntries(counts), 'caught quickly': own.filter(({ isQuick }) => isQuick).length }];
+    return [
+      name,
+      {
+        planted: own.length,
+        ...Object.fromEntries(counts),
+        'caught quickly': own.filter(({ isQuick }) => isQuick).length,
+      },
+    ];
   });
   console.table(Object.fromEntries(rows));
   const [caught, matter] = [count(outcomes, 'caught'), outcomes.length - count(outcomes, 'harmless')];
+  const blamed = outcomes.filter((each) => standingOf(each) === 'not decided' && each.blamesSubject).length;
+  console.log(`${blamed} of those not decided still fail the run`);
   console.log(`${caught} of the ${matter} that matter were caught (${((100 * caught) / matter).toFixed(1)}%)`);
 }
 
 export async function run() {
-  if (!['llc-22', 'llvm-mc-22'].every(findExecutable)) return console.log('amdgcn-faults: skipped, as it needs LLVM 22');
-  const { value: outcomes, cpu } = await measure(() => processors.flatMap((processor, index) => [...outcomesOn(processor, index)]));
+  if (!['llc-22', 'llvm-mc-22'].every(findExecutable))
+    return console.log('amdgcn-faults: skipped, as it needs LLVM 22');
+  const { value: outcomes, cpu } = await measure(() =>
+    processors.flatMap((processor, index) => [...outcomesOn(processor, index)]),
+  );
   report(outcomes);
   console.log(`${cpu.toFixed(0)} s of CPU`);
 }

@@ -44,22 +44,28 @@ const parsed = (line) => {
   const [, opcode, operands = '', modifiers = ''] = /^(\w+)(?: ((?:\S+, )*\S+))?(?: (.*))?$/.exec(line);
   return { opcode, operands: operands.split(', '), modifiers: modifiers.split(' ').filter(Boolean) };
 };
-const printed = ({ opcode, operands, modifiers }) => [opcode, operands.join(', '), ...modifiers].join(' ');
+const printed = ({ opcode, operands, modifiers }) => [opcode, operands.join(', '), ...modifiers].join(' ').trimEnd();
 
 /** Only the long encoding has modifiers. */
 const long = (one) => ({ ...one, opcode: one.opcode.replace(/_e32$/, '_e64') });
 
 const onOperands = (one, edit) =>
-  one.operands.flatMap((operand, at) => edit(operand, at).map((made) => ({ ...one, operands: one.operands.with(at, made) })));
+  one.operands.flatMap((operand, at) =>
+    edit(operand, at).map((made) => ({ ...one, operands: one.operands.with(at, made) })),
+  );
 
 const onModifiers = (one, edit) =>
-  one.modifiers.flatMap((modifier, at) => edit(modifier).map((made) => ({ ...one, modifiers: one.modifiers.with(at, made) })));
+  one.modifiers.flatMap((modifier, at) =>
+    edit(modifier).map((made) => ({ ...one, modifiers: one.modifiers.with(at, made) })),
+  );
 
 function otherOpcodes(one) {
   const words = one.opcode.split('_');
   const shifts = [one.opcode.replace(/ashr(rev)?_i/, 'lshr$1_b'), one.opcode.replace(/lshr(rev)?_b/, 'ashr$1_i')];
   return words
-    .flatMap((word, at) => kin.flatMap((row) => (row.includes(word) ? row.map((other) => words.with(at, other).join('_')) : [])))
+    .flatMap((word, at) =>
+      kin.flatMap((row) => (row.includes(word) ? row.map((other) => words.with(at, other).join('_')) : [])),
+    )
     .concat(shifts)
     .map((opcode) => ({ ...one, opcode }));
 }
@@ -72,19 +78,24 @@ const signs = (toggle) => (one) =>
     return at > 0 && register && !isMask && one.opcode.startsWith('v_') ? [toggle(neg, bar, register)] : [];
   });
 
-/** On a comparison or a conversion to an integer, `clamp` concerns only exceptions. */
+/** The manuals give `clamp` a meaning for a float result, and for an integer sum or product. */
 function clamps(one) {
-  if (/^v_(?:cmp|frexp_exp|cvt_(?:pk_)?[iu])/.test(one.opcode)) return [];
+  const givesFloat = /_f\d/.test(one.opcode) && !/^v_(?:cmp|pack|frexp_exp|cvt_(?:pk_)?[iu])/.test(one.opcode);
+  if (!givesFloat && !/^v_(?:pk_)?(?:add|sub|mul|mad)/.test(one.opcode)) return [];
   const others = one.modifiers.filter((each) => each !== 'clamp');
   const place = one.opcode.endsWith('_sdwa') ? 0 : others.length;
-  return [{ ...long(one), modifiers: others.length < one.modifiers.length ? others : others.toSpliced(place, 0, 'clamp') }];
+  return [
+    { ...long(one), modifiers: others.length < one.modifiers.length ? others : others.toSpliced(place, 0, 'clamp') },
+  ];
 }
 
 const selections = (one) =>
   onModifiers(one, (modifier) => {
     const [name] = modifier.split(':');
     if (name === 'dst_unused') return ['PAD', 'SEXT', 'PRESERVE'].map((each) => `${name}:UNUSED_${each}`);
-    return /^(?:src\d|dst)_sel$/.test(name) ? ['BYTE_0', 'BYTE_1', 'WORD_0', 'WORD_1', 'DWORD'].map((each) => `${name}:${each}`) : [];
+    return /^(?:src\d|dst)_sel$/.test(name)
+      ? ['BYTE_0', 'BYTE_1', 'WORD_0', 'WORD_1', 'DWORD'].map((each) => `${name}:${each}`)
+      : [];
   });
 
 const listOrder = ['op_sel', 'op_sel_hi', 'neg_lo', 'neg_hi', 'clamp'];
@@ -93,15 +104,25 @@ const listOrder = ['op_sel', 'op_sel_hi', 'neg_lo', 'neg_hi', 'clamp'];
 function flips(one, name) {
   const isPacked = one.opcode.startsWith('v_pk_');
   const isMixed = one.opcode.includes('_mix');
-  if (!isPacked && !isMixed && (name !== 'op_sel' || !/^v_.*16$/.test(one.opcode))) return [];
+  const namesHalves = one.operands.some((operand) => /\.[lh]/.test(operand));
+  if (!isPacked && !isMixed && (name !== 'op_sel' || !/^v_.*16$/.test(one.opcode) || namesHalves)) return [];
   const given = one.modifiers.find((each) => each.startsWith(`${name}:`));
   const length = one.operands.length - Number(isPacked || isMixed);
-  const bits = given ? JSON.parse(given.split(':')[1]) : new Array(length).fill(Number(isPacked && name === 'op_sel_hi'));
+  const bits = given
+    ? JSON.parse(given.split(':')[1])
+    : new Array(length).fill(Number(isPacked && name === 'op_sel_hi'));
   const rank = (modifier) => listOrder.indexOf(modifier.split(':')[0]);
-  return bits.map((bit, at) => ({
-    ...one,
-    modifiers: [...one.modifiers.filter((each) => each !== given), `${name}:[${bits.with(at, 1 - bit)}]`].sort((a, b) => rank(a) - rank(b)),
-  }));
+  // The manuals give no meaning to the bit of an operand of 32 bits.
+  const isHalf = JSON.parse(/op_sel_hi:(\S+)/.exec(one.modifiers.join(' '))?.[1] ?? '[]');
+  const counts = (at) => (isMixed ? name !== 'op_sel' || isHalf[at] : at < 2 || !one.opcode.includes('_b32_'));
+  return [...bits.entries()]
+    .filter(([at]) => counts(at))
+    .map(([at, bit]) => ({
+      ...one,
+      modifiers: [...one.modifiers.filter((each) => each !== given), `${name}:[${bits.with(at, 1 - bit)}]`].sort(
+        (a, b) => rank(a) - rank(b),
+      ),
+    }));
 }
 
 /** gfx11 spells a bit of `op_sel` as `.l` or `.h`. */
@@ -139,7 +160,9 @@ export const faultKinds = {
 /** The lines that one way makes of an instruction. Either half of a dual one may change. */
 export function faultyForms(line, way) {
   const parts = line.split(' :: ');
-  const forms = parts.flatMap((part, at) => way(parsed(part)).map((made) => parts.with(at, printed(made)).join(' :: ')));
+  const forms = parts.flatMap((part, at) =>
+    way(parsed(part)).map((made) => parts.with(at, printed(made)).join(' :: ')),
+  );
   const short = (text) => text.replace('_e64', '_e32');
   return [...new Set(forms)].filter((form) => short(form) !== short(line));
 }

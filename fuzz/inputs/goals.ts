@@ -28,9 +28,8 @@ function someMidpoint(format: FloatFormat, moderatePercent: number, rng: FastRan
   }
 }
 
-/** A float so near a midpoint of the narrower format that any format between the two would round it onto it. */
-function narrowing(source: Node, from: FloatFormat, to: FloatFormat): Goal {
-  const nearest = from === double && to !== float ? float.precision + 1 : to.precision + 2;
+/** A float that only one bit, at least `nearest` places below its first, parts from a midpoint of the narrower format. */
+function narrowing(source: Node, from: FloatFormat, to: FloatFormat, nearest = to.precision + 2): Goal {
   return (solver) => {
     const { rng } = solver;
     const midpoint = someMidpoint(to, 65, rng);
@@ -172,7 +171,8 @@ export function doubleRoundingGoal(node: Node): Goal | undefined {
   if (!format || format.precision >= double.precision || !a) return undefined;
   if (kind === 'fma' && b && c) return (solver) => steerToDoubleRounding(solver, format, a, b, c);
   if (kind !== 'convert' && kind !== 'unsigned') return undefined;
-  if (a.format) return a.format === double && format !== float ? narrowing(a, double, format) : undefined;
+  if (a.format)
+    return a.format === double && format !== float ? narrowing(a, double, format, float.precision + 1) : undefined;
   const wide = format === float ? double : float;
   return topExponent(node, a, format) >= wide.precision ? integerConversion(node, a, format) : undefined;
 }

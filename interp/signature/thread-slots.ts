@@ -40,7 +40,10 @@ export function usualCounts(limits: LaunchLimits, quantity: 'local_size' | 'num_
   const most = isBlock ? widestAlong(limits, axis) : mostGroupsAlong(limits, axis);
   if (isBlock ? limits.block : limits.grid) return [most];
   if (isBlock && limits.minThreads > 4) return [axis === 0 ? limits.minThreads : 1];
-  return [...new Set((isBlock ? [4, 8] : [4, 3]).map((count) => Math.min(count, most)))];
+  // The sizes are drawn apart, and must together stay within the limit of a block.
+  const earlier = [0, 1].slice(0, isBlock ? axis : 0).map((each) => Math.max(...usualCounts(limits, quantity, each)));
+  const room = isBlock ? Math.floor(earlier.reduce((threads, size) => threads / size, limits.maxThreads)) : most;
+  return [...new Set((isBlock ? [4, 8] : [4, 3]).map((count) => Math.min(count, most, room)))];
 }
 
 function usualValues(limits: LaunchLimits, quantity: GridQuantity, axis: number): number[] {
