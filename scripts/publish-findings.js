@@ -1,6 +1,6 @@
-// Writes reports/llvm-22 anew: each finding that bugs.json names is found again from its before.ll and its subject.
-// With names, only those are. --versions also tries each on every LLVM of the table, which takes much longer.
-// Run known-bugs.js afterwards.
+// Writes the folders of reports/llvm-22 anew: each finding that bugs.json names is found again from its before.ll and
+// its subject. With names, only those are. A finding without `failsIn`, or with --versions each, is also tried on the
+// older LLVMs. Run findings-page.js and known-bugs.js afterwards.
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -12,10 +12,13 @@ import { linker } from '../dist/src/builtins/linker.js';
 import { givenInputs } from '../dist/src/check/given-inputs.js';
 import { rowOfArgs } from '../dist/src/check/input-rows.js';
 import { writeFinding } from '../dist/src/report/finding-folder.js';
+import { standingBy } from '../dist/src/repro/run-script.js';
 import { openSubject } from '../dist/src/subjects/open.js';
 import { findExecutable } from '../dist/src/system/executables.js';
 import { recordFile } from '../dist/src/system/outputs.js';
 import { shellQuote } from '../dist/src/system/shell.js';
+import { succeeded } from '../dist/src/system/tool-failure.js';
+import { runOwnCommand } from '../dist/src/triage/back-end-trials.js';
 import { checkWords } from '../dist/src/triage/check-words.js';
 import { failuresOf } from '../dist/src/triage/failure.js';
 import { typedInput } from '../dist/src/triage/group.js';
@@ -25,7 +28,7 @@ import { withStage } from '../dist/src/triage/stage.js';
 import { resultWithTool } from '../dist/src/triage/versions.js';
 
 const published = 'reports/llvm-22';
-const versions = [13, 14, 15, 16, 19, 22];
+const olderVersions = [13, 14, 15, 16, 19];
 const { values, positionals: names } = parseArgs({
   options: { versions: { type: 'boolean' } },
   allowPositionals: true,
@@ -36,14 +39,26 @@ const findingOf = (name) => JSON.parse(read(name, 'finding.json'));
 const list = JSON.parse(read('bugs.json'));
 const subjects = new Map();
 
+/** Opening an llc takes seconds, so that is left for when the finding's own script cannot settle it. */
+async function failsWith(example, tool) {
+  const { subject, repro, files, command } = example;
+  if (subject.kind === 'llc' && (repro === 'run' || repro === 'crash')) {
+    if ((await standingBy(files['repro.sh'], { LLC: tool }, subject.timeoutMs)) === 'wrong') return true;
+    if (repro === 'crash') return false;
+  }
+  const compiled = await runOwnCommand({ ...example, command: command.replace(subject.tool, tool) }, []);
+  if (example.verdict === 'mismatch' && !succeeded(compiled)) return false;
+  return (await resultWithTool(example, tool).catch(() => 'unknown')) === 'wrong';
+}
+
 async function versionsWrong(example) {
   const wrong = [];
-  for (const version of versions) {
+  for (const version of olderVersions) {
     const tool = `${example.subject.kind}-${version}`;
     if (!findExecutable(tool)) throw new Error(`the table needs ${tool}`);
-    if ((await resultWithTool(example, tool).catch(() => 'unknown')) === 'wrong') wrong.push(version);
+    if (await failsWith(example, tool)) wrong.push(version);
   }
-  return wrong;
+  return [...wrong, 22];
 }
 
 /** On the stored input, unless only the search finds one on which a plain run shows it. */
@@ -91,19 +106,11 @@ async function publish(bug) {
   console.log(name, example.repro, example.stage ?? '');
 }
 
-function rowOf({ name, failsIn, cause, report }) {
-  const { pass, subject, class: kind = 'crash', stage, observed } = findingOf(name);
-  const where = `\`${[pass, ...(subject.kind === 'llc' ? subject.flags : [])].join(' ')}\``;
-  const cells = [`[${name}](${name}/report.md)`, stage ? `${where}: ${stage}` : where];
-  return [...cells, observed === false ? `${kind}, not observed` : kind, failsIn.join(', '), cause, report ?? ''];
-}
-
-for (const bug of list.bugs) if (names.length === 0 || names.includes(bug.name)) await publish(bug);
 const oneLineLists = (text) => text.replace(/\[\s+([\d,\s]+?)\s+\]/g, (_, items) => `[${items.replace(/\s+/g, ' ')}]`);
-writeFileSync(join(published, 'bugs.json'), `${oneLineLists(JSON.stringify(list, undefined, 2))}\n`);
-const head = ['finding', 'pass, or target and stage', 'class', 'fails in', 'cause', 'upstream'];
-const table = [head, head.map(() => '---'), ...list.bugs.map(rowOf)].map((row) => `| ${row.join(' | ')} |`).join('\n');
-writeFileSync(
-  join(published, 'README.md'),
-  read('README.md').replace(/<!-- bugs -->[\s\S]*?<!-- end -->/, () => `<!-- bugs -->\n\n${table}\n\n<!-- end -->`),
-);
+
+const unknown = names.filter((name) => !list.bugs.some((bug) => bug.name === name));
+if (unknown.length > 0) throw new Error(`bugs.json does not name ${unknown.join(', ')}`);
+for (const bug of list.bugs.filter(({ name }) => names.length === 0 || names.includes(name))) {
+  await publish(bug);
+  writeFileSync(join(published, 'bugs.json'), `${oneLineLists(JSON.stringify(list, undefined, 2))}\n`);
+}

@@ -1,30 +1,81 @@
+import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { listingOf, noiseIn } from '../src/repro/listing.ts';
+import { findTarget } from '../src/subjects/llc/targets.ts';
+import { runOwnCommand } from '../src/triage/back-end-trials.ts';
 import { resultWithTool } from '../src/triage/versions.ts';
 import { needTools, projectPath } from './support/environment.ts';
+import { needMachine } from './support/targets.ts';
 
 const folder = projectPath('reports/llvm-22');
-const { bugs } = JSON.parse(readFileSync(`${folder}/bugs.json`, 'utf8'));
+const read = (...path) => readFileSync([folder, ...path].join('/'), 'utf8');
+const { bugs } = JSON.parse(read('bugs.json'));
+const names = bugs.map(({ name }) => name);
 
-function exampleIn(name) {
-  const finding = JSON.parse(readFileSync(`${folder}/${name}/finding.json`, 'utf8'));
-  return { ...finding, files: { 'before.ll': readFileSync(`${folder}/${name}/before.ll`, 'utf8') } };
+const exampleIn = (name) => ({
+  ...JSON.parse(read(name, 'finding.json')),
+  files: { 'before.ll': read(name, 'before.ll') },
+});
+
+describe('the page of published findings', () => {
+  const page = read('README.md');
+  const rowsUnder = (title) =>
+    [
+      ...page
+        .split(`\n## ${title}\n`)[1]
+        .split('\n## ')[0]
+        .matchAll(/^\| \[([\w-]+)\]/gm),
+    ].map(([, name]) => name);
+
+  test('is that of bugs.json; `node scripts/findings-page.js` writes it anew', () => {
+    expect(page).toBe(`${execFileSync(process.execPath, [projectPath('scripts/findings-page.js'), '--print'])}`);
+  });
+
+  test('has one row for each folder', () => {
+    const rows = ['Wrong numbers', 'Crashes', 'Poison', 'Not observed'].flatMap(rowsUnder);
+    expect(rows.toSorted()).toEqual(names.toSorted());
+    expect(readdirSync(folder).filter((name) => !name.includes('.'))).toEqual(names.toSorted());
+  });
+
+  test('counts as a wrong number only what a plain run shows', () => {
+    const wrong = rowsUnder('Wrong numbers').map(exampleIn);
+    expect(new Set(wrong.map(({ verdict, observed }) => `${verdict} ${observed}`))).toEqual(new Set(['mismatch true']));
+    expect(wrong.filter((example) => example.class === 'poison')).toEqual([]);
+  });
+});
+
+test("no published file has a path of the machine that made it, and each names its list's report", () => {
+  for (const { name, report } of bugs) {
+    for (const file of readdirSync(`${folder}/${name}`))
+      expect(read(name, file), `${name}/${file}`).not.toMatch(/\/(?:tmp|home|work|root)\//);
+    expect(exampleIn(name).upstream, name).toBe(report && `llvm-project${/#\d+/.exec(report)}`);
+  }
+});
+
+for (const name of names) {
+  const example = exampleIn(name);
+  const { subject, verdict } = example;
+  const needsMachine = subject.kind === 'llc' && verdict === 'mismatch' && findTarget(subject.triple) !== undefined;
+
+  if (needsMachine) {
+    // Its repro.sh runs that code, in test/repro/published.test.ts.
+    test(`${name}: llc still gives the wrong code`, async (context) => {
+      needTools(context, subject.tool);
+      const [made, stored] = [`${(await runOwnCommand(example, [])).stdout}`, read(name, 'after.s')];
+      const noise = noiseIn(stored, subject.triple);
+      expect(listingOf(stored, noise).length).toBeGreaterThan(1);
+      expect(listingOf(made, noise)).toEqual(listingOf(stored, noise));
+    });
+  }
+
+  test(`${name}: halfcheck finds it again${needsMachine ? ', by running the code' : ''}`, async (context) => {
+    needTools(context, subject.tool);
+    if (needsMachine) needMachine(context, subject.triple);
+    const compileOnly = subject.kind === 'llc' && verdict === 'crash';
+    expect(await resultWithTool({ ...example, subject: { ...subject, compileOnly } }, subject.tool)).toBe('wrong');
+  });
 }
-
-test('the table of published findings has a row for each folder', () => {
-  const folders = readdirSync(folder).filter((name) => !name.includes('.'));
-  const rows = [...readFileSync(`${folder}/README.md`, 'utf8').matchAll(/^\| \[([\w-]+)\]/gm)].map(([, name]) => name);
-  expect(rows).toEqual(bugs.map(({ name }) => name));
-  expect(folders.toSorted()).toEqual(rows.toSorted());
-});
-
-test('the published findings of instcombine show again', async (context) => {
-  needTools(context, 'opt-22');
-  const names = bugs.filter(({ run }) => run === 'instcombine').map(({ name }) => name);
-  const standings = {};
-  for (const name of names) standings[name] = await resultWithTool(exampleIn(name), 'opt-22');
-  expect(standings).toEqual(Object.fromEntries(names.map((name) => [name, 'wrong'])));
-});
 
 test('a crash of another kind is not taken for the same one', async (context) => {
   needTools(context, 'opt-22');

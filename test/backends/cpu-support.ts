@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll } from 'vitest';
@@ -8,24 +8,22 @@ import { quick } from '../../interp/refinement/effort.ts';
 import { linker } from '../../src/builtins/linker.ts';
 import { checkFunctions } from '../../src/check/check.ts';
 import { tripleFor } from '../../src/subjects/common/triples.ts';
-import { isNative, targets } from '../../src/subjects/llc/targets.ts';
+import { targets } from '../../src/subjects/llc/targets.ts';
 import { openSubject } from '../../src/subjects/open.ts';
 import { hasTool, needTools } from '../support/environment.ts';
+import { hasLibraryFor, toolsFor } from '../support/targets.ts';
 
 const scratch = mkdtempSync(join(tmpdir(), 'halfcheck-test-'));
 afterAll(() => rmSync(scratch, { recursive: true }));
 
 const opened = new Map();
 
-/** CI has LLVM 16 and 22 and the libraries of some targets, so it skips what needs more. */
+/** CI has LLVM 16 and 22 and the time for some targets, so it skips what needs more. */
 export function needTarget(context, version, name) {
   const target = targets.find((each) => each.name === name);
-  const emulator = target?.emulator && !isNative(target) ? [target.emulator.command] : [];
-  const tools = [`llc-${version}`, 'clang-22', 'ld.lld-22', ...emulator];
+  const tools = [`llc-${version}`, ...toolsFor(target)];
   const inCi = [16, 22].includes(version) && /^(?:x86_64|aarch64|riscv64|s390x|loongarch64|wasm32)$/.test(name);
-  const hasLibrary =
-    !target?.packages[0]?.endsWith('-cross') || isNative(target) || existsSync(`/usr/${target.clangTriple}/lib/libc.a`);
-  if (!inCi && (process.env.CI === 'true' || !tools.every(hasTool) || !hasLibrary))
+  if (!inCi && (process.env.CI === 'true' || !tools.every(hasTool) || !hasLibraryFor(target)))
     context.skip(`needs llc-${version} for ${name}`);
   needTools(context, ...tools);
 }

@@ -1,23 +1,20 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { needTools, projectPath } from '../support/environment.ts';
+import { needMachine } from '../support/targets.ts';
 import { litStanding, runRepro } from './support.ts';
 
 const root = projectPath('reports/llvm-22');
 const read = (...path) => readFileSync([root, ...path].join('/'), 'utf8');
 const { bugs } = JSON.parse(read('bugs.json'));
 
-/** CI has no C library for these. */
-const libraries = { armv7: '/usr/arm-linux-gnueabihf', powerpc64le: '/usr/powerpc64le-linux-gnu' };
-
 for (const { name, failsIn } of bugs) {
   const { subject, repro, observed, expected, verdict } = JSON.parse(read(name, 'finding.json'));
   test(`${name} shows without halfcheck`, async (context) => {
-    needTools(context, 'opt-22', 'llc-16', 'FileCheck-22', ...(repro === 'run' ? ['clang-22', 'qemu-aarch64'] : []));
-    const library = repro === 'run' && libraries[subject.triple.split('-')[0]];
-    if (library && !existsSync(library)) context.skip(`needs ${library}`);
+    needTools(context, 'opt-22', 'llc-16', 'FileCheck-22');
+    if (repro === 'run') needMachine(context, subject.triple);
     const folder = `${root}/${name}`;
-    const isModelled = subject.triple?.startsWith('nvptx');
+    const isModelled = /^(?:nvptx|amdgcn)/.test(subject.triple);
     if (observed && subject.kind === 'llc' && !isModelled) expect(repro).toBe('run');
     const { code, printed } = await runRepro(folder);
     expect(code, printed).toBe(1);

@@ -12,6 +12,7 @@ const long = {
   'interp/ir/printer': /LLVM 16 accepts/,
   'lit/gate': /only under the RUN line/,
   'real-ir/optimised': /-O2 of LLVM 16/,
+  reports: /by running the code/,
   'subjects/identity': /refuses a plugin whose import/,
   'triage/groups': /same ids for different seeds|on other versions/,
 };
