@@ -102,7 +102,9 @@ function evaluated(rules: FloatRules, settings: RunSettings, operands: readonly 
     return [...results, a, b];
   if (operations[op].heedsSignalling && settings.side === 'old') {
     const floats = operands.slice(0, rules.floatOperands);
-    if (floats.some((bits) => isSignalling(context.from, bits))) return [...results, context.to.preferredNan];
+    // Where the quiet bit is inverted, the C library takes LLVM's quiet NaNs for signalling ones.
+    const signals = settings.ownNans === 'inverted' ? isNan : isSignalling;
+    if (floats.some((bits) => signals(context.from, bits))) return [...results, context.to.preferredNan];
   }
   if (!operations[op].openTies || results[0] === results[1]) return results;
   settings.disputes?.add('minnum');

@@ -55,6 +55,24 @@ test('a computed NaN of MIPS may look signalling, but a moved one keeps its bits
   expect(verdictsOf(await checkText(backend(faulty, 'mips'), text))).toEqual({ computed: 'passed', moved: 'mismatch' });
 });
 
+test("MIPS's pow may take LLVM's quiet NaN for a signalling one, but no other target's may", async (context) => {
+  needTarget(context, 22, 'mips');
+  const text =
+    'define float @power(float %a, float %b) { %r = call float @llvm.pow.f32(float %a, float %b)  ret float %r }';
+  const faulty = script(
+    'nan-keeping-llc',
+    `sed -E 's/%r = (call float @llvm.pow.*)/%p = \\1\\n%u = fcmp uno float %a, %a\\n%r = select i1 %u, float %a, float %p/' | llc-22 "$@"`,
+  );
+  expect(verdictsOf(await checkText(backend('llc-22', 'mips'), text))).toEqual({ power: 'passed' });
+  expect(verdictsOf(await checkText(backend(faulty, 'x86_64'), text))).toEqual({ power: 'mismatch' });
+});
+
+test("llc's fault in casting a vector of one half is not blamed on a function that only returns one", async (context) => {
+  needTarget(context, 22, 's390x');
+  const text = 'define <1 x half> @same(<1 x half> %a) { ret <1 x half> %a }';
+  expect(verdictsOf(await checkText(backend('llc-22', 's390x', ['-mcpu=z15']), text))).toEqual({ same: 'proved' });
+});
+
 test('the faults of x87 are told from each other, whatever the operation', async (context) => {
   needTarget(context, 22, 'i686');
   const rulings = await checkText(

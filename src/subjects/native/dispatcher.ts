@@ -222,6 +222,11 @@ class Writer {
         this.store(this.emit(`extractvalue ${type.text} ${value}, ${at}`), member, own);
       return;
     }
+    // Back ends seldom meet a cast of one lane, and a fault in ours would be blamed on the function that we call.
+    if (type.kind === 'vector' && type.length === 1 && !type.scalable) {
+      this.store(this.emit(`extractelement ${type.text} ${value}, i32 0`), type.element, fields);
+      return;
+    }
     const { bits, stored, address } = this.access('%output', type, fields[0]);
     const widened = this.cast(
       'zext',
