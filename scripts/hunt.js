@@ -52,5 +52,7 @@ for (const [name, size, subject] of parts) {
   if (existsSync(out) || !new RegExp(chosen).test(name)) continue;
   const words = ['fuzz', ...subject, ...size, '--seed=23', '--jobs=1', '--exit-zero', `--out=${out}`];
   const { status } = spawnSync(process.execPath, [cli, ...words], { stdio: 'inherit' });
-  if (status !== 0) process.exit(status ?? 1);
+  // A shortfall of one part, such as a hang at the end of its time, is no reason to leave out the others.
+  if (status === 3) process.exitCode = status;
+  else if (status !== 0) process.exit(status ?? 1);
 }
