@@ -72,8 +72,10 @@ for (const name of names) {
   test(`${name}: halfcheck finds it again${needsMachine ? ', by running the code' : ''}`, async (context) => {
     needTools(context, subject.tool);
     if (needsMachine) needMachine(context, subject.triple);
-    const compileOnly = subject.kind === 'llc' && verdict === 'crash';
-    expect(await resultWithTool({ ...example, subject: { ...subject, compileOnly } }, subject.tool)).toBe('wrong');
+    // A crash needs no machine. The stored command has the flags that the target adds.
+    const isLlcCrash = subject.kind === 'llc' && verdict === 'crash';
+    const cheaper = isLlcCrash && { compileOnly: true, flags: example.command.split(' ').slice(2, -3) };
+    expect(await resultWithTool({ ...example, subject: { ...subject, ...cheaper } }, subject.tool)).toBe('wrong');
   });
 }
 

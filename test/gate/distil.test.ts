@@ -123,10 +123,12 @@ describe('distilling', () => {
 describe.each(['transform', 'backend'])('the set for a %s', (kind) => {
   const programs = distilledPrograms(kind).map(programIn);
 
-  test('is small, and holds no published finding or known miscompile', () => {
+  test('is small, and holds no known miscompile, and no finding that was published before it was made', () => {
     expect(statSync(distilledPath(kind)).size).toBeLessThan(500_000);
+    const { bugs } = JSON.parse(readFileSync(projectPath('reports/llvm-22/bugs.json'), 'utf8'));
+    const later = bugs.filter(({ distilled }) => distilled === kind).map(({ name }) => `/${name}/`);
     const known = expandFolders([projectPath('reports/llvm-22'), fixturePath('miscompiles')])
-      .filter((path) => /\b(?:before|input)\.ll$/.test(path))
+      .filter((path) => /\b(?:before|input)\.ll$/.test(path) && !later.some((name) => path.includes(name)))
       .flatMap((path) => judgedFunctions(parse(readFileSync(path, 'utf8'))).map(likenessIn));
     expect(known.length).toBeGreaterThan(90);
     expect(programs.map(({ fn }) => likenessIn(fn)).filter((one) => known.includes(one))).toEqual([]);
