@@ -46,7 +46,9 @@ const cases = {
     const folders = readdirSync(published, { withFileTypes: true })
       .filter((entry) => entry.isDirectory())
       .map(({ name }) => join(published, name))
-      .filter((folder) => readJson(folder, 'finding.json').pass === 'instcombine');
+      .filter((folder) => readJson(folder, 'finding.json').pass === 'instcombine')
+      // The gate makes AMDGPU's intrinsics only for that target.
+      .filter((folder) => !readFileSync(join(folder, 'before.ll'), 'utf8').includes('@llvm.amdgcn'));
     return compare('opt-22', bugsIn('opt-22', folders));
   },
   'opt-19': () =>

@@ -27,9 +27,10 @@ function sectionOf({ verdict, observed, class: kind }) {
 }
 
 /** The GPU whose model gave the result, by running its code or by giving its intrinsics their meaning. */
-function modelOf({ verdict, subject, program }) {
-  const text = subject.kind === 'llc' ? `@llvm.${subject.triple}` : program;
+function modelOf({ verdict, subject, name }) {
   if (verdict === 'crash') return undefined;
+  const programs = () => ['before.ll', 'after.ll'].map((file) => read(published, name, file)).join('');
+  const text = subject.kind === 'llc' ? `@llvm.${subject.triple}` : programs();
   return /@llvm\.amdgcn/.test(text) ? 'AMDGPU' : /@llvm\.nv(?:ptx|vm)/.test(text) ? 'PTX' : undefined;
 }
 
@@ -50,7 +51,7 @@ function rowOf({ name, failsIn, cause, report, searched, finding }) {
 function findingTables() {
   const bugs = readJson(published, 'bugs.json').bugs.map((bug) => ({
     ...bug,
-    finding: { ...readJson(published, bug.name, 'finding.json'), program: read(published, bug.name, 'before.ll') },
+    finding: { ...readJson(published, bug.name, 'finding.json'), name: bug.name },
   }));
   const mildness = ({ finding }) => mildClasses.indexOf(finding.class);
   const parts = sections.map((section) => [
