@@ -1,4 +1,5 @@
 import { spellName } from '../../interp/ir/names.ts';
+import { shellQuote } from '../system/shell.ts';
 import { oneLine } from '../system/words.ts';
 import { forLit } from './compiler.ts';
 import { driverName } from './driver.ts';
@@ -52,7 +53,9 @@ export function matchingTest(parts: TestParts, output: string, noise: Noise): st
 
 /** It passes if the output folds to an allowed result. */
 export function foldingTest(parts: TestParts, { driver, expectations, seeksPoison, hasParameters }: Folding): string {
-  const folding = foldingFlags(parts.name, [`${driverName}:optnone`, `${driverName}:noinline`]);
+  // The inliner would leave a strictfp function out of the driver, and nothing would be checked.
+  const inlining = /\bstrictfp\b/.test(parts.ir) ? ` ${shellQuote(`-force-attribute=${parts.name}:alwaysinline`)}` : '';
+  const folding = foldingFlags(parts.name, [`${driverName}:optnone`, `${driverName}:noinline`]) + inlining;
   // A wrong fold of constants may be mended by not folding them, and then the second opt leaves them too.
   const checks = hasParameters
     ? expectations.map(

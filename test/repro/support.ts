@@ -30,5 +30,6 @@ export async function litStanding(folder, bin) {
   rmSync(scratch, { recursive: true });
   if (code === 0) return 'passes';
   // A test that fails for a flaw of its own would go on failing once the bug is fixed.
-  return /(?:expected|excluded) string (?:not )?found in input|Stack dump:/.test(printed) ? 'fails' : printed;
+  const crashed = /Stack dump:|LLVM ERROR: cannot select|error: no libcall/.test(printed);
+  return crashed || /(?:expected|excluded) string (?:not )?found in input/.test(printed) ? 'fails' : printed;
 }
