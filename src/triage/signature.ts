@@ -113,7 +113,8 @@ export const bareConstants = (instructions: readonly Instruction[]): string[] =>
  */
 function loneDetails(program: Program): string[] {
   const [lone, ...others] = operationsIn(program);
-  if (!lone) return bareConstants(allInstructions(program));
+  // A phi that picks the wrong value does so for any constant.
+  if (!lone) return bareConstants(allInstructions(program).filter(({ op }) => op !== 'phi'));
   if (others.length > 0) return [];
   // Wrong arithmetic on constants alone is one fault, whichever they are.
   return [opcodeOf(lone), ...(lone.operands.some(({ kind }) => kind === 'local') ? bareConstants([lone]) : [])];
