@@ -20,6 +20,7 @@ import { interfaceChange, withChangeBlamed } from './interface.ts';
 import { inputsFromMain, longMain, startInputs, withoutTypeTags } from './main-run.ts';
 import { runNativeTests } from './native-runs.ts';
 import { NativeTest } from './native-test.ts';
+import { refinedInstructions, withApproximationBlamed } from './new-approximation.ts';
 import type { JudgeOptions } from './options.ts';
 import { judgeStages } from './pipeline.ts';
 import { inputsAtEachLength, mergedOnUnits } from './vector-lengths.ts';
@@ -53,7 +54,8 @@ export function judgeCompiled(
       : { verdict: 'unchanged', inputs: 0 };
   if (judged.verdict === 'mismatch') return judged;
   if (failure) return verdictOnFailure(failure, judged);
-  const last = model ? undefined : programs.at(-1)?.program;
+  if (model) return withApproximationBlamed(judged, refinedInstructions);
+  const last = programs.at(-1)?.program;
   return withChangeBlamed(judged, last && interfaceChange(first, last, may));
 }
 

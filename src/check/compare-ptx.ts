@@ -4,10 +4,10 @@ import type { Program } from '../../interp/ir/module.ts';
 import { launchChange } from '../../interp/ptx/kernels.ts';
 import { newProgramOf, oldProgramOf } from '../../interp/ptx/standalone.ts';
 import type { PtxFunction, PtxModule } from '../../interp/ptx/syntax.ts';
-import { newApproximation } from '../../interp/refinement/device-trials.ts';
 import { unsupportedReason } from '../../interp/semantics/support.ts';
 import { variableChange } from '../subjects/common/exported-variables.ts';
 import { withChangeBlamed } from './interface.ts';
+import { withApproximationBlamed } from './new-approximation.ts';
 import type { JudgeOptions } from './options.ts';
 import { judgeStages } from './pipeline.ts';
 import { blamed, type CheckResult, exempted, unlessUnsupported, unsupported } from './verdict.ts';
@@ -15,12 +15,6 @@ import { blamed, type CheckResult, exempted, unlessUnsupported, unsupported } fr
 /** The functions of a PTX file that get a verdict. */
 export const judgedInPtx = ({ functions }: PtxModule): PtxFunction[] =>
   [...functions.values()].filter(({ body, isKernel, isExported }) => body && (isKernel || isExported));
-
-/** Among other functions that pass, one that has become approximate must still keep the run from being green. */
-export function withApproximationBlamed(result: CheckResult): CheckResult {
-  const isNew = result.verdict === 'undecided' && result.reason.startsWith(newApproximation);
-  return isNew ? { ...result, blamesSubject: true } : result;
-}
 
 /** `same` is the old PTX, read as the new one is. */
 function judged(before: Program, same: Program, after: Program, options: JudgeOptions): CheckResult {

@@ -111,7 +111,8 @@ describe('a set-up that cannot work', () => {
     ['true', 'x86_64', [], SetupError, 'does not work as'],
     ['llc-22', 'x86_64', ['-no-such-flag'], InputError, 'refuses the flags'],
     ['llc-22', 'x86_64', ['-mattr=+f61c'], InputError, 'not a recognized feature'],
-    ['llc-22', 'amdgcn', [], InputError, '--run-cmd'],
+    ['llc-22', 'bpf-unknown-none', [], InputError, '--run-cmd'],
+    ['llc-22', 'amdgcn', ['-mcpu=gfx803'], InputError, '--compile-only'],
     ['llc-22', 'x86_64', ['-mattr=+soft-float'], SetupError, 'smoke test'],
   ])('is refused: %s %s %j', async ([tool, target, flags, kind, words], context) => {
     needTarget(context, 22, 'x86_64');

@@ -4,7 +4,7 @@ import { counterpartIn, type TargetFlags, translateAmdgcn } from '../../../inter
 import { Unsupported } from '../../../interp/base/errors.ts';
 import { atomicNamed } from '../../../interp/ir/atomics.ts';
 import type { Program } from '../../../interp/ir/module.ts';
-import { reachedBy } from '../../../interp/ir/reach.ts';
+import { reachedBy, reachedInstructions } from '../../../interp/ir/reach.ts';
 import { UnsupportedSignature } from '../../../interp/ptx/abi.ts';
 import { defaultModes } from '../../../interp/semantics/rounding-mode.ts';
 import { unsupportedReason } from '../../../interp/semantics/support.ts';
@@ -30,6 +30,10 @@ function beyondOneLane(linked: Program): string | undefined {
   }
   return undefined;
 }
+
+/** No bound is known for these instructions. Where the program asks for one, that is not the compiler's doing. */
+const isOwnSine = (program: Program, { message }: Unsupported): boolean =>
+  /\bv_(?:sin|cos)_/.test(message) && reachedInstructions(program).some(({ op }) => /^(?:sin|cos|sincos)$/.test(op));
 
 export interface AmdgcnReading {
   readonly pass: string | undefined;
@@ -61,7 +65,7 @@ export function amdgcnModelOf(
     return { stages: [{ pass, code: { kind: 'model', source, program: translateAmdgcn(assembly, source, flags) } }] };
   } catch (error) {
     if (error instanceof UnsupportedSignature) return declined(error.message);
-    if (error instanceof Unsupported) return unusable(error.message);
+    if (error instanceof Unsupported) return (isOwnSine(source, error) ? declined : unusable)(error.message);
     throw error;
   }
 }
