@@ -13,6 +13,7 @@ import {
 import { type Value, zero } from '../ir/values.ts';
 import { UnsupportedSignature } from '../ptx/abi.ts';
 import { concat, literalWord, overwrite, slice, type Word, widthOf, wordOf } from '../ptx/words.ts';
+import type { Processor } from './processors.ts';
 import { junkIn } from './registers.ts';
 import type { Stack } from './stack.ts';
 import type { Wave } from './wave.ts';
@@ -29,8 +30,16 @@ const range = (file: string, from: number, to: number): string[] =>
 const stripes = (first: number): string[] =>
   Array.from({ length: 13 }, (_, at) => range('v', first + 16 * at, first + 16 * at + 7)).flat();
 
-/** Those that a callee must restore in every version of LLVM, and those that it may change in every one. */
-export const preserved: readonly string[] = [...range('s', 32, 39), ...stripes(40)];
+/** Those that a callee must restore in every version of LLVM. Without flat scratch, s0 to s3 describe the stack. */
+export const preservedOn = ({ hasFlatScratch, preservesAccumulators }: Processor): string[] => [
+  ...(hasFlatScratch ? [] : range('s', 0, 3)),
+  ...[32, 48, 64, 80].flatMap((first) => range('s', first, first + 7)),
+  ...range('s', 96, 105),
+  ...stripes(40),
+  ...(preservesAccumulators ? range('a', 32, 255) : []),
+];
+
+/** Those that a callee may change in every version. */
 export const clobbered: readonly string[] = [
   ...range('s', 4, 29),
   ...range('v', 0, 39),

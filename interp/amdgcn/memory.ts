@@ -1,9 +1,10 @@
 import { type Atomic, atomicInstruction, type Update } from '../ir/atomics.ts';
 import { doubleType, floatType, halfType, intType, type Type, vectorType } from '../ir/types.ts';
 import type { Value } from '../ir/values.ts';
-import { concat, knownBits, literalWord, slice, type Word, widthOf, wordOf } from '../ptx/words.ts';
+import { concat, knownBits, literalWord, overwrite, slice, type Word, widthOf, wordOf } from '../ptx/words.ts';
 import type { Launch } from './launch.ts';
 import type { LocalData } from './local-data.ts';
+import { junkIn } from './registers.ts';
 import type { Stack } from './stack.ts';
 import { isNamed, operandOf } from './statements.ts';
 import { privateAperture, type Step } from './step.ts';
@@ -89,6 +90,8 @@ function placeOnStack(segment: string, address: Word): Word | undefined {
 
 function putLoaded(step: Step, target: Operand, word: Word, { isSigned, half }: Transfer): void {
   if (half === undefined) step.write(target, step.emitter.fit(word, Math.max(32, widthOf(word)), isSigned));
+  else if (step.wave.processor.mayHaveEcc)
+    step.write(target, overwrite(junkIn('d16'), 16 * half, step.emitter.fit(word, 16, isSigned)));
   else step.writeHalf(target, half, step.emitter.fit(word, 16, isSigned));
 }
 

@@ -32,6 +32,9 @@ function wordWith(settingOf: (field: Field) => number | undefined): Word {
 
 export const modeOfKernel = (descriptor: KernelDescriptor): Word => wordWith((field) => settingIn(descriptor, field));
 
+/** The two denormal fields, with that of float below. */
+export const flushingIn = (mode: Word): Word => slice(mode, fields.float_denorm_mode_32[0], 4);
+
 /** What a function's attributes tell its callers to set. */
 export function modeOfFunction(fn: IrFunction): Word {
   const [single, other] = [float, half].map((format) => {

@@ -7,13 +7,19 @@ export interface Processor {
   readonly hasFlatScratch: boolean;
   /** Whether a kernel gets its three work-item ids in one register. */
   readonly packsIds: boolean;
+  /** Whether the registers may have ECC, with which a load of 16 bits does not keep the other half. */
+  readonly mayHaveEcc?: boolean;
+  /** Whether a callee must restore a32 and above. */
+  readonly preservesAccumulators?: boolean;
 }
 
+const cdna2 = { generation: 9, waveSize: 64, packsIds: true, mayHaveEcc: true, preservesAccumulators: true } as const;
+
 const families: readonly (readonly [RegExp, Processor])[] = [
-  [/^gfx90[02469c]$/, { generation: 9, waveSize: 64, hasFlatScratch: false, packsIds: false }],
-  [/^gfx908$/, { generation: 9, waveSize: 64, hasFlatScratch: false, packsIds: false }],
-  [/^gfx90a$/, { generation: 9, waveSize: 64, hasFlatScratch: false, packsIds: true }],
-  [/^gfx94[012]$/, { generation: 9, waveSize: 64, hasFlatScratch: true, packsIds: true }],
+  [/^gfx90[0249c]$/, { generation: 9, waveSize: 64, hasFlatScratch: false, packsIds: false }],
+  [/^gfx90[68]$/, { generation: 9, waveSize: 64, hasFlatScratch: false, packsIds: false, mayHaveEcc: true }],
+  [/^gfx90a$/, { ...cdna2, hasFlatScratch: false }],
+  [/^gfx94[012]$/, { ...cdna2, hasFlatScratch: true }],
   [/^gfx103\d$/, { generation: 10, waveSize: 32, hasFlatScratch: false, packsIds: false }],
   [/^gfx110\d$/, { generation: 11, waveSize: 32, hasFlatScratch: true, packsIds: true }],
 ];
@@ -30,5 +36,6 @@ export function processorNamed(name: string | undefined, features = ''): Process
     ...found,
     waveSize: features.includes('+wavefrontsize64') ? 64 : found.waveSize,
     hasFlatScratch: found.hasFlatScratch || features.includes('+enable-flat-scratch'),
+    mayHaveEcc: found.mayHaveEcc && !features.includes('-sramecc'),
   };
 }

@@ -7,14 +7,14 @@ import { isRemovable, withoutDeadCode } from '../ir/rewrite.ts';
 import { local } from '../ir/values.ts';
 import { UnsupportedSignature } from '../ptx/abi.ts';
 import { signatureLike } from '../ptx/symbols.ts';
-import { literalWord } from '../ptx/words.ts';
+import { knownBits, literalWord, slice } from '../ptx/words.ts';
 import { primitivePrefix } from '../semantics/callees.ts';
 import { externalCalls, isKernel } from '../semantics/threads.ts';
-import { Convention, preserved, requirePlainSignature } from './calling-convention.ts';
+import { Convention, preservedOn, requirePlainSignature } from './calling-convention.ts';
 import { Control, type Loops } from './control.ts';
 import { amdgcnDataLayout, Launch } from './launch.ts';
 import { LocalData } from './local-data.ts';
-import { modeOfFunction, modeOfKernel } from './mode.ts';
+import { flushingIn, modeOfFunction, modeOfKernel } from './mode.ts';
 import { processorNamed } from './processors.ts';
 import { Registers } from './registers.ts';
 import { NeedsMemory, Stack, stackStartBytes } from './stack.ts';
@@ -49,7 +49,8 @@ function waveFor(
     operands.some((each) => each.kind === 'registers' && /^(?:exec|vcc)_hi$/.test(each.names[1]));
   const isWide =
     assembly.kernels.get(name)?.get('wavefront_size32') === '0' || entry.body().statements.some(namesWholeMask);
-  const stated = [features, flags.features, isWide && '+wavefrontsize64'].join();
+  const lacksEcc = /^\s*\.amd\w+\s.*:sramecc-/m.test(assembly.source.text);
+  const stated = [features, flags.features, isWide && '+wavefrontsize64', lacksEcc && '-sramecc'].join();
   return new Wave(
     new WaveEmitter(nameSupply('v')),
     processorNamed(cpu ?? flags.processor ?? assembly.processor, stated),
@@ -112,9 +113,13 @@ function translateOnce(
   );
   if (control.enter(entry, returnAddress)) {
     wave.requireEqual(wave.exec, exec, 'the code does not restore exec');
-    for (const name of preserved)
+    for (const name of preservedOn(processor))
       if (wave.registers.words.has(name))
         wave.requireEqual(wave.registers.get(name), atEntry.get(name), `the code does not restore ${name}`);
+    const [flushing, atFirst] = [wave.registers, atEntry].map((each) => flushingIn(each.get('mode')));
+    // llc allows subnormal floats for the length of a division. It takes a mode that is half flushed for a flushed one.
+    if (setByProgram.size === 0 && knownBits(slice(atFirst, 0, 2)) === 0n)
+      wave.requireEqual(flushing, atFirst, 'the code does not restore the denormal mode');
     const { resultType } = signature;
     emitter.ret(resultType.kind === 'void' ? undefined : convention.takeResult(resultType, old.fn.resultAttributes));
   }
