@@ -47,6 +47,8 @@ export const clobbered: readonly string[] = [
   'vcc_lo',
   'vcc_hi',
   'scc',
+  'm0',
+  ...range('a', 0, 31),
 ];
 
 const isShortPointer = (type: Type): boolean => type.kind === 'pointer' && ![0, 1, 4].includes(type.addressSpace);

@@ -34,16 +34,14 @@ export class Control {
   private readonly wave: Wave;
   private readonly surroundings: Surroundings;
   private readonly loops: Loops;
-  private readonly isKernel: boolean;
   private readonly callers: { readonly fn: AssemblyFunction; readonly site: number }[] = [];
   private steps = 0;
 
-  constructor(assembly: AssemblyModule, wave: Wave, surroundings: Surroundings, loops: Loops, isKernel: boolean) {
+  constructor(assembly: AssemblyModule, wave: Wave, surroundings: Surroundings, loops: Loops) {
     this.assembly = assembly;
     this.wave = wave;
     this.surroundings = surroundings;
     this.loops = loops;
-    this.isKernel = isKernel;
   }
 
   /** Goes on from the current block through the function. False if it never returns. */
@@ -144,7 +142,7 @@ export class Control {
     const types = called.parameters.map(({ type }) => type);
     const result = wave.isActive ? wave.emitter.call(called, convention.takeArguments(declared, types)) : undefined;
     // A callee leaves the vector registers of an inactive lane alone.
-    for (const name of clobbered) if (result || !/^v\d/.test(name)) wave.registers.words.delete(name);
+    for (const name of clobbered) if (result || !/^[va]\d/.test(name)) wave.registers.words.delete(name);
     if (result && result.type.kind !== 'void') convention.putResult(result, declared.resultAttributes);
     return true;
   }
@@ -182,7 +180,7 @@ export class Control {
   private end(last: Statement | undefined): void {
     const { emitter } = this.wave;
     if (last?.name === 's_trap') emitter.call(this.surroundings.symbols.intrinsic('llvm.trap', []), []);
-    if (last?.name === 's_endpgm' && this.isKernel) emitter.ret();
+    if (last?.name === 's_endpgm' && this.wave.isOfKernel) emitter.ret();
     else emitter.unreachable(last ? `the code stops at ${last.opcode}` : 'the code runs past its last instruction');
   }
 }

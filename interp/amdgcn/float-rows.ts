@@ -91,6 +91,14 @@ function fractionalPart(emitter: WaveEmitter, [value]: readonly Value[], step: S
   return emitter.op('minimum', rounded(step, 'fsub', value, emitter.op('floor', value)), belowOne);
 }
 
+/** No manual says whether it heeds the rounding mode. */
+function halfRoot(emitter: WaveEmitter, [value]: readonly Value[], step: Step): Value {
+  const inMode = rounded(step, 'sqrt', value);
+  if (step.mode.rounding(halfType) === 'tonearest') return inMode;
+  const nearest = emitter.op('sqrt', value);
+  return either(emitter, emitter.test('one', nearest, inMode), nearest, inMode);
+}
+
 const predicates: Readonly<Record<string, Predicate>> = {
   ...({ lt: 'olt', eq: 'oeq', le: 'ole', gt: 'ogt', lg: 'one', ge: 'oge', o: 'ord', u: 'uno', f: 'false' } as const),
   ...({ nlt: 'uge', neq: 'une', nle: 'ugt', ngt: 'ule', nlg: 'ueq', nge: 'ult', tru: 'true', t: 'true' } as const),
@@ -157,10 +165,7 @@ function rowsOf(kind: FloatKind): Rows {
     'v_rcp_*': reciprocal,
     'v_rcp_iflag_*': reciprocal,
     'v_rsq_*': approximate('rsq', (marked, emitter, a) => reciprocalRoot(emitter, marked, a)),
-    'v_sqrt_*':
-      kind === 'f16'
-        ? numeric(unary, (_, [a], step) => rounded(step, 'sqrt', a))
-        : approximate('sqrt', (marked, _, a) => marked('sqrt', a)),
+    'v_sqrt_*': kind === 'f16' ? numeric(unary, halfRoot) : approximate('sqrt', (marked, _, a) => marked('sqrt', a)),
     ...(kind !== 'f64' && {
       'v_exp_*': approximate('exp', (marked, _, a) => marked('exp2', a)),
       'v_log_*': approximate('log', (marked, _, a) => marked('log2', a)),

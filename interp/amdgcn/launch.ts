@@ -71,6 +71,7 @@ export class Launch {
     const { registers, processor } = this.wave;
     const setting = (name: string): number =>
       settingIn(descriptor, name) ?? Number(name === 'system_sgpr_workgroup_id_x');
+    this.wave.isOfKernel = true;
     this.layOut(fn, values);
     let next = 0;
     const give = (word: Word): void => {

@@ -47,12 +47,19 @@ function immediateOffset(step: Step, widthBits: number, modifier = 'offset'): Wo
 const optional = (step: Step, operand: Operand, widthBits: number): Word =>
   isNamed(operand, 'off') ? literalWord(widthBits, 0n) : step.plain(operand, widthBits);
 
+/** A function is given it in s0 to s3. A kernel makes its own, in registers of its choice. */
+function requireStackDescriptor(step: Step, descriptor: Operand): void {
+  const [first] = step.registerNames(descriptor, 128);
+  if (first !== 's0' && !step.wave.isOfKernel) step.unsupported('with a descriptor that is not that of the stack');
+}
+
 /** `operands` are those of the address. A buffer is taken to be the stack, for which llc keeps four registers. */
 function stackAddress(step: Step, segment: string, operands: readonly Operand[]): Word {
   const { emitter, wave } = step;
   const [vector, scalar] = [operands[0], operands[operands.length - 1]].map((each) => optional(step, each, 32));
   if (segment === 'buffer' && step.has('offen') === isNamed(operands[0], 'off'))
     step.malformed('needs offen with an address');
+  if (segment === 'buffer') requireStackDescriptor(step, operands[1]);
   const terms = [vector, segment === 'buffer' ? wave.perLane(scalar) : scalar, immediateOffset(step, 32)];
   return wordOf(terms.map((term) => emitter.integer(term)).reduce((a, b) => emitter.op('add', a, b)));
 }

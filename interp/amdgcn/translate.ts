@@ -104,13 +104,7 @@ function translateOnce(
     ),
   );
   const localData = new LocalData(wave, (descriptor && settingIn(descriptor, 'group_segment_fixed_size')) ?? 0);
-  const control = new Control(
-    assembly,
-    wave,
-    { symbols, launch, stack, localData, setByProgram },
-    loops,
-    descriptor !== undefined,
-  );
+  const control = new Control(assembly, wave, { symbols, launch, stack, localData, setByProgram }, loops);
   if (control.enter(entry, returnAddress)) {
     wave.requireEqual(wave.exec, exec, 'the code does not restore exec');
     for (const name of preservedOn(processor))

@@ -15,6 +15,7 @@ export class Wave {
   readonly processor: Processor;
   readonly lane: number;
   registers = new Registers();
+  isOfKernel = false;
   /** Whether an address on the stack may have been made into a flat one. */
   hasFlatStack = false;
   /** The other lanes in which scalar registers have been spilled. */
