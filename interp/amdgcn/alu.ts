@@ -1,6 +1,6 @@
-import { i1 } from '../ir/types.ts';
+import { i1, i16 } from '../ir/types.ts';
 import { constant, type Value } from '../ir/values.ts';
-import { flushed } from '../ptx/float-modifiers.ts';
+import { either, flushed } from '../ptx/float-modifiers.ts';
 import { concat, literalWord, overwrite, slice, type Word, widthOf, wordOf } from '../ptx/words.ts';
 import { type Kind, kinds, type Row } from './rows.ts';
 import type { Step } from './step.ts';
@@ -65,17 +65,19 @@ const halfOf = (operand: Operand, selected: number | undefined): number =>
   (operand.kind === 'registers' ? operand.half : undefined) ?? selected ?? 0;
 
 /** `index` counts the written sources. */
-function source(step: Step, kind: Kind, operand: Operand, index: number, selected: number | undefined): Word {
+function source(step: Step, row: Row, kind: Kind, operand: Operand, index: number, selected: number | undefined): Word {
   const { emitter, wave } = step;
   if (kind === 'mask') return slice(step.plain(operand, wave.processor.waveSize), wave.lane, 1);
   const { widthBits } = kinds[kind];
   const word = step.word(operand, {
     widthBits: Math.max(32, widthBits),
-    floatBits: isFloat(kind) ? widthBits : undefined,
+    floatBits: isFloat(kind) || row.hasHalfConstants ? widthBits : undefined,
+    isSigned: step.statement.name.includes('_i64'),
   });
   const part = index < 2 && widthBits <= 32 ? selection(step, `src${index}_sel`) : undefined;
   if (part) return emitter.fit(slice(word, ...part), widthBits, operand.sext);
-  if (operand.sext || (selected && widthBits !== 16)) step.unsupported('with a selection from a whole operand');
+  if (operand.sext || (halfOf(operand, selected) && widthBits !== 16))
+    step.unsupported('with a selection from a whole operand');
   return slice(word, widthBits === 16 ? 16 * halfOf(operand, selected) : 0, widthBits);
 }
 
@@ -88,12 +90,18 @@ function writeSelected(step: Step, target: Operand, word: Word, [start, widthBit
   step.write(target, unused === 'UNUSED_PRESERVE' ? overwrite(step.plain(target, 32), start, part) : extended);
 }
 
+function keptOrZero(step: Step, target: Operand): Word {
+  const { emitter } = step;
+  const kept = emitter.integer(slice(step.plain(target, 32), 16, 16));
+  return wordOf(either(emitter, constant(i1, 1n), kept, constant(i16, 0n)));
+}
+
 function writeResult(step: Step, row: Row, target: Operand, word: Word, selected: number | undefined): void {
-  const part = selection(step, 'dst_sel');
+  const [part, half] = [selection(step, 'dst_sel'), halfOf(target, selected)];
   if (part) writeSelected(step, target, word, part);
-  else if (widthOf(word) > 16) step.write(target, selected ? step.unsupported('with op_sel on its result') : word);
-  else if (row.keepsHalf || step.wave.processor.generation > 9) step.writeHalf(target, halfOf(target, selected), word);
-  else step.write(target, step.emitter.fit(word, 32));
+  else if (widthOf(word) > 16) step.write(target, half ? step.unsupported('with op_sel on its result') : word);
+  else if (half || row.keepsHalf === true || step.wave.processor.generation > 9) step.writeHalf(target, half, word);
+  else step.write(target, concat([word, row.keepsHalf ? keptOrZero(step, target) : literalWord(16, 0n)]));
 }
 
 /** The operands, with those that the encoding implies. */
@@ -127,7 +135,7 @@ export function applyRow(step: Step, row: Row): void {
       step,
       row,
       kind,
-      source(step, kind, operand, index, isAccumulator ? ofResult : selected[index]),
+      source(step, row, kind, operand, index, isAccumulator ? ofResult : selected[index]),
       operand,
     );
   });

@@ -1,12 +1,14 @@
 import { type Attribute, conventionOf, hasAttribute } from '../ir/attributes.ts';
 import type { IrFunction } from '../ir/module.ts';
 import {
+  bfloatType,
   findType,
   isNumber,
   laneTypes,
   memberCount,
   memberOf,
   type ScalarType,
+  sameType,
   scalarBits,
   type Type,
 } from '../ir/types.ts';
@@ -102,14 +104,21 @@ export function assembled(emitter: WaveEmitter, type: Type, scalars: Value[]): V
 }
 
 /** The bit at which each scalar starts. Each has registers of its own, but the lanes of a vector of 16 bits go in pairs. */
-function placesOf(type: Type): { readonly starts: number[]; readonly widthBits: number } {
+function placesOf(
+  type: Type,
+  widens = (): boolean => false,
+): { readonly starts: number[]; readonly widthBits: number } {
   if (type.kind === 'void') return { starts: [], widthBits: 0 };
-  if (isScalar(type)) return { starts: [0], widthBits: 32 * Math.ceil(scalarBits(type) / 32) };
+  if (isScalar(type))
+    return {
+      starts: [sameType(type, bfloatType) && widens() ? 16 : 0],
+      widthBits: 32 * Math.ceil(scalarBits(type) / 32),
+    };
   if (type.kind === 'vector' && scalarBits(type.element) === 16)
     return { starts: indicesOf(type).map((lane) => 16 * lane), widthBits: 32 * Math.ceil(type.length / 2) };
   let widthBits = 0;
   const starts = indicesOf(type).flatMap((index) => {
-    const [first, member] = [widthBits, placesOf(memberOf(type, index) as Type)];
+    const [first, member] = [widthBits, placesOf(memberOf(type, index) as Type, widens)];
     widthBits += member.widthBits;
     return member.starts.map((start) => first + start);
   });
@@ -126,10 +135,16 @@ function extended(emitter: WaveEmitter, value: Value, attributes: readonly Attri
 export class Convention {
   private readonly wave: Wave;
   private readonly stack: Stack;
+  private readonly widens: () => boolean;
 
-  constructor(wave: Wave, stack: Stack) {
+  /** `widensBfloat` says whether a lone bfloat is passed as a float, and is undefined if that is not known. */
+  constructor(wave: Wave, stack: Stack, widensBfloat: boolean | undefined) {
     this.wave = wave;
     this.stack = stack;
+    this.widens = () => {
+      if (widensBfloat !== undefined) return widensBfloat;
+      throw new UnsupportedSignature('bfloat in a signature, in AMDGPU assembly that may be from before LLVM 18');
+    };
   }
 
   /** As the caller of the first function does. */
@@ -186,14 +201,16 @@ export class Convention {
   private packed(value: Value, attributes: readonly Attribute[], firstRegister: number): Word {
     const { emitter } = this.wave;
     const { starts, widthBits } = placesOf(value.type);
+    const padding = placesOf(value.type, this.widens).starts.map((start, at) => literalWord(start - starts[at], 0n));
     const unset = concat(range('v', firstRegister, firstRegister + widthBits / 32 - 1).map(junkIn));
-    const place = (word: Word, scalar: Value, at: number): Word => overwrite(word, starts[at], wordOf(scalar));
+    const place = (word: Word, scalar: Value, at: number): Word =>
+      overwrite(word, starts[at], concat([padding[at], wordOf(scalar)]));
     return extended(emitter, value, attributes) ?? scalarsOf(emitter, value).reduce(place, unset);
   }
 
   private unpacked(word: Word, type: Type, attributes: readonly Attribute[]): Value {
     const { emitter } = this.wave;
-    const { starts } = placesOf(type);
+    const { starts } = placesOf(type, this.widens);
     const scalarAt = (each: ScalarType, at: number): Value => {
       const bits = slice(word, starts[at], scalarBits(each));
       return emitter.value(each.kind === 'pointer' ? wordOf(this.stack.flatPointer(bits)) : bits, each);

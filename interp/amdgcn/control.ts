@@ -2,7 +2,7 @@ import { Unsupported } from '../base/errors.ts';
 import { remembering } from '../base/remembering.ts';
 import type { Value } from '../ir/values.ts';
 import { type Word, wholeValue } from '../ptx/words.ts';
-import { Convention, clobbered, requirePlainSignature } from './calling-convention.ts';
+import { clobbered, requirePlainSignature } from './calling-convention.ts';
 import { type Flow, flowOf, type Run } from './flow.ts';
 import { addressAfter, heedsExec, isHint, type Surroundings, translateStep } from './instructions.ts';
 import { fork, Junction, join, type Path, type Piece } from './joins.ts';
@@ -138,7 +138,7 @@ export class Control {
     if (fn) return this.enter(fn, wave.registers.getAll(['s30', 's31']), step.statement.offset);
     const { declared, called } = surroundings.symbols.external(target.name);
     requirePlainSignature(declared, true);
-    const convention = new Convention(wave, surroundings.stack);
+    const { convention } = surroundings;
     const types = called.parameters.map(({ type }) => type);
     const result = wave.isActive ? wave.emitter.call(called, convention.takeArguments(declared, types)) : undefined;
     // A callee leaves the vector registers of an inactive lane alone.

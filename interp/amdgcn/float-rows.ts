@@ -128,6 +128,7 @@ function rowsOf(kind: FloatKind): Rows {
     );
   const reciprocal = approximate('rcp', (marked, _, a) => marked('fdiv', numberConstant(a.type, 1), a));
   const exponent = kind === 'f16' ? 'i16' : 'i32';
+  const hasHalfConstants = kind === 'f16';
   return {
     'v_add_*': numeric(binary, (_, [a, b], step) => rounded(step, 'fadd', a, b)),
     'v_sub_*': numeric(binary, (_, [a, b], step) => rounded(step, 'fsub', a, b)),
@@ -140,7 +141,8 @@ function rowsOf(kind: FloatKind): Rows {
     'v_fmamk_*': fma(keepsHalf),
     'v_mad_*': mad(keepsHalf),
     v_mad_legacy_f16: mad({}),
-    'v_mac_*': mad({ accumulates: true, ...keepsHalf }),
+    // CDNA's manual has it clear the upper half. LLVM's authors found by experiment that it keeps it.
+    'v_mac_*': mad({ accumulates: true, keepsHalf: 'perhaps' }),
     'v_madak_*': mad(keepsHalf),
     'v_madmk_*': mad(keepsHalf),
     'v_min_*': numeric(binary, (_, [a, b], step) => extreme(step, 'min', a, b)),
@@ -154,10 +156,14 @@ function rowsOf(kind: FloatKind): Rows {
       [`v_*_${kind}`]: numeric(unary, (emitter, [a]) => emitter.op(toIntegral[name], a)),
     })),
     'v_fract_*': numeric(unary, fractionalPart),
-    'v_ldexp_*': numeric(`${kind} ${exponent} -> ${kind}`, (emitter, [a, b], step) => {
-      requireNearest(step, a.type);
-      return emitter.operation('ldexp', [a, emitter.resize(b, 32, true)]);
-    }),
+    'v_ldexp_*': numeric(
+      `${kind} ${exponent} -> ${kind}`,
+      (emitter, [a, b], step) => {
+        requireNearest(step, a.type);
+        return emitter.operation('ldexp', [a, emitter.resize(b, 32, true)]);
+      },
+      { hasHalfConstants },
+    ),
     'v_frexp_mant_*': numeric(unary, (emitter, [a]) => split(emitter, a)[0]),
     [`v_frexp_exp_${exponent}_*`]: numeric(`${kind} -> ${exponent}`, (emitter, [a]) =>
       emitter.resize(split(emitter, a)[1], kinds[exponent].widthBits),
@@ -175,7 +181,7 @@ function rowsOf(kind: FloatKind): Rows {
         emitter.test(predicates[name], a, b),
       ),
     })),
-    'v_cmp_class_*': numeric(`${kind} ${exponent} -> mask`, hasClass, { subnormals: 'kept' }),
+    'v_cmp_class_*': numeric(`${kind} ${exponent} -> mask`, hasClass, { subnormals: 'kept', hasHalfConstants }),
   };
 }
 

@@ -2,6 +2,7 @@ import { i1, i32 } from '../ir/types.ts';
 import { constant, type Value } from '../ir/values.ts';
 import { knownBits, literalWord, overwrite, slice, type Word, wordOf } from '../ptx/words.ts';
 import { applyRow } from './alu.ts';
+import type { Convention } from './calling-convention.ts';
 import { type Memories, memoryInstruction } from './memory.ts';
 import { packedInstruction } from './packed.ts';
 import { inLane, junkIn } from './registers.ts';
@@ -12,6 +13,7 @@ import { rowNamed } from './table.ts';
 
 export interface Surroundings extends Memories {
   readonly symbols: Symbols;
+  readonly convention: Convention;
   /** The fields of hardware registers that the IR itself sets, as `llvm.amdgcn.s.setreg` names them. */
   readonly setByProgram: ReadonlySet<bigint>;
 }

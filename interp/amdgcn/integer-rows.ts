@@ -175,6 +175,12 @@ const countBelow = (half: number): Row =>
     return add(emitter, wordOf(emitter.op('ctpop', emitter.integer(emitter.logic('and', mask, below)))), base);
   });
 
+/** The count of `v_lshl_add_u64`. One above 4 is taken for 0. */
+function atMostFour(emitter: WaveEmitter, word: Word): Word {
+  const count = emitter.fit(slice(word, 0, 3), 32);
+  return emitter.choose(emitter.test('ule', emitter.integer(count), 4), count, literalWord(32, 0n));
+}
+
 export const integerRows: Rows = {
   ...forEach(signs, (sign) => ({ ...arithmeticOf(sign, 16), ...arithmeticOf(sign, 32), ...productsOf(sign) })),
   ...forEach([16, 32, 64], bitsOf),
@@ -194,7 +200,7 @@ export const integerRows: Rows = {
   v_add_lshl_u32: bitwise(ternary, (emitter, [a, b, c]) => shifted(emitter, 'shl', add(emitter, a, b), c)),
   v_xad_u32: bitwise(ternary, (emitter, [a, b, c]) => add(emitter, emitter.logic('xor', a, b), c)),
   v_lshl_add_u64: bitwise('i64 i32 i64 -> i64', (emitter, [a, b, c]) =>
-    emitter.addWide(shifted(emitter, 'shl', a, emitter.fit(slice(b, 0, 3), 32)), c),
+    emitter.addWide(shifted(emitter, 'shl', a, atMostFour(emitter, b)), c),
   ),
   v_sad_u32: differences(32),
   v_sad_u16: differences(16),
@@ -218,8 +224,10 @@ export const integerRows: Rows = {
   v_bfi_b32: bitwise(ternary, inserted),
   v_bfm_b32: bitwise('i32 i32 -> i32', (emitter, [a, b]) => fieldMask(emitter, 32, a, b)),
   v_perm_b32: bitwise(ternary, permuted),
-  v_alignbit_b32: bitwise(ternary, (emitter, [a, b, c]) => aligned(emitter, a, b, c)),
-  v_alignbyte_b32: bitwise(ternary, (emitter, [a, b, c]) => aligned(emitter, a, b, concat([literalWord(3, 0n), c]))),
+  v_alignbit_b32: bitwise('i32 i32 i16 -> i32', (emitter, [a, b, c]) => aligned(emitter, a, b, c)),
+  v_alignbyte_b32: bitwise('i32 i32 i16 -> i32', (emitter, [a, b, c]) =>
+    aligned(emitter, a, b, concat([literalWord(3, 0n), c])),
+  ),
   v_bfrev_b32: numeric('i32 -> i32', (emitter, [a]) => emitter.op('bitreverse', a)),
   v_bcnt_u32_b32: numeric('i32 i32 -> i32', (emitter, [a, b]) => emitter.op('add', emitter.op('ctpop', a), b)),
   v_ffbh_u32: numeric('i32 -> i32', (emitter, [a]) => firstOne(emitter, 'ctlz', a)),

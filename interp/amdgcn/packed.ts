@@ -63,8 +63,9 @@ function mixed(step: Step, row: Row, half: number | undefined): void {
 
 function dot(step: Step, kind: 'f16' | 'bf16', accumulates: boolean): void {
   const [target, a, b, c = target] = step.expectOperands(accumulates ? 3 : 4);
-  // The manuals do not say in which format it comes.
-  if (kind === 'bf16' && [a, b].some((each) => each.kind === 'float')) step.unsupported('with an inline constant');
+  // The manuals and LLVM differ on which halves it fills, and in which format.
+  const isInDoubt = kind === 'bf16' || step.statement.opcode.startsWith('v_dual_');
+  if (isInDoubt && [a, b].some((each) => each.kind === 'float')) step.unsupported('with an inline constant');
   const row = dotProduct(kind);
   const addend = modified(step, row, 'f32', step.plain(c, 32), { neg: step.bitList('neg_lo')?.[2] === 1 });
   step.write(target, computed(step, row, [...halves(step, row, kind, [a, b]).flat(), addend])[0]);

@@ -141,7 +141,7 @@ export function parseAmdgcn(text: string, file: string): AssemblyModule {
   for (const line of linesOf(source)) parser.read(line);
   const { processor, functions, variables, kernels, frameBytes } = parser;
   // Before LLVM 20, only a comment gives the size of a frame.
-  for (const [, name, bytes] of frameBytes.size > 0 ? [] : text.matchAll(scratchComment))
-    frameBytes.set(symbolName(name), Number(bytes));
-  return { source, processor, functions, variables, kernels, frameBytes };
+  const comments = frameBytes.size > 0 ? [] : [...text.matchAll(scratchComment)];
+  for (const [, name, bytes] of comments) frameBytes.set(symbolName(name), Number(bytes));
+  return { source, processor, functions, variables, kernels, frameBytes, predatesLlvm20: comments.length > 0 };
 }

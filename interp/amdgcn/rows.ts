@@ -26,7 +26,9 @@ export interface Traits {
   /** Whether it takes and gives subnormals as they are, or always flushes them. Otherwise the mode says. */
   readonly subnormals?: 'kept' | 'flushed';
   /** Whether on gfx9 its result of 16 bits leaves the other half alone. From gfx10 on, every one does. */
-  readonly keepsHalf?: boolean;
+  readonly keepsHalf?: boolean | 'perhaps';
+  /** Whether an inline float is a half even where the source is an integer of 16 bits. */
+  readonly hasHalfConstants?: boolean;
 }
 
 /** The meaning of an instruction, without the modifiers of its operands. */

@@ -1,4 +1,6 @@
 import { i1, i32 } from '../ir/types.ts';
+import { constant } from '../ir/values.ts';
+import { either } from '../ptx/float-modifiers.ts';
 import { concat, literalWord, slice, type Word, wordOf } from '../ptx/words.ts';
 import { extracted, fieldMask, firstOne, firstUnlikeSign, shifted, wideProduct, withCarry } from './bit-formulas.ts';
 import { comparison, prefixOf } from './integer-rows.ts';
@@ -154,12 +156,15 @@ export const scalarRows: Rows = {
     's_mul_hi_*32': bitwise('i32 i32 -> i32', (emitter, [a, b]) =>
       slice(wideProduct(emitter, a, b, 64, sign === 'i'), 32, 32),
     ),
-    ...forEach(['min', 'max'] as const, (which) => ({
-      [`s_*_${sign}32`]: numeric('i32 i32 -> i32 scc', (emitter, [a, b]) => [
-        emitter.op(`${prefixOf(sign)}${which}`, a, b),
-        emitter.test(comparison(which === 'min' ? 'lt' : 'gt', sign), a, b),
-      ]),
-    })),
+    's_min_*32': numeric('i32 i32 -> i32 scc', (emitter, [a, b]) => [
+      emitter.op(`${prefixOf(sign)}min`, a, b),
+      emitter.test(comparison('lt', sign), a, b),
+    ]),
+    // The manuals set `scc` for equal operands. Users report that hardware does not.
+    's_max_*32': numeric('i32 i32 -> i32 scc', (emitter, [a, b]) => [
+      emitter.op(`${prefixOf(sign)}max`, a, b),
+      either(emitter, emitter.test('eq', a, b), emitter.test(comparison('gt', sign), a, b), constant(i1, 1n)),
+    ]),
     ...forEach(relations, (name) => ({
       [`s_cmpk_*_${sign}32`]: bitwise('i32 i32 -> scc', (emitter, [a, b]) => {
         const immediate = emitter.fit(slice(b, 0, 16), 32, sign === 'i');

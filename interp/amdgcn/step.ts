@@ -15,18 +15,27 @@ export const privateAperture = 0x7f00_0000n;
 export interface ConstantForm {
   readonly widthBits: number;
   readonly floatBits?: number;
+  readonly isSigned?: boolean;
 }
 
 const formats = { 16: halfType, 32: floatType, 64: doubleType } as const;
 
-function constantWord(operand: Operand & { kind: 'integer' | 'float' }, { widthBits, floatBits }: ConstantForm): Word {
+/** What is no inline constant is encoded in 32 bits, however it is written, and the operand's type extends those. */
+function wideInteger(written: bigint, { floatBits, isSigned }: ConstantForm): bigint {
+  const bits = BigInt.asIntN(64, written);
+  const isLiteral = (bits < -16n || bits > 64n) && bits >= -(1n << 31n) && bits < 1n << 32n;
+  if (!isLiteral) return bits;
+  return floatBits === 64 ? bits << 32n : (isSigned ? BigInt.asIntN : BigInt.asUintN)(32, bits);
+}
+
+function constantWord(operand: Operand & { kind: 'integer' | 'float' }, form: ConstantForm): Word {
+  const { widthBits, floatBits } = form;
   if (operand.kind === 'float') {
     // An integer operand of 16 bits gets the low half of the float.
     const type = formats[(floatBits ?? Math.max(32, widthBits)) as keyof typeof formats];
     return literalWord(widthBits, knownBits(wordOf(numberConstant(type, operand.value))) as bigint);
   }
-  const isUpperHalf = floatBits === 64 && operand.bits > 64n && operand.bits < 1n << 32n;
-  return literalWord(widthBits, isUpperHalf ? operand.bits << 32n : operand.bits);
+  return literalWord(widthBits, widthBits === 64 ? wideInteger(operand.bits, form) : operand.bits);
 }
 
 /** One instruction while it is translated. It notes the modifiers that were heeded, and holds back what is written. */

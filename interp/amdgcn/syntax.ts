@@ -69,4 +69,6 @@ export interface AssemblyModule {
   readonly kernels: ReadonlyMap<string, KernelDescriptor>;
   /** The size of each function's own stack frame, where the file states it. */
   readonly frameBytes: ReadonlyMap<string, number>;
+  /** Whether it shows the marks of an older LLVM. */
+  readonly predatesLlvm20: boolean;
 }

@@ -28,6 +28,8 @@ import { WaveEmitter } from './wave-emitter.ts';
 export interface TargetFlags {
   readonly processor?: string;
   readonly features?: string;
+  /** Whether a lone bfloat is passed as a float. */
+  readonly widensBfloat?: boolean;
 }
 
 const returnAddress = literalWord(64, 0x7c00_0000_0100n);
@@ -77,7 +79,7 @@ function translateOnce(
     new Launch(wave),
     new Stack(wave, hasMemory ? 'stack' : undefined),
   ];
-  const convention = new Convention(wave, stack);
+  const convention = new Convention(wave, stack, flags.widensBfloat ?? (assembly.predatesLlvm20 ? undefined : false));
   const values = signature.parameters.map(({ type, name }) => local(type, name));
   const descriptor = assembly.kernels.get(entry.name);
   if (isKernel(old) && !descriptor) throw new UnsupportedSignature('an AMDGPU kernel without a descriptor for HSA');
@@ -104,7 +106,7 @@ function translateOnce(
     ),
   );
   const localData = new LocalData(wave, (descriptor && settingIn(descriptor, 'group_segment_fixed_size')) ?? 0);
-  const control = new Control(assembly, wave, { symbols, launch, stack, localData, setByProgram }, loops);
+  const control = new Control(assembly, wave, { symbols, convention, launch, stack, localData, setByProgram }, loops);
   if (control.enter(entry, returnAddress)) {
     wave.requireEqual(wave.exec, exec, 'the code does not restore exec');
     for (const name of preservedOn(processor))

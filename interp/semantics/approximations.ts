@@ -43,7 +43,7 @@ const reciprocal = (ulps: number, gap: number): Approximation => ({
 /** The manuals' "1 ULP" is read as either neighbour of the true value. */
 const [ofHalf, ofFloat, ofDouble] = [0.51, 1 - 2 ** -20, 2 ** 29];
 
-/** The bounds of AMD's manuals. They state none for `v_sqrt_f16`. */
+/** The bounds of AMD's manuals, on half those of RDNA. `v_sqrt_f16` is taken to round correctly. */
 const ofAmdgpu: Readonly<Record<string, Approximation>> = {
   ...Object.fromEntries(['rcp', 'rsq', 'exp', 'log'].map((name) => [`v_${name}_f16`, within({ ulps: ofHalf })])),
   ...Object.fromEntries(['sqrt', 'rsq', 'exp', 'log'].map((name) => [`v_${name}_f32`, within({ ulps: ofFloat })])),

@@ -2,7 +2,7 @@ import { isModelledProcessor } from '../../interp/amdgcn/processors.ts';
 import { InputError } from '../../interp/base/errors.ts';
 import { conventionOf, findAttribute } from '../../interp/ir/attributes.ts';
 import type { IrFunction, Module } from '../../interp/ir/module.ts';
-import { optionValues } from '../subjects/common/llvm-options.ts';
+import { optionValues, usesGlobalIsel } from '../subjects/common/llvm-options.ts';
 import { architectureOf, isModelled, tripleFor } from '../subjects/common/triples.ts';
 import { hostTarget, targetFor } from '../subjects/llc/targets.ts';
 import type { SubjectSpec } from '../subjects/open.ts';
@@ -101,8 +101,7 @@ function attributeOf({ attributes }: IrFunction, key: string): string | undefine
 /** The code that calls a function is not the test's, so a selector that cannot compile it must fall back. */
 function withFallback(flags: readonly string[]): string[] {
   const kept = flags.filter((flag) => !/^-(?:fast|global)-isel-abort\b/.test(flag));
-  const isGlobal = kept.some((flag) => /^-global-isel(?:=(?:1|true))?$/.test(flag));
-  return isGlobal ? [...kept, '-global-isel-abort=0'] : kept;
+  return usesGlobalIsel(kept) ? [...kept, '-global-isel-abort=0'] : kept;
 }
 
 /**
