@@ -253,3 +253,12 @@ test('LLVM accepts the generated programs, and each has a form of fixed length',
   for (const program of programs)
     expect(printModule(withFixedLengths(program, { vscale: 2 }).module)).not.toMatch(/<vscale|@llvm\.vp/);
 });
+
+test('passes for AMDGPU get no scalable vector', () => {
+  const count = (triple) =>
+    Array.from({ length: 1000 }, (_, index) =>
+      vectorProgram(randomFor(1, index), 'f', { triple, vectorPrograms: {} }),
+    ).filter((program) => program && printModule(program.module).includes('<vscale')).length;
+  expect(count('amdgcn-amd-amdhsa')).toBe(0);
+  expect(count('x86_64-linux-gnu')).toBeGreaterThan(0);
+});

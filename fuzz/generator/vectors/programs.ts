@@ -75,7 +75,9 @@ function attempt(
   if (hasRegisters && !isBackEnd && chance(random, 35) && loopNeeds.every((feature) => permits(options, feature)))
     return programOf(random, name, options, loopNeeds, longLoop, range);
   const [what, { needs, since = 0, isRare, write }] = pick(random, weightedTemplates);
-  const isScalable = (hasRegisters || !isBackEnd) && chance(random, hasRegisters ? 80 : 60);
+  // AMDGPU's cost model stops at a scalable type, whatever the pass.
+  const isForAmdgpu = options.triple?.startsWith('amdgcn');
+  const isScalable = (hasRegisters || !isBackEnd) && chance(random, hasRegisters ? 80 : 60) && !isForAmdgpu;
   if (since > (options.llvmVersion ?? 22) || (needs && !permits(options, needs))) return undefined;
   if (isRare && isBackEnd && !isScalable) return undefined;
   const written = (draft: Draft): Value | undefined => {
