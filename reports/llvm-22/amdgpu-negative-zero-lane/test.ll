@@ -1,0 +1,20 @@
+; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx942 < %s | tr -s '\t ' '  ' | sed -E 's, ?;.*,,; s/ $//; /^ ?[.]amdgpu_(pal_)?metadata/,$d; /^ ?([.](file|text|section|globl|p2align|align|type|size|ident|cfi_|addrsig|attribute|eabi_attribute|syntax|code|fnstart|fnend|cantunwind|save|vsave|pad|setfp|fpu|cpu|arch|abiversion|localentry|machine|option|variant_|functype|globaltype|hidden|version|target|address_size|reg |Lfunc_end|set |protected|fill [0-9]+. 4. 32|amdhsa_(code|exception|next|reserve|accum|tg_|uses|workgroup_pro|memory|forward|shared|inst))|$)/d' | tr '\n' ';' | FileCheck %s
+
+; input     %a = [0x0000 (0), 0x0000 (0)], %b = 0x00000000 (0)
+; where     lane 0
+; expected  [0x8000 (-0), 0x0000 (0)]
+; actual    [0x0000 (0), 0x0000 (0)]
+
+target datalayout = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1"
+target triple = "amdgcn-amd-amdhsa"
+
+define <2 x half> @f(<2 x half> %a, i32 %b) {
+entry:
+  %v1 = fptrunc <2 x float> <float 0x8000000000000000, float 0x8000000000000000> to <2 x half>
+  %v2 = extractelement <2 x half> %v1, i32 %b
+  %v3 = insertelement <2 x half> %a, half %v2, i32 0
+  ret <2 x half> %v3
+}
+
+; The wrong output, on one line. Once it is fixed, check for the right one.
+; CHECK-NOT{LITERAL}:  .amdgcn_target "amdgcn-amd-amdhsa--gfx942";f:; s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0); v_and_b32_e32 v0, 0xffff0000, v0; s_setpc_b64 s[30:31];
