@@ -3,6 +3,7 @@ import { constant, type Value } from '../ir/values.ts';
 import { knownBits, literalWord, overwrite, slice, type Word, wordOf } from '../ptx/words.ts';
 import { applyRow } from './alu.ts';
 import type { Convention } from './calling-convention.ts';
+import { indexedInstruction } from './indexing.ts';
 import { type Memories, memoryInstruction } from './memory.ts';
 import { packedInstruction } from './packed.ts';
 import { inLane, junkIn } from './registers.ts';
@@ -167,7 +168,8 @@ export function translateStep(step: Step, surroundings: Surroundings): void {
   const { name, operands } = statement;
   const last = operands.at(-1);
   const row = rowNamed(name);
-  const handler = Object.hasOwn(handlers, name) ? handlers[name] : (memoryInstruction(name) ?? packedInstruction(name));
+  const own = Object.hasOwn(handlers, name) ? handlers[name] : undefined;
+  const handler = indexedInstruction(step) ?? own ?? memoryInstruction(name) ?? packedInstruction(name);
   if (name.startsWith('v_') && heedsExec(statement) && name !== 'v_readfirstlane_b32' && wave.hasOtherLanes) {
     if (row !== rowNamed('v_mov_b32')) step.unsupported('in other lanes');
     const [to, from] = operands.map((each) => step.registerNames(each, 32)[0]);
