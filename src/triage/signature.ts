@@ -113,8 +113,13 @@ export const bareConstants = (instructions: readonly Instruction[]): string[] =>
  */
 function loneDetails(program: Program): string[] {
   const [lone, ...others] = operationsIn(program);
-  // A phi that picks the wrong value does so for any constant.
-  if (!lone) return bareConstants(allInstructions(program).filter(({ op }) => op !== 'phi'));
+  if (!lone) {
+    // A phi that picks the wrong value does so for any constant.
+    const all = allInstructions(program);
+    const isPhi = ({ op }: Instruction): boolean => op === 'phi';
+    const picked = bareConstants(all.filter(isPhi)).length > 0 ? ['phi of a constant'] : [];
+    return [...bareConstants(all.filter((one) => !isPhi(one))), ...picked];
+  }
   if (others.length > 0) return [];
   // Wrong arithmetic on constants alone is one fault, whichever they are.
   return [opcodeOf(lone), ...(lone.operands.some(({ kind }) => kind === 'local') ? bareConstants([lone]) : [])];
