@@ -1,8 +1,9 @@
 import { i1, i8, i32, scalarBits } from '../ir/types.ts';
 import { constant, type Value } from '../ir/values.ts';
 import { concat, knownBits, literalWord, slice, type Word, wholeValue, widthOf, wordOf } from '../ptx/words.ts';
+import { allOnes } from '../reference/lanes.ts';
 import type { Step } from './step.ts';
-import { allOnes, type WaveEmitter } from './wave-emitter.ts';
+import type { WaveEmitter } from './wave-emitter.ts';
 
 // What scalar and vector instructions have in common.
 

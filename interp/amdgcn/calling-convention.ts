@@ -3,7 +3,6 @@ import type { IrFunction } from '../ir/module.ts';
 import {
   bfloatType,
   findType,
-  isNumber,
   laneTypes,
   memberCount,
   memberOf,
@@ -13,7 +12,7 @@ import {
   type Type,
 } from '../ir/types.ts';
 import { type Value, zero } from '../ir/values.ts';
-import { UnsupportedSignature } from '../ptx/abi.ts';
+import { isScalar, UnsupportedSignature } from '../ptx/abi.ts';
 import { concat, literalWord, overwrite, slice, type Word, widthOf, wordOf } from '../ptx/words.ts';
 import type { Processor } from './processors.ts';
 import { junkIn } from './registers.ts';
@@ -79,7 +78,6 @@ export function requirePlainSignature(fn: IrFunction, takesStack = false): void 
 }
 
 const isOnStack = (type: Type): boolean => type.kind === 'pointer' && type.addressSpace === 5;
-const isScalar = (type: Type): boolean => isNumber(type) || type.kind === 'pointer';
 const indicesOf = (type: Type): number[] => Array.from({ length: memberCount(type) }, (_, index) => index);
 
 export function scalarsOf(emitter: WaveEmitter, value: Value): Value[] {

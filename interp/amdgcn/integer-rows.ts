@@ -3,6 +3,7 @@ import type { OperationName } from '../ir/operations.ts';
 import { i1 } from '../ir/types.ts';
 import { constant, type Value } from '../ir/values.ts';
 import { concat, literalWord, slice, type Word, wordOf } from '../ptx/words.ts';
+import { allOnes } from '../reference/lanes.ts';
 import {
   aligned,
   extracted,
@@ -17,7 +18,7 @@ import {
 } from './bit-formulas.ts';
 import { bitwise, forEach, manyWords, numeric, type Row, type Rows, type Traits } from './rows.ts';
 import type { Step } from './step.ts';
-import { allOnes, type WaveEmitter } from './wave-emitter.ts';
+import type { WaveEmitter } from './wave-emitter.ts';
 
 const signs = ['i', 'u'] as const;
 type Sign = (typeof signs)[number];

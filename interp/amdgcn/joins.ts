@@ -31,15 +31,18 @@ function pairAt(name: string, all: readonly Registers[]): Piece | undefined {
 }
 
 function piecesFor(names: readonly string[], all: readonly Registers[]): Piece[] {
-  const pairs = names.flatMap((name) => (names.includes(nextAfter(name)) && pairAt(name, all)) || []);
+  const pairs: Piece[] = [];
   const paired = new Set<string>();
-  const apart = pairs.filter(
-    (pair) => !pair.names.some((name) => paired.has(name)) && pair.names.map(paired.add, paired),
-  );
+  for (const name of names) {
+    const pair = names.includes(nextAfter(name)) ? pairAt(name, all) : undefined;
+    if (!pair || pair.names.some((each) => paired.has(each))) continue;
+    pairs.push(pair);
+    for (const each of pair.names) paired.add(each);
+  }
   const singles = names
     .filter((name) => !paired.has(name))
     .flatMap((name) => varyingParts(all.map((each) => each.get(name))).map((part) => ({ names: [name], ...part })));
-  return [...apart, ...singles];
+  return [...pairs, ...singles];
 }
 
 const namesIn = (all: readonly Registers[]): string[] => [...new Set(all.flatMap(({ words }) => [...words.keys()]))];

@@ -66,6 +66,7 @@ class Parser {
   readonly kernels = new Map<string, Map<string, string>>();
   readonly frameBytes = new Map<string, number>();
   processor: string | undefined;
+  lacksEcc = false;
   private readonly source: SourceText;
   private isInCode = true;
   private alignBytes = 1;
@@ -113,6 +114,7 @@ class Parser {
   private obey(directive: string, text: string): boolean {
     const [, symbol = '', value = ''] = named.exec(text) ?? [];
     const name = symbolName(symbol);
+    this.lacksEcc ||= directive.startsWith('amd') && text.includes(':sramecc-');
     if (/^(?:text|data|bss|section)$/.test(directive)) {
       this.isInCode = directive === 'text' || /^"?\.text/.test(text);
       [this.data, this.alignBytes] = [undefined, 1];
@@ -139,9 +141,18 @@ export function parseAmdgcn(text: string, file: string): AssemblyModule {
   const source = { file, text };
   const parser = new Parser(source);
   for (const line of linesOf(source)) parser.read(line);
-  const { processor, functions, variables, kernels, frameBytes } = parser;
+  const { processor, lacksEcc, functions, variables, kernels, frameBytes } = parser;
   // Before LLVM 20, only a comment gives the size of a frame.
   const comments = frameBytes.size > 0 ? [] : [...text.matchAll(scratchComment)];
   for (const [, name, bytes] of comments) frameBytes.set(symbolName(name), Number(bytes));
-  return { source, processor, functions, variables, kernels, frameBytes, predatesLlvm20: comments.length > 0 };
+  return {
+    source,
+    processor,
+    lacksEcc,
+    functions,
+    variables,
+    kernels,
+    frameBytes,
+    predatesLlvm20: comments.length > 0,
+  };
 }

@@ -40,8 +40,8 @@ export interface Row extends Traits {
 
 export type Rows = Readonly<Record<string, Row>>;
 
-/** `signature` is like `i32 i32 -> i32 mask`. */
-function row(signature: string, compute: Row['compute'], traits: Traits): Row {
+/** An instruction on words, which may have several results. `signature` is like `i32 i32 -> i32 mask`. */
+export function manyWords(signature: string, compute: Row['compute'], traits: Traits = {}): Row {
   const [sources, results] = signature.split(' -> ').map((list) => list.split(' ') as Kind[]);
   return { sources, results, compute, ...traits };
 }
@@ -50,7 +50,7 @@ type Formula = (emitter: WaveEmitter, operands: readonly Value[], step: Step) =>
 
 /** An instruction on numbers. */
 export function numeric(signature: string, formula: Formula, traits: Traits = {}): Row {
-  const made: Row = row(
+  const made: Row = manyWords(
     signature,
     (step, words) => {
       const operands = words.map((word, at) => step.emitter.read(word, kinds[made.sources[at]]));
@@ -65,11 +65,7 @@ export type WordFormula = (emitter: WaveEmitter, operands: readonly Word[], step
 
 /** An instruction that mostly moves bits, and so keeps the values that they belong to. */
 export const bitwise = (signature: string, formula: WordFormula, traits: Traits = {}): Row =>
-  row(signature, (step, words) => [formula(step.emitter, words, step)], traits);
-
-/** The same with several results. */
-export const manyWords = (signature: string, compute: Row['compute'], traits: Traits = {}): Row =>
-  row(signature, compute, traits);
+  manyWords(signature, (step, words) => [formula(step.emitter, words, step)], traits);
 
 /** The rows for each of some types. `make` gives them by name, where `*` stands for the type. */
 export function forEach<T extends string | number>(types: readonly T[], make: (type: T) => Rows): Rows {

@@ -64,6 +64,8 @@ export interface AssemblyModule {
   readonly source: SourceText;
   /** From `.amdgcn_target`, such as `gfx942`. */
   readonly processor: string | undefined;
+  /** Whether its target has `sramecc-`. */
+  readonly lacksEcc: boolean;
   readonly functions: ReadonlyMap<string, AssemblyFunction>;
   readonly variables: ReadonlyMap<string, AssemblyVariable>;
   readonly kernels: ReadonlyMap<string, KernelDescriptor>;

@@ -51,8 +51,7 @@ function waveFor(
     operands.some((each) => each.kind === 'registers' && /^(?:exec|vcc)_hi$/.test(each.names[1]));
   const isWide =
     assembly.kernels.get(name)?.get('wavefront_size32') === '0' || entry.body().statements.some(namesWholeMask);
-  const lacksEcc = /^\s*\.amd\w+\s.*:sramecc-/m.test(assembly.source.text);
-  const stated = [features, flags.features, isWide && '+wavefrontsize64', lacksEcc && '-sramecc'].join();
+  const stated = [features, flags.features, isWide && '+wavefrontsize64', assembly.lacksEcc && '-sramecc'].join();
   return new Wave(
     new WaveEmitter(nameSupply('v')),
     processorNamed(cpu ?? flags.processor ?? assembly.processor, stated),

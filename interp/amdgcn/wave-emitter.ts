@@ -27,6 +27,7 @@ import {
   widthOf,
   wordOf,
 } from '../ptx/words.ts';
+import { allOnes } from '../reference/lanes.ts';
 import { sameWord } from './registers.ts';
 
 export type LogicOperation = 'and' | 'or' | 'xor';
@@ -42,7 +43,6 @@ export interface Part {
   readonly type: ScalarType;
 }
 
-export const allOnes = (widthBits: number): bigint => (1n << BigInt(widthBits)) - 1n;
 const isFloat = (word: Word): boolean => wholeValue(word)?.type.kind === 'float';
 
 export function wholePointer(word: Word): Value | undefined {

@@ -14,7 +14,7 @@ export class UnsupportedSignature extends Unsupported {}
 export const ptxDataLayout = 'e-i64:64-i128:128-v16:16-v32:32-n16:32:64';
 const ptxLayout: DataLayout = new DataLayout(ptxDataLayout);
 
-const isScalar = (type: Type): boolean => isNumber(type) || type.kind === 'pointer';
+export const isScalar = (type: Type): boolean => isNumber(type) || type.kind === 'pointer';
 
 /** Each member of a vector, array or struct, and the bit at which it starts in a parameter. */
 function members(type: Type): { readonly member: Type; readonly start: number }[] {
